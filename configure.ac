@@ -1,0 +1,57 @@
+AC_PREREQ([2.69])
+AC_INIT([tracenav], [0.1.0])
+AC_CONFIG_SRCDIR([src/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+PKG_PROG_PKG_CONFIG
+
+AM_GNU_GETTEXT([external])
+AM_GNU_GETTEXT_REQUIRE_VERSION([0.19.8])
+
+dnl NEED_MODULE(pkg-config name, Debian package, Fedora package)
+missing=
+modules=
+AC_DEFUN([NEED], [missing="$missing
+  $1: install $2 (Debian) or $3 (Fedora)"])
+AC_DEFUN([NEED_MODULE], [PKG_CHECK_EXISTS([$1], [modules="$modules $1"], [NEED([$1], [$2], [$3])])])
+
+AS_IF([test -z "$PKG_CONFIG"], [NEED([pkg-config], [pkgconf], [pkgconf-pkg-config])])
+NEED_MODULE([ncursesw], [libncurses-dev], [ncurses-devel])
+NEED_MODULE([libzstd], [libzstd-dev], [libzstd-devel])
+NEED_MODULE([zlib], [zlib1g-dev], [zlib-devel])
+NEED_MODULE([snappy], [libsnappy-dev], [snappy-devel])
+NEED_MODULE([libbrotlidec], [libbrotli-dev], [brotli-devel])
+NEED_MODULE([libpcre2-8], [libpcre2-dev], [pcre2-devel])
+NEED_MODULE([json-c], [libjson-c-dev], [json-c-devel])
+NEED_MODULE([libelf], [libelf-dev], [elfutils-libelf-devel])
+NEED_MODULE([libxxhash], [libxxhash-dev], [xxhash-devel])
+AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [break])
+AC_SEARCH_LIBS([cplus_demangle_v3_components], [iberty], [],
+	[NEED([libiberty], [libiberty-dev], [binutils-devel])])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([these are missing:$missing])])
+
+dnl The modules' -D flags would narrow what _GNU_SOURCE selects.
+DEPENDENCY_CFLAGS=`$PKG_CONFIG --cflags-only-I $modules | sed 's/-I/-isystem /g'`
+DEPENDENCY_LIBS=`$PKG_CONFIG --libs $modules`
+AC_SUBST([DEPENDENCY_CFLAGS])
+AC_SUBST([DEPENDENCY_LIBS])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
+	[AC_MSG_WARN([no unit tests without cmocka: install libcmocka-dev (Debian) or libcmocka-devel (Fedora)])])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AC_CONFIG_FILES([Makefile po/Makefile.in])
+AC_OUTPUT

@@ -1,0 +1,234 @@
+#include "lib/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "lib/i18n.h"
+#include "lib/limits.h"
+#include "lib/number.h"
+
+void inputs_init(struct inputs *inputs)
+{
+	struct rlimit limit = { .rlim_cur = 256 };
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	/* A comparison or a reload has two sets open, and the program needs a few of its own. */
+	*inputs = (struct inputs){ .most_open = CLAMP(limit.rlim_cur / 3, 4, 4096) };
+	pthread_mutex_init(&inputs->lock, NULL);
+}
+
+void inputs_free(struct inputs *inputs)
+{
+	for (size_t i = 0; i < inputs->files.count; i++) {
+		struct input *input = inputs->files.items[i];
+
+		if (input->descriptor >= 0)
+			close(input->descriptor);
+		free(input->path);
+		free(input);
+	}
+	free(inputs->files.items);
+	pthread_mutex_destroy(&inputs->lock);
+}
+
+static struct input identity_of(const struct stat *status)
+{
+	return (struct input){
+		.size = (uint64_t)status->st_size,
+		.device = status->st_dev,
+		.inode = status->st_ino,
+		.modified =
+			status->st_mtim.tv_sec * NANOSECONDS_PER_SECOND + status->st_mtim.tv_nsec,
+		.changed =
+			status->st_ctim.tv_sec * NANOSECONDS_PER_SECOND + status->st_ctim.tv_nsec,
+		.descriptor = -1,
+	};
+}
+
+static uint64_t hash_identity(const struct input *input, uint64_t seed)
+{
+	const uint64_t words[] = { input->size, input->inode, (uint64_t)input->modified,
+				   (uint64_t)input->changed };
+
+	return XXH3_64bits_withSeed(words, sizeof(words), seed);
+}
+
+struct error *inputs_add(struct inputs *inputs, const char *path, struct input **input)
+{
+	struct stat status;
+
+	*input = NULL;
+	if (stat(path, &status))
+		return error_from_errno(path);
+	if (!S_ISREG(status.st_mode))
+		return error_new(_("%s: not a regular file"), path);
+	*input = xmalloc(sizeof(**input));
+	**input = identity_of(&status);
+	(*input)->path = xstrdup(path);
+	(*input)->owner = inputs;
+	pthread_mutex_lock(&inputs->lock);
+	*ARRAY_ADD(&inputs->files) = *input;
+	pthread_mutex_unlock(&inputs->lock);
+	return NULL;
+}
+
+uint64_t inputs_fingerprint(struct inputs *inputs)
+{
+	uint64_t hash = 0;
+
+	pthread_mutex_lock(&inputs->lock);
+	for (size_t i = 0; i < inputs->files.count; i++)
+		hash = hash_identity(inputs->files.items[i], hash);
+	pthread_mutex_unlock(&inputs->lock);
+	return hash;
+}
+
+uint64_t inputs_size(struct inputs *inputs)
+{
+	uint64_t size = 0;
+
+	pthread_mutex_lock(&inputs->lock);
+	for (size_t i = 0; i < inputs->files.count; i++)
+		size += inputs->files.items[i]->size;
+	pthread_mutex_unlock(&inputs->lock);
+	return size;
+}
+
+int64_t inputs_last_change(struct inputs *inputs)
+{
+	int64_t latest = 0;
+
+	pthread_mutex_lock(&inputs->lock);
+	for (size_t i = 0; i < inputs->files.count; i++)
+		latest = MAX(latest, inputs->files.items[i]->changed);
+	pthread_mutex_unlock(&inputs->lock);
+	return latest;
+}
+
+bool inputs_changed(struct inputs *inputs)
+{
+	bool changed = false;
+
+	pthread_mutex_lock(&inputs->lock);
+	for (size_t i = 0; i < inputs->files.count && !changed; i++) {
+		const struct input *input = inputs->files.items[i];
+		struct stat status;
+
+		changed = stat(input->path, &status) != 0;
+		if (!changed) {
+			const struct input now = identity_of(&status);
+
+			changed = hash_identity(&now, 0) != hash_identity(input, 0);
+		}
+	}
+	pthread_mutex_unlock(&inputs->lock);
+	return changed;
+}
+
+static void close_an_idle_file(struct inputs *inputs)
+{
+	for (size_t tries = inputs->files.count; tries; tries--) {
+		struct input *input =
+			inputs->files.items[inputs->next_to_close++ % inputs->files.count];
+
+		if (input->descriptor >= 0 && !input->readers) {
+			close(input->descriptor);
+			input->descriptor = -1;
+			inputs->open_count--;
+			return;
+		}
+	}
+}
+
+/* O_NONBLOCK, in case a FIFO has taken the file's place. */
+static void open_file(struct input *input)
+{
+	struct stat status;
+
+	if (input->owner->open_count >= input->owner->most_open)
+		close_an_idle_file(input->owner);
+
+	const int descriptor = open(input->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	if (descriptor < 0)
+		return;
+	if (fstat(descriptor, &status) || !S_ISREG(status.st_mode) ||
+	    status.st_dev != input->device || status.st_ino != input->inode) {
+		close(descriptor);
+		errno = ESTALE;
+		return;
+	}
+	input->descriptor = descriptor;
+	input->owner->open_count++;
+}
+
+size_t input_read(struct input *input, uint64_t offset, void *into, size_t size)
+{
+	size_t done = 0;
+
+	errno = 0;
+	if (offset >= input->size)
+		return 0;
+	size = MIN(size, input->size - offset);
+
+	pthread_mutex_lock(&input->owner->lock);
+	if (input->descriptor < 0)
+		open_file(input);
+	input->readers++;
+
+	const int descriptor = input->descriptor;
+	int cause = descriptor < 0 ? errno : 0;
+
+	pthread_mutex_unlock(&input->owner->lock);
+
+	while (!cause && done < size) {
+		const ssize_t got =
+			pread(descriptor, (char *)into + done, size - done, (off_t)(offset + done));
+
+		if (got > 0)
+			done += (size_t)got;
+		else if (!got)
+			break;
+		else if (errno != EINTR)
+			cause = errno;
+	}
+
+	pthread_mutex_lock(&input->owner->lock);
+	input->readers--;
+	pthread_mutex_unlock(&input->owner->lock);
+	errno = cause;
+	return done;
+}
+
+struct block *input_read_block(struct input *input, uint64_t offset, size_t size)
+{
+	struct block *block = block_new(offset < input->size ? MIN(size, input->size - offset) : 0);
+
+	block->size = input_read(input, offset, block->data, block->size);
+	memset(block->data + block->size, 0, BLOCK_SLACK);
+	return block;
+}
+
+struct error *input_read_all(struct input *input, struct block **block)
+{
+	*block = NULL;
+	if (input->size > LIMIT_METADATA_BYTES)
+		return error_new(_("%s: larger than the limit of %d MiB"), input->path,
+				 LIMIT_METADATA_BYTES >> 20);
+
+	struct block *whole = input_read_block(input, 0, input->size);
+
+	if (whole->size < input->size && errno) {
+		struct error *error = error_from_errno(input->path);
+
+		block_unref(whole);
+		return error;
+	}
+	*block = whole;
+	return NULL;
+}

@@ -1,0 +1,57 @@
+/*
+ * The files of a trace. Each is a snapshot: it ends where it ended when it was added. Only regular
+ * files are ever opened, read-only, and descriptors are recycled, so any number can be in use.
+ */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/block.h"
+#include "lib/error.h"
+
+struct input {
+	char *path;
+	uint64_t size;
+	/* The rest is private. */
+	struct inputs *owner;
+	uint64_t device, inode;
+	int64_t modified, changed;
+	int descriptor;
+	uint32_t readers;
+};
+
+struct inputs {
+	pthread_mutex_t lock;
+	ARRAY(struct input *) files;
+	size_t open_count, most_open, next_to_close;
+};
+
+void inputs_init(struct inputs *inputs);
+void inputs_free(struct inputs *inputs);
+
+/* Adds the regular file at @path without opening it. @inputs owns the result. Thread-safe. */
+struct error *inputs_add(struct inputs *inputs, const char *path, struct input **input);
+
+/* A hash of the identity, size and times of every file added so far. */
+uint64_t inputs_fingerprint(struct inputs *inputs);
+
+/* The total size, and the latest change time in Unix nanoseconds. */
+uint64_t inputs_size(struct inputs *inputs);
+int64_t inputs_last_change(struct inputs *inputs);
+
+/* Whether any file on disk is no longer the one that was added. */
+bool inputs_changed(struct inputs *inputs);
+
+/*
+ * Reads up to @size bytes at @offset and returns how many there were. Thread-safe. After a short
+ * read errno says why, and is 0 if the file ends there.
+ */
+size_t input_read(struct input *input, uint64_t offset, void *into, size_t size);
+
+/* The same into a new block, whose size says how many bytes there were. */
+struct block *input_read_block(struct input *input, uint64_t offset, size_t size);
+
+/* Reads a whole file of at most LIMIT_METADATA_BYTES. A NUL follows its last byte. */
+struct error *input_read_all(struct input *input, struct block **block);

@@ -1,0 +1,18 @@
+/* Every limit on untrusted input. Each is well above real traces, and is stated in the manual. */
+#pragma once
+
+/* All formats */
+#define LIMIT_TRACES 32			 /* traces opened together */
+#define LIMIT_STREAMS 65536		 /* streams in all */
+#define LIMIT_CPUS 8192			 /* CPU numbers */
+#define LIMIT_TASKS 262144		 /* further tasks share one entry */
+#define LIMIT_NAMES 1048576		 /* further names share one entry */
+#define LIMIT_NAME_BYTES 4096		 /* a longer name is cut */
+#define LIMIT_CALL_DEPTH 60000		 /* deeper calls are shown as plain events */
+#define LIMIT_UNSEEN_CALLS 1024		 /* calls assumed open when a record skips levels */
+#define LIMIT_NESTING 128		 /* types, values and expressions */
+#define LIMIT_METADATA_BYTES (256 << 20) /* one metadata file or section */
+#define LIMIT_CHUNK_BYTES (64 << 20)	 /* one decompressed chunk */
+#define LIMIT_EVENT_BYTES (64 << 20)	 /* one event without its blobs, and its text */
+#define LIMIT_PROBLEMS 100		 /* problems reported one by one */
+#define LIMIT_REGEX_STEPS 10000000	 /* PCRE2's match limit, for one event */

@@ -1,0 +1,38 @@
+/* A hash table from 64-bit keys to 64-bit values. Zero is an empty one. Not thread-safe. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct map_slot {
+	uint64_t key, value; /* a value of 0 marks a free slot */
+};
+
+struct map {
+	struct map_slot *slots;
+	size_t count, capacity;
+};
+
+static inline struct map_slot *map_slot(const struct map *map, uint64_t key)
+{
+	size_t at = (size_t)((key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+
+	for (;; at++) {
+		struct map_slot *slot = &map->slots[at & (map->capacity - 1)];
+
+		if (slot->key == key || !slot->value)
+			return slot;
+	}
+}
+
+/* Returns 0 if @key is absent. */
+static inline uint64_t map_get(const struct map *map, uint64_t key)
+{
+	return map->count ? map_slot(map, key)->value : 0;
+}
+
+/* @value must not be 0. */
+void map_set(struct map *map, uint64_t key, uint64_t value);
+void map_clear(struct map *map);
+void map_free(struct map *map);

@@ -1,0 +1,124 @@
+#include "lib/memory.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/error.h"
+#include "lib/i18n.h"
+
+#define ARENA_CHUNK_BYTES 32768
+
+struct arena_chunk {
+	struct arena_chunk *next;
+	max_align_t bytes[];
+};
+
+static void *checked(void *memory)
+{
+	if (!memory)
+		fatal(_("out of memory"));
+	return memory;
+}
+
+void *xmalloc(size_t size)
+{
+	return checked(malloc(size ? size : 1));
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *xrealloc(void *memory, size_t count, size_t size)
+{
+	return checked(reallocarray(memory, count ? count : 1, size ? size : 1));
+}
+
+void *xmemdup(const void *bytes, size_t size)
+{
+	void *copy = xmalloc(size);
+
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *xstrdup(const char *string)
+{
+	return checked(strdup(string));
+}
+
+char *xstrndup(const char *string, size_t length)
+{
+	return checked(strndup(length ? string : "", length));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list arguments;
+	char *string;
+
+	va_start(arguments, format);
+	if (vasprintf(&string, format, arguments) < 0)
+		string = NULL;
+	va_end(arguments);
+	return checked(string);
+}
+
+void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)
+{
+	const size_t old = *capacity;
+
+	if (items && wanted <= old)
+		return items;
+	*capacity = MAX(wanted, MAX(old * 2, 4));
+	items = xrealloc(items, *capacity, size);
+	memset((char *)items + old * size, 0, (*capacity - old) * size);
+	return items;
+}
+
+void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+	if (count > 1)
+		qsort(items, count, size, compare);
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+	const size_t alignment = _Alignof(max_align_t);
+
+	if (size > SIZE_MAX / 2)
+		fatal(_("out of memory"));
+	size = (MAX(size, 1) + alignment - 1) & ~(alignment - 1);
+	if (size > arena->left) {
+		const size_t room = MAX(size, ARENA_CHUNK_BYTES);
+		struct arena_chunk *chunk = xcalloc(1, sizeof(*chunk) + room);
+
+		chunk->next = arena->chunks;
+		arena->chunks = chunk;
+		arena->next = (char *)chunk->bytes;
+		arena->left = room;
+	}
+	arena->left -= size;
+	arena->next += size;
+	return arena->next - size;
+}
+
+char *arena_strndup(struct arena *arena, const char *string, size_t length)
+{
+	char *copy = arena_alloc(arena, length + 1);
+
+	return length ? memcpy(copy, string, length) : copy;
+}
+
+void arena_free(struct arena *arena)
+{
+	while (arena->chunks) {
+		struct arena_chunk *next = arena->chunks->next;
+
+		free(arena->chunks);
+		arena->chunks = next;
+	}
+	*arena = (struct arena){ 0 };
+}

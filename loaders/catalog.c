@@ -1,0 +1,275 @@
+#include "loaders/catalog.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+#include "lib/i18n.h"
+#include "lib/number.h"
+#include "lib/sanitize.h"
+
+struct catalog *catalog_new(void)
+{
+	struct catalog *catalog = xcalloc(1, sizeof(*catalog));
+
+	inputs_init(&catalog->inputs);
+	pthread_mutex_init(&catalog->lock, NULL);
+	catalog_add_name(catalog, "", 0);
+	return catalog;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+	if (!catalog)
+		return;
+	for (uint32_t i = 0; i < catalog->problem_count; i++)
+		free(catalog->problems[i].message);
+	inputs_free(&catalog->inputs);
+	arena_free(&catalog->arena);
+	map_free(&catalog->name_ids);
+	map_free(&catalog->task_ids);
+	pthread_mutex_destroy(&catalog->lock);
+	free(catalog);
+}
+
+static uint32_t add_clean_name(struct catalog *catalog, const char *text, size_t length)
+{
+	uint64_t hash = XXH3_64bits(text, length), found;
+	const uint32_t id = catalog->name_count;
+
+	for (; (found = map_get(&catalog->name_ids, hash)); hash++) {
+		const struct name *name = catalog_name(catalog, (uint32_t)found - 1);
+
+		if (name->length == length && !memcmp(name->text, text, length))
+			return (uint32_t)found - 1;
+	}
+	if (id == LIMIT_NAMES)
+		return id - 1;
+	if (id == LIMIT_NAMES - 1) {
+		text = "<other names>";
+		length = strlen(text);
+	}
+
+	struct name **page = &catalog->name_pages[id / CATALOG_PAGE];
+
+	if (!*page)
+		*page = arena_alloc(&catalog->arena, CATALOG_PAGE * sizeof(**page));
+	(*page)[id % CATALOG_PAGE] = (struct name){
+		.text = memcpy(arena_alloc(&catalog->arena, MAX(length + 1, 16)), text, length),
+		.length = (uint32_t)length,
+	};
+	map_set(&catalog->name_ids, hash, id + 1);
+	catalog->name_count = id + 1;
+	return id;
+}
+
+uint32_t catalog_add_name(struct catalog *catalog, const void *bytes, size_t length)
+{
+	struct text clean = { 0 };
+
+	length = MIN(length, LIMIT_NAME_BYTES);
+	if (printable_length(bytes, length) < length) {
+		sanitize_append(&clean, bytes, length, SANITIZE_LINE);
+		bytes = clean.data;
+		length = clean.length;
+	}
+	pthread_mutex_lock(&catalog->lock);
+
+	const uint32_t id = add_clean_name(catalog, length ? bytes : "", length);
+
+	pthread_mutex_unlock(&catalog->lock);
+	text_free(&clean);
+	return id;
+}
+
+static uint32_t add_task(struct catalog *catalog, struct task_key key)
+{
+	const uint32_t id = catalog->task_count;
+	uint64_t hash =
+		(uint64_t)key.number ^ (uint64_t)key.kind << 56 ^ (uint64_t)key.machine << 48;
+
+	for (uint64_t found; (found = map_get(&catalog->task_ids, hash)); hash++) {
+		const struct task_key *known = &catalog_task(catalog, (uint32_t)found - 1)->key;
+
+		if (known->number == key.number && known->kind == key.kind &&
+		    known->machine == key.machine)
+			return (uint32_t)found - 1;
+	}
+	if (id == LIMIT_TASKS)
+		return id - 1;
+
+	struct task **page = &catalog->task_pages[id / CATALOG_PAGE];
+
+	if (!*page)
+		*page = arena_alloc(&catalog->arena, CATALOG_PAGE * sizeof(**page));
+
+	struct task *task = &(*page)[id % CATALOG_PAGE];
+
+	task->key = key;
+	if (id == LIMIT_TASKS - 1) {
+		task->key = (struct task_key){ .kind = TASK_STANDIN, .number = -1 };
+		task->comm = add_clean_name(catalog, "<other tasks>", strlen("<other tasks>"));
+	}
+	map_set(&catalog->task_ids, hash, id + 1);
+	catalog->task_count = id + 1;
+	return id;
+}
+
+uint32_t catalog_add_task(struct catalog *catalog, struct task_key key, uint32_t comm)
+{
+	pthread_mutex_lock(&catalog->lock);
+
+	const uint32_t id = add_task(catalog, key);
+	struct task *task = catalog_task(catalog, id);
+
+	if (!task->comm)
+		task->comm = comm;
+	pthread_mutex_unlock(&catalog->lock);
+	return id;
+}
+
+void catalog_task_label(const struct catalog *catalog, uint32_t id, uint32_t comm, struct text *out)
+{
+	const struct task *task = catalog_task(catalog, id);
+	const struct name *name = catalog_name(catalog, comm ? comm : task->comm);
+
+	if (name->length)
+		text_append(out, name->text, name->length);
+	else
+		text_string(out, "<...>");
+	if (task->key.kind != TASK_STANDIN) {
+		text_char(out, '-');
+		text_signed(out, task_tid(task));
+	}
+}
+
+/* Takes @message over. */
+static void add_problem(struct catalog *catalog, char *message, bool damage)
+{
+	pthread_mutex_lock(&catalog->lock);
+
+	const uint32_t count = catalog->problem_count;
+	bool wanted = count <= LIMIT_PROBLEMS;
+
+	for (uint32_t i = 0; wanted && i < count; i++)
+		wanted = strcmp(catalog->problems[i].message, message) != 0;
+	if (wanted && count == LIMIT_PROBLEMS) {
+		free(message);
+		message = xstrdup(_("there are more problems, which are not listed"));
+	}
+	if (wanted) {
+		catalog->problems[count] = (struct problem){ message, damage };
+		catalog->problem_count = count + 1;
+	} else {
+		free(message);
+	}
+	if (damage)
+		catalog->damaged = true;
+	pthread_mutex_unlock(&catalog->lock);
+}
+
+void catalog_damage_error(struct catalog *catalog, struct error *error)
+{
+	add_problem(catalog, xstrdup(error->message), true);
+	error_free(error);
+}
+
+void catalog_damage(struct catalog *catalog, const char *path, uint64_t offset, const char *format,
+		    ...)
+{
+	va_list arguments;
+
+	if (catalog->damaged && catalog->problem_count > LIMIT_PROBLEMS)
+		return;
+	va_start(arguments, format);
+
+	char *cause = sanitize_vformat(format, arguments);
+
+	va_end(arguments);
+	catalog_damage_error(
+		catalog, offset == OFFSET_NONE
+				 ? error_new("%s: %s", path, cause)
+				 : error_new(_("%s: %s, at byte %" PRIu64), path, cause, offset));
+	free(cause);
+}
+
+void catalog_warn(struct catalog *catalog, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	add_problem(catalog, sanitize_vformat(format, arguments), false);
+	va_end(arguments);
+}
+
+void catalog_save(struct catalog *catalog, uint32_t first_problem, struct text *out)
+{
+	pthread_mutex_lock(&catalog->lock);
+	text_varint(out, catalog->name_count);
+	for (uint32_t id = 0; id < catalog->name_count; id++)
+		text_sized(out, catalog_name(catalog, id)->text, catalog_name(catalog, id)->length);
+	text_varint(out, catalog->task_count);
+	for (uint32_t id = 0; id < catalog->task_count; id++) {
+		const struct task *task = catalog_task(catalog, id);
+
+		text_signed_varint(out, task->key.number);
+		text_varint(out, task->key.kind);
+		text_varint(out, task->key.machine);
+		text_varint(out, task->comm);
+		text_signed_varint(out, task->pid);
+	}
+	text_varint(out, catalog->damaged);
+	text_varint(out, catalog->problem_count - first_problem);
+	for (uint32_t i = first_problem; i < catalog->problem_count; i++) {
+		text_varint(out, catalog->problems[i].damage);
+		text_sized(out, catalog->problems[i].message, strlen(catalog->problems[i].message));
+	}
+	pthread_mutex_unlock(&catalog->lock);
+}
+
+static bool load_names_and_tasks(struct catalog *catalog, struct reader *saved)
+{
+	for (uint64_t id = 0, count = reader_varint(saved); id < count; id++) {
+		const struct reader name = reader_sized(saved);
+
+		if (saved->failed ||
+		    add_clean_name(catalog, (const char *)name.data, name.size) != id)
+			return false;
+	}
+	for (uint64_t id = 0, count = reader_varint(saved); id < count; id++) {
+		struct task_key key = { .number = reader_signed_varint(saved) };
+
+		key.kind = (uint8_t)reader_varint(saved);
+		key.machine = (uint8_t)reader_varint(saved);
+
+		const uint64_t comm = reader_varint(saved);
+		const int64_t pid = reader_signed_varint(saved);
+
+		if (saved->failed || comm >= catalog->name_count || add_task(catalog, key) != id)
+			return false;
+		catalog_task(catalog, (uint32_t)id)->comm = (uint32_t)comm;
+		catalog_task(catalog, (uint32_t)id)->pid = pid;
+	}
+	return true;
+}
+
+bool catalog_load(struct catalog *catalog, struct reader *saved)
+{
+	pthread_mutex_lock(&catalog->lock);
+
+	const bool agrees = load_names_and_tasks(catalog, saved);
+
+	pthread_mutex_unlock(&catalog->lock);
+	if (!agrees)
+		return false;
+	if (reader_varint(saved))
+		catalog->damaged = true;
+	for (uint64_t count = reader_varint(saved); count && !saved->failed; count--) {
+		const bool damage = reader_varint(saved);
+		const struct reader message = reader_sized(saved);
+		struct text clean = { 0 };
+
+		sanitize_append(&clean, message.data, message.size, SANITIZE_LINE);
+		add_problem(catalog, text_take(&clean), damage);
+	}
+	return !saved->failed;
+}

@@ -1,0 +1,111 @@
+/*
+ * What the traces opened together have in common: names, tasks, files and problems. Every function
+ * is thread-safe. Ids depend on the order in which things were met, so they must never decide any
+ * output. The index stores the catalog and refills it before the first event is read, so whatever
+ * a loader adds in open() it must add in the same order every time.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "lib/input.h"
+#include "lib/limits.h"
+#include "lib/map.h"
+#include "lib/reader.h"
+#include "lib/text.h"
+
+#define CATALOG_PAGE 1024
+
+/* Sanitised as one line of UTF-8, and followed by a NUL. At least 16 bytes can be read. */
+struct name {
+	const char *text;
+	uint32_t length;
+};
+
+enum task_kind {
+	TASK_THREAD,
+	TASK_IDLE,   /* the idle task of the CPU `number`; its tid is 0 */
+	TASK_STANDIN /* no thread: a CPU or a stream whose events name none; labelled by name alone
+		      */
+};
+
+struct task_key {
+	int64_t number; /* a thread's tid */
+	uint8_t kind;
+	uint8_t machine; /* trace.machine */
+};
+
+struct task {
+	struct task_key key;
+	_Atomic uint32_t comm; /* its name until an event gives another */
+	_Atomic int64_t pid;   /* its process, or 0 if unknown; may be stored at any time */
+};
+
+struct problem {
+	char *message;
+	bool damage; /* bytes could not be decoded: commands exit with status 3 */
+};
+
+struct catalog {
+	struct inputs inputs;
+	/* The rest is private. */
+	pthread_mutex_t lock;
+	struct arena arena;
+	struct name *name_pages[LIMIT_NAMES / CATALOG_PAGE];
+	struct task *task_pages[LIMIT_TASKS / CATALOG_PAGE];
+	_Atomic uint32_t name_count, task_count, problem_count;
+	struct map name_ids, task_ids;
+	struct problem problems[LIMIT_PROBLEMS + 1];
+	atomic_bool damaged;
+};
+
+struct catalog *catalog_new(void);
+void catalog_free(struct catalog *catalog);
+
+/* Returns the id of the name with these raw bytes; 0 for the empty one. Locks: cache the result. */
+uint32_t catalog_add_name(struct catalog *catalog, const void *bytes, size_t length);
+
+static inline uint32_t catalog_add_string(struct catalog *catalog, const char *string)
+{
+	return catalog_add_name(catalog, string, strlen(string));
+}
+
+static inline const struct name *catalog_name(const struct catalog *catalog, uint32_t id)
+{
+	return &catalog->name_pages[id / CATALOG_PAGE][id % CATALOG_PAGE];
+}
+
+/*
+ * Returns the task's id. Locks: cache the result. @comm (or 0) names a task that has no name yet;
+ * it must be known from the metadata, not from whichever event happened to be decoded first.
+ */
+uint32_t catalog_add_task(struct catalog *catalog, struct task_key key, uint32_t comm);
+
+static inline struct task *catalog_task(const struct catalog *catalog, uint32_t id)
+{
+	return &catalog->task_pages[id / CATALOG_PAGE][id % CATALOG_PAGE];
+}
+
+static inline int64_t task_tid(const struct task *task)
+{
+	return task->key.kind == TASK_THREAD ? task->key.number : 0;
+}
+
+/* Appends "comm-tid" for the task under the name @comm. */
+void catalog_task_label(const struct catalog *catalog, uint32_t id, uint32_t comm,
+			struct text *out);
+
+/* Reports, once, that @path cannot be decoded at byte @offset (or OFFSET_NONE), and why. */
+#define OFFSET_NONE UINT64_MAX
+void catalog_damage(struct catalog *catalog, const char *path, uint64_t offset, const char *format,
+		    ...) PRINTF_LIKE(4, 5);
+
+/* Reports @error as damage, and frees it. */
+void catalog_damage_error(struct catalog *catalog, struct error *error);
+
+/* Reports, once, something that the user should know but that spoils no bytes. */
+void catalog_warn(struct catalog *catalog, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* For the index. Loading fails if the catalog already disagrees with what was saved. */
+void catalog_save(struct catalog *catalog, uint32_t first_problem, struct text *out);
+bool catalog_load(struct catalog *catalog, struct reader *saved);

@@ -1,0 +1,112 @@
+/* The event model: what every format's records become. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum event_kind {
+	EVENT_INSTANT,
+	EVENT_ENTER, /* opens a call of `function` */
+	EVENT_EXIT,  /* closes one */
+	EVENT_LOST,  /* a gap: `amount` events (0 if unknown); ends its task's open calls */
+};
+
+/* What an event means beyond opening or closing a call. */
+enum event_role {
+	ROLE_NONE,
+	ROLE_SWITCH,	 /* on `cpu`, `task` stops in `state` and `other` starts */
+	ROLE_SWITCH_OUT, /* `task` stops in `state` */
+	ROLE_SWITCH_IN,	 /* `task` starts on `cpu` */
+	ROLE_WAKE,	 /* `task` makes `other` runnable */
+	ROLE_RENAME,	 /* `other` is called `other_comm` from here on */
+	ROLE_FRAME_END,
+	ROLE_DRAW,
+	ROLE_MARKER, /* a note that the traced program left for its developer */
+};
+
+enum task_state {
+	STATE_UNKNOWN,
+	STATE_RUNNING,
+	STATE_RUNNABLE,
+	STATE_SLEEPING,
+	STATE_BLOCKED,
+	STATE_DEAD,
+};
+
+enum event_flag {
+	EVENT_WHOLE_CALL = 1 << 0, /* one record for a complete API call; `amount` is its bytes */
+	EVENT_WAIT = 1 << 1,	   /* this entry or exit bounds time off the CPU, not a real call */
+	EVENT_ROUTINE = 1 << 2,	   /* a query that users mostly want hidden */
+	EVENT_DAMAGED = 1 << 3, /* on EVENT_LOST: undecodable bytes, not dropped by the recorder */
+	EVENT_SAME_TEXT = 1 << 4,  /* all events of this `type` and `kind` so flagged read alike */
+	EVENT_UNRESOLVED = 1 << 5, /* wants loader.resolve() */
+	/* Set by the index only: */
+	EVENT_UNPAIRED = 1 << 6, /* an exit with no entry, or an entry that ended with no exit */
+};
+
+/* Entries and exits pair up only within one domain. A loader numbers its own from 0. */
+#define DOMAIN_COUNT 8
+
+#define TASK_OF_CPU UINT32_MAX /* as a task: whichever one runs on `cpu` */
+#define CPU_NONE UINT16_MAX
+#define LEVEL_NONE UINT16_MAX
+#define DURATION_UNKNOWN INT64_C(-1)
+
+/*
+ * How calls pair up, on the stack of their task:
+ * - With a `level` (the recorded depth within the domain), an entry first ends the domain's open
+ *   calls of that level or deeper, and an exit closes the call of that level. Skipped levels are
+ *   filled with calls whose entry was not seen. Calls that cannot nest all have level 0.
+ * - With LEVEL_NONE, an entry just nests, and an exit closes the domain's innermost call of its
+ *   `function`.
+ * An exit with no `function` takes that of the call it closes. One with another function than the
+ * call at its level ends that call and is itself unpaired. Calls above a closed one end with it.
+ */
+struct event {
+	int64_t time; /* 0 from a trace with no clock; the index then puts the ordinal here */
+	/* Of the call, on its entry and its exit. A loader sets it only if the exit records it. */
+	int64_t duration;
+
+	/* The loader's own, for text() and fields(). */
+	const uint8_t *payload;
+	uint64_t extra; /* in a trace that is `numbered`: the event's number */
+	uint32_t size;
+	uint32_t type; /* below 2^24, and best kept dense */
+
+	uint32_t name; /* these are ids in the catalog's names, where 0 is none */
+	uint32_t comm; /* the task's name, if this event tells it; the index fills in the rest */
+	union {
+		uint32_t function;   /* entries and exits */
+		uint32_t other_comm; /* the name of `other`, if this event tells it */
+	};
+	uint32_t task; /* an id in the catalog's tasks, or TASK_OF_CPU */
+	union {
+		uint32_t other; /* a task; with ROLE_SWITCH, _WAKE and _RENAME, on instants only */
+		uint32_t amount;
+	};
+
+	uint16_t cpu; /* below LIMIT_CPUS, or CPU_NONE */
+	uint16_t level;
+	uint8_t kind;
+	uint8_t role;
+	uint8_t state;
+	uint8_t domain;
+	uint8_t flags;
+
+	/* Set by the index. */
+	uint8_t source; /* which of the traces opened together */
+	uint16_t depth; /* the calls open around it; the same on an entry and its exit */
+};
+
+/* An instant with nothing set: what a loader starts each event from. */
+#define EVENT_BLANK ((struct event){ .duration = DURATION_UNKNOWN, .cpu = CPU_NONE })
+
+static inline bool event_has_other(const struct event *event)
+{
+	return event->role == ROLE_SWITCH || event->role == ROLE_WAKE || event->role == ROLE_RENAME;
+}
+
+static inline bool event_bounds_call(const struct event *event)
+{
+	return event->kind == EVENT_ENTER || event->kind == EVENT_EXIT;
+}

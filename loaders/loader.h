@@ -1,0 +1,195 @@
+/*
+ * What a format implements.
+ *
+ * A loader turns a trace into streams and decodes each forward into batches of events. The index
+ * merges the streams by time (ties go to the lower stream), pairs the calls and remembers where
+ * each stream stood, so that any part can be decoded again later.
+ *
+ * Two rules follow. A stream always yields the same events, whatever the batch sizes and wherever
+ * it was resumed. And after open(), every operation may run on several threads at once, though
+ * each cursor is used by one at a time.
+ *
+ * Only open() can fail. Later trouble goes to catalog_damage(), with an EVENT_LOST flagged
+ * EVENT_DAMAGED to mark the place, and decoding goes on wherever it can.
+ */
+#pragma once
+
+#include "loaders/catalog.h"
+#include "loaders/event.h"
+#include "loaders/value.h"
+
+enum clock_kind {
+	CLOCK_KIND_NONE, /* the axis is the event number */
+	CLOCK_KIND_NANOSECONDS,
+	CLOCK_KIND_TICKS, /* a bare count */
+};
+
+/* What adding `offset` to an event's time gives, if `known`. */
+struct clock_link {
+	bool known;
+	int64_t offset;
+};
+
+struct store_key {
+	uint64_t offset, size, checksum;
+};
+
+/* Room in the index file for a loader's bulky data, such as inflate checkpoints. Thread-safe. */
+struct store {
+	struct store_key (*put)(struct store *store, const void *bytes, size_t size);
+	/* NULL if the cache is damaged: the loader must then do without, however slowly. */
+	struct block *(*get)(struct store *store, struct store_key key);
+};
+
+struct open_options {
+	const char *sysroot; /* where the traced machine's files are, or NULL */
+};
+
+/* The first member of a loader's own structure. */
+struct trace {
+	/* Set before open(). */
+	const struct loader *loader;
+	struct catalog *catalog;
+	const struct open_options *options;
+	uint8_t source; /* its place among the traces opened together */
+	/* NULL unless an index is being built or was loaded. Set before the first cursor opens. */
+	struct store *store;
+
+	/* Set by open(). */
+	char *path; /* starts as the path given; make it the trace's root. Freed for you */
+	uint32_t stream_count;
+	uint64_t stream_bytes; /* what the cursors' progress adds up to */
+	enum clock_kind clock;
+	struct clock_link to_unix;	/* nanoseconds since the epoch */
+	struct clock_link to_monotonic; /* the traced machine's CLOCK_MONOTONIC, or nearly */
+	uint8_t machine;       /* 0, or `source` + 1 if its tids and CPUs are a guest's own */
+	bool numbered;	       /* events carry their own numbers, in `extra` */
+	bool has_frames;       /* the call tree's roots are frames, not tasks */
+	bool opens_on_calls;   /* the browser starts in the call tree */
+	int64_t shortest_wait; /* a report takes a shorter EVENT_WAIT for time on the CPU */
+};
+
+/* The first member of a loader's own cursor. */
+struct stream_cursor {
+	struct trace *trace;
+	uint64_t progress; /* bytes of the stream that lie behind it; only for the progress bar */
+};
+
+struct batch {
+	struct event *events;
+	uint32_t count, capacity;
+	struct block_list *blocks; /* add every block that the events point into */
+};
+
+/* A call that was still open when its trace ended. */
+struct open_call {
+	uint32_t task, function;
+	uint16_t depth;
+	uint8_t domain;
+};
+
+/* Takes what a trace says about itself. A key is a lower-case identifier, and may repeat. */
+struct fact_sink {
+	void (*fact)(struct fact_sink *sink, const char *key, const char *value, size_t length);
+};
+
+static inline void sink_fact(struct fact_sink *sink, const char *key, const char *value)
+{
+	sink->fact(sink, key, value, strlen(value));
+}
+
+/* A path that the user gave. */
+struct candidate {
+	const char *path;
+	bool is_folder;
+	const uint8_t *head; /* a file's first bytes, up to 64 KiB */
+	size_t head_size;
+};
+
+enum probe_answer {
+	PROBE_NO,
+	PROBE_MAYBE, /* no magic number settles it: mine unless another loader says yes */
+	PROBE_YES,   /* mine, even if broken */
+};
+
+/* Operations marked optional may be NULL. */
+struct loader {
+	const char *name;
+	const char *default_path; /* what to open when no trace is named, or NULL */
+	uint32_t version;	  /* raise it when events, resume points or saved state change */
+	size_t trace_size;	  /* of the loader's structure, which is allocated zeroed */
+
+	enum probe_answer (*probe)(const struct candidate *candidate);
+	/*
+	 * Must be quick: leave what it can to first use. Adds every file that can affect an answer
+	 * to the catalog's inputs, in a fixed order, since they are the index's key.
+	 */
+	struct error *(*open)(struct trace *trace);
+	/* Frees the members. Also called after a failed open(). */
+	void (*close)(struct trace *trace);
+
+	/*
+	 * A cursor at the start of @stream. Cheap: thousands may be open. It should read about
+	 * @read_size bytes at a time, and hold little more.
+	 */
+	struct stream_cursor *(*cursor_open)(struct trace *trace, uint32_t stream,
+					     size_t read_size);
+	void (*cursor_close)(struct stream_cursor *cursor);
+	/*
+	 * Fills the empty @batch with at least one event, or with none at the end of the stream. It
+	 * may stop short of the capacity, and should once the events pin a megabyte or so.
+	 */
+	void (*read)(struct stream_cursor *cursor, struct batch *batch);
+	/* Appends the cursor's resume point: a few varints, and no catalog ids. Called per batch.
+	 */
+	void (*save)(const struct stream_cursor *cursor, struct text *out);
+	/* Moves to a resume point of this stream. Any bytes at all must be safe. */
+	void (*restore)(struct stream_cursor *cursor, struct reader *saved);
+	/*
+	 * Optional. With no index, moves to shortly before the first event at or after @time; if
+	 * there is none, to shortly before the last event. Returns false if this trace cannot.
+	 */
+	bool (*seek)(struct stream_cursor *cursor, int64_t time);
+
+	/* Optional. Finds who ran on @cpu before its first switch, if TASK_OF_CPU is used. */
+	bool (*first_task)(struct trace *trace, uint16_t cpu, uint32_t *task, uint32_t *comm);
+	/*
+	 * Optional. Completes an EVENT_UNRESOLVED event from what earlier ones told, or learns from
+	 * it, just before calls are paired. The first pass calls it in merged order; later passes
+	 * call it again for any part, and must get the same result.
+	 */
+	void (*resolve)(struct trace *trace, struct event *event);
+	/* Optional. What the first pass learned; loading it returns false to have it run again. */
+	void (*save_state)(struct trace *trace, struct text *out);
+	bool (*load_state)(struct trace *trace, struct reader *saved);
+
+	/*
+	 * From here on an event's time may have been shifted to line up with another trace.
+	 * Text is appended already sanitised, as SANITIZE_DUMP or stricter.
+	 */
+
+	/* The row without time, task and indentation: what filters see. */
+	void (*text)(struct trace *trace, const struct event *event, struct text *out);
+	void (*fields)(struct trace *trace, const struct event *event, struct field_sink *sink);
+	/* Optional. Reads part of the blob at @locator, and returns how many bytes there were. */
+	size_t (*read_blob)(struct trace *trace, uint64_t locator, uint64_t offset, void *into,
+			    size_t size);
+	/* Optional. Where the event's function is defined. The path is appended raw. */
+	bool (*locate)(struct trace *trace, const struct event *event, struct text *path,
+		       uint32_t *line);
+	void (*describe)(struct trace *trace, struct fact_sink *sink);
+
+	/*
+	 * The `dump` layout of events that follow each other in the merged order. A run is never
+	 * split between an entry and an exit right after it. The other two are optional.
+	 */
+	void (*print)(struct trace *trace, const struct event *events, size_t count,
+		      struct text *out);
+	void (*print_start)(struct trace *trace, struct text *out);
+	/* @calls are grouped by task, outermost first. */
+	void (*print_end)(struct trace *trace, const struct open_call *calls, size_t count,
+			  struct text *out);
+};
+
+/* Every format, ended by NULL. */
+extern const struct loader *const loaders[];
