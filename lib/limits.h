@@ -16,3 +16,7 @@
 #define LIMIT_EVENT_BYTES (64 << 20)	 /* one event without its blobs, and its text */
 #define LIMIT_PROBLEMS 100		 /* problems reported one by one */
 #define LIMIT_REGEX_STEPS 10000000	 /* PCRE2's match limit, for one event */
+
+/* C++ and Rust names */
+#define LIMIT_MANGLED_BYTES 16384 /* a longer symbol stays mangled; a longer result is cut */
+#define LIMIT_MANGLED_PARTS 512	  /* scopes and qualifiers of a shortened name */
