@@ -1,6 +1,7 @@
 #include "lib/demangle.h"
 
 #include <setjmp.h>
+#include <stdlib.h>
 
 #ifdef HAVE_LIBIBERTY_DEMANGLE_H
 #include <libiberty/demangle.h>
@@ -9,7 +10,6 @@
 #endif
 
 #include "lib/limits.h"
-#include "lib/memory.h"
 #include "lib/number.h"
 
 #define INITIALIZER_PREFIX "_GLOBAL__sub_I_"
@@ -122,11 +122,11 @@ static void add_standard_name(struct output *output, const char *name)
 
 static void add_structor(struct output *output, const char *prefix)
 {
-	char *class = xstrdup(text_terminate(&output->text) + output->last_part);
+	const size_t class_at = output->last_part, length = output->text.length - class_at;
 
 	add_word(output, prefix);
-	text_string(&output->text, class);
-	free(class);
+	text_reserve(&output->text, length);
+	text_append(&output->text, output->text.data + class_at, length);
 }
 
 static bool add_operator(struct output *output, struct demangle_component *node)
