@@ -20,3 +20,14 @@
 /* C++ and Rust names */
 #define LIMIT_MANGLED_BYTES 16384 /* a longer symbol stays mangled; a longer result is cut */
 #define LIMIT_MANGLED_PARTS 512	  /* scopes and qualifiers of a shortened name */
+
+/* Kernel events: trace.dat, and uftrace's kernel data */
+#define LIMIT_RING_PAGE_BYTES (16 << 20) /* one page of a ring buffer */
+#define LIMIT_KERNEL_SYMBOLS 4194304	 /* kallsyms, and printk formats; the rest name nothing */
+#define LIMIT_KERNEL_FIELDS 1024	 /* fields of one event; the rest are not shown */
+#define LIMIT_PRINT_WIDTH 4096		 /* a conversion's width or precision */
+/* Past one of these an event shows its fields by name. */
+#define LIMIT_PRINT_FORMAT_BYTES (1 << 20) /* one print format */
+#define LIMIT_PRINT_NODES 4096		   /* its operations, once constants are worked out */
+#define LIMIT_PRINT_IDENTIFIERS 256	   /* its identifiers that are looked up in kallsyms */
+#define LIMIT_PRINT_TEXT_BYTES (256 << 10) /* what it prints for one event */

@@ -1,0 +1,194 @@
+/* Runs print plans. */
+#include "loaders/ftrace/render.h"
+
+#include "lib/limits.h"
+#include "lib/sanitize.h"
+#include "loaders/ftrace/plan.h"
+
+void step_convert(const struct step *step, const struct record *record, struct text *out)
+{
+	struct conversion conversion = step->conversion;
+	const size_t start = out->length;
+
+	if (step->width)
+		conversion_set_width(&conversion, evaluate_number(step->width, record));
+	if (step->precision)
+		conversion_set_precision(&conversion, evaluate_number(step->precision, record));
+	if (conversion.letter == 's') {
+		evaluate_text(step->value, record, out);
+		convert_tail(out, start, &conversion);
+	} else if (conversion_takes_bytes(&conversion)) {
+		convert_bytes(out, record->kernel, &conversion,
+			      evaluate_bytes(step->value, record));
+	} else {
+		convert_number(out, record->kernel, &conversion,
+			       evaluate_number(step->value, record));
+	}
+}
+
+static inline char *put_plain_number(char *at, const struct step *step, const struct record *record)
+{
+	const uint64_t value =
+		c_convert(evaluate_number(step->value, record), step->conversion.type);
+
+	switch (step->kind) {
+	case STEP_UNSIGNED:
+		return put_unsigned(at, value);
+	case STEP_SIGNED:
+		return put_signed(at, (int64_t)value);
+	case STEP_HEX:
+		return put_hex(at, value);
+	default:
+		if (!value)
+			return mempcpy(at, "(nil)", strlen("(nil)"));
+		return put_hex(mempcpy(at, "0x", strlen("0x")), value);
+	}
+}
+
+/* Returns false if the text grows beyond reason. */
+static bool append_steps(const struct step *step, const struct record *record, struct text *out)
+{
+	const size_t most = out->length + LIMIT_PRINT_TEXT_BYTES;
+
+	for (;; step++) {
+		char *at = text_reserve(out, step->literal.length + LITERAL_ROOM + NUMBER_ROOM);
+
+		memcpy(at, step->literal.data, LITERAL_ROOM);
+		if (UNLIKELY(step->literal.length > LITERAL_ROOM))
+			memcpy(at, step->literal.data, step->literal.length);
+		at += step->literal.length;
+		if (step->kind >= STEP_UNSIGNED && step->kind <= STEP_ADDRESS) {
+			text_commit(out, put_plain_number(at, step, record));
+			continue;
+		}
+		text_commit(out, at);
+		if (step->kind == STEP_END)
+			return true;
+		if (step->kind == STEP_TEXT)
+			evaluate_text(step->value, record, out);
+		else
+			step_convert(step, record, out);
+		if (UNLIKELY(out->length > most))
+			return false;
+	}
+}
+
+static uint64_t stack_entry(const struct kernel *kernel, struct span entries, size_t at)
+{
+	return load_unsigned(entries.data + at, kernel->long_size, kernel->big_endian);
+}
+
+struct span stack_entries(const struct print_plan *plan, const struct record *record)
+{
+	const struct kernel *kernel = record->kernel;
+	const struct span all = field_bytes(plan->data, record->payload, record->size);
+	const uint64_t count = plan->count ? field_number(plan->count, record->payload) : 0;
+	size_t length = 0;
+
+	/* Older kernels leave the count 0, or end the stack with an entry of all ones. */
+	while (length + kernel->long_size <= all.length &&
+	       (!count || length / kernel->long_size < count)) {
+		const uint64_t address = stack_entry(kernel, all, length);
+
+		if (!address || address == kernel_address(kernel, UINT64_MAX))
+			break;
+		length += kernel->long_size;
+	}
+	return span_of(all.data, length);
+}
+
+static void append_stack(const struct print_plan *plan, const struct record *record,
+			 struct text *out)
+{
+	struct kernel *kernel = record->kernel;
+	const struct span entries = stack_entries(plan, record);
+
+	for (size_t at = 0; at < entries.length; at += kernel->long_size) {
+		text_string(out, "\t=> ");
+		append_symbol(out, kernel, stack_entry(kernel, entries, at), false);
+		text_char(out, '\n');
+	}
+}
+
+static bool append_bprint(const struct print_plan *plan, const struct record *record,
+			  struct text *out)
+{
+	append_symbol(out, record->kernel,
+		      kernel_address(record->kernel, field_number(plan->caller, record->payload)),
+		      false);
+	text_string(out, ": ");
+	return bprint_message(plan, record, out);
+}
+
+static void append_field_number(const struct event_field *field, uint64_t value, struct text *out)
+{
+	if (field->is_pointer)
+		append_address(out, value);
+	else if (field->is_signed)
+		text_signed(out, sign_extend(value, 8 * field->element_size));
+	else
+		text_unsigned(out, value);
+}
+
+static void append_field(const struct event_field *field, const struct record *record,
+			 struct text *out)
+{
+	const struct span bytes = field_bytes(field, record->payload, record->size);
+	const size_t size = field->element_size;
+
+	if (field->is_text) {
+		append_span(out, span_string(bytes));
+		return;
+	}
+	if (field->shape != FIELD_NUMBER)
+		text_char(out, '[');
+	for (size_t at = 0; at + size <= bytes.length; at += size) {
+		if (at)
+			text_char(out, ',');
+		append_field_number(field, load_unsigned(bytes.data + at, size, field->big_endian),
+				    out);
+	}
+	if (field->shape != FIELD_NUMBER)
+		text_char(out, ']');
+}
+
+static void append_fields(const struct event_format *format, const struct record *record,
+			  struct text *out)
+{
+	const size_t start = out->length;
+
+	for (uint32_t i = 0; i < format->field_count; i++) {
+		const struct event_field *field = &format->fields[i];
+
+		if (field->is_common)
+			continue;
+		if (out->length > start)
+			text_char(out, ' ');
+		if (out->length - start > LIMIT_PRINT_TEXT_BYTES) {
+			text_string(out, "...");
+			break;
+		}
+		text_string(out, field->name);
+		text_char(out, '=');
+		append_field(field, record, out);
+	}
+}
+
+void render_event_text(struct kernel *kernel, const struct event_format *format,
+		       const uint8_t *payload, uint32_t size, struct text *out)
+{
+	const struct print_plan *plan = plan_of(kernel, format);
+	const struct record record = { kernel, payload, size };
+	const size_t start = out->length;
+
+	if (plan->kind == PLAN_STACK) {
+		append_stack(plan, &record, out);
+	} else if (!(plan->kind == PLAN_STEPS && append_steps(plan->steps, &record, out)) &&
+		   !(plan->kind == PLAN_BPRINT && append_bprint(plan, &record, out))) {
+		out->length = start;
+		append_fields(format, &record, out);
+	}
+	if (out->length > start && out->data[out->length - 1] == '\n')
+		out->length--;
+	sanitize_tail(out, start, SANITIZE_DUMP);
+}

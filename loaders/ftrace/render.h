@@ -1,0 +1,22 @@
+/* An event's text and typed fields. format.h says what a payload must be. */
+#pragma once
+
+#include "lib/text.h"
+#include "loaders/ftrace/kernel.h"
+#include "loaders/value.h"
+
+/*
+ * Appends what the event's print format makes of it, less one final newline and sanitised as
+ * SANITIZE_DUMP. Where the format cannot be evaluated, that is "NAME=VALUE" for each field.
+ */
+void render_event_text(struct kernel *kernel, const struct event_format *format,
+		       const uint8_t *payload, uint32_t size, struct text *out);
+
+/* Gives @sink the event's fields, apart from those common to all events. */
+void render_event_fields(struct kernel *kernel, const struct event_format *format,
+			 const uint8_t *payload, uint32_t size, struct field_sink *sink);
+
+/* Appends, raw, what the print format calls the value of @field, if it names it at all. */
+void render_field_label(struct kernel *kernel, const struct event_format *format,
+			const struct event_field *field, const uint8_t *payload, uint32_t size,
+			struct text *out);

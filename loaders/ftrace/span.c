@@ -1,0 +1,82 @@
+#include "loaders/ftrace/span.h"
+
+struct span span_take_line(struct span *span)
+{
+	struct span line = span_take_until(span, '\n');
+
+	span_take(&line, "\xef\xbb\xbf");
+	if (line.length && line.data[line.length - 1] == '\r')
+		line.length--;
+	return line;
+}
+
+struct span span_trim(struct span span)
+{
+	while (span.length && is_space(span.data[0]))
+		span = span_after(span, 1);
+	while (span.length && is_space(span.data[span.length - 1]))
+		span.length--;
+	return span;
+}
+
+bool span_take_number(struct span *span, uint32_t base, uint64_t *value)
+{
+	/* One more than each digit's value. A table, since kallsyms has millions of them. */
+	static const uint8_t digits[256] = {
+		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
+		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+	};
+	uint64_t number = 0;
+	size_t count = 0;
+
+	for (; count < span->length; count++) {
+		const uint32_t digit = digits[(uint8_t)span->data[count]] - 1U;
+
+		if (digit >= base)
+			break;
+		number = number * base + digit;
+	}
+	*span = span_after(*span, count);
+	*value = number;
+	return count;
+}
+
+bool span_take_constant(struct span *span, uint64_t *value)
+{
+	if (span_take(span, "0x") || span_take(span, "0X"))
+		return span_take_number(span, 16, value);
+	return span_take_number(span, span->length && span->data[0] == '0' ? 8 : 10, value);
+}
+
+static bool take_escaped_number(struct span *span, size_t skip, size_t most, uint32_t base,
+				uint64_t *value)
+{
+	struct span digits = span_after(*span, skip);
+
+	digits.length = MIN(digits.length, most);
+	if (!span_take_number(&digits, base, value))
+		return false;
+	*span = span_after(*span, (size_t)(digits.data - span->data));
+	return true;
+}
+
+char span_take_escaped(struct span *span)
+{
+	static const char letters[] = "abefnrtv\\\"'?", meanings[] = "\a\b\033\f\n\r\t\v\\\"'?";
+	const char first = span->data[0];
+	uint64_t value;
+
+	*span = span_after(*span, 1);
+	if (first != '\\' || !span->length)
+		return first;
+	if (take_escaped_number(span, 0, 3, 8, &value) ||
+	    (span->data[0] == 'x' && take_escaped_number(span, 1, 2, 16, &value)))
+		return (char)value;
+
+	const char *letter = memchr(letters, span->data[0], sizeof(letters) - 1);
+
+	if (!letter)
+		return first;
+	*span = span_after(*span, 1);
+	return meanings[letter - letters];
+}

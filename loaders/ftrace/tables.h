@@ -1,0 +1,35 @@
+/* The kernel's two tables of addresses: kallsyms and printk_formats. Look-ups are thread-safe. */
+#pragma once
+
+#include "lib/block.h"
+#include "loaders/ftrace/span.h"
+
+struct symbol_table;
+struct string_table;
+
+struct kernel_symbol {
+	uint64_t address;
+	struct span name; /* raw */
+};
+
+/* Parses the text of /proc/kallsyms, and takes over the reference to it. */
+struct symbol_table *symbol_table_new(struct block *text);
+
+/* @table may be NULL. */
+void symbol_table_free(struct symbol_table *table);
+
+/* The nearest symbol at or below @address; NULL before the first and past the last. */
+const struct kernel_symbol *symbol_table_find(struct symbol_table *table, uint64_t address);
+
+/* The symbol called @name, or NULL. Goes through them all. */
+const struct kernel_symbol *symbol_table_find_name(const struct symbol_table *table,
+						   struct span name);
+
+/* Parses the text of printk_formats, which it changes, and takes over the reference to it. */
+struct string_table *string_table_new(struct block *text);
+
+/* @table may be NULL. */
+void string_table_free(struct string_table *table);
+
+/* The raw string at @address, without one final newline, or NULL. */
+const struct span *string_table_find(const struct string_table *table, uint64_t address);
