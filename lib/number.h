@@ -13,10 +13,10 @@
 
 /* "0000" to "9999", without separators. */
 extern const char four_digits[40004];
+extern const uint64_t powers_of_ten[20];
 
 static inline uint32_t decimal_length(uint64_t value)
 {
-	extern const uint64_t powers_of_ten[20];
 	const uint32_t guess = (uint32_t)(64 - __builtin_clzll(value | 1)) * 1233 >> 12;
 
 	return guess + ((value | 1) >= powers_of_ten[guess]);

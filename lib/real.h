@@ -3,6 +3,12 @@
 
 #include "lib/text.h"
 
+#define REAL_ROOM 64
+#define REAL_MOST_DIGITS 17
+
+/* As "%.*g", for a @precision of 1 to REAL_MOST_DIGITS. Needs REAL_ROOM bytes; returns the end. */
+char *put_real_general(char *at, double value, int32_t precision);
+
 /* As "%.*g". */
 void text_real_general(struct text *text, double value, int32_t precision);
 
