@@ -31,3 +31,16 @@
 #define LIMIT_PRINT_NODES 4096		   /* its operations, once constants are worked out */
 #define LIMIT_PRINT_IDENTIFIERS 256	   /* its identifiers that are looked up in kallsyms */
 #define LIMIT_PRINT_TEXT_BYTES (256 << 10) /* what it prints for one event */
+
+/* apitrace */
+#define LIMIT_APITRACE_HEADER_BYTES (1 << 20) /* the properties together */
+#define LIMIT_APITRACE_LABELS 65536 /* distinct group labels; further groups take the call's name  \
+				     */
+#define LIMIT_APITRACE_LABEL_BYTES 256 /* a longer label is cut, as its group's name */
+/* Past one of these, decoding stops. */
+#define LIMIT_APITRACE_OPEN_CALLS 8192	  /* calls entered and not yet left */
+#define LIMIT_APITRACE_MEMBERS 1024	  /* arguments, struct members, flags or backtrace frames */
+#define LIMIT_APITRACE_ENUMERATORS 262144 /* names in one enum */
+#define LIMIT_APITRACE_NAME_BYTES 1024	  /* a name in a signature */
+#define LIMIT_APITRACE_FRAME_BYTES 65536  /* a backtrace frame's module, function or file */
+#define LIMIT_APITRACE_SIGNATURE_BYTES (48 << 20) /* the memory of all signatures */

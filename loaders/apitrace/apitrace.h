@@ -1,0 +1,47 @@
+/* What the parts of the apitrace loader share. */
+#pragma once
+
+#include "loaders/apitrace/container.h"
+#include "loaders/apitrace/header.h"
+#include "loaders/apitrace/labels.h"
+#include "loaders/apitrace/signatures.h"
+
+struct apitrace {
+	struct trace base;
+	bool has_members; /* those below need freeing */
+	struct container container;
+	struct file_header header;
+	struct signatures signatures;
+	struct labels labels;
+	/* Kept between calls, so that paging through a blob decodes it only once. */
+	pthread_mutex_t blob_lock;
+	struct plain_reader blob_reader;
+};
+
+static inline struct apitrace *apitrace_of(struct trace *trace)
+{
+	return CONTAINER_OF(trace, struct apitrace, base);
+}
+
+extern const struct loader apitrace_loader;
+
+/* The loader's operations, as loaders/loader.h specifies them. */
+
+/* cursor.c */
+struct stream_cursor *apitrace_cursor_open(struct trace *trace, uint32_t stream, size_t read_size);
+void apitrace_cursor_close(struct stream_cursor *base);
+void apitrace_read(struct stream_cursor *base, struct batch *batch);
+void apitrace_save(const struct stream_cursor *base, struct text *out);
+void apitrace_restore(struct stream_cursor *base, struct reader *saved);
+
+/* print.c */
+void apitrace_text(struct trace *trace, const struct event *event, struct text *out);
+void apitrace_print(struct trace *trace, const struct event *events, size_t count,
+		    struct text *out);
+void apitrace_print_start(struct trace *trace, struct text *out);
+
+/* fields.c */
+void apitrace_fields(struct trace *trace, const struct event *event, struct field_sink *sink);
+/* Gives the innermost frame of the call's backtrace that has a source line. */
+bool apitrace_locate(struct trace *trace, const struct event *event, struct text *path,
+		     uint32_t *line);
