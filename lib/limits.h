@@ -34,8 +34,9 @@
 
 /* apitrace */
 #define LIMIT_APITRACE_HEADER_BYTES (1 << 20) /* the properties together */
-#define LIMIT_APITRACE_LABELS 65536 /* distinct group labels; further groups take the call's name  \
-				     */
+#define LIMIT_APITRACE_LABELS                                                                      \
+	65536 /* distinct group labels; further groups take the call's name                        \
+	       */
 #define LIMIT_APITRACE_LABEL_BYTES 256 /* a longer label is cut, as its group's name */
 /* Past one of these, decoding stops. */
 #define LIMIT_APITRACE_OPEN_CALLS 8192	  /* calls entered and not yet left */
@@ -44,3 +45,14 @@
 #define LIMIT_APITRACE_NAME_BYTES 1024	  /* a name in a signature */
 #define LIMIT_APITRACE_FRAME_BYTES 65536  /* a backtrace frame's module, function or file */
 #define LIMIT_APITRACE_SIGNATURE_BYTES (48 << 20) /* the memory of all signatures */
+
+/* uftrace */
+#define LIMIT_UFTRACE_LINE_BYTES (4 << 20) /* one line of a text file */
+#define LIMIT_UFTRACE_PAYLOAD_BYTES 2048   /* the arguments of one record; the recorder's is 1024 */
+#define LIMIT_UFTRACE_INFO_LINES 4096	   /* lines of the info file */
+#define LIMIT_UFTRACE_ARGUMENTS 256	   /* of one function */
+#define LIMIT_UFTRACE_SPECS 16384	   /* -A and -R patterns */
+#define LIMIT_UFTRACE_PATTERN_STEPS 100000 /* to match one of them with one name */
+#define LIMIT_UFTRACE_PATTERN_KIB 1024	   /* and the memory for that */
+#define LIMIT_UFTRACE_ADDRESSES 1048576	   /* further addresses are looked up every time */
+#define LIMIT_UFTRACE_UNNAMED 131072	   /* further addresses with no symbol share one name */

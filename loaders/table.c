@@ -1,8 +1,10 @@
 /* The list of formats. */
 #include "loaders/apitrace/apitrace.h"
 #include "loaders/loader.h"
+#include "loaders/uftrace/uftrace.h"
 
 const struct loader *const loaders[] = {
+	&uftrace_loader,
 	&apitrace_loader,
 	NULL,
 };

@@ -1,0 +1,517 @@
+/*
+ * Decodes TID.dat. The file has no blocks or sync marks, and a payload does not tell its length, so
+ * each record is checked against its neighbours, and after damage decoding goes on at the first run
+ * of records that fit together.
+ */
+#include "lib/i18n.h"
+#include "lib/number.h"
+#include "loaders/uftrace/notes.h"
+
+/* A record is decoded only with this much in view, so that the result never depends on a read. */
+#define LOOKAHEAD (LIMIT_UFTRACE_PAYLOAD_BYTES + 3 * RECORD_BYTES)
+
+/* Time may step back a little (signal handlers, delayed events). A longer step gets a check. */
+#define TIME_SLACK (NANOSECONDS_PER_SECOND / 100)
+
+/* What looks like a record, but is further from the last good one than this, is taken for junk. */
+#define LONGEST_SILENCE (NANOSECONDS_PER_SECOND * 86400 * 30)
+
+#define UNKNOWN_SIZE SIZE_MAX
+#define HEIGHT_UNSURE (UINT64_C(1) << 32) /* records are missing since the height was known */
+#define HIGHEST_LEVEL (LEVEL_NONE - 1)
+
+/* The cursor's `place`. */
+enum {
+	PLACE_HEIGHT,
+	PLACE_CALLER
+};
+
+struct decoder {
+	struct recording *recording;
+	struct uftrace_cursor *cursor;
+	struct batch *batch;
+	struct scope scope;
+	const uint8_t *at, *end; /* the record at the cursor's offset, and the end of the view */
+	bool big_endian;
+};
+
+static size_t padded(size_t size)
+{
+	return (size + RECORD_ALIGNMENT - 1) & ~(size_t)(RECORD_ALIGNMENT - 1);
+}
+
+static bool may_follow(int64_t earlier, struct record record)
+{
+	if (!record_has_magic(record))
+		return false;
+	if (record_type(record) == RECORD_LOST)
+		return !record.time && !record_has_payload(record);
+	return record.time > 0 && (!earlier || (record.time >= earlier - TIME_SLACK &&
+						record.time - earlier < LONGEST_SILENCE));
+}
+
+/* Whether @next is what can come straight after the entry or exit @call. */
+static bool continues(struct record call, struct record next)
+{
+	const uint32_t height = record_depth(call) + (record_type(call) == RECORD_ENTRY);
+
+	if (!may_follow(call.time, next))
+		return false;
+	if (!record_is_call(next))
+		return record_type(next) == RECORD_LOST || record_address(next) >= NOTE_FIRST_ID;
+	return (record_depth(next) + (record_type(next) == RECORD_EXIT)) % DEPTH_MODULUS ==
+	       height % DEPTH_MODULUS;
+}
+
+/* Where the record that continues @call starts, from the start of its payload; or UNKNOWN_SIZE. */
+static size_t find_successor(const struct decoder *decoder, struct record call, bool strictly)
+{
+	const uint8_t *payload = decoder->at + RECORD_BYTES;
+	const size_t room = (size_t)(decoder->end - payload);
+
+	for (size_t size = 0; size <= LIMIT_UFTRACE_PAYLOAD_BYTES && size + RECORD_BYTES <= room;
+	     size += RECORD_ALIGNMENT) {
+		const struct record next = record_at(payload + size, decoder->big_endian);
+
+		if (strictly ? continues(call, next) : may_follow(call.time, next))
+			return size;
+	}
+	return UNKNOWN_SIZE;
+}
+
+/* The padded size of the payload at @at, or UNKNOWN_SIZE if it does not lie within @room bytes. */
+static ALWAYS_INLINE size_t measure_payload(const struct argument_plan *plan, const uint8_t *at,
+					    size_t room, bool big_endian)
+{
+	size_t size = plan->fixed_size;
+
+	room = MIN(room, LIMIT_UFTRACE_PAYLOAD_BYTES);
+	if (plan->has_strings) {
+		size = 0;
+		for (uint32_t i = 0; i < plan->count && size <= room; i++)
+			size += argument_span(&plan->arguments[i], at + size, big_endian);
+	}
+	return plan->count && padded(size) <= room ? padded(size) : UNKNOWN_SIZE;
+}
+
+static void advance(struct decoder *decoder, size_t size)
+{
+	decoder->at += size;
+	decoder->cursor->offset += size;
+}
+
+static size_t bring_into_view(struct decoder *decoder)
+{
+	const size_t size = window_fetch(&decoder->cursor->window, decoder->cursor->offset,
+					 LOOKAHEAD, &decoder->at);
+
+	decoder->end = decoder->at + size;
+	return size;
+}
+
+/* Whether decoding can start again here: a believable record, which the next one bears out. */
+static bool is_landing(const struct decoder *decoder)
+{
+	const struct record record = record_at(decoder->at, decoder->big_endian);
+	const size_t left = (size_t)(decoder->end - decoder->at) - RECORD_BYTES;
+
+	if (!record_is_call(record) || !may_follow(decoder->cursor->time, record))
+		return false;
+	if (!left)
+		return decoder->cursor->time;
+	if (record_has_payload(record))
+		return find_successor(decoder, record, true) != UNKNOWN_SIZE;
+	return left >= RECORD_BYTES &&
+	       continues(record, record_at(decoder->at + RECORD_BYTES, decoder->big_endian));
+}
+
+static NOINLINE void skip_damage(struct decoder *decoder, const char *cause)
+{
+	struct uftrace_cursor *cursor = decoder->cursor;
+
+	uftrace_stream_damage(cursor, decoder->batch, cursor->stream->task, cause);
+	cursor->place[PLACE_HEIGHT] |= HEIGHT_UNSURE;
+	cursor->place[PLACE_CALLER] = 0;
+	do {
+		cursor->offset += RECORD_ALIGNMENT;
+		if (bring_into_view(decoder) < RECORD_BYTES) {
+			cursor->offset = cursor->window.end;
+			return;
+		}
+	} while (!is_landing(decoder));
+}
+
+static bool at_file_end(const struct decoder *decoder)
+{
+	const struct uftrace_cursor *cursor = decoder->cursor;
+
+	return cursor->window.end - cursor->offset <= RECORD_BYTES + LIMIT_UFTRACE_PAYLOAD_BYTES;
+}
+
+static const char *cut_short(void)
+{
+	return _("the file ends in the middle of a record");
+}
+
+/* A time far from the last is spoiled if the next record goes on from the last instead. */
+static bool time_is_spoiled(const struct decoder *decoder, struct record record)
+{
+	const int64_t last = decoder->cursor->time;
+	const size_t room = (size_t)(decoder->end - decoder->at) - RECORD_BYTES;
+	const size_t most = record_has_payload(record) ? LIMIT_UFTRACE_PAYLOAD_BYTES : 0;
+
+	for (size_t size = 0; size <= most && size + RECORD_BYTES <= room;
+	     size += RECORD_ALIGNMENT) {
+		const struct record next =
+			record_at(decoder->at + RECORD_BYTES + size, decoder->big_endian);
+
+		if (record_type(next) == RECORD_LOST || !may_follow(last, next))
+			continue;
+		if (record.time < last)
+			return true;
+		if (next.time >= record.time - TIME_SLACK)
+			return false;
+		/* Within a payload, only the record that fits in depth is more than chance. */
+		if (!most || continues((struct record){ last, record.word }, next))
+			return last || record.time - next.time > TIME_SLACK;
+	}
+	return last && record.time - last >= LONGEST_SILENCE;
+}
+
+/* Returns the new program's name if the thread has just been through an exec, else 0. */
+static uint32_t enter_scope(struct decoder *decoder, int64_t time)
+{
+	const struct session *before = decoder->scope.session;
+
+	if (time >= decoder->scope.from && time < decoder->scope.until)
+		return 0;
+	decoder->scope = uftrace_scope_at(&decoder->recording->sessions,
+					  decoder->cursor->stream->number, time);
+	if (decoder->scope.session == before)
+		return 0;
+	decoder->cursor->place[PLACE_HEIGHT] = 0;
+	return decoder->scope.session->comm;
+}
+
+/* The depth field wraps, and what it carries is added to the address. */
+static uint32_t unwrap_level(struct decoder *decoder, struct record record)
+{
+	const uint64_t known = decoder->cursor->place[PLACE_HEIGHT];
+	const uint32_t height = (uint32_t)MIN(known & ~HEIGHT_UNSURE, HIGHEST_LEVEL);
+	const uint32_t depth = record_depth(record), most = decoder->recording->info.max_stack;
+	const uint32_t expected = height - (height && record_type(record) == RECORD_EXIT);
+
+	if (depth == expected % DEPTH_MODULUS)
+		return expected;
+	if (most <= DEPTH_MODULUS)
+		return depth;
+
+	/* The stack has jumped, mostly by fork or longjmp. A stub's own address is known. */
+	const uint64_t address = record_address(record);
+	const struct place *place =
+		&site_at(&decoder->recording->sites, &decoder->scope, address)->place;
+
+	if (place->symbol && place->symbol->type == 'P' && place->symbol->size > 1 &&
+	    address - place->start <= (most - 1) / DEPTH_MODULUS)
+		return (uint32_t)(address - place->start) * DEPTH_MODULUS + depth;
+
+	const uint32_t ceiling = expected + (known & HEIGHT_UNSURE ? DEPTH_MODULUS / 2 : 0);
+	const uint32_t level =
+		ceiling < depth ? depth : ceiling - (ceiling - depth) % DEPTH_MODULUS;
+
+	return level < most ? level : depth;
+}
+
+static ALWAYS_INLINE void fill_call(struct event *event, struct record record,
+				    const struct site *site, uint32_t task, uint32_t level)
+{
+	*event = (struct event){
+		.time = record.time,
+		.duration = DURATION_UNKNOWN,
+		.extra = (uintptr_t)site | (record.word & RECORD_EXIT),
+		.type = TYPE_CALL + site->name,
+		.name = site->name,
+		.function = site->name,
+		.task = task,
+		.cpu = CPU_NONE,
+		.level = (uint16_t)level,
+		.kind = (uint8_t)(EVENT_ENTER + record_type(record)),
+		.domain = DOMAIN_USER,
+		.flags = EVENT_SAME_TEXT,
+	};
+}
+
+static void set_payload(struct event *event, const uint8_t *payload, size_t size)
+{
+	event->payload = payload;
+	event->size = (uint32_t)size;
+	event->flags = 0;
+}
+
+static void report_undecoded(const struct decoder *decoder, const struct site *site)
+{
+	struct catalog *catalog = decoder->recording->trace.catalog;
+
+	/* Without a symbol or the specs, the cause has been reported already. */
+	if (site->place.symbol && decoder->recording->info.complete)
+		catalog_damage(catalog, decoder->cursor->stream->input->path, OFFSET_NONE,
+			       _("values of %s do not fit the argument specs and show as ?"),
+			       catalog_name(catalog, site->name)->text);
+	else if (!catalog->damaged)
+		catalog_damage(catalog, decoder->recording->folder.path, OFFSET_NONE,
+			       _("the values of functions that have no symbol show as ?"));
+}
+
+/*
+ * The size of a call's payload, or UNKNOWN_SIZE. Where the specs do not lead to the next record but
+ * a search does, the call is kept without its values.
+ */
+static size_t call_payload_size(struct decoder *decoder, struct record record, struct site *site,
+				bool *decoded)
+{
+	const uint8_t *payload = decoder->at + RECORD_BYTES;
+	const size_t room = (size_t)(decoder->end - payload);
+	const struct argument_plan *plan =
+		site_plan(&decoder->recording->sites, site, record_type(record));
+	const size_t planned = measure_payload(plan, payload, room, decoder->big_endian);
+
+	*decoded = planned != UNKNOWN_SIZE;
+	if (*decoded &&
+	    (room - planned < RECORD_BYTES ||
+	     may_follow(record.time, record_at(payload + planned, decoder->big_endian))))
+		return planned;
+
+	size_t found = find_successor(decoder, record, true);
+
+	if (found == UNKNOWN_SIZE && !plan->count)
+		found = find_successor(decoder, record, false);
+	if (found == UNKNOWN_SIZE && !plan->count && at_file_end(decoder) && room == padded(room))
+		found = room;
+	if (found == UNKNOWN_SIZE)
+		return planned;
+	*decoded = false;
+	report_undecoded(decoder, site);
+	return found;
+}
+
+static void decode_call(struct decoder *decoder, struct record record)
+{
+	struct uftrace_cursor *cursor = decoder->cursor;
+	struct sites *sites = &decoder->recording->sites;
+	const uint32_t comm = enter_scope(decoder, record.time);
+	const uint32_t level = unwrap_level(decoder, record);
+	const bool entry = record_type(record) == RECORD_ENTRY;
+	struct site *site =
+		site_at(sites, &decoder->scope,
+			(record_address(record) - level / DEPTH_MODULUS) & ADDRESS_MASK);
+	size_t size = 0;
+	bool decoded = false;
+
+	if (entry && cursor->place[PLACE_CALLER]) {
+		site = uftrace_site_called_from(sites, &decoder->scope, site,
+						cursor->place[PLACE_CALLER]);
+		cursor->place[PLACE_CALLER] = 0;
+	}
+	if (record_has_payload(record))
+		size = call_payload_size(decoder, record, site, &decoded);
+	if (size == UNKNOWN_SIZE) {
+		cursor->time = record.time;
+		skip_damage(decoder, at_file_end(decoder) ? cut_short()
+							  : _("a call's values are overwritten"));
+		return;
+	}
+
+	struct event *event = &decoder->batch->events[decoder->batch->count++];
+
+	fill_call(event, record, site, cursor->stream->task, level);
+	event->comm = comm;
+	if (decoded)
+		set_payload(event, decoder->at + RECORD_BYTES, size);
+	else if (record_has_payload(record))
+		event->type = TYPE_UNDECODED_CALL;
+	if (record_has_payload(record) || site->caller)
+		event->flags = 0;
+	cursor->time = record.time;
+	cursor->place[PLACE_HEIGHT] = level + entry;
+	advance(decoder, RECORD_BYTES + size);
+}
+
+static void decode_note(struct decoder *decoder, struct record record)
+{
+	struct uftrace_cursor *cursor = decoder->cursor;
+	const uint8_t *payload = decoder->at + RECORD_BYTES;
+	const size_t room = MIN((size_t)(decoder->end - payload), LIMIT_UFTRACE_PAYLOAD_BYTES);
+	const size_t length =
+		record_has_payload(record) ? load_u16(payload, decoder->big_endian) : 0;
+	const size_t size = record_has_payload(record) ? padded(2 + length) : 0;
+	const uint64_t id = record_address(record);
+
+	if (size > room || id < NOTE_FIRST_ID || id > UINT32_MAX) {
+		skip_damage(decoder, size > room && at_file_end(decoder)
+					     ? cut_short()
+					     : _("an event's record is overwritten"));
+		return;
+	}
+
+	const uint32_t comm = enter_scope(decoder, record.time);
+
+	if (id == NOTE_CALLSITE) {
+		cursor->place[PLACE_CALLER] =
+			load_unsigned(payload + 2, length, decoder->big_endian);
+	} else {
+		struct event *event = &decoder->batch->events[decoder->batch->count++];
+
+		*event = EVENT_BLANK;
+		event->time = record.time;
+		event->task = cursor->stream->task;
+		event->comm = comm;
+		set_payload(event, payload + 2, length);
+		uftrace_note_fill(decoder->recording, &decoder->scope, (uint32_t)id, event);
+	}
+	cursor->time = record.time;
+	advance(decoder, RECORD_BYTES + size);
+}
+
+static void decode_loss(struct decoder *decoder, struct record record)
+{
+	struct uftrace_cursor *cursor = decoder->cursor;
+	const int64_t time = cursor->time ? cursor->time : decoder->scope.session->start;
+
+	batch_add(decoder->batch, decoder->recording, TYPE_LOST, cursor->stream->task, time)
+		->amount = (uint32_t)MIN(record_address(record), UINT32_MAX);
+	cursor->place[PLACE_HEIGHT] |= HEIGHT_UNSURE;
+	cursor->place[PLACE_CALLER] = 0;
+	advance(decoder, RECORD_BYTES);
+}
+
+/* Decodes one record of any kind, into at most one event. */
+static NOINLINE void decode_any(struct decoder *decoder)
+{
+	if (decoder->end - decoder->at < RECORD_BYTES) {
+		skip_damage(decoder, cut_short());
+		return;
+	}
+
+	const struct record record = record_at(decoder->at, decoder->big_endian);
+	const int64_t step = record.time - decoder->cursor->time;
+
+	if (!record_is_sound(record))
+		skip_damage(decoder, _("records are overwritten"));
+	else if (record_type(record) == RECORD_LOST && !record_has_payload(record))
+		decode_loss(decoder, record);
+	else if (record_type(record) == RECORD_LOST)
+		skip_damage(decoder, _("records are overwritten"));
+	else if ((step < -TIME_SLACK || step >= TIME_SLACK) && time_is_spoiled(decoder, record))
+		skip_damage(decoder, _("a record's time is overwritten"));
+	else if (record_type(record) == RECORD_EVENT)
+		decode_note(decoder, record);
+	else
+		decode_call(decoder, record);
+}
+
+/*
+ * Decodes the calls that start before @stop for as long as there is nothing special about them,
+ * exactly as decode_any() would.
+ */
+static ALWAYS_INLINE void decode_plain_calls(struct decoder *decoder, const uint8_t *stop,
+					     bool big_endian)
+{
+	struct uftrace_cursor *cursor = decoder->cursor;
+	struct batch *batch = decoder->batch;
+	struct event *event = batch->events + batch->count;
+	const struct event *full = batch->events + batch->capacity;
+	const struct site_table *table = decoder->scope.session->sites;
+	const uint32_t task = cursor->stream->task;
+	const int64_t until = decoder->scope.until;
+	const uint8_t *at = decoder->at;
+	uint64_t height = cursor->place[PLACE_HEIGHT];
+	int64_t time = cursor->time;
+
+	while (at < stop && event < full) {
+		const struct record record = record_at(at, big_endian);
+		const uint64_t is_exit = record.word & RECORD_EXIT, level = height - is_exit;
+
+		if (UNLIKELY(!record_has_magic(record) || !record_is_call(record) ||
+			     record_depth(record) != level ||
+			     (uint64_t)(record.time - time) >= TIME_SLACK || record.time >= until))
+			break;
+
+		const struct site_slot *slot =
+			site_slot_of(table, site_key(record_address(record), 0));
+
+		if (UNLIKELY(!slot))
+			break;
+
+		struct site *site = slot->site;
+
+		if (UNLIKELY(!site))
+			site = uftrace_site_find(&decoder->recording->sites, &decoder->scope,
+						 record_address(record));
+		fill_call(event, record, site, task, (uint32_t)level);
+		if (record_has_payload(record)) {
+			const uint8_t *payload = at + RECORD_BYTES;
+			const size_t size = measure_payload(
+				site_plan(&decoder->recording->sites, site, record_type(record)),
+				payload, LIMIT_UFTRACE_PAYLOAD_BYTES, big_endian);
+
+			if (UNLIKELY(size == UNKNOWN_SIZE ||
+				     !may_follow(record.time,
+						 record_at(payload + size, big_endian))))
+				break;
+			set_payload(event, payload, size);
+			at += size;
+		}
+		at += RECORD_BYTES;
+		time = record.time;
+		height = level + 1 - is_exit;
+		event++;
+	}
+	batch->count = (uint32_t)(event - batch->events);
+	cursor->time = time;
+	cursor->place[PLACE_HEIGHT] = height;
+	advance(decoder, (size_t)(at - decoder->at));
+}
+
+static bool can_go_on(const struct decoder *decoder)
+{
+	const struct uftrace_cursor *cursor = decoder->cursor;
+	const struct batch *batch = decoder->batch;
+
+	/* A batch ends with its block, so that a cursor never pins more than one read. */
+	return batch->count < batch->capacity && cursor->offset < cursor->window.end &&
+	       (!batch->count || window_holds(&cursor->window, cursor->offset, LOOKAHEAD));
+}
+
+static void read_calls(struct uftrace_cursor *cursor, struct batch *batch)
+{
+	struct recording *recording = recording_of(cursor->base.trace);
+	struct decoder decoder = {
+		.recording = recording,
+		.cursor = cursor,
+		.batch = batch,
+		.scope = uftrace_scope_at(&recording->sessions, cursor->stream->number,
+					  cursor->time),
+		.big_endian = recording->info.big_endian,
+	};
+
+	while (can_go_on(&decoder)) {
+		const size_t size = bring_into_view(&decoder);
+		const uint32_t before = batch->count;
+
+		if (size > LOOKAHEAD && cursor->time && !cursor->place[PLACE_CALLER]) {
+			if (decoder.big_endian)
+				decode_plain_calls(&decoder, decoder.end - LOOKAHEAD, true);
+			else
+				decode_plain_calls(&decoder, decoder.end - LOOKAHEAD, false);
+		}
+		if (batch->count > before) {
+			block_list_add(batch->blocks, cursor->window.block);
+			continue;
+		}
+		decode_any(&decoder);
+		if (batch->count > before && batch->events[before].payload)
+			block_list_add(batch->blocks, cursor->window.block);
+	}
+}
+
+const struct stream_kind uftrace_call_streams = { "", read_calls };

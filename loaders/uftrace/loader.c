@@ -1,0 +1,163 @@
+/* uftrace data directories: the loader's table, and the operations that every stream shares. */
+#include "loaders/uftrace/kernel.h"
+#include "loaders/uftrace/notes.h"
+#include "loaders/uftrace/uftrace.h"
+
+static void name_types(struct recording *recording)
+{
+	static const char *const names[COUNT_OF(recording->type_names)] = {
+		[TYPE_LOST] = "LOST",
+		[TYPE_SWITCH_OUT] = "linux:sched-out",
+		[TYPE_PREEMPTED] = "linux:sched-out (pre-empted)",
+		[TYPE_SWITCH_IN] = "linux:sched-in",
+		[TYPE_TASK_NEW] = "linux:task-new",
+		[TYPE_TASK_EXIT] = "linux:task-exit",
+		[TYPE_TASK_NAME] = "linux:task-name",
+		[TYPE_EXTERNAL] = "external-data",
+	};
+	struct catalog *catalog = recording->trace.catalog;
+
+	for (size_t type = 0; type < COUNT_OF(names); type++)
+		recording->type_names[type] = catalog_add_string(catalog, names[type]);
+	recording->wait_names[false] = catalog_add_string(catalog, "linux:schedule");
+	recording->wait_names[true] = catalog_add_string(catalog, "linux:schedule (pre-empted)");
+}
+
+static struct error *recording_open(struct trace *trace)
+{
+	struct recording *recording = recording_of(trace);
+	const struct folder *folder = &recording->folder;
+	const struct uftrace_info *info = &recording->info;
+	struct error *error = uftrace_folder_open(&recording->folder, trace);
+
+	if (!error)
+		error = uftrace_info_read(&recording->info, folder, trace->catalog);
+	if (error)
+		return error;
+	trace->opens_on_calls = true;
+	uftrace_info_set_times(info, folder, trace);
+	name_types(recording);
+	uftrace_sessions_read(&recording->sessions, folder, trace->catalog,
+			      uftrace_info_value(info, "exename", ""));
+	uftrace_modules_init(&recording->modules, trace->catalog, folder,
+			     !(info->features & FEATURE_RELATIVE_SYMBOLS));
+	uftrace_sites_init(&recording->sites, info, &recording->modules);
+	uftrace_notes_read(recording);
+	recording->kernel = uftrace_kernel_open(recording);
+	return uftrace_streams_find(recording);
+}
+
+static void recording_close(struct trace *trace)
+{
+	struct recording *recording = recording_of(trace);
+
+	uftrace_kernel_close(recording->kernel);
+	free(recording->streams.items);
+	map_free(&recording->tasks);
+	map_free(&recording->note_names);
+	uftrace_sites_free(&recording->sites, &recording->sessions);
+	uftrace_modules_free(&recording->modules);
+	uftrace_sessions_free(&recording->sessions);
+	uftrace_info_free(&recording->info);
+	free(recording->folder.files.items);
+}
+
+static struct uftrace_cursor *cursor_of(struct stream_cursor *base)
+{
+	return CONTAINER_OF(base, struct uftrace_cursor, base);
+}
+
+static struct stream_cursor *cursor_open(struct trace *trace, uint32_t stream, size_t read_size)
+{
+	struct uftrace_cursor *cursor = xcalloc(1, sizeof(*cursor));
+
+	cursor->base.trace = trace;
+	cursor->stream = &recording_of(trace)->streams.items[stream];
+	cursor->window = window_of(trace->catalog, cursor->stream->input, read_size);
+	return &cursor->base;
+}
+
+static void cursor_close(struct stream_cursor *base)
+{
+	window_free(&cursor_of(base)->window);
+	free(cursor_of(base));
+}
+
+static void cursor_read(struct stream_cursor *base, struct batch *batch)
+{
+	struct uftrace_cursor *cursor = cursor_of(base);
+
+	cursor->stream->kind->read(cursor, batch);
+	base->progress = MIN(cursor->offset, cursor->window.end);
+	if (!batch->count)
+		window_free(&cursor->window);
+}
+
+static void cursor_save(const struct stream_cursor *base, struct text *out)
+{
+	const struct uftrace_cursor *cursor = CONTAINER_OF(base, const struct uftrace_cursor, base);
+
+	text_varint(out, cursor->offset);
+	text_varint(out, (uint64_t)cursor->time);
+	for (size_t i = 0; i < COUNT_OF(cursor->place); i++)
+		text_varint(out, cursor->place[i]);
+}
+
+static void cursor_restore(struct stream_cursor *base, struct reader *saved)
+{
+	struct uftrace_cursor *cursor = cursor_of(base);
+	const uint64_t offset = reader_varint(saved);
+
+	base->progress = cursor->offset = MIN(offset, cursor->window.end);
+	cursor->time = (int64_t)(reader_varint(saved) & INT64_MAX);
+	for (size_t i = 0; i < COUNT_OF(cursor->place); i++)
+		cursor->place[i] = reader_varint(saved);
+}
+
+static bool locate(struct trace *trace, const struct event *event, struct text *path,
+		   uint32_t *line)
+{
+	struct debug_details details = { 0 };
+
+	if (event->type < TYPE_UNDECODED_CALL || !event_site(event)->place.symbol)
+		return false;
+
+	const struct place *place = &event_site(event)->place;
+
+	uftrace_debug_details(&recording_of(trace)->modules, place->module, place->symbol,
+			      &details);
+
+	const bool found = details.file.length;
+
+	text_append(path, details.file.data, details.file.length);
+	*line = details.line;
+	uftrace_debug_details_free(&details);
+	return found;
+}
+
+static void describe(struct trace *trace, struct fact_sink *sink)
+{
+	uftrace_info_describe(&recording_of(trace)->info, trace, sink);
+}
+
+const struct loader uftrace_loader = {
+	.name = "uftrace",
+	.default_path = "uftrace.data",
+	.version = 1,
+	.trace_size = sizeof(struct recording),
+	.probe = uftrace_probe,
+	.open = recording_open,
+	.close = recording_close,
+	.cursor_open = cursor_open,
+	.cursor_close = cursor_close,
+	.read = cursor_read,
+	.save = cursor_save,
+	.restore = cursor_restore,
+	.text = uftrace_text,
+	.fields = uftrace_fields,
+	.locate = locate,
+	.describe = describe,
+	.print = uftrace_print,
+	.print_start = uftrace_print_start,
+	.print_end = uftrace_print_end,
+};

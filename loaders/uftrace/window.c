@@ -1,0 +1,155 @@
+#include "loaders/uftrace/window.h"
+
+#include <errno.h>
+
+#include "lib/i18n.h"
+#include "lib/number.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+struct window window_of(struct catalog *catalog, struct input *input, size_t read_size)
+{
+	return (struct window){
+		.catalog = catalog, .input = input, .read_size = read_size, .end = input->size
+	};
+}
+
+void window_free(struct window *window)
+{
+	block_unref(window->block);
+	window->block = NULL;
+}
+
+static void window_move(struct window *window, uint64_t offset, size_t wanted)
+{
+	const size_t size = MIN(window->read_size + wanted, window->end - offset);
+
+	block_unref(window->block);
+	window->block = input_read_block(window->input, offset, size);
+	window->start = offset;
+	if (window->block->size < size) {
+		window->end = offset + window->block->size;
+		catalog_damage(window->catalog, window->input->path, window->end, "%s",
+			       errno ? strerror(errno) : _("the file shrank while it was open"));
+	}
+}
+
+size_t window_fetch(struct window *window, uint64_t offset, size_t wanted, const uint8_t **at)
+{
+	offset = MIN(offset, window->end);
+	if (!window_holds(window, offset, wanted))
+		window_move(window, offset, wanted);
+	*at = window->block->data + (offset - window->start);
+	return window->block->size - (offset - window->start);
+}
+
+const char *window_line(struct window *window, uint64_t *offset, size_t *length)
+{
+	const uint8_t *line, *end;
+	size_t size;
+
+	for (size_t wanted = 1;; wanted = size * 2) {
+		size = window_fetch(window, *offset, wanted, &line);
+		size = MIN(size, LIMIT_UFTRACE_LINE_BYTES);
+		end = memchr(line, '\n', size);
+		if (end || size < wanted || size == LIMIT_UFTRACE_LINE_BYTES)
+			break;
+	}
+	if (!size)
+		return NULL;
+	if (!end && size == LIMIT_UFTRACE_LINE_BYTES)
+		catalog_damage(window->catalog, window->input->path, *offset,
+			       _("a line is longer than the limit of %d MiB"),
+			       LIMIT_UFTRACE_LINE_BYTES >> 20);
+
+	const bool marked = !*offset && size >= 3 && !memcmp(line, BYTE_ORDER_MARK, 3);
+
+	*length = end ? (size_t)(end - line) : size;
+	*offset += *length + (end != NULL);
+	if (marked) {
+		line += 3;
+		*length -= 3;
+	}
+	if (*length && line[*length - 1] == '\r')
+		--*length;
+	return (const char *)line;
+}
+
+struct line_reader line_reader_of(struct catalog *catalog, struct input *input, size_t read_size)
+{
+	return (struct line_reader){ .window = window_of(catalog, input, read_size) };
+}
+
+void line_reader_free(struct line_reader *lines)
+{
+	window_free(&lines->window);
+	text_free(&lines->line);
+}
+
+char *line_reader_next(struct line_reader *lines)
+{
+	for (;;) {
+		size_t length;
+
+		lines->offset = lines->next;
+
+		const char *line = window_line(&lines->window, &lines->next, &length);
+
+		if (!line)
+			return NULL;
+		if (memchr(line, '\0', length)) {
+			line_reader_reject(lines);
+		} else if (length) {
+			lines->line.length = 0;
+			text_append(&lines->line, line, length);
+			text_terminate(&lines->line);
+			return lines->line.data;
+		}
+	}
+}
+
+void line_reader_reject(struct line_reader *lines)
+{
+	if (!lines->rejected++)
+		catalog_damage(lines->window.catalog, lines->window.input->path, lines->offset,
+			       _("a line cannot be understood and is left out"));
+}
+
+static bool is_digit_at(const char *at, const char *end)
+{
+	return at < end && *at >= '0' && *at <= '9';
+}
+
+const char *scan_seconds(const char *at, const char *end, int64_t *nanoseconds)
+{
+	int64_t seconds = 0;
+
+	if (!is_digit_at(at, end))
+		return NULL;
+	for (; is_digit_at(at, end); at++) {
+		seconds = seconds * 10 + (*at - '0');
+		if (seconds >= INT64_MAX / NANOSECONDS_PER_SECOND)
+			return NULL;
+	}
+	*nanoseconds = seconds * NANOSECONDS_PER_SECOND;
+	if (at < end && *at == '.') {
+		for (int64_t unit = NANOSECONDS_PER_SECOND / 10; is_digit_at(++at, end); unit /= 10)
+			*nanoseconds += unit * (*at - '0');
+	}
+	return at;
+}
+
+char *scan_hex(const char *at, uint64_t *value)
+{
+	size_t count = 0;
+
+	for (*value = 0; count < 16; count++) {
+		const uint32_t digit = (uint32_t)at[count] - '0';
+		const uint32_t letter = ((uint32_t)at[count] | 0x20) - 'a';
+
+		if (digit > 9 && letter > 5)
+			break;
+		*value = *value << 4 | (digit > 9 ? letter + 10 : digit);
+	}
+	return count ? (char *)at + count : NULL;
+}
