@@ -228,7 +228,7 @@ static ALWAYS_INLINE void fill_call(struct event *event, struct record record,
 	*event = (struct event){
 		.time = record.time,
 		.duration = DURATION_UNKNOWN,
-		.extra = (uintptr_t)site | (record.word & RECORD_EXIT),
+		.extra = (uintptr_t)site,
 		.type = TYPE_CALL + site->name,
 		.name = site->name,
 		.function = site->name,

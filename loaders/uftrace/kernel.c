@@ -252,7 +252,6 @@ static void fill_call(struct uftrace_kernel *data, const uint8_t *payload, enum 
 
 	event->type = TYPE_KERNEL_CALL;
 	event->kind = type == RECORD_EXIT ? EVENT_EXIT : EVENT_ENTER;
-	event->extra = type == RECORD_EXIT;
 	event->name = event->function = function_name(data, field_number(graph->function, payload));
 	event->domain = DOMAIN_KERNEL;
 	event->level = (uint16_t)CLAMP(depth, 0, LEVEL_NONE - 1);

@@ -99,7 +99,7 @@ static ALWAYS_INLINE char *put_caller(const struct recording *recording, const s
 static void append_call(struct recording *recording, const struct event *event, struct text *out)
 {
 	const struct name *name = catalog_name(recording->trace.catalog, event->name);
-	const bool is_exit = event_is_exit(event);
+	const bool is_exit = event->kind == EVENT_EXIT;
 	char *at = text_reserve(out, LINE_ROOM + name->length);
 
 	at = put_call(recording, event, name, !is_exit && has_values(event), out, at);
@@ -326,7 +326,7 @@ void uftrace_print(struct trace *trace, const struct event *events, size_t count
 		/* As in uftrace, the kernel's calls show only under one of the program's. */
 		if (UNLIKELY(event->type == TYPE_KERNEL_CALL && event->depth <= event->level))
 			continue;
-		if (UNLIKELY(!is_function_call(event) || !event_bounds_call(event)))
+		if (UNLIKELY(!is_function_call(event)))
 			print_comment(&printer, event, folds ? event + 1 : NULL);
 		else if (event->kind == EVENT_ENTER)
 			print_entry(&printer, event, folds ? event + 1 : NULL);

@@ -76,18 +76,9 @@ static inline struct recording *recording_of(struct trace *trace)
 	return CONTAINER_OF(trace, struct recording, trace);
 }
 
-/*
- * The index shows a call past its depth limit as a plain event, so `kind` does not always tell an
- * exit. The lowest bit of `extra` does, on every call.
- */
-static inline bool event_is_exit(const struct event *event)
-{
-	return event->extra & 1;
-}
-
 static inline struct site *event_site(const struct event *event)
 {
-	return (struct site *)(uintptr_t)(event->extra & ~UINT64_C(1));
+	return (struct site *)(uintptr_t)event->extra;
 }
 
 /* Finds the task of @tid. Returns false if it has no TID.dat. */

@@ -23,7 +23,7 @@ struct walk {
 static ALWAYS_INLINE struct walk walk_of(struct recording *recording, const struct event *event)
 {
 	const struct site *site = event_site(event);
-	const bool entry = !event_is_exit(event);
+	const bool entry = event->kind == EVENT_ENTER;
 	const struct argument_plan *plan = atomic_load_explicit(
 		&site->plans[entry ? RECORD_ENTRY : RECORD_EXIT], memory_order_acquire);
 
