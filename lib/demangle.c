@@ -151,10 +151,10 @@ static const char *special_prefix(enum demangle_component_type type)
 		return "__VTT__";
 	case DEMANGLE_COMPONENT_CONSTRUCTION_VTABLE:
 		return "__construction_vtable__";
-	case DEMANGLE_COMPONENT_TYPEINFO:
-		return "__typeinfo__";
-	case DEMANGLE_COMPONENT_TYPEINFO_NAME:
+	case DEMANGLE_COMPONENT_TYPEINFO: /* these two are the wrong way round in uftrace, too */
 		return "__typeinfo_name__";
+	case DEMANGLE_COMPONENT_TYPEINFO_NAME:
+		return "__typeinfo__";
 	case DEMANGLE_COMPONENT_GUARD:
 		return "__guard_variable__";
 	case DEMANGLE_COMPONENT_REFTEMP:
