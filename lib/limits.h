@@ -56,3 +56,7 @@
 #define LIMIT_UFTRACE_PATTERN_KIB 1024	   /* and the memory for that */
 #define LIMIT_UFTRACE_ADDRESSES 1048576	   /* further addresses are looked up every time */
 #define LIMIT_UFTRACE_UNNAMED 131072	   /* further addresses with no symbol share one name */
+
+/* trace.dat */
+#define LIMIT_TRACEDAT_OPTIONS 1048576		/* options, and sections */
+#define LIMIT_TRACEDAT_CHUNKS_BYTES (512 << 20) /* one chunk or page of every stream, together */

@@ -1,10 +1,12 @@
 /* The list of formats. */
 #include "loaders/apitrace/apitrace.h"
 #include "loaders/loader.h"
+#include "loaders/tracedat/tracedat.h"
 #include "loaders/uftrace/uftrace.h"
 
 const struct loader *const loaders[] = {
 	&uftrace_loader,
+	&tracedat_loader,
 	&apitrace_loader,
 	NULL,
 };

@@ -185,6 +185,5 @@ const struct event_field *format_number(const struct event_format *format, const
 
 bool format_is_stack(const struct event_format *format)
 {
-	return !strcmp(format->system, "ftrace") &&
-	       (!strcmp(format->name, "kernel_stack") || !strcmp(format->name, "user_stack"));
+	return !strcmp(format->system, "ftrace") && !strcmp(format->name, "kernel_stack");
 }

@@ -57,7 +57,7 @@ const struct event_field *format_field(const struct event_format *format, const 
 /* The same, but NULL unless it is a FIELD_NUMBER. */
 const struct event_field *format_number(const struct event_format *format, const char *name);
 
-/* Whether this is kernel_stack or user_stack, whose `caller` is then a FIELD_TAIL. */
+/* Whether this is kernel_stack, whose `caller` is then a FIELD_TAIL. */
 bool format_is_stack(const struct event_format *format);
 
 /* The value of a FIELD_NUMBER, extended to 64 bits by its sign if it has one. */

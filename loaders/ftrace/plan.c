@@ -155,7 +155,7 @@ static void recognise_special(const struct event_format *format, struct print_pl
 	if (format_is_stack(format)) {
 		plan->data = format_field(format, "caller");
 		plan->count = format_number(format, "size");
-		if (plan->data)
+		if (plan->data && plan->steps && plan->steps->kind != STEP_END)
 			plan->kind = PLAN_STACK;
 	} else if (!strcmp(format->system, "ftrace") && !strcmp(format->name, "bprint")) {
 		plan->data = format_field(format, "buf");

@@ -97,17 +97,25 @@ struct span stack_entries(const struct print_plan *plan, const struct record *re
 	return span_of(all.data, length);
 }
 
+/* Prints every entry as the print format does its first two. */
 static void append_stack(const struct print_plan *plan, const struct record *record,
 			 struct text *out)
 {
-	struct kernel *kernel = record->kernel;
 	const struct span entries = stack_entries(plan, record);
+	const struct step *step = plan->steps;
+	const size_t most = out->length + LIMIT_PRINT_TEXT_BYTES;
 
-	for (size_t at = 0; at < entries.length; at += kernel->long_size) {
-		text_string(out, "\t=> ");
-		append_symbol(out, kernel, stack_entry(kernel, entries, at), false);
-		text_char(out, '\n');
+	if (!entries.length)
+		return;
+	for (size_t at = 0; at < entries.length && out->length < most;
+	     at += record->kernel->long_size) {
+		append_span(out, step[at > 0].literal);
+		convert_number(out, record->kernel, &step->conversion,
+			       stack_entry(record->kernel, entries, at));
 	}
+	while (step->kind != STEP_END)
+		step++;
+	append_span(out, step->literal);
 }
 
 static bool append_bprint(const struct print_plan *plan, const struct record *record,

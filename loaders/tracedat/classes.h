@@ -1,0 +1,44 @@
+/* What each kind of kernel event means, worked out once from its format. */
+#pragma once
+
+#include "loaders/tracedat/tracedat.h"
+
+/* This many bytes of a column of the dump can always be read, so that it is one wide copy. */
+#define COLUMN_ROOM 32
+
+enum meaning {
+	MEANING_PLAIN, /* the template says it all */
+	MEANING_SWITCH,
+	MEANING_OTHER, /* something is done to another task */
+	MEANING_GRAPH,
+	MEANING_RAW_SYSCALL,
+	MEANING_NAMED_SYSCALL,
+	MEANING_HANDLER, /* named by a string */
+	MEANING_VECTOR,	 /* named by the label of a number */
+};
+
+enum domain {
+	DOMAIN_GRAPH,
+	DOMAIN_SYSCALL,
+	DOMAIN_SOFTIRQ,
+	DOMAIN_IRQ,
+	DOMAIN_VECTOR, /* on ARM these come within an IRQ's handler */
+};
+
+struct event_class {
+	struct event template;
+	const struct event_format *format; /* NULL if the file has none for this ID */
+	uint8_t meaning;
+	/* What the meaning is about: a pid, an address, a number or a name. */
+	const struct event_field *subject;
+	/* These may be NULL. */
+	const struct event_field *subject_comm, *own_comm, *state, *depth, *called, *returned,
+		*result;
+	uint32_t dead, blocked, idle, asleep; /* the bits of `state` that say so */
+	const char *prefix;		      /* of the function's name */
+	struct span column;		      /* "NAME: ", padded as a dump has it */
+	size_t heading_length;		      /* without the padding */
+};
+
+/* The caller frees it. */
+struct event_class *class_new(struct tracedat *file, uint16_t id);

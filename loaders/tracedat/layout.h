@@ -1,0 +1,18 @@
+/* Events as text and as fields. All but the first are operations of struct loader. */
+#pragma once
+
+#include "loaders/tracedat/tracedat.h"
+
+/* Lays out the columns that depend only on the metadata. */
+void tracedat_prepare_layout(struct tracedat *file);
+
+void tracedat_text(struct trace *trace, const struct event *event, struct text *out);
+void tracedat_fields(struct trace *trace, const struct event *event, struct field_sink *sink);
+void tracedat_print_start(struct trace *trace, struct text *out);
+
+/* The layout of `trace-cmd report -t -N`. */
+void tracedat_print(struct trace *trace, const struct event *events, size_t count,
+		    struct text *out);
+
+/* describe.c */
+void tracedat_describe(struct trace *trace, struct fact_sink *sink);

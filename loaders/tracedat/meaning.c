@@ -1,0 +1,337 @@
+#include "loaders/tracedat/meaning.h"
+
+#include <xxhash.h>
+
+#include "lib/number.h"
+#include "loaders/ftrace/render.h"
+#include "loaders/tracedat/chunks.h"
+#include "loaders/tracedat/syscalls.h"
+
+/* An entry of the cache of tasks is the key, whether the command lines name it, and its id + 1. */
+#define TASK_KEY_SHIFT 30
+#define TASK_IS_NAMED (UINT64_C(1) << 29)
+#define IDLE_KEY (UINT64_C(1) << 32)
+
+#define BUFFERS_SAMPLED 63
+#define SAMPLE_BYTES 65536
+#define SHORT_NAME_BYTES 128
+
+void meanings_free(struct meanings *meanings)
+{
+	for (size_t id = 0; meanings && id < KERNEL_EVENT_IDS; id++) {
+		if (meanings->classes[id])
+			free(meanings->classes[id]);
+	}
+	free(meanings);
+}
+
+const struct event_class *meanings_add_class(struct tracedat *file, uint16_t id)
+{
+	struct event_class *class = class_new(file, id), *earlier = NULL;
+
+	if (atomic_compare_exchange_strong(&file->meanings->classes[id], &earlier, class))
+		return class;
+	free(class);
+	return earlier;
+}
+
+static uint32_t name_id(struct tracedat *file, struct span text)
+{
+	_Atomic uint32_t *slot =
+		&file->meanings->names[XXH3_64bits(text.data, text.length) % NAME_SLOTS];
+	uint32_t id = atomic_load_explicit(slot, memory_order_acquire);
+	const struct name *name = catalog_name(file->trace.catalog, id);
+
+	if (name->length != text.length || memcmp(name->text, text.data, text.length) != 0) {
+		id = catalog_add_name(file->trace.catalog, text.data, text.length);
+		atomic_store_explicit(slot, id, memory_order_release);
+	}
+	return id;
+}
+
+static NOINLINE uint64_t add_task(struct tracedat *file, int32_t pid, uint16_t cpu)
+{
+	struct catalog *catalog = file->trace.catalog;
+	const struct command *command = command_of(file, pid);
+	const struct task_key key = { .number = pid ? pid : cpu,
+				      .kind = pid ? TASK_THREAD : TASK_IDLE,
+				      .machine = file->trace.machine };
+	uint32_t comm = 0;
+
+	if (!pid)
+		comm = catalog_add_string(catalog, "<idle>");
+	else if (command)
+		comm = catalog_add_name(catalog, command->name.data, command->name.length);
+	return (comm ? TASK_IS_NAMED : 0) | (catalog_add_task(catalog, key, comm) + 1);
+}
+
+static inline uint64_t find_task(struct tracedat *file, int32_t pid, uint16_t cpu)
+{
+	const uint64_t key = pid ? (uint32_t)pid : IDLE_KEY | (TASK_SLOTS - 1U - cpu);
+	_Atomic uint64_t *slot = &file->meanings->tasks[key % TASK_SLOTS];
+	uint64_t entry = atomic_load_explicit(slot, memory_order_acquire);
+
+	if (UNLIKELY(entry >> TASK_KEY_SHIFT != key)) {
+		entry = key << TASK_KEY_SHIFT | add_task(file, pid, cpu);
+		atomic_store_explicit(slot, entry, memory_order_release);
+	}
+	return entry;
+}
+
+static inline uint32_t task_id(uint64_t entry)
+{
+	return (uint32_t)(entry & (TASK_IS_NAMED - 1)) - 1;
+}
+
+/* The name in @field, unless the command lines have one for the task. */
+static uint32_t learn_comm(struct tracedat *file, uint64_t entry, const struct event_field *field,
+			   const struct event *event)
+{
+	if (entry & TASK_IS_NAMED || !field)
+		return 0;
+	return name_id(file, span_string(field_bytes(field, event->payload, event->size)));
+}
+
+static void interpret_other(struct tracedat *file, const struct event_class *class,
+			    struct event *event)
+{
+	const uint64_t other =
+		find_task(file, (int32_t)field_number(class->subject, event->payload), event->cpu);
+
+	event->other = task_id(other);
+	event->other_comm = learn_comm(file, other, class->subject_comm, event);
+	if (event->role == ROLE_RENAME && !event->other_comm)
+		event->role = ROLE_NONE;
+}
+
+static enum task_state state_of(const struct event_class *class, const uint8_t *payload)
+{
+	if (!class->state)
+		return STATE_UNKNOWN;
+
+	const uint64_t bits = field_number(class->state, payload);
+
+	if (bits & class->dead)
+		return STATE_DEAD;
+	/* Before Linux 4.14 an idle kernel thread has the bit for blocked as well. */
+	if (bits & class->blocked && !(bits & class->idle))
+		return STATE_BLOCKED;
+	return bits & (class->idle | class->asleep) ? STATE_SLEEPING : STATE_RUNNABLE;
+}
+
+static void interpret_graph(struct tracedat *file, const struct event_class *class,
+			    struct event *event)
+{
+	const uint64_t address = field_number(class->subject, event->payload);
+	const struct kernel_symbol *symbol =
+		symbol_table_find(kernel_symbols(&file->kernel), address);
+	const uint64_t depth =
+		class->depth ? field_number(class->depth, event->payload) : LEVEL_NONE;
+	char digits[NUMBER_ROOM] = "0x";
+
+	event->function =
+		name_id(file, symbol ? symbol->name
+				     : span_of(digits, put_hex(digits + 2, address) - digits));
+	event->level = (uint16_t)MIN(depth, LEVEL_NONE);
+	/* These two are nanoseconds whatever the trace's clock is. */
+	if (event->kind == EVENT_EXIT && class->called && class->returned &&
+	    file->trace.clock == CLOCK_KIND_NANOSECONDS) {
+		const int64_t duration = (int64_t)(field_number(class->returned, event->payload) -
+						   field_number(class->called, event->payload));
+
+		event->duration = MAX(duration, DURATION_UNKNOWN);
+	}
+}
+
+static uint32_t syscall_function(struct tracedat *file, int64_t number)
+{
+	struct meanings *meanings = file->meanings;
+	const bool has_slot = (uint64_t)number < SYSCALL_SLOTS;
+	uint32_t id = has_slot ? meanings->syscalls[number] : 0;
+
+	if (UNLIKELY(!id)) {
+		struct text name = { 0 };
+
+		if (!meanings->syscall_names)
+			meanings->syscall_names = syscalls_of(file);
+		syscalls_name(meanings->syscall_names, number, &name);
+		id = catalog_add_name(file->trace.catalog, name.data, name.length);
+		text_free(&name);
+		if (has_slot)
+			meanings->syscalls[number] = id;
+	}
+	return id;
+}
+
+static bool starts_with_raw_syscalls(struct tracedat *file, const struct stream *stream)
+{
+	const uint32_t page_size = stream_buffer(file, stream)->page_size;
+	struct ring_page page;
+	struct ring_record record;
+	bool found = false;
+
+	if (stream_buffer(file, stream)->is_text || chunk_is_end(file, stream, stream->start))
+		return false;
+
+	struct block *block = chunk_read(file, stream, stream->start, SAMPLE_BYTES).block;
+
+	for (size_t at = 0; block && at < block->size && !found; at += page_size) {
+		if (!ring_page_open(&page, &file->kernel, block->data + at, block->size - at,
+				    page_size))
+			continue;
+		while (!found && ring_page_next(&page, &record) == RING_EVENT)
+			found = class_of(file, kernel_event_id(&file->kernel, record.payload))
+					->meaning == MEANING_RAW_SYSCALL;
+	}
+	block_unref(block);
+	return found;
+}
+
+/* The file does not say which events were enabled, so the start of each stream is sampled. */
+static bool raw_syscalls_are_elsewhere(struct tracedat *file, uint32_t buffer)
+{
+	const uint64_t known = UINT64_C(1) << BUFFERS_SAMPLED;
+	uint64_t buffers = file->meanings->raw_syscall_buffers;
+
+	if (!buffers) {
+		buffers = known;
+		for (size_t i = 0; i < file->streams.count; i++) {
+			const struct stream *stream = &file->streams.items[i];
+
+			if (stream->buffer < BUFFERS_SAMPLED &&
+			    starts_with_raw_syscalls(file, stream))
+				buffers |= UINT64_C(1) << stream->buffer;
+		}
+		file->meanings->raw_syscall_buffers = buffers;
+	}
+	return buffers != known && (buffer >= BUFFERS_SAMPLED || !(buffers >> buffer & 1));
+}
+
+/* With both kinds of events enabled each call is recorded twice in a row, and the first counts. */
+static void interpret_syscall(struct interpreter *interpreter, const struct event_class *class,
+			      struct event *event, int32_t pid)
+{
+	struct tracedat *file = interpreter->file;
+	const int64_t number = (int64_t)field_number(class->subject, event->payload);
+	const bool is_raw = class->meaning == MEANING_RAW_SYSCALL;
+	const uint64_t edge =
+		(uint64_t)(uint32_t)pid << 32 | (uint32_t)number << 3 | event->kind << 1 | is_raw;
+
+	if (interpreter->last_syscall == (edge ^ 1) ||
+	    (!is_raw && file->buffers.count > 1 &&
+	     raw_syscalls_are_elsewhere(file, interpreter->stream->buffer))) {
+		interpreter->last_syscall = 0;
+		event->kind = EVENT_INSTANT;
+		event->function = 0;
+		return;
+	}
+	interpreter->last_syscall = edge;
+	/* A return from a signal handler has lost its number by the time that it exits. */
+	if (is_raw && (number >= 0 || event->kind == EVENT_ENTER))
+		event->function = syscall_function(file, number);
+}
+
+static uint32_t prefixed_name(struct tracedat *file, const char *prefix, struct span name)
+{
+	char whole[SHORT_NAME_BYTES];
+	const size_t start = strlen(prefix), length = MIN(name.length, sizeof(whole) - start);
+
+	memcpy(mempcpy(whole, prefix, start), name.data, length);
+	return name_id(file, span_of(whole, start + length));
+}
+
+static uint32_t vector_function(struct tracedat *file, const struct event_class *class,
+				const struct event *event)
+{
+	const uint64_t number = field_number(class->subject, event->payload);
+	const bool has_slot = class->template.domain == DOMAIN_SOFTIRQ && number < SOFTIRQ_SLOTS;
+	uint32_t id = has_slot ? file->meanings->softirqs[event->kind == EVENT_EXIT][number] : 0;
+
+	if (!id) {
+		struct text label = { 0 };
+
+		render_field_label(&file->kernel, class->format, class->subject, event->payload,
+				   event->size, &label);
+		if (!label.length)
+			text_unsigned(&label, number);
+		id = prefixed_name(file, class->prefix, span_of(label.data, label.length));
+		text_free(&label);
+		if (has_slot)
+			file->meanings->softirqs[event->kind == EVENT_EXIT][number] = id;
+	}
+	return id;
+}
+
+static void interpret(struct interpreter *interpreter, const struct event_class *class,
+		      struct event *event, int32_t pid, uint64_t task)
+{
+	struct tracedat *file = interpreter->file;
+
+	switch (class->meaning) {
+	case MEANING_SWITCH:
+		event->state = state_of(class, event->payload);
+		event->comm = learn_comm(file, task, class->own_comm, event);
+		interpret_other(file, class, event);
+		break;
+	case MEANING_OTHER:
+		interpret_other(file, class, event);
+		break;
+	case MEANING_GRAPH:
+		interpret_graph(file, class, event);
+		break;
+	case MEANING_HANDLER:
+		event->function = prefixed_name(
+			file, class->prefix,
+			span_string(field_bytes(class->subject, event->payload, event->size)));
+		break;
+	case MEANING_VECTOR:
+		event->function = vector_function(file, class, event);
+		break;
+	default:
+		interpret_syscall(interpreter, class, event, pid);
+	}
+}
+
+uint32_t interpret_page(struct interpreter *interpreter, struct ring_page *page,
+			struct event *events, uint32_t count, enum ring_step *step,
+			struct ring_record *spoilt)
+{
+	struct tracedat *file = interpreter->file;
+	const uint64_t stream = (uint64_t)(interpreter->stream - file->streams.items);
+	const uint16_t cpu = interpreter->stream->cpu;
+	struct event *event = events;
+	struct ring_record record;
+
+	for (; event < events + count; event++) {
+		const enum ring_step found = ring_page_next(page, &record);
+
+		if (found != RING_EVENT) {
+			*step = found;
+			break;
+		}
+
+		const struct event_class *class =
+			class_of(file, kernel_event_id(&file->kernel, record.payload));
+
+		if (UNLIKELY(class->format &&
+			     !format_accepts(class->format, record.payload, record.size))) {
+			*step = RING_EVENT;
+			*spoilt = record;
+			break;
+		}
+
+		const int32_t pid = class_pid(file, class, record.payload, record.size);
+		const uint64_t task = find_task(file, pid, cpu);
+
+		*event = class->template;
+		event->time = clock_correct(&file->clock, cpu, page->time);
+		event->payload = record.payload;
+		event->extra = stream;
+		event->size = record.size;
+		event->task = task_id(task);
+		event->cpu = cpu;
+		if (class->meaning != MEANING_PLAIN)
+			interpret(interpreter, class, event, pid, task);
+	}
+	return (uint32_t)(event - events);
+}
