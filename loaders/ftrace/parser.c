@@ -174,9 +174,11 @@ static struct type_name parse_type_name(struct parser *parser)
 
 	if (span_is(lexer->text, "typeof") || span_is(lexer->text, "__typeof__")) {
 		lexer_next(lexer);
+		parser_expect(parser, '(');
 
-		const struct node example = parse_unary(parser);
+		const struct node example = parse_expression(parser);
 
+		parser_expect(parser, ')');
 		if (example.sort == SORT_NUMBER)
 			type.base = example.type;
 	} else {
