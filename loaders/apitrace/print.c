@@ -8,6 +8,7 @@
 
 #define FLOAT_DIGITS 7
 #define DOUBLE_DIGITS 16
+#define RECENT_FLOAT_BITS 9
 /* Enough for a short name, a number, and the punctuation around them. */
 #define STEP_ROOM (2 * SIGNATURE_NAME_ROOM + REAL_ROOM + 2 * NUMBER_ROOM)
 
@@ -86,6 +87,31 @@ static void append_quoted(struct text *out, const char *string, size_t size)
 	text_char(out, '"');
 }
 
+/* Floats are most of the text, and most of them were seen a moment ago. */
+static ALWAYS_INLINE char *put_float(char *to, const uint8_t **from)
+{
+	static _Thread_local struct {
+		uint32_t bits;
+		uint32_t length; /* 0 in a free slot */
+		char text[16];
+	} recent[1 << RECENT_FLOAT_BITS];
+	const uint32_t bits = load_u32(*from, false);
+	const size_t slot = bits * UINT32_C(0x9e3779b1) >> (32 - RECENT_FLOAT_BITS);
+	const float value = payload_float(from);
+
+	if (recent[slot].bits == bits && recent[slot].length) {
+		memcpy(to, recent[slot].text, sizeof(recent[slot].text));
+		return to + recent[slot].length;
+	}
+
+	char *const end = put_real_general(to, value, FLOAT_DIGITS);
+
+	recent[slot].bits = bits;
+	recent[slot].length = (uint32_t)(end - to);
+	memcpy(recent[slot].text, to, sizeof(recent[slot].text));
+	return end;
+}
+
 static char *put_other_value(struct printer *printer, char *to, const uint8_t *at);
 
 /* Puts the value at @from, and moves that past it. */
@@ -96,7 +122,7 @@ static ALWAYS_INLINE char *put_value(struct printer *printer, char *to, const ui
 	if (type == TYPE_UNSIGNED) {
 		to = put_unsigned(to, take_number(from));
 	} else if (type == TYPE_FLOAT) {
-		to = put_real_general(to, payload_float(from), FLOAT_DIGITS);
+		to = put_float(to, from);
 	} else if (type == TYPE_ENUM) {
 		uint64_t value;
 		const struct name *name = payload_enum(printer->signatures, from, &value);

@@ -1,20 +1,12 @@
 /* The recorder's own container: "at", then raw snappy blocks, each after its 32-bit size. */
-#include <snappy-c.h>
-
 #include "lib/limits.h"
 #include "lib/reader.h"
 #include "loaders/apitrace/decoder.h"
+#include "loaders/apitrace/unsnap.h"
 
 #define MAGIC_BYTES 2
 #define SIZE_BYTES 4
 #define MOST_LENGTH_BYTES 5
-
-enum element_kind {
-	ELEMENT_LITERAL,
-	ELEMENT_NEAR_COPY,
-	ELEMENT_COPY,
-	ELEMENT_FAR_COPY,
-};
 
 struct chunk {
 	uint64_t packed_size, plain_size;
@@ -77,56 +69,6 @@ static bool skip(struct decoder *decoder, uint64_t position)
 	return true;
 }
 
-/* Returns how many bytes the next element adds to the @size that @plain holds; 0 if it is bad. */
-static size_t salvage_element(struct reader *packed, struct block *plain, size_t size)
-{
-	const uint8_t tag = reader_u8(packed);
-	uint64_t length = (tag >> 2) + 1, distance;
-
-	if ((tag & 3) == ELEMENT_LITERAL) {
-		if (length > 60) {
-			const size_t count = length - 60;
-
-			length = 1;
-			for (size_t i = 0; i < count; i++)
-				length += (uint64_t)reader_u8(packed) << 8 * i;
-		}
-		if (length > plain->size - size)
-			return 0;
-		length = MIN(length, reader_left(packed));
-		if (length)
-			memcpy(plain->data + size, reader_bytes(packed, length), length);
-		return length;
-	}
-	if ((tag & 3) == ELEMENT_NEAR_COPY) {
-		length = (tag >> 2 & 7) + 4;
-		distance = (uint64_t)(tag >> 5) << 8 | reader_u8(packed);
-	} else {
-		distance = reader_unsigned(packed, (tag & 3) == ELEMENT_COPY ? 2 : 4);
-	}
-	if (packed->failed || !distance || distance > size || length > plain->size - size)
-		return 0;
-	for (size_t i = size; i < size + length; i++)
-		plain->data[i] = plain->data[i - distance];
-	return length;
-}
-
-/* The library gives all of a chunk or nothing. This decodes up to a cut or a bad element. */
-static size_t salvage(const struct block *chunk, struct block *plain)
-{
-	struct reader packed = reader_of(chunk->data, chunk->size, false);
-	size_t size = 0, length = 1;
-
-	reader_varint(&packed);
-	for (; length && reader_left(&packed); size += length) {
-		/* Zeros would pass for one-byte literals, which no compressor writes in a row. */
-		if (!load_u64(chunk->data + packed.position, false))
-			break;
-		length = salvage_element(&packed, plain, size);
-	}
-	return size;
-}
-
 static struct block *decode_chunk(struct decoder *decoder, const struct chunk *chunk)
 {
 	const uint64_t offset = decoder->offset + SIZE_BYTES;
@@ -137,13 +79,11 @@ static struct block *decode_chunk(struct decoder *decoder, const struct chunk *c
 		decoder_end_short(decoder, offset + packed->size);
 
 	struct block *plain = block_new(chunk->plain_size);
-	size_t size = plain->size;
 
-	if (!cut && snappy_uncompress((const char *)packed->data, packed->size, (char *)plain->data,
-				      &size) != SNAPPY_OK)
+	if (!cut && !unsnap_whole(packed, plain))
 		decoder_end(decoder, ENDING_CORRUPT, decoder->offset);
 	if (decoder->ending.cause) {
-		plain = decoder_trim(plain, salvage(packed, plain));
+		plain = decoder_trim(plain, unsnap_salvage(packed, plain));
 		decoder->position += plain->size;
 	} else {
 		pass_chunk(decoder, chunk);
