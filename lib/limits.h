@@ -60,3 +60,15 @@
 /* trace.dat */
 #define LIMIT_TRACEDAT_OPTIONS 1048576		/* options, and sections */
 #define LIMIT_TRACEDAT_CHUNKS_BYTES (512 << 20) /* one chunk or page of every stream, together */
+
+/* CTF */
+#define LIMIT_CTF_FOLDERS 65536		    /* folders searched for traces */
+#define LIMIT_CTF_FOLDER_DEPTH 32	    /* levels searched below the given folder */
+#define LIMIT_CTF_CLASSES 1048576	    /* event classes in all */
+#define LIMIT_CTF_FRAGMENT_BYTES (16 << 20) /* one JSON object of CTF 2 metadata */
+#define LIMIT_CTF_FIELDS 400000		    /* fields of all the classes that are used */
+#define LIMIT_CTF_CLASS_FIELDS 32768	    /* fields of one class */
+#define LIMIT_CTF_REFERENCES 512	    /* fields of one class that give a length or a tag */
+#define LIMIT_CTF_EMPTY_FIELDS 65536	    /* fields and elements of no size in one event */
+#define LIMIT_CTF_LOOK_AHEAD 262144	    /* events searched for a CPU's first switch */
+#define LIMIT_CTF_MAPPINGS 131072	    /* loaded files and callbacks remembered for names */
