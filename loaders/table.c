@@ -1,5 +1,6 @@
 /* The list of formats. */
 #include "loaders/apitrace/apitrace.h"
+#include "loaders/ctf/ctf.h"
 #include "loaders/loader.h"
 #include "loaders/tracedat/tracedat.h"
 #include "loaders/uftrace/uftrace.h"
@@ -7,6 +8,7 @@
 const struct loader *const loaders[] = {
 	&uftrace_loader,
 	&tracedat_loader,
+	&ctf_loader,
 	&apitrace_loader,
 	NULL,
 };

@@ -1,0 +1,150 @@
+/* The loop that turns a packet's bytes into events. */
+#include "loaders/ctf/cursor.h"
+
+static bool fail(struct ctf_walker *walker, enum ctf_fault fault)
+{
+	walker->fault = fault;
+	return false;
+}
+
+static bool walk_header(struct ctf_walker *walker, const struct ctf_stream_class *stream,
+			const struct ctf_piece *piece)
+{
+	const struct ctf_layout *const layout = &stream->plan->layout;
+
+	if (layout->header_looks_back)
+		ctf_recall_packet(walker, layout, piece);
+	else
+		ctf_walk_begin(walker, layout);
+	walker->roles[CTF_ROLE_EVENT_CLASS] = stream->first_id;
+	return ctf_walk(walker, layout->scopes[CTF_EVENT_HEADER]);
+}
+
+/* Steps over an event header if it has the usual shape and is surely there. */
+static ALWAYS_INLINE bool take_usual_header(struct ctf_walker *walker,
+					    const struct ctf_header_shape *shape, uint64_t *id,
+					    uint64_t *clock)
+{
+	if (UNLIKELY(!shape->is_known || walker->position + shape->most_bits > walker->limit))
+		return false;
+
+	const uint64_t first = align_bits(walker->position, shape->alignments[0]);
+	const uint64_t second = align_bits(first + shape->bits[0], shape->alignments[1]);
+
+	if (LIKELY(shape->id.is_present))
+		*id = ctf_load(walker->base, (shape->id.anchor ? second : first) + shape->id.offset,
+			       shape->id.number);
+	if (UNLIKELY(*id - shape->usual.low > shape->usual.high - shape->usual.low))
+		return false;
+	if (LIKELY(shape->time.is_present))
+		*clock = ctf_advance_clock(
+			*clock,
+			ctf_load(walker->base,
+				 (shape->time.anchor ? second : first) + shape->time.offset,
+				 shape->time.number),
+			shape->time.number.bits);
+	walker->position = second + shape->bits[1];
+	return true;
+}
+
+static ALWAYS_INLINE void set_task(struct ctf_cursor *cursor, const struct ctf_walker *walker,
+				   const struct ctf_plan *plan, struct event *event)
+{
+	const struct ctf_place *const places = plan->places;
+
+	if (UNLIKELY(places[CTF_CPU].is_present)) {
+		const uint64_t cpu = ctf_place_number(walker, &places[CTF_CPU]);
+
+		event->cpu = cpu < LIMIT_CPUS ? (uint16_t)cpu : CPU_NONE;
+	} else if (LIKELY(cursor->cpu != CPU_NONE)) {
+		event->cpu = cursor->cpu;
+	}
+	cursor->spot.has_thread = places[CTF_TID].is_present || plan->has_task;
+	if (places[CTF_TID].is_present) {
+		const int64_t tid = (int64_t)ctf_place_number(walker, &places[CTF_TID]);
+		const int64_t pid = places[CTF_PID].is_present
+					    ? (int64_t)ctf_place_number(walker, &places[CTF_PID])
+					    : plan->pid;
+
+		event->task = ctf_thread(&cursor->tasks, tid, event->cpu, pid);
+		cursor->spot.thread = tid;
+	} else if (plan->has_task) {
+		cursor->spot.thread = plan->pid;
+	} else if (plan->follows_cpu && event->cpu != CPU_NONE) {
+		event->task = TASK_OF_CPU;
+	} else {
+		event->task = ctf_standin(&cursor->tasks, event->cpu);
+	}
+	if (places[CTF_COMM].is_present)
+		event->comm = ctf_name(&cursor->tasks, walker, &places[CTF_COMM]);
+	if (UNLIKELY(event_has_other(event))) {
+		cursor->spot.has_thread &= event->role != ROLE_SWITCH;
+		ctf_read_other(&cursor->tasks, walker, plan, event);
+	}
+}
+
+/* Overwritten bytes often decode as events, and only their time gives them away. */
+static uint64_t latest_clock(const struct ctf_packet *packet)
+{
+	return packet->class->plan->ends_are_true && packet->end && packet->end >= packet->begin
+		       ? packet->end
+		       : UINT64_MAX;
+}
+
+bool ctf_decode(struct ctf_cursor *cursor, struct ctf_walker *walker, struct batch *batch)
+{
+	const struct ctf_stream_class *const stream = cursor->packet.class;
+	const struct ctf_piece *const piece = (const struct ctf_piece *)cursor->piece->data;
+	const struct ctf_header_shape shape = stream->plan->header;
+	const uint64_t end = cursor->packet.content_bits, latest = latest_clock(&cursor->packet);
+	struct ctf_spot *const spot = &cursor->spot;
+
+	walker->position = spot->position;
+	for (; batch->count < batch->capacity && spot->position < end; batch->count++) {
+		uint64_t id = stream->first_id, clock = spot->clock;
+
+		if (UNLIKELY(!take_usual_header(walker, &shape, &id, &clock))) {
+			walker->clock = clock;
+			if (!walk_header(walker, stream, piece))
+				return false;
+			id = walker->roles[CTF_ROLE_EVENT_CLASS];
+			clock = walker->clock;
+		}
+
+		struct ctf_event_class *const class = ctf_event_class(stream, id);
+
+		if (UNLIKELY(!class)) {
+			walker->roles[CTF_ROLE_EVENT_CLASS] = id;
+			return fail(walker, CTF_FAULT_UNKNOWN_CLASS);
+		}
+
+		const struct ctf_plan *const plan = ctf_plan(cursor->trace, class);
+
+		if (UNLIKELY(!plan->runs)) {
+			if (plan->is_broken)
+				return fail(walker, CTF_FAULT_BAD_CLASS);
+			if (plan->layout.body_looks_back)
+				walker->position = spot->position;
+			walker->clock = clock;
+		}
+
+		const uint64_t start = walker->position;
+		struct event *const event = &batch->events[batch->count];
+
+		if (UNLIKELY(!ctf_measure(walker, plan, piece)))
+			return false;
+		if (UNLIKELY(walker->position == spot->position))
+			return fail(walker, CTF_FAULT_EMPTY_EVENT);
+		if (UNLIKELY(clock > latest))
+			return fail(walker, CTF_FAULT_LATE_EVENT);
+		*event = plan->model;
+		event->time = ctf_time(plan->clock, clock);
+		event->payload = ctf_byte_at(walker->base, start);
+		event->extra = (uintptr_t)piece + start % 8;
+		event->size = (uint32_t)((walker->position + 7) / 8 - start / 8);
+		set_task(cursor, walker, plan, event);
+		spot->position = walker->position;
+		spot->clock = clock;
+	}
+	return true;
+}

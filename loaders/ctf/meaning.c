@@ -1,0 +1,451 @@
+#include "loaders/ctf/meaning.h"
+
+#include <strings.h>
+
+#include "loaders/ctf/trace.h"
+
+/* Bits of a prev_state. */
+#define LINUX_INTERRUPTIBLE 0x1
+#define LINUX_UNINTERRUPTIBLE 0x2
+#define LINUX_EXITED 0x30
+#define LINUX_NOT_RUNNABLE 0xff
+#define LINUX_NO_LOAD 0x400
+
+struct reading {
+	struct ctf_trace *trace;
+	const struct ctf_metadata *metadata;
+	const char *name;
+	struct ctf_plan *plan;
+	struct ctf_field **captured;
+};
+
+/* An event that is known by its name. Its payload's fields are listed with '|' between choices. */
+static const struct known_event {
+	const char *names;
+	enum event_kind kind;
+	enum event_role role;
+	enum ctf_domain domain;
+	enum ctf_lesson lesson;
+	const char *function;
+	const char *fields[CTF_CAPTURE_COUNT];
+} known_events[] = {
+	{ "sched_switch|sched:sched_switch", .role = ROLE_SWITCH,
+	  .fields = { [CTF_TID] = "prev_tid|prev_pid",
+		      [CTF_COMM] = "prev_comm",
+		      [CTF_STATE] = "prev_state",
+		      [CTF_OTHER_TID] = "next_tid|next_pid",
+		      [CTF_OTHER_COMM] = "next_comm" } },
+	{ "sched_waking|sched_wakeup|sched_wakeup_new|sched:sched_waking|sched:sched_wakeup|"
+	  "sched:sched_wakeup_new",
+	  .role = ROLE_WAKE, .fields = { [CTF_OTHER_TID] = "tid|pid", [CTF_OTHER_COMM] = "comm" } },
+	{ "sched_process_fork|sched:sched_process_fork", .role = ROLE_RENAME,
+	  .fields = { [CTF_OTHER_TID] = "child_tid|child_pid",
+		      [CTF_OTHER_PID] = "child_pid",
+		      [CTF_OTHER_COMM] = "child_comm" } },
+	{ "lttng_statedump_process_state|perf_comm", .role = ROLE_RENAME,
+	  .fields = { [CTF_OTHER_TID] = "tid",
+		      [CTF_OTHER_PID] = "pid",
+		      [CTF_OTHER_COMM] = "name|comm" } },
+	{ "irq_handler_entry|irq:irq_handler_entry", EVENT_ENTER, .domain = CTF_DOMAIN_IRQS,
+	  .function = "irq_handler" },
+	{ "irq_handler_exit|irq:irq_handler_exit", EVENT_EXIT, .domain = CTF_DOMAIN_IRQS,
+	  .function = "irq_handler" },
+	{ "irq_softirq_entry|softirq_entry|irq:softirq_entry", EVENT_ENTER,
+	  .domain = CTF_DOMAIN_SOFTIRQS, .function = "softirq" },
+	{ "irq_softirq_exit|softirq_exit|irq:softirq_exit", EVENT_EXIT,
+	  .domain = CTF_DOMAIN_SOFTIRQS, .function = "softirq" },
+	{ "raw_syscalls:sys_enter", EVENT_ENTER, .domain = CTF_DOMAIN_SYSCALLS,
+	  .function = "syscall" },
+	{ "raw_syscalls:sys_exit|exit_syscall", EVENT_EXIT, .domain = CTF_DOMAIN_SYSCALLS },
+
+	{ "lttng_ust_cyg_profile:func_entry|lttng_ust_cyg_profile_fast:func_entry", EVENT_ENTER,
+	  .domain = CTF_DOMAIN_FUNCTIONS, .lesson = CTF_NAME_FUNCTION,
+	  .fields = { [CTF_ADDRESS] = "addr" } },
+	{ "lttng_ust_cyg_profile:func_exit", EVENT_EXIT, .domain = CTF_DOMAIN_FUNCTIONS,
+	  .lesson = CTF_NAME_FUNCTION, .fields = { [CTF_ADDRESS] = "addr" } },
+	{ "lttng_ust_cyg_profile_fast:func_exit", EVENT_EXIT, .domain = CTF_DOMAIN_FUNCTIONS },
+	{ "lttng_ust_statedump:bin_info|lttng_ust_statedump:soinfo|ust_baddr_statedump:soinfo",
+	  .lesson = CTF_LEARN_DUMPED_FILE,
+	  .fields = { [CTF_ADDRESS] = "baddr",
+		      [CTF_SIZE] = "memsz|size",
+		      [CTF_NAME] = "path|sopath" } },
+	{ "lttng_ust_dl:dlopen|lttng_ust_dl:dlmopen|lttng_ust_lib:load",
+	  .lesson = CTF_LEARN_LOADED_FILE,
+	  .fields = { [CTF_ADDRESS] = "baddr",
+		      [CTF_SIZE] = "memsz|size",
+		      [CTF_NAME] = "path|sopath" } },
+	{ "lttng_ust_lib:unload", .lesson = CTF_LEARN_UNLOADED_FILE,
+	  .fields = { [CTF_ADDRESS] = "baddr" } },
+	{ "lttng_ust_statedump:build_id|lttng_ust_dl:build_id|lttng_ust_lib:build_id",
+	  .lesson = CTF_LEARN_BUILD_ID,
+	  .fields = { [CTF_ADDRESS] = "baddr", [CTF_BUILD_ID] = "build_id" } },
+	{ "lttng_ust_tracef:event|lttng_ust_tracelog:event|lttng_logger", .role = ROLE_MARKER },
+
+	{ "ros2:callback_start", EVENT_ENTER, .domain = CTF_DOMAIN_CALLBACKS,
+	  .lesson = CTF_NAME_CALLBACK, .fields = { [CTF_ADDRESS] = "callback" } },
+	{ "ros2:callback_end", EVENT_EXIT, .domain = CTF_DOMAIN_CALLBACKS,
+	  .lesson = CTF_NAME_CALLBACK, .fields = { [CTF_ADDRESS] = "callback" } },
+	{ "ros2:rclcpp_callback_register", .lesson = CTF_LEARN_CALLBACK,
+	  .fields = { [CTF_ADDRESS] = "callback", [CTF_NAME] = "symbol" } },
+
+	{ "thread_switched_in", .role = ROLE_SWITCH_IN,
+	  .fields = { [CTF_TID] = "thread_id", [CTF_COMM] = "name" } },
+	{ "thread_switched_out", .role = ROLE_SWITCH_OUT,
+	  .fields = { [CTF_TID] = "thread_id", [CTF_COMM] = "name" } },
+	{ "thread_create|thread_name_set", .role = ROLE_RENAME,
+	  .fields = { [CTF_OTHER_TID] = "thread_id", [CTF_OTHER_COMM] = "name" } },
+	{ "thread_ready|thread_sched_ready", .role = ROLE_WAKE,
+	  .fields = { [CTF_OTHER_TID] = "thread_id", [CTF_OTHER_COMM] = "name" } },
+	{ "func_entry_with_context", EVENT_ENTER, .domain = CTF_DOMAIN_FUNCTIONS,
+	  .lesson = CTF_NAME_FUNCTION,
+	  .fields = { [CTF_TID] = "thread_id",
+		      [CTF_COMM] = "thread_name",
+		      [CTF_CPU] = "cpu",
+		      [CTF_ADDRESS] = "callee" } },
+	{ "func_exit_with_context", EVENT_EXIT, .domain = CTF_DOMAIN_FUNCTIONS,
+	  .lesson = CTF_NAME_FUNCTION,
+	  .fields = { [CTF_TID] = "thread_id",
+		      [CTF_COMM] = "thread_name",
+		      [CTF_CPU] = "cpu",
+		      [CTF_ADDRESS] = "callee" } },
+};
+
+/* Moves past the next of the '|'-separated @choices, and returns its length. */
+static size_t next_choice(const char **choices)
+{
+	const size_t length = strcspn(*choices, "|");
+
+	*choices += length + ((*choices)[length] == '|');
+	return length;
+}
+
+static bool is_among(const char *name, const char *choices)
+{
+	while (*choices) {
+		const char *const choice = choices;
+		const size_t length = next_choice(&choices);
+
+		if (!strncmp(name, choice, length) && !name[length])
+			return true;
+	}
+	return false;
+}
+
+static bool can_capture(const struct ctf_field *field, enum ctf_capture capture)
+{
+	if (capture == CTF_BUILD_ID)
+		return field->stride == 8 && field->alignment >= 8;
+	if (capture != CTF_COMM && capture != CTF_OTHER_COMM && capture != CTF_NAME)
+		return ctf_is_integer(field);
+	return field->unit == 1 &&
+	       (field->kind == CTF_STRING || (field->kind == CTF_TEXT && !field->source));
+}
+
+/* The first of the @choices that @scope has as a field fit for @capture, or NULL. */
+static struct ctf_field *find_field(const struct reading *reading, enum ctf_scope scope,
+				    enum ctf_capture capture, const char *choices)
+{
+	while (*choices) {
+		const char *const choice = choices;
+		char name[32] = "";
+
+		memcpy(name, choice, next_choice(&choices));
+
+		struct ctf_field *field =
+			ctf_member_named(reading->plan->layout.scopes[scope], name);
+
+		if (field && can_capture(field, capture))
+			return field;
+	}
+	return NULL;
+}
+
+static void capture_contexts(struct reading *reading)
+{
+	const bool is_kernel = !strcmp(ctf_setting_text(reading->metadata, "domain"), "kernel");
+	const bool is_otf2 = !strcmp(ctf_setting_text(reading->metadata, "tracer_name"), "otf2");
+	/* A kernel's switches name tasks by their outermost ids, so its vtid would not match them.
+	 */
+	const bool is_outermost = is_kernel && ctf_has_switches(reading->metadata);
+	const char *const in_contexts[] = {
+		[CTF_TID] = is_outermost ? "tid"
+			    : is_kernel	 ? "tid|vtid"
+					 : "vtid|tid",
+		[CTF_PID] = is_outermost ? "pid"
+			    : is_kernel	 ? "pid|vpid"
+					 : "vpid|pid",
+		[CTF_COMM] = "procname",
+		[CTF_CPU] = "cpu_id",
+	};
+	const char *const in_payload[] = {
+		[CTF_TID] = is_otf2 ? "locationID" : "perf_tid",
+		[CTF_PID] = "perf_pid",
+		[CTF_COMM] = "",
+		[CTF_CPU] = "perf_cpu",
+	};
+
+	for (enum ctf_capture capture = CTF_TID; capture <= CTF_CPU; capture++)
+		reading->captured[capture] =
+			find_field(reading, CTF_COMMON_CONTEXT, capture, in_contexts[capture])
+				?: find_field(reading, CTF_SPECIFIC_CONTEXT, capture, in_contexts[capture])
+				?: find_field(reading, CTF_PAYLOAD, capture, in_payload[capture]);
+}
+
+static void make_call(struct reading *reading, enum event_kind kind, enum ctf_domain domain,
+		      const char *function)
+{
+	struct event *const model = &reading->plan->model;
+	const bool is_flat = domain == CTF_DOMAIN_SYSCALLS || domain == CTF_DOMAIN_IRQS ||
+			     domain == CTF_DOMAIN_SOFTIRQS;
+
+	model->kind = kind;
+	model->domain = domain;
+	model->level = is_flat ? 0 : LEVEL_NONE;
+	model->function = catalog_add_string(reading->trace->base.catalog, function);
+}
+
+/* An event that lacks a number that its name calls for is some other tracer's. */
+static bool apply_known(struct reading *reading, const struct known_event *known)
+{
+	struct ctf_field *found[CTF_CAPTURE_COUNT] = { 0 };
+	struct ctf_plan *const plan = reading->plan;
+
+	for (enum ctf_capture capture = 0; capture < CTF_CAPTURE_COUNT; capture++) {
+		if (!known->fields[capture])
+			continue;
+		found[capture] = find_field(reading, CTF_PAYLOAD, capture, known->fields[capture]);
+		if (!found[capture] && capture != CTF_COMM && capture != CTF_OTHER_COMM &&
+		    capture != CTF_OTHER_PID && capture != CTF_CPU)
+			return false;
+	}
+	/* To perf, a fork's child_pid is the thread. */
+	if (found[CTF_OTHER_PID] == found[CTF_OTHER_TID])
+		found[CTF_OTHER_PID] = NULL;
+	for (enum ctf_capture capture = 0; capture < CTF_CAPTURE_COUNT; capture++)
+		reading->captured[capture] = found[capture] ?: reading->captured[capture];
+	if (known->kind != EVENT_INSTANT)
+		make_call(reading, known->kind, known->domain, known->function ?: "");
+	if (known->role != ROLE_RENAME || found[CTF_OTHER_COMM])
+		plan->model.role = known->role;
+	plan->lesson = known->lesson;
+	plan->model.flags = known->lesson ? EVENT_UNRESOLVED : 0;
+	plan->address = known->kind != EVENT_INSTANT ? found[CTF_ADDRESS] : NULL;
+	return true;
+}
+
+static bool read_known(struct reading *reading)
+{
+	for (size_t i = 0; i < COUNT_OF(known_events); i++) {
+		if (is_among(reading->name, known_events[i].names))
+			return apply_known(reading, &known_events[i]);
+	}
+	return false;
+}
+
+static bool read_syscall(struct reading *reading)
+{
+	static const struct {
+		const char *prefix;
+		enum event_kind kind;
+		const char *partner; /* an event that the trace must also have, or NULL */
+	} forms[] = {
+		{ "syscall_entry_", EVENT_ENTER, NULL },
+		{ "syscall_exit_", EVENT_EXIT, NULL },
+		{ "compat_syscall_entry_", EVENT_ENTER, NULL },
+		{ "compat_syscall_exit_", EVENT_EXIT, NULL },
+		{ "syscalls:sys_enter_", EVENT_ENTER, NULL },
+		{ "syscalls:sys_exit_", EVENT_EXIT, NULL },
+		{ "sys_", EVENT_ENTER, "exit_syscall" },
+		{ "compat_sys_", EVENT_ENTER, "exit_syscall" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(forms); i++) {
+		const size_t length = strlen(forms[i].prefix);
+
+		if (strncmp(reading->name, forms[i].prefix, length) != 0 ||
+		    (forms[i].partner && !ctf_declares_event(reading->metadata, forms[i].partner)))
+			continue;
+		make_call(reading, forms[i].kind, CTF_DOMAIN_SYSCALLS, reading->name + length);
+		return true;
+	}
+	return false;
+}
+
+static bool is_letter(char character)
+{
+	return (character | 0x20) >= 'a' && (character | 0x20) <= 'z';
+}
+
+static bool is_capital(char character)
+{
+	return character >= 'A' && character <= 'Z';
+}
+
+/* Whether a word starts or ends before the byte @at, as in snake_case and CamelCase. */
+static bool is_word_edge(const char *name, size_t at)
+{
+	return !at || !is_letter(name[at - 1]) || !is_letter(name[at]) ||
+	       (is_capital(name[at]) && !is_capital(name[at - 1]));
+}
+
+/* Whether the trace has the event whose name has @other in place of the word at @at. */
+static bool has_partner(const struct reading *reading, size_t at, size_t length, const char *other)
+{
+	const char *const name = reading->name;
+	char *partner = xasprintf("%.*s%s%s", (int)at, name, other, name + at + length);
+
+	for (size_t i = 0; other[i]; i++) {
+		if (is_capital(name[at + MIN(i, 1)]))
+			partner[at + i] &= ~0x20;
+	}
+
+	const bool found = ctf_declares_event(reading->metadata, partner);
+
+	free(partner);
+	return found;
+}
+
+/* The call is named by what remains without the word and one separator. */
+static void make_pair(struct reading *reading, enum event_kind kind, size_t at, size_t length)
+{
+	const char *const name = reading->name;
+	size_t end = at + length;
+
+	if (name[end] && strchr("_:.- ", name[end]))
+		end++;
+	else if (at && !name[end] && strchr("_:.- ", name[at - 1]))
+		at--;
+
+	char *function = xasprintf("%.*s%s", (int)at, name, name + end);
+
+	make_call(reading, kind, CTF_DOMAIN_PAIRS, *function ? function : "call");
+	free(function);
+}
+
+static void read_pair(struct reading *reading)
+{
+	static const char *const pairs[][2] = {
+		{ "entry", "exit" }, { "enter", "exit" }, { "enter", "leave" },
+		{ "begin", "end" },  { "start", "end" },
+	};
+	const char *const name = reading->name;
+
+	for (size_t at = strnlen(name, LIMIT_NAME_BYTES); at--;) {
+		for (size_t i = 0; is_word_edge(name, at) && i < 2 * COUNT_OF(pairs); i++) {
+			const char *const word = pairs[i / 2][i % 2];
+			const size_t length = strlen(word);
+
+			if (strncasecmp(name + at, word, length) != 0 ||
+			    !is_word_edge(name, at + length) ||
+			    !has_partner(reading, at, length, pairs[i / 2][1 - i % 2]))
+				continue;
+			make_pair(reading, i % 2 ? EVENT_EXIT : EVENT_ENTER, at, length);
+			return;
+		}
+	}
+}
+
+static bool is_zephyr(const struct ctf_metadata *metadata)
+{
+	return ctf_declares_event(metadata, "thread_switched_in");
+}
+
+bool ctf_has_switches(const struct ctf_metadata *metadata)
+{
+	return ctf_declares_event(metadata, "sched_switch") ||
+	       ctf_declares_event(metadata, "sched:sched_switch") || is_zephyr(metadata);
+}
+
+/* A kernel trace also tells who emitted the user-space events of its machine. */
+static bool follows_cpu(const struct reading *reading)
+{
+	const char *const host = ctf_setting_text(reading->metadata, "hostname");
+
+	for (size_t i = 0; i < reading->trace->sources.count; i++) {
+		const struct ctf_metadata *other = reading->trace->sources.items[i].metadata;
+
+		if (ctf_has_switches(other) &&
+		    (other == reading->metadata ||
+		     (*host && !strcmp(host, ctf_setting_text(other, "hostname")))))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Linux 4.14 moved its mark for a dead task from 0x40 to 0x80, and began to report 0x80 for an idle
+ * one instead. LTTng went on recording the unreported state until 2.11.
+ */
+static uint8_t dead_state(const struct ctf_metadata *metadata)
+{
+	const char *release = ctf_setting_text(metadata, "kernel_release");
+
+	if (!*release)
+		release = ctf_setting_text(metadata, "release");
+	if (*release && strverscmp(release, "4.14") < 0)
+		return 0x40;
+	return ctf_is_lttng(metadata, 0) && !ctf_is_lttng(metadata, 11) ? 0x80 : 0;
+}
+
+enum task_state ctf_task_state(const struct ctf_plan *plan, uint64_t state)
+{
+	if (!(state & LINUX_NOT_RUNNABLE))
+		return STATE_RUNNABLE;
+	if (state & (LINUX_EXITED | plan->dead_state))
+		return STATE_DEAD;
+	return (state & (LINUX_INTERRUPTIBLE | LINUX_UNINTERRUPTIBLE | LINUX_NO_LOAD)) ==
+			       LINUX_UNINTERRUPTIBLE
+		       ? STATE_BLOCKED
+		       : STATE_SLEEPING;
+}
+
+/* For events that name no thread. */
+static void choose_task(struct reading *reading)
+{
+	struct catalog *const catalog = reading->trace->base.catalog;
+	struct ctf_plan *const plan = reading->plan;
+
+	plan->pid = ctf_setting_number(reading->metadata, "vpid");
+	plan->follows_cpu = follows_cpu(reading);
+	if (is_zephyr(reading->metadata))
+		plan->model.cpu = 0;
+	if (plan->follows_cpu && !reading->captured[CTF_TID])
+		return;
+	plan->model.comm =
+		catalog_add_string(catalog, ctf_setting_text(reading->metadata, "procname"));
+	if (!reading->captured[CTF_TID])
+		reading->captured[CTF_TID] = reading->captured[CTF_PID];
+	if (reading->captured[CTF_TID] || !plan->pid)
+		return;
+	plan->has_task = true;
+	plan->model.task = catalog_add_task(
+		catalog, (struct task_key){ plan->pid, TASK_THREAD, reading->trace->base.machine },
+		0);
+	catalog_task(catalog, plan->model.task)->pid = plan->pid;
+}
+
+void ctf_plan_meaning(struct ctf_trace *trace, const struct ctf_event_class *class,
+		      struct ctf_plan *plan, struct ctf_field *captured[CTF_CAPTURE_COUNT])
+{
+	struct reading reading = { trace, class->stream->metadata, class->name ?: "<unknown>", plan,
+				   captured };
+
+	plan->model = EVENT_BLANK;
+	plan->model.type = class->number;
+	plan->model.name = catalog_add_string(trace->base.catalog, reading.name);
+	plan->dead_state = dead_state(reading.metadata);
+	while (trace->sources.items[plan->trace].metadata != reading.metadata)
+		plan->trace++;
+	capture_contexts(&reading);
+	if (!read_known(&reading) && !read_syscall(&reading))
+		read_pair(&reading);
+	if (plan->model.kind == EVENT_EXIT &&
+	    !ctf_member_named(plan->layout.scopes[CTF_PAYLOAD], "retval"))
+		plan->result = find_field(&reading, CTF_PAYLOAD, CTF_STATE, "ret");
+	choose_task(&reading);
+	/* A stand-in keeps its own name, whichever thread it stands in for. */
+	if (!captured[CTF_TID] && !plan->has_task && !plan->follows_cpu) {
+		captured[CTF_COMM] = NULL;
+		plan->model.comm = 0;
+	}
+}

@@ -1,0 +1,335 @@
+#include "loaders/ctf/symbols.h"
+
+#include "lib/i18n.h"
+#include "lib/number.h"
+#include "loaders/ctf/binaries.h"
+
+#define CACHE_BITS 15
+#define NEVER INT64_MAX
+#define OF_CALLBACKS (UINT64_C(1) << 63)
+
+/* Holds at the times after `from`, up to and including `until`. */
+struct region {
+	uint64_t space, base, size;
+	int64_t from, until;
+	int64_t identified; /* when its build id was told, or NEVER */
+	uint64_t build_id;
+	uint32_t binary;
+	uint32_t earlier; /* one more than the index of the one before in its space, or 0 */
+	bool is_dumped;
+};
+
+/* A sequence lock guards each: `version` is odd while the rest is written. */
+struct answer {
+	_Atomic uint64_t version, space, address;
+	_Atomic int64_t from, until;
+	_Atomic uint32_t generation, name;
+};
+
+struct ctf_symbols {
+	struct answer cache[1 << CACHE_BITS];
+	_Atomic uint32_t generation; /* of what is known; older answers are void */
+	pthread_mutex_t lock;	     /* over the rest, and writes to the cache */
+	struct ctf_binaries binaries;
+	ARRAY(struct region) regions;
+	struct map last_in_space; /* to one more than the region's index */
+};
+
+/* A search for an address, and the span of time in which its result holds. */
+struct query {
+	uint64_t space, address;
+	int64_t time, from, until;
+};
+
+static uint64_t key_of(struct ctf_space space)
+{
+	return (space.of_callbacks ? OF_CALLBACKS : 0) | (uint64_t)space.trace << 32 | space.pid;
+}
+
+struct ctf_symbols *ctf_symbols_new(struct catalog *catalog, const char *sysroot)
+{
+	struct ctf_symbols *symbols = xcalloc(1, sizeof(*symbols));
+
+	symbols->generation = 1;
+	symbols->binaries.catalog = catalog;
+	symbols->binaries.sysroot = sysroot ?: "";
+	pthread_mutex_init(&symbols->lock, NULL);
+	return symbols;
+}
+
+static void forget(struct ctf_symbols *symbols)
+{
+	ctf_binaries_clear(&symbols->binaries);
+	map_clear(&symbols->last_in_space);
+	symbols->regions.count = 0;
+	symbols->generation++;
+}
+
+void ctf_symbols_free(struct ctf_symbols *symbols)
+{
+	if (!symbols)
+		return;
+	forget(symbols);
+	map_free(&symbols->last_in_space);
+	free(symbols->regions.items);
+	pthread_mutex_destroy(&symbols->lock);
+	free(symbols);
+}
+
+static struct region *region_at(const struct ctf_symbols *symbols, uint64_t number)
+{
+	return number ? &symbols->regions.items[number - 1] : NULL;
+}
+
+static struct region *last_region(const struct ctf_symbols *symbols, uint64_t space)
+{
+	return region_at(symbols, map_get(&symbols->last_in_space, space));
+}
+
+static void add_region(struct ctf_symbols *symbols, struct region region)
+{
+	region.earlier = (uint32_t)map_get(&symbols->last_in_space, region.space);
+	*ARRAY_ADD(&symbols->regions) = region;
+	map_set(&symbols->last_in_space, region.space, symbols->regions.count);
+	symbols->generation++;
+}
+
+/* The region at @base that began last, at or before @time; or NULL. */
+static struct region *region_based_at(const struct ctf_symbols *symbols, uint64_t space,
+				      uint64_t base, int64_t time)
+{
+	struct region *best = NULL;
+
+	for (struct region *region = last_region(symbols, space); region;
+	     region = region_at(symbols, region->earlier)) {
+		if (region->base == base && region->from <= time &&
+		    (!best || region->from > best->from))
+			best = region;
+	}
+	return best;
+}
+
+void ctf_symbols_map(struct ctf_symbols *symbols, struct ctf_space space,
+		     const struct ctf_mapping *mapping)
+{
+	pthread_mutex_lock(&symbols->lock);
+
+	const struct region *known =
+		region_based_at(symbols, key_of(space), mapping->base, mapping->time);
+
+	if (symbols->regions.count == LIMIT_CTF_MAPPINGS)
+		catalog_warn(symbols->binaries.catalog,
+			     _("more files were loaded than the limit of %d, so functions of later "
+			       "ones are not named"),
+			     LIMIT_CTF_MAPPINGS);
+	else if (!known || known->from != mapping->time)
+		add_region(symbols,
+			   (struct region){
+				   .space = key_of(space),
+				   .base = mapping->base,
+				   .size = mapping->size,
+				   .from = mapping->time,
+				   .until = NEVER,
+				   .identified = NEVER,
+				   .binary = ctf_binaries_add(&symbols->binaries, mapping->name,
+							      mapping->name_length),
+				   .is_dumped = mapping->is_dumped,
+			   });
+	pthread_mutex_unlock(&symbols->lock);
+}
+
+void ctf_symbols_unmap(struct ctf_symbols *symbols, struct ctf_space space, uint64_t base,
+		       int64_t time)
+{
+	pthread_mutex_lock(&symbols->lock);
+	for (struct region *region = last_region(symbols, key_of(space)); region;
+	     region = region_at(symbols, region->earlier)) {
+		if (region->base == base && region->from < time && time < region->until) {
+			region->until = time;
+			symbols->generation++;
+		}
+	}
+	pthread_mutex_unlock(&symbols->lock);
+}
+
+void ctf_symbols_identify(struct ctf_symbols *symbols, struct ctf_space space, uint64_t base,
+			  int64_t time, const uint8_t *build_id, size_t size)
+{
+	pthread_mutex_lock(&symbols->lock);
+
+	struct region *region = region_based_at(symbols, key_of(space), base, time);
+
+	if (region && time < region->identified) {
+		region->identified = time;
+		region->build_id = ctf_hash_build_id(build_id, size);
+		symbols->generation++;
+	}
+	pthread_mutex_unlock(&symbols->lock);
+}
+
+/* Whether the query's time is after @moment. Its result cannot outlast such a moment. */
+static bool is_after(struct query *query, int64_t moment)
+{
+	if (query->time > moment)
+		query->from = MAX(query->from, moment);
+	else
+		query->until = MIN(query->until, moment);
+	return query->time > moment;
+}
+
+static bool covers(struct query *query, const struct region *region)
+{
+	return query->address - region->base < region->size && is_after(query, region->from) &&
+	       !is_after(query, region->until);
+}
+
+/* With the process unknown, a name is safe only if all that had the address agree on it. */
+static const struct region *find_in_any_process(const struct ctf_symbols *symbols,
+						struct query *query)
+{
+	const struct region *found = NULL;
+	bool is_disputed = false;
+
+	for (size_t i = 0; i < symbols->regions.count; i++) {
+		const struct region *region = &symbols->regions.items[i];
+
+		if (region->space >> 32 != query->space >> 32 || !covers(query, region))
+			continue;
+		is_disputed |=
+			found && (found->binary != region->binary || found->base != region->base);
+		found = found && found->from > region->from ? found : region;
+	}
+	return is_disputed ? NULL : found;
+}
+
+static const struct region *find_region(const struct ctf_symbols *symbols, struct query *query)
+{
+	const struct region *found = NULL;
+	bool was_dumped = false;
+
+	if (!(uint32_t)query->space)
+		return find_in_any_process(symbols, query);
+	for (const struct region *region = last_region(symbols, query->space); region;
+	     region = region_at(symbols, region->earlier)) {
+		was_dumped |= region->is_dumped && is_after(query, region->from);
+		if (covers(query, region) && (!found || region->from > found->from))
+			found = region;
+	}
+	/* A forked child that never listed its files has those of its parent. */
+	if (!found && !was_dumped && !(query->space & OF_CALLBACKS))
+		return find_in_any_process(symbols, query);
+	return found;
+}
+
+static uint32_t find_name(struct ctf_symbols *symbols, struct query *query)
+{
+	struct ctf_binaries *const binaries = &symbols->binaries;
+	const struct region *const region = find_region(symbols, query);
+	char hex[2 + NUMBER_ROOM] = "0x";
+	uint32_t name = 0;
+
+	if (region && query->space & OF_CALLBACKS)
+		name = catalog_add_string(binaries->catalog,
+					  binaries->all.items[region->binary].path);
+	else if (region)
+		name = ctf_binaries_name(binaries, region->binary, region->base, query->address,
+					 is_after(query, region->identified) ? region->build_id
+									     : 0);
+	return name
+		       ?: catalog_add_name(binaries->catalog, hex,
+					   (size_t)(put_hex(hex + 2, query->address) - hex));
+}
+
+static NOINLINE uint32_t answer_anew(struct ctf_symbols *symbols, struct answer *answer,
+				     struct query query)
+{
+	pthread_mutex_lock(&symbols->lock);
+
+	const uint32_t name = find_name(symbols, &query);
+
+	answer->version++;
+	answer->space = query.space;
+	answer->address = query.address;
+	answer->from = query.from;
+	answer->until = query.until;
+	answer->generation = symbols->generation;
+	answer->name = name;
+	answer->version++;
+	pthread_mutex_unlock(&symbols->lock);
+	return name;
+}
+
+uint32_t ctf_symbols_name(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address,
+			  int64_t time)
+{
+	const uint64_t key = key_of(space), spread = UINT64_C(0x9e3779b97f4a7c15);
+	struct answer *const answer =
+		&symbols->cache[(address + key * spread) * spread >> (64 - CACHE_BITS)];
+	const uint64_t version = answer->version;
+	const uint32_t name = answer->name;
+
+	if (LIKELY(answer->address == address && answer->space == key && answer->from < time &&
+		   time <= answer->until && answer->generation == symbols->generation &&
+		   answer->version == version && !(version & 1)))
+		return name;
+	return answer_anew(symbols, answer, (struct query){ key, address, time, INT64_MIN, NEVER });
+}
+
+void ctf_symbols_save(struct ctf_symbols *symbols, struct text *out)
+{
+	pthread_mutex_lock(&symbols->lock);
+	ctf_binaries_save(&symbols->binaries, out);
+	text_varint(out, symbols->regions.count);
+	for (size_t i = 0; i < symbols->regions.count; i++) {
+		const struct region *region = &symbols->regions.items[i];
+
+		text_varint(out, region->space);
+		text_varint(out, region->base);
+		text_varint(out, region->size);
+		text_signed_varint(out, region->from);
+		text_signed_varint(out, region->until);
+		text_signed_varint(out, region->identified);
+		text_varint(out, region->build_id);
+		text_varint(out, (uint64_t)region->binary << 1 | region->is_dumped);
+	}
+	pthread_mutex_unlock(&symbols->lock);
+}
+
+static bool load_regions(struct ctf_symbols *symbols, struct reader *saved)
+{
+	const uint64_t count = reader_varint(saved);
+
+	for (uint64_t i = 0; i < MIN(count, LIMIT_CTF_MAPPINGS); i++) {
+		struct region region = { .space = reader_varint(saved) };
+
+		region.base = reader_varint(saved);
+		region.size = reader_varint(saved);
+		region.from = reader_signed_varint(saved);
+		region.until = reader_signed_varint(saved);
+		region.identified = reader_signed_varint(saved);
+		region.build_id = reader_varint(saved);
+
+		const uint64_t last = reader_varint(saved);
+
+		if (saved->failed || last >> 1 >= symbols->binaries.all.count)
+			return false;
+		region.binary = (uint32_t)(last >> 1);
+		region.is_dumped = last & 1;
+		add_region(symbols, region);
+	}
+	return !saved->failed;
+}
+
+bool ctf_symbols_load(struct ctf_symbols *symbols, struct reader *saved)
+{
+	pthread_mutex_lock(&symbols->lock);
+	forget(symbols);
+
+	const bool is_valid =
+		ctf_binaries_load(&symbols->binaries, saved) && load_regions(symbols, saved);
+
+	if (!is_valid)
+		forget(symbols);
+	pthread_mutex_unlock(&symbols->lock);
+	return is_valid;
+}

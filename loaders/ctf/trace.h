@@ -1,0 +1,70 @@
+/* All the CTF traces below one folder, as one set of streams. */
+#pragma once
+
+#include "loaders/ctf/packet.h"
+#include "loaders/loader.h"
+
+/* A packet at which a search by time can start. */
+struct ctf_mark {
+	uint64_t offset;
+	int64_t time;
+};
+
+/* Packets that follow each other both in a file and in their stream. */
+struct ctf_extent {
+	struct ctf_file file;
+	uint64_t start, end;
+	uint64_t begin;	       /* the clock at its first packet */
+	uint64_t bytes_before; /* in its stream */
+	/* Made on demand, under the trace's lock. */
+	ARRAY(struct ctf_mark) marks;
+	bool is_marked;
+};
+
+struct ctf_stream {
+	const struct ctf_stream_class *class; /* of its first packet, as are the next two */
+	uint16_t cpu;
+	bool has_begin_times;
+	ARRAY(struct ctf_extent) extents;
+};
+
+/* One trace: the folders that share a UUID. */
+struct ctf_source {
+	struct ctf_metadata *metadata;
+	uint64_t metadata_size;
+	ARRAY(struct ctf_file) files;
+};
+
+struct ctf_trace {
+	struct trace base;
+	ARRAY(struct ctf_source) sources;
+	ARRAY(struct ctf_stream) streams;
+	ARRAY(struct ctf_event_class *) classes; /* by an event's `type`; the first is NULL */
+	uint32_t lost_name;
+	struct ctf_symbols *symbols;
+	pthread_mutex_t lock; /* over the workshop and the marks */
+	struct ctf_workshop workshop;
+};
+
+static inline struct ctf_trace *ctf_trace_of(struct trace *trace)
+{
+	return CONTAINER_OF(trace, struct ctf_trace, base);
+}
+
+/* The plan of @event, which is not EVENT_LOST. */
+static inline const struct ctf_plan *ctf_plan_of(const struct ctf_trace *trace,
+						 const struct event *event)
+{
+	return atomic_load_explicit(&trace->classes.items[event->type]->plan, memory_order_acquire);
+}
+
+enum probe_answer ctf_probe(const struct candidate *candidate);
+
+/* Finds the traces at the trace's path, and reads their metadata into its sources. */
+struct error *ctf_find_sources(struct ctf_trace *trace);
+
+/* Sorts the sources' files into streams, in the order that breaks ties. */
+struct error *ctf_find_streams(struct ctf_trace *trace);
+
+void ctf_fields(struct trace *trace, const struct event *event, struct field_sink *sink);
+void ctf_describe(struct trace *trace, struct fact_sink *sink);
