@@ -66,13 +66,20 @@ void utf8_append(struct text *text, uint32_t character)
 		text_char(text, (char)(0x80 | (character >> (6 * i) & 0x3f)));
 }
 
+bool character_is_harmless(uint32_t character)
+{
+	if (character < 0xa0)
+		return character >= 0x20 && character < 0x7f;
+	return character != 0x61c && character != 0x200e && character != 0x200f &&
+	       !(character >= 0x2028 && character <= 0x202e) &&
+	       !(character >= 0x2066 && character <= 0x2069);
+}
+
 static bool is_harmless(uint32_t character, enum sanitize_mode mode)
 {
 	if (character == '\t' || character == '\n')
 		return mode != SANITIZE_LINE;
-	return character >= 0xa0 && character != 0x61c && character != 0x200e &&
-	       character != 0x200f && !(character >= 0x2028 && character <= 0x202e) &&
-	       !(character >= 0x2066 && character <= 0x2069);
+	return character_is_harmless(character);
 }
 
 void sanitize_append(struct text *text, const void *bytes, size_t length, enum sanitize_mode mode)

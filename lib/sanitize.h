@@ -23,6 +23,9 @@ void sanitize_tail(struct text *text, size_t start, enum sanitize_mode mode);
 /* Formats a message and sanitises it as SANITIZE_LINE. The caller frees it. */
 char *sanitize_vformat(const char *format, va_list arguments) __attribute__((returns_nonnull));
 
+/* False for controls and for what reorders or breaks a line. */
+bool character_is_harmless(uint32_t character);
+
 /* How many of the leading bytes are printable ASCII. */
 size_t printable_length(const void *bytes, size_t length);
 

@@ -1,0 +1,29 @@
+#include "lib/paths.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "lib/memory.h"
+
+char *user_folder(const char *variable, const char *fallback)
+{
+	const char *base = getenv(variable), *home = getenv("HOME");
+
+	if (base && base[0] == '/')
+		return xasprintf("%s/" PACKAGE, base);
+	return home && *home ? xasprintf("%s/%s/" PACKAGE, home, fallback) : NULL;
+}
+
+bool make_folders(const char *path)
+{
+	char *partial = xstrdup(path);
+
+	for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(partial, 0700);
+		*slash = '/';
+	}
+	free(partial);
+	return !mkdir(path, 0700) || errno == EEXIST;
+}

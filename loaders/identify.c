@@ -1,0 +1,236 @@
+#include "loaders/identify.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/i18n.h"
+#include "lib/sanitize.h"
+
+#define HEAD_BYTES 65536
+#define MOST_ENTRIES_PROBED 200
+#define MOST_TRACES_NAMED 4
+
+#define MAGIC(offset, bytes, advice)                                                               \
+	{                                                                                          \
+		offset, sizeof(bytes) - 1, bytes, advice                                           \
+	}
+
+static const struct {
+	size_t offset, size;
+	const char *bytes, *advice;
+} foreign_files[] = {
+	MAGIC(0, "PERFILE2",
+	      N_("this is perf data; convert it with 'perf data convert --to-ctf FOLDER' and open "
+		 "that folder")),
+	MAGIC(0, "2ELIFREP",
+	      N_("this is perf data; convert it with 'perf data convert --to-ctf FOLDER' and open "
+		 "that folder")),
+	MAGIC(257, "ustar",
+	      N_("this is a tar archive; unpack it with 'tar -xf' and open the trace inside")),
+	MAGIC(0, "PK\3\4",
+	      N_("this is a zip archive; unpack it with 'unzip' and open the trace inside")),
+	MAGIC(0, "7z\xbc\xaf",
+	      N_("this is a 7-Zip archive; unpack it with '7z x' and open the trace inside")),
+	MAGIC(0, "\x1f\x8b",
+	      N_("this is a gzip-compressed file or archive; unpack it with 'gunzip' or 'tar -xf' "
+		 "first")),
+	MAGIC(0, "\x28\xb5\x2f\xfd",
+	      N_("this is a zstd-compressed file or archive; unpack it with 'unzstd' or 'tar -xf' "
+		 "first")),
+	MAGIC(0, "\xfd\x37zXZ",
+	      N_("this is an xz-compressed file or archive; unpack it with 'unxz' or 'tar -xf' "
+		 "first")),
+	MAGIC(0, "BZh",
+	      N_("this is a bzip2-compressed file or archive; unpack it with 'bunzip2' or 'tar "
+		 "-xf' first")),
+	MAGIC(0, "\x04\x22\x4d\x18",
+	      N_("this is an lz4-compressed file or archive; unpack it with 'unlz4' first")),
+	MAGIC(0, "\177ELF",
+	      N_("this is a program or core dump (ELF), not a trace; record a trace of it first")),
+};
+
+static bool is_text(const struct candidate *candidate)
+{
+	const size_t size = MIN(candidate->head_size, 4096);
+
+	if (size >= 2 && load_u16(candidate->head, false) == 0xfeff)
+		return true; /* UTF-16, as Windows redirects output */
+	for (size_t i = 0; i < size; i++) {
+		const uint8_t byte = candidate->head[i];
+
+		if (byte < 0x20 && !(byte && strchr("\t\n\r\f\033", byte)))
+			return false;
+	}
+	return true;
+}
+
+static bool contains(const struct candidate *candidate, const char *text)
+{
+	return memmem(candidate->head, candidate->head_size, text, strlen(text));
+}
+
+/* A Perfetto trace is a run of protobuf fields numbered 1, each with a length. */
+static bool is_perfetto(const struct candidate *candidate)
+{
+	struct reader reader = reader_of(candidate->head, candidate->head_size, false);
+	uint32_t packets = 0;
+
+	while (reader_left(&reader)) {
+		if (reader_u8(&reader) != 0x0a)
+			return false;
+		reader_sized(&reader);
+		packets += !reader.failed;
+	}
+	return packets > 0;
+}
+
+static const char *describe_foreign_file(const struct candidate *candidate)
+{
+	if (!candidate->head_size)
+		return _("the file is empty; was the recording interrupted, or the disk full?");
+	for (size_t i = 0; i < COUNT_OF(foreign_files); i++) {
+		const size_t offset = foreign_files[i].offset, size = foreign_files[i].size;
+
+		if (candidate->head_size >= offset + size &&
+		    !memcmp(candidate->head + offset, foreign_files[i].bytes, size))
+			return _(foreign_files[i].advice);
+	}
+	if (is_text(candidate) &&
+	    (contains(candidate, "\"traceEvents\"") || contains(candidate, "\"ph\"")))
+		return _("this is a Chrome JSON trace; open it in Perfetto or speedscope, or open "
+			 "the recording that it was made from");
+	if (is_text(candidate))
+		return _("this is text, perhaps a tool's report; open the binary recording that it "
+			 "was made from");
+	if (is_perfetto(candidate))
+		return _("this is a Perfetto trace, which tracenav does not read; open it in "
+			 "Perfetto");
+	return NULL;
+}
+
+static struct error *read_head(struct candidate *candidate, uint8_t *head)
+{
+	struct stat status;
+
+	if (stat(candidate->path, &status))
+		return error_from_errno(candidate->path);
+	candidate->is_folder = S_ISDIR(status.st_mode);
+	candidate->head = head;
+	if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
+		return error_new(_("%s: this is a pipe, and a trace must be seekable; save it to a "
+				   "file first"),
+				 candidate->path);
+	if (!candidate->is_folder && !S_ISREG(status.st_mode))
+		return error_new(_("%s: this is a device, not a trace file or folder"),
+				 candidate->path);
+
+	const int file = open(candidate->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	if (file < 0 && errno == EACCES)
+		return error_new(_("%s: no permission to read it; if root recorded it, change its "
+				   "owner with 'sudo chown -R'"),
+				 candidate->path);
+	if (file < 0)
+		return error_from_errno(candidate->path);
+
+	const ssize_t size = candidate->is_folder ? 0 : read(file, head, HEAD_BYTES);
+	struct error *error = size < 0 ? error_from_errno(candidate->path) : NULL;
+
+	candidate->head_size = (size_t)MAX(size, 0);
+	close(file);
+	return error;
+}
+
+static const struct loader *find_loader(const struct candidate *candidate, enum probe_answer *best)
+{
+	const struct loader *found = NULL;
+
+	*best = PROBE_NO;
+	for (const struct loader *const *loader = loaders; *loader && *best != PROBE_YES;
+	     loader++) {
+		const enum probe_answer answer = (*loader)->probe(candidate);
+
+		if (answer > *best) {
+			*best = answer;
+			found = *loader;
+		}
+	}
+	return found;
+}
+
+/* Appends the names of the traces directly inside @folder, and returns how many there are. */
+static uint32_t list_traces(const char *folder, uint8_t *head, struct text *names)
+{
+	struct dirent **entries;
+	const int count = scandir(folder, &entries, NULL, alphasort);
+	uint32_t found = 0;
+
+	for (int i = 0; i < count; i++) {
+		char *path = xasprintf("%s/%s", folder, entries[i]->d_name);
+		struct candidate candidate = { .path = path };
+		enum probe_answer answer = PROBE_NO;
+
+		if (entries[i]->d_name[0] != '.' && i < MOST_ENTRIES_PROBED) {
+			struct error *error = read_head(&candidate, head);
+
+			if (!error)
+				find_loader(&candidate, &answer);
+			error_free(error);
+		}
+		if (answer == PROBE_YES && ++found <= MOST_TRACES_NAMED)
+			text_printf(names, "%s%s", found > 1 ? ", " : "", entries[i]->d_name);
+		else if (answer == PROBE_YES && found == MOST_TRACES_NAMED + 1)
+			text_string(names, ", ...");
+		free(path);
+		free(entries[i]);
+	}
+	if (count >= 0)
+		free(entries);
+	return found;
+}
+
+static struct error *explain_refusal(const struct candidate *candidate, uint8_t *head)
+{
+	const char *advice = candidate->is_folder ? NULL : describe_foreign_file(candidate);
+	struct text names = { 0 };
+	const uint32_t inside =
+		candidate->is_folder ? list_traces(candidate->path, head, &names) : 0;
+	struct error *error;
+
+	for (const struct loader *const *loader = loaders; *loader && !inside; loader++)
+		text_printf(&names, "%s%s", names.length ? ", " : "", (*loader)->name);
+	if (advice)
+		error = error_new("%s: %s", candidate->path, advice);
+	else if (inside > 1)
+		error = error_new(_("%s: this folder holds several traces (%s); name one, or "
+				    "several to merge them"),
+				  candidate->path, text_terminate(&names));
+	else if (inside)
+		error = error_new(_("%s: this folder is not a trace, but holds one; name it: %s"),
+				  candidate->path, text_terminate(&names));
+	else if (candidate->is_folder)
+		error = error_new(_("%s: this folder holds no trace in a known format (%s)"),
+				  candidate->path, text_terminate(&names));
+	else
+		error = error_new(_("%s: not a trace in a known format (%s)"), candidate->path,
+				  text_terminate(&names));
+	text_free(&names);
+	return error;
+}
+
+struct error *identify_format(const char *path, const struct loader **loader)
+{
+	struct candidate candidate = { .path = path };
+	uint8_t *head = xcalloc(1, HEAD_BYTES);
+	struct error *error = read_head(&candidate, head);
+	enum probe_answer answer = PROBE_NO;
+
+	*loader = error ? NULL : find_loader(&candidate, &answer);
+	if (!error && !*loader)
+		error = explain_refusal(&candidate, head);
+	free(head);
+	return error;
+}

@@ -1,0 +1,256 @@
+#include "loaders/trace_set.h"
+
+#include <unistd.h>
+
+#include "lib/i18n.h"
+#include "lib/number.h"
+#include "lib/sanitize.h"
+#include "loaders/identify.h"
+
+/* Each guest's CPUs get a band of lane numbers of this size. */
+#define GUEST_CPU_BAND 1024
+
+static struct error *add_trace(struct trace_set *set, const struct trace_request *request)
+{
+	const struct loader *loader;
+	struct error *error = identify_format(request->path, &loader);
+
+	if (error)
+		return error;
+
+	struct trace *trace = xcalloc(1, loader->trace_size);
+
+	*trace = (struct trace){
+		.loader = loader,
+		.catalog = set->catalog,
+		.options = &set->options,
+		.source = (uint8_t)set->count,
+		.path = xstrdup(request->path),
+	};
+	set->members[set->count++] = (struct trace_member){
+		.trace = trace,
+		.shift = request->shift,
+		.user_shift = request->shift,
+		.first_stream = set->stream_count,
+	};
+	error = loader->open(trace);
+	if (error)
+		return error;
+	if (trace->stream_count > LIMIT_STREAMS - set->stream_count)
+		return error_new(_("%s: more than the limit of %d streams"), trace->path,
+				 LIMIT_STREAMS);
+	if (trace->machine && set->count > 1)
+		set->members[trace->source].first_cpu = trace->source * GUEST_CPU_BAND;
+	set->stream_count += trace->stream_count;
+	set->stream_bytes += trace->stream_bytes;
+	set->opens_on_calls |= trace->opens_on_calls;
+	return NULL;
+}
+
+/*
+ * The monotonic clock is preferred because it is exact: some recorders know the offset from the
+ * epoch only to the second.
+ */
+static void align_member(struct trace_set *set, struct trace_member *member)
+{
+	const struct trace *first = set->members[0].trace, *trace = member->trace;
+
+	if (trace->machine) {
+		member->alignment = N_("a guest's times, corrected to its host's as recorded");
+	} else if (first->to_monotonic.known && trace->to_monotonic.known) {
+		member->shift += trace->to_monotonic.offset - first->to_monotonic.offset;
+		member->alignment = N_("by the monotonic clock, assuming one machine and one boot");
+	} else if (first->to_unix.known && trace->to_unix.known) {
+		member->shift += trace->to_unix.offset - first->to_unix.offset;
+		member->alignment = N_("by the wall-clock time that both traces record");
+	} else {
+		member->alignment = N_("no common clock is recorded; times are taken as they are");
+	}
+}
+
+static struct error *align_clocks(struct trace_set *set)
+{
+	const struct trace *first = set->members[0].trace;
+
+	set->clock = first->clock;
+	set->numbered = first->numbered;
+	set->has_frames = first->has_frames;
+	for (uint32_t i = 0; i < set->count; i++) {
+		struct trace_member *member = &set->members[i];
+		const struct trace *trace = member->trace;
+
+		if (trace->clock == CLOCK_KIND_NONE && (set->count > 1 || member->shift))
+			return error_new(
+				_("%s: has no clock, so it cannot be shifted or put on one "
+				  "time axis with other traces; open it alone"),
+				trace->path);
+		if (trace->clock != first->clock)
+			return error_new(_("%s: its clock and that of %s count in different units, "
+					   "so they cannot share a time axis"),
+					 trace->path, first->path);
+		if (i)
+			align_member(set, member);
+		if (trace->to_unix.known && !set->to_unix.known)
+			set->to_unix = (struct clock_link){
+				true, trace->to_unix.offset - (member->shift - member->user_shift)
+			};
+	}
+	return NULL;
+}
+
+static struct error *add_default_trace(struct trace_set *set)
+{
+	struct text tried = { 0 };
+
+	for (const struct loader *const *loader = loaders; *loader; loader++) {
+		const char *path = (*loader)->default_path;
+
+		if (path && !access(path, F_OK)) {
+			text_free(&tried);
+			return add_trace(set, &(struct trace_request){ .path = path });
+		}
+		if (path)
+			text_printf(&tried, "%s%s", tried.length ? ", " : "", path);
+	}
+
+	struct error *error = error_new(_("no trace was named, and this folder has none of %s; "
+					  "see 'tracenav --help'"),
+					text_terminate(&tried));
+
+	text_free(&tried);
+	return error;
+}
+
+struct error *trace_set_open(const struct trace_request *requests, size_t count,
+			     const struct open_options *options, struct trace_set **result)
+{
+	*result = NULL;
+	if (count > LIMIT_TRACES)
+		return error_new(_("at most %d traces can be opened together"), LIMIT_TRACES);
+
+	struct trace_set *set = xcalloc(1, sizeof(*set));
+
+	set->catalog = catalog_new();
+	set->options = *options;
+
+	struct error *error = count ? add_trace(set, requests) : add_default_trace(set);
+
+	for (size_t i = 1; i < count && !error; i++)
+		error = add_trace(set, &requests[i]);
+	if (!error)
+		error = align_clocks(set);
+	if (error)
+		trace_set_close(set);
+	else
+		*result = set;
+	return error;
+}
+
+void trace_set_close(struct trace_set *set)
+{
+	if (!set)
+		return;
+	for (uint32_t i = 0; i < set->count; i++) {
+		struct trace *trace = set->members[i].trace;
+
+		trace->loader->close(trace);
+		free(trace->path);
+		free(trace);
+	}
+	catalog_free(set->catalog);
+	free(set);
+}
+
+const struct trace_member *trace_set_member_of(const struct trace_set *set, uint32_t stream)
+{
+	uint32_t at = set->count - 1;
+
+	while (at && set->members[at].first_stream > stream)
+		at--;
+	return &set->members[at];
+}
+
+const char *trace_short_name(const struct trace *trace)
+{
+	const char *name = trace->path;
+
+	for (const char *at = name; *at; at++) {
+		if (at[0] == '/' && at[1] && at[1] != '/')
+			name = at + 1;
+	}
+	return name;
+}
+
+void event_text(const struct trace_set *set, const struct event *event, struct text *out)
+{
+	struct trace *trace = event_trace(set, event);
+	const size_t start = out->length;
+
+	if (!trace) {
+		text_string(out, "<unreadable>");
+		return;
+	}
+	trace->loader->text(trace, event, out);
+	sanitize_tail(out, start, SANITIZE_UTF8);
+}
+
+void event_fields(const struct trace_set *set, const struct event *event, struct field_sink *sink)
+{
+	struct trace *trace = event_trace(set, event);
+
+	if (trace)
+		trace->loader->fields(trace, event, sink);
+}
+
+/* Puts the trace's name, padded to the longest, before each line from byte @start on. */
+static void name_lines(const struct trace_set *set, const struct trace *trace, size_t start,
+		       struct text *out)
+{
+	const char *name = trace_short_name(trace);
+	const size_t length = out->length - start;
+	size_t width = 0;
+
+	if (!length)
+		return;
+	for (uint32_t i = 0; i < set->count; i++)
+		width = MAX(width, strlen(trace_short_name(set->members[i].trace)));
+
+	char *lines = xmemdup(out->data + start, length);
+
+	out->length = start;
+	for (size_t at = 0, end; at < length; at = end) {
+		const char *newline = memchr(lines + at, '\n', length - at);
+
+		end = newline ? (size_t)(newline - lines) + 1 : length;
+		sanitize_append(out, name, strlen(name), SANITIZE_LINE);
+		text_char(out, ':');
+		text_repeat(out, ' ', width - strlen(name) + 1);
+		text_append(out, lines + at, end - at);
+	}
+	free(lines);
+}
+
+void events_print(const struct trace_set *set, const struct event *events, size_t count,
+		  struct text *out)
+{
+	for (size_t at = 0, end; at < count; at = end) {
+		struct trace *trace = event_trace(set, &events[at]);
+		const size_t start = out->length;
+
+		for (end = at + 1; end < count && events[end].source == events[at].source;)
+			end++;
+		if (!trace)
+			continue;
+		trace->loader->print(trace, events + at, end - at, out);
+		if (set->count > 1)
+			name_lines(set, trace, start, out);
+	}
+}
+
+void trace_set_time(const struct trace_set *set, int64_t time, struct text *out)
+{
+	if (set->clock == CLOCK_KIND_NANOSECONDS)
+		text_seconds(out, time);
+	else
+		text_signed(out, time);
+}

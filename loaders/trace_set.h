@@ -1,0 +1,82 @@
+/* The traces opened together, on one time axis. This is all that the layers above see. */
+#pragma once
+
+#include "loaders/loader.h"
+
+/* The `source` of an event that stands in for one that could not be read again. */
+#define SOURCE_NONE UINT8_MAX
+
+/* A trace as the user named it. */
+struct trace_request {
+	const char *path;
+	int64_t shift; /* added to its times, after the clocks were aligned */
+};
+
+struct trace_member {
+	struct trace *trace;
+	int64_t shift;	    /* added to its times, in all */
+	int64_t user_shift; /* the part of that which the user asked for */
+	uint32_t first_stream;
+	uint16_t first_cpu; /* added to its CPU numbers, so that a guest's have their own lanes */
+	const char *alignment; /* how its clock was related to the first trace's; or NULL */
+};
+
+struct trace_set {
+	struct catalog *catalog;
+	struct open_options options;
+	struct trace_member members[LIMIT_TRACES];
+	uint32_t count, stream_count;
+	uint64_t stream_bytes;
+	enum clock_kind clock;
+	struct clock_link to_unix;
+	bool numbered, has_frames, opens_on_calls;
+};
+
+/* Opens @count traces. With none, opens the one that a format keeps in the current folder. */
+struct error *trace_set_open(const struct trace_request *requests, size_t count,
+			     const struct open_options *options, struct trace_set **set);
+void trace_set_close(struct trace_set *set);
+
+/* Which member the stream of this number, counted over all members, belongs to. */
+const struct trace_member *trace_set_member_of(const struct trace_set *set, uint32_t stream);
+
+/* The last part of the trace's path. */
+const char *trace_short_name(const struct trace *trace);
+
+/* The trace that @event came from, or NULL for SOURCE_NONE. */
+static inline struct trace *event_trace(const struct trace_set *set, const struct event *event)
+{
+	return event->source < set->count ? set->members[event->source].trace : NULL;
+}
+
+/* What `#N` calls the event at @ordinal of the merged order. */
+static inline uint64_t event_number(const struct trace_set *set, const struct event *event,
+				    uint64_t ordinal)
+{
+	return set->numbered ? event->extra : ordinal;
+}
+
+/* The event's CPU as its own trace numbers it. */
+static inline uint16_t event_cpu(const struct trace_set *set, const struct event *event)
+{
+	if (event->cpu == CPU_NONE || event->source >= set->count)
+		return CPU_NONE;
+	return event->cpu - set->members[event->source].first_cpu;
+}
+
+/* The event's name for its task, or the task's own. */
+static inline uint32_t event_comm(const struct trace_set *set, const struct event *event)
+{
+	return event->comm ? event->comm : catalog_task(set->catalog, event->task)->comm;
+}
+
+/* Appends the event's text as valid UTF-8, as filters and JSON have it. */
+void event_text(const struct trace_set *set, const struct event *event, struct text *out);
+void event_fields(const struct trace_set *set, const struct event *event, struct field_sink *sink);
+
+/* Appends the `dump` layout of a run of events; with several traces, each line names its own. */
+void events_print(const struct trace_set *set, const struct event *events, size_t count,
+		  struct text *out);
+
+/* Appends a time as the trace shows it, and as a position takes it. */
+void trace_set_time(const struct trace_set *set, int64_t time, struct text *out);
