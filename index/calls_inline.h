@@ -1,0 +1,114 @@
+/* The body of call_walker_feed(), for a caller that wants its handlers compiled into the loop. */
+#pragma once
+
+#include "index/calls.h"
+
+struct call_stack *call_walker_stack(struct call_walker *walker, uint32_t task);
+
+/* Brings the task's stack to @height by ending calls at @time, or by adding unseen ones. */
+void call_walker_resize(struct call_walker *walker, uint32_t task, size_t height, int64_t time);
+
+void call_walker_lone_exit(struct call_walker *walker, const struct event *event, uint64_t ordinal,
+			   bool selected);
+
+/* The innermost call that the handlers know of. */
+static ALWAYS_INLINE struct call *call_stack_top(const struct call_stack *stack)
+{
+	for (size_t at = stack->calls.count; at; at--) {
+		if (LIKELY(!stack->calls.items[at - 1].unseen))
+			return &stack->calls.items[at - 1];
+	}
+	return NULL;
+}
+
+static ALWAYS_INLINE void call_stack_push(struct call_walker *walker,
+					  const struct call_handlers *handlers,
+					  struct call_stack *stack, uint32_t task, struct call call,
+					  const struct event *event)
+{
+	uint16_t *bucket = &stack->buckets[call.function % RECURSION_BUCKETS];
+
+	ARRAY_RESERVE(&stack->calls, stack->calls.count + 1);
+
+	struct call *calls = stack->calls.items;
+	uint32_t outer = *bucket;
+
+	while (outer && calls[outer - 1].function != call.function)
+		outer = calls[outer - 1].same_bucket;
+	call.recursive = outer;
+	call.same_bucket = *bucket;
+	calls[stack->calls.count] = call;
+	if (handlers->open && !call.unseen)
+		handlers->open(walker, task, &calls[stack->calls.count], call_stack_top(stack),
+			       event);
+	*bucket = (uint16_t)++stack->calls.count;
+}
+
+static ALWAYS_INLINE void call_stack_pop(struct call_walker *walker,
+					 const struct call_handlers *handlers,
+					 struct call_stack *stack, uint32_t task, int64_t duration,
+					 const struct event *event)
+{
+	struct call *call = &stack->calls.items[--stack->calls.count];
+
+	stack->buckets[call->function % RECURSION_BUCKETS] = call->same_bucket;
+	call->duration = duration;
+	if (UNLIKELY(call->unseen)) {
+		duration = call->children;
+	} else if (UNLIKELY(call->wait) && event && event->source < walker->set->count &&
+		   duration < event_trace(walker->set, event)->shortest_wait) {
+		call->selected = false;
+		duration = 0;
+	}
+	if (stack->calls.count)
+		call[-1].children += duration;
+	if (handlers->close && !call->unseen)
+		handlers->close(walker, task, call, event);
+}
+
+static ALWAYS_INLINE void call_walker_run(struct call_walker *walker,
+					  const struct call_handlers *handlers,
+					  const struct slice *slice, size_t begin, size_t end,
+					  const uint8_t *selected)
+{
+	struct call_stack *stack = NULL;
+	uint32_t task = TASK_NONE;
+
+	for (size_t at = begin; at < end; at++) {
+		const struct event *event = &slice->events.items[at];
+		const bool chosen = !selected || selected[at];
+		const bool closes = event->kind == EVENT_EXIT && !(event->flags & EVENT_UNPAIRED);
+
+		if (event->task != task || !stack) {
+			task = event->task;
+			stack = task < walker->tasks.count && walker->tasks.items[task].buckets
+					? &walker->tasks.items[task]
+					: call_walker_stack(walker, task);
+		}
+		if (UNLIKELY(stack->calls.count != (size_t)event->depth + closes))
+			call_walker_resize(walker, task, (size_t)event->depth + closes,
+					   event->time);
+		if (closes) {
+			struct call *call = &stack->calls.items[event->depth];
+
+			call->selected |= chosen;
+			call_stack_pop(walker, handlers, stack, task,
+				       UNLIKELY(call->clipped) ? MAX(event->time - call->start, 0)
+							       : event->duration,
+				       event);
+		} else if (UNLIKELY(event->kind == EVENT_EXIT)) {
+			call_walker_lone_exit(walker, event, slice->first + at, chosen);
+		}
+		if (handlers->instant && chosen &&
+		    (!event_bounds_call(event) || event->flags & EVENT_WHOLE_CALL))
+			handlers->instant(walker, event, slice->first + at, call_stack_top(stack));
+		if (event->kind == EVENT_ENTER)
+			call_stack_push(walker, handlers, stack, task,
+					(struct call){ .start = event->time,
+						       .entry = slice->first + at,
+						       .function = event->function,
+						       .wait = event->flags & EVENT_WAIT,
+						       .selected = chosen },
+					event);
+	}
+}

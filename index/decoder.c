@@ -1,0 +1,125 @@
+#include "index/decoder.h"
+
+#include "lib/i18n.h"
+
+void decoder_init(struct decoder *decoder, struct index *index)
+{
+	*decoder = (struct decoder){ .index = index, .tracker.set = index_set(index) };
+	merger_init_idle(&decoder->merger, index_set(index));
+}
+
+void decoder_free(struct decoder *decoder)
+{
+	merger_free(&decoder->merger);
+	tracker_free(&decoder->tracker);
+}
+
+static enum walk_step apply_summary(void *world, const struct visit *visit)
+{
+	world_apply(world, visit->summary);
+	return WALK_OVER;
+}
+
+static void move_world(struct decoder *decoder, uint64_t number)
+{
+	if (decoder->next_slice > number) {
+		world_reset(&decoder->tracker.world);
+		decoder->next_slice = 0;
+	}
+	index_walk(decoder->index, decoder->next_slice, number, false, apply_summary,
+		   &decoder->tracker.world);
+	decoder->next_slice = number;
+}
+
+/* Every ordinal that the index promised must have an event, even if the file lost it since. */
+static void stand_in_for_missing(const struct trace_set *set, const struct summary *summary,
+				 struct slice *slice)
+{
+	struct event missing = EVENT_BLANK;
+
+	catalog_damage(set->catalog, set->members[0].trace->path, OFFSET_NONE, "%s",
+		       _("the trace shrank or changed while it was open; open it again"));
+	missing.time = summary->end_time;
+	missing.task = summary->tasks.items[0].task;
+	missing.kind = EVENT_LOST;
+	missing.flags = EVENT_DAMAGED;
+	missing.source = SOURCE_NONE;
+	while (slice->events.count < summary->events)
+		*ARRAY_ADD(&slice->events) = missing;
+}
+
+/* Leaves the world at the start of the slice, and its events untracked. */
+static void merge_slice(struct decoder *decoder, uint64_t number, struct slice *slice)
+{
+	const struct node *node = index_node(decoder->index, 0, number);
+
+	move_world(decoder, number);
+	slice_clear(slice);
+	merger_resume(&decoder->merger, &node->extents);
+	merger_take(&decoder->merger, slice, node->summary.events, SIZE_MAX, NULL);
+	merger_end_slice(&decoder->merger, slice, NULL);
+	if (slice->events.count < node->summary.events)
+		stand_in_for_missing(decoder->tracker.set, &node->summary, slice);
+	decoder->tracker.world.events = slice->first = node->summary.first;
+	index_release_node(decoder->index, node);
+}
+
+void decoder_read(struct decoder *decoder, uint64_t number, struct slice *slice)
+{
+	merge_slice(decoder, number, slice);
+	tracker_run(&decoder->tracker, slice, 0, slice->events.count);
+	tracker_cut(&decoder->tracker, NULL);
+	decoder->next_slice = number + 1;
+}
+
+/* Tracks slice @number up to the ordinal @to, and adds the part from @from on to @summary, if any.
+ */
+static void track_part(struct decoder *decoder, uint64_t number, uint64_t from, uint64_t to,
+		       struct summary *summary)
+{
+	struct slice slice = { 0 };
+	struct summary part = { 0 };
+
+	merge_slice(decoder, number, &slice);
+	decoder->next_slice = SLICE_NONE;
+
+	const size_t begin =
+		CLAMP(from, slice.first, slice.first + slice.events.count) - slice.first;
+	const size_t end = CLAMP(to, slice.first, slice.first + slice.events.count) - slice.first;
+
+	tracker_run(&decoder->tracker, &slice, 0, begin);
+	tracker_cut(&decoder->tracker, NULL);
+	tracker_run(&decoder->tracker, &slice, begin, end);
+	tracker_cut(&decoder->tracker, &part);
+	if (summary)
+		summary_append(summary, &part);
+	summary_free(&part);
+	slice_free(&slice);
+}
+
+const struct world *decoder_world_at(struct decoder *decoder, uint64_t ordinal)
+{
+	const struct index_progress progress = index_progress(decoder->index);
+
+	if (!ordinal || ordinal >= progress.events)
+		move_world(decoder, ordinal ? progress.slices : 0);
+	else
+		track_part(decoder, index_locate(decoder->index, KEY_ORDINAL, (int64_t)ordinal),
+			   ordinal, ordinal, NULL);
+	return &decoder->tracker.world;
+}
+
+void decoder_summarize(struct decoder *decoder, uint64_t from, uint64_t to, struct summary *summary)
+{
+	to = MIN(to, index_progress(decoder->index).events);
+	if (from >= to)
+		return;
+
+	const uint64_t first = index_locate(decoder->index, KEY_ORDINAL, (int64_t)from);
+	const uint64_t last = index_locate(decoder->index, KEY_ORDINAL, (int64_t)to - 1);
+
+	track_part(decoder, first, from, to, summary);
+	index_summarize(decoder->index, first + 1, last, summary);
+	if (last > first)
+		track_part(decoder, last, from, to, summary);
+}

@@ -1,0 +1,261 @@
+#include "index/merge.h"
+
+#define SLICE_EVENTS 4096
+#define BATCH_EVENTS 256
+#define LEAST_BATCH_EVENTS 32
+#define BUFFERED_EVENTS 65536	 /* by all feeds together */
+#define BUFFERED_BYTES (4 << 20) /* likewise */
+#define IDLE_FEEDS_KEPT 64
+
+uint32_t slice_base_events(void)
+{
+	const char *setting = getenv("TRACENAV_SLICE_EVENTS");
+	const unsigned long events = setting ? strtoul(setting, NULL, 10) : 0;
+
+	return events && events < SLICE_EVENTS ? (uint32_t)events : SLICE_EVENTS;
+}
+
+void merger_init_idle(struct merger *merger, const struct trace_set *set)
+{
+	const uint32_t streams = MAX(set->stream_count, 1), base = slice_base_events();
+	const uint32_t batch =
+		CLAMP(BUFFERED_EVENTS / 2 / streams, LEAST_BATCH_EVENTS, BATCH_EVENTS);
+
+	*merger = (struct merger){
+		.set = set,
+		.plan = { .batch_events = MIN(batch, (base + 1) / 2),
+			  .load_count = 1,
+			  .read_size = CLAMP(BUFFERED_BYTES / streams, 2048, 32768) },
+		.feeds = xcalloc(streams, sizeof(*merger->feeds)),
+		.stamp = 1,
+	};
+	merger->plan.load_events = merger->plan.batch_events;
+}
+
+static bool comes_before(struct merge_head a, struct merge_head b)
+{
+	return a.time < b.time || (a.time == b.time && a.stream < b.stream);
+}
+
+static void heap_push(struct merger *merger, const struct feed *feed)
+{
+	const struct merge_head head = { feed->next->time, feed->stream };
+	size_t at = merger->heap.count;
+
+	(void)ARRAY_ADD(&merger->heap);
+	for (; at && comes_before(head, merger->heap.items[(at - 1) / 2]); at = (at - 1) / 2)
+		merger->heap.items[at] = merger->heap.items[(at - 1) / 2];
+	merger->heap.items[at] = head;
+}
+
+static ALWAYS_INLINE void heap_replace_top(struct merge_head *heap, size_t count,
+					   struct merge_head head)
+{
+	size_t at = 0;
+
+	for (size_t child; (child = at * 2 + 1) < count; at = child) {
+		child += child + 1 < count && comes_before(heap[child + 1], heap[child]);
+		if (comes_before(head, heap[child]))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = head;
+}
+
+static void open_every_feed(struct merger *merger, const struct trace_set *set, uint32_t threads)
+{
+	struct feed_plan *plan = &merger->plan;
+	const uint32_t streams = MAX(set->stream_count, 1);
+
+	merger_init_idle(merger, set);
+	if (threads && BUFFERED_EVENTS / streams >= plan->batch_events * 2) {
+		plan->load_count = streams <= 8 ? FEED_MOST_LOADS : 2;
+		plan->load_events = CLAMP(BUFFERED_EVENTS * 2 / streams / plan->load_count,
+					  plan->batch_events, slice_base_events());
+	}
+	plan->read_size = CLAMP(BUFFERED_BYTES / streams, 2048, 65536);
+	merger->ahead = read_ahead_start(plan->load_count > 1 ? threads : 0);
+	for (uint32_t stream = 0; stream < set->stream_count; stream++)
+		merger->feeds[stream] = feed_open(set, stream, plan);
+}
+
+/* Returns the time of the latest event that it stepped over. */
+static int64_t start_feeds(struct merger *merger, int64_t time)
+{
+	int64_t before = INT64_MIN;
+
+	for (uint32_t stream = 0; stream < merger->set->stream_count; stream++) {
+		struct feed *feed = merger->feeds[stream];
+
+		while (feed->next == feed->end && feed_advance(feed, merger->ahead)) {
+			for (; feed->next < feed->end && feed->next->time < time; feed->next++)
+				before = MAX(before, feed->next->time);
+		}
+		if (feed->next != feed->end)
+			heap_push(merger, feed);
+	}
+	return before;
+}
+
+void merger_init_whole(struct merger *merger, const struct trace_set *set, uint32_t threads)
+{
+	open_every_feed(merger, set, threads);
+	start_feeds(merger, INT64_MIN);
+}
+
+bool merger_init_at(struct merger *merger, const struct trace_set *set, int64_t time,
+		    uint32_t threads, int64_t *before)
+{
+	bool possible = set->clock != CLOCK_KIND_NONE;
+
+	for (uint32_t i = 0; i < set->count; i++)
+		possible &= set->members[i].trace->loader->seek != NULL;
+	if (!possible)
+		return false;
+	open_every_feed(merger, set, threads);
+	for (uint32_t stream = 0; stream < set->stream_count && possible; stream++) {
+		struct feed *feed = merger->feeds[stream];
+		int64_t own_time;
+
+		if (__builtin_sub_overflow(time, feed->member->shift, &own_time))
+			own_time = time;
+		possible = feed->member->trace->loader->seek(feed->cursor, own_time);
+	}
+	if (possible)
+		*before = start_feeds(merger, time);
+	else
+		merger_free(merger);
+	return possible;
+}
+
+/* Bounds the memory of a reader that wanders over a trace with thousands of streams. */
+static void close_idle_feeds(struct merger *merger)
+{
+	for (uint32_t stream = 0; stream < merger->set->stream_count; stream++) {
+		if (merger->feeds[stream] && !merger->feeds[stream]->wanted) {
+			feed_close(merger->feeds[stream]);
+			merger->feeds[stream] = NULL;
+			merger->open_feeds--;
+		}
+	}
+}
+
+void merger_resume(struct merger *merger, const struct extent_list *list)
+{
+	merger->heap.count = 0;
+	for (size_t i = 0; i < list->extents.count; i++) {
+		const struct extent *extent = &list->extents.items[i];
+		struct feed **feed = &merger->feeds[extent->stream];
+
+		if (!*feed) {
+			*feed = feed_open(merger->set, extent->stream, &merger->plan);
+			merger->open_feeds++;
+		}
+		feed_resume(*feed, list, extent);
+		if ((*feed)->wanted)
+			heap_push(merger, *feed);
+	}
+	if (merger->open_feeds > list->extents.count + IDLE_FEEDS_KEPT)
+		close_idle_feeds(merger);
+}
+
+void merger_free(struct merger *merger)
+{
+	read_ahead_stop(merger->ahead);
+	for (uint32_t stream = 0; stream < merger->set->stream_count; stream++)
+		feed_close(merger->feeds[stream]);
+	free(merger->feeds);
+	free(merger->heap.items);
+	free(merger->active.items);
+}
+
+const struct event *merger_peek(const struct merger *merger)
+{
+	return merger->heap.count ? merger->feeds[merger->heap.items[0].stream]->next : NULL;
+}
+
+static void keep_blocks(struct slice *slice, const struct load *load)
+{
+	for (size_t i = 0; i < load->blocks.blocks.count; i++)
+		block_list_add(&slice->blocks, load->blocks.blocks.items[i]);
+}
+
+static NOINLINE void activate(struct merger *merger, struct feed *feed, struct extent_list *list)
+{
+	feed->stamp = merger->stamp;
+	*ARRAY_ADD(&merger->active) = feed;
+	if (list) {
+		feed->extent = (uint32_t)list->extents.count;
+		feed_add_extent(feed, list);
+	}
+}
+
+/* The latest time at which the top stream still comes before every other. */
+static ALWAYS_INLINE int64_t end_of_run(const struct merge_head *heap, size_t count)
+{
+	if (count == 1)
+		return INT64_MAX;
+
+	const struct merge_head second = heap[1 + (count > 2 && comes_before(heap[2], heap[1]))];
+
+	return second.time - (heap[0].stream > second.stream);
+}
+
+void merger_take(struct merger *merger, struct slice *slice, size_t count, size_t most_bytes,
+		 struct extent_list *list)
+{
+	struct merge_head *const heap = merger->heap.items;
+	size_t heads = merger->heap.count;
+
+	ARRAY_RESERVE(&slice->events, slice->events.count + count + 1);
+
+	struct event *out = slice->events.items + slice->events.count;
+	const struct event *full = out + count;
+
+	while (heads && out < full) {
+		struct feed *feed = merger->feeds[heap[0].stream];
+		const int64_t until = end_of_run(heap, heads);
+		const size_t room = MIN((uint64_t)(full - out), feed->wanted);
+		const struct event *next = feed->next;
+		const struct event *end = next + MIN((size_t)(feed->end - next), room);
+
+		if (UNLIKELY(feed->stamp != merger->stamp))
+			activate(merger, feed, list);
+		do
+			*out++ = *next++;
+		while (next < end && next->time <= until);
+		feed->wanted -= (uint64_t)(next - feed->next);
+		feed->next = next;
+
+		if (UNLIKELY(next == feed->end && feed->wanted)) {
+			keep_blocks(slice, feed->current);
+			if (!feed_advance(feed, merger->ahead))
+				feed->wanted = 0;
+			if (slice->blocks.bytes > most_bytes)
+				full = out;
+		}
+		if (LIKELY(feed->wanted))
+			heap_replace_top(heap, heads,
+					 (struct merge_head){ feed->next->time, feed->stream });
+		else if (--heads)
+			heap_replace_top(heap, heads, heap[heads]);
+	}
+	merger->heap.count = heads;
+	slice->events.count = (size_t)(out - slice->events.items);
+}
+
+void merger_end_slice(struct merger *merger, struct slice *slice, struct extent_list *list)
+{
+	for (size_t i = 0; i < merger->active.count; i++) {
+		const struct feed *feed = merger->active.items[i];
+
+		keep_blocks(slice, feed->current);
+		if (list) {
+			struct extent *extent = &list->extents.items[feed->extent];
+
+			extent->count = (uint32_t)(feed_ordinal(feed) - extent->first);
+		}
+	}
+	merger->active.count = 0;
+	merger->stamp++;
+}

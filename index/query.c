@@ -1,0 +1,336 @@
+#include "index/query.h"
+
+static const struct slice *hold_slice(struct cursor *cursor, uint64_t number)
+{
+	if (!cursor->slice || cursor->slice_number != number) {
+		cursor_release(cursor);
+		cursor->slice = index_slice(cursor->index, number);
+		cursor->slice_number = number;
+	}
+	return cursor->slice;
+}
+
+static bool holds(const struct slice *slice, uint64_t ordinal)
+{
+	return slice && ordinal - slice->first < slice->events.count;
+}
+
+static uint64_t slice_of(const struct cursor *cursor, uint64_t ordinal)
+{
+	if (holds(cursor->slice, ordinal))
+		return cursor->slice_number;
+	return index_locate(cursor->index, KEY_ORDINAL, (int64_t)ordinal);
+}
+
+const struct event *cursor_get(struct cursor *cursor, uint64_t ordinal)
+{
+	const uint64_t number = slice_of(cursor, ordinal);
+
+	if (number == SLICE_NONE || !holds(hold_slice(cursor, number), ordinal))
+		return NULL;
+	return &cursor->slice->events.items[ordinal - cursor->slice->first];
+}
+
+void cursor_release(struct cursor *cursor)
+{
+	index_release_slice(cursor->index, cursor->slice);
+	cursor->slice = NULL;
+}
+
+int64_t time_at(struct index *index, uint64_t ordinal)
+{
+	struct cursor cursor = { .index = index };
+	const struct event *event = cursor_get(&cursor, ordinal);
+	const int64_t time = event ? event->time : TIME_NONE;
+
+	cursor_release(&cursor);
+	return time;
+}
+
+int64_t time_between(struct index *index, uint64_t from, uint64_t to)
+{
+	to = MIN(to, index_progress(index).events);
+	return from < to ? time_at(index, to - 1) - time_at(index, from) : 0;
+}
+
+uint64_t cursor_frame(struct cursor *cursor, uint64_t ordinal)
+{
+	const struct event *event = cursor_get(cursor, ordinal);
+
+	if (!event)
+		return 0;
+
+	uint64_t frame = cursor->slice->first_frame;
+
+	for (const struct event *earlier = cursor->slice->events.items; earlier < event; earlier++)
+		frame += earlier->role == ROLE_FRAME_END;
+	return frame;
+}
+
+uint64_t find_time(struct cursor *cursor, int64_t time)
+{
+	const uint64_t number = index_locate(cursor->index, KEY_TIME, time);
+
+	if (number == SLICE_NONE)
+		return ORDINAL_NONE;
+
+	const struct slice *slice = hold_slice(cursor, number);
+	size_t at = 0;
+
+	while (at + 1 < slice->events.count && slice->events.items[at].time < time)
+		at++;
+	return slice->first + at;
+}
+
+uint64_t find_frame_end(struct cursor *cursor, uint64_t frame)
+{
+	const uint64_t number = index_locate(cursor->index, KEY_FRAME, (int64_t)frame);
+
+	if (number == SLICE_NONE)
+		return ORDINAL_NONE;
+
+	const struct slice *slice = hold_slice(cursor, number);
+	uint64_t current = slice->first_frame;
+
+	for (size_t at = 0; at < slice->events.count; at++) {
+		if (slice->events.items[at].role == ROLE_FRAME_END && current++ == frame)
+			return slice->first + at;
+	}
+	return ORDINAL_NONE;
+}
+
+struct searching {
+	struct cursor *cursor;
+	const struct event_search *search;
+	uint64_t from, to, found;
+	bool backward;
+};
+
+static bool search_slice(struct searching *searching, uint64_t number)
+{
+	const struct slice *slice = hold_slice(searching->cursor, number);
+	const uint64_t from = MAX(searching->from, slice->first);
+	const uint64_t to = MIN(searching->to, slice->first + slice->events.count);
+
+	for (uint64_t step = 0; from + step < to; step++) {
+		const uint64_t ordinal = searching->backward ? to - 1 - step : from + step;
+
+		if (searching->search->matches(searching->search,
+					       &slice->events.items[ordinal - slice->first])) {
+			searching->found = ordinal;
+			return true;
+		}
+	}
+	return false;
+}
+
+static enum walk_step search_node(void *context, const struct visit *visit)
+{
+	struct searching *searching = context;
+
+	if (!searching->search->possible(searching->search, visit->summary))
+		return WALK_OVER;
+	if (!visit->is_slice)
+		return WALK_INTO;
+	return search_slice(searching, visit->slice) ? WALK_STOP : WALK_OVER;
+}
+
+uint64_t find_event(struct cursor *cursor, const struct event_search *search, uint64_t from,
+		    uint64_t to, bool backward)
+{
+	struct searching searching = { cursor, search, from, to, ORDINAL_NONE, backward };
+
+	if (from >= to)
+		return ORDINAL_NONE;
+	if (holds(cursor->slice, backward ? to - 1 : from) &&
+	    search_slice(&searching, cursor->slice_number))
+		return searching.found;
+	to = MIN(to, index_progress(cursor->index).events);
+	if (from < to)
+		index_walk(cursor->index, slice_of(cursor, from), slice_of(cursor, to - 1) + 1,
+			   backward, search_node, &searching);
+	return searching.found;
+}
+
+struct number_search {
+	struct event_search search;
+	uint64_t least, greatest;
+};
+
+static bool may_hold_number(const struct event_search *search, const struct summary *summary)
+{
+	const struct number_search *wanted =
+		CONTAINER_OF(search, const struct number_search, search);
+
+	return summary->least_number <= wanted->greatest &&
+	       summary->greatest_number >= wanted->least;
+}
+
+static bool has_number(const struct event_search *search, const struct event *event)
+{
+	const struct number_search *wanted =
+		CONTAINER_OF(search, const struct number_search, search);
+
+	return event->flags & EVENT_WHOLE_CALL && event->extra >= wanted->least &&
+	       event->extra <= wanted->greatest;
+}
+
+uint64_t find_number(struct cursor *cursor, uint64_t number)
+{
+	const struct index_progress progress = index_progress(cursor->index);
+	struct number_search wanted = { { .possible = may_hold_number, .matches = has_number },
+					number,
+					number };
+
+	if (!index_set(cursor->index)->numbered)
+		return number < progress.events ? number : ORDINAL_NONE;
+
+	const uint64_t exact = find_event(cursor, &wanted.search, 0, ORDINAL_NONE, false);
+
+	if (exact != ORDINAL_NONE || !progress.complete)
+		return exact;
+	wanted.greatest = UINT64_MAX;
+	return find_event(cursor, &wanted.search, 0, ORDINAL_NONE, false);
+}
+
+static bool may_hold_task(const struct event_search *search, const struct summary *summary)
+{
+	const struct task_summary *task = summary_task(summary, search->task);
+
+	return task && task->events && task->least <= search->depth;
+}
+
+static bool is_of_task(const struct event_search *search, const struct event *event)
+{
+	return event->task == search->task && event->depth <= search->depth;
+}
+
+uint64_t find_in_task(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_t from,
+		      uint64_t to, bool backward)
+{
+	return find_event(cursor, &(struct event_search){ may_hold_task, is_of_task, task, depth },
+			  from, to, backward);
+}
+
+struct stack_search {
+	uint32_t task;
+	struct stack *stack;
+};
+
+static enum walk_step apply_to_stack(void *context, const struct visit *visit)
+{
+	const struct stack_search *search = context;
+	const struct task_summary *task = summary_task(visit->summary, search->task);
+
+	if (task)
+		stack_apply(search->stack, visit->summary, task);
+	return WALK_OVER;
+}
+
+void find_stack(struct cursor *cursor, uint32_t task, uint64_t ordinal, struct stack *stack)
+{
+	stack->count = 0;
+	if (!cursor_get(cursor, ordinal))
+		return;
+
+	const struct slice *slice = cursor->slice;
+
+	index_walk(cursor->index, 0, cursor->slice_number, false, apply_to_stack,
+		   &(struct stack_search){ task, stack });
+	for (uint64_t at = slice->first; at < ordinal; at++) {
+		if (slice->events.items[at - slice->first].task == task)
+			stack_follow(stack, &slice->events.items[at - slice->first], at);
+	}
+}
+
+struct end_search {
+	uint32_t task, depth;
+	struct call_end *end;
+};
+
+static enum walk_step look_for_end(void *context, const struct visit *visit)
+{
+	const struct end_search *search = context;
+	const struct task_summary *task = summary_task(visit->summary, search->task);
+
+	if (!task || task->least > search->depth || task->before <= search->depth)
+		return WALK_OVER;
+	*search->end =
+		visit->summary->closed.items[task->closed_at + task->before - 1 - search->depth];
+	return WALK_STOP;
+}
+
+static bool counts_as_call(const struct event *event)
+{
+	return event->flags & EVENT_WHOLE_CALL ||
+	       (event->kind == EVENT_ENTER && !(event->flags & EVENT_WAIT));
+}
+
+bool find_call_end(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_t ordinal,
+		   struct call_end *end)
+{
+	const struct event *from = cursor_get(cursor, ordinal);
+
+	if (!from)
+		return false;
+
+	const struct slice *slice = cursor->slice;
+	const bool is_entry =
+		from->task == task && from->kind == EVENT_ENTER && from->depth == depth;
+	uint64_t descendants = 0;
+
+	for (size_t at = ordinal - slice->first + 1; at < slice->events.count; at++) {
+		const struct event *event = &slice->events.items[at];
+
+		if (event->task != task)
+			continue;
+		if (event->depth > depth) {
+			descendants += counts_as_call(event);
+			continue;
+		}
+
+		/* An unpaired exit is still that of a call whose entry was not seen. */
+		const bool paired = event->kind == EVENT_EXIT && event->depth == depth &&
+				    !(is_entry && from->flags & EVENT_UNPAIRED);
+
+		*end = (struct call_end){ .time = event->time,
+					  .duration = is_entry ? from->duration
+						      : paired ? event->duration
+							       : DURATION_UNKNOWN,
+					  .ordinal = slice->first + at,
+					  .descendants =
+						  descendants + (paired && counts_as_call(event)),
+					  .function = paired ? event->function : 0,
+					  .unpaired = !paired };
+		return true;
+	}
+	return index_walk(cursor->index, cursor->slice_number + 1,
+			  index_progress(cursor->index).slices, false, look_for_end,
+			  &(struct end_search){ task, depth, end }) != SLICE_NONE;
+}
+
+uint64_t find_partner(struct cursor *cursor, uint64_t ordinal)
+{
+	const struct event *event = cursor_get(cursor, ordinal);
+
+	if (!event || !event_bounds_call(event) || event->flags & EVENT_UNPAIRED)
+		return ORDINAL_NONE;
+
+	const uint32_t partner = cursor->slice->partners.items[ordinal - cursor->slice->first];
+	const uint32_t task = event->task, depth = event->depth;
+	struct stack stack = { 0 };
+	struct call_end end;
+
+	if (partner != PARTNER_NONE)
+		return cursor->slice->first + partner;
+	if (event->kind == EVENT_ENTER)
+		return find_call_end(cursor, task, depth, ordinal, &end) && !end.unpaired
+			       ? end.ordinal
+			       : ORDINAL_NONE;
+	find_stack(cursor, task, cursor->slice->first, &stack);
+
+	const uint64_t entry = depth < stack.count ? stack.items[depth].entry : ORDINAL_NONE;
+
+	free(stack.items);
+	return entry;
+}

@@ -1,0 +1,31 @@
+#include "index/slice.h"
+
+void slice_clear(struct slice *slice)
+{
+	slice->events.count = 0;
+	slice->changes.count = 0;
+	block_list_clear(&slice->blocks);
+}
+
+void slice_free(struct slice *slice)
+{
+	free(slice->events.items);
+	free(slice->partners.items);
+	free(slice->changes.items);
+	block_list_free(&slice->blocks);
+	*slice = (struct slice){ 0 };
+}
+
+size_t slice_bytes(const struct slice *slice)
+{
+	return slice->events.capacity * sizeof(struct event) +
+	       slice->partners.capacity * sizeof(uint32_t) +
+	       slice->changes.capacity * sizeof(struct state_change) + slice->blocks.bytes;
+}
+
+void extent_list_free(struct extent_list *list)
+{
+	free(list->extents.items);
+	text_free(&list->resumes);
+	*list = (struct extent_list){ 0 };
+}

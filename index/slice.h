@@ -1,0 +1,52 @@
+/* A slice: some thousands of consecutive events of the merged order, decoded. */
+#pragma once
+
+#include "lib/block.h"
+#include "lib/text.h"
+#include "loaders/event.h"
+
+/* An event's ordinal is its place in the merged order, from 0. */
+#define ORDINAL_NONE UINT64_MAX
+#define PARTNER_NONE UINT32_MAX
+#define TASK_NONE UINT32_MAX
+
+/* A task changed its state or, if `cpu` is not CPU_NONE, that CPU changed to `task`. */
+struct state_change {
+	int64_t time;
+	uint32_t task; /* TASK_NONE on a CPU that runs something unknown */
+	uint16_t cpu;
+	uint8_t state;
+};
+
+/* Zero is an empty slice. */
+struct slice {
+	uint64_t first;	      /* the ordinal of events[0] */
+	uint64_t first_frame; /* how many frames ended before it */
+	ARRAY(struct event) events;
+	/*
+	 * Where in this slice an exit's entry is, or the event at which an entry's call ended;
+	 * otherwise PARTNER_NONE. An entry without a partner does not have its duration yet.
+	 */
+	ARRAY(uint32_t) partners;
+	ARRAY(struct state_change) changes;
+	struct block_list blocks;
+};
+
+/* The part of a stream that lies in one slice. */
+struct extent {
+	uint32_t stream, count;
+	uint64_t first; /* counted within the stream */
+	uint32_t skip;	/* events between the resume point and the first */
+	uint32_t resume_at, resume_size;
+};
+
+struct extent_list {
+	ARRAY(struct extent) extents;
+	struct text resumes;
+};
+
+/* Empties @slice but keeps its memory. */
+void slice_clear(struct slice *slice);
+void slice_free(struct slice *slice);
+size_t slice_bytes(const struct slice *slice);
+void extent_list_free(struct extent_list *list);
