@@ -1,6 +1,91 @@
+#include <locale.h>
+#include <malloc.h>
+#include <signal.h>
 #include <stdio.h>
 
-int main(void)
+#include "lib/i18n.h"
+#include "src/commands.h"
+#include "src/output.h"
+
+/* The browser comes first: it is the command when none is named. */
+static const struct command commands[] = {
+	{ "",
+	  "[--at POS] [--grep REGEX] [--where EXPR] [--ascii] [TRACE...]",
+	  N_("open the browser"),
+	  TAKES(AT) | TAKES(GREP) | TAKES(IGNORE_CASE) | TAKES(INVERT) | TAKES(WHERE) |
+		  TAKES(ASCII),
+	  { "text" },
+	  browse_run },
+	{ "dump",
+	  "[SELECTION] [--limit N] [--count] [--format text|json] TRACE...",
+	  N_("print the events, as the format's own tool does"),
+	  TAKES_SELECTION | TAKES(LIMIT) | TAKES(COUNT) | TAKES(FORMAT),
+	  { "text", "json" },
+	  dump_run },
+	{ "report",
+	  "[SELECTION] [--format text|json] TRACE...",
+	  N_("print calls and times per name"),
+	  TAKES_SELECTION | TAKES(FORMAT),
+	  { "text", "json" },
+	  report_run },
+	{ "stacks",
+	  "--at POS [--format text|json] TRACE...",
+	  N_("print what every task is doing at one instant"),
+	  TAKES(AT) | TAKES(FORMAT),
+	  { "text", "json" },
+	  stacks_run },
+	{ "info",
+	  "[--format text|json] TRACE...",
+	  N_("describe the traces"),
+	  TAKES(FORMAT),
+	  { "text", "json" },
+	  info_run },
+	{ "index",
+	  "[--rebuild] TRACE...",
+	  N_("build the index now"),
+	  TAKES(REBUILD),
+	  { NULL },
+	  index_run },
+	{ 0 },
+};
+
+/* LC_NUMERIC stays "C": data never depends on the locale. */
+static void set_up_process(void)
 {
-	return puts(PACKAGE_STRING) < 0;
+	setlocale(LC_CTYPE, "");
+	setlocale(LC_MESSAGES, "");
+	bindtextdomain(PACKAGE, LOCALEDIR);
+	textdomain(PACKAGE);
+	/* These show up as failed writes, which are handled where they happen. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+#ifdef M_MMAP_THRESHOLD
+	/* Blocks of a megabyte or two come and go all the time; do not fault each one in anew. */
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
+}
+
+int main(int argc, char **argv)
+{
+	struct options options;
+	enum exit_status status = EXIT_DONE;
+
+	set_up_process();
+
+	struct error *error = options_parse(&options, commands, argc, argv);
+
+	if (error) {
+		output_error(error);
+		fprintf(stderr, "%s\n", _("Try 'tracenav --help'."));
+		status = EXIT_USAGE;
+	} else if (options.values[OPTION_HELP]) {
+		options_print_help(commands);
+	} else if (options.values[OPTION_VERSION]) {
+		puts(PACKAGE_STRING);
+	} else {
+		status = options.command->run(&options);
+	}
+	options_free(&options);
+	return (int)status;
 }

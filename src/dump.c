@@ -1,0 +1,227 @@
+#include "index/decoder.h"
+#include "index/event_json.h"
+#include "lib/number.h"
+#include "src/commands.h"
+#include "src/output.h"
+#include "src/session.h"
+
+struct dump {
+	struct scan scan;
+	struct session session;
+	struct pass pass;
+	bool json, counting;
+	uint64_t limit, count;
+	struct text header; /* written before the first event */
+};
+
+static void format_json(const struct trace_set *set, struct piece *piece)
+{
+	const struct slice *slice = piece->slice;
+	struct text scratch = { 0 };
+	uint64_t frame = slice->first_frame;
+
+	for (size_t at = 0; at < piece->end; at++) {
+		const struct event *event = &slice->events.items[at];
+
+		if (at >= piece->begin && (!piece->selected || piece->selected[at]))
+			json_event(set, event, slice->first + at, frame, &scratch, &piece->text);
+		frame += event->role == ROLE_FRAME_END;
+	}
+	text_free(&scratch);
+}
+
+static void format_text(const struct trace_set *set, struct piece *piece)
+{
+	const uint8_t *selected = piece->selected;
+
+	for (size_t at = piece->begin; at < piece->end;) {
+		const uint8_t *first = selected ? memchr(selected + at, 1, piece->end - at) : NULL;
+
+		if (selected && !first)
+			return;
+		if (selected)
+			at = (size_t)(first - selected);
+
+		const uint8_t *gap = selected ? memchr(first, 0, piece->end - at) : NULL;
+		const size_t end = gap ? (size_t)(gap - selected) : piece->end;
+
+		events_print(set, piece->slice->events.items + at, end - at, &piece->text);
+		at = end;
+	}
+}
+
+static void format_piece(const struct dump *dump, struct piece *piece)
+{
+	if (piece->matches && !dump->counting)
+		(dump->json ? format_json : format_text)(dump->scan.set, piece);
+}
+
+static void prepare_piece(struct scan *scan, struct piece *piece)
+{
+	const struct dump *dump = CONTAINER_OF(scan, struct dump, scan);
+
+	if (piece->matches <= dump->limit)
+		format_piece(dump, piece);
+}
+
+static void shorten_piece(const struct dump *dump, struct piece *piece, size_t matches)
+{
+	piece->matches = matches;
+	for (piece->end = piece->begin; matches; piece->end++)
+		matches -= !piece->selected || piece->selected[piece->end];
+	piece->text.length = 0;
+	format_piece(dump, piece);
+}
+
+static bool deliver_piece(struct scan *scan, struct piece *piece)
+{
+	struct dump *dump = CONTAINER_OF(scan, struct dump, scan);
+
+	if (piece->matches > dump->limit - dump->count)
+		shorten_piece(dump, piece, dump->limit - dump->count);
+	dump->count += piece->matches;
+	if (piece->matches)
+		output_write(&dump->header);
+	output_write(&piece->text);
+	return dump->count < dump->limit;
+}
+
+/*
+ * With no index, the plain text of a range of time needs none either: the streams are bisected.
+ * Numbers, depths and tasks' names depend on all that came before, so anything else waits for it.
+ */
+static bool start_unindexed_range(struct dump *dump)
+{
+	const struct session *session = &dump->session;
+	const char *const *values = session->options->values;
+	struct landmarks landmarks = { .origin = TIME_NONE };
+	int64_t from = INT64_MIN;
+
+	if (dump->json || values[OPTION_GREP] ||
+	    !find_span_unindexed(session->set, &landmarks.start, &landmarks.end))
+		return false;
+	if (values[OPTION_FROM] && !position_time(session->set, &session->from, &landmarks, &from))
+		return false;
+	if (values[OPTION_FROM] && !session->to.backward)
+		landmarks.origin = from;
+	if (values[OPTION_TO] &&
+	    !position_time(session->set, &session->to, &landmarks, &dump->scan.last_time))
+		return false;
+	return pass_start_at(&dump->pass, session->set, from, 0);
+}
+
+static void choose_source(struct dump *dump)
+{
+	struct session *session = &dump->session;
+	const bool has_range =
+		session->options->values[OPTION_FROM] || session->options->values[OPTION_TO];
+
+	session->index = index_open(session->set, &(struct index_options){ .only_cached = true });
+	if (!session->index && !session->selection.filter.where && session->set->count == 1) {
+		if (!has_range)
+			pass_start(&dump->pass, session->set, 0);
+		if (!has_range || start_unindexed_range(dump))
+			dump->scan.pass = &dump->pass;
+	}
+	if (!dump->scan.pass)
+		session_find_range(session);
+	dump->scan.index = session->index;
+	dump->scan.selection = session->selection;
+}
+
+static void print_open_calls(struct trace *trace, const struct world *world, struct text *out)
+{
+	ARRAY(struct open_call) calls = { 0 };
+
+	for (uint32_t task = 0; task < world->tasks.count; task++) {
+		const struct stack *stack = &world->tasks.items[task].stack;
+
+		for (size_t depth = 0; depth < stack->count; depth++) {
+			const struct frame *frame = &stack->items[depth];
+
+			if (!frame->flags)
+				*ARRAY_ADD(&calls) =
+					(struct open_call){ task, frame->function, (uint16_t)depth,
+							    frame->domain };
+		}
+	}
+	trace->loader->print_end(trace, calls.items, calls.count, out);
+	free(calls.items);
+}
+
+static void print_footer(struct dump *dump, struct text *out)
+{
+	struct trace *trace = dump->scan.set->members[0].trace;
+	struct decoder decoder;
+
+	if (!trace->loader->print_end)
+		return;
+	if (dump->scan.pass) {
+		print_open_calls(trace, &dump->pass.tracker.world, out);
+		return;
+	}
+	decoder_init(&decoder, dump->scan.index);
+	print_open_calls(trace, decoder_world_at(&decoder, ORDINAL_NONE), out);
+	decoder_free(&decoder);
+}
+
+/* A count that the index knows needs no decoding. */
+static bool count_from_index(struct dump *dump)
+{
+	const struct selection *selection = &dump->scan.selection;
+
+	if (!dump->counting || !dump->scan.index || !filter_selects_all(&selection->filter))
+		return false;
+
+	const struct index_progress progress = index_progress(dump->scan.index);
+	const uint64_t to = MIN(selection->to, progress.events);
+
+	if (!progress.complete && selection->to > progress.events)
+		return false;
+	dump->count = MIN(to - MIN(selection->from, to), dump->limit);
+	return true;
+}
+
+enum exit_status dump_run(const struct options *options)
+{
+	struct dump dump = {
+		.scan = { .last_time = INT64_MAX,
+			  .keep_events = options->limit != UINT64_MAX,
+			  .prepare = prepare_piece,
+			  .deliver = deliver_piece },
+		.json = !strcmp(options->format, "json"),
+		.counting = options->values[OPTION_COUNT],
+		.limit = options->limit,
+	};
+	const enum exit_status status =
+		session_open(&dump.session, options, options->traces.items, options->traces.count);
+
+	if (status)
+		return status;
+
+	const struct trace_set *set = dump.scan.set = dump.session.set;
+	struct trace *trace = set->members[0].trace;
+	const bool framed = !dump.json && !dump.counting && set->count == 1;
+	const bool whole = !options->values[OPTION_FROM] && !options->values[OPTION_TO] &&
+			   filter_selects_all(&dump.session.selection.filter);
+
+	choose_source(&dump);
+	if (framed && trace->loader->print_start)
+		trace->loader->print_start(trace, &dump.header);
+	if (dump.limit && !count_from_index(&dump))
+		scan_run(&dump.scan);
+	if (!whole || !dump.limit)
+		dump.header.length = 0;
+	if (framed && whole && dump.count < dump.limit)
+		print_footer(&dump, &dump.header);
+	if (dump.counting) {
+		text_unsigned(&dump.header, dump.count);
+		text_char(&dump.header, '\n');
+	}
+	output_write(&dump.header);
+	text_free(&dump.header);
+	if (dump.scan.pass)
+		pass_free(&dump.pass);
+	dump.session.matched = dump.count;
+	return session_close(&dump.session, NULL);
+}

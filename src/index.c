@@ -1,0 +1,29 @@
+#include "index/cache_folder.h"
+#include "lib/i18n.h"
+#include "src/commands.h"
+#include "src/session.h"
+
+enum exit_status index_run(const struct options *options)
+{
+	struct session session;
+	const enum exit_status status =
+		session_open(&session, options, options->traces.items, options->traces.count);
+
+	if (status)
+		return status;
+	session_finish_index(&session);
+
+	char *path = index_path(session.index), *folder = cache_folder_path();
+	struct error *error = NULL;
+
+	if (!path && !folder)
+		error = error_new("%s", _("there is no cache folder to keep the index in; set "
+					  "XDG_CACHE_HOME or HOME"));
+	else if (!path)
+		error = error_new(_("%s: the index could not be kept; the folder is full or "
+				    "read-only, or the trace is still changing"),
+				  folder);
+	free(path);
+	free(folder);
+	return session_close(&session, error);
+}

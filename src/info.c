@@ -1,0 +1,176 @@
+#include <inttypes.h>
+
+#include "index/event_json.h"
+#include "index/overview.h"
+#include "lib/json.h"
+#include "lib/width.h"
+#include "src/commands.h"
+#include "src/output.h"
+#include "src/session.h"
+
+#define LABEL_WIDTH 16
+#define TASK_WIDTH 28
+
+struct fact_writer {
+	struct fact_sink sink;
+	struct text *out;
+};
+
+static void pad(struct text *out, size_t start, size_t columns)
+{
+	const size_t width =
+		out->length > start ? text_width(out->data + start, out->length - start) : 0;
+
+	text_repeat(out, ' ', columns - MIN(width, columns - 1));
+}
+
+static void write_line(struct fact_sink *sink, const char *label, const char *value, size_t length)
+{
+	struct text *out = CONTAINER_OF(sink, struct fact_writer, sink)->out;
+	const size_t start = out->length;
+
+	if (*label)
+		text_printf(out, "%s:", label);
+	if (length)
+		pad(out, start, LABEL_WIDTH);
+	text_append(out, value, length);
+	text_char(out, '\n');
+}
+
+static void write_text(struct session *session, const struct task_table *whole, struct text *out)
+{
+	overview_describe(session->index, whole, &(struct fact_writer){ { write_line }, out }.sink);
+	if (whole->rows.count)
+		text_printf(out, "\n%-*s%10s %12s\n", TASK_WIDTH, "TASK", "PID", "EVENTS");
+	for (size_t i = 0; i < whole->rows.count; i++) {
+		const struct task_totals *task = &whole->rows.items[i];
+		const size_t start = out->length;
+
+		catalog_task_label(session->set->catalog, task->task, task->comm, out);
+		pad(out, start, TASK_WIDTH);
+		text_printf(out, "%10" PRId64 " %12" PRIu64 "\n", task->pid, task->events);
+	}
+}
+
+/* Keys may repeat, so facts are an array of pairs. */
+static void write_pair(struct fact_sink *sink, const char *key, const char *value, size_t length)
+{
+	struct text *out = CONTAINER_OF(sink, struct fact_writer, sink)->out;
+
+	json_separator(out);
+	text_char(out, '{');
+	json_string_member(out, "key", key);
+	json_key(out, "value");
+	json_string(out, value, length);
+	text_char(out, '}');
+}
+
+static void write_traces(const struct trace_set *set, struct text *out)
+{
+	text_string(out, ",\"traces\":[");
+	for (uint32_t i = 0; i < set->count; i++) {
+		const struct trace_member *member = &set->members[i];
+
+		json_separator(out);
+		text_char(out, '{');
+		json_string_member(out, "path", member->trace->path);
+		json_string_member(out, "format", member->trace->loader->name);
+		json_signed_member(out, "shift_ns", member->shift);
+		if (member->alignment)
+			json_string_member(out, "alignment", member->alignment);
+		text_string(out, ",\"facts\":[");
+		member->trace->loader->describe(member->trace,
+						&(struct fact_writer){ { write_pair }, out }.sink);
+		text_string(out, "]}");
+	}
+	text_char(out, ']');
+}
+
+static void write_tasks(const struct trace_set *set, const struct task_table *whole,
+			struct text *out)
+{
+	struct text scratch = { 0 };
+
+	text_string(out, ",\"tasks\":[");
+	for (size_t i = 0; i < whole->rows.count; i++) {
+		const struct task_totals *task = &whole->rows.items[i];
+
+		json_separator(out);
+		text_char(out, '{');
+		json_task(set, task->task, task->comm, &scratch, out);
+		if (catalog_task(set->catalog, task->task)->pid)
+			json_signed_member(out, "pid", task->pid);
+		json_unsigned_member(out, "events", task->events);
+		json_unsigned_member(out, "calls", task->calls);
+		if (task->events) {
+			json_time(set, "start", task->first_time, out);
+			json_time(set, "end", task->last_time, out);
+		}
+		if (whole->has_schedule) {
+			json_signed_member(out, "on_cpu_ns", task->on_cpu);
+			json_unsigned_member(out, "switches", task->switches);
+		}
+		if (task->worst_latency) {
+			json_signed_member(out, "worst_wakeup_ns", task->worst_latency);
+			json_unsigned_member(out, "worst_wakeup_number", task->worst_latency_at);
+		}
+		text_char(out, '}');
+	}
+	text_char(out, ']');
+	text_free(&scratch);
+}
+
+static void write_json(struct session *session, const struct task_table *whole, struct text *out)
+{
+	const struct trace_set *set = session->set;
+	const struct index_progress progress = index_progress(session->index);
+	char *path = index_path(session->index);
+
+	text_char(out, '{');
+	json_string_member(out, "format", set->members[0].trace->loader->name);
+	json_unsigned_member(out, "events", progress.events);
+	if (progress.events) {
+		json_time(set, "start", progress.start, out);
+		json_time(set, "end", progress.reach, out);
+	}
+	if (set->has_frames)
+		json_unsigned_member(out, "frames", progress.frames);
+	json_unsigned_member(out, "gaps", whole->summary.gaps);
+	json_unsigned_member(out, "lost_events", whole->summary.lost_events);
+	text_printf(out, ",\"damaged\":%s,\"problems\":[",
+		    set->catalog->damaged ? "true" : "false");
+	for (uint32_t i = 0; i < set->catalog->problem_count; i++) {
+		json_separator(out);
+		json_string(out, set->catalog->problems[i].message,
+			    strlen(set->catalog->problems[i].message));
+	}
+	text_string(out, "],\"index\":{");
+	json_unsigned_member(out, "bytes", index_size(session->index));
+	if (path)
+		json_string_member(out, "path", path);
+	text_char(out, '}');
+	write_traces(set, out);
+	write_tasks(set, whole, out);
+	text_string(out, "}\n");
+	free(path);
+}
+
+enum exit_status info_run(const struct options *options)
+{
+	struct session session;
+	struct task_table whole = { 0 };
+	struct text out = { 0 };
+	const enum exit_status status =
+		session_open(&session, options, options->traces.items, options->traces.count);
+
+	if (status)
+		return status;
+	session_finish_index(&session);
+	overview_check_overlap(session.index);
+	task_table_fill(&whole, session.index, 0, ORDINAL_NONE);
+	(strcmp(options->format, "json") ? write_text : write_json)(&session, &whole, &out);
+	output_write(&out);
+	text_free(&out);
+	task_table_free(&whole);
+	return session_close(&session, NULL);
+}

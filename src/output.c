@@ -1,0 +1,41 @@
+#include "src/output.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "lib/i18n.h"
+#include "lib/sanitize.h"
+
+void output_write(struct text *text)
+{
+	static int on_terminal = -1;
+
+	if (!text->length)
+		return;
+	if (on_terminal < 0)
+		on_terminal = isatty(STDOUT_FILENO);
+	/* A file gets a trace's Latin-1 as it is, but some terminals obey such bytes. */
+	if (on_terminal)
+		sanitize_tail(text, 0, SANITIZE_UTF8);
+	for (size_t done = 0; done < text->length;) {
+		const ssize_t wrote = write(STDOUT_FILENO, text->data + done, text->length - done);
+
+		if (wrote >= 0)
+			done += (size_t)wrote;
+		else if (errno == EPIPE)
+			_exit(0);
+		else if (errno == EAGAIN)
+			poll(&(struct pollfd){ .fd = STDOUT_FILENO, .events = POLLOUT }, 1, -1);
+		else if (errno != EINTR)
+			fatal(error_from_errno(_("cannot write the output"))->message);
+	}
+	text->length = 0;
+}
+
+void output_error(struct error *error)
+{
+	fprintf(stderr, "tracenav: %s\n", error->message);
+	error_free(error);
+}

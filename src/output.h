@@ -1,0 +1,14 @@
+/* Standard output and standard error of the commands. */
+#pragma once
+
+#include "lib/error.h"
+#include "lib/text.h"
+
+/*
+ * Writes @text to standard output and empties it. A closed pipe ends the program at once and
+ * silently; any other failure is fatal.
+ */
+void output_write(struct text *text);
+
+/* Prints "tracenav: " and the message on standard error, and frees @error. */
+void output_error(struct error *error);

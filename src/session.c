@@ -1,0 +1,214 @@
+#include "src/session.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "index/overview.h"
+#include "index/vocabulary.h"
+#include "lib/i18n.h"
+#include "src/output.h"
+
+#define PROGRESS_MILLISECONDS 200
+#define PROGRESS_COLUMNS 30
+#define VOCABULARY_SLICES 2000
+
+static struct error *parse_position(struct session *session, enum option_id id,
+				    struct position *position)
+{
+	const char *text = session->options->values[id];
+
+	return text ? option_error(session->options, id,
+				   position_parse(text, session->set, position))
+		    : NULL;
+}
+
+static void free_filter(struct session *session)
+{
+	regex_free(session->selection.filter.patterns[0].regex);
+	expression_free(session->selection.filter.where);
+	session->selection.filter = FILTER_NONE;
+}
+
+static struct error *parse_values(struct session *session)
+{
+	const struct options *options = session->options;
+	const char *const *values = options->values;
+	struct filter *filter = &session->selection.filter;
+	struct error *error = parse_position(session, OPTION_AT, &session->at);
+
+	free_filter(session);
+	filter->patterns[0].invert = values[OPTION_INVERT];
+	if (!error)
+		error = parse_position(session, OPTION_FROM, &session->from);
+	if (!error)
+		error = parse_position(session, OPTION_TO, &session->to);
+	if (!error && values[OPTION_GREP])
+		error = option_error(options, OPTION_GREP,
+				     regex_compile(values[OPTION_GREP], values[OPTION_IGNORE_CASE],
+						   &filter->patterns[0].regex));
+	if (!error && values[OPTION_WHERE] && *skip_spaces(values[OPTION_WHERE]))
+		error = option_error(
+			options, OPTION_WHERE,
+			expression_parse(values[OPTION_WHERE], session->set, &filter->where));
+	return error;
+}
+
+enum exit_status session_open(struct session *session, const struct options *options,
+			      const struct trace_request *traces, size_t count)
+{
+	const struct open_options open_options = { .sysroot = options->values[OPTION_SYSROOT] };
+	enum exit_status status = EXIT_USAGE;
+
+	*session = (struct session){ .options = options, .selection = SELECTION_ALL };
+
+	/* Once for their form, before any trace is touched, and again for their meaning in it. */
+	struct error *error = parse_values(session);
+
+	if (!error && (error = trace_set_open(traces, count, &open_options, &session->set)))
+		status = EXIT_FAILED;
+	if (!error)
+		error = parse_values(session);
+	if (!error)
+		return EXIT_DONE;
+	output_error(error);
+	free_filter(session);
+	trace_set_close(session->set);
+	return status;
+}
+
+struct index *session_index(struct session *session)
+{
+	if (!session->index)
+		session->index =
+			index_open(session->set,
+				   &(struct index_options){
+					   .rebuild = session->options->values[OPTION_REBUILD] });
+	return session->index;
+}
+
+static void draw_progress(uint32_t percent)
+{
+	char bar[PROGRESS_COLUMNS + 1] = { 0 };
+
+	memset(bar, ' ', PROGRESS_COLUMNS);
+	memset(bar, '=', percent * PROGRESS_COLUMNS / 100);
+	fprintf(stderr, "\r[%s] ", bar);
+	fprintf(stderr, _("indexing %" PRIu32 "%%"), percent);
+}
+
+/* Waits for more than @slices. Sets *@drawn if that took long enough to draw the bar. */
+static bool wait_with_progress(struct session *session, uint64_t slices, bool *drawn)
+{
+	const struct index_progress progress =
+		index_wait(session_index(session), slices, PROGRESS_MILLISECONDS);
+
+	if (!progress.complete && progress.slices <= slices && isatty(STDERR_FILENO)) {
+		draw_progress(progress.percent);
+		*drawn = true;
+	}
+	return progress.complete;
+}
+
+static void erase_progress(bool drawn)
+{
+	if (drawn)
+		fprintf(stderr, "\r%*s\r", PROGRESS_COLUMNS * 2, "");
+}
+
+void session_finish_index(struct session *session)
+{
+	bool drawn = false;
+
+	while (!wait_with_progress(session, UINT64_MAX, &drawn))
+		continue;
+	erase_progress(drawn);
+}
+
+uint64_t session_find(struct session *session, const struct position *position, int64_t origin,
+		      bool past)
+{
+	struct cursor cursor = { .index = session_index(session) };
+	bool drawn = false;
+	uint64_t ordinal;
+
+	/* Each wait is for a quarter more, so that a long one draws the bar. */
+	while (position_find(&cursor, position, origin, past, &ordinal) == LANDING_PENDING) {
+		const uint64_t slices = index_progress(cursor.index).slices;
+
+		wait_with_progress(session, slices + slices / 4, &drawn);
+	}
+	erase_progress(drawn);
+	cursor_release(&cursor);
+	return ordinal;
+}
+
+/* What a "+" in --to counts from: the time that --from names, or else that of its event. */
+static int64_t origin_of_range(struct session *session)
+{
+	const struct index_progress progress = index_progress(session->index);
+	const struct landmarks landmarks = { progress.start, progress.reach, TIME_NONE };
+	int64_t time;
+
+	if (!session->options->values[OPTION_FROM] || session->to.backward)
+		return TIME_NONE;
+	if (position_time(session->set, &session->from, &landmarks, &time))
+		return time;
+	return time_at(session->index, session->selection.from);
+}
+
+void session_find_range(struct session *session)
+{
+	session_index(session);
+	if (session->options->values[OPTION_FROM])
+		session->selection.from = session_find(session, &session->from, TIME_NONE, false);
+	if (session->options->values[OPTION_TO])
+		session->selection.to =
+			session_find(session, &session->to, origin_of_range(session), true);
+	if (filter_needs_whole_index(&session->selection.filter))
+		session_finish_index(session);
+}
+
+static struct error *check_fields(struct session *session)
+{
+	struct vocabulary vocabulary = { 0 };
+	const struct expression *where = session->selection.filter.where;
+	size_t column;
+	char *unseen = session->index && !session->matched
+			       ? expression_unseen_field(where, 0, &column)
+			       : NULL;
+
+	if (!unseen)
+		return NULL;
+	free(unseen);
+	vocabulary_gather(&vocabulary, session->index, VOCABULARY_SLICES);
+
+	struct error *error =
+		option_error(session->options, OPTION_WHERE, vocabulary_check(&vocabulary, where));
+
+	vocabulary_free(&vocabulary);
+	return error;
+}
+
+enum exit_status session_close(struct session *session, struct error *error)
+{
+	const struct catalog *catalog = session->set->catalog;
+	enum exit_status status = EXIT_DONE;
+
+	if (error || (error = filter_failure(&session->selection.filter)))
+		status = EXIT_FAILED;
+	else if ((error = check_fields(session)))
+		status = EXIT_USAGE;
+	if (session->index && index_progress(session->index).complete)
+		overview_check_overlap(session->index);
+	index_close(session->index);
+	for (uint32_t i = 0; i < catalog->problem_count; i++)
+		fprintf(stderr, "tracenav: %s\n", catalog->problems[i].message);
+	if (error)
+		output_error(error);
+	else if (catalog->damaged)
+		status = EXIT_DAMAGED;
+	free_filter(session);
+	trace_set_close(session->set);
+	return status;
+}
