@@ -395,12 +395,11 @@ static NOINLINE void decode_any(struct decoder *decoder)
 	const struct record record = record_at(decoder->at, decoder->big_endian);
 	const int64_t step = record.time - decoder->cursor->time;
 
-	if (!record_is_sound(record))
+	if (!record_is_sound(record) ||
+	    (record_type(record) == RECORD_LOST && record_has_payload(record)))
 		skip_damage(decoder, _("records are overwritten"));
-	else if (record_type(record) == RECORD_LOST && !record_has_payload(record))
-		decode_loss(decoder, record);
 	else if (record_type(record) == RECORD_LOST)
-		skip_damage(decoder, _("records are overwritten"));
+		decode_loss(decoder, record);
 	else if ((step < -TIME_SLACK || step >= TIME_SLACK) && time_is_spoiled(decoder, record))
 		skip_damage(decoder, _("a record's time is overwritten"));
 	else if (record_type(record) == RECORD_EVENT)

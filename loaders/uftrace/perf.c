@@ -150,14 +150,14 @@ static void decode_record(struct uftrace_cursor *cursor, struct batch *batch,
 	struct event *event;
 	uint32_t task;
 
+	if (!recording_task(recording, record->tid, &task) && record->type != PERF_LOST)
+		return;
 	if (record->type == PERF_LOST) {
 		const uint64_t count = load_u64(record->body + 8, recording->info.big_endian);
 
 		event = batch_add(batch, recording, TYPE_LOST, uftrace_stream_standin(cursor),
 				  record->time);
 		event->amount = (uint32_t)MIN(count, UINT32_MAX);
-	} else if (!recording_task(recording, record->tid, &task)) {
-		return;
 	} else if (record->type == PERF_SWITCH) {
 		event = add_switch(recording, batch, record, task);
 	} else if (record->type == PERF_EXIT || record->type == PERF_FORK) {
