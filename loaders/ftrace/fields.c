@@ -10,7 +10,8 @@ struct field_writer {
 };
 
 /* A number that has no name is printed as itself, which is no label. */
-static void append_label(const struct step *step, const struct record *record, struct text *out)
+static void append_label(const struct step_detail *step, const struct record *record,
+			 struct text *out)
 {
 	const size_t start = out->length;
 

@@ -32,6 +32,7 @@ struct kernel {
 	/* The rest is private. */
 	pthread_mutex_t format_lock, table_lock;
 	struct arena arena;
+	atomic_size_t memo_bytes;
 	ARRAY(struct event_format *) added;
 	struct event_format **formats;
 	struct symbol_table *_Atomic symbols;

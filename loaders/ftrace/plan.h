@@ -4,25 +4,49 @@
 #include "loaders/ftrace/conversion.h"
 #include "loaders/ftrace/expression.h"
 
-/* This many bytes of a literal can always be read, so that a short one is one wide copy. */
-#define LITERAL_ROOM 32
+/* A longer literal takes several steps. */
+#define LITERAL_ROOM 16
+#define MEMO_SLOTS 256
+#define MEMO_STRIDE 32 /* a memo is copied this much at a time */
+#define LONGEST_MEMO 256
 
 enum step_kind {
 	STEP_END,
-	/* These have no flags, width or precision. */
+	STEP_LITERAL,
+	/* A number of the payload, found by `offset`, `unused_bits` and `is_signed`. */
 	STEP_UNSIGNED,
 	STEP_SIGNED,
 	STEP_HEX,
 	STEP_ADDRESS,
-	STEP_TEXT,
-	STEP_CONVERT, /* anything else */
+	STEP_PADDED_DECIMAL, /* "%0*d" and "%0*u" */
+	STEP_PADDED_HEX,
+	STEP_COMM, /* a string in the sixteen bytes at `offset` */
+	/* Anything else, from `conversion` and the trees. */
+	STEP_CONVERT,
+	STEP_REMEMBERED, /* the same, but the number at `offset` decides the text */
 };
 
-struct step {
-	uint8_t kind;
-	struct span literal;
+/* What a STEP_REMEMBERED printed for one number. It is printable ASCII, and never changes. */
+struct memo {
+	uint64_t key;
+	size_t length;
+	char text[];
+};
+
+struct step_detail {
+	struct span literal; /* the whole of it */
 	const struct node *value, *width, *precision;
 	struct conversion conversion;
+	const struct memo *_Atomic *memos; /* by a hash of the key; the first to come stays */
+};
+
+/* Two to a cache line: all that the common kinds need. */
+struct step {
+	char literal[LITERAL_ROOM];
+	uint8_t literal_length, kind, unused_bits;
+	bool is_signed;
+	uint32_t offset;
+	const struct step_detail *detail; /* NULL for STEP_LITERAL */
 };
 
 enum plan_kind {
@@ -34,16 +58,19 @@ enum plan_kind {
 
 /* What the print format tells about a field. */
 struct field_hint {
-	const struct step *label; /* the step that says what it stands for, or NULL */
+	const struct step_detail *label; /* the step that says what it stands for, or NULL */
 	bool is_hex;
 };
 
 struct print_plan {
 	uint8_t kind;
+	bool is_harmless; /* its literals need no sanitising */
+	size_t room;	  /* what its steps can write to, leaving out those that go the slow way */
 	const struct step *steps;
 	struct field_hint *hints; /* one for each field */
 	/* For PLAN_STACK, whose `count` may be NULL, and for PLAN_BPRINT. */
 	const struct event_field *data, *count, *caller, *string;
+	const struct step_detail *first, *second, *last; /* of PLAN_STACK's steps */
 };
 
 /* The slow half of plan_of(). */
@@ -57,8 +84,22 @@ static inline const struct print_plan *plan_of(struct kernel *kernel,
 	return LIKELY(plan) ? plan : plan_compile(kernel, format);
 }
 
+/* steps.c */
+
 /* Appends, raw, the conversion of @step without its literal. */
-void step_convert(const struct step *step, const struct record *record, struct text *out);
+void step_convert(const struct step_detail *step, const struct record *record, struct text *out);
+
+enum steps_result {
+	STEPS_HARMLESS,
+	STEPS_RAW,    /* the text needs sanitising */
+	STEPS_FAILED, /* it grew beyond the limit */
+};
+
+/* Appends the text of a PLAN_STEPS. */
+enum steps_result steps_run(const struct print_plan *plan, const struct record *record,
+			    struct text *out);
+
+/* render.c and bprint.c */
 
 /* The addresses of a PLAN_STACK's event, without what pads them. */
 struct span stack_entries(const struct print_plan *plan, const struct record *record);

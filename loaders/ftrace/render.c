@@ -1,77 +1,9 @@
-/* Runs print plans. */
+/* An event's text, by whichever kind of plan it has. */
 #include "loaders/ftrace/render.h"
 
 #include "lib/limits.h"
 #include "lib/sanitize.h"
 #include "loaders/ftrace/plan.h"
-
-void step_convert(const struct step *step, const struct record *record, struct text *out)
-{
-	struct conversion conversion = step->conversion;
-	const size_t start = out->length;
-
-	if (step->width)
-		conversion_set_width(&conversion, evaluate_number(step->width, record));
-	if (step->precision)
-		conversion_set_precision(&conversion, evaluate_number(step->precision, record));
-	if (conversion.letter == 's') {
-		evaluate_text(step->value, record, out);
-		convert_tail(out, start, &conversion);
-	} else if (conversion_takes_bytes(&conversion)) {
-		convert_bytes(out, record->kernel, &conversion,
-			      evaluate_bytes(step->value, record));
-	} else {
-		convert_number(out, record->kernel, &conversion,
-			       evaluate_number(step->value, record));
-	}
-}
-
-static inline char *put_plain_number(char *at, const struct step *step, const struct record *record)
-{
-	const uint64_t value =
-		c_convert(evaluate_number(step->value, record), step->conversion.type);
-
-	switch (step->kind) {
-	case STEP_UNSIGNED:
-		return put_unsigned(at, value);
-	case STEP_SIGNED:
-		return put_signed(at, (int64_t)value);
-	case STEP_HEX:
-		return put_hex(at, value);
-	default:
-		if (!value)
-			return mempcpy(at, "(nil)", strlen("(nil)"));
-		return put_hex(mempcpy(at, "0x", strlen("0x")), value);
-	}
-}
-
-/* Returns false if the text grows beyond reason. */
-static bool append_steps(const struct step *step, const struct record *record, struct text *out)
-{
-	const size_t most = out->length + LIMIT_PRINT_TEXT_BYTES;
-
-	for (;; step++) {
-		char *at = text_reserve(out, step->literal.length + LITERAL_ROOM + NUMBER_ROOM);
-
-		memcpy(at, step->literal.data, LITERAL_ROOM);
-		if (UNLIKELY(step->literal.length > LITERAL_ROOM))
-			memcpy(at, step->literal.data, step->literal.length);
-		at += step->literal.length;
-		if (step->kind >= STEP_UNSIGNED && step->kind <= STEP_ADDRESS) {
-			text_commit(out, put_plain_number(at, step, record));
-			continue;
-		}
-		text_commit(out, at);
-		if (step->kind == STEP_END)
-			return true;
-		if (step->kind == STEP_TEXT)
-			evaluate_text(step->value, record, out);
-		else
-			step_convert(step, record, out);
-		if (UNLIKELY(out->length > most))
-			return false;
-	}
-}
 
 static uint64_t stack_entry(const struct kernel *kernel, struct span entries, size_t at)
 {
@@ -102,20 +34,17 @@ static void append_stack(const struct print_plan *plan, const struct record *rec
 			 struct text *out)
 {
 	const struct span entries = stack_entries(plan, record);
-	const struct step *step = plan->steps;
 	const size_t most = out->length + LIMIT_PRINT_TEXT_BYTES;
 
 	if (!entries.length)
 		return;
 	for (size_t at = 0; at < entries.length && out->length < most;
 	     at += record->kernel->long_size) {
-		append_span(out, step[at > 0].literal);
-		convert_number(out, record->kernel, &step->conversion,
+		append_span(out, (at ? plan->second : plan->first)->literal);
+		convert_number(out, record->kernel, &plan->first->conversion,
 			       stack_entry(record->kernel, entries, at));
 	}
-	while (step->kind != STEP_END)
-		step++;
-	append_span(out, step->literal);
+	append_span(out, plan->last->literal);
 }
 
 static bool append_bprint(const struct print_plan *plan, const struct record *record,
@@ -160,8 +89,8 @@ static void append_field(const struct event_field *field, const struct record *r
 		text_char(out, ']');
 }
 
-static void append_fields(const struct event_format *format, const struct record *record,
-			  struct text *out)
+static NOINLINE void append_fields(const struct event_format *format, const struct record *record,
+				   struct text *out)
 {
 	const size_t start = out->length;
 
@@ -182,21 +111,31 @@ static void append_fields(const struct event_format *format, const struct record
 	}
 }
 
+/* Returns false if the event must be shown as its fields. */
+static NOINLINE bool append_special(const struct print_plan *plan, const struct record *record,
+				    struct text *out)
+{
+	if (plan->kind == PLAN_STACK)
+		append_stack(plan, record, out);
+	return plan->kind == PLAN_STACK ||
+	       (plan->kind == PLAN_BPRINT && append_bprint(plan, record, out));
+}
+
 void render_event_text(struct kernel *kernel, const struct event_format *format,
 		       const uint8_t *payload, uint32_t size, struct text *out)
 {
 	const struct print_plan *plan = plan_of(kernel, format);
 	const struct record record = { kernel, payload, size };
 	const size_t start = out->length;
+	const enum steps_result result =
+		LIKELY(plan->kind == PLAN_STEPS) ? steps_run(plan, &record, out) : STEPS_FAILED;
 
-	if (plan->kind == PLAN_STACK) {
-		append_stack(plan, &record, out);
-	} else if (!(plan->kind == PLAN_STEPS && append_steps(plan->steps, &record, out)) &&
-		   !(plan->kind == PLAN_BPRINT && append_bprint(plan, &record, out))) {
+	if (UNLIKELY(result == STEPS_FAILED) && !append_special(plan, &record, out)) {
 		out->length = start;
 		append_fields(format, &record, out);
 	}
 	if (out->length > start && out->data[out->length - 1] == '\n')
 		out->length--;
-	sanitize_tail(out, start, SANITIZE_DUMP);
+	if (UNLIKELY(result != STEPS_HARMLESS))
+		sanitize_tail(out, start, SANITIZE_DUMP);
 }

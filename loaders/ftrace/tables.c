@@ -7,7 +7,7 @@
 
 struct symbol_table {
 	struct block *text;
-	ARRAY(struct kernel_symbol) symbols; /* by address, then by place in the text */
+	ARRAY(struct kernel_symbol) symbols; /* by address */
 	/* Where an address with this hash was last found: a guess, which is checked before use. */
 	_Atomic uint32_t recent[1 << RECENT_BITS];
 };
@@ -65,6 +65,19 @@ static void sort_symbols(struct kernel_symbol *symbols, size_t count)
 	free(rest);
 }
 
+/* Of the names of one address the kernel prints the first. A search finds the last: swap them. */
+static void prefer_first_names(struct kernel_symbol *symbols, size_t count)
+{
+	for (size_t i = 1; i < count; i++) {
+		const struct kernel_symbol earlier = symbols[i - 1];
+
+		if (earlier.address == symbols[i].address) {
+			symbols[i - 1] = symbols[i];
+			symbols[i] = earlier;
+		}
+	}
+}
+
 struct symbol_table *symbol_table_new(struct block *text)
 {
 	struct symbol_table *table = xcalloc(1, sizeof(*table));
@@ -77,6 +90,7 @@ struct symbol_table *symbol_table_new(struct block *text)
 			*ARRAY_ADD(&table->symbols) = symbol;
 	}
 	sort_symbols(table->symbols.items, table->symbols.count);
+	prefer_first_names(table->symbols.items, table->symbols.count);
 	return table;
 }
 

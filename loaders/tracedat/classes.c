@@ -6,6 +6,7 @@
 
 #define NAME_COLUMNS 20
 #define STATE_BITS 16
+#define USUAL_PID_OFFSET 4
 
 static const struct event_field *text_field(const struct event_format *format, const char *name)
 {
@@ -205,10 +206,13 @@ struct event_class *class_new(struct tracedat *file, uint16_t id)
 	class->template = EVENT_BLANK;
 	class->template.type = TYPE_FIRST_ID + id;
 	class->template.name = name_id;
-	if (format)
+	class->pid_offset = format && format->pid ? format->pid->offset : USUAL_PID_OFFSET;
+	if (format) {
+		class->least_size = format->located_count ? UINT32_MAX : format->least_size;
 		recognise(file, class);
-	else
+	} else {
 		tracedat_damage(file, OFFSET_NONE,
 				_("events of type %u have no format, and are shown as bytes"), id);
+	}
 	return class;
 }

@@ -28,7 +28,11 @@ enum domain {
 struct event_class {
 	struct event template;
 	const struct event_format *format; /* NULL if the file has none for this ID */
+	uint32_t pid_offset;
+	uint32_t least_size; /* of a payload; UINT32_MAX if its size alone cannot clear it */
 	uint8_t meaning;
+	struct span column;    /* "NAME: ", padded as a dump has it */
+	size_t heading_length; /* without the padding */
 	/* What the meaning is about: a pid, an address, a number or a name. */
 	const struct event_field *subject;
 	/* These may be NULL. */
@@ -36,8 +40,6 @@ struct event_class {
 		*result;
 	uint32_t dead, blocked, idle, asleep; /* the bits of `state` that say so */
 	const char *prefix;		      /* of the function's name */
-	struct span column;		      /* "NAME: ", padded as a dump has it */
-	size_t heading_length;		      /* without the padding */
 };
 
 /* The caller frees it. */

@@ -313,7 +313,7 @@ uint32_t interpret_page(struct interpreter *interpreter, struct ring_page *page,
 		const struct event_class *class =
 			class_of(file, kernel_event_id(&file->kernel, record.payload));
 
-		if (UNLIKELY(class->format &&
+		if (UNLIKELY(record.size < class->least_size &&
 			     !format_accepts(class->format, record.payload, record.size))) {
 			*step = RING_EVENT;
 			*spoilt = record;

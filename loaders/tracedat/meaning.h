@@ -46,10 +46,9 @@ static inline const struct event_class *class_of(struct tracedat *file, uint16_t
 static inline int32_t class_pid(const struct tracedat *file, const struct event_class *class,
 				const uint8_t *payload, uint32_t size)
 {
-	if (LIKELY(class->format && class->format->pid))
-		return (int32_t)field_number(class->format->pid, payload);
-	/* Every kernel so far has had it here. */
-	return size >= 8 ? (int32_t)load_u32(payload + 4, file->kernel.big_endian) : -1;
+	if (UNLIKELY(size < class->pid_offset + sizeof(int32_t)))
+		return -1;
+	return (int32_t)load_u32(payload + class->pid_offset, file->kernel.big_endian);
 }
 
 /*

@@ -40,6 +40,7 @@ static struct block *load_table(struct kernel *kernel, enum kernel_table table)
 {
 	const char *text = table == KERNEL_SYMBOLS
 				   ? "0000000000001000 T first\n0000000000003000 T last\n"
+				     "0000000000001000 t alias\n"
 				     "0000000000002000 t middle\t[module]\r\n"
 				     "0000000000002008 A absolute\n000000000000200c t $x\n"
 				   : "0x2010 : \"say \\\"hi\\\"\\n\"\n"
