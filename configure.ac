@@ -28,7 +28,6 @@ AS_IF([test -z "$PKG_CONFIG"], [NEED([pkg-config], [pkgconf], [pkgconf-pkg-confi
 NEED_MODULE([ncursesw], [libncurses-dev], [ncurses-devel])
 NEED_MODULE([libzstd], [libzstd-dev], [libzstd-devel])
 NEED_MODULE([zlib], [zlib1g-dev], [zlib-devel])
-NEED_MODULE([snappy], [libsnappy-dev], [snappy-devel])
 NEED_MODULE([libbrotlidec], [libbrotli-dev], [brotli-devel])
 NEED_MODULE([libpcre2-8], [libpcre2-dev], [pcre2-devel])
 NEED_MODULE([json-c], [libjson-c-dev], [json-c-devel])
