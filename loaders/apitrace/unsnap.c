@@ -25,10 +25,22 @@ struct tag {
 	uint16_t reach;	   /* all ones for a copy */
 };
 
-#define UNUSUAL_TAG { .length = UINT8_MAX }
-#define LITERAL_TAG(n) { (n) < LONGEST_SHORT_LITERAL ? (n) + 1 : UINT8_MAX, (n) + 2, 0, LONGEST_COPY, 0 }
-#define NEAR_TAG(n) { ((n) & 7) + 4, 2, 0xff, (n) >> 3 << 8, 0xffff }
-#define COPY_TAG(n) { (n) + 1, 3, 0xffff, 0, 0xffff }
+#define UNUSUAL_TAG                                                                                \
+	{                                                                                          \
+		.length = UINT8_MAX                                                                \
+	}
+#define LITERAL_TAG(n)                                                                             \
+	{                                                                                          \
+		(n) < LONGEST_SHORT_LITERAL ? (n) + 1 : UINT8_MAX, (n) + 2, 0, LONGEST_COPY, 0     \
+	}
+#define NEAR_TAG(n)                                                                                \
+	{                                                                                          \
+		((n)&7) + 4, 2, 0xff, (n) >> 3 << 8, 0xffff                                        \
+	}
+#define COPY_TAG(n)                                                                                \
+	{                                                                                          \
+		(n) + 1, 3, 0xffff, 0, 0xffff                                                      \
+	}
 #define TAGS_1(n) LITERAL_TAG(n), NEAR_TAG(n), COPY_TAG(n), UNUSUAL_TAG
 #define TAGS_4(n) TAGS_1(n), TAGS_1((n) + 1), TAGS_1((n) + 2), TAGS_1((n) + 3)
 #define TAGS_16(n) TAGS_4(n), TAGS_4((n) + 4), TAGS_4((n) + 8), TAGS_4((n) + 12)
