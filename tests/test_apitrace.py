@@ -91,7 +91,7 @@ class Text(ApitraceTest):
 
     def test_direct3d(self):
         self.assertIn('wszName = L"Größe ', self.output("dump", self.unpack("apitrace/d3d9")))
-        self.assertRegex(self.output("dump", self.unpack("apitrace/d3d11")), r"IDXGISwapChain::Present\(.*\n\n")
+        self.assertRegex(self.output("dump", self.unpack("apitrace/d3d11")), r"IDXGISwapChain1::Present\(.*\n\n")
 
 
 class Events(ApitraceTest):

@@ -2,16 +2,16 @@
 #include <brotli/decode.h>
 
 #include "lib/i18n.h"
-#include "loaders/apitrace/decoder.h"
+#include "loaders/apitrace/codec.h"
 
-struct brotli_decoder {
-	struct decoder base;
+struct brotli_unpacker {
+	struct unpacker base;
 	BrotliDecoderState *state;
 };
 
-static void start(struct decoder *decoder, const struct block *checkpoint)
+static void start(struct unpacker *unpacker, const struct block *checkpoint)
 {
-	struct brotli_decoder *brotli = (struct brotli_decoder *)decoder;
+	struct brotli_unpacker *brotli = (struct brotli_unpacker *)unpacker;
 
 	(void)checkpoint;
 	brotli->state = BrotliDecoderCreateInstance(NULL, NULL, NULL);
@@ -19,37 +19,37 @@ static void start(struct decoder *decoder, const struct block *checkpoint)
 		fatal(_("out of memory"));
 }
 
-static void stop(struct decoder *decoder)
+static void stop(struct unpacker *unpacker)
 {
-	BrotliDecoderDestroyInstance(((struct brotli_decoder *)decoder)->state);
+	BrotliDecoderDestroyInstance(((struct brotli_unpacker *)unpacker)->state);
 }
 
-static size_t step(struct decoder *decoder, uint8_t *into, size_t room)
+static size_t step(struct unpacker *unpacker, uint8_t *into, size_t room)
 {
-	BrotliDecoderState *state = ((struct brotli_decoder *)decoder)->state;
-	const uint8_t *in = decoder->next;
+	BrotliDecoderState *state = ((struct brotli_unpacker *)unpacker)->state;
+	const uint8_t *in = unpacker->next;
 	/* Given more input, the library would fill its whole window before it yields anything. */
-	const size_t offered = BrotliDecoderHasMoreOutput(state) ? 0 : decoder->available;
+	const size_t offered = BrotliDecoderHasMoreOutput(state) ? 0 : unpacker->available;
 	size_t in_left = offered, out_left = room;
 	const BrotliDecoderResult status =
 		BrotliDecoderDecompressStream(state, &in_left, &in, &out_left, &into, NULL);
 
-	decoder_consume(decoder, offered - in_left);
-	if (status == BROTLI_DECODER_RESULT_SUCCESS && decoder->offset == decoder->input->size)
-		decoder_end(decoder, ENDING_CLEAN, decoder->offset);
+	unpacker_consume(unpacker, offered - in_left);
+	if (status == BROTLI_DECODER_RESULT_SUCCESS && unpacker->offset == unpacker->input->size)
+		unpacker_end(unpacker, ENDING_CLEAN, unpacker->offset);
 	else if (status == BROTLI_DECODER_RESULT_SUCCESS || status == BROTLI_DECODER_RESULT_ERROR)
-		decoder_end(decoder, ENDING_CORRUPT, decoder->offset);
+		unpacker_end(unpacker, ENDING_CORRUPT, unpacker->offset);
 	return room - out_left;
 }
 
-static struct block *next(struct decoder *decoder)
+static struct block *next(struct unpacker *unpacker)
 {
-	return decoder_pump(decoder, step);
+	return unpacker_pump(unpacker, step);
 }
 
 const struct codec brotli_codec = {
 	.name = "brotli",
-	.decoder_size = sizeof(struct brotli_decoder),
+	.unpacker_size = sizeof(struct brotli_unpacker),
 	.start = start,
 	.stop = stop,
 	.next = next,

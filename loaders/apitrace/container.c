@@ -143,11 +143,11 @@ static struct block *fetch(struct store *store, struct store_key key)
 	return block;
 }
 
-static void note_restart(struct container *container, struct decoder *decoder)
+static void note_restart(struct container *container, struct unpacker *unpacker)
 {
-	struct landmark restart = { .position = decoder->position, .offset = decoder->offset };
+	struct landmark restart = { .position = unpacker->position, .offset = unpacker->offset };
 
-	if (decoder->restart != decoder->position || decoder->ending.cause ||
+	if (unpacker->restart != unpacker->position || unpacker->ending.cause ||
 	    !is_wanted(container, &container->restarts, restart.position, RESTART_SPACING))
 		return;
 	if (container->codec->checkpoint) {
@@ -155,14 +155,14 @@ static void note_restart(struct container *container, struct decoder *decoder)
 
 		if (!*container->store)
 			return;
-		container->codec->checkpoint(decoder, &checkpoint);
+		container->codec->checkpoint(unpacker, &checkpoint);
 		restart.key = stow(*container->store, checkpoint.data, checkpoint.length);
 		text_free(&checkpoint);
 	}
 	add_landmark(container, &container->restarts, restart);
 }
 
-static void note_far_piece(struct container *container, const struct decoder *decoder,
+static void note_far_piece(struct container *container, const struct unpacker *unpacker,
 			   const struct piece *piece)
 {
 	const struct block *block = piece->block;
@@ -174,9 +174,9 @@ static void note_far_piece(struct container *container, const struct decoder *de
 			(struct landmark){ piece->position, piece->progress,
 					   stow(*container->store, block->data, block->size) });
 	pthread_mutex_lock(&container->lock);
-	if (decoder->ending.cause && !container->ending.cause && !container->loaded) {
-		container->ending = decoder->ending;
-		container->ending_position = decoder->position;
+	if (unpacker->ending.cause && !container->ending.cause && !container->loaded) {
+		container->ending = unpacker->ending;
+		container->ending_position = unpacker->position;
 	}
 	pthread_mutex_unlock(&container->lock);
 }
@@ -246,23 +246,23 @@ static bool is_past_ending(struct plain_reader *reader, uint64_t position)
 	return past;
 }
 
-static void drop_decoder(struct plain_reader *reader)
+static void drop_unpacker(struct plain_reader *reader)
 {
-	if (!reader->decoder)
+	if (!reader->unpacker)
 		return;
 	if (reader->container->codec->stop)
-		reader->container->codec->stop(reader->decoder);
-	free(reader->decoder->buffer);
-	free(reader->decoder);
-	reader->decoder = NULL;
+		reader->container->codec->stop(reader->unpacker);
+	free(reader->unpacker->buffer);
+	free(reader->unpacker);
+	reader->unpacker = NULL;
 }
 
-/* Gives @reader the decoder that has the least to decode before @position. */
-static void place_decoder(struct plain_reader *reader, uint64_t position)
+/* Gives @reader the unpacker that has the least to decode before @position. */
+static void place_unpacker(struct plain_reader *reader, uint64_t position)
 {
 	struct container *container = reader->container;
 	const struct codec *codec = container->codec;
-	const struct decoder *current = reader->decoder;
+	const struct unpacker *current = reader->unpacker;
 	struct landmark restart = { 0 };
 	struct block *checkpoint = NULL;
 	/* A damaged chunk that can be skipped ends the data only for those who need its bytes. */
@@ -277,13 +277,13 @@ static void place_decoder(struct plain_reader *reader, uint64_t position)
 	}
 	if (usable && current->position >= restart.position)
 		return;
-	drop_decoder(reader);
-	reader->decoder = xcalloc(1, codec->decoder_size);
-	*reader->decoder = (struct decoder){ .input = container->input,
-					     .offset = restart.offset,
-					     .position = restart.position,
-					     .restart = restart.position };
-	codec->start(reader->decoder, checkpoint);
+	drop_unpacker(reader);
+	reader->unpacker = xcalloc(1, codec->unpacker_size);
+	*reader->unpacker = (struct unpacker){ .input = container->input,
+					       .offset = restart.offset,
+					       .position = restart.position,
+					       .restart = restart.position };
+	codec->start(reader->unpacker, checkpoint);
 	block_unref(checkpoint);
 }
 
@@ -292,33 +292,33 @@ static bool decode_piece(struct plain_reader *reader, uint64_t position, struct 
 	struct container *container = reader->container;
 	const struct codec *codec = container->codec;
 
-	place_decoder(reader, position);
+	place_unpacker(reader, position);
 
-	struct decoder *decoder = reader->decoder;
+	struct unpacker *unpacker = reader->unpacker;
 
-	while (codec->skip && decoder->position < position && codec->skip(decoder, position))
-		note_restart(container, decoder);
-	while (!decoder->ending.cause) {
-		const bool is_far = decoder->position - decoder->restart >= FAR_FROM_RESTART;
+	while (codec->skip && unpacker->position < position && codec->skip(unpacker, position))
+		note_restart(container, unpacker);
+	while (!unpacker->ending.cause) {
+		const bool is_far = unpacker->position - unpacker->restart >= FAR_FROM_RESTART;
 
-		piece->position = decoder->position;
-		piece->block = codec->next(decoder);
-		piece->progress = decoder->offset;
-		note_restart(container, decoder);
+		piece->position = unpacker->position;
+		piece->block = codec->next(unpacker);
+		piece->progress = unpacker->offset;
+		note_restart(container, unpacker);
 		if (is_far)
-			note_far_piece(container, decoder, piece);
+			note_far_piece(container, unpacker, piece);
 		if (piece_holds(piece, position))
 			return true;
 		block_unref(piece->block);
 	}
-	reader->ending = decoder->ending;
+	reader->ending = unpacker->ending;
 	return false;
 }
 
 static bool find_piece(struct plain_reader *reader, uint64_t position, struct piece *piece)
 {
 	struct container *container = reader->container;
-	const bool in_sequence = reader->decoder && reader->decoder->position == position;
+	const bool in_sequence = reader->unpacker && reader->unpacker->position == position;
 
 	if (find_cached(container, position, piece))
 		return true;
@@ -342,7 +342,7 @@ static void drop_piece(struct plain_reader *reader, uint64_t position)
 void plain_close(struct plain_reader *reader)
 {
 	drop_piece(reader, 0);
-	drop_decoder(reader);
+	drop_unpacker(reader);
 }
 
 void plain_seek(struct plain_reader *reader, uint64_t position)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "loaders/apitrace/decoder.h"
+#include "loaders/apitrace/codec.h"
 #include "loaders/loader.h"
 
 #define CONTAINER_CACHED_PIECES 8
@@ -54,7 +54,7 @@ struct plain_reader {
 	struct container *container;
 	struct piece piece;
 	size_t used, size; /* of the piece; 0 if there is none */
-	struct decoder *decoder;
+	struct unpacker *unpacker;
 	struct ending ending; /* set when plain_fill() fails */
 };
 

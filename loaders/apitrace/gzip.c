@@ -7,7 +7,7 @@
 
 #include "lib/i18n.h"
 #include "lib/reader.h"
-#include "loaders/apitrace/decoder.h"
+#include "loaders/apitrace/codec.h"
 
 #define CHECKPOINT_SPACING (1 << 20)
 #define WINDOW_BYTES (1 << MAX_WBITS)
@@ -20,17 +20,17 @@
 #define IN_LAST_BLOCK 64
 #define BETWEEN_BLOCKS 128
 
-struct gzip_decoder {
-	struct decoder base;
+struct gzip_unpacker {
+	struct unpacker base;
 	z_stream stream;
 	bool in_body;
 	uint32_t checksum; /* of the member so far */
 	uint8_t last_byte; /* of those consumed */
 };
 
-static void start(struct decoder *decoder, const struct block *checkpoint)
+static void start(struct unpacker *unpacker, const struct block *checkpoint)
 {
-	struct gzip_decoder *gzip = (struct gzip_decoder *)decoder;
+	struct gzip_unpacker *gzip = (struct gzip_unpacker *)unpacker;
 
 	if (inflateInit2(&gzip->stream, checkpoint ? AS_RAW : AS_GZIP) != Z_OK)
 		fatal(_("out of memory"));
@@ -46,14 +46,14 @@ static void start(struct decoder *decoder, const struct block *checkpoint)
 	inflateSetDictionary(&gzip->stream, saved.data + saved.position, (uInt)reader_left(&saved));
 }
 
-static void stop(struct decoder *decoder)
+static void stop(struct unpacker *unpacker)
 {
-	inflateEnd(&((struct gzip_decoder *)decoder)->stream);
+	inflateEnd(&((struct gzip_unpacker *)unpacker)->stream);
 }
 
-static void checkpoint(struct decoder *decoder, struct text *out)
+static void checkpoint(struct unpacker *unpacker, struct text *out)
 {
-	struct gzip_decoder *gzip = (struct gzip_decoder *)decoder;
+	struct gzip_unpacker *gzip = (struct gzip_unpacker *)unpacker;
 	uInt size = 0;
 
 	text_char(out, (char)(gzip->stream.data_type & UNUSED_BITS));
@@ -63,32 +63,32 @@ static void checkpoint(struct decoder *decoder, struct text *out)
 	out->length += size;
 }
 
-static void finish_member(struct gzip_decoder *gzip)
+static void finish_member(struct gzip_unpacker *gzip)
 {
-	struct decoder *decoder = &gzip->base;
-	const uint64_t offset = decoder->offset;
+	struct unpacker *unpacker = &gzip->base;
+	const uint64_t offset = unpacker->offset;
 	uint8_t trailer[TRAILER_BYTES];
-	const size_t size = input_read(decoder->input, offset, trailer, sizeof(trailer));
+	const size_t size = input_read(unpacker->input, offset, trailer, sizeof(trailer));
 
 	if (size < sizeof(trailer))
-		decoder_end_short(decoder, offset + size);
+		unpacker_end_short(unpacker, offset + size);
 	else if (load_u32(trailer, false) != gzip->checksum)
-		decoder_end(decoder, ENDING_CHECKSUM, offset);
-	else if (offset + size == decoder->input->size)
-		decoder_end(decoder, ENDING_CLEAN, offset + size);
-	decoder_consume(decoder, size);
+		unpacker_end(unpacker, ENDING_CHECKSUM, offset);
+	else if (offset + size == unpacker->input->size)
+		unpacker_end(unpacker, ENDING_CLEAN, offset + size);
+	unpacker_consume(unpacker, size);
 	inflateReset2(&gzip->stream, AS_GZIP);
 	gzip->in_body = false;
 	gzip->checksum = 0;
 }
 
-static size_t step(struct decoder *decoder, uint8_t *into, size_t room)
+static size_t step(struct unpacker *unpacker, uint8_t *into, size_t room)
 {
-	struct gzip_decoder *gzip = (struct gzip_decoder *)decoder;
+	struct gzip_unpacker *gzip = (struct gzip_unpacker *)unpacker;
 	z_stream *stream = &gzip->stream;
 
-	stream->next_in = decoder->next;
-	stream->avail_in = (uInt)decoder->available;
+	stream->next_in = unpacker->next;
+	stream->avail_in = (uInt)unpacker->available;
 	stream->next_out = into;
 	stream->avail_out = (uInt)room;
 
@@ -96,32 +96,32 @@ static size_t step(struct decoder *decoder, uint8_t *into, size_t room)
 	const size_t written = room - stream->avail_out;
 	const int place = stream->data_type & (BETWEEN_BLOCKS | IN_LAST_BLOCK);
 
-	if (stream->avail_in < decoder->available)
+	if (stream->avail_in < unpacker->available)
 		gzip->last_byte = stream->next_in[-1];
-	decoder_consume(decoder, decoder->available - stream->avail_in);
+	unpacker_consume(unpacker, unpacker->available - stream->avail_in);
 	gzip->checksum = (uint32_t)crc32(gzip->checksum, into, (uInt)written);
 	if (status != Z_OK && status != Z_BUF_ERROR) {
-		decoder_end(decoder, ENDING_CORRUPT, decoder->offset);
+		unpacker_end(unpacker, ENDING_CORRUPT, unpacker->offset);
 	} else if (place == (BETWEEN_BLOCKS | IN_LAST_BLOCK)) {
 		finish_member(gzip);
 	} else if (place == BETWEEN_BLOCKS && !gzip->in_body) {
 		inflateReset2(stream, AS_RAW);
 		gzip->in_body = true;
 	} else if (place == BETWEEN_BLOCKS && written &&
-		   decoder->position + written - decoder->restart >= CHECKPOINT_SPACING) {
-		decoder->restart = decoder->position + written;
+		   unpacker->position + written - unpacker->restart >= CHECKPOINT_SPACING) {
+		unpacker->restart = unpacker->position + written;
 	}
 	return written;
 }
 
-static struct block *next(struct decoder *decoder)
+static struct block *next(struct unpacker *unpacker)
 {
-	return decoder_pump(decoder, step);
+	return unpacker_pump(unpacker, step);
 }
 
 const struct codec gzip_codec = {
 	.name = "gzip",
-	.decoder_size = sizeof(struct gzip_decoder),
+	.unpacker_size = sizeof(struct gzip_unpacker),
 	.start = start,
 	.stop = stop,
 	.next = next,

@@ -1,7 +1,7 @@
 /* The recorder's own container: "at", then raw snappy blocks, each after its 32-bit size. */
 #include "lib/limits.h"
 #include "lib/reader.h"
-#include "loaders/apitrace/decoder.h"
+#include "loaders/apitrace/codec.h"
 #include "loaders/apitrace/unsnap.h"
 
 #define MAGIC_BYTES 2
@@ -22,19 +22,19 @@ bool snappy_codec_fits(const uint8_t *head, size_t size)
 		(reader_u32(&reader) <= LIMIT_CHUNK_BYTES && !reader.failed));
 }
 
-static void start(struct decoder *decoder, const struct block *checkpoint)
+static void start(struct unpacker *unpacker, const struct block *checkpoint)
 {
 	(void)checkpoint;
-	decoder->offset = MAX(decoder->offset, MAGIC_BYTES);
+	unpacker->offset = MAX(unpacker->offset, MAGIC_BYTES);
 }
 
 /* Returns false, with the ending set, if no chunk starts here. */
-static bool peek_chunk(struct decoder *decoder, struct chunk *chunk)
+static bool peek_chunk(struct unpacker *unpacker, struct chunk *chunk)
 {
-	const uint64_t offset = decoder->offset, file_size = decoder->input->size;
+	const uint64_t offset = unpacker->offset, file_size = unpacker->input->size;
 	uint8_t head[SIZE_BYTES + MOST_LENGTH_BYTES];
 	struct reader reader =
-		reader_of(head, input_read(decoder->input, offset, head, sizeof(head)), false);
+		reader_of(head, input_read(unpacker->input, offset, head, sizeof(head)), false);
 
 	chunk->packed_size = reader_u32(&reader);
 
@@ -42,60 +42,60 @@ static bool peek_chunk(struct decoder *decoder, struct chunk *chunk)
 
 	chunk->plain_size = reader_varint(&reader);
 	if (offset + (has_end_mark ? SIZE_BYTES : 0) == file_size)
-		decoder_end(decoder, ENDING_CLEAN, file_size);
+		unpacker_end(unpacker, ENDING_CLEAN, file_size);
 	else if (reader.failed && reader.size < sizeof(head))
-		decoder_end_short(decoder, offset + reader.size);
+		unpacker_end_short(unpacker, offset + reader.size);
 	else if (reader.failed || has_end_mark || chunk->packed_size > LIMIT_CHUNK_BYTES ||
 		 chunk->plain_size > LIMIT_CHUNK_BYTES)
-		decoder_end(decoder, ENDING_CORRUPT, offset);
-	return !decoder->ending.cause;
+		unpacker_end(unpacker, ENDING_CORRUPT, offset);
+	return !unpacker->ending.cause;
 }
 
-static void pass_chunk(struct decoder *decoder, const struct chunk *chunk)
+static void pass_chunk(struct unpacker *unpacker, const struct chunk *chunk)
 {
-	decoder->offset += SIZE_BYTES + chunk->packed_size;
-	decoder->position += chunk->plain_size;
-	decoder->restart = decoder->position;
+	unpacker->offset += SIZE_BYTES + chunk->packed_size;
+	unpacker->position += chunk->plain_size;
+	unpacker->restart = unpacker->position;
 }
 
-static bool skip(struct decoder *decoder, uint64_t position)
+static bool skip(struct unpacker *unpacker, uint64_t position)
 {
 	struct chunk chunk;
 
-	if (!peek_chunk(decoder, &chunk) || chunk.plain_size > position - decoder->position ||
-	    decoder->offset + SIZE_BYTES + chunk.packed_size > decoder->input->size)
+	if (!peek_chunk(unpacker, &chunk) || chunk.plain_size > position - unpacker->position ||
+	    unpacker->offset + SIZE_BYTES + chunk.packed_size > unpacker->input->size)
 		return false;
-	pass_chunk(decoder, &chunk);
+	pass_chunk(unpacker, &chunk);
 	return true;
 }
 
-static struct block *decode_chunk(struct decoder *decoder, const struct chunk *chunk)
+static struct block *decode_chunk(struct unpacker *unpacker, const struct chunk *chunk)
 {
-	const uint64_t offset = decoder->offset + SIZE_BYTES;
-	struct block *packed = input_read_block(decoder->input, offset, chunk->packed_size);
+	const uint64_t offset = unpacker->offset + SIZE_BYTES;
+	struct block *packed = input_read_block(unpacker->input, offset, chunk->packed_size);
 	const bool cut = packed->size < chunk->packed_size;
 
 	if (cut)
-		decoder_end_short(decoder, offset + packed->size);
+		unpacker_end_short(unpacker, offset + packed->size);
 
 	struct block *plain = block_new(chunk->plain_size);
 
 	if (!cut && !unsnap_whole(packed, plain))
-		decoder_end(decoder, ENDING_CORRUPT, decoder->offset);
-	if (decoder->ending.cause) {
-		plain = decoder_trim(plain, unsnap_salvage(packed, plain));
-		decoder->position += plain->size;
+		unpacker_end(unpacker, ENDING_CORRUPT, unpacker->offset);
+	if (unpacker->ending.cause) {
+		plain = unpacker_trim(plain, unsnap_salvage(packed, plain));
+		unpacker->position += plain->size;
 	} else {
-		pass_chunk(decoder, chunk);
+		pass_chunk(unpacker, chunk);
 	}
 	block_unref(packed);
 	return plain;
 }
 
-static struct block *next(struct decoder *decoder)
+static struct block *next(struct unpacker *unpacker)
 {
-	for (struct chunk chunk; !decoder->ending.cause && peek_chunk(decoder, &chunk);) {
-		struct block *plain = decode_chunk(decoder, &chunk);
+	for (struct chunk chunk; !unpacker->ending.cause && peek_chunk(unpacker, &chunk);) {
+		struct block *plain = decode_chunk(unpacker, &chunk);
 
 		if (plain->size)
 			return plain;
@@ -106,7 +106,7 @@ static struct block *next(struct decoder *decoder)
 
 const struct codec snappy_codec = {
 	.name = "snappy",
-	.decoder_size = sizeof(struct decoder),
+	.unpacker_size = sizeof(struct unpacker),
 	.start = start,
 	.next = next,
 	.skip = skip,

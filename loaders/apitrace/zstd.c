@@ -2,19 +2,19 @@
 #include <zstd.h>
 
 #include "lib/i18n.h"
-#include "loaders/apitrace/decoder.h"
+#include "loaders/apitrace/codec.h"
 
 #define RESTART_SPACING (64 << 10)
 
-struct zstd_decoder {
-	struct decoder base;
+struct zstd_unpacker {
+	struct unpacker base;
 	ZSTD_DCtx *context;
 	bool in_frame;
 };
 
-static void start(struct decoder *decoder, const struct block *checkpoint)
+static void start(struct unpacker *unpacker, const struct block *checkpoint)
 {
-	struct zstd_decoder *zstd = (struct zstd_decoder *)decoder;
+	struct zstd_unpacker *zstd = (struct zstd_unpacker *)unpacker;
 
 	(void)checkpoint;
 	zstd->context = ZSTD_createDCtx();
@@ -22,42 +22,42 @@ static void start(struct decoder *decoder, const struct block *checkpoint)
 		fatal(_("out of memory"));
 }
 
-static void stop(struct decoder *decoder)
+static void stop(struct unpacker *unpacker)
 {
-	ZSTD_freeDCtx(((struct zstd_decoder *)decoder)->context);
+	ZSTD_freeDCtx(((struct zstd_unpacker *)unpacker)->context);
 }
 
-static size_t step(struct decoder *decoder, uint8_t *into, size_t room)
+static size_t step(struct unpacker *unpacker, uint8_t *into, size_t room)
 {
-	struct zstd_decoder *zstd = (struct zstd_decoder *)decoder;
-	ZSTD_inBuffer in = { decoder->next, decoder->available, 0 };
+	struct zstd_unpacker *zstd = (struct zstd_unpacker *)unpacker;
+	ZSTD_inBuffer in = { unpacker->next, unpacker->available, 0 };
 	ZSTD_outBuffer out = { into, room, 0 };
 
 	if (!in.size && !zstd->in_frame) {
-		if (decoder->offset == decoder->input->size)
-			decoder_end(decoder, ENDING_CLEAN, decoder->offset);
+		if (unpacker->offset == unpacker->input->size)
+			unpacker_end(unpacker, ENDING_CLEAN, unpacker->offset);
 		return 0;
 	}
 
 	const size_t status = ZSTD_decompressStream(zstd->context, &out, &in);
 
-	decoder_consume(decoder, in.pos);
+	unpacker_consume(unpacker, in.pos);
 	zstd->in_frame = status != 0;
 	if (ZSTD_isError(status))
-		decoder_end(decoder, ENDING_CORRUPT, decoder->offset);
-	else if (!status && decoder->position + out.pos - decoder->restart >= RESTART_SPACING)
-		decoder->restart = decoder->position + out.pos;
+		unpacker_end(unpacker, ENDING_CORRUPT, unpacker->offset);
+	else if (!status && unpacker->position + out.pos - unpacker->restart >= RESTART_SPACING)
+		unpacker->restart = unpacker->position + out.pos;
 	return out.pos;
 }
 
-static struct block *next(struct decoder *decoder)
+static struct block *next(struct unpacker *unpacker)
 {
-	return decoder_pump(decoder, step);
+	return unpacker_pump(unpacker, step);
 }
 
 const struct codec zstd_codec = {
 	.name = "zstd",
-	.decoder_size = sizeof(struct zstd_decoder),
+	.unpacker_size = sizeof(struct zstd_unpacker),
 	.start = start,
 	.stop = stop,
 	.next = next,
