@@ -52,6 +52,11 @@ class Damage(UftraceTest):
         rows = self.spoiled(zero, r"100\.dat: records are overwritten, at byte 576")
         self.assertEqual(rows, ["main() {", *map(step, range(10)), GAP, *map(step, range(300, CALLS)), "} /* main */"])
 
+    def test_a_small_hole_is_not_taken_for_values(self):
+        def zero(data):
+            data[16 + 10 * CALL_BYTES:16 + 11 * CALL_BYTES] = bytes(CALL_BYTES)
+        self.assertEqual(self.spoiled(zero, "at byte 576")[10:13], [step(9), GAP, step(11)])
+
     def test_a_flipped_time_spoils_one_record(self):
         for byte, bit in ((4, 0x10), (5, 1), (7, 0x40), (7, 0x80)):
             def flip(data):
@@ -163,9 +168,9 @@ class Damage(UftraceTest):
             for _ in range(30):
                 at = pick.randrange(len(data) - 40)
                 data[at:at + 40] = pick.randbytes(40)
-            path.chmod(0o600)
+            path.chmod(0olen(self.rows(EXAMPLES / "uftrace-stall", tid=26701)) * 0.8)
             path.write_bytes(data)
-            self.assertGreater(len(self.rows(trace, status=3, tid=26701)), 600)
+            self.assertGreater(len(self.rows(trace, status=3, tid=26701)), len(self.rows(EXAMPLES / "uftrace-stall", tid=26701)) * 0.8)
 
 
 if __name__ == "__main__":

@@ -262,6 +262,23 @@ static void report_undecoded(const struct decoder *decoder, const struct site *s
 			       _("the values of functions that have no symbol show as ?"));
 }
 
+/* Whether the bytes from @at to the record at @end look more like spoiled records than values. */
+static bool hides_records(const struct decoder *decoder, struct record call, const uint8_t *at,
+			  const uint8_t *end)
+{
+	const int64_t latest = record_at(end, decoder->big_endian).time;
+	size_t zeros = 0;
+
+	for (; at < end; at += RECORD_ALIGNMENT) {
+		const int64_t time = (int64_t)load_u64(at, decoder->big_endian);
+
+		zeros = time ? 0 : zeros + RECORD_ALIGNMENT;
+		if ((time >= call.time && time <= latest) || zeros >= 2 * RECORD_BYTES)
+			return true;
+	}
+	return false;
+}
+
 /*
  * The size of a call's payload, or UNKNOWN_SIZE. Where the specs do not lead to the next record but
  * a search does, the call is kept without its values.
@@ -287,7 +304,8 @@ static size_t call_payload_size(struct decoder *decoder, struct record record, s
 		found = find_successor(decoder, record, false);
 	if (found == UNKNOWN_SIZE && !plan->count && at_file_end(decoder) && room == padded(room))
 		found = room;
-	if (found == UNKNOWN_SIZE)
+	if (found == UNKNOWN_SIZE ||
+	    (*decoded && hides_records(decoder, record, payload + planned, payload + found)))
 		return planned;
 	*decoded = false;
 	report_undecoded(decoder, site);

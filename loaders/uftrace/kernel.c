@@ -257,6 +257,25 @@ static void fill_call(struct uftrace_kernel *data, const uint8_t *payload, enum 
 	event->level = (uint16_t)CLAMP(depth, 0, LEVEL_NONE - 1);
 }
 
+/* Finds the task that the number in the field @name is the tid of. */
+static bool task_in_field(const struct uftrace_kernel *data, const struct event_format *format,
+			  const uint8_t *payload, const char *name, uint32_t *task)
+{
+	const struct event_field *field = format_number(format, name);
+
+	return field &&
+	       recording_task(data->recording, (uint32_t)field_number(field, payload), task);
+}
+
+/* Another task's event, such as the wake-up from an idle CPU, goes to the task that it is about. */
+static bool find_subject(const struct uftrace_kernel *data, const struct event_format *format,
+			 const uint8_t *payload, uint32_t *task)
+{
+	return task_in_field(data, format, payload, "next_pid", task) ||
+	       task_in_field(data, format, payload, "child_pid", task) ||
+	       task_in_field(data, format, payload, "pid", task);
+}
+
 static void fill_event(struct uftrace_kernel *data, const struct event_format *format,
 		       struct ring_record record, struct event *event)
 {
@@ -264,16 +283,15 @@ static void fill_event(struct uftrace_kernel *data, const struct event_format *f
 	event->name = event_name(data, format);
 	event->payload = record.payload;
 	event->size = record.size;
-	if (strcmp(format->name, "sched_waking") != 0 && strcmp(format->name, "sched_wakeup") != 0)
-		return;
 
-	const struct event_field *woken = format_number(format, "pid");
-	uint32_t task;
+	const bool wakes =
+		!strcmp(format->name, "sched_waking") || !strcmp(format->name, "sched_wakeup");
+	uint32_t woken;
 
-	if (woken &&
-	    recording_task(data->recording, (uint32_t)field_number(woken, record.payload), &task)) {
+	if (wakes && task_in_field(data, format, record.payload, "pid", &woken) &&
+	    woken != event->task) {
 		event->role = ROLE_WAKE;
-		event->other = task;
+		event->other = woken;
 	}
 }
 
@@ -292,8 +310,11 @@ static void decode_record(struct uftrace_cursor *cursor, struct batch *batch,
 		return;
 	}
 	cursor->time = time;
-	if (!recording_task(data->recording, (uint32_t)field_number(format->pid, record.payload),
-			    &task))
+
+	const bool own = recording_task(data->recording,
+					(uint32_t)field_number(format->pid, record.payload), &task);
+
+	if (!own && !find_subject(data, format, record.payload, &task))
 		return;
 
 	struct event *event = &batch->events[batch->count++];
@@ -301,7 +322,7 @@ static void decode_record(struct uftrace_cursor *cursor, struct batch *batch,
 	*event = EVENT_BLANK;
 	event->time = time;
 	event->task = task;
-	event->cpu = (uint16_t)cursor->stream->number;
+	event->cpu = own ? (uint16_t)cursor->stream->number : CPU_NONE;
 	if (format == data->graph[RECORD_ENTRY].format) {
 		fill_call(data, record.payload, RECORD_ENTRY, event);
 	} else if (format == data->graph[RECORD_EXIT].format) {

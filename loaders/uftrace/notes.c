@@ -5,16 +5,16 @@
 #define NOTE_CPU 100011
 #define NOTE_FIRST_PROBE 1000000
 
-/* Each has two ids: for a reading on entry, then for the difference on exit. */
 static const struct counter_set {
+	uint32_t read_id, diff_id; /* of the reading on entry, and of the difference on exit */
 	const char *name, *unit;
 	const char *counters[3];
 } counter_sets[] = {
-	{ "proc/statm", "KB", { "vmsize", "vmrss", "shared" } },
-	{ "page-fault", "", { "major", "minor" } },
-	{ "pmu-cycle", "", { "cycle", "instructions" } },
-	{ "pmu-cache", "", { "refers", "misses" } },
-	{ "pmu-branch", "", { "branch", "misses" } },
+	{ 100001, 100003, "proc/statm", "KB", { "vmsize", "vmrss", "shared" } },
+	{ 100002, 100004, "page-fault", "", { "major", "minor" } },
+	{ 100005, 100006, "pmu-cycle", "", { "cycle", "instructions" } },
+	{ 100007, 100008, "pmu-cache", "", { "refers", "misses" } },
+	{ 100009, 100010, "pmu-branch", "", { "branch", "misses" } },
 };
 
 static void name_note(struct recording *recording, uint64_t id, const char *name)
@@ -48,11 +48,14 @@ void uftrace_notes_read(struct recording *recording)
 
 	if (input)
 		read_probe_names(recording, input);
-	for (uint32_t i = 0; i < 2 * COUNT_OF(counter_sets); i++) {
-		char *name = xasprintf("%s:%s", i % 2 ? "diff" : "read", counter_sets[i / 2].name);
+	for (size_t i = 0; i < COUNT_OF(counter_sets); i++) {
+		char *reading = xasprintf("read:%s", counter_sets[i].name);
+		char *difference = xasprintf("diff:%s", counter_sets[i].name);
 
-		name_note(recording, NOTE_FIRST_ID + i, name);
-		free(name);
+		name_note(recording, counter_sets[i].read_id, reading);
+		name_note(recording, counter_sets[i].diff_id, difference);
+		free(reading);
+		free(difference);
 	}
 	name_note(recording, NOTE_CPU, "watch:cpu");
 	name_note(recording, NOTE_VARIABLE, "watch:var");
@@ -88,12 +91,13 @@ static size_t counter_count(const struct counter_set *set)
 /* NULL unless the event is a whole set of counters. */
 static const struct counter_set *counters_of(const struct event *event)
 {
-	const uint64_t place = (event->extra - NOTE_FIRST_ID) / 2;
+	for (size_t i = 0; i < COUNT_OF(counter_sets); i++) {
+		const struct counter_set *set = &counter_sets[i];
 
-	if (place >= COUNT_OF(counter_sets) ||
-	    event->size < 8 * counter_count(&counter_sets[place]))
-		return NULL;
-	return &counter_sets[place];
+		if (event->extra == set->read_id || event->extra == set->diff_id)
+			return event->size >= 8 * counter_count(set) ? set : NULL;
+	}
+	return NULL;
 }
 
 static int64_t counter_value(const struct recording *recording, const struct event *event,
@@ -126,7 +130,7 @@ static uint64_t variable_value(const struct recording *recording, const struct e
 static void append_counters(const struct recording *recording, const struct event *event,
 			    const struct counter_set *set, struct text *out)
 {
-	const bool difference = (event->extra - NOTE_FIRST_ID) % 2;
+	const bool difference = event->extra == set->diff_id;
 
 	for (size_t i = 0; i < counter_count(set); i++) {
 		const int64_t value = counter_value(recording, event, i);
