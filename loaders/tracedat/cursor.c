@@ -20,7 +20,8 @@ struct stream_cursor *tracedat_cursor_open(struct trace *trace, uint32_t stream,
 	struct cursor *cursor = xcalloc(1, sizeof(*cursor));
 
 	cursor->base.trace = trace;
-	cursor->interpreter = (struct interpreter){ file, &file->streams.items[stream], 0 };
+	cursor->interpreter =
+		(struct interpreter){ .file = file, .stream = &file->streams.items[stream] };
 	cursor->read_size = read_size;
 	cursor->offset = file->streams.items[stream].start;
 	return &cursor->base;
@@ -84,7 +85,7 @@ struct event *cursor_add_gap(struct cursor *cursor, struct batch *batch, int64_t
 	event->cpu = stream->cpu;
 	event->kind = EVENT_LOST;
 	event->flags = flags;
-	cursor->interpreter.last_syscall = 0;
+	cursor->interpreter.last_syscall = cursor->interpreter.graph_pid = 0;
 	return event;
 }
 
@@ -242,6 +243,7 @@ void tracedat_save(const struct stream_cursor *base, struct text *out)
 	text_varint(out, cursor->page.position);
 	text_varint(out, cursor->page.time);
 	text_varint(out, cursor->interpreter.last_syscall);
+	text_varint(out, cursor->interpreter.graph_pid);
 }
 
 void tracedat_restore(struct stream_cursor *base, struct reader *saved)
@@ -267,6 +269,7 @@ void tracedat_restore(struct stream_cursor *base, struct reader *saved)
 	cursor->page.position = (uint32_t)reader_varint(saved);
 	cursor->page.time = reader_varint(saved);
 	cursor->interpreter.last_syscall = reader_varint(saved);
+	cursor->interpreter.graph_pid = (uint32_t)reader_varint(saved);
 }
 
 bool tracedat_first_task(struct trace *trace, uint16_t cpu, uint32_t *task, uint32_t *comm)

@@ -14,7 +14,7 @@ struct cursor {
 	struct stream_cursor base;
 	struct interpreter interpreter;
 	size_t read_size;
-	/* The resume point, with `interpreter.last_syscall`. */
+	/* The resume point, with what the interpreter remembers. */
 	uint64_t offset; /* of the chunk in the file */
 	uint64_t at;	 /* of the page, or of the line, in the chunk */
 	uint32_t flags;

@@ -207,17 +207,21 @@ static bool raw_syscalls_are_elsewhere(struct tracedat *file, uint32_t buffer)
 	return buffers != known && (buffer >= BUFFERS_SAMPLED || !(buffers >> buffer & 1));
 }
 
-/* With both kinds of events enabled each call is recorded twice in a row, and the first counts. */
+/*
+ * With both kinds of events enabled each call is recorded twice in a row, and the first counts.
+ * Where function_graph traces the kernel function that emits the event, the call cannot nest, since
+ * that function returns first; the graph then has a call of its own for it.
+ */
 static void interpret_syscall(struct interpreter *interpreter, const struct event_class *class,
 			      struct event *event, int32_t pid)
 {
 	struct tracedat *file = interpreter->file;
-	const int64_t number = (int64_t)field_number(class->subject, event->payload);
+	const int32_t number = (int32_t)field_number(class->subject, event->payload);
 	const bool is_raw = class->meaning == MEANING_RAW_SYSCALL;
 	const uint64_t edge =
 		(uint64_t)(uint32_t)pid << 32 | (uint32_t)number << 3 | event->kind << 1 | is_raw;
 
-	if (interpreter->last_syscall == (edge ^ 1) ||
+	if (interpreter->last_syscall == (edge ^ 1) || interpreter->graph_pid == (uint32_t)pid ||
 	    (!is_raw && file->buffers.count > 1 &&
 	     raw_syscalls_are_elsewhere(file, interpreter->stream->buffer))) {
 		interpreter->last_syscall = 0;
@@ -278,6 +282,8 @@ static void interpret(struct interpreter *interpreter, const struct event_class 
 		break;
 	case MEANING_GRAPH:
 		interpret_graph(file, class, event);
+		interpreter->graph_pid =
+			event->kind == EVENT_ENTER || event->level ? (uint32_t)pid : 0;
 		break;
 	case MEANING_HANDLER:
 		event->function = prefixed_name(

@@ -27,6 +27,7 @@ struct interpreter {
 	const struct stream *stream;
 	/* The entry or exit of a system call seen last, so that its twin can be told; or 0. */
 	uint64_t last_syscall;
+	uint32_t graph_pid; /* the task that function_graph last left within a call; or 0 */
 };
 
 void meanings_free(struct meanings *meanings);

@@ -59,13 +59,13 @@ bool tracedat_seek(struct stream_cursor *base, int64_t time)
 
 	uint64_t offset = bisect(file, stream, &time);
 
-	/* The twin of a system call's event may lie in the chunk before. */
-	if (kernel_has_system(&file->kernel, "syscalls") &&
+	/* What a system call's event means can depend on events in the chunk before. */
+	if (kernel_has_system(&file->kernel, "syscalls") ||
 	    kernel_has_system(&file->kernel, "raw_syscalls"))
 		offset = bisect(file, stream, &time);
 	cursor_move(cursor, offset);
 	cursor->flags = 0;
-	cursor->interpreter.last_syscall = 0;
+	cursor->interpreter.last_syscall = cursor->interpreter.graph_pid = 0;
 	return true;
 }
 
