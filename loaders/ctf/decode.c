@@ -33,7 +33,7 @@ static ALWAYS_INLINE bool take_usual_header(struct ctf_walker *walker,
 
 	if (LIKELY(shape->id.is_present))
 		*id = ctf_load(walker->base, (shape->id.anchor ? second : first) + shape->id.offset,
-			       shape->id.number);
+			       &shape->id.number);
 	if (UNLIKELY(*id - shape->usual.low > shape->usual.high - shape->usual.low))
 		return false;
 	if (LIKELY(shape->time.is_present))
@@ -41,14 +41,14 @@ static ALWAYS_INLINE bool take_usual_header(struct ctf_walker *walker,
 			*clock,
 			ctf_load(walker->base,
 				 (shape->time.anchor ? second : first) + shape->time.offset,
-				 shape->time.number),
+				 &shape->time.number),
 			shape->time.number.bits);
 	walker->position = second + shape->bits[1];
 	return true;
 }
 
-static ALWAYS_INLINE void set_task(struct ctf_cursor *cursor, const struct ctf_walker *walker,
-				   const struct ctf_plan *plan, struct event *event)
+static NOINLINE void set_task(struct ctf_cursor *cursor, const struct ctf_walker *walker,
+			      const struct ctf_plan *plan, struct event *event)
 {
 	const struct ctf_place *const places = plan->places;
 
@@ -83,6 +83,42 @@ static ALWAYS_INLINE void set_task(struct ctf_cursor *cursor, const struct ctf_w
 	}
 }
 
+/* Whose the last event was. A stream's events mostly come in long runs from one thread. */
+struct identity {
+	bool is_known;
+	uint16_t cpu;
+	uint32_t task, comm;
+	uint64_t words[CTF_IDENTITY_WORDS];
+};
+
+static ALWAYS_INLINE void identify(struct ctf_cursor *cursor, const struct ctf_walker *walker,
+				   const struct ctf_plan *plan, struct identity *last,
+				   struct event *event)
+{
+	if (!plan->has_identity) {
+		last->is_known = false;
+		set_task(cursor, walker, plan, event);
+		return;
+	}
+
+	const uint8_t *const at = ctf_byte_at(walker->base, walker->anchors[0]) + plan->identity_at;
+	uint64_t difference = !last->is_known;
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < CTF_IDENTITY_WORDS; i++)
+		difference |= (load_u64(at + 8 * i, HOST_IS_BIG_ENDIAN) ^ last->words[i]) &
+			      plan->identity_masks[i];
+	if (LIKELY(!difference)) {
+		event->cpu = last->cpu;
+		event->task = last->task;
+		event->comm = last->comm;
+		return;
+	}
+	set_task(cursor, walker, plan, event);
+	*last = (struct identity){ true, event->cpu, event->task, event->comm, { 0 } };
+	memcpy(last->words, at, sizeof(last->words));
+}
+
 /* Overwritten bytes often decode as events, and only their time gives them away. */
 static uint64_t latest_clock(const struct ctf_packet *packet)
 {
@@ -98,6 +134,7 @@ bool ctf_decode(struct ctf_cursor *cursor, struct ctf_walker *walker, struct bat
 	const struct ctf_header_shape shape = stream->plan->header;
 	const uint64_t end = cursor->packet.content_bits, latest = latest_clock(&cursor->packet);
 	struct ctf_spot *const spot = &cursor->spot;
+	struct identity last = { 0 };
 
 	walker->position = spot->position;
 	for (; batch->count < batch->capacity && spot->position < end; batch->count++) {
@@ -142,7 +179,7 @@ bool ctf_decode(struct ctf_cursor *cursor, struct ctf_walker *walker, struct bat
 		event->payload = ctf_byte_at(walker->base, start);
 		event->extra = (uintptr_t)piece + start % 8;
 		event->size = (uint32_t)((walker->position + 7) / 8 - start / 8);
-		set_task(cursor, walker, plan, event);
+		identify(cursor, walker, plan, &last, event);
 		spot->position = walker->position;
 		spot->clock = clock;
 	}

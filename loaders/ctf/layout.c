@@ -305,8 +305,10 @@ static void build(struct builder *builder, struct ctf_field *field, const struct
 
 	*field = (struct ctf_field){
 		.kind = type->kind,
-		.number = { type->bits, type->is_signed, order == CTF_ORDER_BIG,
-			    type->is_reversed },
+		.number = { type->bits, type->is_signed, order == CTF_ORDER_BIG, type->is_reversed,
+			    type->kind < CTF_VARINT && order != CTF_ORDER_BIG &&
+				    !type->is_reversed &&
+				    (type->bits <= 56 || type->alignment >= 8) },
 		.alignment = type->alignment,
 		.unit = type->unit,
 		.is_open = true,

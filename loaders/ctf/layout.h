@@ -10,6 +10,7 @@
 struct ctf_number {
 	uint8_t bits;
 	bool is_signed, big_endian, is_reversed;
+	bool is_plain; /* one little-endian load of eight bytes always holds it */
 };
 
 struct ctf_field {

@@ -233,6 +233,36 @@ static void plan_measuring(struct arena *arena, struct ctf_plan *plan,
 		plan->places[i] = place_of(captured[i]);
 }
 
+static void plan_identity(struct ctf_plan *plan,
+			  struct ctf_field *const captured[CTF_CAPTURE_COUNT])
+{
+	const struct ctf_field *const context = plan->layout.scopes[CTF_COMMON_CONTEXT];
+	uint8_t *const mask = (uint8_t *)plan->identity_masks;
+	uint64_t first = UINT64_MAX;
+
+	if (!plan->runs || !context || context->alignment < 8 || !captured[CTF_TID] ||
+	    captured[CTF_CPU] || event_has_other(&plan->model))
+		return;
+	for (uint32_t i = CTF_TID; i <= CTF_COMM; i++)
+		first = captured[i] ? MIN(first, captured[i]->offset / 8) : first;
+	for (uint32_t i = CTF_TID; i <= CTF_COMM; i++) {
+		const struct ctf_field *const field = captured[i];
+
+		if (!field)
+			continue;
+
+		const uint64_t bits = field->stride ? field->length * 8 : field->number.bits;
+		const uint64_t end = (field->offset + bits + 7) / 8 - first;
+
+		if (field != ctf_member_named(context, field->name) || field->anchor ||
+		    field->kind == CTF_STRING || end > sizeof(plan->identity_masks))
+			return;
+		memset(mask + field->offset / 8 - first, 0xff, end - (field->offset / 8 - first));
+	}
+	plan->identity_at = (uint32_t)first;
+	plan->has_identity = true;
+}
+
 /* The typed fields of all scopes stand side by side, and the payload's keep their names. */
 static void plan_keys(struct arena *arena, const struct ctf_layout *layout)
 {
@@ -285,6 +315,7 @@ static const struct ctf_plan *plan_event(struct ctf_trace *trace,
 	plan->clock = stream->plan->clock;
 	ctf_plan_meaning(trace, class, plan, captured);
 	plan_measuring(arena, plan, captured);
+	plan_identity(plan, captured);
 	plan_keys(arena, &plan->layout);
 	ctf_plan_event_text(arena, class, plan);
 	return plan;

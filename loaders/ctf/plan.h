@@ -87,9 +87,18 @@ enum ctf_lesson {
 	CTF_LEARN_CALLBACK,
 };
 
+#define CTF_IDENTITY_WORDS 4
+
 struct ctf_plan {
 	struct event model;	    /* what all its events have in common */
 	const struct ctf_run *runs; /* NULL if they must be walked */
+				    /*
+				     * If `has_identity`, these bytes of the first run decide the task and its name, in the same
+				     * way			     for every such class of a stream.
+				     */
+	bool has_identity;
+	uint32_t identity_at;
+	uint64_t identity_masks[CTF_IDENTITY_WORDS];
 	struct ctf_place places[CTF_CAPTURE_COUNT];
 	bool has_task;	    /* `model.task` holds, unless a tid is captured */
 	bool follows_cpu;   /* else, on a known CPU, the task is whichever runs there */
@@ -184,10 +193,10 @@ static ALWAYS_INLINE uint64_t ctf_place_number(const struct ctf_walker *walker,
 	const uint64_t position = ctf_place_position(walker, place);
 	uint32_t length;
 
-	if (UNLIKELY(place->is_varint))
+	if (UNLIKELY(!place->number.is_plain) && place->is_varint)
 		return ctf_load_varint(ctf_byte_at(walker->base, position), UINT64_MAX,
 				       place->number.is_signed, &length);
-	return ctf_load(walker->base, position, place->number);
+	return ctf_load(walker->base, position, &place->number);
 }
 
 bool ctf_walk_body(struct ctf_walker *walker, const struct ctf_plan *plan,

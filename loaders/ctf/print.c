@@ -236,7 +236,7 @@ static void run_other(struct printer *printer, const struct ctf_step *step)
 static ALWAYS_INLINE uint64_t take(struct ctf_walker *walker, const struct ctf_step *step,
 				   uint64_t *position)
 {
-	const uint64_t value = ctf_load(walker->base, *position, step->number);
+	const uint64_t value = ctf_load(walker->base, *position, &step->number);
 
 	*position += step->number.bits;
 	walker->slots[step->slot] = value;

@@ -25,6 +25,16 @@ uint64_t ctf_load_varint(const uint8_t *at, uint64_t size, bool is_signed, uint3
 	return 0;
 }
 
+uint64_t ctf_load_any(uintptr_t base, uint64_t position, const struct ctf_number *number)
+{
+	uint64_t value = load_bits(ctf_byte_at(base, position), position % 8, number->bits,
+				   number->big_endian);
+
+	if (number->is_reversed)
+		value = reverse_bits(value, number->bits);
+	return number->is_signed ? (uint64_t)sign_extend(value, number->bits) : value;
+}
+
 static void note_roles(struct ctf_walker *walker, uint32_t roles, uint64_t value, uint32_t bits)
 {
 	walker->roles_seen |= roles;
@@ -52,7 +62,7 @@ static bool walk_number(struct ctf_walker *walker, const struct ctf_field *field
 		value_bits = size * 7;
 		size *= 8;
 	} else if (size <= left) {
-		value = ctf_load(walker->base, walker->position, field->number);
+		value = ctf_load(walker->base, walker->position, &field->number);
 	} else {
 		return fail(walker, CTF_FAULT_SHORT);
 	}

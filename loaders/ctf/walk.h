@@ -69,14 +69,25 @@ static inline const uint8_t *ctf_byte_at(uintptr_t base, uint64_t position)
 	return (const uint8_t *)(base + (uintptr_t)(position / 8));
 }
 
-static ALWAYS_INLINE uint64_t ctf_load(uintptr_t base, uint64_t position, struct ctf_number number)
+/* A plain number, moved up against the highest bit. */
+static ALWAYS_INLINE uint64_t ctf_load_high(uintptr_t base, uint64_t position, uint32_t bits)
 {
-	uint64_t value = load_bits(ctf_byte_at(base, position), position % 8, number.bits,
-				   number.big_endian);
+	return load_u64(ctf_byte_at(base, position), false) << ((64 - bits - position % 8) & 63);
+}
 
-	if (UNLIKELY(number.is_reversed))
-		value = reverse_bits(value, number.bits);
-	return number.is_signed ? (uint64_t)sign_extend(value, number.bits) : value;
+uint64_t ctf_load_any(uintptr_t base, uint64_t position, const struct ctf_number *number);
+
+/* The fixed-size number at @position; a signed one is extended. */
+static ALWAYS_INLINE uint64_t ctf_load(uintptr_t base, uint64_t position,
+				       const struct ctf_number *number)
+{
+	if (UNLIKELY(!number->is_plain))
+		return ctf_load_any(base, position, number);
+
+	const uint64_t high = ctf_load_high(base, position, number->bits);
+	const uint32_t down = (64 - number->bits) & 63;
+
+	return number->is_signed ? (uint64_t)((int64_t)high >> down) : high >> down;
 }
 
 static inline uint64_t ctf_length(const struct ctf_walker *walker, const struct ctf_field *field)
