@@ -171,8 +171,7 @@ static bool has_number(const struct event_search *search, const struct event *ev
 	const struct number_search *wanted =
 		CONTAINER_OF(search, const struct number_search, search);
 
-	return event->flags & EVENT_WHOLE_CALL && event->extra >= wanted->least &&
-	       event->extra <= wanted->greatest;
+	return event->extra >= wanted->least && event->extra <= wanted->greatest;
 }
 
 uint64_t find_number(struct cursor *cursor, uint64_t number)
@@ -260,6 +259,13 @@ static enum walk_step look_for_end(void *context, const struct visit *visit)
 	return WALK_STOP;
 }
 
+bool find_end_after(struct index *index, uint64_t number, uint32_t task, uint32_t depth,
+		    struct call_end *end)
+{
+	return index_walk(index, number + 1, index_progress(index).slices, false, look_for_end,
+			  &(struct end_search){ task, depth, end }) != SLICE_NONE;
+}
+
 static bool counts_as_call(const struct event *event)
 {
 	return event->flags & EVENT_WHOLE_CALL ||
@@ -304,9 +310,7 @@ bool find_call_end(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_
 					  .unpaired = !paired };
 		return true;
 	}
-	return index_walk(cursor->index, cursor->slice_number + 1,
-			  index_progress(cursor->index).slices, false, look_for_end,
-			  &(struct end_search){ task, depth, end }) != SLICE_NONE;
+	return find_end_after(cursor->index, cursor->slice_number, task, depth, end);
 }
 
 uint64_t find_partner(struct cursor *cursor, uint64_t ordinal)

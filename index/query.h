@@ -62,5 +62,9 @@ void find_stack(struct cursor *cursor, uint32_t task, uint64_t ordinal, struct s
 bool find_call_end(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_t ordinal,
 		   struct call_end *end);
 
+/* The same for a call that is open at the end of slice @number. It decodes nothing. */
+bool find_end_after(struct index *index, uint64_t number, uint32_t task, uint32_t depth,
+		    struct call_end *end);
+
 /* The exit of the entry at @ordinal, or the entry of the exit there. */
 uint64_t find_partner(struct cursor *cursor, uint64_t ordinal);

@@ -256,8 +256,6 @@ static ALWAYS_INLINE void count_whole_call(const struct step *step, const struct
 	summary->whole_calls++;
 	summary->bytes += event->amount;
 	summary->routine += !!(event->flags & EVENT_ROUTINE);
-	summary->least_number = MIN(summary->least_number, event->extra);
-	summary->greatest_number = MAX(summary->greatest_number, event->extra);
 	step->track->calls++;
 	step->summary->calls++;
 }
@@ -333,6 +331,7 @@ void tracker_run(struct tracker *tracker, struct slice *slice, size_t from, size
 	struct summary *summary = &tracker->summary;
 	struct step step = { .tracker = tracker, .slice = slice };
 	const bool has_clock = tracker->set->clock != CLOCK_KIND_NONE;
+	const bool numbered = tracker->set->numbered;
 	uint8_t names[NAME_FILTER_BITS] = { 0 }; /* a byte a name: no chain of loads and stores */
 	uint32_t current_task = TASK_NONE;
 	uint64_t frames = 0;
@@ -347,7 +346,7 @@ void tracker_run(struct tracker *tracker, struct slice *slice, size_t from, size
 		summary->first = slice->first + from;
 		summary->start_time = INT64_MAX;
 		summary->end_time = INT64_MIN;
-		summary->least_number = tracker->set->numbered ? UINT64_MAX : 0;
+		summary->least_number = numbered ? UINT64_MAX : 0;
 	}
 	ARRAY_RESERVE(&slice->partners, to);
 	memset(slice->partners.items + from, 0xff, (to - from) * sizeof(uint32_t));
@@ -362,6 +361,10 @@ void tracker_run(struct tracker *tracker, struct slice *slice, size_t from, size
 		start_time = MIN(start_time, event->time);
 		end_time = MAX(end_time, event->time);
 		track_event(&step, at, &current_task);
+		if (numbered) {
+			summary->least_number = MIN(summary->least_number, event->extra);
+			summary->greatest_number = MAX(summary->greatest_number, event->extra);
+		}
 		names[event->name % NAME_FILTER_BITS] = 1;
 		names[event->function % NAME_FILTER_BITS] = 1;
 		if (event->role) {
