@@ -168,7 +168,7 @@ class Damage(UftraceTest):
             for _ in range(30):
                 at = pick.randrange(len(data) - 40)
                 data[at:at + 40] = pick.randbytes(40)
-            path.chmod(0olen(self.rows(EXAMPLES / "uftrace-stall", tid=26701)) * 0.8)
+            path.chmod(0o600)
             path.write_bytes(data)
             self.assertGreater(len(self.rows(trace, status=3, tid=26701)), len(self.rows(EXAMPLES / "uftrace-stall", tid=26701)) * 0.8)
 
