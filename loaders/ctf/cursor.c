@@ -302,7 +302,10 @@ static void leave_packet(struct ctf_cursor *cursor, struct batch *batch)
 
 	spot->offset = ctf_after_packet(extent->file.data, &cursor->packet, extent->end);
 	if (cursor->packet.is_cut && !spot->is_reported)
-		add_damage(cursor, batch, spot->offset, _("the file ends inside a packet"));
+		add_damage(cursor, batch, spot->offset,
+			   spot->offset < extent->file.data->size
+				   ? _("a packet is shorter than its header says")
+				   : _("the file ends inside a packet"));
 	spot->is_inside = false;
 	drop_piece(cursor);
 }
