@@ -88,7 +88,7 @@ static struct error *apply_shift(struct options *options, const char *setting)
 	int64_t delta;
 
 	if (!equals || !parse_duration(equals + 1, NANOSECONDS_PER_SECOND, &delta))
-		return error_new(_("--shift: '%s' is not TRACE=DELTA, such as trace.dat=-1.5ms"),
+		return error_new(_("--shift: '%s' is not TRACE=DELTA, such as guest=-1.5ms"),
 				 setting);
 
 	char *name = xstrndup(setting, (size_t)(equals - setting));

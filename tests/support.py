@@ -15,6 +15,10 @@ EXAMPLES = ROOT / "examples"
 PROGRAM = Path(os.environ.get("TRACENAV", ROOT / "build" / "tracenav")).resolve()
 
 
+def command_line(*args: object) -> list[bytes]:
+    return [a if isinstance(a, bytes) else os.fsencode(str(a)) for a in (PROGRAM, *args)]
+
+
 class ProgramTest(unittest.TestCase):
     """Gives each test a scratch folder, with its own cache, state and configuration."""
 
@@ -41,8 +45,8 @@ class ProgramTest(unittest.TestCase):
         return into / "trace"
 
     def run_program(self, *args: object, status: int = 0, **options: Any) -> subprocess.CompletedProcess[bytes]:
-        done = subprocess.run([PROGRAM, *(a if isinstance(a, bytes) else str(a) for a in args)], env=self.env,
-                              stdin=subprocess.DEVNULL, capture_output=True, timeout=120, **options)
+        done: subprocess.CompletedProcess[bytes] = subprocess.run(
+            command_line(*args), env=self.env, stdin=subprocess.DEVNULL, capture_output=True, timeout=120, **options)
         self.assertNotRegex(done.stderr, b"Sanitizer|runtime error:")
         self.assertEqual(done.returncode, status, done.stderr.decode(errors="replace"))
         return done
