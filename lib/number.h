@@ -41,8 +41,11 @@ static inline char *put_four_digits(char *at, uint32_t value)
 /* Writes exactly nine digits of @value, which is below 10^9. */
 static inline char *put_nine_digits(char *at, uint32_t value)
 {
-	*at++ = (char)('0' + value / 100000000);
-	return put_four_digits(put_four_digits(at, value / 10000 % 10000), value % 10000);
+	/* Three at a time uses a tenth of the table, which then stays in the first-level cache. */
+	memcpy(at, four_digits + (size_t)(value / 1000000) * 4 + 1, 4);
+	memcpy(at + 3, four_digits + (size_t)(value / 1000 % 1000) * 4 + 1, 4);
+	memcpy(at + 6, four_digits + (size_t)(value % 1000) * 4 + 1, 4);
+	return at + 9;
 }
 
 char *put_large_decimal(char *at, uint64_t value);
