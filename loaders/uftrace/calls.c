@@ -1,22 +1,8 @@
-/*
- * Decodes TID.dat. The file has no blocks or sync marks, and a payload does not tell its length, so
- * each record is checked against its neighbours, and after damage decoding goes on at the first run
- * of records that fit together.
- */
+/* Decodes TID.dat. After damage it goes on at the first records that fit together. */
 #include "lib/i18n.h"
-#include "lib/number.h"
 #include "loaders/uftrace/notes.h"
+#include "loaders/uftrace/salvage.h"
 
-/* A record is decoded only with this much in view, so that the result never depends on a read. */
-#define LOOKAHEAD (LIMIT_UFTRACE_PAYLOAD_BYTES + 3 * RECORD_BYTES)
-
-/* Time may step back a little (signal handlers, delayed events). A longer step gets a check. */
-#define TIME_SLACK (NANOSECONDS_PER_SECOND / 100)
-
-/* What looks like a record, but is further from the last good one than this, is taken for junk. */
-#define LONGEST_SILENCE (NANOSECONDS_PER_SECOND * 86400 * 30)
-
-#define UNKNOWN_SIZE SIZE_MAX
 #define HEIGHT_UNSURE (UINT64_C(1) << 32) /* records are missing since the height was known */
 #define HIGHEST_LEVEL (LEVEL_NONE - 1)
 
@@ -31,52 +17,12 @@ struct decoder {
 	struct uftrace_cursor *cursor;
 	struct batch *batch;
 	struct scope scope;
-	const uint8_t *at, *end; /* the record at the cursor's offset, and the end of the view */
-	bool big_endian;
+	struct record_view view; /* at the cursor's offset */
 };
 
 static size_t padded(size_t size)
 {
 	return (size + RECORD_ALIGNMENT - 1) & ~(size_t)(RECORD_ALIGNMENT - 1);
-}
-
-static bool may_follow(int64_t earlier, struct record record)
-{
-	if (!record_has_magic(record))
-		return false;
-	if (record_type(record) == RECORD_LOST)
-		return !record.time && !record_has_payload(record);
-	return record.time > 0 && (!earlier || (record.time >= earlier - TIME_SLACK &&
-						record.time - earlier < LONGEST_SILENCE));
-}
-
-/* Whether @next is what can come straight after the entry or exit @call. */
-static bool continues(struct record call, struct record next)
-{
-	const uint32_t height = record_depth(call) + (record_type(call) == RECORD_ENTRY);
-
-	if (!may_follow(call.time, next))
-		return false;
-	if (!record_is_call(next))
-		return record_type(next) == RECORD_LOST || record_address(next) >= NOTE_FIRST_ID;
-	return (record_depth(next) + (record_type(next) == RECORD_EXIT)) % DEPTH_MODULUS ==
-	       height % DEPTH_MODULUS;
-}
-
-/* Where the record that continues @call starts, from the start of its payload; or UNKNOWN_SIZE. */
-static size_t find_successor(const struct decoder *decoder, struct record call, bool strictly)
-{
-	const uint8_t *payload = decoder->at + RECORD_BYTES;
-	const size_t room = (size_t)(decoder->end - payload);
-
-	for (size_t size = 0; size <= LIMIT_UFTRACE_PAYLOAD_BYTES && size + RECORD_BYTES <= room;
-	     size += RECORD_ALIGNMENT) {
-		const struct record next = record_at(payload + size, decoder->big_endian);
-
-		if (strictly ? continues(call, next) : may_follow(call.time, next))
-			return size;
-	}
-	return UNKNOWN_SIZE;
 }
 
 /* The padded size of the payload at @at, or UNKNOWN_SIZE if it does not lie within @room bytes. */
@@ -96,33 +42,17 @@ static ALWAYS_INLINE size_t measure_payload(const struct argument_plan *plan, co
 
 static void advance(struct decoder *decoder, size_t size)
 {
-	decoder->at += size;
+	decoder->view.at += size;
 	decoder->cursor->offset += size;
 }
 
 static size_t bring_into_view(struct decoder *decoder)
 {
 	const size_t size = window_fetch(&decoder->cursor->window, decoder->cursor->offset,
-					 LOOKAHEAD, &decoder->at);
+					 LOOKAHEAD, &decoder->view.at);
 
-	decoder->end = decoder->at + size;
+	decoder->view.end = decoder->view.at + size;
 	return size;
-}
-
-/* Whether decoding can start again here: a believable record, which the next one bears out. */
-static bool is_landing(const struct decoder *decoder)
-{
-	const struct record record = record_at(decoder->at, decoder->big_endian);
-	const size_t left = (size_t)(decoder->end - decoder->at) - RECORD_BYTES;
-
-	if (!record_is_call(record) || !may_follow(decoder->cursor->time, record))
-		return false;
-	if (!left)
-		return decoder->cursor->time;
-	if (record_has_payload(record))
-		return find_successor(decoder, record, true) != UNKNOWN_SIZE;
-	return left >= RECORD_BYTES &&
-	       continues(record, record_at(decoder->at + RECORD_BYTES, decoder->big_endian));
 }
 
 static NOINLINE void skip_damage(struct decoder *decoder, const char *cause)
@@ -138,7 +68,7 @@ static NOINLINE void skip_damage(struct decoder *decoder, const char *cause)
 			cursor->offset = cursor->window.end;
 			return;
 		}
-	} while (!is_landing(decoder));
+	} while (!uftrace_is_landing(&decoder->view, cursor->time));
 }
 
 static bool at_file_end(const struct decoder *decoder)
@@ -151,31 +81,6 @@ static bool at_file_end(const struct decoder *decoder)
 static const char *cut_short(void)
 {
 	return _("the file ends in the middle of a record");
-}
-
-/* A time far from the last is spoiled if the next record goes on from the last instead. */
-static bool time_is_spoiled(const struct decoder *decoder, struct record record)
-{
-	const int64_t last = decoder->cursor->time;
-	const size_t room = (size_t)(decoder->end - decoder->at) - RECORD_BYTES;
-	const size_t most = record_has_payload(record) ? LIMIT_UFTRACE_PAYLOAD_BYTES : 0;
-
-	for (size_t size = 0; size <= most && size + RECORD_BYTES <= room;
-	     size += RECORD_ALIGNMENT) {
-		const struct record next =
-			record_at(decoder->at + RECORD_BYTES + size, decoder->big_endian);
-
-		if (record_type(next) == RECORD_LOST || !may_follow(last, next))
-			continue;
-		if (record.time < last)
-			return true;
-		if (next.time >= record.time - TIME_SLACK)
-			return false;
-		/* Within a payload, only the record that fits in depth is more than chance. */
-		if (!most || continues((struct record){ last, record.word }, next))
-			return last || record.time - next.time > TIME_SLACK;
-	}
-	return last && record.time - last >= LONGEST_SILENCE;
 }
 
 /* Returns the new program's name if the thread has just been through an exec, else 0. */
@@ -223,15 +128,16 @@ static uint32_t unwrap_level(struct decoder *decoder, struct record record)
 }
 
 static ALWAYS_INLINE void fill_call(struct event *event, struct record record,
-				    const struct site *site, uint32_t task, uint32_t level)
+				    const struct site *site, uint32_t name, uint32_t task,
+				    uint32_t level)
 {
 	*event = (struct event){
 		.time = record.time,
 		.duration = DURATION_UNKNOWN,
 		.extra = (uintptr_t)site,
-		.type = TYPE_CALL + site->name,
-		.name = site->name,
-		.function = site->name,
+		.type = TYPE_CALL + name,
+		.name = name,
+		.function = name,
 		.task = task,
 		.cpu = CPU_NONE,
 		.level = (uint16_t)level,
@@ -262,23 +168,6 @@ static void report_undecoded(const struct decoder *decoder, const struct site *s
 			       _("the values of functions that have no symbol show as ?"));
 }
 
-/* Whether the bytes from @at to the record at @end look more like spoiled records than values. */
-static bool hides_records(const struct decoder *decoder, struct record call, const uint8_t *at,
-			  const uint8_t *end)
-{
-	const int64_t latest = record_at(end, decoder->big_endian).time;
-	size_t zeros = 0;
-
-	for (; at < end; at += RECORD_ALIGNMENT) {
-		const int64_t time = (int64_t)load_u64(at, decoder->big_endian);
-
-		zeros = time ? 0 : zeros + RECORD_ALIGNMENT;
-		if ((time >= call.time && time <= latest) || zeros >= 2 * RECORD_BYTES)
-			return true;
-	}
-	return false;
-}
-
 /*
  * The size of a call's payload, or UNKNOWN_SIZE. Where the specs do not lead to the next record but
  * a search does, the call is kept without its values.
@@ -286,26 +175,27 @@ static bool hides_records(const struct decoder *decoder, struct record call, con
 static size_t call_payload_size(struct decoder *decoder, struct record record, struct site *site,
 				bool *decoded)
 {
-	const uint8_t *payload = decoder->at + RECORD_BYTES;
-	const size_t room = (size_t)(decoder->end - payload);
+	const uint8_t *payload = decoder->view.at + RECORD_BYTES;
+	const size_t room = (size_t)(decoder->view.end - payload);
 	const struct argument_plan *plan =
 		site_plan(&decoder->recording->sites, site, record_type(record));
-	const size_t planned = measure_payload(plan, payload, room, decoder->big_endian);
+	const size_t planned = measure_payload(plan, payload, room, decoder->view.big_endian);
 
 	*decoded = planned != UNKNOWN_SIZE;
 	if (*decoded &&
 	    (room - planned < RECORD_BYTES ||
-	     may_follow(record.time, record_at(payload + planned, decoder->big_endian))))
+	     may_follow(record.time, record_at(payload + planned, decoder->view.big_endian))))
 		return planned;
 
-	size_t found = find_successor(decoder, record, true);
+	size_t found = uftrace_find_successor(&decoder->view, record, true);
 
 	if (found == UNKNOWN_SIZE && !plan->count)
-		found = find_successor(decoder, record, false);
+		found = uftrace_find_successor(&decoder->view, record, false);
 	if (found == UNKNOWN_SIZE && !plan->count && at_file_end(decoder) && room == padded(room))
 		found = room;
 	if (found == UNKNOWN_SIZE ||
-	    (*decoded && hides_records(decoder, record, payload + planned, payload + found)))
+	    (*decoded &&
+	     uftrace_hides_records(&decoder->view, record, payload + planned, payload + found)))
 		return planned;
 	*decoded = false;
 	report_undecoded(decoder, site);
@@ -341,10 +231,10 @@ static void decode_call(struct decoder *decoder, struct record record)
 
 	struct event *event = &decoder->batch->events[decoder->batch->count++];
 
-	fill_call(event, record, site, cursor->stream->task, level);
+	fill_call(event, record, site, site->name, cursor->stream->task, level);
 	event->comm = comm;
 	if (decoded)
-		set_payload(event, decoder->at + RECORD_BYTES, size);
+		set_payload(event, decoder->view.at + RECORD_BYTES, size);
 	else if (record_has_payload(record))
 		event->type = TYPE_UNDECODED_CALL;
 	if (record_has_payload(record) || site->caller)
@@ -357,10 +247,10 @@ static void decode_call(struct decoder *decoder, struct record record)
 static void decode_note(struct decoder *decoder, struct record record)
 {
 	struct uftrace_cursor *cursor = decoder->cursor;
-	const uint8_t *payload = decoder->at + RECORD_BYTES;
-	const size_t room = MIN((size_t)(decoder->end - payload), LIMIT_UFTRACE_PAYLOAD_BYTES);
+	const uint8_t *payload = decoder->view.at + RECORD_BYTES;
+	const size_t room = MIN((size_t)(decoder->view.end - payload), LIMIT_UFTRACE_PAYLOAD_BYTES);
 	const size_t length =
-		record_has_payload(record) ? load_u16(payload, decoder->big_endian) : 0;
+		record_has_payload(record) ? load_u16(payload, decoder->view.big_endian) : 0;
 	const size_t size = record_has_payload(record) ? padded(2 + length) : 0;
 	const uint64_t id = record_address(record);
 
@@ -375,7 +265,7 @@ static void decode_note(struct decoder *decoder, struct record record)
 
 	if (id == NOTE_CALLSITE) {
 		cursor->place[PLACE_CALLER] =
-			load_unsigned(payload + 2, length, decoder->big_endian);
+			load_unsigned(payload + 2, length, decoder->view.big_endian);
 	} else {
 		struct event *event = &decoder->batch->events[decoder->batch->count++];
 
@@ -405,12 +295,12 @@ static void decode_loss(struct decoder *decoder, struct record record)
 /* Decodes one record of any kind, into at most one event. */
 static NOINLINE void decode_any(struct decoder *decoder)
 {
-	if (decoder->end - decoder->at < RECORD_BYTES) {
+	if (decoder->view.end - decoder->view.at < RECORD_BYTES) {
 		skip_damage(decoder, cut_short());
 		return;
 	}
 
-	const struct record record = record_at(decoder->at, decoder->big_endian);
+	const struct record record = record_at(decoder->view.at, decoder->view.big_endian);
 	const int64_t step = record.time - decoder->cursor->time;
 
 	if (!record_is_sound(record) ||
@@ -418,7 +308,8 @@ static NOINLINE void decode_any(struct decoder *decoder)
 		skip_damage(decoder, _("records are overwritten"));
 	else if (record_type(record) == RECORD_LOST)
 		decode_loss(decoder, record);
-	else if ((step < -TIME_SLACK || step >= TIME_SLACK) && time_is_spoiled(decoder, record))
+	else if ((step < -TIME_SLACK || step >= TIME_SLACK) &&
+		 uftrace_time_is_spoiled(&decoder->view, decoder->cursor->time, record))
 		skip_damage(decoder, _("a record's time is overwritten"));
 	else if (record_type(record) == RECORD_EVENT)
 		decode_note(decoder, record);
@@ -440,7 +331,7 @@ static ALWAYS_INLINE void decode_plain_calls(struct decoder *decoder, const uint
 	const struct site_table *table = decoder->scope.session->sites;
 	const uint32_t task = cursor->stream->task;
 	const int64_t until = decoder->scope.until;
-	const uint8_t *at = decoder->at;
+	const uint8_t *at = decoder->view.at;
 	uint64_t height = cursor->place[PLACE_HEIGHT];
 	int64_t time = cursor->time;
 
@@ -460,11 +351,14 @@ static ALWAYS_INLINE void decode_plain_calls(struct decoder *decoder, const uint
 			break;
 
 		struct site *site = slot->site;
+		uint32_t name = slot->name;
 
-		if (UNLIKELY(!site))
+		if (UNLIKELY(!site)) {
 			site = uftrace_site_find(&decoder->recording->sites, &decoder->scope,
 						 record_address(record));
-		fill_call(event, record, site, task, (uint32_t)level);
+			name = site->name;
+		}
+		fill_call(event, record, site, name, task, (uint32_t)level);
 		if (record_has_payload(record)) {
 			const uint8_t *payload = at + RECORD_BYTES;
 			const size_t size = measure_payload(
@@ -486,7 +380,7 @@ static ALWAYS_INLINE void decode_plain_calls(struct decoder *decoder, const uint
 	batch->count = (uint32_t)(event - batch->events);
 	cursor->time = time;
 	cursor->place[PLACE_HEIGHT] = height;
-	advance(decoder, (size_t)(at - decoder->at));
+	advance(decoder, (size_t)(at - decoder->view.at));
 }
 
 static bool can_go_on(const struct decoder *decoder)
@@ -508,7 +402,7 @@ static void read_calls(struct uftrace_cursor *cursor, struct batch *batch)
 		.batch = batch,
 		.scope = uftrace_scope_at(&recording->sessions, cursor->stream->number,
 					  cursor->time),
-		.big_endian = recording->info.big_endian,
+		.view.big_endian = recording->info.big_endian,
 	};
 
 	while (can_go_on(&decoder)) {
@@ -516,10 +410,10 @@ static void read_calls(struct uftrace_cursor *cursor, struct batch *batch)
 		const uint32_t before = batch->count;
 
 		if (size > LOOKAHEAD && cursor->time && !cursor->place[PLACE_CALLER]) {
-			if (decoder.big_endian)
-				decode_plain_calls(&decoder, decoder.end - LOOKAHEAD, true);
+			if (decoder.view.big_endian)
+				decode_plain_calls(&decoder, decoder.view.end - LOOKAHEAD, true);
 			else
-				decode_plain_calls(&decoder, decoder.end - LOOKAHEAD, false);
+				decode_plain_calls(&decoder, decoder.view.end - LOOKAHEAD, false);
 		}
 		if (batch->count > before) {
 			block_list_add(batch->blocks, cursor->window.block);

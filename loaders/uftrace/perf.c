@@ -5,13 +5,12 @@
 #include "loaders/uftrace/perf.h"
 
 #include "lib/i18n.h"
-#include "lib/number.h"
+#include "loaders/uftrace/salvage.h"
 
 #define HEADER_BYTES 8
 #define TAIL_BYTES 16
 #define LARGEST_RECORD 8192 /* a mapping with its path, should a recorder ask for those */
 #define COMM_BYTES 16
-#define LONGEST_SILENCE (NANOSECONDS_PER_SECOND * 86400 * 30)
 
 enum perf_type {
 	PERF_LOST = 2,

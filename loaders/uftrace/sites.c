@@ -41,6 +41,7 @@ static void fill_slot(struct site_table *table, uint64_t key, struct site *site)
 	while (table->slots[at & table->mask].key)
 		at++;
 	table->slots[at & table->mask].site = site;
+	table->slots[at & table->mask].name = site ? site->name : 0;
 	atomic_store_explicit(&table->slots[at & table->mask].key, key, memory_order_release);
 	table->count++;
 }

@@ -19,6 +19,7 @@ struct site {
 struct site_slot {
 	_Atomic uint64_t key; /* 0 if free; stored last */
 	struct site *site;    /* NULL if the answer depends on which libraries are loaded */
+	uint32_t name;	      /* the site's, so that most records need not touch it */
 };
 
 /* A session's open hash table. When it grows, the old one stays for whoever is reading it. */
