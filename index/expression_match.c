@@ -213,6 +213,15 @@ static void test_field(struct field_sink *sink, const struct value *value)
 {
 	struct field_test *field = CONTAINER_OF(sink, struct field_test, sink);
 	const bool nests = value->kind == VALUE_STRUCT || value->kind == VALUE_ARRAY;
+
+	if (field->comparison->any_field) {
+		if (!nests && value->kind != VALUE_BLOB && field->outcome != OUTCOME_TRUE)
+			field->outcome = test_value(field->test, field->comparison, value)
+						 ? OUTCOME_TRUE
+						 : OUTCOME_FALSE;
+		return;
+	}
+
 	const int64_t steps =
 		field->skipped || field->outcome == OUTCOME_TRUE ? -1 : follow_path(field, value);
 	const bool arrived = steps == (int64_t)field->comparison->path.count;
@@ -360,14 +369,17 @@ static enum outcome test_comparison(const struct test *test, struct comparison *
 
 	const enum outcome own = test_fields_of(test, comparison, test->event);
 
-	if (own != OUTCOME_ABSENT)
+	if (own == OUTCOME_TRUE || (own == OUTCOME_FALSE && !comparison->any_field))
 		return own;
 	if (comparison->operand != OPERAND_FIELD)
 		return test_builtin(test, comparison);
 
 	const struct event *partner = partner_of(test);
 
-	return partner ? test_fields_of(test, comparison, partner) : OUTCOME_ABSENT;
+	const enum outcome other =
+		partner ? test_fields_of(test, comparison, partner) : OUTCOME_ABSENT;
+
+	return other == OUTCOME_ABSENT ? own : other;
 }
 
 static uint32_t negate(uint32_t outcomes)

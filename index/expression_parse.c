@@ -2,7 +2,7 @@
  *   any        = all { "||" all }
  *   all        = factor { "&&" factor }
  *   factor     = "!" factor | "(" any ")" | comparison
- *   comparison = path [ "&" literal ] [ relation literal ]
+ *   comparison = ( path | "*" ) [ "&" literal ] [ relation literal ]
  *   path       = [ "." ] word { "." word | "[" digits "]" }
  */
 #include <ctype.h>
@@ -271,7 +271,8 @@ static struct term *parse_comparison(struct parser *parser)
 	comparison->column = (size_t)(parser->at - parser->text);
 	comparison->operand = OPERAND_FIELD;
 	comparison->mask = UINT64_MAX;
-	if (!parse_path(parser, comparison))
+	comparison->any_field = comparison->seen = !forced && accept(parser, "*");
+	if (!comparison->any_field && !parse_path(parser, comparison))
 		return NULL;
 	for (size_t i = 0; !forced && comparison->path.count == 1 && expression_builtins[i]; i++) {
 		if (!strcmp(comparison->path.items[0].name, expression_builtins[i]))

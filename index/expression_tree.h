@@ -54,6 +54,7 @@ struct literal {
 struct comparison {
 	enum operand_kind operand;
 	ARRAY(struct path_step) path;
+	bool any_field; /* the path is `*` */
 	size_t column;
 	uint64_t mask; /* applied to the value first: `flags & 3 == 1` */
 	enum relation relation;

@@ -9,7 +9,7 @@
 #include "lib/thread.h"
 
 #define NODE_CACHE_BYTES (12 << 20)
-#define SLICE_CACHE_BYTES (20 << 20)
+#define SLICE_CACHE_BYTES (32 << 20)
 
 struct index {
 	struct trace_set *set;
@@ -122,6 +122,12 @@ static void repair(struct index *index, struct tree *tree)
 const struct trace_set *index_set(const struct index *index)
 {
 	return index->set;
+}
+
+void index_notify(struct index *index)
+{
+	if (index->build.options.notify)
+		index->build.options.notify(index->build.options.context);
 }
 
 struct index_progress index_wait(struct index *index, uint64_t slices, uint32_t milliseconds)
@@ -352,7 +358,8 @@ struct walk {
 static uint64_t walk_node(const struct walk *walk, uint32_t level, uint64_t number)
 {
 	const struct node *node = index_node(walk->index, level, number);
-	const struct visit visit = { &node->summary, number << level * NODE_FANOUT_BITS, !level };
+	const struct visit visit = { &node->summary, number << level * NODE_FANOUT_BITS,
+				     UINT64_C(1) << level * NODE_FANOUT_BITS, !level };
 	const enum walk_step step = walk->visitor(walk->context, &visit);
 	uint64_t stop = step == WALK_STOP ? visit.slice : SLICE_NONE;
 

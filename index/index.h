@@ -37,6 +37,9 @@ void index_close(struct index *index);
 const struct trace_set *index_set(const struct index *index);
 struct index_progress index_progress(struct index *index);
 
+/* Calls the options' notify function, if any. */
+void index_notify(struct index *index);
+
 /* Waits, at most @milliseconds, until there are more than @slices or the index is complete. */
 struct index_progress index_wait(struct index *index, uint64_t slices, uint32_t milliseconds);
 
@@ -71,7 +74,7 @@ enum walk_step {
 /* A node as a walk shows it. */
 struct visit {
 	const struct summary *summary;
-	uint64_t slice; /* the first that it covers */
+	uint64_t slice, slices; /* the first that it covers, and how many */
 	bool is_slice;
 };
 

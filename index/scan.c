@@ -6,7 +6,7 @@
 /* A worker takes a run of slices, so that its streams and their chunks carry on. */
 #define RUN_SLICES 8
 #define RUN_EVENTS 32768
-#define WAIT_MILLISECONDS 50
+#define WAIT_MILLISECONDS 10
 
 struct slot {
 	struct piece piece;

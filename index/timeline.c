@@ -1,0 +1,484 @@
+#include "index/timeline.h"
+
+#include <math.h>
+
+/* A node that spans no more columns than this is drawn from its summary. */
+#define SUMMARY_COLUMNS 2.0
+
+/* The lanes of one task or CPU, and what is going on in them. */
+struct strand {
+	uint32_t id;
+	struct lane *calls, *states, *events, *cpu;
+	struct stack stack;
+	int64_t since;
+	uint32_t holder; /* a task's state, or a CPU's task */
+};
+
+struct painting {
+	struct timeline *timeline;
+	struct index *index;
+	const struct summary *whole;
+	bool has_clock, decode_all;
+	ARRAY(struct strand) strands;
+	ARRAY(uint32_t) of_task; /* 1 + the strand, or 0 */
+	ARRAY(uint32_t) of_cpu;
+	struct lane *all_events, *frames;
+	uint64_t frame;
+	int64_t frame_start;
+};
+
+static struct cell *row_of(const struct painting *painting, const struct lane *lane, uint32_t depth)
+{
+	if (!lane || depth < lane->depth || depth - lane->depth >= lane->rows)
+		return NULL;
+	return lane->cells + (size_t)(depth - lane->depth) * painting->timeline->columns;
+}
+
+/* Spreads @amount evenly over a stretch of time, and sets @flags there. */
+static void spread(const struct painting *painting, struct cell *row, int64_t start, int64_t end,
+		   double amount, uint32_t flags)
+{
+	const double from = timeline_column(painting->timeline, start),
+		     to = timeline_column(painting->timeline, end);
+	const double columns = painting->timeline->columns;
+
+	if (!row || to < 0 || from >= columns || to < from)
+		return;
+	for (uint32_t column = (uint32_t)MAX(from, 0); column < columns && column <= to; column++) {
+		const double share =
+			to > from ? (MIN(to, column + 1.0) - MAX(from, column)) / (to - from) : 1;
+
+		row[column].amount += (float)(amount * share);
+		row[column].flags |= flags;
+	}
+}
+
+static double width_of(const struct painting *painting, int64_t length)
+{
+	return (double)length * painting->timeline->columns / (double)painting->timeline->span;
+}
+
+static void paint(const struct painting *painting, struct cell *row, int64_t start, int64_t end,
+		  struct cell what)
+{
+	const double from = timeline_column(painting->timeline, start),
+		     to = timeline_column(painting->timeline, end);
+	const double columns = painting->timeline->columns;
+
+	if (!row || to < 0 || from >= columns || to < from)
+		return;
+	if (to - from < 1) {
+		struct cell *cell = &row[(uint32_t)MAX(from, 0)];
+
+		spread(painting, row, start, end, MAX(to - from, 1e-4), 0);
+		if (!(cell->flags & CELL_SOLID) &&
+		    (cell->id == CELL_NO_ID || what.duration > cell->duration)) {
+			what.amount = cell->amount;
+			what.flags |= cell->flags & ~CELL_WAIT;
+			*cell = what;
+		}
+		return;
+	}
+
+	const uint32_t first = (uint32_t)MAX(round(from), 0),
+		       last = (uint32_t)MIN(round(to), columns);
+
+	for (uint32_t column = first; column < last; column++) {
+		const uint32_t marks = row[column].flags & (CELL_MATCH | CELL_GAP);
+
+		row[column] = what;
+		row[column].flags |=
+			CELL_SOLID | marks | (column == first && from > -0.5 ? CELL_EDGE : 0);
+	}
+}
+
+static void paint_call(const struct painting *painting, const struct strand *strand, size_t depth,
+		       const struct call_end *end)
+{
+	const struct frame *frame = &strand->stack.items[depth];
+
+	paint(painting, row_of(painting, strand->calls, (uint32_t)depth), frame->start, end->time,
+	      (struct cell){ .id = frame->function ? frame->function : end->function,
+			     .ordinal = frame->flags & FRAME_UNSEEN ? ORDINAL_NONE : frame->entry,
+			     .duration = end->duration,
+			     .flags = frame->flags & FRAME_WAIT ? CELL_WAIT : 0 });
+}
+
+static uint32_t name_of_task(const struct painting *painting, uint32_t task)
+{
+	const struct task_summary *life = summary_task(painting->whole, task);
+
+	return life ? life->status.comm : 0;
+}
+
+static bool is_working(const struct painting *painting, uint32_t task)
+{
+	return task != TASK_NONE &&
+	       catalog_task(index_set(painting->index)->catalog, task)->key.kind != TASK_IDLE;
+}
+
+/* Paints the state or the task that has held since `since`, up to @time. */
+static void paint_holder(const struct painting *painting, const struct strand *strand, int64_t time,
+			 bool ended)
+{
+	const struct cell what = { .id = strand->holder,
+				   .ordinal = ORDINAL_NONE,
+				   .duration = ended ? time - strand->since : DURATION_UNKNOWN };
+	const bool wide = width_of(painting, time - strand->since) >= 1;
+
+	if (strand->cpu && is_working(painting, strand->holder)) {
+		struct cell named = what;
+
+		named.comm = wide ? name_of_task(painting, strand->holder) : 0;
+		paint(painting, strand->cpu->cells, strand->since, time, named);
+	} else if (strand->states && strand->holder != STATE_UNKNOWN &&
+		   strand->holder != STATE_DEAD && (wide || strand->holder == STATE_RUNNING)) {
+		paint(painting, strand->states->cells, strand->since, time, what);
+	}
+}
+
+static struct strand *strand_of(const struct painting *painting, uint32_t id, bool is_cpu)
+{
+	const uint32_t *places = is_cpu ? painting->of_cpu.items : painting->of_task.items;
+	const size_t count = is_cpu ? painting->of_cpu.capacity : painting->of_task.capacity;
+
+	return id < count && places[id] ? &painting->strands.items[places[id] - 1] : NULL;
+}
+
+static void end_frames(struct painting *painting, int64_t time, uint64_t count)
+{
+	if (!painting->frames)
+		return;
+	paint(painting, painting->frames->cells, painting->frame_start, time,
+	      (struct cell){ .id = painting->frame,
+			     .ordinal = ORDINAL_NONE,
+			     .duration = time - painting->frame_start });
+	painting->frame += count;
+	painting->frame_start = time;
+}
+
+static void mark(const struct painting *painting, struct cell *row, int64_t time, float amount,
+		 uint32_t flags)
+{
+	const double column = row ? timeline_column(painting->timeline, time) : -1;
+
+	if (row && column >= 0 && column < painting->timeline->columns) {
+		row[(uint32_t)column].amount += amount;
+		row[(uint32_t)column].flags |= flags;
+	}
+}
+
+static void follow_calls(const struct painting *painting, struct strand *strand,
+			 const struct event *event, uint64_t ordinal, uint32_t flags)
+{
+	/* With no clock an event takes one step of the axis, so a group lasts through its exit. */
+	const bool closes = event->kind == EVENT_EXIT;
+	struct cell *row = row_of(painting, strand->calls, event->depth);
+
+	for (size_t depth = strand->stack.count; depth-- > event->depth;) {
+		const bool paired = closes && depth == event->depth;
+
+		paint_call(painting, strand, depth,
+			   &(struct call_end){
+				   .time = event->time + (paired && !painting->has_clock),
+				   .duration =
+					   paired && event->duration >= 0
+						   ? event->duration
+						   : event->time - strand->stack.items[depth].start,
+				   .function = paired ? event->function : 0 });
+	}
+	stack_follow(&strand->stack, event, ordinal);
+	if (!painting->has_clock && event->kind == EVENT_INSTANT)
+		paint(painting, row, event->time, event->time + 1,
+		      (struct cell){ .id = event->name,
+				     .ordinal = ordinal,
+				     .duration = DURATION_UNKNOWN });
+	else if (!event_bounds_call(event))
+		flags |= CELL_POINT;
+	if (flags)
+		mark(painting, row, event->time, 0, flags);
+}
+
+static void paint_slice(struct painting *painting, uint64_t number)
+{
+	struct matches *matches = painting->timeline->matches;
+	const uint8_t *selected = matches && matches_seen_in(matches, number, 1)
+					  ? matches_in_slice(matches, number)
+					  : NULL;
+	const struct slice *slice = index_slice(painting->index, number);
+
+	for (size_t at = 0; at < slice->events.count; at++) {
+		const struct event *event = &slice->events.items[at];
+		struct strand *strand = strand_of(painting, event->task, false);
+		const uint32_t flags = (selected && selected[at] ? CELL_MATCH : 0) |
+				       (event->kind == EVENT_LOST ? CELL_GAP : 0);
+
+		mark(painting, row_of(painting, painting->all_events, 0), event->time, 1, flags);
+		if (event->role == ROLE_FRAME_END)
+			end_frames(painting, event->time + !painting->has_clock, 1);
+		if (strand && strand->events)
+			mark(painting, strand->events->cells, event->time, 1, flags);
+		if (strand && strand->calls)
+			follow_calls(painting, strand, event, slice->first + at, flags);
+	}
+	for (size_t i = 0; i < slice->changes.count; i++) {
+		const struct state_change *change = &slice->changes.items[i];
+		const bool is_cpu = change->cpu != CPU_NONE;
+		struct strand *strand =
+			strand_of(painting, is_cpu ? change->cpu : change->task, is_cpu);
+
+		if (!strand)
+			continue;
+		paint_holder(painting, strand, change->time, true);
+		strand->holder = is_cpu ? change->task : change->state;
+		strand->since = change->time;
+	}
+	index_release_slice(painting->index, slice);
+}
+
+/* A summary keeps no inner calls, so their cover is taken to thin out evenly with depth. */
+static void estimate_calls(const struct painting *painting, const struct strand *strand,
+			   const struct summary *summary, const struct task_summary *task)
+{
+	const uint32_t top = task->greatest + !painting->has_clock;
+	const double active = MAX(width_of(painting, task->last_time - task->first_time), 1e-4);
+	const double share = MIN(
+		(double)task->events * (double)summary->tasks.count / (double)summary->events, 1);
+
+	for (uint32_t depth = MAX(task->least, strand->calls->depth);
+	     depth < top && depth < strand->calls->depth + strand->calls->rows; depth++)
+		spread(painting, row_of(painting, strand->calls, depth), task->first_time,
+		       task->last_time, active * share * (top - depth) / (top - task->least), 0);
+}
+
+/* @busy counts the stretch that was under way whole; only the rest lies between the changes. */
+static void estimate_holders(const struct painting *painting, struct strand *strand,
+			     struct lane *lane, bool was_busy, const int64_t changes[2],
+			     int64_t busy, uint32_t holder)
+{
+	paint_holder(painting, strand, changes[0], true);
+	busy -= was_busy ? changes[0] - strand->since : 0;
+	if (lane && busy > 0)
+		spread(painting, lane->cells, changes[0], changes[1],
+		       width_of(painting, MIN(busy, changes[1] - changes[0])), 0);
+	strand->holder = holder;
+	strand->since = changes[1];
+}
+
+static void summarize_task(const struct painting *painting, struct strand *strand,
+			   const struct summary *summary, bool draw)
+{
+	const struct task_summary *task = summary_task(summary, strand->id);
+
+	if (!task)
+		return;
+	if (draw && strand->events && task->events)
+		spread(painting, strand->events->cells, task->first_time, task->last_time,
+		       (double)task->events, 0);
+	if (draw && strand->calls && task->events) {
+		for (size_t depth = MIN(strand->stack.count, task->before); depth-- > task->least;)
+			paint_call(
+				painting, strand, depth,
+				&summary->closed.items[task->closed_at + task->before - 1 - depth]);
+		estimate_calls(painting, strand, summary, task);
+	}
+	if (strand->calls)
+		stack_apply(&strand->stack, summary, task);
+	if (task->first_change != TIME_NONE)
+		estimate_holders(painting, strand, strand->states, strand->holder == STATE_RUNNING,
+				 (int64_t[]){ task->first_change, task->status.since },
+				 task->on_cpu, task->status.state);
+}
+
+/* Without @draw it only follows: the node lies before the view. */
+static void apply_summary(struct painting *painting, const struct visit *visit, bool draw)
+{
+	const struct summary *summary = visit->summary;
+	struct matches *matches = painting->timeline->matches;
+	const uint32_t flags =
+		(summary->gaps ? CELL_GAP : 0) |
+		(draw && matches && matches_seen_in(matches, visit->slice, visit->slices)
+			 ? CELL_MATCH
+			 : 0);
+
+	if (draw)
+		spread(painting, row_of(painting, painting->all_events, 0), summary->start_time,
+		       summary->end_time, (double)summary->events, flags);
+	if (summary->frames)
+		end_frames(painting, summary->start_time, summary->frames);
+	for (size_t i = 0; i < painting->strands.count; i++) {
+		if (!painting->strands.items[i].cpu)
+			summarize_task(painting, &painting->strands.items[i], summary, draw);
+	}
+	for (size_t i = 0; i < summary->cpus.count; i++) {
+		const struct cpu_summary *cpu = &summary->cpus.items[i];
+		struct strand *strand = strand_of(painting, cpu->cpu, true);
+
+		if (strand)
+			estimate_holders(painting, strand, strand->cpu,
+					 is_working(painting, strand->holder),
+					 (int64_t[]){ cpu->first_change, cpu->last_change },
+					 cpu->busy, cpu->task);
+	}
+}
+
+static enum walk_step follow_node(void *painting, const struct visit *visit)
+{
+	apply_summary(painting, visit, false);
+	return WALK_OVER;
+}
+
+static bool hides_a_wide_call(const struct painting *painting, const struct summary *summary)
+{
+	for (size_t i = 0; i < painting->strands.count; i++) {
+		const struct strand *strand = &painting->strands.items[i];
+		const struct task_summary *task =
+			strand->calls ? summary_task(summary, strand->id) : NULL;
+
+		if (task && width_of(painting, task->longest_call) >= 1)
+			return true;
+	}
+	return false;
+}
+
+static enum walk_step paint_node(void *context, const struct visit *visit)
+{
+	struct painting *painting = context;
+	const struct summary *summary = visit->summary;
+	const double columns = width_of(painting, summary->end_time - summary->start_time);
+	const bool wide = visit->is_slice ? columns * painting->timeline->events_per_column >=
+						    (double)summary->events
+					  : columns > SUMMARY_COLUMNS;
+
+	if (!painting->decode_all && !wide && !hides_a_wide_call(painting, summary))
+		apply_summary(painting, visit, true);
+	else if (visit->is_slice)
+		paint_slice(painting, visit->slice);
+	else
+		return WALK_INTO;
+	return WALK_OVER;
+}
+
+/* Paints what is still going on after slice @last. */
+static void paint_unfinished(struct painting *painting, uint64_t last)
+{
+	const int64_t trace_end = painting->whole->end_time + !painting->has_clock;
+
+	for (size_t i = 0; i < painting->strands.count; i++) {
+		const struct strand *strand = &painting->strands.items[i];
+		const struct task_summary *life =
+			strand->cpu ? NULL : summary_task(painting->whole, strand->id);
+
+		paint_holder(painting, strand, trace_end, false);
+		for (size_t depth = 0; life && depth < strand->stack.count; depth++) {
+			struct call_end end = { .time = painting->whole->cpu_switches &&
+									life->status.state !=
+										STATE_DEAD
+								? trace_end
+								: life->last_time,
+						.duration = DURATION_UNKNOWN };
+
+			if (!row_of(painting, strand->calls, (uint32_t)depth))
+				continue;
+			find_end_after(painting->index, last, strand->id, (uint32_t)depth, &end);
+			paint_call(painting, strand, depth, &end);
+		}
+	}
+	end_frames(painting, trace_end, 0);
+}
+
+static struct strand *add_strand(struct painting *painting, const struct lane *lane)
+{
+	const bool is_cpu = lane->kind == LANE_CPU;
+
+	if (is_cpu)
+		ARRAY_RESERVE(&painting->of_cpu, (size_t)lane->id + 1);
+	else
+		ARRAY_RESERVE(&painting->of_task, (size_t)lane->id + 1);
+
+	uint32_t *place = &(is_cpu ? painting->of_cpu.items : painting->of_task.items)[lane->id];
+
+	if (!*place) {
+		*ARRAY_ADD(&painting->strands) =
+			(struct strand){ .id = lane->id,
+					 .holder = is_cpu ? TASK_NONE : STATE_UNKNOWN };
+		*place = (uint32_t)painting->strands.count;
+	}
+	return &painting->strands.items[*place - 1];
+}
+
+static void prepare_lanes(struct painting *painting)
+{
+	struct timeline *timeline = painting->timeline;
+	size_t cells = 0;
+
+	for (size_t i = 0; i < timeline->lanes.count; i++)
+		cells += (size_t)timeline->lanes.items[i].rows * timeline->columns;
+	ARRAY_RESERVE(&timeline->cells, cells);
+	for (size_t i = 0; i < cells; i++)
+		timeline->cells.items[i] =
+			(struct cell){ .id = CELL_NO_ID, .ordinal = ORDINAL_NONE };
+	cells = 0;
+	for (size_t i = 0; i < timeline->lanes.count; i++) {
+		struct lane *lane = &timeline->lanes.items[i];
+
+		lane->cells = timeline->cells.items + cells;
+		cells += (size_t)lane->rows * timeline->columns;
+		if (lane->kind == LANE_FRAMES)
+			painting->frames = lane;
+		else if (lane->id == TASK_NONE)
+			painting->all_events = lane;
+		else if (lane->kind == LANE_CALLS)
+			add_strand(painting, lane)->calls = lane;
+		else if (lane->kind == LANE_STATES)
+			add_strand(painting, lane)->states = lane;
+		else if (lane->kind == LANE_EVENTS)
+			add_strand(painting, lane)->events = lane;
+		else
+			add_strand(painting, lane)->cpu = lane;
+	}
+}
+
+static enum walk_step count_events(void *count, const struct visit *visit)
+{
+	*(uint64_t *)count += visit->summary->events;
+	return WALK_OVER;
+}
+
+void timeline_fill(struct timeline *timeline, struct index *index, const struct summary *whole)
+{
+	const uint64_t slices = index_progress(index).slices;
+	struct painting painting = { .timeline = timeline,
+				     .index = index,
+				     .whole = whole,
+				     .has_clock = index_set(index)->clock != CLOCK_KIND_NONE };
+	uint64_t visible = 0;
+
+	prepare_lanes(&painting);
+	if (slices && timeline->columns && timeline->span > 0) {
+		const uint64_t first =
+			MIN(index_locate(index, KEY_TIME, timeline->start), slices - 1);
+		const uint64_t last =
+			MIN(index_locate(index, KEY_TIME, timeline->start + timeline->span),
+			    slices - 1);
+
+		index_walk(index, first, last + 1, false, count_events, &visible);
+		painting.decode_all =
+			visible <= (uint64_t)timeline->events_per_column * timeline->columns / 2;
+		index_walk(index, 0, first, false, follow_node, &painting);
+		index_walk(index, first, last + 1, false, paint_node, &painting);
+		paint_unfinished(&painting, last);
+	}
+	for (size_t i = 0; i < painting.strands.count; i++)
+		free(painting.strands.items[i].stack.items);
+	free(painting.strands.items);
+	free(painting.of_task.items);
+	free(painting.of_cpu.items);
+}
+
+void timeline_free(struct timeline *timeline)
+{
+	free(timeline->lanes.items);
+	free(timeline->cells.items);
+	*timeline = (struct timeline){ 0 };
+}
