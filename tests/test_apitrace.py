@@ -146,9 +146,9 @@ class Events(ApitraceTest):
             self.assertEqual([e["number"] for e in found], list(numbers))
 
     def test_the_sample_shows_its_bug(self):
-        found = self.objects("dump", "--where", 'name == "glBindTexture" && texture == 3', "--from", "f31", "--to", "f32",
+        found = self.objects("dump", "--where", 'name == "glBindTexture" && texture == 3', "--from", "f31", "--to", "f31",
                              EXAMPLES / "gl-wrong-texture.trace")
-        self.assertEqual([e["number"] for e in found][:3], [827, 833, 842])
+        self.assertEqual([e["number"] for e in found], [827, 833, 842])
 
 
 class Containers(ApitraceTest):

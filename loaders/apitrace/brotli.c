@@ -4,6 +4,9 @@
 #include "lib/i18n.h"
 #include "loaders/apitrace/codec.h"
 
+/* The library yields nothing until its input runs out or its window, of up to 16 MiB, is full. */
+#define STEP_BYTES 4096
+
 struct brotli_unpacker {
 	struct unpacker base;
 	BrotliDecoderState *state;
@@ -28,8 +31,8 @@ static size_t step(struct unpacker *unpacker, uint8_t *into, size_t room)
 {
 	BrotliDecoderState *state = ((struct brotli_unpacker *)unpacker)->state;
 	const uint8_t *in = unpacker->next;
-	/* Given more input, the library would fill its whole window before it yields anything. */
-	const size_t offered = BrotliDecoderHasMoreOutput(state) ? 0 : unpacker->available;
+	const size_t offered =
+		BrotliDecoderHasMoreOutput(state) ? 0 : MIN(unpacker->available, STEP_BYTES);
 	size_t in_left = offered, out_left = room;
 	const BrotliDecoderResult status =
 		BrotliDecoderDecompressStream(state, &in_left, &in, &out_left, &into, NULL);

@@ -117,6 +117,33 @@ static void write_zstd_frame(int descriptor, const struct text *data)
 	free(packed);
 }
 
+static void append_u32(struct text *out, uint32_t value)
+{
+	for (uint32_t shift = 0; shift < 32; shift += 8)
+		text_char(out, (char)(value >> shift));
+}
+
+/* Each chunk is a three-byte size and one literal. */
+static void write_snappy(int descriptor, const struct text *data)
+{
+	struct text file = { 0 };
+
+	text_string(&file, "at");
+	for (size_t at = 0, size; at < data->length; at += size) {
+		size = MIN(data->length - at, 1 << 20);
+		append_u32(&file, (uint32_t)size + 8);
+		text_append(&file,
+			    (const char[]){ (char)(size | 0x80), (char)(size >> 7 | 0x80),
+					    (char)(size >> 14), (char)(63 << 2) },
+			    4);
+		append_u32(&file, (uint32_t)size - 1);
+		text_append(&file, data->data + at, size);
+	}
+	assert_int_equal(write(descriptor, file.data, file.length), file.length);
+	close(descriptor);
+	text_free(&file);
+}
+
 static struct trace *open_trace(char *path, struct memory_store *store)
 {
 	struct trace *trace = xcalloc(1, loader->trace_size);
@@ -198,7 +225,7 @@ static void check_reopened(char *path, struct memory_store *store, const struct 
 	assert_true(loader->load_state(trace, &saved));
 	check_backwards(trace, stretches, count, store->broken ? 15 : 1);
 	check_blob(trace);
-	assert_true(store->gets > 0);
+	assert_int_equal(store->gets > 0, apitrace_of(trace)->container.codec != &snappy_codec);
 
 	struct stream_cursor *cursor = loader->cursor_open(trace, 0, 0);
 
@@ -248,6 +275,12 @@ static void check_container(void (*write_file)(int descriptor, const struct text
 	text_free(&state);
 	text_free(&data);
 	unlink(path);
+}
+
+static void test_snappy_chunks(void **state)
+{
+	(void)state;
+	check_container(write_snappy);
 }
 
 static void test_gzip_checkpoints(void **state)
@@ -356,9 +389,8 @@ static void test_meanings(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(test_gzip_checkpoints),
-		cmocka_unit_test(test_copied_pieces),
-		cmocka_unit_test(test_snappy),
+		cmocka_unit_test(test_snappy_chunks), cmocka_unit_test(test_gzip_checkpoints),
+		cmocka_unit_test(test_copied_pieces), cmocka_unit_test(test_snappy),
 		cmocka_unit_test(test_meanings),
 	};
 
