@@ -67,10 +67,13 @@ static inline enum ring_step ring_page_next(struct ring_page *page, struct ring_
 		}
 	}
 
-	/* A copy, so that the caller's can stay in registers. */
-	struct ring_record other = { page->data, 0 };
-	const enum ring_step step = ring_page_next_any(page, &other);
+	/* Copies, so that the caller's can stay in registers. */
+	struct ring_page moved = *page;
+	struct ring_record found = { page->data, 0 };
+	const enum ring_step step = ring_page_next_any(&moved, &found);
 
-	*record = other;
+	page->position = moved.position;
+	page->time = moved.time;
+	*record = found;
 	return step;
 }

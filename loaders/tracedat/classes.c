@@ -6,7 +6,6 @@
 
 #define NAME_COLUMNS 20
 #define STATE_BITS 16
-#define USUAL_PID_OFFSET 4
 
 static const struct event_field *text_field(const struct event_format *format, const char *name)
 {

@@ -5,6 +5,7 @@
 
 /* This many bytes of a column of the dump can always be read, so that it is one wide copy. */
 #define COLUMN_ROOM 32
+#define USUAL_PID_OFFSET 4
 
 enum meaning {
 	MEANING_PLAIN, /* the template says it all */

@@ -173,22 +173,21 @@ static void spoil_event(struct cursor *cursor, struct batch *batch, struct ring_
 
 static void read_page(struct cursor *cursor, struct batch *batch)
 {
-	struct ring_record spoilt;
-	enum ring_step step = RING_END;
+	struct page_stop stop = { .step = RING_END };
 	const uint32_t count =
 		interpret_page(&cursor->interpreter, &cursor->page, batch->events + batch->count,
-			       batch->capacity - batch->count, &step, &spoilt);
+			       batch->capacity - batch->count, &stop);
 
 	if (count)
 		block_list_add(batch->blocks, cursor->chunk.block);
 	batch->count += count;
 	if (batch->count == batch->capacity)
 		return;
-	if (step == RING_EVENT) {
-		spoil_event(cursor, batch, spoilt);
+	if (stop.step == RING_EVENT) {
+		spoil_event(cursor, batch, stop.spoilt);
 		return;
 	}
-	if (step == RING_DAMAGED) {
+	if (stop.step == RING_DAMAGED) {
 		if (!cursor->page.cut || !cursor->interpreter.stream->is_cut)
 			tracedat_damage(cursor->interpreter.file,
 					file_offset(cursor, cursor->page.position),

@@ -9,6 +9,7 @@
 #define PID_COLUMNS 5
 #define SECONDS_COLUMNS 5
 #define TICKS_COLUMNS 12
+#define LOOK_AHEAD 4
 
 static struct span keep_column(struct tracedat *file, const struct text *column)
 {
@@ -200,7 +201,7 @@ static void print_event(struct tracedat *file, const struct event *event, struct
 	static const char idle[COLUMN_ROOM] = "          <idle>",
 			  unknown[COLUMN_ROOM] = "           <...>";
 	const struct event_class *class = event_class(file, event);
-	const int32_t pid = class_pid(file, class, event->payload, event->size);
+	const int32_t pid = class_pid(class, event->payload, event->size, file->kernel.big_endian);
 	const struct command *command = pid ? command_of(file, pid) : NULL;
 	const struct span task =
 		command ? command->column : span_of(pid ? unknown : idle, COMM_COLUMNS);
@@ -223,6 +224,9 @@ void tracedat_print(struct trace *trace, const struct event *events, size_t coun
 	const bool has_prefixes = file->buffers.items[0].prefix.length;
 
 	for (const struct event *event = events; event < events + count; event++) {
+		/* Another thread read the payloads, so they are in no near cache. */
+		if (events + count - event > LOOK_AHEAD)
+			__builtin_prefetch(event[LOOK_AHEAD].payload);
 		if (has_prefixes)
 			append_span(out, event_buffer(file, event)->prefix);
 		if (LIKELY(event->type >= TYPE_FIRST_ID))

@@ -298,37 +298,43 @@ static void interpret(struct interpreter *interpreter, const struct event_class 
 	}
 }
 
-uint32_t interpret_page(struct interpreter *interpreter, struct ring_page *page,
-			struct event *events, uint32_t count, enum ring_step *step,
-			struct ring_record *spoilt)
+/* Inlined for each byte order, with a @page that can live in registers. */
+static ALWAYS_INLINE uint32_t interpret_records(struct interpreter *interpreter,
+						struct ring_page *page, struct event *events,
+						uint32_t count, struct page_stop *stop,
+						bool big_endian)
 {
 	struct tracedat *file = interpreter->file;
 	const uint64_t stream = (uint64_t)(interpreter->stream - file->streams.items);
 	const uint16_t cpu = interpreter->stream->cpu;
-	struct event *event = events;
+	struct event *event = events, *const end = events + count;
 	struct ring_record record;
+	int64_t known_pid = INT64_MAX;
+	uint64_t task = 0;
 
-	for (; event < events + count; event++) {
-		const enum ring_step found = ring_page_next(page, &record);
+	for (page->big_endian = big_endian; event < end; event++) {
+		const enum ring_step step = ring_page_next(page, &record);
 
-		if (found != RING_EVENT) {
-			*step = found;
+		if (UNLIKELY(step != RING_EVENT)) {
+			stop->step = step;
 			break;
 		}
 
 		const struct event_class *class =
-			class_of(file, kernel_event_id(&file->kernel, record.payload));
+			class_of(file, load_u16(record.payload, big_endian));
 
 		if (UNLIKELY(record.size < class->least_size &&
 			     !format_accepts(class->format, record.payload, record.size))) {
-			*step = RING_EVENT;
-			*spoilt = record;
+			*stop = (struct page_stop){ RING_EVENT, record };
 			break;
 		}
 
-		const int32_t pid = class_pid(file, class, record.payload, record.size);
-		const uint64_t task = find_task(file, pid, cpu);
+		const int32_t pid = class_pid(class, record.payload, record.size, big_endian);
 
+		if (UNLIKELY(pid != known_pid)) {
+			known_pid = pid;
+			task = find_task(file, pid, cpu);
+		}
 		*event = class->template;
 		event->time = clock_correct(&file->clock, cpu, page->time);
 		event->payload = record.payload;
@@ -340,4 +346,16 @@ uint32_t interpret_page(struct interpreter *interpreter, struct ring_page *page,
 			interpret(interpreter, class, event, pid, task);
 	}
 	return (uint32_t)(event - events);
+}
+
+uint32_t interpret_page(struct interpreter *interpreter, struct ring_page *page,
+			struct event *events, uint32_t count, struct page_stop *stop)
+{
+	struct ring_page local = *page;
+
+	count = local.big_endian
+			? interpret_records(interpreter, &local, events, count, stop, true)
+			: interpret_records(interpreter, &local, events, count, stop, false);
+	*page = local;
+	return count;
 }

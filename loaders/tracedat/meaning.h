@@ -44,18 +44,23 @@ static inline const struct event_class *class_of(struct tracedat *file, uint16_t
 }
 
 /* The pid of the task that an event of @class came from. */
-static inline int32_t class_pid(const struct tracedat *file, const struct event_class *class,
-				const uint8_t *payload, uint32_t size)
+static inline int32_t class_pid(const struct event_class *class, const uint8_t *payload,
+				uint32_t size, bool big_endian)
 {
-	if (UNLIKELY(size < class->pid_offset + sizeof(int32_t)))
+	/* As a branch, this lets the load go ahead without waiting for the class. */
+	if (LIKELY(class->pid_offset == USUAL_PID_OFFSET && size >= USUAL_PID_OFFSET + 4))
+		return (int32_t)load_u32(payload + USUAL_PID_OFFSET, big_endian);
+	if (!class->format || !class->format->pid)
 		return -1;
-	return (int32_t)load_u32(payload + class->pid_offset, file->kernel.big_endian);
+	return (int32_t)field_number(class->format->pid, payload);
 }
 
-/*
- * Fills @events with up to @count of the next events of @page, and returns
- * how many. If that is fewer, @step says why: RING_EVENT if @spoilt does not fit its format.
- */
+/* Why a page gave fewer events than there was room for. */
+struct page_stop {
+	enum ring_step step; /* RING_EVENT if `spoilt` does not fit its format */
+	struct ring_record spoilt;
+};
+
+/* Fills @events with up to @count of the next events of @page, and returns how many. */
 uint32_t interpret_page(struct interpreter *interpreter, struct ring_page *page,
-			struct event *events, uint32_t count, enum ring_step *step,
-			struct ring_record *spoilt);
+			struct event *events, uint32_t count, struct page_stop *stop);
