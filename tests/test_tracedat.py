@@ -93,6 +93,27 @@ class Container(TracedatTest):
             self.assertEqual(self.times(path), [101, 112, (3 << 27) + 112, (5 << 27) + 8, (6 << 27) + 1, (6 << 27) + 1])
             self.assertRegex(self.output("dump", path), r"(?s) x{200}\n.*\nCPU:0 \[9 EVENTS DROPPED\]\n")
 
+    def test_strings_and_padded_numbers(self):
+        formats = {"row": ("demo", [("char comm[16]", "16s"), ("int n", "i"), ("short list[2]", "4s"), ("u64 wide", "Q")],
+                           '"%s|%03d|%04x|%hu|%d|%u|%s", REC->comm, REC->n, REC->n, REC->n, REC->list[1], REC->wide, '
+                           '__print_symbolic(REC->n, { 7, "seven" }, { -5, "\\a" })')}
+        for order in "<>":
+            trace = Trace(order=order, formats=formats)
+            rows = [(b"sixteen bytes ok", 7), ("é\x1b".encode(), -5), (b"a\0junk", 7), (b"", -5), (b"eight ok", 1234)]
+            _, events = self.sequence(trace, *(trace.payload("row", 1, comm, n, trace.pack("hh", 1, 258), 2**32 + 3)
+                                               for comm, n in rows))
+            self.assertEqual([event["text"] for event in events], [
+                "row: sixteen bytes ok|007|0007|7|258|3|seven", "row: é\\x1b|-05|fffffffb|65531|258|3|\\x07",
+                "row: a|007|0007|7|258|3|seven", "row: |-05|fffffffb|65531|258|3|\\x07",
+                "row: eight ok|1234|04d2|1234|258|3|0x4d2"])
+
+    def test_stacks_are_whole(self):
+        formats = {"kernel_stack": ("ftrace", [("int size", "q"), ("unsigned long caller[2]", "0s")],
+                                    '"\\t=> %ps\\n\\t=> %ps\\n", (void *)REC->caller[0], (void *)REC->caller[1]')}
+        trace = Trace(formats=formats, kallsyms="10 T a\n20 T b\n30 T end\n")
+        _, events = self.sequence(trace, trace.payload("kernel_stack", 1, 3, b"", tail=trace.pack("4Q", 17, 33, 99, 16)))
+        self.assertEqual(events[0]["text"], "kernel_stack: \t=> a\n\t=> b\n\t=> 0x63")
+
     def test_ties_go_to_the_top_buffer_then_the_lower_cpu(self):
         trace = Trace()
         one = trace.ticks([7])

@@ -45,10 +45,10 @@ struct node {
 	uint8_t kind, sort;
 	struct c_type type; /* of a number, or of the elements of bytes */
 	struct c_type operand_type;
-	bool is_guess;	      /* depends on an identifier that the trace does not define */
-	bool has_table;	      /* a NODE_SYMBOLIC or NODE_FLAGS is part of it */
-	bool many_fields;     /* depends on more than `field` */
-	uint16_t operation;   /* a token */
+	bool is_guess;	    /* a 0 that comes from an identifier which the trace does not define */
+	bool has_table;	    /* a NODE_SYMBOLIC or NODE_FLAGS is part of it */
+	bool many_fields;   /* depends on more than `field` */
+	uint16_t operation; /* a token */
 	uint32_t depth, size; /* of the tree */
 	uint32_t entry_count;
 	uint64_t value;

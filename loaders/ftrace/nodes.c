@@ -52,7 +52,9 @@ struct node node_with(struct parser *parser, struct node node, const struct node
 		const struct record none = { parser->kernel, (const uint8_t *)"", 0 };
 		struct node constant = node_constant(evaluate_operation(&node, &none), node.type);
 
-		constant.is_guess = node.is_guess;
+		/* A key of "1 << FIRST_BIT" is right, and it hides the later ones, which are not.
+		 */
+		constant.is_guess = node.is_guess && !constant.value;
 		return constant;
 	}
 

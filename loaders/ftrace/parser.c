@@ -162,7 +162,7 @@ static struct node resolve_identifier(struct parser *parser, struct span name)
 	struct node node = symbol ? node_constant(symbol->address, unsigned_long(parser))
 				  : node_constant(0, C_INT);
 
-	node.is_guess = true;
+	node.is_guess = !symbol;
 	return node;
 }
 

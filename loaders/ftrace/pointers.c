@@ -135,7 +135,8 @@ static bool append_socket(struct text *out, const struct kernel *kernel,
 		append_ipv6(out, conversion, bytes.data + 8);
 		text_string(out, has_port ? "]" : "");
 	} else {
-		return false;
+		/* No family means no address. */
+		return bytes.length >= 8 && !family;
 	}
 	if (has_port) {
 		text_char(out, ':');

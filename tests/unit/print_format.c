@@ -128,6 +128,7 @@ static void helpers_print_names(void **state)
 	(void)state;
 	check("\"%s\", __print_flags(REC->b, \"|\", { 3, \"AB\" }, { 1, \"A\" }, { 0, \"Z\" })",
 	      "AB|0x8");
+	check("\"%s\", __print_flags(REC->b, \"\", { 1 << W, \"W\" }, { 1 << U, \"U\" })", "W0xa");
 	check("\"[%s]\", __print_flags(0, \"|\", { 1, \"A\" })", "[]");
 	check("\"%s\", __print_symbolic(REC->a, { -2, \"ENOENT\" }, { 0, ((void *)0) })", "ENOENT");
 	check("\"%s\", __print_symbolic(REC->b - 11, { UNKNOWN, \"wrong\" })", "0x0");
@@ -149,6 +150,7 @@ static void pointers_print_their_targets(void **state)
 	      "32.1.13.184 0.0.0.11 001.013.184.000");
 	check("\"%pI6c %pM %*phD\", REC->raw, REC->raw, 2, REC->raw",
 	      "2001:db8::2a 20:01:0d:b8:00:00 20-01");
+	check("\"[%pISpc]\", REC->raw + 4", "[]");
 	check("\"%pUl\", REC->raw", "b80d0120-0000-0000-0000-00000000002a");
 	check("\"%pI6 %pM\", REC->pair, REC->p", "34120200 0x2010");
 }
