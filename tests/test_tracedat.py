@@ -186,6 +186,7 @@ class Clocks(TracedatTest):
         guest.options = [(build.TIME_SHIFT, guest.pack("QIII3Q", 7, 0, 1, 1, 0, 100, 1))]
         paths = self.write(host, host.ticks([50, 150])), self.write(guest, guest.ticks([1]), name="guest.dat")
         self.assertEqual([event["task"] for event in self.objects("dump", *paths)], ["init-1", "guest-init-1", "init-1"])
+        self.assertIn("guest-init-1     [000]     0.000000101: ", self.output("dump", *paths))
 
 
 class Meaning(TracedatTest):

@@ -73,16 +73,22 @@ static const struct buffer *event_buffer(const struct tracedat *file, const stru
 	return stream_buffer(file, &file->streams.items[event->extra]);
 }
 
+/* The index renumbers a guest's CPUs, and the text keeps to the file's own numbers. */
+static uint16_t recorded_cpu(const struct tracedat *file, const struct event *event)
+{
+	return file->streams.items[event->extra].cpu;
+}
+
 static const struct event_class *event_class(struct tracedat *file, const struct event *event)
 {
 	return class_of(file, (uint16_t)(event->type - TYPE_FIRST_ID));
 }
 
-static void append_gap(const struct event *event, struct text *out)
+static void append_gap(const struct tracedat *file, const struct event *event, struct text *out)
 {
 	if (event->cpu != CPU_NONE) {
 		text_string(out, "CPU:");
-		text_unsigned(out, event->cpu);
+		text_unsigned(out, recorded_cpu(file, event));
 		text_char(out, ' ');
 	}
 	text_char(out, '[');
@@ -116,7 +122,7 @@ void tracedat_text(struct trace *trace, const struct event *event, struct text *
 	struct tracedat *file = tracedat_of(trace);
 
 	if (event->type == TYPE_GAP) {
-		append_gap(event, out);
+		append_gap(file, event, out);
 	} else if (event->type == TYPE_LINE) {
 		sanitize_append(out, event->payload, event->size, SANITIZE_DUMP);
 	} else {
@@ -211,7 +217,7 @@ static void print_event(struct tracedat *file, const struct event *event, struct
 	at = put_column(at, task);
 	if (!command)
 		at = put_pid(at, pid);
-	at = put_time(put_cpu(at, event->cpu), file->trace.clock, event->time);
+	at = put_time(put_cpu(at, recorded_cpu(file, event)), file->trace.clock, event->time);
 	*at++ = ':';
 	*at++ = ' ';
 	text_commit(out, put_column(at, class->column));
