@@ -125,6 +125,7 @@ class Metadata(ProgramTest):
     def test_limits(self):
         self.assertIn("nest deeper", self.refusal(one_class("struct {" * 100_000)))
         self.assertIn("nest deeper", self.refusal(one_class("u8 a" + "[1]" * 1000 + ";"), status=3))
+        self.assertIn("expected an integer type", self.refusal(one_class("enum : const " * 500_000)))
         doubling = "struct s0 { u8 a; };" + "".join(f"struct s{i + 1} {{ struct s{i} a, b; }};" for i in range(60))
         self.assertIn("more fields than the limit", self.refusal(one_class("struct s60 a;", doubling), status=3))
         self.assertIn("more empty fields", self.refusal(one_class("u64 n; struct { } a[n];"), status=3))

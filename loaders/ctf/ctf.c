@@ -120,30 +120,32 @@ static void learn(struct ctf_symbols *symbols, struct ctf_space space, int64_t t
 	}
 }
 
-static void ctf_resolve(struct trace *base, struct event *event)
+static NOINLINE void resolve_from_payload(const struct ctf_trace *trace, struct event *event)
 {
-	const struct ctf_trace *const trace = ctf_trace_of(base);
 	const struct ctf_plan *const plan = ctf_plan_of(trace, event);
-	const struct ctf_place *const pid = &plan->places[CTF_PID];
 	struct ctf_walker walker;
 
 	if (!ctf_measure(&walker, plan, ctf_revisit(&walker, event)))
 		return;
 
-	const struct ctf_space space = {
-		.trace = plan->trace,
-		.pid = (uint32_t)(pid->is_present ? ctf_place_number(&walker, pid)
-						  : (uint64_t)plan->pid),
-		.of_callbacks =
-			plan->lesson == CTF_NAME_CALLBACK || plan->lesson == CTF_LEARN_CALLBACK,
-	};
+	const struct ctf_space space = ctf_space_of(&walker, plan);
 
-	if (LIKELY(event_bounds_call(event)))
-		event->function = ctf_symbols_name(
+	if (event_bounds_call(event))
+		event->function = ctf_symbols_search(
 			trace->symbols, space,
 			ctf_place_number(&walker, &plan->places[CTF_ADDRESS]), event->time);
 	else
 		learn(trace->symbols, space, event->time, plan, &walker);
+}
+
+static void ctf_resolve(struct trace *base, struct event *event)
+{
+	const struct ctf_trace *const trace = ctf_trace_of(base);
+
+	if (LIKELY(event->amount))
+		event->function = ctf_symbols_name(trace->symbols, event->amount, event->time);
+	else
+		resolve_from_payload(trace, event);
 }
 
 static void ctf_save_state(struct trace *trace, struct text *out)

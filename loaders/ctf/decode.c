@@ -180,6 +180,11 @@ bool ctf_decode(struct ctf_cursor *cursor, struct ctf_walker *walker, struct bat
 		event->extra = (uintptr_t)piece + start % 8;
 		event->size = (uint32_t)((walker->position + 7) / 8 - start / 8);
 		identify(cursor, walker, plan, &last, event);
+		/* Spares resolve(), which runs on the one merging thread, a look at the payload. */
+		if (plan->address)
+			event->amount = ctf_symbols_site(
+				cursor->trace->symbols, ctf_space_of(walker, plan),
+				ctf_place_number(walker, &plan->places[CTF_ADDRESS]));
 		spot->position = walker->position;
 		spot->clock = clock;
 	}

@@ -168,6 +168,7 @@ static struct error *choose_clock(const struct ctf_stream_class *stream,
 
 static struct error *plan_stream(struct ctf_workshop *workshop, struct ctf_stream_class *stream)
 {
+	static _Atomic uint64_t last_serial;
 	const struct ctf_metadata *const metadata = stream->metadata;
 	const struct ctf_type *const types[CTF_SCOPE_COUNT] = {
 		metadata->packet_header,
@@ -181,6 +182,7 @@ static struct error *plan_stream(struct ctf_workshop *workshop, struct ctf_strea
 		return error;
 	plan->header = shape_header(plan->layout.scopes[CTF_EVENT_HEADER]);
 	plan->steps = ctf_plan_context_text(&workshop->arena, &plan->layout);
+	plan->serial = ++last_serial;
 	plan->discards_last = ctf_is_lttng(metadata, 0);
 	plan->ends_are_true = ctf_is_lttng(metadata, 11);
 	stream->plan = plan;

@@ -53,6 +53,7 @@ struct ctf_stream_plan {
 	struct ctf_layout layout;      /* as far as the event header */
 	const struct ctf_clock *clock; /* NULL if its events have no time */
 	const struct ctf_step *steps;  /* that print the packet context; NULL if none is shown */
+	uint64_t serial;	       /* never 0, and never used again in this process */
 	bool discards_last; /* events are discarded after the last of a packet, not before the first
 			     */
 	bool ends_are_true; /* no event is later than its packet's end time */
@@ -89,6 +90,14 @@ enum ctf_lesson {
 
 #define CTF_IDENTITY_WORDS 4
 
+/* A common context that is a few whole bytes on which nothing depends: its text can be reused. */
+struct ctf_fixed_context {
+	const struct ctf_step *steps; /* NULL if it is not such */
+	uint64_t serial;	      /* of its stream plan */
+	uint32_t alignment, bits;
+	uint64_t masks[CTF_IDENTITY_WORDS];
+};
+
 struct ctf_plan {
 	struct event model;	    /* what all its events have in common */
 	const struct ctf_run *runs; /* NULL if they must be walked */
@@ -111,7 +120,8 @@ struct ctf_plan {
 	const struct ctf_clock *clock;
 	struct ctf_literal heading; /* "HOST NAME: " */
 	uint32_t name_at;	    /* in the heading */
-	const struct ctf_step *steps;
+	struct ctf_fixed_context context;
+	const struct ctf_step *steps;		  /* for what follows that */
 	const struct ctf_field *address, *result; /* of a call, or NULL */
 	struct ctf_layout layout;
 };

@@ -9,6 +9,9 @@
 /* What a step may write beyond its literal without asking for room. */
 #define STEP_ROOM 128
 
+#define KNOWN_CONTEXT_BITS 6
+#define KNOWN_CONTEXT_BYTES (4 * CTF_LITERAL_SLACK)
+
 typedef int8_t chunk __attribute__((vector_size(16)));
 
 struct printer {
@@ -299,6 +302,58 @@ static NOINLINE void warn_of_cut(struct ctf_trace *trace)
 		     trace->base.path, LIMIT_EVENT_BYTES >> 20);
 }
 
+/* The text of a fixed context. The same few threads emit most events. */
+struct known_context {
+	uint64_t serial, words[CTF_IDENTITY_WORDS];
+	uint32_t length;
+	char text[KNOWN_CONTEXT_BYTES];
+};
+
+static NOINLINE void print_new_context(const struct ctf_fixed_context *context,
+				       struct ctf_walker *walker, struct known_context *known,
+				       struct text *out)
+{
+	const size_t start = out->length;
+
+	ctf_run_steps(context->steps, walker, out);
+	known->serial = out->length - start <= sizeof(known->text) ? context->serial : 0;
+	if (known->serial) {
+		known->length = (uint32_t)(out->length - start);
+		memcpy(known->text, out->data + start, known->length);
+	}
+}
+
+static ALWAYS_INLINE void print_fixed_context(const struct ctf_fixed_context *context,
+					      struct ctf_walker *walker, struct text *out)
+{
+	static _Thread_local struct known_context cache[1 << KNOWN_CONTEXT_BITS];
+	const uint64_t position = align_bits(walker->position, context->alignment);
+	const uint8_t *const at = ctf_byte_at(walker->base, position);
+	uint64_t words[CTF_IDENTITY_WORDS], sum = 0;
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < CTF_IDENTITY_WORDS; i++) {
+		words[i] = load_u64(at + 8 * i, HOST_IS_BIG_ENDIAN) & context->masks[i];
+		sum += words[i];
+	}
+
+	struct known_context *const known =
+		&cache[sum * UINT64_C(0x9e3779b97f4a7c15) >> (64 - KNOWN_CONTEXT_BITS)];
+	uint64_t difference = known->serial ^ context->serial;
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < CTF_IDENTITY_WORDS; i++)
+		difference |= known->words[i] ^ words[i];
+	if (UNLIKELY(difference)) {
+		memcpy(known->words, words, sizeof(words));
+		print_new_context(context, walker, known, out);
+		return;
+	}
+	text_commit(out, put_literal(text_reserve(out, sizeof(known->text)),
+				     (struct ctf_literal){ known->text, known->length }));
+	walker->position = position + context->bits;
+}
+
 /* Appends the line from byte @from of its heading on. */
 static ALWAYS_INLINE void print_event(struct ctf_trace *trace, const struct ctf_plan *plan,
 				      const struct event *event, uint32_t from, struct text *out)
@@ -311,6 +366,8 @@ static ALWAYS_INLINE void print_event(struct ctf_trace *trace, const struct ctf_
 		at, (struct ctf_literal){ plan->heading.text + from, plan->heading.length - from });
 	text_commit(out, put_literal(at, piece->context));
 	ctf_enter_body(&walker, plan, piece);
+	if (plan->context.steps)
+		print_fixed_context(&plan->context, &walker, out);
 	if (UNLIKELY(!ctf_run_steps(plan->steps, &walker, out)))
 		warn_of_cut(trace);
 }

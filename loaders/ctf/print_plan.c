@@ -169,18 +169,57 @@ static void append_origin(struct text *out, const struct ctf_metadata *metadata)
 	text_string(out, is_first ? "" : " ");
 }
 
+/* The size of a structure of numbers and text that nothing refers to; else 0. */
+static uint64_t independent_bits(const struct ctf_field *scope)
+{
+	uint64_t bits = 0;
+
+	for (uint32_t i = 0; scope && i < scope->child_count; i++) {
+		const struct ctf_field *member = &scope->children[i];
+		const bool is_text =
+			member->kind == CTF_TEXT && !member->source && member->length < UINT32_MAX;
+
+		if (member->slot || (member->kind >= CTF_VARINT && !is_text))
+			return 0;
+		bits = align_bits(bits, member->alignment) +
+		       (is_text ? member->length * 8 : member->number.bits);
+	}
+	return bits;
+}
+
+static void plan_fixed_context(struct arena *arena, const struct ctf_stream_plan *stream,
+			       struct ctf_plan *plan)
+{
+	const struct ctf_field *const scope = plan->layout.scopes[CTF_COMMON_CONTEXT];
+	const uint64_t bits = independent_bits(scope);
+	struct writer writer = { .arena = arena };
+
+	if (!bits || bits % 8 || bits / 8 > sizeof(plan->context.masks) || scope->alignment < 8)
+		return;
+	text_string(&writer.literal, stream->steps ? ", " : "");
+	write_field(&writer, scope);
+	plan->context = (struct ctf_fixed_context){
+		finish(&writer), stream->serial, scope->alignment, (uint32_t)bits, { 0 }
+	};
+	memset(plan->context.masks, 0xff, bits / 8);
+}
+
 void ctf_plan_event_text(struct arena *arena, const struct ctf_event_class *class,
 			 struct ctf_plan *plan)
 {
 	struct writer writer = { .arena = arena };
-	bool is_first = !class->stream->plan->steps;
 
 	append_origin(&writer.literal, class->stream->metadata);
 	plan->name_at = (uint32_t)writer.literal.length;
 	append_name(&writer.literal, class->name ?: "<unknown>");
 	text_string(&writer.literal, ": ");
 	plan->heading = keep_literal(arena, &writer.literal);
-	for (uint32_t scope = CTF_COMMON_CONTEXT; scope < CTF_SCOPE_COUNT; scope++) {
+	plan_fixed_context(arena, class->stream->plan, plan);
+
+	bool is_first = !class->stream->plan->steps && !plan->context.steps;
+
+	for (uint32_t scope = plan->context.steps ? CTF_SPECIFIC_CONTEXT : CTF_COMMON_CONTEXT;
+	     scope < CTF_SCOPE_COUNT; scope++) {
 		if (!plan->layout.scopes[scope])
 			continue;
 		text_string(&writer.literal, is_first ? "" : ", ");

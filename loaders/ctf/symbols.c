@@ -4,7 +4,8 @@
 #include "lib/number.h"
 #include "loaders/ctf/binaries.h"
 
-#define CACHE_BITS 15
+#define BUCKET_BITS 19
+#define MOST_SITES (1 << (BUCKET_BITS - 1))
 #define NEVER INT64_MAX
 #define OF_CALLBACKS (UINT64_C(1) << 63)
 
@@ -19,17 +20,22 @@ struct region {
 	bool is_dumped;
 };
 
-/* A sequence lock guards each: `version` is odd while the rest is written. */
-struct answer {
-	_Atomic uint64_t version, space, address;
+/* An address, and its name for a span of time. `version` is odd while the answer is written. */
+struct site {
+	uint64_t space, address;
+	_Atomic uint32_t version;
 	_Atomic int64_t from, until;
 	_Atomic uint32_t generation, name;
 };
 
 struct ctf_symbols {
-	struct answer cache[1 << CACHE_BITS];
+	/* Only ever added to, so that they can be read without the lock. Unused pages cost nothing.
+	 */
+	_Atomic uint32_t buckets[1 << BUCKET_BITS];
+	struct site sites[MOST_SITES];
+	uint32_t site_count;
 	_Atomic uint32_t generation; /* of what is known; older answers are void */
-	pthread_mutex_t lock;	     /* over the rest, and writes to the cache */
+	pthread_mutex_t lock;	     /* over the rest, and writes to the sites */
 	struct ctf_binaries binaries;
 	ARRAY(struct region) regions;
 	struct map last_in_space; /* to one more than the region's index */
@@ -240,39 +246,89 @@ static uint32_t find_name(struct ctf_symbols *symbols, struct query *query)
 					   (size_t)(put_hex(hex + 2, query->address) - hex));
 }
 
-static NOINLINE uint32_t answer_anew(struct ctf_symbols *symbols, struct answer *answer,
-				     struct query query)
+uint32_t ctf_symbols_search(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address,
+			    int64_t time)
 {
 	pthread_mutex_lock(&symbols->lock);
 
-	const uint32_t name = find_name(symbols, &query);
+	const uint32_t name = find_name(
+		symbols, &(struct query){ key_of(space), address, time, INT64_MIN, NEVER });
 
-	answer->version++;
-	answer->space = query.space;
-	answer->address = query.address;
-	answer->from = query.from;
-	answer->until = query.until;
-	answer->generation = symbols->generation;
-	answer->name = name;
-	answer->version++;
 	pthread_mutex_unlock(&symbols->lock);
 	return name;
 }
 
-uint32_t ctf_symbols_name(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address,
-			  int64_t time)
+/* The number of the site, or 0. Stores the bucket that has it, or that would. */
+static ALWAYS_INLINE uint32_t find_site(const struct ctf_symbols *symbols, uint64_t space,
+					uint64_t address, size_t *bucket)
 {
-	const uint64_t key = key_of(space), spread = UINT64_C(0x9e3779b97f4a7c15);
-	struct answer *const answer =
-		&symbols->cache[(address + key * spread) * spread >> (64 - CACHE_BITS)];
-	const uint64_t version = answer->version;
-	const uint32_t name = answer->name;
+	const uint64_t spread = UINT64_C(0x9e3779b97f4a7c15);
 
-	if (LIKELY(answer->address == address && answer->space == key && answer->from < time &&
-		   time <= answer->until && answer->generation == symbols->generation &&
-		   answer->version == version && !(version & 1)))
+	for (*bucket = (address + space * spread) * spread >> (64 - BUCKET_BITS);;
+	     *bucket = (*bucket + 1) % COUNT_OF(symbols->buckets)) {
+		const uint32_t number = symbols->buckets[*bucket];
+
+		if (!number || (symbols->sites[number].address == address &&
+				symbols->sites[number].space == space))
+			return number;
+	}
+}
+
+static NOINLINE uint32_t add_site(struct ctf_symbols *symbols, uint64_t space, uint64_t address)
+{
+	size_t bucket;
+
+	pthread_mutex_lock(&symbols->lock);
+
+	uint32_t number = find_site(symbols, space, address, &bucket);
+
+	if (!number && symbols->site_count + 1 < MOST_SITES) {
+		number = ++symbols->site_count;
+		symbols->sites[number].space = space;
+		symbols->sites[number].address = address;
+		symbols->buckets[bucket] = number;
+	}
+	pthread_mutex_unlock(&symbols->lock);
+	return number;
+}
+
+uint32_t ctf_symbols_site(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address)
+{
+	size_t bucket;
+
+	return find_site(symbols, key_of(space), address, &bucket)
+		       ?: add_site(symbols, key_of(space), address);
+}
+
+static NOINLINE uint32_t name_anew(struct ctf_symbols *symbols, struct site *site, int64_t time)
+{
+	struct query query = { site->space, site->address, time, INT64_MIN, NEVER };
+
+	pthread_mutex_lock(&symbols->lock);
+
+	const uint32_t name = find_name(symbols, &query);
+
+	site->version++;
+	site->from = query.from;
+	site->until = query.until;
+	site->generation = symbols->generation;
+	site->name = name;
+	site->version++;
+	pthread_mutex_unlock(&symbols->lock);
+	return name;
+}
+
+uint32_t ctf_symbols_name(struct ctf_symbols *symbols, uint32_t number, int64_t time)
+{
+	struct site *const site = &symbols->sites[number];
+	const uint32_t version = site->version;
+	const uint32_t name = site->name;
+
+	if (LIKELY(site->from < time && time <= site->until &&
+		   site->generation == symbols->generation && site->version == version &&
+		   !(version & 1)))
 		return name;
-	return answer_anew(symbols, answer, (struct query){ key, address, time, INT64_MIN, NEVER });
+	return name_anew(symbols, site, time);
 }
 
 void ctf_symbols_save(struct ctf_symbols *symbols, struct text *out)

@@ -37,9 +37,15 @@ void ctf_symbols_unmap(struct ctf_symbols *symbols, struct ctf_space space, uint
 void ctf_symbols_identify(struct ctf_symbols *symbols, struct ctf_space space, uint64_t base,
 			  int64_t time, const uint8_t *build_id, size_t size);
 
-/* The id of the name of what was at @address at @time, or else of the address in hex. */
-uint32_t ctf_symbols_name(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address,
-			  int64_t time);
+/* A number that stands for @address in @space; 0 once there are too many. Seldom locks. */
+uint32_t ctf_symbols_site(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address);
+
+/* The id of the name of what was at @site at @time, or else of its address in hex. Seldom locks. */
+uint32_t ctf_symbols_name(struct ctf_symbols *symbols, uint32_t site, int64_t time);
+
+/* The same for an address that has no site. */
+uint32_t ctf_symbols_search(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address,
+			    int64_t time);
 
 /* Loading fails if any file that names were sought in has since changed, appeared or gone. */
 void ctf_symbols_save(struct ctf_symbols *symbols, struct text *out);

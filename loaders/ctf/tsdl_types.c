@@ -244,6 +244,9 @@ static const struct ctf_type *enum_type(struct tsdl *parser, struct ctf_where wh
 
 	if (!has_container && parser->token.kind != '{')
 		return look_up(parser, SPACE_ENUM, name, where);
+	/* Else a chain of containers would recurse with no block to count its depth. */
+	while (tsdl_accept_word(parser, "const"))
+		continue;
 	if (tsdl_is_word(&parser->token, "enum"))
 		tsdl_expected(parser, _("an integer type"));
 
