@@ -1,0 +1,38 @@
+/* An input is a CTF metadata file: TSDL or CTF 2's JSON, plain or in packets. */
+#include "loaders/ctf/plan.h"
+#include "tests/fuzz/harness.h"
+
+static void lay_out_events(struct ctf_workshop *workshop, const struct ctf_metadata *metadata)
+{
+	for (size_t i = 0; i < metadata->events.count; i++) {
+		const struct ctf_event_class *class = &metadata->events.items[i];
+		const struct ctf_stream_class *stream = class->stream;
+		struct ctf_layout layout = { 0 };
+
+		if (!stream)
+			continue;
+
+		const struct ctf_type *const types[CTF_SCOPE_COUNT] = {
+			metadata->packet_header, stream->packet_context, stream->event_header,
+			stream->common_context,	 class->context,	 class->payload,
+		};
+
+		take_error(ctf_lay_out(workshop, metadata, types, class->where, &layout));
+	}
+}
+
+void fuzz_ctf_metadata(const uint8_t *data, size_t size)
+{
+	struct block *bytes = block_of(data, size);
+	struct catalog *catalog = catalog_new();
+	struct ctf_workshop workshop = { 0 };
+	struct ctf_metadata *metadata;
+
+	if (!take_error(ctf_metadata_parse("metadata", bytes, catalog, &metadata)) &&
+	    !take_error(ctf_plan_streams(&workshop, metadata)))
+		lay_out_events(&workshop, metadata);
+	ctf_metadata_free(metadata);
+	arena_free(&workshop.arena);
+	catalog_free(catalog);
+	block_unref(bytes);
+}

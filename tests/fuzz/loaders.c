@@ -1,0 +1,304 @@
+/*
+ * The four loaders. An input is a trace's file or, for a format that is a folder, its files: each a
+ * name, a newline and the bytes, with PART_MARK between them.
+ */
+#include <endian.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "index/pass.h"
+#include "loaders/identify.h"
+#include "tests/fuzz/harness.h"
+
+#define MOST_FILES 32
+#define MOST_EVENTS 256 /* of the merged order; more would only slow the search down */
+#define MOST_STREAMS 4
+#define STREAM_EVENTS 48
+#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"
+
+static void write_file(const char *path, const uint8_t *data, size_t size)
+{
+	const int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+
+	/* An input may use one name for a file and for a folder. */
+	if (descriptor < 0)
+		return;
+	REQUIRE(write(descriptor, data, size) == (ssize_t)size);
+	close(descriptor);
+}
+
+static void write_part(struct reader part)
+{
+	const uint8_t *end = memchr(part.data, '\n', MIN(part.size, 128));
+
+	if (!end)
+		return;
+
+	char *path = xasprintf("folder/%.*s", (int)(end - part.data), part.data);
+
+	if (!path[strspn(path, NAME_BYTES)] && !strstr(path, "..")) {
+		for (char *slash = strchr(path, '/'); (slash = strchr(slash + 1, '/'));) {
+			*slash = '\0';
+			mkdir(path, 0700);
+			*slash = '/';
+		}
+		write_file(path, end + 1, part.size - (size_t)(end + 1 - part.data));
+	}
+	free(path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	(void)status;
+	(void)type;
+	return place->level ? remove(path) : 0;
+}
+
+static void write_folder(const uint8_t *data, size_t size)
+{
+	struct reader input = reader_of(data, size, false);
+
+	mkdir("folder", 0700);
+	REQUIRE(!nftw("folder", remove_entry, 16, FTW_DEPTH | FTW_PHYS));
+	for (size_t i = 0; i < MOST_FILES && reader_left(&input); i++)
+		write_part(take_part(&input));
+}
+
+/* A cursor that hands out one event at a time. */
+struct stepper {
+	struct stream_cursor *cursor;
+	struct event events[8];
+	struct block_list blocks;
+	struct batch batch;
+	uint32_t used;
+};
+
+static void stepper_open(struct stepper *stepper, struct trace *trace, uint32_t stream,
+			 uint32_t capacity, size_t read_size)
+{
+	*stepper = (struct stepper){
+		.cursor = trace->loader->cursor_open(trace, stream, read_size),
+		.batch = { stepper->events, 0, capacity, &stepper->blocks },
+	};
+}
+
+static void stepper_close(struct stepper *stepper)
+{
+	stepper->cursor->trace->loader->cursor_close(stepper->cursor);
+	block_list_free(&stepper->blocks);
+}
+
+static const struct event *step(struct stepper *stepper)
+{
+	if (stepper->used == stepper->batch.count) {
+		block_list_clear(&stepper->blocks);
+		stepper->used = stepper->batch.count = 0;
+		stepper->cursor->trace->loader->read(stepper->cursor, &stepper->batch);
+		REQUIRE(stepper->batch.count <= stepper->batch.capacity);
+	}
+	return stepper->batch.count ? &stepper->events[stepper->used++] : NULL;
+}
+
+static void restore(struct stepper *stepper, const void *bytes, size_t size)
+{
+	struct reader saved = reader_of(bytes, size, false);
+
+	stepper->used = stepper->batch.count;
+	stepper->cursor->trace->loader->restore(stepper->cursor, &saved);
+}
+
+static void require_same(const struct event *a, const struct event *b)
+{
+	REQUIRE(!a == !b);
+	if (!a)
+		return;
+	REQUIRE(a->time == b->time && a->duration == b->duration);
+	REQUIRE(a->kind == b->kind && a->role == b->role && a->level == b->level);
+	REQUIRE(a->name == b->name && a->function == b->function);
+	REQUIRE(a->task == b->task && a->other == b->other && a->cpu == b->cpu);
+}
+
+/* A stream yields the same events whatever the batches, and wherever it was resumed. */
+static void check_resuming(struct stepper *straight, struct stepper *resumed, struct text *saved,
+			   int64_t *time)
+{
+	for (uint32_t i = 0; i < STREAM_EVENTS; i++) {
+		if (i % 4 == 1 && straight->used == straight->batch.count) {
+			saved->length = 0;
+			straight->cursor->trace->loader->save(straight->cursor, saved);
+			restore(resumed, saved->data, saved->length);
+		}
+
+		const struct event *event = step(straight);
+
+		require_same(event, step(resumed));
+		if (!event)
+			return;
+		*time = event->time;
+	}
+}
+
+static void step_a_little(struct stepper *stepper)
+{
+	for (uint32_t i = 0; i < 4 && step(stepper); i++)
+		continue;
+}
+
+/* @noise spoils a resume point, which must be safe. */
+static void check_stream(struct trace *trace, uint32_t stream, size_t noise)
+{
+	struct stepper straight, resumed;
+	struct text saved = { 0 };
+	int64_t time = 0;
+
+	stepper_open(&straight, trace, stream, 3, 4096);
+	stepper_open(&resumed, trace, stream, 2, 2048);
+	check_resuming(&straight, &resumed, &saved, &time);
+	if (saved.length)
+		saved.data[noise / 8 % saved.length] ^= (char)(1 << noise % 8);
+	restore(&resumed, saved.data, saved.length);
+	step_a_little(&resumed);
+	straight.used = straight.batch.count;
+	if (trace->loader->seek && trace->loader->seek(straight.cursor, time))
+		step_a_little(&straight);
+	stepper_close(&straight);
+	stepper_close(&resumed);
+	text_free(&saved);
+}
+
+static void print_open_calls(struct trace *trace, const struct world *world, struct text *out)
+{
+	ARRAY(struct open_call) calls = { 0 };
+
+	for (uint32_t task = 0; task < world->tasks.count; task++) {
+		const struct stack *stack = &world->tasks.items[task].stack;
+
+		for (size_t depth = 0; depth < stack->count; depth++) {
+			const struct frame *frame = &stack->items[depth];
+
+			if (!frame->flags)
+				*ARRAY_ADD(&calls) =
+					(struct open_call){ task, frame->function, (uint16_t)depth,
+							    frame->domain };
+		}
+	}
+	trace->loader->print_end(trace, calls.items, calls.count, out);
+	free(calls.items);
+}
+
+/* Whatever the first pass makes, the index must accept when it reads it back. */
+static void check_node(const struct trace_set *set, const struct node *node)
+{
+	struct text bytes = { 0 };
+	struct node again = { 0 };
+
+	node_encode(node, 0, &bytes);
+
+	struct reader in = reader_of(bytes.data, bytes.length, false);
+
+	REQUIRE(node_decode(&again, 0, set, &in));
+	node_free(&again);
+	text_free(&bytes);
+}
+
+static void check_merged_order(const struct trace_set *set)
+{
+	struct trace *trace = set->members[0].trace;
+	struct slice slice = { 0 };
+	struct node node = { 0 };
+	struct text out = { 0 };
+	struct pass pass;
+
+	if (trace->loader->print_start)
+		trace->loader->print_start(trace, &out);
+	pass_start(&pass, set, 0);
+	while (pass.tracker.world.events < MOST_EVENTS && pass_next(&pass, &slice, &node)) {
+		const size_t count = MIN(slice.events.count, MOST_EVENTS);
+
+		for (size_t i = 0; i < count; i++)
+			check_event(set, &slice.events.items[i]);
+		events_print(set, slice.events.items, count, &out);
+		require_harmless(&out);
+		check_node(set, &node);
+	}
+	if (trace->loader->print_end)
+		print_open_calls(trace, &pass.tracker.world, &out);
+	require_harmless(&out);
+	pass_free(&pass);
+	slice_free(&slice);
+	node_free(&node);
+	text_free(&out);
+}
+
+static void check_trace(const char *path, const char *format, size_t noise)
+{
+	const struct loader *loader;
+	struct trace_set *set;
+	int64_t start, end;
+
+	if (take_error(identify_format(path, &loader)) || strcmp(loader->name, format) != 0)
+		return;
+	setenv("TRACENAV_SLICE_EVENTS", "64", 0);
+	if (take_error(trace_set_open(&(struct trace_request){ .path = path }, 1,
+				      &(struct open_options){ .sysroot = "folder" }, &set)))
+		return;
+
+	struct trace *trace = set->members[0].trace;
+
+	find_span_unindexed(set, &start, &end);
+	check_merged_order(set);
+	for (uint32_t stream = 0; stream < MIN(trace->stream_count, MOST_STREAMS); stream++)
+		check_stream(trace, stream, noise);
+	loader->describe(trace, &fact_checker);
+	trace_set_close(set);
+}
+
+void fuzz_uftrace(const uint8_t *data, size_t size)
+{
+	write_folder(data, size);
+	check_trace("folder", "uftrace", size);
+}
+
+void fuzz_ctf(const uint8_t *data, size_t size)
+{
+	write_folder(data, size);
+	check_trace("folder", "ctf", size);
+}
+
+void fuzz_tracedat(const uint8_t *data, size_t size)
+{
+	write_file("file", data, size);
+	check_trace("file", "tracedat", size);
+}
+
+/* Makes a file of one snappy chunk that is one literal. */
+static void write_snappy(const uint8_t *data, size_t size)
+{
+	struct text head = { 0 }, file = { 0 };
+	uint32_t word = htole32((uint32_t)size - 1);
+
+	text_varint(&head, size);
+	text_char(&head, '\xfc');
+	text_append(&head, &word, sizeof(word));
+	word = htole32((uint32_t)(head.length + size));
+	text_string(&file, "at");
+	text_append(&file, &word, sizeof(word));
+	text_append(&file, head.data, head.length);
+	text_append(&file, data, size);
+	write_file("file", (const uint8_t *)file.data, file.length);
+	text_free(&head);
+	text_free(&file);
+}
+
+/* After a leading "=" comes decompressed data, so that it can grow and shrink freely. */
+void fuzz_apitrace(const uint8_t *data, size_t size)
+{
+	if (size && *data == '=')
+		write_snappy(data + 1, size - 1);
+	else
+		write_file("file", data, size);
+	check_trace("file", "apitrace", size);
+}

@@ -1,0 +1,91 @@
+/* What users type. An input is a position or an expression, which is tried on every sample. */
+#include "index/filter.h"
+#include "index/position.h"
+#include "index/vocabulary.h"
+#include "tests/fuzz/harness.h"
+
+static bool take_typing_error(struct error *error, const char *text)
+{
+	REQUIRE(!error || error->column <= (int32_t)strlen(text));
+	return take_error(error);
+}
+
+static void check_position(struct index *index, const char *text)
+{
+	const struct index_progress progress = index_progress(index);
+	const int64_t origins[] = { TIME_NONE, progress.reach };
+	struct cursor cursor = { .index = index };
+	struct position position;
+
+	if (take_typing_error(position_parse(text, index_set(index), &position), text))
+		return;
+	for (size_t i = 0; i < 2 * COUNT_OF(origins); i++) {
+		uint64_t ordinal;
+
+		REQUIRE(position_find(&cursor, &position, origins[i / 2], i % 2, &ordinal) !=
+			LANDING_PENDING);
+		REQUIRE(ordinal <= progress.events);
+	}
+	cursor_release(&cursor);
+}
+
+void fuzz_position(const uint8_t *data, size_t size)
+{
+	char *text = xstrndup((const char *)data, size);
+	struct position position;
+
+	if (!take_typing_error(position_parse(text, NULL, &position), text)) {
+		for (size_t i = 0; i < SAMPLE_COUNT; i++)
+			check_position(sample_index(i), text);
+	}
+	free(text);
+}
+
+/* A slice that its summary rules out must have no match. */
+static void check_slice(struct index *index, struct matcher *matcher, uint64_t number)
+{
+	const struct node *node = index_node(index, 0, number);
+	const struct slice *slice = index_slice(index, number);
+	uint8_t *selected = xmalloc(slice->events.count);
+
+	REQUIRE(!matcher_select(matcher, slice, 0, slice->events.count, selected) ||
+		matcher_may_select(matcher, &node->summary));
+	free(selected);
+	index_release_slice(index, slice);
+	index_release_node(index, node);
+}
+
+static void check_expression(size_t sample, const char *text)
+{
+	static struct vocabulary vocabularies[SAMPLE_COUNT];
+	struct index *index = sample_index(sample);
+	const uint64_t slices = index_progress(index).slices;
+	struct filter filter = FILTER_NONE;
+
+	if (take_typing_error(expression_parse(text, index_set(index), &filter.where), text))
+		return;
+
+	struct matcher *matcher = matcher_new(&filter, index_set(index), index);
+
+	for (uint64_t number = 0; number < MIN(slices, 6); number++)
+		check_slice(index, matcher, number);
+	matcher_free(matcher);
+	take_error(filter_failure(&filter));
+	if (!vocabularies[sample].fields.count)
+		vocabulary_gather(&vocabularies[sample], index, (uint32_t)slices);
+	take_typing_error(vocabulary_check(&vocabularies[sample], filter.where), text);
+	expression_free(filter.where);
+}
+
+void fuzz_where(const uint8_t *data, size_t size)
+{
+	char *text = xstrndup((const char *)data, size);
+	struct expression *expression = NULL;
+
+	if (!take_typing_error(expression_parse(text, NULL, &expression), text)) {
+		expression_free(expression);
+		for (size_t i = 0; i < SAMPLE_COUNT; i++)
+			check_expression(i, text);
+	}
+	free(text);
+}
