@@ -12,7 +12,7 @@ class Replay(ProgramTest):
         folder = self.scratch / "fuzz"
         subprocess.run([sys.executable, FUZZ / "seeds.py", folder], check=True)
         harnesses = sorted(path.name for path in (folder / "seeds").iterdir())
-        self.assertLessEqual({path.name for path in (FUZZ / "regressions").iterdir()}, set(harnesses))
+        self.assertLessEqual({path.name for path in FUZZ.glob("regressions/*")}, set(harnesses))
         for harness in harnesses:
             with self.subTest(harness):
                 inputs = sorted([*folder.glob(f"seeds/{harness}/*"), *FUZZ.glob(f"regressions/{harness}/*")])

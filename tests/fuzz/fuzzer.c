@@ -7,8 +7,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct harness *harness;
 
-	if (!harness)
+	if (!harness) {
 		harness = harness_start(getenv("TRACENAV_FUZZ_HARNESS"));
+		fatal_set_hook(abort); /* or the input would be lost */
+	}
 	harness->run(data, size);
 	return 0;
 }
