@@ -271,7 +271,8 @@ static struct term *parse_comparison(struct parser *parser)
 	comparison->column = (size_t)(parser->at - parser->text);
 	comparison->operand = OPERAND_FIELD;
 	comparison->mask = UINT64_MAX;
-	comparison->any_field = comparison->seen = !forced && accept(parser, "*");
+	comparison->any_field = !forced && accept(parser, "*");
+	comparison->seen = comparison->any_field;
 	if (!comparison->any_field && !parse_path(parser, comparison))
 		return NULL;
 	for (size_t i = 0; !forced && comparison->path.count == 1 && expression_builtins[i]; i++) {
