@@ -213,6 +213,8 @@ static const struct region *find_region(const struct ctf_symbols *symbols, struc
 	const struct region *found = NULL;
 	bool was_dumped = false;
 
+	if (!symbols->regions.items)
+		return NULL;
 	if (!(uint32_t)query->space)
 		return find_in_any_process(symbols, query);
 	for (const struct region *region = last_region(symbols, query->space); region;
