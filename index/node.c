@@ -161,10 +161,11 @@ static void decode_stack(struct summary *summary, struct task_summary *task, uin
 static void encode_task(const struct summary *summary, const struct task_summary *task,
 			struct text *out)
 {
-	const uint32_t parts =
-		(task->events ? PART_EVENTS : 0) | (task->greatest ? PART_STACK : 0) |
-		(task->first_change != TIME_NONE ? PART_CHANGES : 0) |
-		(task->worst_latency ? PART_LATENCY : 0) | (task->status.woken ? PART_WOKEN : 0);
+	const uint32_t parts = (task->events ? PART_EVENTS : 0) |
+			       (task->greatest || task->calls ? PART_STACK : 0) |
+			       (task->first_change != TIME_NONE ? PART_CHANGES : 0) |
+			       (task->worst_latency ? PART_LATENCY : 0) |
+			       (task->status.woken ? PART_WOKEN : 0);
 
 	text_varint(out, task->task);
 	text_varint(out, parts);
