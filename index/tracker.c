@@ -144,6 +144,7 @@ static size_t find_function(const struct stack *stack, const struct event *event
 	return stack->count;
 }
 
+/* Never for an event that ended calls: readers tell both from its depth alone. */
 static void fill_skipped_levels(const struct step *step, size_t at, uint32_t level)
 {
 	const struct event *event = &step->slice->events.items[at];
@@ -164,6 +165,7 @@ static NOINLINE void prepare_entry(const struct step *step, size_t at)
 {
 	const struct event *event = &step->slice->events.items[at];
 	const struct stack *stack = &step->track->stack;
+	const size_t height = stack->count;
 	uint32_t expected;
 
 	/* A task that makes a call is not waiting, even if the end of the wait was lost. */
@@ -172,7 +174,8 @@ static NOINLINE void prepare_entry(const struct step *step, size_t at)
 	if (event->level == LEVEL_NONE)
 		return;
 	abandon_frames(step, at, find_level(stack, event, &expected));
-	fill_skipped_levels(step, at, expected);
+	if (stack->count == height)
+		fill_skipped_levels(step, at, expected);
 }
 
 static ALWAYS_INLINE void track_entry(const struct step *step, struct event *event, size_t at)
@@ -223,8 +226,9 @@ static NOINLINE void track_odd_exit(const struct step *step, struct event *event
 			return;
 		}
 		abandon_frames(step, at, found);
+	} else {
+		fill_skipped_levels(step, at, expected);
 	}
-	fill_skipped_levels(step, at, expected);
 	event->flags |= EVENT_UNPAIRED;
 }
 

@@ -56,7 +56,8 @@ enum event_flag {
  * How calls pair up, on the stack of their task:
  * - With a `level` (the recorded depth within the domain), an entry first ends the domain's open
  *   calls of that level or deeper, and an exit closes the call of that level. Skipped levels are
- *   filled with calls whose entry was not seen. Calls that cannot nest all have level 0.
+ *   filled with calls whose entry was not seen, unless the event ended some. Calls that cannot nest
+ * all have level 0.
  * - With LEVEL_NONE, an entry just nests, and an exit closes the domain's innermost call of its
  *   `function`.
  * An exit with no `function` takes that of the call it closes. One with another function than the
