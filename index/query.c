@@ -259,11 +259,18 @@ static enum walk_step look_for_end(void *context, const struct visit *visit)
 	return WALK_STOP;
 }
 
+/* For a call that is open at the start of slice @number. */
+static bool find_end_from(struct index *index, uint64_t number, uint32_t task, uint32_t depth,
+			  struct call_end *end)
+{
+	return index_walk(index, number, index_progress(index).slices, false, look_for_end,
+			  &(struct end_search){ task, depth, end }) != SLICE_NONE;
+}
+
 bool find_end_after(struct index *index, uint64_t number, uint32_t task, uint32_t depth,
 		    struct call_end *end)
 {
-	return index_walk(index, number + 1, index_progress(index).slices, false, look_for_end,
-			  &(struct end_search){ task, depth, end }) != SLICE_NONE;
+	return find_end_from(index, number + 1, task, depth, end);
 }
 
 static bool counts_as_call(const struct event *event)
@@ -272,20 +279,58 @@ static bool counts_as_call(const struct event *event)
 	       (event->kind == EVENT_ENTER && !(event->flags & EVENT_WAIT));
 }
 
+/* The height of its task's stack after @event. */
+static uint32_t height_after(const struct event *event)
+{
+	return event->depth + (event->kind == EVENT_ENTER);
+}
+
+/*
+ * Where in the cursor's slice the call that is open at @depth after the event @at began, or first
+ * showed; SIZE_MAX if that was in an earlier slice.
+ */
+static size_t find_opening(const struct cursor *cursor, uint32_t task, uint32_t depth, size_t at)
+{
+	size_t opening = SIZE_MAX;
+
+	for (at++; at--;) {
+		const struct event *event = &cursor->slice->events.items[at];
+
+		if (event->task != task)
+			continue;
+		if (height_after(event) <= depth)
+			return opening;
+		if (event->depth == depth)
+			return at;
+		opening = at;
+	}
+
+	const struct node *node = index_node(cursor->index, 0, cursor->slice_number);
+	const struct task_summary *summary = summary_task(&node->summary, task);
+
+	if (!summary || summary->before > depth)
+		opening = SIZE_MAX;
+	index_release_node(cursor->index, node);
+	return opening;
+}
+
 bool find_call_end(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_t ordinal,
 		   struct call_end *end)
 {
-	const struct event *from = cursor_get(cursor, ordinal);
-
-	if (!from)
+	if (!cursor_get(cursor, ordinal))
 		return false;
 
 	const struct slice *slice = cursor->slice;
-	const bool is_entry =
-		from->task == task && from->kind == EVENT_ENTER && from->depth == depth;
+	const size_t opening = find_opening(cursor, task, depth, ordinal - slice->first);
+
+	if (opening == SIZE_MAX)
+		return find_end_from(cursor->index, cursor->slice_number, task, depth, end);
+
+	const struct event *entry = &slice->events.items[opening];
+	const bool seen = entry->depth == depth;
 	uint64_t descendants = 0;
 
-	for (size_t at = ordinal - slice->first + 1; at < slice->events.count; at++) {
+	for (size_t at = opening + seen; at < slice->events.count; at++) {
 		const struct event *event = &slice->events.items[at];
 
 		if (event->task != task)
@@ -297,16 +342,15 @@ bool find_call_end(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_
 
 		/* An unpaired exit is still that of a call whose entry was not seen. */
 		const bool paired = event->kind == EVENT_EXIT && event->depth == depth &&
-				    !(is_entry && from->flags & EVENT_UNPAIRED);
+				    !(seen && entry->flags & EVENT_UNPAIRED);
+		const struct event *known = paired ? event : seen ? entry : &EVENT_BLANK;
 
 		*end = (struct call_end){ .time = event->time,
-					  .duration = is_entry ? from->duration
-						      : paired ? event->duration
-							       : DURATION_UNKNOWN,
+					  .duration = known->duration,
 					  .ordinal = slice->first + at,
 					  .descendants =
 						  descendants + (paired && counts_as_call(event)),
-					  .function = paired ? event->function : 0,
+					  .function = known->function,
 					  .unpaired = !paired };
 		return true;
 	}
