@@ -184,6 +184,7 @@ static void encode_task(const struct summary *summary, const struct task_summary
 	if (parts & PART_CHANGES) {
 		text_signed_varint(out, task->first_change - summary->start_time);
 		text_signed_varint(out, task->on_cpu);
+		text_signed_varint(out, task->first_stretch);
 		text_varint(out, task->switches);
 	}
 	if (parts & PART_LATENCY) {
@@ -224,6 +225,7 @@ static void decode_task(struct summary *summary, const struct catalog *catalog, 
 	if (parts & PART_CHANGES) {
 		task.first_change = summary->start_time + reader_signed_varint(in);
 		task.on_cpu = reader_signed_varint(in);
+		task.first_stretch = reader_signed_varint(in);
 		task.switches = reader_varint(in);
 	}
 	if (parts & PART_LATENCY) {

@@ -75,8 +75,10 @@ static void set_state(const struct moment *now, uint32_t task, struct task_summa
 {
 	struct task_status *status = &now->tracker->world.tasks.items[task].status;
 
-	if (summary->first_change == TIME_NONE)
+	if (summary->first_change == TIME_NONE) {
 		summary->first_change = now->time;
+		summary->first_stretch = summary->on_cpu;
+	}
 	*status = (struct task_status){
 		.since = now->time, .comm = status->comm, .cpu = CPU_NONE, .state = state
 	};

@@ -95,8 +95,10 @@ static void join_counts(struct task_summary *joined, const struct task_summary *
 		joined->last = b->last;
 		joined->last_time = b->last_time;
 	}
-	if (joined->first_change == TIME_NONE)
+	if (joined->first_change == TIME_NONE) {
 		joined->first_change = b->first_change;
+		joined->first_stretch = b->first_stretch;
+	}
 	if (b->worst_latency > joined->worst_latency) {
 		joined->worst_latency = b->worst_latency;
 		joined->worst_latency_at = b->worst_latency_at;

@@ -56,6 +56,7 @@ struct task_summary {
 	struct task_status status; /* at the end */
 	int64_t first_change;	   /* of its state, or TIME_NONE */
 	int64_t on_cpu;		   /* the whole of each stretch that ends within the run */
+	int64_t first_stretch;	   /* the part of that which ended with the first change */
 	uint64_t switches;
 	int64_t worst_latency;	   /* from a wake-up to running */
 	uint64_t worst_latency_at; /* the ordinal of that switch */

@@ -66,9 +66,8 @@ static int64_t edge_correction(const struct summary *range, const struct task_su
 
 	if (task->status.state == STATE_RUNNING || (never_stopped && task->events))
 		correction += MAX(end - MAX(task->status.since, start), 0);
-	if (before && before->seen && task->first_change != TIME_NONE &&
-	    (before->status.state == STATE_RUNNING || before->status.state == STATE_UNKNOWN))
-		correction -= MIN(MAX(start - before->status.since, 0), task->on_cpu);
+	if (before && before->seen)
+		correction -= MIN(MAX(start - before->status.since, 0), task->first_stretch);
 	return correction;
 }
 
