@@ -97,6 +97,16 @@ static void lose_sight(const struct moment *now, uint32_t task)
 	set_state(now, task, summary, STATE_UNKNOWN);
 }
 
+/* The task shows up on @cpu, so it is no longer where it was last seen. */
+static void leave_other_cpu(const struct moment *now, uint32_t task, uint16_t cpu)
+{
+	struct world *world = &now->tracker->world;
+	const uint16_t last = world->tasks.items[task].status.cpu;
+
+	if (last != CPU_NONE && last != cpu && world_cpu(world, last)->task == task)
+		set_cpu_task(now, last, TASK_NONE);
+}
+
 static void start_running(const struct moment *now, uint32_t task, uint16_t cpu)
 {
 	struct world *world = &now->tracker->world;
@@ -112,9 +122,7 @@ static void start_running(const struct moment *now, uint32_t task, uint16_t cpu)
 
 	if (status->state == STATE_RUNNING) {
 		summary->on_cpu += MAX(waited, 0);
-		if (status->cpu != CPU_NONE && status->cpu != cpu &&
-		    world_cpu(world, status->cpu)->task == task)
-			set_cpu_task(now, status->cpu, TASK_NONE);
+		leave_other_cpu(now, task, cpu);
 	} else if (status->woken && waited > summary->worst_latency) {
 		summary->worst_latency = waited;
 		summary->worst_latency_at = now->ordinal;
@@ -134,6 +142,7 @@ static void stop_running(const struct moment *now, const struct event *event)
 	if (status->state == STATE_RUNNING || status->state == STATE_UNKNOWN)
 		summary->on_cpu += MAX(now->time - status->since, 0);
 	summary->switches++;
+	leave_other_cpu(now, event->task, event->cpu);
 	set_state(now, event->task, summary,
 		  event->state == STATE_RUNNING ? STATE_RUNNABLE : event->state);
 }
