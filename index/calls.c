@@ -30,11 +30,22 @@ void call_walker_lone_exit(struct call_walker *walker, const struct event *event
 			   bool selected)
 {
 	struct call_stack *stack = call_walker_stack(walker, event->task);
+	const bool counts = event->duration >= 0 && event->function;
+	int64_t children = 0;
 
-	if (event->duration < 0 || !event->function)
+	/* What was seen inside the unseen call that it closes is not its own time. */
+	if (counts && stack->calls.count > event->depth &&
+	    stack->calls.items[event->depth].unseen) {
+		call_walker_resize(walker, event->task, event->depth + 1U, event->time);
+		children = stack->calls.items[event->depth].children;
+		stack->calls.items[event->depth].children = 0;
+	}
+	call_walker_resize(walker, event->task, event->depth, event->time);
+	if (!counts)
 		return;
 	call_stack_push(walker, walker->handlers, stack, event->task,
 			(struct call){ .start = event->time - event->duration,
+				       .children = children,
 				       .entry = ordinal,
 				       .function = event->function,
 				       .selected = selected },

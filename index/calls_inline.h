@@ -8,6 +8,7 @@ struct call_stack *call_walker_stack(struct call_walker *walker, uint32_t task);
 /* Brings the task's stack to @height by ending calls at @time, or by adding unseen ones. */
 void call_walker_resize(struct call_walker *walker, uint32_t task, size_t height, int64_t time);
 
+/* Brings the stack to the depth of an unpaired exit, which is a call if it records a duration. */
 void call_walker_lone_exit(struct call_walker *walker, const struct event *event, uint64_t ordinal,
 			   bool selected);
 
@@ -85,7 +86,9 @@ static ALWAYS_INLINE void call_walker_run(struct call_walker *walker,
 					? &walker->tasks.items[task]
 					: call_walker_stack(walker, task);
 		}
-		if (UNLIKELY(stack->calls.count != (size_t)event->depth + closes))
+		if (UNLIKELY(event->kind == EVENT_EXIT && !closes))
+			call_walker_lone_exit(walker, event, slice->first + at, chosen);
+		else if (UNLIKELY(stack->calls.count != (size_t)event->depth + closes))
 			call_walker_resize(walker, task, (size_t)event->depth + closes,
 					   event->time);
 		if (closes) {
@@ -96,8 +99,6 @@ static ALWAYS_INLINE void call_walker_run(struct call_walker *walker,
 				       UNLIKELY(call->clipped) ? MAX(event->time - call->start, 0)
 							       : event->duration,
 				       event);
-		} else if (UNLIKELY(event->kind == EVENT_EXIT)) {
-			call_walker_lone_exit(walker, event, slice->first + at, chosen);
 		}
 		if (handlers->instant && chosen &&
 		    (!event_bounds_call(event) || event->flags & EVENT_WHOLE_CALL))
