@@ -7,6 +7,7 @@ struct ranking {
 	const struct instance *after;
 	struct instance cutoff; /* once a page is full: the last on it */
 	bool has_cutoff;
+	bool ends_differ; /* the filter may select an exit without its entry */
 };
 
 static int compare_instances(const void *a, const void *b)
@@ -45,28 +46,82 @@ static int64_t duration_of(const struct ranking *ranking, const struct piece *pi
 	return life ? MAX(life->last_time - entry->time, 0) : 0;
 }
 
+/* Judges events outside the piece. Its matcher is made on first use. */
+struct outside {
+	const struct scan *scan;
+	struct cursor cursor;
+	struct matcher *matcher;
+	ARRAY(uint8_t) selected;
+};
+
+static bool is_selected(struct outside *outside, uint64_t ordinal)
+{
+	const struct scan *scan = outside->scan;
+
+	if (!cursor_get(&outside->cursor, ordinal))
+		return false;
+
+	const struct slice *slice = outside->cursor.slice;
+	const size_t at = ordinal - slice->first;
+
+	if (!outside->matcher)
+		outside->matcher = matcher_new(&scan->selection.filter, scan->set, scan->index);
+	ARRAY_RESERVE(&outside->selected, slice->events.count);
+	return matcher_select(outside->matcher, slice, at, at + 1, outside->selected.items);
+}
+
+/*
+ * A filter may match only one end of a call, such as the exit that shows the result. Returns the
+ * ordinal of the entry that the paired exit @at stands for, or ORDINAL_NONE if it does so itself.
+ */
+static uint64_t entry_of_selected_exit(struct outside *outside, const struct piece *piece,
+				       size_t at)
+{
+	const uint32_t partner = piece->slice->partners.items[at];
+	const uint64_t first = piece->slice->first;
+
+	if (partner != PARTNER_NONE)
+		return partner >= piece->begin && !piece->selected[partner] ? first + partner
+									    : ORDINAL_NONE;
+
+	const uint64_t entry = find_partner(&outside->cursor, first + at);
+
+	return entry >= outside->scan->selection.from && !is_selected(outside, entry)
+		       ? entry
+		       : ORDINAL_NONE;
+}
+
 static void collect(struct scan *scan, struct piece *piece)
 {
 	const struct ranking *ranking = CONTAINER_OF(scan, struct ranking, scan);
 	const uint32_t name = scan->selection.filter.name;
+	struct outside outside = { .scan = scan, .cursor.index = scan->index };
 
 	for (size_t at = piece->begin; at < piece->end; at++) {
 		const struct event *event = &piece->slice->events.items[at];
-		const uint32_t partner = piece->slice->partners.items[at];
 		const bool is_call = event_bounds_call(event) && event->function == name;
-		const bool lone_exit = event->flags & EVENT_UNPAIRED && event->duration >= 0;
 		struct instance instance = { DURATION_UNKNOWN, piece->slice->first + at };
 
-		if (is_call ? event->kind == EVENT_EXIT && !lone_exit : event->name != name)
+		if (!piece->selected[at] || (!is_call && event->name != name))
 			continue;
-		/* A pattern may match only the exit, which shows the result. */
-		if (!piece->selected[at] && !(is_call && !(event->flags & EVENT_UNPAIRED) &&
-					      partner < piece->end && piece->selected[partner]))
+		if (is_call && event->kind == EVENT_EXIT) {
+			if (event->duration < 0)
+				continue;
+			if (!(event->flags & EVENT_UNPAIRED))
+				instance.ordinal =
+					ranking->ends_differ
+						? entry_of_selected_exit(&outside, piece, at)
+						: ORDINAL_NONE;
+		}
+		if (instance.ordinal == ORDINAL_NONE)
 			continue;
 		if (is_call && scan->set->clock != CLOCK_KIND_NONE)
 			instance.duration = duration_of(ranking, piece, event);
 		text_append(&piece->text, &instance, sizeof(instance));
 	}
+	cursor_release(&outside.cursor);
+	matcher_free(outside.matcher);
+	free(outside.selected.items);
 }
 
 static bool rank(struct scan *scan, struct piece *piece)
@@ -100,6 +155,7 @@ bool instances_gather(struct instances *instances, struct index *index,
 			  .deliver = rank },
 		.instances = instances,
 		.after = after,
+		.ends_differ = filter_tests_events(&selection->filter),
 	};
 
 	if (!name || !wait_for_index(index, control))
