@@ -1,0 +1,189 @@
+/* Snapshots and task tables, against the model. */
+#include "index/tasks.h"
+#include "tests/unit/support/specimen.h"
+
+#define QUESTIONS 40
+
+static void replay(const struct model *model, struct model_schedule *schedule, uint64_t from,
+		   uint64_t to)
+{
+	for (uint64_t at = from; at < to; at++)
+		model_schedule_step(schedule, &model->events.items[at], at);
+}
+
+static bool is_alive(const struct model_task *task)
+{
+	return task->status.state != STATE_DEAD && (task->has_events || task->status.state);
+}
+
+static void check_snapshot(struct specimen *specimen, uint64_t ordinal)
+{
+	const struct model *model = &specimen->model;
+	struct model_schedule *schedule = model_schedule_new(model->task_count);
+	struct snapshot snapshot = { 0 };
+	size_t alive = 0;
+
+	replay(model, schedule, 0, ordinal + 1);
+	snapshot_take(&snapshot, specimen->index, ordinal);
+	assert_int_equal(snapshot.time, model_event(model, ordinal)->time);
+	for (uint32_t task = 0; task < model->task_count; task++)
+		alive += is_alive(&schedule->tasks[task]);
+	assert_int_equal(snapshot.tasks.count, alive);
+	for (size_t i = 0; i < snapshot.tasks.count; i++) {
+		const struct task_moment *moment = &snapshot.tasks.items[i];
+		const struct model_task *wanted = &schedule->tasks[moment->task];
+
+		assert_true(is_alive(wanted));
+		assert_int_equal(moment->status.state, wanted->status.state);
+		assert_int_equal(moment->status.since, wanted->status.since);
+		assert_int_equal(moment->status.cpu, wanted->status.cpu);
+		assert_int_equal(moment->status.comm, wanted->status.comm);
+		assert_int_equal(moment->status.woken, wanted->status.woken);
+		model_check_stack(model, moment->task, ordinal + 1, &moment->stack);
+	}
+	snapshot_free(&snapshot);
+	model_schedule_free(schedule);
+}
+
+static void check_snapshots(struct specimen *specimen)
+{
+	check_snapshot(specimen, 0);
+	check_snapshot(specimen, specimen->count - 1);
+	for (uint32_t i = 0; i < QUESTIONS; i++)
+		check_snapshot(specimen, pick_ordinal(specimen));
+}
+
+static struct task_totals count_events(const struct model *model, uint32_t task, uint64_t from,
+				       uint64_t to)
+{
+	struct task_totals totals = { 0 };
+
+	for (uint64_t at = from; at < to; at++) {
+		const struct event *event = model_event(model, at);
+
+		if (event->task != task)
+			continue;
+		if (!totals.events++) {
+			totals.first = at;
+			totals.first_time = event->time;
+		}
+		totals.last = at;
+		totals.last_time = event->time;
+		totals.calls += event->flags & EVENT_WHOLE_CALL ||
+				(event->kind == EVENT_ENTER && !(event->flags & EVENT_WAIT));
+	}
+	return totals;
+}
+
+/* A task still running at the end ran until then if switches are recorded, else until last seen. */
+static int64_t last_stretch(const struct model *model, const struct model_task *task, uint64_t from,
+			    uint64_t to)
+{
+	int64_t end = task->last_time;
+
+	if (task->status.state != STATE_RUNNING && (task->status.state || task->changed))
+		return 0;
+	for (uint64_t at = from; at < to; at++) {
+		if (model_event(model, at)->role == ROLE_SWITCH)
+			end = model_event(model, to - 1)->time;
+	}
+	return MAX(end - MAX(task->status.since, model_event(model, from)->time), 0);
+}
+
+static void check_row(const struct model *model, const struct task_totals *row,
+		      const struct model_task *task, uint64_t from, uint64_t to)
+{
+	const struct task_totals wanted = count_events(model, row->task, from, to);
+
+	assert_int_equal(row->events, wanted.events);
+	assert_int_equal(row->calls, wanted.calls);
+	assert_int_equal(row->first, wanted.first);
+	assert_int_equal(row->last, wanted.last);
+	assert_int_equal(row->first_time, wanted.first_time);
+	assert_int_equal(row->last_time, wanted.last_time);
+	assert_int_equal(row->switches, task->switches);
+	assert_int_equal(row->worst_latency, task->worst_latency);
+	assert_int_equal(row->worst_latency_at, task->worst_latency_at);
+	if (task->status.comm)
+		assert_int_equal(row->comm, task->status.comm);
+	if (model->in_order)
+		assert_int_equal(row->on_cpu, task->on_cpu + last_stretch(model, task, from, to));
+}
+
+static void check_summary(const struct model *model, const struct summary *summary, uint64_t from,
+			  uint64_t to)
+{
+	struct summary wanted = { .start_time = INT64_MAX, .end_time = INT64_MIN };
+
+	for (uint64_t at = from; at < to; at++) {
+		const struct event *event = model_event(model, at);
+
+		wanted.start_time = MIN(wanted.start_time, event->time);
+		wanted.end_time = MAX(wanted.end_time, event->time);
+		wanted.frames += event->role == ROLE_FRAME_END;
+		wanted.draws += event->role == ROLE_DRAW;
+		wanted.gaps += event->kind == EVENT_LOST;
+		wanted.lost_events += event->kind == EVENT_LOST ? event->amount : 0;
+		assert_true(name_filter_has(&summary->names, event->name));
+	}
+	assert_int_equal(summary->first, from);
+	assert_int_equal(summary->events, to - from);
+	assert_int_equal(summary->start_time, wanted.start_time);
+	assert_int_equal(summary->end_time, wanted.end_time);
+	assert_int_equal(summary->frames, wanted.frames);
+	assert_int_equal(summary->draws, wanted.draws);
+	assert_int_equal(summary->gaps, wanted.gaps);
+	assert_int_equal(summary->lost_events, wanted.lost_events);
+}
+
+static void check_table(struct specimen *specimen, uint64_t from, uint64_t to)
+{
+	const struct model *model = &specimen->model;
+	struct model_schedule *schedule = model_schedule_new(model->task_count);
+	struct task_table table = { 0 };
+	size_t active = 0;
+
+	replay(model, schedule, 0, from);
+	schedule->start = model_event(model, from)->time;
+	for (struct model_task *task = schedule->tasks; task < schedule->tasks + model->task_count;
+	     task++)
+		*task = (struct model_task){ task->status, task->last_time, .met = task->met };
+	replay(model, schedule, from, to);
+	for (uint32_t task = 0; task < model->task_count; task++)
+		active += schedule->tasks[task].has_events || schedule->tasks[task].changed;
+
+	task_table_fill(&table, specimen->index, from, to);
+	check_summary(model, &table.summary, from, to);
+	assert_int_equal(table.rows.count, active);
+	for (size_t i = 0; i < table.rows.count; i++)
+		check_row(model, &table.rows.items[i], &schedule->tasks[table.rows.items[i].task],
+			  from, to);
+	task_table_free(&table);
+	model_schedule_free(schedule);
+}
+
+static void check_whole_table(struct specimen *specimen)
+{
+	check_table(specimen, 0, specimen->count);
+}
+
+static void check_range_tables(struct specimen *specimen)
+{
+	for (uint32_t i = 0; i < QUESTIONS; i++) {
+		uint64_t from, to;
+
+		pick_range(specimen, &from, &to);
+		check_table(specimen, from, to);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SPECIMEN_TEST(check_snapshots),
+		SPECIMEN_TEST(check_whole_table),
+		SPECIMEN_TEST(check_range_tables),
+	};
+
+	return cmocka_run_group_tests(tests, specimens_set_up, specimens_tear_down);
+}
