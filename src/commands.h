@@ -9,3 +9,5 @@ enum exit_status report_run(const struct options *options);
 enum exit_status stacks_run(const struct options *options);
 enum exit_status info_run(const struct options *options);
 enum exit_status index_run(const struct options *options);
+enum exit_status export_run(const struct options *options);
+enum exit_status diff_run(const struct options *options);

@@ -46,6 +46,18 @@ static const struct command commands[] = {
 	  TAKES(REBUILD),
 	  { NULL },
 	  index_run },
+	{ "export",
+	  "[SELECTION] --format chrome|folded [-o FILE] TRACE...",
+	  N_("write the calls for Perfetto, speedscope or flamegraph.pl"),
+	  TAKES_SELECTION | TAKES(FORMAT) | TAKES(OUTPUT),
+	  { "chrome", "folded" },
+	  export_run },
+	{ "diff",
+	  "[--limit N] [--format text|json] OLD NEW",
+	  N_("compare two runs, per name and per call path"),
+	  TAKES(LIMIT) | TAKES(FORMAT),
+	  { "text", "json" },
+	  diff_run },
 	{ 0 },
 };
 
