@@ -11,13 +11,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #include "index/cache_folder.h"
-#include "lib/i18n.h"
 #include "lib/paths.h"
 
 #define MAGIC "tracenav"
@@ -61,17 +59,20 @@ static int create_in(const char *folder, const char *name, char **path)
 	return descriptor;
 }
 
-static void move_to_next_segment(struct index_file *file)
+/* Returns false if no disk has room. */
+static bool append_to_disk(struct index_file *file, const void *bytes, size_t size)
 {
-	const char *temporary = getenv("TMPDIR");
+	while (!write_all(file->segments[file->segment].descriptor, bytes, size,
+			  file->size - file->segments[file->segment].start)) {
+		const char *temporary = getenv("TMPDIR");
 
-	if (++file->segment == FILE_SEGMENTS)
-		fatal(_("there is no room for the index in the cache, in TMPDIR or in memory"));
-	file->segments[file->segment].start = file->size;
-	file->segments[file->segment].descriptor =
-		file->segment == 1
-			? create_in(temporary && *temporary ? temporary : "/tmp", PACKAGE, NULL)
-			: memfd_create(PACKAGE, MFD_CLOEXEC);
+		if (file->segment + 1 == FILE_SEGMENTS)
+			return false;
+		file->segments[++file->segment].start = file->size;
+		file->segments[file->segment].descriptor =
+			create_in(temporary && *temporary ? temporary : "/tmp", PACKAGE, NULL);
+	}
+	return true;
 }
 
 static struct store_key put_record(struct store *store, const void *bytes, size_t size)
@@ -80,36 +81,43 @@ static struct store_key put_record(struct store *store, const void *bytes, size_
 	struct store_key key = { .size = size, .checksum = XXH3_64bits(bytes, size) };
 
 	pthread_mutex_lock(&file->lock);
-	while (!write_all(file->segments[file->segment].descriptor, bytes, size,
-			  file->size - file->segments[file->segment].start))
-		move_to_next_segment(file);
+	if (file->overflow.length || !append_to_disk(file, bytes, size))
+		text_append(&file->overflow, bytes, size);
 	key.offset = file->size;
 	file->size += size;
 	pthread_mutex_unlock(&file->lock);
 	return key;
 }
 
-static struct block *get_record(struct store *store, struct store_key key)
+/* Fills @block from @offset on, which must be inside the file. */
+static bool read_bytes(struct index_file *file, uint64_t offset, struct block *block)
 {
-	struct index_file *file = CONTAINER_OF(store, struct index_file, store);
-
 	pthread_mutex_lock(&file->lock);
 
-	const bool inside = key.offset <= file->size && key.size <= file->size - key.offset;
+	const uint64_t on_disk = file->size - file->overflow.length;
 	uint32_t segment = file->segment;
 
-	while (segment && file->segments[segment].start > key.offset)
+	while (segment && file->segments[segment].start > offset)
 		segment--;
 
 	const int descriptor = file->segments[segment].descriptor;
-	const off_t offset = (off_t)(key.offset - file->segments[segment].start);
+	const off_t within = (off_t)(offset - file->segments[segment].start);
 
+	if (offset >= on_disk)
+		memcpy(block->data, file->overflow.data + (offset - on_disk), block->size);
 	pthread_mutex_unlock(&file->lock);
+	return offset >= on_disk ||
+	       pread(descriptor, block->data, block->size, within) == (ssize_t)block->size;
+}
 
-	struct block *block = inside ? block_new(key.size) : NULL;
+static struct block *get_record(struct store *store, struct store_key key)
+{
+	struct index_file *file = CONTAINER_OF(store, struct index_file, store);
+	const uint64_t size = index_file_size(file);
+	struct block *block =
+		key.offset <= size && key.size <= size - key.offset ? block_new(key.size) : NULL;
 
-	if (block &&
-	    (!key.size || pread(descriptor, block->data, key.size, offset) == (ssize_t)key.size) &&
+	if (block && (!key.size || read_bytes(file, key.offset, block)) &&
 	    XXH3_64bits(block->data, key.size) == key.checksum)
 		return block;
 	block_unref(block);
@@ -248,6 +256,7 @@ void index_file_close(struct index_file *file)
 	if (file->temporary_path)
 		unlink(file->temporary_path);
 	pthread_mutex_destroy(&file->lock);
+	text_free(&file->overflow);
 	free(file->temporary_path);
 	free(file->folder);
 	free(file->name);

@@ -3,19 +3,20 @@
 
 #include "loaders/loader.h"
 
-#define FILE_SEGMENTS 3
+#define FILE_SEGMENTS 2
 
 struct index_file {
 	struct store store;
 	/* The rest is private. */
 	pthread_mutex_t lock;
 	char *folder, *name, *temporary_path;
-	/* When a disk fills up, later records go to the next place: cache, TMPDIR, memory. */
+	/* When a disk fills up, later records go to the next place: the cache, then TMPDIR. */
 	struct {
 		int descriptor;
 		uint64_t start;
 	} segments[FILE_SEGMENTS];
 	uint32_t segment;
+	struct text overflow; /* the last records, once both are full */
 	uint64_t size;
 };
 
