@@ -31,14 +31,19 @@ static void move_world(struct decoder *decoder, uint64_t number)
 	decoder->next_slice = number;
 }
 
+static void report_change(const struct trace_set *set)
+{
+	catalog_damage(set->catalog, set->members[0].trace->path, OFFSET_NONE, "%s",
+		       _("the trace shrank or changed while it was open; open it again"));
+}
+
 /* Every ordinal that the index promised must have an event, even if the file lost it since. */
 static void stand_in_for_missing(const struct trace_set *set, const struct summary *summary,
 				 struct slice *slice)
 {
 	struct event missing = EVENT_BLANK;
 
-	catalog_damage(set->catalog, set->members[0].trace->path, OFFSET_NONE, "%s",
-		       _("the trace shrank or changed while it was open; open it again"));
+	report_change(set);
 	missing.time = summary->end_time;
 	missing.task = summary->tasks.items[0].task;
 	missing.kind = EVENT_LOST;
@@ -64,10 +69,23 @@ static void merge_slice(struct decoder *decoder, uint64_t number, struct slice *
 	index_release_node(decoder->index, node);
 }
 
+/* A file that is rewritten while it is open may yield as many events as before, but others. */
+static void compare_with_index(const struct decoder *decoder, uint64_t number)
+{
+	const struct node *node = index_node(decoder->index, 0, number);
+	const struct summary *then = &node->summary, *now = &decoder->tracker.summary;
+
+	if (now->start_time != then->start_time || now->end_time != then->end_time ||
+	    memcmp(&now->names, &then->names, sizeof(now->names)) != 0)
+		report_change(decoder->tracker.set);
+	index_release_node(decoder->index, node);
+}
+
 void decoder_read(struct decoder *decoder, uint64_t number, struct slice *slice)
 {
 	merge_slice(decoder, number, slice);
 	tracker_run(&decoder->tracker, slice, 0, slice->events.count);
+	compare_with_index(decoder, number);
 	tracker_cut(&decoder->tracker, NULL);
 	decoder->next_slice = number + 1;
 }
