@@ -1,7 +1,9 @@
+#include <fcntl.h>
 #include <locale.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "lib/i18n.h"
 #include "src/commands.h"
@@ -61,9 +63,19 @@ static const struct command commands[] = {
 	{ 0 },
 };
 
+/* Otherwise the index could be opened as a closed stdout, and be written to. Writes still fail. */
+static void fill_closed_descriptors(void)
+{
+	for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++) {
+		if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+			return;
+	}
+}
+
 /* LC_NUMERIC stays "C": data never depends on the locale. */
 static void set_up_process(void)
 {
+	fill_closed_descriptors();
 	setlocale(LC_CTYPE, "");
 	setlocale(LC_MESSAGES, "");
 	bindtextdomain(PACKAGE, LOCALEDIR);
@@ -99,5 +111,6 @@ int main(int argc, char **argv)
 		status = options.command->run(&options);
 	}
 	options_free(&options);
+	output_flush();
 	return (int)status;
 }

@@ -8,6 +8,13 @@
 #include "lib/i18n.h"
 #include "lib/sanitize.h"
 
+static _Noreturn void fail_to_write(void)
+{
+	if (errno == EPIPE)
+		_exit(0);
+	fatal(error_from_errno(_("cannot write the output"))->message);
+}
+
 void output_write(struct text *text)
 {
 	static int on_terminal = -1;
@@ -24,14 +31,18 @@ void output_write(struct text *text)
 
 		if (wrote >= 0)
 			done += (size_t)wrote;
-		else if (errno == EPIPE)
-			_exit(0);
 		else if (errno == EAGAIN)
 			poll(&(struct pollfd){ .fd = STDOUT_FILENO, .events = POLLOUT }, 1, -1);
 		else if (errno != EINTR)
-			fatal(error_from_errno(_("cannot write the output"))->message);
+			fail_to_write();
 	}
 	text->length = 0;
+}
+
+void output_flush(void)
+{
+	if (fflush(stdout) || ferror(stdout))
+		fail_to_write();
 }
 
 void output_error(struct error *error)

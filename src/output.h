@@ -12,3 +12,6 @@ void output_write(struct text *text);
 
 /* Prints "tracenav: " and the message on standard error, and frees @error. */
 void output_error(struct error *error);
+
+/* Flushes what went through stdio, and fails as output_write() does. */
+void output_flush(void);
