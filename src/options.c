@@ -219,20 +219,17 @@ struct error *option_error(const struct options *options, enum option_id id, str
 
 	const char *value = options->values[id];
 	const size_t column = MIN((size_t)MAX(error->column, 0), strlen(value));
-	struct text message = { 0 };
+	struct text message = { 0 }, shown = { 0 };
 
+	sanitize_append(&shown, value, column, SANITIZE_LINE);
+
+	const size_t width = text_width(shown.data, shown.length);
+
+	sanitize_append(&shown, value + column, strlen(value + column), SANITIZE_LINE);
 	text_printf(&message, _("--%s: %s, at column %zu"), rows[id].name, error->message,
-		    column + 1);
-	text_string(&message, "\n  ");
-
-	const size_t start = message.length;
-
-	sanitize_append(&message, value, column, SANITIZE_LINE);
-
-	const size_t width = text_width(message.data + start, message.length - start);
-
-	sanitize_append(&message, value + column, strlen(value + column), SANITIZE_LINE);
-	text_string(&message, "\n  ");
+		    width + 1);
+	text_printf(&message, "\n  %s\n  ", text_terminate(&shown));
+	text_free(&shown);
 	text_repeat(&message, ' ', width);
 	text_char(&message, '^');
 	free(error->message);
