@@ -197,6 +197,7 @@ static bool parse_literal(struct parser *parser, struct comparison *comparison)
 	const char *quote = accept(parser, "\"")       ? "\""
 			    : accept(parser, "'")      ? "'"
 			    : accept(parser, "\u201c") ? "\u201d"
+			    : accept(parser, "\u2018") ? "\u2019"
 						       : NULL;
 	const char *start = parser->at;
 	struct literal *literal = &comparison->literal;
