@@ -72,8 +72,11 @@ static struct error *parse_wall_clock(struct parsing *parsing, struct tm *date)
 				     .tm_isdst = -1 };
 		parsing->at += *parsing->at == 'Z';
 
+		const int month = date->tm_mon;
 		const time_t minute = parsing->at[-1] == 'Z' ? timegm(date) : mktime(date);
 
+		if (date->tm_mon != month)
+			return error_at(0, "%s", _("that month has no such day"));
 		seconds.whole += (uint64_t)MAX(minute, 0);
 	} else {
 		seconds.whole += (uint64_t)(clock.tm_hour * 60 + clock.tm_min) * 60;
