@@ -167,8 +167,10 @@ static const struct loader *find_loader(const struct candidate *candidate, enum 
 	return found;
 }
 
-/* Appends the names of the traces directly inside @folder, and returns how many there are. */
-static uint32_t list_traces(const char *folder, uint8_t *head, struct text *names)
+/* Appends the names of the traces directly inside @folder, other than those of the format @except,
+ * and returns how many there are. */
+static uint32_t list_traces(const char *folder, const struct loader *except, uint8_t *head,
+			    struct text *names)
 {
 	struct dirent **entries;
 	const int count = scandir(folder, &entries, NULL, alphasort);
@@ -177,18 +179,19 @@ static uint32_t list_traces(const char *folder, uint8_t *head, struct text *name
 	for (int i = 0; i < count; i++) {
 		char *path = xasprintf("%s/%s", folder, entries[i]->d_name);
 		struct candidate candidate = { .path = path };
-		enum probe_answer answer = PROBE_NO;
+		bool is_trace = false;
 
 		if (entries[i]->d_name[0] != '.' && i < MOST_ENTRIES_PROBED) {
 			struct error *error = read_head(&candidate, head);
+			enum probe_answer answer = PROBE_NO;
 
-			if (!error)
-				find_loader(&candidate, &answer);
+			is_trace = !error && find_loader(&candidate, &answer) != except &&
+				   answer >= (candidate.is_folder ? PROBE_MAYBE : PROBE_YES);
 			error_free(error);
 		}
-		if (answer == PROBE_YES && ++found <= MOST_TRACES_NAMED)
+		if (is_trace && ++found <= MOST_TRACES_NAMED)
 			text_printf(names, "%s%s", found > 1 ? ", " : "", entries[i]->d_name);
-		else if (answer == PROBE_YES && found == MOST_TRACES_NAMED + 1)
+		else if (is_trace && found == MOST_TRACES_NAMED + 1)
 			text_string(names, ", ...");
 		free(path);
 		free(entries[i]);
@@ -203,7 +206,7 @@ static struct error *explain_refusal(const struct candidate *candidate, uint8_t 
 	const char *advice = candidate->is_folder ? NULL : describe_foreign_file(candidate);
 	struct text names = { 0 };
 	const uint32_t inside =
-		candidate->is_folder ? list_traces(candidate->path, head, &names) : 0;
+		candidate->is_folder ? list_traces(candidate->path, NULL, head, &names) : 0;
 	struct error *error;
 
 	for (const struct loader *const *loader = loaders; *loader && !inside; loader++)
@@ -227,6 +230,15 @@ static struct error *explain_refusal(const struct candidate *candidate, uint8_t 
 	return error;
 }
 
+static bool holds_another_format(const char *folder, const struct loader *loader, uint8_t *head)
+{
+	struct text names = { 0 };
+	const uint32_t count = list_traces(folder, loader, head, &names);
+
+	text_free(&names);
+	return count;
+}
+
 struct error *identify_format(const char *path, const struct loader **loader)
 {
 	struct candidate candidate = { .path = path };
@@ -235,6 +247,10 @@ struct error *identify_format(const char *path, const struct loader **loader)
 	enum probe_answer answer = PROBE_NO;
 
 	*loader = error ? NULL : find_loader(&candidate, &answer);
+	/* A format that searches below a folder must not hide the traces beside its own. */
+	if (answer == PROBE_MAYBE && candidate.is_folder &&
+	    holds_another_format(path, *loader, head))
+		*loader = NULL;
 	if (!error && !*loader)
 		error = explain_refusal(&candidate, head);
 	free(head);
