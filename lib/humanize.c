@@ -34,8 +34,9 @@ void text_duration(struct text *text, int64_t nanoseconds)
 /* @value over @unit, cut to three digits. */
 static void text_three_digits(struct text *text, uint64_t value, uint64_t unit, const char *suffix)
 {
-	const uint64_t whole = value / unit,
-		       hundredths = (uint64_t)((double)(value % unit) * 100 / (double)unit);
+	const uint64_t whole = value / unit;
+	/* With a large unit the division may round up to a whole. */
+	const uint64_t hundredths = (uint64_t)MIN((double)(value % unit) * 100 / (double)unit, 99);
 
 	text_unsigned(text, whole);
 	if (unit > 1 && whole < 10)
