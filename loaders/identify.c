@@ -111,6 +111,13 @@ static const char *describe_foreign_file(const struct candidate *candidate)
 	return NULL;
 }
 
+struct error *refuse_without_permission(const char *path)
+{
+	return error_new(_("%s: no permission to read it; if root recorded it, change its "
+			   "owner with 'sudo chown -R'"),
+			 path);
+}
+
 static struct error *refuse_pipe(const char *path)
 {
 	return error_new(
@@ -136,9 +143,7 @@ static struct error *read_head(struct candidate *candidate, uint8_t *head)
 	const int file = open(candidate->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
 	if (file < 0 && errno == EACCES)
-		return error_new(_("%s: no permission to read it; if root recorded it, change its "
-				   "owner with 'sudo chown -R'"),
-				 candidate->path);
+		return refuse_without_permission(candidate->path);
 	if (file < 0)
 		return error_from_errno(candidate->path);
 

@@ -1,5 +1,6 @@
 #include "loaders/trace_set.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "lib/i18n.h"
@@ -9,6 +10,16 @@
 
 /* Each guest's CPUs get a band of lane numbers of this size. */
 #define GUEST_CPU_BAND 1024
+
+/* A folder may be listable while none of its files, those from @first on, can be read. */
+static bool all_denied(const struct inputs *inputs, size_t first)
+{
+	for (size_t i = first; i < inputs->files.count; i++) {
+		if (!access(inputs->files.items[i]->path, R_OK) || errno != EACCES)
+			return false;
+	}
+	return first < inputs->files.count;
+}
 
 static struct error *add_trace(struct trace_set *set, const struct trace_request *request)
 {
@@ -33,7 +44,12 @@ static struct error *add_trace(struct trace_set *set, const struct trace_request
 		.user_shift = request->shift,
 		.first_stream = set->stream_count,
 	};
+
+	const size_t first_input = set->catalog->inputs.files.count;
+
 	error = loader->open(trace);
+	if (!error && all_denied(&set->catalog->inputs, first_input))
+		error = refuse_without_permission(trace->path);
 	if (error)
 		return error;
 	if (trace->stream_count > LIMIT_STREAMS - set->stream_count)
