@@ -8,11 +8,12 @@
 		step(prefix "5") step(prefix "6") step(prefix "7") step(prefix "8")                \
 			step(prefix "9")
 #define HUNDREDS(prefix) TEN_OF(TENS, prefix)
-#define THOUSANDS(prefix)                                                                          \
-	HUNDREDS(prefix "0")                                                                       \
-	HUNDREDS(prefix "1") HUNDREDS(prefix "2") HUNDREDS(prefix "3") HUNDREDS(prefix "4")        \
-		HUNDREDS(prefix "5") HUNDREDS(prefix "6") HUNDREDS(prefix "7")                     \
-			HUNDREDS(prefix "8") HUNDREDS(prefix "9")
+/* clang-format off */
+#define THOUSANDS(prefix) \
+	HUNDREDS(prefix "0") HUNDREDS(prefix "1") HUNDREDS(prefix "2") HUNDREDS(prefix "3") \
+	HUNDREDS(prefix "4") HUNDREDS(prefix "5") HUNDREDS(prefix "6") HUNDREDS(prefix "7") \
+	HUNDREDS(prefix "8") HUNDREDS(prefix "9")
+/* clang-format on */
 
 const char four_digits[40004] = THOUSANDS("0") THOUSANDS("1") THOUSANDS("2") THOUSANDS("3")
 	THOUSANDS("4") THOUSANDS("5") THOUSANDS("6") THOUSANDS("7") THOUSANDS("8") THOUSANDS("9");

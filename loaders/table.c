@@ -6,9 +6,5 @@
 #include "loaders/uftrace/uftrace.h"
 
 const struct loader *const loaders[] = {
-	&uftrace_loader,
-	&tracedat_loader,
-	&ctf_loader,
-	&apitrace_loader,
-	NULL,
+	&uftrace_loader, &tracedat_loader, &ctf_loader, &apitrace_loader, NULL,
 };
