@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -27,6 +28,7 @@ class ProgramTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.scratch = Path(folder.name)
         self.cache = self.scratch / "cache"
+        self.prefix: list[bytes] = []
         self.env = {
             **{k: v for k, v in os.environ.items() if k not in ("LINES", "COLUMNS", "NO_COLOR", "LANGUAGE", "TMUX")},
             "XDG_CACHE_HOME": str(self.cache),
@@ -35,6 +37,14 @@ class ProgramTest(unittest.TestCase):
             "LC_ALL": "C.UTF-8",
             "TZ": "UTC",
         }
+
+    def give_up_root(self) -> None:
+        """From here on file permissions bind the program, even if root runs the tests."""
+        if os.geteuid():
+            return
+        self.prefix = [b"setpriv", b"--bounding-set=-dac_override,-dac_read_search", b"--inh-caps=-all"]
+        if not shutil.which("setpriv") or subprocess.run([*self.prefix, b"true"], capture_output=True).returncode:
+            self.skipTest("root cannot give up its right to every file here")
 
     def unpack(self, fixture: str) -> Path:
         """Unpacks tests/fixtures/FIXTURE.tar.zst, which holds `trace`, and returns that path."""
@@ -46,7 +56,8 @@ class ProgramTest(unittest.TestCase):
 
     def run_program(self, *args: object, status: int = 0, **options: Any) -> subprocess.CompletedProcess[bytes]:
         done: subprocess.CompletedProcess[bytes] = subprocess.run(
-            command_line(*args), env=self.env, stdin=subprocess.DEVNULL, capture_output=True, timeout=120, **options)
+            [*self.prefix, *command_line(*args)], env=self.env, stdin=subprocess.DEVNULL, capture_output=True,
+            timeout=120, **options)
         self.assertNotRegex(done.stderr, b"Sanitizer|runtime error:")
         self.assertEqual(done.returncode, status, done.stderr.decode(errors="replace"))
         return done

@@ -89,7 +89,7 @@ class Recording:
     def write(self, folder: Path) -> Path:
         info = {"taskinfo": "tids=" + ",".join(map(str, self.records)), **self.info}
         threads = [f"TASK timestamp={seconds(START)} tid={tid} pid=100" for tid in self.records]
-        files = {
+        files: dict[str, str | bytes] = {
             "info": self.header() + "".join(f"{key}:{value}\n" for key, value in info.items()).encode(),
             "task.txt": "\n".join(self.tasks + threads) + "\n",
             f"sid-{SESSION}.map": f"{self.base:x}-{self.base + 0x1000000:x} r-xp 00000000 00:00 0    /bin/demo\n",
