@@ -109,7 +109,7 @@ static void cursor_restore(struct stream_cursor *base, struct reader *saved)
 	const uint64_t offset = reader_varint(saved);
 
 	base->progress = cursor->offset = MIN(offset, cursor->window.end);
-	cursor->time = (int64_t)(reader_varint(saved) & INT64_MAX);
+	cursor->time = (int64_t)reader_varint(saved);
 	for (size_t i = 0; i < COUNT_OF(cursor->place); i++)
 		cursor->place[i] = reader_varint(saved);
 }
