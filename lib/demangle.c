@@ -21,8 +21,6 @@ struct output {
 	jmp_buf too_long;
 };
 
-typedef bool demangler(const char *name, struct output *output);
-
 static bool starts_with(const char *string, const char *prefix)
 {
 	return !strncmp(string, prefix, strlen(prefix));
@@ -63,13 +61,6 @@ static bool print_rust(const char *name, struct output *output)
 	if (setjmp(output->too_long))
 		return true;
 	return rust_demangle_callback(name, 0, collect, output);
-}
-
-static bool print_full(const char *name, struct output *output)
-{
-	if (setjmp(output->too_long))
-		return true;
-	return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI, collect, output);
 }
 
 static void add_part(struct output *output, const char *part, size_t length)
@@ -256,7 +247,7 @@ static bool print_short(const char *name, struct output *output)
 	return understood;
 }
 
-static char *demangle(const char *name, demangler *print_cxx)
+char *demangle_short(const char *name)
 {
 	const size_t kept = starts_with(name, INITIALIZER_PREFIX) ? strlen(INITIALIZER_PREFIX) : 0;
 	const char *mangled = name + kept;
@@ -274,20 +265,10 @@ static char *demangle(const char *name, demangler *print_cxx)
 
 	if (!done && mangled[1] == 'Z') {
 		output.text.length = kept;
-		done = print_cxx(mangled, &output);
+		done = print_short(mangled, &output);
 	}
 	if (done && output.text.length > kept)
 		return text_take(&output.text);
 	text_free(&output.text);
 	return NULL;
-}
-
-char *demangle_short(const char *name)
-{
-	return demangle(name, print_short);
-}
-
-char *demangle_full(const char *name)
-{
-	return demangle(name, print_full);
 }

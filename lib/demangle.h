@@ -7,6 +7,3 @@
  * not mangled or does not parse.
  */
 char *demangle_short(const char *name);
-
-/* The same, with all that the mangled name holds. */
-char *demangle_full(const char *name);

@@ -51,7 +51,6 @@ static void check_symbol(struct specs *specs, const char *mangled, uint64_t bits
 	const struct place place = { .module = &module, .symbol = &symbol, .mapped = true };
 
 	free(name);
-	free(demangle_full(mangled));
 	if (!symbol.name)
 		return;
 	check_plan(uftrace_specs_plan(specs, &session, &place, RECORD_ENTRY), bits);

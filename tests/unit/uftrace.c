@@ -6,7 +6,6 @@
 
 #include <cmocka.h>
 
-#include "lib/demangle.h"
 #include "loaders/trace_set.h"
 
 static int open_sample(void **state)
@@ -103,22 +102,11 @@ static void survives_any_resume_point(void **state)
 	}
 }
 
-static void demangles_in_full(void **state)
-{
-	char *name = demangle_full("_ZN3geo5scaleEi");
-
-	(void)state;
-	assert_string_equal(name, "geo::scale(int)");
-	assert_null(demangle_full("main"));
-	free(name);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(locates_functions),
 		cmocka_unit_test(survives_any_resume_point),
-		cmocka_unit_test(demangles_in_full),
 	};
 
 	return cmocka_run_group_tests(tests, open_sample, close_sample);
