@@ -233,10 +233,24 @@ static bool add_name(struct output *output, struct demangle_component *node)
 	}
 }
 
+/*
+ * In a conversion operator's type, libiberty parses the arguments of a template parameter twice,
+ * so each one that is nested doubles the work.
+ */
+static bool has_too_many_retries(const char *name)
+{
+	uint32_t retries = 0;
+
+	for (const char *at = strstr(name, "cv"); at && (at = strchr(at + 1, 'T'));)
+		retries += starts_with(at + 1 + strspn(at + 1, "0123456789"), "_I");
+	return retries > LIMIT_MANGLED_RETRIES;
+}
+
 static bool print_short(const char *name, struct output *output)
 {
 	void *memory = NULL;
-	struct demangle_component *tree = cplus_demangle_v3_components(name, 0, &memory);
+	struct demangle_component *tree =
+		has_too_many_retries(name) ? NULL : cplus_demangle_v3_components(name, 0, &memory);
 
 	if (!tree)
 		return false;

@@ -20,6 +20,7 @@
 /* C++ and Rust names */
 #define LIMIT_MANGLED_BYTES 16384 /* a longer symbol stays mangled; a longer result is cut */
 #define LIMIT_MANGLED_PARTS 512	  /* scopes and qualifiers of a shortened name */
+#define LIMIT_MANGLED_RETRIES 8	  /* template template parameters after a conversion operator */
 
 /* Kernel events: trace.dat, and uftrace's kernel data */
 #define LIMIT_RING_PAGE_BYTES (16 << 20) /* one page of a ring buffer */
