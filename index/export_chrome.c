@@ -23,14 +23,15 @@ enum call_tag {
 struct track {
 	struct name ids; /* the members "pid" and "tid"; NULL until it has been named */
 	int64_t latest;	 /* no later call of it may begin or end before this */
+	int64_t last_begin;
 	uint32_t comm;
 };
 
 struct chrome {
 	struct export_writer writer;
-	struct cursor cursor; /* for entries that the walk does not show */
-	int64_t origin;	      /* the time that is written as 0 */
-	int64_t earliest;     /* where calls are clipped */
+	struct cursor cursor;	  /* for entries that the walk does not show */
+	int64_t origin;		  /* the time that is written as 0 */
+	int64_t earliest, latest; /* where calls are clipped */
 	ARRAY(struct track) tracks;
 	struct map leaders; /* by pid: 1 + its first task, until the process has been named */
 	int64_t last_spare;
@@ -128,7 +129,7 @@ static NOINLINE void name_track(struct chrome *chrome, uint32_t id)
 	json_signed_member(&chrome->scratch, "tid",
 			   pid == SPARE_ID ? ++chrome->last_spare : task->key.number);
 	track->ids = keep_scratch(chrome);
-	track->latest = INT64_MIN;
+	track->latest = track->last_begin = INT64_MIN;
 	name_process(chrome, pid, &track->ids);
 	if (pid == SPARE_ID)
 		catalog_task_label(catalog_of(chrome), id, track->comm, &chrome->scratch);
@@ -228,6 +229,20 @@ static ALWAYS_INLINE int64_t advance(struct track *track, int64_t time)
 	return track->latest;
 }
 
+/*
+ * Given a "B" and an "E" at one time, speedscope takes the "E" first and misplaces all that
+ * follows. So a call lasts at least a nanosecond, unless nothing follows.
+ */
+static ALWAYS_INLINE int64_t end_after(const struct chrome *chrome, int64_t begin, int64_t end)
+{
+	return MAX(end, begin + (begin < chrome->latest));
+}
+
+static ALWAYS_INLINE int64_t end_of(const struct call *call, const struct event *exit)
+{
+	return exit ? exit->time : call->start + call->duration;
+}
+
 /* NULL if only the call's exit is in the trace. */
 static const struct event *find_entry(struct chrome *chrome, const struct call *call)
 {
@@ -258,7 +273,8 @@ static void open_call(struct call_walker *walker, uint32_t task, struct call *ca
 	struct track *track = track_of(chrome, task);
 
 	call->tag = TAG_BEGUN;
-	start_event(chrome, 'B', track, call->function, advance(track, call->start));
+	track->last_begin = advance(track, call->start);
+	start_event(chrome, 'B', track, call->function, track->last_begin);
 	write_source(chrome, event);
 	start_arguments(out);
 	write_fields(chrome, event);
@@ -272,12 +288,11 @@ static NOINLINE void write_whole_call(struct chrome *chrome, uint32_t task, cons
 {
 	const struct event *entry = find_entry(chrome, call);
 	const int64_t start = MAX(call->start, chrome->earliest);
-	const int64_t end = exit ? exit->time : call->start + call->duration;
 	struct text *out = &chrome->writer.out;
 
 	start_event(chrome, 'X', track_of(chrome, task), call->function, start);
 	json_key(out, "dur");
-	write_microseconds(out, MAX(end - start, 0));
+	write_microseconds(out, end_after(chrome, start, end_of(call, exit)) - start);
 	write_source(chrome, exit ? exit : entry);
 	start_arguments(out);
 	write_fields(chrome, entry);
@@ -302,7 +317,7 @@ static void close_call(struct call_walker *walker, uint32_t task, const struct c
 	struct track *track = track_of(chrome, task);
 
 	start_event(chrome, 'E', track, call->function,
-		    advance(track, event ? event->time : call->start + call->duration));
+		    advance(track, end_after(chrome, track->last_begin, end_of(call, event))));
 	write_source(chrome, event);
 	start_arguments(out);
 	write_fields(chrome, event);
@@ -374,12 +389,14 @@ void export_chrome(struct export_writer writer)
 {
 	static const struct call_handlers handlers = { open_call, close_call, write_instant };
 	const struct index_progress progress = index_progress(writer.index);
-	const uint64_t from = writer.selection->from;
+	const uint64_t from = writer.selection->from, to = writer.selection->to;
 	struct chrome chrome = {
 		.writer = writer,
 		.cursor = { .index = writer.index },
 		.origin = choose_origin(&progress),
 		.earliest = from ? time_at(writer.index, from) : INT64_MIN,
+		.latest =
+			to && to < progress.events ? time_at(writer.index, to - 1) : progress.reach,
 		.last_spare = SPARE_ID,
 	};
 

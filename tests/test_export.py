@@ -63,6 +63,9 @@ class ExportTest(UftraceTest):
             ("main", 3, 6, {"began": "earlier", "ended": "unseen"}), ("b", 6, 6, {"ended": "unseen"})])
         self.assertEqual(self.folded(*args), {"main": 1000, "main;a": 1000, "main;a;b": 1000})
 
+    def test_no_call_is_empty_while_others_follow(self):
+        self.assertEqual(self.calls("--from", "#3", self.build(nested()))[0][:3], ("b", 4, Decimal("4.001")))
+
     def test_filters(self):
         trace = self.build(nested())
         self.assertEqual(self.folded("--grep", "^b", trace), {"main;a;b": 1000, "main;b": 1000})
