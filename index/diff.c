@@ -301,7 +301,7 @@ static const struct diff_row *caller_of(const struct diff *diff, const struct di
 
 void diff_path_text(const struct diff *diff, const struct diff_row *row, struct text *out)
 {
-	const size_t gap = strlen(PATH_SEPARATOR);
+	const size_t gap = sizeof(PATH_SEPARATOR) - 1;
 	size_t length = strlen(row->text);
 
 	for (const struct diff_row *at = row; (at = caller_of(diff, at));)
