@@ -1,7 +1,8 @@
 /*
- * The index file. An input is a byte that chooses a sample, then edits to that sample's index: each
- * a 16-bit offset, a byte with the counts to remove and to insert, and what to insert. Checksums
- * are made to agree, so the edited records reach their decoders and then the queries.
+ * The index file. An input is a byte that chooses a sample and the first query, then edits to that
+ * sample's index: each a 16-bit offset that counts from the root record and wraps around, a byte
+ * with the counts to remove and to insert, and what to insert. Checksums are made to agree, so the
+ * edited records reach their decoders and then the queries.
  */
 #include "index/overview.h"
 #include "index/report.h"
@@ -18,7 +19,7 @@ struct original {
 };
 
 static struct original originals[SAMPLE_COUNT];
-static const struct block *edited_file;
+static const struct original *edited;
 static struct reader edits;
 
 static const struct original *original_of(size_t sample)
@@ -59,11 +60,12 @@ static struct block *get_edited(struct store *store, struct store_key key)
 	struct text record = { 0 };
 
 	(void)store;
-	if (key.offset > edited_file->size || key.size > edited_file->size - key.offset)
+	if (key.offset > edited->file->size || key.size > edited->file->size - key.offset)
 		return NULL;
-	text_append(&record, edited_file->data + key.offset, key.size);
+	text_append(&record, edited->file->data + key.offset, key.size);
 	for (struct reader in = edits; reader_left(&in);) {
-		const uint64_t at = reader_u16(&in) % edited_file->size - key.offset;
+		const uint64_t at =
+			(edited->root.offset + reader_u16(&in)) % edited->file->size - key.offset;
 		const uint8_t counts = reader_u8(&in);
 		const uint8_t *bytes = reader_bytes(&in, counts & 15);
 
@@ -113,37 +115,62 @@ static void query_event(struct cursor *cursor, uint64_t ordinal)
 	free(stack.items);
 }
 
-static void query(struct index *index)
+static void query_events(struct index *index)
 {
-	const uint64_t events = index_progress(index).events;
 	struct cursor cursor = { .index = index };
-	struct task_table table = { 0 };
-	struct snapshot snapshot = { 0 };
-	struct report report = { 0 };
 
-	for (uint64_t ordinal = 0; ordinal < events; ordinal += 7)
+	for (uint64_t ordinal = 0; ordinal < index_progress(index).events; ordinal += 7)
 		query_event(&cursor, ordinal);
 	cursor_release(&cursor);
-	task_table_fill(&table, index, 1, events);
+}
+
+static void query_tasks(struct index *index)
+{
+	struct task_table table = { 0 };
+
+	task_table_fill(&table, index, 1, index_progress(index).events);
 	overview_describe(index, &table, &fact_checker);
-	snapshot_take(&snapshot, index, events / 2);
+	task_table_free(&table);
+}
+
+static void query_last_moment(struct index *index)
+{
+	struct snapshot snapshot = { 0 };
+
+	snapshot_take(&snapshot, index, index_progress(index).events - 2);
+	snapshot_free(&snapshot);
+}
+
+static void query_report(struct index *index)
+{
+	struct report report = { 0 };
+
 	index_report(index, &report);
 	report_sort(&report, index_set(index)->catalog, ORDER_NAME);
 	report_free(&report);
-	snapshot_free(&snapshot);
-	task_table_free(&table);
+}
+
+/* The first to notice damage has it repaired for the rest, so any may come @first. */
+static void query(struct index *index, size_t first)
+{
+	static void (*const queries[])(struct index *) = { query_events, query_tasks,
+							   query_last_moment, query_report };
+
+	for (size_t i = 0; i < COUNT_OF(queries); i++)
+		queries[(first + i) % COUNT_OF(queries)](index);
 }
 
 void fuzz_index(const uint8_t *data, size_t size)
 {
 	edits = reader_of(data, size, false);
 
-	const size_t sample = reader_u8(&edits) % SAMPLE_COUNT;
+	const uint8_t choice = reader_u8(&edits);
+	const size_t sample = choice % SAMPLE_COUNT;
 	const struct original *original = original_of(sample);
 	const struct index_progress truth = index_progress(sample_index(sample));
 	struct trace_set *set = sample_open(sample);
 
-	edited_file = original->file;
+	edited = original;
 	publish_edited_root(set, original);
 
 	struct index *index = index_open(set, &(struct index_options){ .only_cached = true });
@@ -153,7 +180,7 @@ void fuzz_index(const uint8_t *data, size_t size)
 	if (index && index_progress(index).slices == truth.slices &&
 	    index_progress(index).events == truth.events) {
 		set->members[0].trace->store->get = get_edited;
-		query(index);
+		query(index, choice / SAMPLE_COUNT);
 	}
 	index_close(index);
 	trace_set_close(set);

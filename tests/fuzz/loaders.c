@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "index/file.h"
 #include "index/pass.h"
 #include "loaders/identify.h"
 #include "tests/fuzz/harness.h"
@@ -247,13 +248,16 @@ static void check_trace(const char *path, const char *format, size_t noise)
 		return;
 
 	struct trace *trace = set->members[0].trace;
+	struct index_file *file = index_file_create("unpublished");
 
+	trace->store = &file->store;
 	find_span_unindexed(set, &start, &end);
 	check_merged_order(set);
 	for (uint32_t stream = 0; stream < MIN(trace->stream_count, MOST_STREAMS); stream++)
 		check_stream(trace, stream, noise);
 	loader->describe(trace, &fact_checker);
 	trace_set_close(set);
+	index_file_close(file);
 }
 
 void fuzz_uftrace(const uint8_t *data, size_t size)

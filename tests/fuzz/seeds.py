@@ -73,7 +73,7 @@ def write_uftrace(path: Path, order: str = "<", word: int = 8, rounds: int = 1) 
     r.files["extern.dat"] = "100.000004 a note\n"
     r.enter("main")
     for turn in range(rounds):
-        r.call("mix", r.pack(number, turn) + r.string(b"text") + r.pack(number + "d", 3, 0.5), r.pack("I", 7))
+        r.call("mix", r.pack(number, turn) + r.string(b"te\n\x1b") + r.pack(number + "d", 3, 0.5), r.pack("I", 7))
         r.perf(14, 1 << 13)
         r.call("auto", r.pack(number, 1), tid=101)
         r.perf(14)
@@ -174,6 +174,7 @@ def write_ctf_kernel(path: Path, rounds: int = 1) -> Path:
                for turn in range(rounds + 1)]
     trace.write("c_0", *packets)
     trace.write_index("c_0", packets)
+    trace.write("copy", *packets[1:])
     return path
 
 
@@ -217,11 +218,11 @@ def ctf_metadata_seeds() -> Iterator[bytes]:
 
 # apitrace
 
-def apitrace_data(version: int = 6, frames: int = 2) -> bytes:
+def apitrace_data(version: int = 6, frames: int = 2, blob: bytes = b"bytes") -> bytes:
     builder = apitrace.Builder(version, [("process.name", "demo")])
     for frame in range(frames):
         builder.call("glPushDebugGroup", source=1, id=0, length=4, message="pass")
-        pending = builder.enter("glBufferData", 1, data=b"bytes", usage=apitrace.Enum({"A": 1, "B": -2}, 1), out=...)
+        pending = builder.enter("glBufferData", 1, data=blob, usage=apitrace.Enum({"A": 1, "B": -2}, 1), out=...)
         builder.call("glDrawArrays", mode=apitrace.Bitmask({"X": 1, "Y": 2}, 7), count=frame,
                      pDesc=[apitrace.Struct("Desc", [("Width", 1024), ("scale", [0.5, apitrace.single(2), None])])])
         builder.leave(pending, apitrace.Pair("shown", 3), {2: apitrace.wide([0x41, 0x20AC])})
@@ -231,11 +232,18 @@ def apitrace_data(version: int = 6, frames: int = 2) -> bytes:
     return bytes(builder.data)
 
 
+def compress_zstd(data: bytes) -> bytes:
+    return subprocess.run(["zstd", "-cq", "--no-check"], input=data, check=True, stdout=subprocess.PIPE).stdout
+
+
 def apitrace_seeds() -> Iterator[bytes]:
     data = apitrace_data()
     yield from (b"=" + apitrace_data(version) for version in (0, 3, 5, 6))
     yield from (apitrace.snappy(data, 100), apitrace.zstd(data, 200), apitrace.brotli(data),
                 gzip.compress(data, 0, mtime=0), gzip.compress(data, mtime=0))
+    # Large enough for blobs to be left in the file, and for restart points and copies to be stored.
+    large = apitrace_data(blob=bytes(1_100_000))
+    yield from (gzip.compress(apitrace_data(blob=bytes(5000)), mtime=0), gzip.compress(large, mtime=0), compress_zstd(large))
     yield from (files[""][:4000] for files in fixtures("apitrace"))
 
 
@@ -260,7 +268,7 @@ def main(folder: Path) -> None:
     write_tracedat(samples / "1", tracedat.Trace(), 6)
     write_ctf_kernel(samples / "2", 3)
     shutil.copytree(write_ctf_calls(samples / "3", 4) / "lib", samples / "lib")
-    (samples / "4").write_bytes(apitrace.brotli(apitrace_data(frames=4)))
+    (samples / "4").write_bytes(gzip.compress(apitrace_data(frames=4), mtime=0))
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         seeds: dict[str, Iterable[bytes]] = {
