@@ -131,6 +131,18 @@ bool tree_publish(struct tree *tree, struct trace_set *set, uint64_t identity,
 	return published;
 }
 
+/* Queries take it that every ordinal below the total lies in a slice. */
+static bool spine_reaches_end(const struct tree *tree)
+{
+	for (uint32_t level = 0; level < NODE_LEVELS; level++) {
+		const uint32_t count = spine_count(&tree->spine, level);
+
+		if (count)
+			return tree->spine.links[level][count - 1].events == tree->progress.events;
+	}
+	return !tree->progress.events;
+}
+
 static bool load_root(struct tree *tree, struct trace_set *set, struct reader *root)
 {
 	const uint64_t wording = reader_varint(root);
@@ -150,7 +162,8 @@ static bool load_root(struct tree *tree, struct trace_set *set, struct reader *r
 
 	struct reader part = reader_sized(root);
 
-	if (root->failed || tree->spine.slices >> 48 || !catalog_load(set->catalog, &part))
+	if (root->failed || tree->spine.slices >> 48 || !spine_reaches_end(tree) ||
+	    !catalog_load(set->catalog, &part))
 		return false;
 	for (uint32_t i = 0; i < set->count; i++) {
 		struct trace *trace = set->members[i].trace;
