@@ -253,7 +253,7 @@ static uint64_t find_count(struct cursor *cursor, const struct position *positio
 	const uint64_t value = (uint64_t)position->value;
 
 	if (position->kind == POSITION_FRAME)
-		return value + past ? after(find_frame_end(cursor, value + past - 1)) : 0;
+		return (value + past) ? after(find_frame_end(cursor, value + past - 1)) : 0;
 
 	const uint64_t ordinal = find_number(cursor, value);
 	const struct event *event = past ? cursor_get(cursor, ordinal) : NULL;
