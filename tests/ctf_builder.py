@@ -69,7 +69,7 @@ class Trace:
                discarded: int = 0, begin: int | None = None, end: int | None = None) -> bytes:
         """Events are (time, name or id, the bytes after the header)."""
         events = list(events)
-        body = b"".join(pack("HQ", self.ids.get(name, name), time) + rest for time, name, rest in events)
+        body = b"".join(pack("HQ", self.ids.get(str(name), name), time) + rest for time, name, rest in events)
         begin = events[0][0] if begin is None else begin
         end = max([begin, *(event[0] for event in events)]) if end is None else end
         bits = (HEAD_BYTES + len(body)) * 8
