@@ -52,7 +52,7 @@ bool preview_load(struct preview *preview, const struct trace_set *set, int64_t 
 			reach = too_near + (too_far - too_near) / 2;
 		else
 			reach *= (int64_t)MIN(EVENTS_BEFORE * 2 / (preview->at + 1) + 1,
-					      MIN(64, (uint64_t)(INT64_MAX / reach)));
+					      MIN(64, (uint64_t)(INT64_MAX / MAX(reach, 1))));
 	}
 	if (!preview->slice.events.count)
 		return false;

@@ -135,7 +135,7 @@ static size_t distance(const char *typed, const char *known)
 
 static const char *nearest_word(const struct vocabulary *vocabulary, const char *typed)
 {
-	const char *best = expression_builtins[0];
+	const char *best = "name";
 
 	for (const char *const *word = expression_builtins; *word; word++)
 		best = distance(typed, *word) < distance(typed, best) ? *word : best;

@@ -30,7 +30,7 @@ static char *cache;
 
 struct origin {
 	const struct recipe *recipe;
-	const char *const *samples;
+	size_t sample; /* if there is no recipe */
 	uint32_t slice_events;
 	bool reloaded;
 };
@@ -53,9 +53,9 @@ static struct trace_set *open_set(const struct origin *origin)
 	struct trace_set *set;
 	size_t count = 0;
 
-	for (; count < 2 && origin->samples[count]; count++)
-		requests[count].path = paths[count] =
-			xasprintf("%s/examples/%s", source ? source : ".", origin->samples[count]);
+	for (; count < 2 && samples[origin->sample][count]; count++)
+		requests[count].path = paths[count] = xasprintf(
+			"%s/examples/%s", source ? source : ".", samples[origin->sample][count]);
 	/* Makes the two recordings overlap. */
 	requests[1].shift = INT64_C(2052700000000);
 	assert_null(trace_set_open(requests, count, &(struct open_options){ 0 }, &set));
@@ -108,19 +108,19 @@ void for_each_specimen(void **state)
 
 	for (size_t size = 0; size < COUNT_OF(slice_sizes); size++) {
 		for (size_t i = 0; i < COUNT_OF(recipes); i++)
-			examine(&(struct origin){ &recipes[i], NULL, slice_sizes[size],
+			examine(&(struct origin){ &recipes[i], 0, slice_sizes[size],
 						  (size + i) % 2 },
 				check);
 	}
 	for (size_t i = 0; i < COUNT_OF(samples); i++) {
-		examine(&(struct origin){ NULL, samples[i], 13, true }, check);
-		examine(&(struct origin){ NULL, samples[i], 500, false }, check);
+		examine(&(struct origin){ NULL, i, 13, true }, check);
+		examine(&(struct origin){ NULL, i, 500, false }, check);
 	}
 }
 
 void with_specimen(const struct recipe *recipe, uint32_t slice_events, specimen_check *check)
 {
-	examine(&(struct origin){ recipe, NULL, slice_events, false }, check);
+	examine(&(struct origin){ recipe, 0, slice_events, false }, check);
 }
 
 void pick_range(struct specimen *specimen, uint64_t *from, uint64_t *to)
