@@ -84,8 +84,7 @@ static bool is_in_trace_folder(const struct trace_set *set, const char *input,
 	return found;
 }
 
-/* A new file among a trace's own could be taken for one of them the next time. */
-static struct error *protect_traces(const struct trace_set *set, const char *path)
+struct error *protect_traces(const struct trace_set *set, const char *path)
 {
 	struct inputs *inputs = &set->catalog->inputs;
 	char *parent = folder_of(path);

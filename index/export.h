@@ -32,3 +32,9 @@ struct error *export_to_sink(struct index *index, const struct selection *select
 struct error *export_to_file(struct index *index, const struct selection *selection,
 			     enum export_format format, const char *path,
 			     struct job_control *control);
+
+/*
+ * An error if writing to @path would change a trace of @set. That includes a new file among a
+ * trace's own, which could be taken for one of them the next time.
+ */
+struct error *protect_traces(const struct trace_set *set, const char *path);

@@ -26,6 +26,7 @@ enum part {
 	PART_CHANGES = 1 << 2,
 	PART_LATENCY = 1 << 3,
 	PART_WOKEN = 1 << 4, /* no bytes */
+	PART_WORK = 1 << 5,
 };
 
 static void put_word(struct text *out, uint64_t word)
@@ -165,7 +166,8 @@ static void encode_task(const struct summary *summary, const struct task_summary
 			       (task->greatest || task->calls ? PART_STACK : 0) |
 			       (task->first_change != TIME_NONE ? PART_CHANGES : 0) |
 			       (task->worst_latency ? PART_LATENCY : 0) |
-			       (task->status.woken ? PART_WOKEN : 0);
+			       (task->status.woken ? PART_WOKEN : 0) |
+			       (task->draws || task->bytes ? PART_WORK : 0);
 
 	text_varint(out, task->task);
 	text_varint(out, parts);
@@ -190,6 +192,10 @@ static void encode_task(const struct summary *summary, const struct task_summary
 	if (parts & PART_LATENCY) {
 		text_signed_varint(out, task->worst_latency);
 		text_varint(out, task->worst_latency_at - summary->first);
+	}
+	if (parts & PART_WORK) {
+		text_varint(out, task->draws);
+		text_varint(out, task->bytes);
 	}
 }
 
@@ -231,6 +237,10 @@ static void decode_task(struct summary *summary, const struct catalog *catalog, 
 	if (parts & PART_LATENCY) {
 		task.worst_latency = reader_signed_varint(in);
 		task.worst_latency_at = summary->first + reader_varint(in);
+	}
+	if (parts & PART_WORK) {
+		task.draws = reader_varint(in);
+		task.bytes = reader_varint(in);
 	}
 	*ARRAY_ADD(&summary->tasks) = task;
 }

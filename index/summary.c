@@ -107,6 +107,8 @@ static void join_counts(struct task_summary *joined, const struct task_summary *
 	joined->longest_call = MAX(joined->longest_call, b->longest_call);
 	joined->events += b->events;
 	joined->calls += b->calls;
+	joined->draws += b->draws;
+	joined->bytes += b->bytes;
 	joined->on_cpu += b->on_cpu;
 	joined->switches += b->switches;
 	joined->status = b->status;

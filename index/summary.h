@@ -49,7 +49,8 @@ struct task_summary {
 	uint32_t closed_at; /* in `closed`: before - least of them, innermost first */
 	uint32_t opened_at; /* in `opened`: after - least of them, outermost first */
 	uint64_t events, calls;
-	uint64_t first, last; /* ordinals and times of its own events, if it has any */
+	uint64_t draws, bytes; /* of whole calls */
+	uint64_t first, last;  /* ordinals and times of its own events, if it has any */
 	int64_t first_time, last_time;
 	int64_t longest_call; /* of those that begin and end within the run */
 

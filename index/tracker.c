@@ -259,6 +259,8 @@ static ALWAYS_INLINE void count_whole_call(const struct step *step, const struct
 
 	summary->whole_calls++;
 	summary->bytes += event->amount;
+	step->summary->bytes += event->amount;
+	step->summary->draws += event->role == ROLE_DRAW;
 	summary->routine += !!(event->flags & EVENT_ROUTINE);
 	step->track->calls++;
 	step->summary->calls++;
