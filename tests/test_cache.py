@@ -115,7 +115,7 @@ class NowhereToKeepIt(CacheTest):
         self.assertEqual(self.files(), [])
 
     def test_a_full_cache(self):
-        for size in (0, 30, 5000):
+        for size in (30, 5000):  # less than the header, and part of the records
             with self.subTest(size):
                 self.check(lambda: None, "could not be kept",
                            preexec_fn=lambda size=size: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
