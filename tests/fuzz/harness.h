@@ -53,6 +53,9 @@ extern struct fact_sink fact_checker;
 /* Requires that @event's ids are in range, and shows it in every form. */
 void check_event(const struct trace_set *set, const struct event *event);
 
+/* The same for the first few hundred events of a pass with no index. */
+void check_merged_order(const struct trace_set *set);
+
 /* A block that holds a copy of these bytes. */
 struct block *block_of(const void *bytes, size_t size);
 

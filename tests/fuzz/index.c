@@ -160,6 +160,32 @@ static void query(struct index *index, size_t first)
 		queries[(first + i) % COUNT_OF(queries)](index);
 }
 
+static void save_totals_and_state(struct index *index, struct text *out)
+{
+	struct trace *trace = index_set(index)->members[0].trace;
+
+	text_varint(out, index_progress(index).slices);
+	text_varint(out, index_progress(index).events);
+	if (trace->loader->save_state)
+		trace->loader->save_state(trace, out);
+}
+
+/* If not, a repair finds other events, takes the trace for changed and ends the program. */
+static bool can_be_repaired(struct index *index, struct index *sound)
+{
+	struct text ours = { 0 }, theirs = { 0 };
+
+	save_totals_and_state(index, &ours);
+	save_totals_and_state(sound, &theirs);
+
+	const bool same =
+		ours.length == theirs.length && !memcmp(ours.data, theirs.data, ours.length);
+
+	text_free(&ours);
+	text_free(&theirs);
+	return same;
+}
+
 void fuzz_index(const uint8_t *data, size_t size)
 {
 	edits = reader_of(data, size, false);
@@ -167,7 +193,6 @@ void fuzz_index(const uint8_t *data, size_t size)
 	const uint8_t choice = reader_u8(&edits);
 	const size_t sample = choice % SAMPLE_COUNT;
 	const struct original *original = original_of(sample);
-	const struct index_progress truth = index_progress(sample_index(sample));
 	struct trace_set *set = sample_open(sample);
 
 	edited = original;
@@ -175,12 +200,12 @@ void fuzz_index(const uint8_t *data, size_t size)
 
 	struct index *index = index_open(set, &(struct index_options){ .only_cached = true });
 
-	/* With other totals a repair ends the program, on purpose: it takes the trace for changed.
-	 */
-	if (index && index_progress(index).slices == truth.slices &&
-	    index_progress(index).events == truth.events) {
+	if (index) {
 		set->members[0].trace->store->get = get_edited;
-		query(index, choice / SAMPLE_COUNT);
+		if (can_be_repaired(index, sample_index(sample)))
+			query(index, choice / SAMPLE_COUNT);
+		else
+			check_merged_order(set);
 	}
 	index_close(index);
 	trace_set_close(set);

@@ -205,7 +205,7 @@ static void check_node(const struct trace_set *set, const struct node *node)
 	text_free(&bytes);
 }
 
-static void check_merged_order(const struct trace_set *set)
+void check_merged_order(const struct trace_set *set)
 {
 	struct trace *trace = set->members[0].trace;
 	struct slice slice = { 0 };

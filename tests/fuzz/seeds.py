@@ -157,7 +157,7 @@ def print_format_seeds() -> Iterator[bytes]:
                     rb'"\t=> %ps\n\t=> %ps\n", (void *)REC->caller[0], (void *)REC->caller[1]'),
               event("bprint", [("unsigned long ip", 24, 8), ("const char * fmt", 24, 8), ("u32 buf[]", 32, 0)],
                     b'"%ps: %s", (void *)REC->ip, REC->fmt')]
-    payload = struct.pack("<QiIbx2H2xQ16s4H", 1, 2, 11, -97, 7, 2, 0x2010, bytes(range(16)), 56, 4, 4, 4) + b"abc\0xyz\0"
+    payload = struct.pack("<QiIbx2H2xQ16s4H8s", 1, 2, 11, -97, 7, 2, 0x2010, bytes(range(16)), 56, 4, 4, 4, b"abc\0xyz")
     tables = [b"2000 t middle\t[module]\n3000 T last\n", b'0x2010 : "%c %hd %*d %pI4 %s %pS\\n"\n']
     return (PART_MARK.join([text, payload, *tables]) for text in texts)
 
@@ -167,10 +167,12 @@ def print_format_seeds() -> Iterator[bytes]:
 def write_ctf_kernel(path: Path, rounds: int = 1) -> Path:
     switch = "char prev_comm[16]; s32 prev_tid; u64 prev_state; char next_comm[16]; s32 next_tid;"
     trace = ctf.Trace(path, {"sched_switch": switch, "syscall_entry_read": "u8 n; u8 data[n];",
-                             "syscall_exit_read": "s32 ret;", "sched_waking": "string comm; s32 tid;"}, ctf.lttng_kernel())
+                             "syscall_exit_read": "s32 ret;", "sched_waking": "string comm; s32 tid;"},
+                      ctf.lttng_kernel())
     bodies = [(1, b"\2ab"), (3, b"sh\0" + ctf.pack("i", 8)), (0, ctf.pack("16siQ16si", "cat", 7, 1, "sh", 8)),
               (0, ctf.pack("16siQ16si", "sh", 8, 0, "cat", 7)), (2, ctf.pack("i", -4))]
-    packets = [trace.packet([(100 * turn + i, *body) for i, body in enumerate(bodies)], sequence=turn, discarded=turn // 2)
+    packets = [trace.packet([(100 * turn + i, *body) for i, body in enumerate(bodies)],
+                            sequence=turn, discarded=turn // 2)
                for turn in range(rounds + 1)]
     trace.write("c_0", *packets)
     trace.write_index("c_0", packets)
@@ -179,9 +181,10 @@ def write_ctf_kernel(path: Path, rounds: int = 1) -> Path:
 
 
 def write_ctf_calls(path: Path, rounds: int = 1) -> Path:
-    trace = ctf.Trace(path, {"lttng_ust_cyg_profile:func_entry": "x64 addr;", "lttng_ust_cyg_profile:func_exit": "x64 addr;",
-                             "lttng_ust_lib:load": "x64 baddr; u64 memsz; string path;", "lttng_ust_lib:unload": "x64 baddr;"},
-                      ctf.LTTNG_UST, "s32 vpid;")
+    trace = ctf.Trace(path, {"lttng_ust_cyg_profile:func_entry": "x64 addr;",
+                             "lttng_ust_cyg_profile:func_exit": "x64 addr;",
+                             "lttng_ust_lib:load": "x64 baddr; u64 memsz; string path;",
+                             "lttng_ust_lib:unload": "x64 baddr;"}, ctf.LTTNG_UST, "s32 vpid;")
     bodies = [(2, ctf.pack("QQ", 0x7000, 0x1000) + ctf.string("/lib/one.so")),
               *[(kind, ctf.pack("Q", 0x7100)) for kind in (0, 0, 1, 1) * rounds], (3, ctf.pack("Q", 0x7000))]
     trace.write("s", trace.packet((i, kind, ctf.pack("i", 5) + rest) for i, (kind, rest) in enumerate(bodies)))
@@ -204,11 +207,13 @@ def ctf_seeds(scratch: Path) -> Iterator[bytes]:
     for files in fixtures("ctf"):
         kept = [name for name in files if name.endswith("metadata")][:2]
         kept += sorted(set(files) - set(kept))[:3]
-        yield joined({name: cut_metadata(files[name]) if name.endswith("metadata") else files[name][:600] for name in kept})
+        yield joined({name: cut_metadata(files[name]) if name.endswith("metadata") else files[name][:600]
+                      for name in kept})
 
 
 def ctf_metadata_seeds() -> Iterator[bytes]:
-    small = ctf.one_class("enum : u8 { a, b = 2 ... 5 } tag; variant <tag> { u8 a; string b; } v; u8 n; u16 list[n][2];")
+    small = ctf.one_class("enum : u8 { a, b = 2 ... 5 } tag; variant <tag> { u8 a; string b; } v;"
+                          " u8 n; u16 list[n][2];")
     yield small.encode()
     yield ctf.metadata_packets(small, 200)
     yield ctf.fragments({"type": "event-record-class", "payload-field-class": ctf.structure(a="u8")}).encode()
@@ -243,14 +248,16 @@ def apitrace_seeds() -> Iterator[bytes]:
                 gzip.compress(data, 0, mtime=0), gzip.compress(data, mtime=0))
     # Large enough for blobs to be left in the file, and for restart points and copies to be stored.
     large = apitrace_data(blob=bytes(1_100_000))
-    yield from (gzip.compress(apitrace_data(blob=bytes(5000)), mtime=0), gzip.compress(large, mtime=0), compress_zstd(large))
+    yield from (gzip.compress(apitrace_data(blob=bytes(5000)), mtime=0),
+                gzip.compress(large, mtime=0), compress_zstd(large))
     yield from (files[""][:4000] for files in fixtures("apitrace"))
 
 
 POSITIONS = ["1.000003:", "[100.000000105]", "+1.5ms", "-2µs", " @0,000004 ", "12:30:01.5", "1970-01-01 00:01:40",
              "90%", "#9", "n12", "f1"]
-EXPRESSIONS = ['name == "sched_switch" && next_pid != 0 && cpu < 4', 'name =~ "^glDraw" || count > 1e0', 'comm ~ "c[a-z]*"',
-               "duration > 5us && arg1 == 1", "mode & 0x2 && !(usage == A)", "pDesc[0].Width >= 1024", "retval < 0",
+EXPRESSIONS = ['name == "sched_switch" && next_pid != 0 && cpu < 4', 'name =~ "^glDraw" || count > 1e0',
+               'comm ~ "c[a-z]*"', "duration > 5us && arg1 == 1", "mode & 0x2 && !(usage == A)", "* == 7",
+               "pDesc[0].Width >= 1024", "retval < 0",
                "time >= @0.000002 && depth <= 1 && frame != 1", 'function != "mix" || .name == \'x\'', "fparg1 == 0.5"]
 
 
