@@ -75,7 +75,7 @@ class Symbols(UftraceTest):
             "_ZN5words14Tally$LT$K$GT$3add17h0123456789abcdefE": "words::Tally<K>::add",
             "_RNvCsfLfy6EI15iL_5words4main": "words::main",
             "_RNvC1a1bINvC1a1bFGzzzzzzzzzz_EuE": "_RNvC1a1bINvC1a1bFGzzzzzzzzzz_EuE",
-            "_ZN1AcvT_IiEEv": "A::operator(cast)",
+            "_ZZN1AcvT_IiEEvE1x": "A::operator(cast)::x",
             (nested := "_ZN1Acv" + "T_I" * 40 + "i" + "E" * 41 + "v"): nested,
             "_Znot_a_name": "_Znot_a_name",
             "evil\x1b[2J": "evil\\x1b[2J",
