@@ -13,6 +13,7 @@ void expression_free(struct expression *expression);
 
 /* The built-in names, ended by NULL. */
 extern const char *const expression_builtins[];
+bool expression_is_builtin(const char *word);
 
 /* The event under test, and one thread's means to learn more about it. */
 struct subject {

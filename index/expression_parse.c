@@ -18,6 +18,15 @@ const char *const expression_builtins[] = {
 	"common_comm", "common_cpu", "tid",  "pid",	 "comm",  "cpu",   NULL,
 };
 
+bool expression_is_builtin(const char *word)
+{
+	const char *const *builtin = expression_builtins;
+
+	while (*builtin && strcmp(*builtin, word) != 0)
+		builtin++;
+	return *builtin;
+}
+
 struct parser {
 	const char *text, *at;
 	struct expression *expression;

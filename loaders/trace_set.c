@@ -218,6 +218,19 @@ void event_fields(const struct trace_set *set, const struct event *event, struct
 		trace->loader->fields(trace, event, sink);
 }
 
+size_t value_read(struct trace *trace, const struct value *value, uint64_t offset, void *into,
+		  size_t size)
+{
+	size = offset < value->size ? MIN(size, value->size - offset) : 0;
+	if (size && !value->bytes)
+		return trace->loader->read_blob
+			       ? trace->loader->read_blob(trace, value->integer, offset, into, size)
+			       : 0;
+	if (size)
+		memcpy(into, (const char *)value->bytes + offset, size);
+	return size;
+}
+
 /* Puts the trace's name, padded to the longest, before each line from byte @start on. */
 static void name_lines(const struct trace_set *set, const struct trace *trace, size_t start,
 		       struct text *out)

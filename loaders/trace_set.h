@@ -74,6 +74,10 @@ static inline uint32_t event_comm(const struct trace_set *set, const struct even
 void event_text(const struct trace_set *set, const struct event *event, struct text *out);
 void event_fields(const struct trace_set *set, const struct event *event, struct field_sink *sink);
 
+/* Reads part of a string or blob of an event of @trace, and returns how many bytes there were. */
+size_t value_read(struct trace *trace, const struct value *value, uint64_t offset, void *into,
+		  size_t size);
+
 /* Appends the `dump` layout of a run of events; with several traces, each line names its own. */
 void events_print(const struct trace_set *set, const struct event *events, size_t count,
 		  struct text *out);

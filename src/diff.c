@@ -1,6 +1,7 @@
 #include "index/diff.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "index/overview.h"
 #include "lib/humanize.h"
@@ -339,6 +340,9 @@ enum exit_status diff_run(const struct options *options)
 
 	if (status)
 		return status;
+	if (isatty(STDOUT_FILENO) && !options->values[OPTION_FORMAT] &&
+	    !options->values[OPTION_LIMIT])
+		return browse_sessions(&sessions[DIFF_OLD], &sessions[DIFF_NEW]);
 	print_comparison(sessions, options);
 	return close_sides(sessions, NULL);
 }

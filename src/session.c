@@ -190,6 +190,12 @@ static struct error *check_fields(struct session *session)
 	return error;
 }
 
+struct trace_set *session_hand_over(struct session *session)
+{
+	free_filter(session);
+	return session->set;
+}
+
 enum exit_status session_close(struct session *session, struct error *error)
 {
 	const struct catalog *catalog = session->set->catalog;

@@ -35,5 +35,8 @@ uint64_t session_find(struct session *session, const struct position *position, 
 /* Turns --from and --to into ordinals. */
 void session_find_range(struct session *session);
 
+/* Ends a session that has no index, and returns its traces, which stay open. */
+struct trace_set *session_hand_over(struct session *session);
+
 /* Reports the traces' problems, frees everything, and returns the exit status. */
 enum exit_status session_close(struct session *session, struct error *error);

@@ -1,0 +1,29 @@
+/* The bookmarks of one set of traces, kept in the user's state folder. */
+#pragma once
+
+#include "loaders/trace_set.h"
+
+struct bookmark {
+	uint64_t number;
+	int64_t time; /* finds the place again if the trace has changed, and with it the numbers */
+	char *label;
+};
+
+/* Zero is an empty one. */
+struct bookmarks {
+	char *path;		      /* NULL if there is nowhere to keep them */
+	ARRAY(struct bookmark) marks; /* by time, then number */
+};
+
+struct error *bookmarks_open(struct bookmarks *bookmarks, const struct trace_set *set);
+void bookmarks_free(struct bookmarks *bookmarks);
+
+const struct bookmark *bookmarks_find(const struct bookmarks *bookmarks, uint64_t number,
+				      int64_t time);
+
+/*
+ * Sets a bookmark or, with a NULL @label, removes it. The file is read again first, so that what
+ * another instance has added is kept. After an error the change holds until the program ends.
+ */
+struct error *bookmarks_change(struct bookmarks *bookmarks, uint64_t number, int64_t time,
+			       const char *label);

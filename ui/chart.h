@@ -1,0 +1,21 @@
+/* Draws the rows of a timeline. */
+#pragma once
+
+#include "ui/format.h"
+
+/* A bar of @width columns: an edge if it starts there, as much of @label as reads, and a fill. */
+void draw_bar(struct pen *pen, const char *name, const char *label, int32_t width, bool edge);
+
+/* Draws one row of a lane. The bar that holds column @selected, unless that is -1, stands out. */
+void draw_lane_row(struct browser *browser, struct pen *pen, const struct timeline *timeline,
+		   const struct lane *lane, uint32_t row, int32_t selected);
+
+/* Draws how many events there are in each column, the marks, the range, and the cursor at column
+ * @cursor. */
+void draw_density(struct browser *browser, struct pen *pen, const struct timeline *timeline,
+		  const struct lane *lane, int32_t cursor);
+
+void draw_ruler(const struct browser *browser, struct pen *pen, const struct timeline *timeline);
+
+/* The column that @time falls in, or -1 if it is not in view. */
+int32_t column_in_view(const struct timeline *timeline, int64_t time);

@@ -1,0 +1,175 @@
+#include "ui/format.h"
+
+#include <inttypes.h>
+
+#include "index/overview.h"
+#include "lib/humanize.h"
+#include "lib/i18n.h"
+#include "lib/number.h"
+#include "lib/sanitize.h"
+
+/* Marking stops here, far beyond the edge of any screen. */
+#define MOST_MARKED_BYTES 8192
+
+struct text *format_buffer(void)
+{
+	static struct text ring[FORMAT_RING];
+	static uint32_t next;
+	struct text *text = &ring[next++ % FORMAT_RING];
+
+	if (text->capacity > 1 << 20)
+		text_free(text);
+	text->length = 0;
+	return text;
+}
+
+const char *format_string(const char *format, ...)
+{
+	struct text *text = format_buffer();
+	va_list arguments;
+
+	va_start(arguments, format);
+
+	char *string = sanitize_vformat(format, arguments);
+
+	va_end(arguments);
+	text_string(text, string);
+	free(string);
+	return text_terminate(text);
+}
+
+const char *format_time(const struct browser *browser, int64_t time, bool precise)
+{
+	const struct trace_set *set = browser->set;
+	struct text *text = format_buffer();
+
+	if (browser->time_mode == TIME_ABSOLUTE) {
+		trace_set_time(set, time, text);
+		return text_terminate(text);
+	}
+	if (browser->time_mode == TIME_WALL_CLOCK) {
+		wall_clock_text(set, time, false, text);
+	} else {
+		text_char(text, '@');
+		trace_set_time(set, time - browser->progress.start, text);
+	}
+	if (!precise && set->clock == CLOCK_KIND_NANOSECONDS)
+		text->length -= 3;
+	return text_terminate(text);
+}
+
+const char *format_span(const struct browser *browser, int64_t length)
+{
+	struct text *text = format_buffer();
+
+	span_text(browser->set, length, text);
+	return text_terminate(text);
+}
+
+const char *format_short_span(const struct browser *browser, int64_t length)
+{
+	struct text *text = format_buffer();
+
+	short_span_text(browser->set, length, text);
+	return text_terminate(text);
+}
+
+static const char *format_with(void (*append)(struct text *text, uint64_t value), uint64_t value)
+{
+	struct text *text = format_buffer();
+
+	append(text, value);
+	return text_terminate(text);
+}
+
+const char *format_count(uint64_t count)
+{
+	return format_with(text_grouped, count);
+}
+
+const char *format_short_count(uint64_t count)
+{
+	return format_with(text_short_count, count);
+}
+
+const char *format_size(uint64_t bytes)
+{
+	return format_with(text_size, bytes);
+}
+
+const char *format_calls(uint64_t count)
+{
+	return format_string(P_("%s call", "%s calls", count), format_count(count));
+}
+
+const char *format_task(const struct browser *browser, uint32_t task, uint32_t comm)
+{
+	const struct task_summary *life = comm ? NULL : summary_task(&browser->whole.summary, task);
+	struct text *text = format_buffer();
+
+	catalog_task_label(browser->set->catalog, task, life ? life->status.comm : comm, text);
+	return text_terminate(text);
+}
+
+const char *format_name(const struct browser *browser, uint32_t name)
+{
+	return name ? catalog_name(browser->set->catalog, name)->text : "?";
+}
+
+enum style style_of_span(const struct browser *browser, int64_t length)
+{
+	if (browser->set->clock != CLOCK_KIND_NANOSECONDS || length < 1000000)
+		return STYLE_PLAIN;
+	return length < NANOSECONDS_PER_SECOND ? STYLE_MEDIUM : STYLE_SLOW;
+}
+
+void draw_marked(struct browser *browser, struct pen *pen, enum style style, const char *text,
+		 size_t length)
+{
+	const struct filters *filters = &browser->filters;
+	const bool grep_shows = !filters->filter.patterns[0].invert;
+	struct regex *regex = filters->search_regex ? filters->search_regex
+			      : grep_shows	    ? filters->filter.patterns[0].regex
+						    : NULL;
+	size_t at = 0, searched = MIN(length, MOST_MARKED_BYTES), bounds[2];
+
+	while (searched < length && (text[searched] & 0xc0) == 0x80)
+		searched++;
+	while (regex && pen_room(pen) > 0 &&
+	       regex_find(regex, filters->scratch, text, searched, at, bounds) && bounds[0] >= at &&
+	       bounds[1] > bounds[0]) {
+		pen_text(pen, style, text + at, bounds[0] - at);
+		pen_text(pen, STYLE_MATCH, text + bounds[0], bounds[1] - bounds[0]);
+		at = bounds[1];
+	}
+	if (at < length)
+		pen_text(pen, style, text + at, length - at);
+}
+
+void draw_name(struct browser *browser, struct pen *pen, uint32_t name)
+{
+	const char *text = format_name(browser, name);
+
+	draw_marked(browser, pen, style_of_name(STYLE_NAME, text), text, strlen(text));
+}
+
+void draw_notice(struct rect area, const char *text)
+{
+	struct pen pen = pen_in(area, area.height / 2);
+
+	pen_move_to(&pen, (area.width - string_width(text)) / 2);
+	pen_string(&pen, STYLE_FAINT, text);
+}
+
+void draw_waiting(const struct browser *browser, struct rect area, const struct job *job)
+{
+	if (job && job->was_cancelled)
+		draw_notice(area, format_string(_("Cancelled. %s starts again."),
+						action_key(ACTION_OPEN)));
+	else if (!job || !browser->progress.complete)
+		draw_notice(area, format_string(_("Waiting for the index: %" PRIu32 "%%"),
+						browser->progress.percent));
+	else
+		draw_notice(area, format_string(_("Reading the trace: %" PRIu32 "%%"),
+						(uint32_t)job->control.percent));
+}

@@ -1,0 +1,42 @@
+/* Values as the browser shows them. A returned string lasts until FORMAT_RING more have been made.
+ */
+#pragma once
+
+#include "ui/browser.h"
+
+#define FORMAT_RING 32
+#define SPAN_COLUMNS 10
+
+/* An empty buffer with that lifetime. */
+struct text *format_buffer(void);
+const char *format_string(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* In the chosen time mode. Relative times have nanoseconds only if @precise. */
+const char *format_time(const struct browser *browser, int64_t time, bool precise);
+const char *format_span(const struct browser *browser, int64_t length);
+const char *format_short_span(const struct browser *browser, int64_t length);
+const char *format_count(uint64_t count);
+const char *format_short_count(uint64_t count);
+const char *format_size(uint64_t bytes);
+
+/* "12,408 calls". */
+const char *format_calls(uint64_t count);
+
+/* With no @comm, under its last name. */
+const char *format_task(const struct browser *browser, uint32_t task, uint32_t comm);
+const char *format_name(const struct browser *browser, uint32_t name);
+
+enum style style_of_span(const struct browser *browser, int64_t length);
+
+/* Draws @text, with what the search and the filter's pattern match in it marked. */
+void draw_marked(struct browser *browser, struct pen *pen, enum style style, const char *text,
+		 size_t length);
+
+/* Draws a name in its colour, marked likewise. */
+void draw_name(struct browser *browser, struct pen *pen, uint32_t name);
+
+/* Draws @text in the middle of @area. */
+void draw_notice(struct rect area, const char *text);
+
+/* The same for a pane whose content @job is making, or was until it was cancelled. */
+void draw_waiting(const struct browser *browser, struct rect area, const struct job *job);

@@ -1,0 +1,119 @@
+#include "ui/layout.h"
+
+#include <curses.h>
+
+#include "ui/list.h"
+#include "ui/minimap.h"
+
+#define WIDE_COLUMNS 160
+#define TALL_LINES 32
+#define MOST_STRIP_LINES 16
+
+static struct rect take_top(struct rect *rest, int32_t height)
+{
+	const struct rect part = { rest->y, rest->x, CLAMP(height, 0, rest->height), rest->width };
+
+	rest->y += part.height;
+	rest->height -= part.height;
+	return part;
+}
+
+struct layout layout_of(const struct browser *browser)
+{
+	const struct pane *pane = browser_pane(browser);
+	const bool roomy = !browser->maximised && LINES >= 10;
+	const bool at_cursor =
+		pane->operations->lists_events || pane == browser->tabs[TAB_TIMELINE];
+	struct rect rest = { 0, 0, LINES, COLS };
+	struct layout layout = {
+		.bottom = { 0, 0, MIN(LINES, LINES >= 5 || browser->prompt.kind ? 2 : 1), COLS }
+	};
+
+	rest.height -= layout.bottom.height;
+	layout.bottom.y = rest.height;
+	layout.title = take_top(&rest, LINES >= 3);
+	layout.minimap = take_top(&rest, roomy);
+	layout.banner = take_top(&rest, LINES >= 8 && browser->set->catalog->problem_count >
+							      browser->problems_seen);
+	if (roomy && LINES >= TALL_LINES && pane->operations->lists_events &&
+	    !browser->previewing) {
+		layout.strip = take_top(&rest, MIN(rest.height * 3 / 10, MOST_STRIP_LINES));
+		take_top(&rest, 1);
+	}
+	if (roomy && COLS >= WIDE_COLUMNS && at_cursor) {
+		const int32_t width = COLS * 3 / 10;
+		struct rect side = { rest.y, COLS - width, rest.height, width };
+
+		rest.width -= width + 1;
+		/* Their titles continue the rule under the strip. */
+		side.y -= layout.strip.height > 0;
+		side.height += layout.strip.height > 0;
+		layout.tasks = take_top(&side, (int32_t)MIN(browser->whole.rows.count + 2,
+							    (size_t)side.height * 2 / 5));
+		layout.inspector = side;
+	}
+	layout.main = rest;
+	return layout;
+}
+
+void layout_place_panes(struct browser *browser)
+{
+	const struct layout layout = layout_of(browser);
+	struct pane *pane = browser_pane(browser);
+
+	browser->tabs[TAB_TIMELINE]->area = layout.strip;
+	browser->tabs[TAB_TASKS]->area = layout.tasks;
+	browser->side_inspector->area = layout.inspector;
+	pane->area = layout.main;
+	pane->browser = browser; /* both sides of a comparison share that pane */
+}
+
+static void draw_pane(struct pane *pane, struct rect area)
+{
+	if (area.height > 0 && area.width > 0)
+		pane->operations->draw(pane);
+}
+
+static void draw_panes(struct browser *browser, const struct layout *layout)
+{
+	if (layout->strip.height)
+		draw_title((struct rect){ layout->main.y - 1, 0, 1, COLS }, 0, "");
+	for (int32_t line = 0; layout->inspector.height && line < layout->main.height; line++) {
+		struct pen pen = pen_in(
+			(struct rect){ layout->main.y, layout->main.width, layout->main.height, 1 },
+			line);
+
+		pen_string(&pen, STYLE_FAINT, glyph(GLYPH_DIVIDER));
+	}
+	draw_pane(browser_pane(browser), layout->main);
+	draw_pane(browser->tabs[TAB_TIMELINE], layout->strip);
+	draw_pane(browser->tabs[TAB_TASKS], layout->tasks);
+	draw_pane(browser->side_inspector, layout->inspector);
+}
+
+void layout_draw(struct browser *browser)
+{
+	const struct layout layout = layout_of(browser);
+	struct pen detail = pen_in(layout.bottom, layout.bottom.height - 2),
+		   status = pen_in(layout.bottom, layout.bottom.height - 1);
+
+	layout_place_panes(browser);
+	attrset(A_NORMAL);
+	erase();
+	draw_panes(browser, &layout);
+	title_draw(browser, layout.title);
+	if (layout.minimap.height)
+		minimap_draw(browser, layout.minimap);
+	if (layout.banner.height)
+		banner_draw(browser, layout.banner);
+	if (browser->prompt.kind) {
+		const int32_t caret = prompt_draw(&browser->prompt, layout.bottom);
+
+		move(LINES - 1, MIN(caret, COLS - 1));
+	} else {
+		detail_draw(browser, &detail);
+		status_draw(browser, &status);
+	}
+	curs_set(browser->prompt.kind != NULL);
+	refresh();
+}

@@ -1,0 +1,232 @@
+#include "ui/list.h"
+
+#include "lib/i18n.h"
+#include "ui/filters.h"
+
+/* A blob has millions of rows, and a search through them would hold up the keys. */
+#define MOST_ROWS_SEARCHED 300000
+
+void *list_new(struct browser *browser, const struct pane_operations *operations, size_t size,
+	       void (*draw_row)(struct list *list, size_t row, struct pen *pen),
+	       int32_t heading_lines)
+{
+	struct list *list = pane_new(browser, operations, size);
+
+	list->draw_row = draw_row;
+	list->heading_lines = heading_lines;
+	return list;
+}
+
+static size_t page_of(const struct list *list)
+{
+	return (size_t)MAX(list->pane.area.height - list->heading_lines, 1);
+}
+
+void list_scroll(struct list *list)
+{
+	const size_t page = page_of(list);
+
+	list->cursor = list->count ? MIN(list->cursor, list->count - 1) : 0;
+	list->top = CLAMP(list->top, list->cursor - MIN(list->cursor, page - 1), list->cursor);
+	list->top = MIN(list->top, list->count - MIN(list->count, page));
+}
+
+void list_draw(struct list *list)
+{
+	const bool focused = browser_pane(list->pane.browser) == &list->pane;
+
+	list_scroll(list);
+	for (size_t row = list->top; row < MIN(list->count, list->top + page_of(list)); row++) {
+		struct pen pen =
+			pen_in(list->pane.area, list->heading_lines + (int32_t)(row - list->top));
+
+		pen.cover = focused && row == list->cursor ? STYLE_SELECTED : STYLE_PLAIN;
+		list->draw_row(list, row, &pen);
+		pen_finish(&pen);
+	}
+}
+
+void draw_title(struct rect area, int32_t line, const char *title)
+{
+	struct pen pen = pen_in(area, line);
+
+	pen_string(&pen, STYLE_FAINT, glyph(GLYPH_RULE));
+	if (*title)
+		pen_printf(&pen, STYLE_HEADING, " %s ", title);
+	pen_repeat(&pen, STYLE_FAINT, glyph(GLYPH_RULE), area.width);
+}
+
+void draw_heading(struct pen *pen, const char *heading, int32_t width, bool sorted)
+{
+	const char *text = sorted ? format_string("%s%s", glyph(GLYPH_SORTED), heading) : heading;
+
+	(width < 0 ? pen_left : pen_right)(pen, sorted ? STYLE_HEADING : STYLE_FAINT, text,
+					   abs(width));
+}
+
+void draw_hints(struct pen *pen, const struct hint *hints)
+{
+	for (; hints->action; hints++) {
+		if (string_width(action_key(hints->action)) + string_width(_(hints->word)) + 2 >
+		    pen_room(pen))
+			return;
+		pen_printf(pen, STYLE_STRONG, " %s", action_key(hints->action));
+		pen_printf(pen, STYLE_FAINT, " %s", _(hints->word));
+		pen_repeat(pen, STYLE_PLAIN, " ", 2);
+	}
+}
+
+static void capture_row(struct list *list, size_t row, struct text *out)
+{
+	struct pen pen = pen_capturing(out);
+
+	list->draw_row(list, row, &pen);
+}
+
+static bool row_matches(struct list *list, size_t row)
+{
+	const struct filters *filters = &list->pane.browser->filters;
+	struct text drawn = { 0 };
+
+	if (!list->search_text)
+		capture_row(list, row, &drawn);
+
+	const char *text =
+		list->search_text ? list->search_text(list, row) : text_terminate(&drawn);
+	const bool matches =
+		regex_matches(filters->search_regex, filters->scratch, text, strlen(text));
+
+	text_free(&drawn);
+	return matches;
+}
+
+static void search(struct list *list, bool backward)
+{
+	struct browser *browser = list->pane.browser;
+
+	for (size_t step = 1;
+	     browser->filters.search_regex && step <= MIN(list->count, MOST_ROWS_SEARCHED);
+	     step++) {
+		const size_t row =
+			(list->cursor + (backward ? list->count - step : step)) % list->count;
+
+		if (row_matches(list, row)) {
+			list->cursor = row;
+			return;
+		}
+	}
+	if (list->count > MOST_ROWS_SEARCHED && browser->filters.search_regex)
+		browser_say(browser, _("not found in the next %s rows"),
+			    format_count(MOST_ROWS_SEARCHED));
+	else
+		browser_complain(browser, filters_search_failure(browser));
+}
+
+bool list_act(struct pane *pane, enum action action)
+{
+	struct list *list = (struct list *)pane;
+	const size_t page = MAX(page_of(list) - 1, 1), last = list->count ? list->count - 1 : 0;
+
+	switch (action) {
+	case ACTION_DOWN:
+		list->cursor = MIN(list->cursor + 1, last);
+		return true;
+	case ACTION_UP:
+		list->cursor -= list->cursor > 0;
+		return true;
+	case ACTION_PAGE_DOWN:
+		list->cursor = MIN(list->cursor + page, last);
+		list->top += page;
+		return true;
+	case ACTION_PAGE_UP:
+		list->cursor -= MIN(list->cursor, page);
+		list->top -= MIN(list->top, page);
+		return true;
+	case ACTION_FIRST:
+	case ACTION_LAST:
+		list->cursor = action == ACTION_FIRST ? 0 : last;
+		return true;
+	case ACTION_SEARCH_NEXT:
+	case ACTION_SEARCH_PREVIOUS:
+		search(list, action == ACTION_SEARCH_PREVIOUS);
+		return true;
+	default:
+		return false;
+	}
+}
+
+bool list_mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
+{
+	struct list *list = (struct list *)pane;
+	const size_t row = list->top + (size_t)(y - list->heading_lines);
+
+	(void)x;
+	if (kind != INPUT_CLICK)
+		return false;
+	if (y < list->heading_lines || row >= list->count)
+		return true;
+
+	const bool again = row == list->cursor || browser_pane(pane->browser) != pane;
+
+	list->cursor = row;
+	if (again)
+		pane->operations->act(pane, ACTION_OPEN);
+	return true;
+}
+
+void list_copy(struct pane *pane, struct text *out)
+{
+	struct list *list = (struct list *)pane;
+
+	if (list->cursor < list->count)
+		capture_row(list, list->cursor, out);
+}
+
+void gathering_reset(struct gathering *gathering)
+{
+	job_cancel(&gathering->job);
+	gathering->version = 0;
+	gathering->ready = false;
+}
+
+enum gathered gathering_update(struct gathering *gathering, struct browser *browser,
+			       void (*run)(struct job *job))
+{
+	if (gathering->version != browser->selection_version) {
+		gathering_reset(gathering);
+		gathering->index = browser->index;
+		gathering->selection = browser_selection(browser);
+		gathering->version = browser->selection_version;
+		job_start(&browser->jobs, &gathering->job, run);
+	}
+	if (job_collect(&gathering->job)) {
+		gathering->ready = true;
+		return GATHERED_JUST_NOW;
+	}
+	return gathering->ready ? GATHERED_BEFORE : GATHERED_NOT_YET;
+}
+
+bool gathering_act(struct gathering *gathering, enum action action)
+{
+	if (gathering->ready || action != ACTION_OPEN)
+		return false;
+	if (gathering->job.was_cancelled)
+		gathering_reset(gathering);
+	return true;
+}
+
+const char *format_scope(struct browser *browser)
+{
+	const struct selection selection = browser_selection(browser);
+	struct text *text = format_buffer();
+
+	if (browser->range.state == RANGE_SET)
+		text_printf(text, _(", in the range of %s"),
+			    format_span(browser, time_between(browser->index, selection.from,
+							      selection.to)));
+	if (selection.filter.task != TASK_NONE)
+		text_printf(text, _(", only %s"), format_task(browser, selection.filter.task, 0));
+	if (filter_tests_events(&selection.filter))
+		text_string(text, _(", filtered"));
+	return text_terminate(text);
+}

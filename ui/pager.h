@@ -1,0 +1,40 @@
+/*
+ * Scrolls through rows that can only be stepped to, one from another, because there may be
+ * billions. It holds the selected row and the rows on screen, no more.
+ */
+#pragma once
+
+#include "ui/browser.h"
+
+struct row {
+	uint64_t ordinal;
+	uint32_t kind, task; /* the pane's own */
+};
+
+struct pager {
+	/* Replaces @row with the next or previous one. Leaves it alone unless the result is FOUND.
+	 */
+	enum found (*step)(struct pager *pager, struct row *row, bool backward);
+	/* Optional. How many lines are drawn above @top when it is the first row. */
+	int32_t (*lines_above)(struct pager *pager, const struct row *top);
+
+	struct row selected;
+	int32_t offset; /* how many rows are shown above it */
+	ARRAY(struct row) rows;
+	int32_t height;
+	bool incomplete; /* more rows may turn up */
+};
+
+static inline bool same_row(const struct row *a, const struct row *b)
+{
+	return a->ordinal == b->ordinal && a->kind == b->kind && a->task == b->task;
+}
+
+/* Selects @row. If it is on screen nothing scrolls; otherwise it goes to the upper middle. */
+void pager_select(struct pager *pager, struct row row);
+
+/* Fills `rows` for a pane of @height lines. */
+void pager_lay_out(struct pager *pager, int32_t height);
+
+/* Moves by a line or a page. Returns FOUND if it moved at all. */
+enum found pager_move(struct pager *pager, enum action action);

@@ -1,0 +1,531 @@
+/* The call tree: each call in order, with its arguments, result and duration. */
+#include <inttypes.h>
+
+#include "lib/i18n.h"
+#include "ui/event_row.h"
+#include "ui/filters.h"
+#include "ui/moves.h"
+#include "ui/tree.h"
+
+#define SIDEWAYS_STEP 16
+
+struct tree_pane {
+	struct pane pane;
+	struct pager pager;
+	struct tree_model model;
+	struct row_list above; /* the ancestors of the top row */
+	uint64_t followed;     /* where the cursor was when the selection last agreed with it */
+	uint64_t version;      /* of the filters then; 0 to look again */
+	int32_t sideways, first_line;
+};
+
+struct drawing {
+	struct tree_pane *tree;
+	struct browser *browser;
+	struct row_columns columns;
+	uint32_t base_depth; /* levels that are not worth indenting, since all rows share them */
+};
+
+static enum found step(struct pager *pager, struct row *row, bool backward)
+{
+	return tree_step(&CONTAINER_OF(pager, struct tree_pane, pager)->model, row, backward);
+}
+
+static int32_t lines_above(struct pager *pager, const struct row *top)
+{
+	struct tree_pane *tree = CONTAINER_OF(pager, struct tree_pane, pager);
+
+	tree_ancestors(&tree->model, top, &tree->above);
+	return (int32_t)MIN(tree->above.count, (size_t)MAX(pager->height / 3, 0));
+}
+
+static void follow_cursor(struct tree_pane *tree)
+{
+	const struct browser *browser = tree->pane.browser;
+	const bool in_a_call = tree->pager.selected.kind == ROW_EVENT;
+
+	if (tree_collect_loop(&tree->model) && in_a_call)
+		tree->version = 0;
+	if (tree->followed == browser->at && tree->version == browser->selection_version)
+		return;
+	pager_select(&tree->pager, tree_reveal(&tree->model, browser->at));
+	tree->followed = browser->at;
+	tree->version = browser->selection_version;
+}
+
+static void lead_cursor(struct tree_pane *tree)
+{
+	tree->followed = tree_event_of(&tree->model, &tree->pager.selected);
+	move_to(tree->pane.browser, tree->followed);
+}
+
+static void select_row(struct tree_pane *tree, struct row row)
+{
+	pager_select(&tree->pager, row);
+	lead_cursor(tree);
+}
+
+static void draw_fold_mark(const struct drawing *drawing, struct pen *pen, const struct row *row)
+{
+	pen_string(pen, STYLE_STRONG,
+		   glyph(tree_is_open(&drawing->tree->model, row) ? GLYPH_UNFOLDED : GLYPH_FOLDED));
+	pen_string(pen, STYLE_PLAIN, " ");
+}
+
+/* Keeps room for @note at the right end, if the row can spare it. */
+static int32_t reserve_note(struct pen *pen, const char **note)
+{
+	if (string_width(*note) + 24 > pen_room(pen))
+		*note = "";
+	return pen_reserve(pen, **note ? string_width(*note) + 2 : 0);
+}
+
+static void draw_note(struct pen *pen, int32_t right, const char *note)
+{
+	pen_release(pen, right);
+	if (*note)
+		pen_printf(pen, STYLE_FAINT, " %s", note);
+}
+
+static const char *format_tally(const struct task_tally *tally)
+{
+	const char *draws =
+		format_string(P_("%s draw", "%s draws", tally->draws), format_count(tally->draws));
+
+	return format_string("%s, %s%s%s", format_calls(tally->events), draws,
+			     tally->bytes ? ", " : "",
+			     tally->bytes ? format_size(tally->bytes) : "");
+}
+
+static void draw_frame_row(const struct drawing *drawing, struct pen *pen, const struct row *row)
+{
+	const struct frame_facts *frame = tree_frame_at(&drawing->tree->model, row->ordinal);
+
+	pen_string(pen, STYLE_PLAIN, " ");
+	draw_fold_mark(drawing, pen, row);
+	pen_printf(pen, STYLE_HEADING, _("frame %" PRIu64), frame->number);
+	pen_printf(pen, STYLE_FAINT, "   %s%s", format_tally(&frame->tally.all),
+		   frame->growing ? glyph(GLYPH_ELLIPSIS) : "");
+}
+
+static const char *describe_task(const struct drawing *drawing, const struct row *row)
+{
+	struct browser *browser = drawing->browser;
+	const struct task_summary *life = summary_task(&browser->whole.summary, row->task);
+
+	if (browser->set->has_frames) {
+		const struct task_tally *tally = tally_task(
+			&tree_frame_at(&drawing->tree->model, row->ordinal)->tally, row->task);
+
+		return tally ? format_tally(tally) : "";
+	}
+	if (browser->filters.grep || browser->filters.where) {
+		const uint64_t count = matches_of_task(browser->filters.shown, row->task);
+
+		return format_string(P_("%s event matches", "%s events match", count),
+				     format_count(count));
+	}
+	if (!life)
+		return "";
+
+	const char *size = life->calls ? format_calls(life->calls)
+				       : format_string(P_("%s event", "%s events", life->events),
+						       format_count(life->events));
+
+	if (browser->set->clock == CLOCK_KIND_NONE)
+		return size;
+	return format_string("%s, %s%s", size,
+			     format_span(browser, life->last_time - life->first_time),
+			     browser->progress.complete ? "" : glyph(GLYPH_ELLIPSIS));
+}
+
+static void draw_task_row(const struct drawing *drawing, struct pen *pen, const struct row *row)
+{
+	pen_string(pen, STYLE_PLAIN, drawing->browser->set->has_frames ? "   " : " ");
+	draw_fold_mark(drawing, pen, row);
+	pen_string(pen, STYLE_HEADING, format_task(drawing->browser, row->task, 0));
+	pen_printf(pen, STYLE_FAINT, "   %s", describe_task(drawing, row));
+}
+
+static void draw_indent(const struct drawing *drawing, struct pen *pen, uint32_t depth)
+{
+	const int32_t levels = (int32_t)(depth - MIN(depth, drawing->base_depth));
+	const int32_t most = pen->capture ? 0 : MAX(pen_room(pen) / 4, 2);
+
+	pen->skip = pen->capture ? 0 : drawing->tree->sideways;
+	for (int32_t level = 0; level < MIN(levels, most); level++) {
+		pen_string(pen, STYLE_FAINT, glyph(GLYPH_GUIDE));
+		pen_string(pen, STYLE_PLAIN, " ");
+	}
+	/* Where the indentation cannot tell the depth, a number does. */
+	if (!pen->capture && (levels > most || (drawing->base_depth && !levels)))
+		pen_printf(pen, STYLE_FAINT, "%" PRIu32 " ", depth);
+}
+
+static void draw_loop_row(const struct drawing *drawing, struct pen *pen, const struct row *row)
+{
+	struct browser *browser = drawing->browser;
+	const struct loop *loop = tree_loop_at(&drawing->tree->model, row->ordinal);
+	const struct event *first = cursor_get(&browser->cursor, row->ordinal);
+
+	if (!loop || !first)
+		return;
+	draw_columns(browser, pen, &drawing->columns, first, row->ordinal,
+		     &(struct call_facts){ .duration = loop->total });
+	draw_indent(drawing, pen, loop->depth);
+	draw_fold_mark(drawing, pen, row);
+	draw_name(browser, pen, loop->function);
+	pen_printf(pen, STYLE_STRONG, " %s%" PRIu64 "  ", glyph(GLYPH_TIMES), loop->calls);
+	pen_printf(pen, STYLE_FAINT, _("min %s  mean %s  max %s"),
+		   format_short_span(browser, loop->min),
+		   format_short_span(browser, loop->total / (int64_t)loop->calls),
+		   format_short_span(browser, loop->max));
+}
+
+static const char *note_for_call(const struct drawing *drawing, const struct row *row,
+				 const struct call_facts *facts)
+{
+	struct tree_model *model = &drawing->tree->model;
+	const struct loop *loop = tree_loop_at(model, row->ordinal);
+	struct tally tally = { 0 };
+	const char *note = "";
+
+	if (loop && loop_has_outlier(loop, row->ordinal))
+		return _("outlier");
+	if (drawing->browser->set->has_frames && facts->has_children &&
+	    facts->end != ORDINAL_NONE) {
+		tally_range(&tally, drawing->browser->index, row->ordinal + 1, facts->end);
+		note = tally_task(&tally, row->task) ? format_tally(tally_task(&tally, row->task))
+						     : "";
+		tally_free(&tally);
+	} else if (facts->descendants && !tree_is_open(model, row)) {
+		note = format_calls(facts->descendants);
+	}
+	return note;
+}
+
+static void draw_event_row(const struct drawing *drawing, struct pen *pen, const struct row *row)
+{
+	struct browser *browser = drawing->browser;
+	const struct call_facts facts = call_facts_at(browser, row->ordinal);
+	char *owned = xstrdup(note_for_call(drawing, row, &facts));
+	const char *note = owned;
+	const struct event *event = cursor_get(&browser->cursor, row->ordinal);
+
+	if (event) {
+		draw_columns(browser, pen, &drawing->columns, event, row->ordinal, &facts);
+		draw_indent(drawing, pen,
+			    event->depth + (event->kind == EVENT_EXIT &&
+					    !(event->flags & EVENT_UNPAIRED)));
+		if (facts.has_children)
+			draw_fold_mark(drawing, pen, row);
+		else
+			pen_printf(pen, STYLE_FAINT, "%s ",
+				   glyph(event_bounds_call(event) || event->flags & EVENT_WHOLE_CALL
+						 ? GLYPH_LEAF
+						 : GLYPH_EVENT));
+
+		const int32_t right = reserve_note(pen, &note);
+
+		draw_call(browser, pen, row->ordinal, &facts);
+		draw_note(pen, right, note);
+	}
+	free(owned);
+}
+
+static void draw_row(const struct drawing *drawing, struct pen *pen, const struct row *row)
+{
+	static void (*const drawers[])(const struct drawing *, struct pen *, const struct row *) = {
+		[ROW_FRAME] = draw_frame_row,
+		[ROW_TASK] = draw_task_row,
+		[ROW_LOOP] = draw_loop_row,
+		[ROW_EVENT] = draw_event_row,
+	};
+
+	drawers[row->kind](drawing, pen, row);
+	pen_finish(pen);
+}
+
+/* In steps of four levels, so that the rows do not slide sideways with every key. */
+static uint32_t choose_base_depth(const struct drawing *drawing)
+{
+	const struct pager *pager = &drawing->tree->pager;
+	const struct event *event = cursor_get(&drawing->browser->cursor, pager->selected.ordinal);
+	const uint32_t levels = (uint32_t)MAX(
+		(drawing->tree->pane.area.width - row_columns_width(&drawing->columns)) / 4, 4);
+	const uint32_t depth = event && pager->selected.kind >= ROW_LOOP ? event->depth : 0;
+
+	return depth < levels ? 0 : (depth - levels / 2) / 4 * 4;
+}
+
+/* The root always, and then the innermost of the others that fit. */
+static const struct row *ancestor_on_line(const struct tree_pane *tree, int32_t line)
+{
+	return &tree->above.items[line ? tree->above.count - (size_t)(tree->first_line - line) : 0];
+}
+
+static bool can_show_rows(struct browser *browser, struct rect area)
+{
+	const struct match_status status = browser->filters.shown
+						   ? matches_status(browser->filters.shown)
+						   : (struct match_status){ 0 };
+
+	if (browser->previewing || (!browser_event(browser) && !browser->progress.complete))
+		draw_waiting(browser, area, NULL);
+	else if (!browser_event(browser))
+		draw_notice(area, _("This trace has no events."));
+	else if ((browser->filters.grep || browser->filters.where) && !status.count &&
+		 !filters_show(browser, browser->at))
+		draw_notice(area, status.complete ? _("No event matches.")
+						  : _("No event matches so far."));
+	else
+		return true;
+	return false;
+}
+
+static void draw(struct pane *pane)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+	struct pager *pager = &tree->pager;
+	struct drawing drawing = { tree, pane->browser,
+				   row_columns_for(pane->browser, pane->area.width, false), 0 };
+
+	if (!can_show_rows(pane->browser, pane->area))
+		return;
+	follow_cursor(tree);
+	pager_lay_out(pager, pane->area.height);
+	pane->browser->wants_another_turn |= pager->incomplete;
+	tree->first_line = lines_above(pager, &pager->rows.items[0]);
+	drawing.base_depth = choose_base_depth(&drawing);
+	for (int32_t line = 0; line < tree->first_line + (int32_t)pager->rows.count; line++) {
+		const int32_t row = line - tree->first_line;
+		struct pen pen = pen_in(pane->area, line);
+
+		pen.cover = row == pager->offset ? STYLE_SELECTED : STYLE_PLAIN;
+		/* A rule under the ancestors says that rows are missing between them and the rest.
+		 */
+		pen.underline = row == -1;
+		draw_row(&drawing, &pen,
+			 row < 0 ? ancestor_on_line(tree, line) : &pager->rows.items[row]);
+	}
+}
+
+static bool can_fold(struct tree_pane *tree, const struct row *row)
+{
+	return row->kind != ROW_EVENT ||
+	       call_facts_at(tree->pane.browser, row->ordinal).has_children;
+}
+
+/* A call in a loop has the loop's row for its parent. */
+static bool find_parent_row(struct tree_pane *tree, struct row *parent, bool loops_too)
+{
+	const struct row *row = &tree->pager.selected;
+	const struct loop *loop = loops_too && row->kind == ROW_EVENT
+					  ? tree_loop_at(&tree->model, row->ordinal)
+					  : NULL;
+	struct row_list ancestors = { 0 };
+
+	tree_ancestors(&tree->model, row, &ancestors);
+	if (loop)
+		*ARRAY_ADD(&ancestors) = (struct row){ loop->first, ROW_LOOP, loop->task };
+	if (ancestors.count)
+		*parent = ancestors.items[ancestors.count - 1];
+	free(ancestors.items);
+	return ancestors.count;
+}
+
+/* On a row with nothing to fold, goes to the parent and, with @parent_too, folds that. */
+static void fold(struct tree_pane *tree, bool parent_too)
+{
+	struct row row = tree->pager.selected;
+
+	if (can_fold(tree, &row) && tree_is_open(&tree->model, &row)) {
+		tree_set_open(&tree->model, &row, false);
+	} else if (find_parent_row(tree, &row, true)) {
+		if (parent_too)
+			tree_set_open(&tree->model, &row, false);
+		select_row(tree, row);
+	}
+}
+
+/* The first press leaves the cursor's root open, with its outermost calls; the next folds that too.
+ */
+static void fold_all(struct tree_pane *tree)
+{
+	struct row_list line = { 0 };
+	const bool roots_too = !tree->model.calls_open;
+
+	tree_ancestors(&tree->model, &tree->pager.selected, &line);
+	*ARRAY_ADD(&line) = tree->pager.selected;
+	tree_set_all_open(&tree->model, false, false);
+
+	struct row row = line.items[!roots_too && line.count > 1];
+	const struct loop *loop =
+		row.kind == ROW_EVENT ? tree_loop_at(&tree->model, row.ordinal) : NULL;
+
+	if (!roots_too && line.count > 1)
+		tree_set_open(&tree->model, &line.items[0], true);
+	if (loop && !loop_has_outlier(loop, row.ordinal))
+		row = (struct row){ loop->first, ROW_LOOP, loop->task };
+	select_row(tree, row);
+	free(line.items);
+}
+
+static void move_by_rows(struct tree_pane *tree, enum action action)
+{
+	const enum found found = pager_move(&tree->pager, action);
+
+	if (found == FOUND)
+		lead_cursor(tree);
+	else if (found == FOUND_PENDING)
+		retry_later(tree->pane.browser, action);
+}
+
+static void move_to_edge(struct tree_pane *tree, enum action action)
+{
+	struct row row;
+	const enum found found = tree_edge(&tree->model, &row, action == ACTION_LAST);
+
+	if (found == FOUND_PENDING) {
+		retry_later(tree->pane.browser, action);
+	} else if (found == FOUND) {
+		jump_to(tree->pane.browser, tree_event_of(&tree->model, &row));
+		select_row(tree, row);
+	}
+}
+
+/* Headings have no siblings in the trace, so theirs are the next headings of the same kind. */
+static bool move_to_next_heading(struct tree_pane *tree, bool backward)
+{
+	struct row row = tree->pager.selected;
+
+	if (row.kind >= ROW_LOOP)
+		return false;
+	if (tree_next_heading(&tree->model, &row, backward) == FOUND)
+		select_row(tree, row);
+	return true;
+}
+
+static bool act_on_folds(struct tree_pane *tree, enum action action)
+{
+	struct tree_model *model = &tree->model;
+	const struct row *row = &tree->pager.selected;
+
+	if (action == ACTION_FOLD || action == ACTION_LEFT)
+		fold(tree, action == ACTION_FOLD);
+	else if (action == ACTION_RIGHT && tree_is_open(model, row) && can_fold(tree, row))
+		move_by_rows(tree, ACTION_DOWN);
+	else if (action == ACTION_UNFOLD || action == ACTION_RIGHT)
+		tree_set_open(model, row, true);
+	else if (action == ACTION_OPEN && row->kind != ROW_EVENT)
+		tree_set_open(model, row, !tree_is_open(model, row));
+	else if (action == ACTION_FOLD_ALL)
+		fold_all(tree);
+	else if (action == ACTION_UNFOLD_ALL)
+		tree_set_all_open(model, true, true);
+	else
+		return false;
+	return true;
+}
+
+static bool act(struct pane *pane, enum action action)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+	struct browser *browser = pane->browser;
+	struct row parent;
+
+	if (browser->previewing || !browser_event(browser))
+		return false;
+	follow_cursor(tree);
+	switch (action) {
+	case ACTION_DOWN:
+	case ACTION_UP:
+	case ACTION_PAGE_DOWN:
+	case ACTION_PAGE_UP:
+		move_by_rows(tree, action);
+		return true;
+	case ACTION_FIRST:
+	case ACTION_LAST:
+		move_to_edge(tree, action);
+		return true;
+	case ACTION_PARENT:
+		if (find_parent_row(tree, &parent, false) &&
+		    jump_to(browser, tree_event_of(&tree->model, &parent)))
+			select_row(tree, parent);
+		return true;
+	case ACTION_PREVIOUS_SIBLING:
+	case ACTION_NEXT_SIBLING:
+		return move_to_next_heading(tree, action == ACTION_PREVIOUS_SIBLING);
+	case ACTION_PAN_LEFT:
+	case ACTION_PAN_RIGHT:
+		tree->sideways = MAX(tree->sideways + (action == ACTION_PAN_LEFT ? -SIDEWAYS_STEP
+										 : SIDEWAYS_STEP),
+				     0);
+		return true;
+	case ACTION_LOOPS:
+		browser->fold_loops = !browser->fold_loops;
+		tree->version = 0;
+		browser_say(browser, "%s",
+			    browser->fold_loops ? _("loops are folded")
+						: _("loops are shown call by call"));
+		return true;
+	default:
+		return act_on_folds(tree, action);
+	}
+}
+
+static bool mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+	const int32_t row = y - tree->first_line;
+
+	(void)x;
+	if (kind != INPUT_CLICK || pane->browser->previewing ||
+	    row >= (int32_t)tree->pager.rows.count)
+		return false;
+	if (row != tree->pager.offset)
+		select_row(tree,
+			   row < 0 ? *ancestor_on_line(tree, y) : tree->pager.rows.items[row]);
+	else if (can_fold(tree, &tree->pager.selected))
+		tree_set_open(&tree->model, &tree->pager.selected,
+			      !tree_is_open(&tree->model, &tree->pager.selected));
+	else
+		browser_push(pane->browser, inspector_pane_new(pane->browser, false));
+	return true;
+}
+
+static void copy(struct pane *pane, struct text *out)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+	struct pen pen = pen_capturing(out);
+
+	if (pane->browser->previewing || !browser_event(pane->browser))
+		return;
+	follow_cursor(tree);
+	draw_row(&(struct drawing){ tree, pane->browser,
+				    row_columns_for(pane->browser, INT16_MAX, false), 0 },
+		 &pen, &tree->pager.selected);
+}
+
+static void free_members(struct pane *pane)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+
+	tree_free_model(&tree->model);
+	free(tree->pager.rows.items);
+	free(tree->above.items);
+}
+
+struct pane *tree_pane_new(struct browser *browser)
+{
+	static const struct pane_operations operations = { draw,	 act,
+							   free_members, .mouse = mouse,
+							   .copy = copy, .lists_events = true };
+	struct tree_pane *tree = pane_new(browser, &operations, sizeof(*tree));
+
+	tree->pager.step = step;
+	tree->pager.lines_above = lines_above;
+	tree->model.browser = browser;
+	tree->model.calls_open = true;
+	return &tree->pane;
+}

@@ -1,0 +1,102 @@
+/* Finds the loops among the rows on screen: small ones at once, long ones in the background. */
+#include "ui/tree.h"
+
+#define SLICES_AT_ONCE 2
+#define MOST_NOT_LOOPS 50000
+
+bool loop_has_outlier(const struct loop *loop, uint64_t ordinal)
+{
+	for (uint32_t i = 0; i < loop->outlier_count; i++) {
+		if (loop->outliers[i] == ordinal)
+			return true;
+	}
+	return false;
+}
+
+static const struct loop *keep(struct tree_model *tree, uint64_t ordinal, enum loop_answer answer,
+			       const struct loop *loop)
+{
+	if (answer == LOOP_FOUND) {
+		struct loop *kept = &tree->loops[tree->loop_count++ % LOOPS_KEPT];
+
+		*kept = *loop;
+		return kept;
+	}
+	if (tree->not_loops.count >= MOST_NOT_LOOPS)
+		map_clear(&tree->not_loops);
+	map_set(&tree->not_loops, ordinal, (uint64_t)answer);
+	return NULL;
+}
+
+static void run_survey(struct job *job)
+{
+	struct tree_model *tree = CONTAINER_OF(job, struct tree_model, survey.job);
+	struct cursor cursor = { .index = tree->survey.index };
+
+	tree->survey.answer = find_loop(&cursor, tree->survey.ordinal, UINT64_MAX, &job->control,
+					&tree->survey.loop);
+	cursor_release(&cursor);
+}
+
+bool tree_collect_loop(struct tree_model *tree)
+{
+	return job_collect(&tree->survey.job) &&
+	       keep(tree, tree->survey.ordinal, tree->survey.answer, &tree->survey.loop);
+}
+
+static void start_survey(struct tree_model *tree, uint64_t ordinal)
+{
+	struct browser *browser = tree->browser;
+
+	if (job_is_out(&tree->survey.job) || !browser->progress.complete)
+		return;
+	tree->survey.job.quiet = true;
+	tree->survey.index = browser->index;
+	tree->survey.ordinal = ordinal;
+	job_start(&browser->jobs, &tree->survey.job, run_survey);
+}
+
+/* Whether the call is a sibling of the one last left to a survey, which will answer for both. */
+static bool awaits_survey(const struct tree_model *tree, const struct event *entry)
+{
+	return tree->unsettled.function == entry->function && tree->unsettled.task == entry->task &&
+	       tree->unsettled.depth == entry->depth &&
+	       (job_is_out(&tree->survey.job) || !tree->browser->progress.complete);
+}
+
+const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal)
+{
+	struct browser *browser = tree->browser;
+	const struct event *entry = cursor_get(&browser->cursor, ordinal);
+	struct loop loop;
+
+	if (!browser->fold_loops || browser->set->clock == CLOCK_KIND_NONE ||
+	    filter_tests_events(&browser->filters.filter) || !entry || entry->kind != EVENT_ENTER)
+		return NULL;
+	for (size_t i = 0; i < MIN(tree->loop_count, LOOPS_KEPT); i++) {
+		const struct loop *known = &tree->loops[i];
+
+		if (known->task == entry->task && known->depth == entry->depth &&
+		    ordinal >= known->first && ordinal <= known->last)
+			return known;
+	}
+	if (entry->flags & EVENT_WAIT || awaits_survey(tree, entry))
+		return NULL;
+
+	const struct event call = *entry;
+	enum loop_answer answer = (enum loop_answer)map_get(&tree->not_loops, ordinal);
+
+	if (answer == LOOP_FOUND) {
+		answer = find_loop(&browser->cursor, ordinal, SLICES_AT_ONCE, NULL, &loop);
+
+		const struct loop *found = keep(tree, ordinal, answer, &loop);
+
+		if (found)
+			return found;
+	}
+	if (answer == LOOP_UNKNOWN) {
+		tree->unsettled = call;
+		start_survey(tree, ordinal);
+	}
+	return NULL;
+}

@@ -1,0 +1,98 @@
+#include "ui/user_file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "lib/input.h"
+#include "lib/paths.h"
+#include "lib/reader.h"
+#include "lib/sanitize.h"
+
+/* Windows editors save UTF-16 with a byte-order mark. */
+static void take_text(struct text *out, const struct block *block)
+{
+	const uint16_t mark = block->size >= 2 ? load_u16(block->data, false) : 0;
+	const size_t skip = block->size >= 3 && !memcmp(block->data, "\xef\xbb\xbf", 3) ? 3 : 0;
+
+	if (mark != 0xfeff && mark != 0xfffe) {
+		text_append(out, block->data + skip, block->size - skip);
+		return;
+	}
+	for (size_t at = 2; at + 2 <= block->size; at += 2)
+		utf8_append(out, load_u16(block->data + at, mark == 0xfffe));
+}
+
+static void split(struct lines *lines)
+{
+	text_terminate(&lines->storage);
+
+	char *at = lines->storage.data;
+
+	for (const char *end = at + lines->storage.length; at < end;) {
+		char *stop = at + strcspn(at, "\r\n");
+
+		*ARRAY_ADD(&lines->lines) = at;
+		at = stop + 1 + (stop[0] == '\r' && stop[1] == '\n');
+		*stop = '\0';
+	}
+}
+
+struct error *lines_read(struct lines *lines, const char *path)
+{
+	struct inputs inputs;
+	struct input *input;
+	struct block *block = NULL;
+
+	if (!path ||
+	    (access(path, F_OK) && (errno == ENOENT || errno == ENOTDIR || errno == EACCES)))
+		return NULL;
+	inputs_init(&inputs);
+
+	struct error *error = inputs_add(&inputs, path, &input);
+
+	if (!error)
+		error = input_read_all(input, &block);
+	if (block) {
+		take_text(&lines->storage, block);
+		split(lines);
+	}
+	block_unref(block);
+	inputs_free(&inputs);
+	return error;
+}
+
+void lines_free(struct lines *lines)
+{
+	free(lines->lines.items);
+	text_free(&lines->storage);
+	*lines = (struct lines){ 0 };
+}
+
+char *state_path(const char *name)
+{
+	char *folder = user_folder("XDG_STATE_HOME", ".local/state");
+	char *path = folder ? xasprintf("%s/%s", folder, name) : NULL;
+
+	free(folder);
+	return path;
+}
+
+struct error *user_file_write(const char *path, const struct text *text)
+{
+	char *folder = xstrndup(path, (size_t)(strrchr(path, '/') - path));
+	char *temporary = xasprintf("%s.XXXXXX", path);
+	const int file = make_folders(folder) ? mkstemp(temporary) : -1;
+	const bool written = file >= 0 &&
+			     write(file, text->data, text->length) == (ssize_t)text->length &&
+			     !rename(temporary, path);
+	struct error *error = written ? NULL : error_from_errno(path);
+
+	if (file >= 0)
+		close(file);
+	if (file >= 0 && !written)
+		unlink(temporary);
+	free(folder);
+	free(temporary);
+	return error;
+}
