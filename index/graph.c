@@ -173,7 +173,7 @@ static void link_nodes(struct graph *graph, const struct trace_set *set)
 	size_t count = 0;
 
 	for (uint32_t i = (uint32_t)graph->nodes.count - 1; i > GRAPH_ROOT; i--) {
-		if (!nodes[i].calls && !leads_on[i])
+		if (!nodes[i].calls && !leads_on[i] && !nodes[i].truncated)
 			continue;
 		order[count++] = i;
 		leads_on[nodes[i].parent] = true;

@@ -38,8 +38,6 @@ void draw_bar(struct pen *pen, const char *name, const char *label, int32_t widt
 static const char *name_of_cell(struct browser *browser, const struct lane *lane,
 				const struct cell *cell)
 {
-	if (cell->id == CELL_NO_ID)
-		return "";
 	if (lane->kind == LANE_FRAMES)
 		return format_string("f%" PRIu64, cell->id);
 	if (lane->kind == LANE_CPU)
@@ -78,8 +76,8 @@ static void draw_state(struct pen *pen, const struct cell *cell, int32_t width)
 	pen_repeat(pen, style_of_state((uint8_t)cell->id), glyph(shape), width);
 }
 
-static void draw_narrow(struct browser *browser, struct pen *pen, const struct lane *lane,
-			const struct cell *cell)
+/* One quiet colour: a hue for each of many short calls would be noise. */
+static void draw_narrow(struct pen *pen, const struct lane *lane, const struct cell *cell)
 {
 	enum style style = STYLE_TIME;
 
@@ -87,16 +85,15 @@ static void draw_narrow(struct browser *browser, struct pen *pen, const struct l
 		style = STYLE_RUNNING;
 	else if (cell->flags & CELL_WAIT)
 		style = STYLE_FAINT;
-	else if (cell->id != CELL_NO_ID && lane->kind != LANE_FRAMES)
-		style = style_of_name(STYLE_NAME, name_of_cell(browser, lane, cell));
+
 	if (cell->flags & CELL_GAP)
 		pen_string(pen, STYLE_WARNING, glyph(GLYPH_GAP));
 	else if (cell->flags & CELL_MATCH)
 		pen_string(pen, STYLE_MATCH, glyph(GLYPH_MATCH));
 	else if (cell->amount <= 0 && cell->flags & CELL_POINT)
 		pen_string(pen, STYLE_FAINT, glyph(GLYPH_EVENT));
-	else /* never a full block, which would pass for one long bar */
-		pen_string(pen, style, level_glyph(MIN(cell->amount, 0.85)));
+	else
+		pen_string(pen, style, level_glyph(cell->amount));
 }
 
 static bool continues_bar(const struct cell *first, const struct cell *cell)
@@ -122,7 +119,7 @@ void draw_lane_row(struct browser *browser, struct pen *pen, const struct timeli
 		pen->cover = selected >= column && selected < end ? STYLE_SELECTED : STYLE_PLAIN;
 		pen->underline = matches && cell->flags & CELL_SOLID;
 		if (!(cell->flags & CELL_SOLID))
-			draw_narrow(browser, pen, lane, cell);
+			draw_narrow(pen, lane, cell);
 		else if (lane->kind == LANE_STATES)
 			draw_state(pen, cell, end - column);
 		else
@@ -157,7 +154,7 @@ void draw_density(struct browser *browser, struct pen *pen, const struct timelin
 			pen_string(pen, STYLE_MEDIUM, glyph(GLYPH_MATCH));
 		else
 			pen_string(pen, in_range ? STYLE_RANGE : STYLE_TIME,
-				   level_glyph(sqrt(cell->amount / most) * 0.85));
+				   level_glyph(sqrt(cell->amount / most)));
 	}
 }
 

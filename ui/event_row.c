@@ -9,7 +9,7 @@
 #define MOST_SOURCE_COLUMNS 12
 #define TASKS_MEASURED 512
 
-static int32_t task_columns(const struct browser *browser)
+int32_t task_label_width(const struct browser *browser)
 {
 	int32_t width = 0;
 
@@ -21,7 +21,7 @@ static int32_t task_columns(const struct browser *browser)
 
 		width = MAX(width, own);
 	}
-	return MAX(width, 8);
+	return MAX(width, 9);
 }
 
 struct row_columns row_columns_for(const struct browser *browser, int32_t width, bool with_task)
@@ -45,7 +45,7 @@ struct row_columns row_columns_for(const struct browser *browser, int32_t width,
 				     MIN(string_width(trace_short_name(set->members[i].trace)),
 					 MIN(MOST_SOURCE_COLUMNS, width / 12)));
 	if (with_task && browser->whole.rows.count > 1)
-		columns.task = MIN(task_columns(browser), MIN(MOST_TASK_COLUMNS, width / 5));
+		columns.task = MIN(task_label_width(browser), MIN(MOST_TASK_COLUMNS, width / 5));
 	if (with_task && whole->cpus.count && (width >= 120 || !set->opens_on_calls))
 		columns.cpu =
 			(int32_t)decimal_length(whole->cpus.items[whole->cpus.count - 1].cpu) + 2;

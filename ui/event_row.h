@@ -9,6 +9,9 @@ struct row_columns {
 	bool precise;
 };
 
+/* How wide the longest label of a task is. */
+int32_t task_label_width(const struct browser *browser);
+
 /* Picks the columns that fit in @width. A tree needs no task and no CPU. */
 struct row_columns row_columns_for(const struct browser *browser, int32_t width, bool with_task);
 

@@ -111,6 +111,15 @@ const char *format_task(const struct browser *browser, uint32_t task, uint32_t c
 	return text_terminate(text);
 }
 
+const char *format_task_heading(const struct browser *browser, uint32_t task, uint32_t comm)
+{
+	const struct task_key *key = &catalog_task(browser->set->catalog, task)->key;
+	const char *label = format_task(browser, task, comm);
+
+	return key->kind == TASK_IDLE ? format_string("%s [%" PRId64 "]", label, key->number)
+				      : label;
+}
+
 const char *format_name(const struct browser *browser, uint32_t name)
 {
 	return name ? catalog_name(browser->set->catalog, name)->text : "?";

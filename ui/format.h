@@ -24,6 +24,9 @@ const char *format_calls(uint64_t count);
 
 /* With no @comm, under its last name. */
 const char *format_task(const struct browser *browser, uint32_t task, uint32_t comm);
+/* The same where no column tells the CPU: each CPU has an idle task, and they all read alike. */
+const char *format_task_heading(const struct browser *browser, uint32_t task, uint32_t comm);
+
 const char *format_name(const struct browser *browser, uint32_t name);
 
 enum style style_of_span(const struct browser *browser, int64_t length);

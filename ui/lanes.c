@@ -31,7 +31,8 @@ void lane_plan_survey(struct lane_plan *plan, struct browser *browser, int64_t s
 		const struct task_summary *life = summary_task(&browser->whole.summary, task);
 		const bool running = track->status.state == STATE_RUNNING ||
 				     track->status.state == STATE_RUNNABLE;
-		const bool alive = life && (life->last >= from || !browser->progress.complete);
+		const bool alive =
+			track->seen && life && (life->last >= from || !browser->progress.complete);
 
 		/* A task that runs through the view with no event is worth a lane, stack or not. */
 		*ARRAY_ADD(&plan->heights) = !alive ? 0

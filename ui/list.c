@@ -27,6 +27,9 @@ void list_scroll(struct list *list)
 	const size_t page = page_of(list);
 
 	list->cursor = list->count ? MIN(list->cursor, list->count - 1) : 0;
+	/* After a jump, show what is around the row too. */
+	if (list->cursor + 1 < list->top || list->cursor > list->top + page)
+		list->top = list->cursor - MIN(list->cursor, page * 2 / 5);
 	list->top = CLAMP(list->top, list->cursor - MIN(list->cursor, page - 1), list->cursor);
 	list->top = MIN(list->top, list->count - MIN(list->count, page));
 }

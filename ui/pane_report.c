@@ -82,7 +82,7 @@ static void draw_histogram(struct pen *pen, const struct name_totals *totals, ui
 		most = MAX(most, counts[(bucket - first) / group]);
 	}
 	for (uint32_t column = 0; column * group < end - first; column++)
-		pen_string(pen, STYLE_TIME, level_glyph(counts[column] / most * 0.85));
+		pen_string(pen, STYLE_TIME, level_glyph(counts[column] / most));
 }
 
 static const char *format_rate(const struct report_pane *pane, const struct name_totals *totals)

@@ -66,10 +66,10 @@ static void draw_task(struct stacks_pane *pane, const struct task_moment *task, 
 {
 	struct browser *browser = pane->list.pane.browser;
 	const struct task_status *status = &task->status;
-	const char *label =
-		format_task(browser, task->task,
-			    status->comm ? status->comm
-					 : catalog_task(browser->set->catalog, task->task)->comm);
+	const char *label = format_task_heading(
+		browser, task->task,
+		status->comm ? status->comm
+			     : catalog_task(browser->set->catalog, task->task)->comm);
 
 	pen_printf(pen, STYLE_HEADING, " %s  ", label);
 	if (!status->state)

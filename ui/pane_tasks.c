@@ -152,7 +152,7 @@ static void draw_row(struct list *list, size_t row, struct pen *pen)
 	const struct event *event = browser_event(browser);
 	const bool under_process =
 		!tasks->order && task->pid != task->tid && row && task[-1].pid == task->pid;
-	const char *label = format_task(browser, task->task, task->comm);
+	const char *label = format_task_heading(browser, task->task, task->comm);
 
 	pen_string(pen, STYLE_CURSOR,
 		   event && event->task == task->task && !pen->capture ? glyph(GLYPH_FOLDED) : " ");
@@ -168,6 +168,7 @@ static void draw_row(struct list *list, size_t row, struct pen *pen)
 					  : STYLE_PLAIN,
 				  format_figure(browser, task, column), columns[column].width);
 	}
+	pen_repeat(pen, STYLE_PLAIN, " ", 1);
 	if (!pen->capture && row - tasks->activity_top < tasks->activity.lanes.count)
 		draw_density(browser, pen, &tasks->activity,
 			     &tasks->activity.lanes.items[row - tasks->activity_top], -1);
@@ -189,7 +190,7 @@ static void draw(struct pane *pane)
 				 format_string(P_("%s task", "%s tasks", tasks->list.count),
 					       format_count(tasks->list.count)),
 				 browser->range.state == RANGE_SET ? _(", in the range") : ""));
-	tasks->name_width = CLAMP(pane->area.width / 3 - 2, 18, 28);
+	tasks->name_width = CLAMP(pane->area.width / 3 - 4, 18, 28);
 	tasks->last_column = pane->area.width < 70 ? COLUMN_SPAN : COLUMN_COUNT;
 	pen_string(&pen, STYLE_PLAIN, " ");
 	for (enum column column = 0; column < COLUMN_COUNT; column++) {
@@ -198,6 +199,7 @@ static void draw(struct pane *pane)
 				     column ? columns[column].width : -tasks->name_width,
 				     column && column == tasks->order);
 	}
+	pen_repeat(&pen, STYLE_PLAIN, " ", 1);
 	list_scroll(&tasks->list);
 	refresh_activity(tasks, pen_room(&pen) - 1);
 	if (tasks->activity.columns)

@@ -3,6 +3,7 @@
 
 #include "lib/i18n.h"
 #include "ui/chart.h"
+#include "ui/event_row.h"
 #include "ui/lanes.h"
 #include "ui/minimap.h"
 #include "ui/moves.h"
@@ -114,7 +115,7 @@ static void prepare(struct timeline_pane *view)
 	struct timeline *timeline = &view->timeline;
 	const int32_t height = MAX(view->pane.area.height - HEADING_LINES, 1);
 
-	view->label_width = CLAMP(view->pane.area.width / 7, 1, 22) + 3;
+	view->label_width = MIN(task_label_width(browser), MIN(view->pane.area.width / 5, 22)) + 2;
 	follow_cursor(view);
 
 	const struct picture picture = picture_of(view);
@@ -173,7 +174,7 @@ static const char *label_of(struct browser *browser, const struct lane *lane, ui
 	if (lane->kind == LANE_CPU)
 		return format_string(_("CPU %" PRIu32), lane->id);
 	if (!row && !after_states)
-		return format_task(browser, lane->id, 0);
+		return format_task_heading(browser, lane->id, 0);
 	return lane->depth && row == !after_states
 		       ? format_string(_(" depth %" PRIu32), lane->depth + row)
 		       : "";

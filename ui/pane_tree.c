@@ -143,7 +143,7 @@ static void draw_task_row(const struct drawing *drawing, struct pen *pen, const 
 {
 	pen_string(pen, STYLE_PLAIN, drawing->browser->set->has_frames ? "   " : " ");
 	draw_fold_mark(drawing, pen, row);
-	pen_string(pen, STYLE_HEADING, format_task(drawing->browser, row->task, 0));
+	pen_string(pen, STYLE_HEADING, format_task_heading(drawing->browser, row->task, 0));
 	pen_printf(pen, STYLE_FAINT, "   %s", describe_task(drawing, row));
 }
 

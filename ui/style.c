@@ -219,10 +219,10 @@ const char *glyph(enum glyph glyph)
 
 const char *level_glyph(double share)
 {
-	static const char *const levels[][9] = {
-		{ " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
-		{ " ", "_", "_", ".", ":", ":", "=", "%", "#" },
+	static const char *const levels[][7] = {
+		{ " ", "▁", "▂", "▃", "▄", "▅", "▆" },
+		{ " ", "_", "_", ".", ":", "=", "%" },
 	};
 
-	return levels[ascii_only][share > 0 ? (uint32_t)MIN(ceil(share * 8), 8) : 0];
+	return levels[ascii_only][share > 0 ? (uint32_t)MIN(ceil(share * 6), 6) : 0];
 }

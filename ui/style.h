@@ -76,5 +76,5 @@ enum style style_of_state(uint8_t state);
 
 const char *glyph(enum glyph glyph);
 
-/* A bar as high as @share of a cell: blank at 0, and never blank above it. */
+/* A bar for @share of 1: blank only at 0, and never so high that it joins the row above. */
 const char *level_glyph(double share);
