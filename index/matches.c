@@ -311,6 +311,7 @@ struct hunt {
 	uint64_t from, to, found;
 	bool backward;
 	int64_t deadline;
+	uint32_t decoded;
 };
 
 static bool search_slice(struct hunt *hunt, const struct visit *visit)
@@ -357,7 +358,9 @@ static enum walk_step hunt_node(void *context, const struct visit *visit)
 	/* A slice that is sure to hold the answer is worth decoding, however late it is. */
 	const bool is_answer = hunt->task == TASK_NONE && matches_seen_in(matches, visit->slice, 1);
 
-	if (!is_answer && !is_kept(matches, visit->slice) && monotonic_now() > hunt->deadline)
+	/* Two slices at least, or a search that is always late would never get past its first. */
+	if (!is_answer && !is_kept(matches, visit->slice) && hunt->decoded++ >= 2 &&
+	    monotonic_now() > hunt->deadline)
 		return WALK_STOP;
 	return search_slice(hunt, visit) ? WALK_STOP : WALK_OVER;
 }
@@ -393,8 +396,8 @@ enum found matches_find(struct matches *matches, uint32_t task, uint64_t from, u
 	struct index *index = matches->scan.index;
 	const struct index_progress progress = index_progress(index);
 	const bool open_ended = !progress.complete && to > progress.events;
-	struct hunt hunt = { matches,	   task,     from,    MIN(to, progress.events),
-			     ORDINAL_NONE, backward, deadline };
+	struct hunt hunt = { matches,	   task,     from,     MIN(to, progress.events),
+			     ORDINAL_NONE, backward, deadline, 0 };
 
 	if (must_wait_for_index(matches))
 		return FOUND_PENDING;

@@ -170,6 +170,9 @@ struct loader {
 
 	/* The row without time, task and indentation: what filters see. */
 	void (*text)(struct trace *trace, const struct event *event, struct text *out);
+	/* Optional. The same words with the most telling first, for a row that will be cut short.
+	 */
+	void (*row_text)(struct trace *trace, const struct event *event, struct text *out);
 	void (*fields)(struct trace *trace, const struct event *event, struct field_sink *sink);
 	/* Optional. Reads part of the blob at @locator, and returns how many bytes there were. */
 	size_t (*read_blob)(struct trace *trace, uint64_t locator, uint64_t offset, void *into,

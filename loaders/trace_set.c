@@ -210,6 +210,19 @@ void event_text(const struct trace_set *set, const struct event *event, struct t
 	sanitize_tail(out, start, SANITIZE_UTF8);
 }
 
+void event_row_text(const struct trace_set *set, const struct event *event, struct text *out)
+{
+	struct trace *trace = event_trace(set, event);
+	const size_t start = out->length;
+
+	if (!trace || !trace->loader->row_text) {
+		event_text(set, event, out);
+		return;
+	}
+	trace->loader->row_text(trace, event, out);
+	sanitize_tail(out, start, SANITIZE_UTF8);
+}
+
 void event_fields(const struct trace_set *set, const struct event *event, struct field_sink *sink)
 {
 	struct trace *trace = event_trace(set, event);

@@ -72,6 +72,9 @@ static inline uint32_t event_comm(const struct trace_set *set, const struct even
 
 /* Appends the event's text as valid UTF-8, as filters and JSON have it. */
 void event_text(const struct trace_set *set, const struct event *event, struct text *out);
+/* The same for a row of the browser, where its parts may come in another order. */
+void event_row_text(const struct trace_set *set, const struct event *event, struct text *out);
+
 void event_fields(const struct trace_set *set, const struct event *event, struct field_sink *sink);
 
 /* Reads part of a string or blob of an event of @trace, and returns how many bytes there were. */

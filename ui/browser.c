@@ -1,6 +1,7 @@
 #include "ui/browser.h"
 
 #include "index/overview.h"
+#include "lib/number.h"
 #include "lib/sanitize.h"
 #include "lib/thread.h"
 #include "ui/filters.h"
@@ -10,6 +11,7 @@
 
 #define TURN_NANOSECONDS (15 * 1000 * 1000)
 #define FIRST_ROWS_MILLISECONDS 50
+#define LONGEST_UPTIME (100000000 * NANOSECONDS_PER_SECOND)
 #define SMALL_TRACE_BYTES (4 << 20)
 
 void *pane_new(struct browser *browser, const struct pane_operations *operations, size_t size)
@@ -44,7 +46,7 @@ struct browser *browser_new(struct trace_set *set, bool fold_loops)
 	browser->filters.scratch = regex_scratch_new();
 	browser->selection_version = 1;
 	browser->tab = browser->last_listing = set->opens_on_calls ? TAB_TREE : TAB_EVENTS;
-	browser->time_mode = set->opens_on_calls ? TIME_RELATIVE : TIME_ABSOLUTE;
+
 	browser->fold_loops = fold_loops;
 	for (size_t tab = 0; tab < COUNT_OF(makers); tab++)
 		browser->tabs[tab] = makers[tab](browser);
@@ -91,6 +93,11 @@ void browser_update(struct browser *browser)
 
 	if (finished || progress.slices != browser->progress.slices)
 		task_table_fill(&browser->whole, browser->index, 0, ORDINAL_NONE);
+	/* Kernel developers know their timestamps; seconds since 1970 only take up the row. */
+	if (progress.events && !browser->progress.events && !browser->time_mode_is_chosen)
+		browser->time_mode = browser->set->opens_on_calls || progress.start > LONGEST_UPTIME
+					     ? TIME_RELATIVE
+					     : TIME_ABSOLUTE;
 	if (finished)
 		overview_check_overlap(browser->index);
 	browser->progress = progress;

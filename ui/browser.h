@@ -118,7 +118,7 @@ struct browser {
 	enum style message_style;
 	uint32_t problems_seen;
 	enum time_mode time_mode;
-	bool maximised, fold_loops;
+	bool time_mode_is_chosen, maximised, fold_loops;
 
 	/* Requests to the loop. */
 	bool wants_quit, wants_reload, wants_another_turn;

@@ -116,7 +116,11 @@ void draw_lane_row(struct browser *browser, struct pen *pen, const struct timeli
 		     continues_bar(cell, &cells[end]);
 		     end++)
 			matches |= cells[end].flags & CELL_MATCH;
-		pen->cover = selected >= column && selected < end ? STYLE_SELECTED : STYLE_PLAIN;
+		pen->cover = STYLE_PLAIN;
+		if (selected >= column && selected < end)
+			pen->cover = cell->flags & CELL_SOLID && lane->kind != LANE_STATES
+					     ? STYLE_SELECTED
+					     : STYLE_CURSOR;
 		pen->underline = matches && cell->flags & CELL_SOLID;
 		if (!(cell->flags & CELL_SOLID))
 			draw_narrow(pen, lane, cell);

@@ -8,6 +8,7 @@
 #define MOST_TASK_COLUMNS 22
 #define MOST_SOURCE_COLUMNS 12
 #define TASKS_MEASURED 512
+#define FEW_BYTES 12
 
 int32_t task_label_width(const struct browser *browser)
 {
@@ -45,7 +46,8 @@ struct row_columns row_columns_for(const struct browser *browser, int32_t width,
 				     MIN(string_width(trace_short_name(set->members[i].trace)),
 					 MIN(MOST_SOURCE_COLUMNS, width / 12)));
 	if (with_task && browser->whole.rows.count > 1)
-		columns.task = MIN(task_label_width(browser), MIN(MOST_TASK_COLUMNS, width / 5));
+		columns.task =
+			MIN(task_label_width(browser), MIN(MOST_TASK_COLUMNS, MAX(width / 7, 14)));
 	if (with_task && whole->cpus.count && (width >= 120 || !set->opens_on_calls))
 		columns.cpu =
 			(int32_t)decimal_length(whole->cpus.items[whole->cpus.count - 1].cpu) + 2;
@@ -203,7 +205,7 @@ void draw_event(struct browser *browser, struct pen *pen, const struct event *ev
 {
 	struct text *text = format_buffer();
 
-	event_text(browser->set, event, text);
+	event_row_text(browser->set, event, text);
 	draw_text(browser, pen, event, text);
 }
 
@@ -216,7 +218,7 @@ struct result_finder {
 static void find_result(struct field_sink *sink, const struct value *value)
 {
 	struct result_finder *finder = CONTAINER_OF(sink, struct result_finder, sink);
-	const bool is_result = !finder->depth && value->name &&
+	const bool is_result = !finder->depth && !finder->out->length && value->name &&
 			       (!strcmp(value->name, "retval") || !strcmp(value->name, "ret"));
 
 	finder->depth += value->kind == VALUE_STRUCT || value->kind == VALUE_ARRAY;
@@ -258,6 +260,7 @@ static void draw_as_function(struct browser *browser, struct pen *pen, const str
 			     struct text *text, const char *result)
 {
 	const struct name *name = catalog_name(browser->set->catalog, event->name);
+	const struct name *function = catalog_name(browser->set->catalog, event->function);
 	const char *rest = text_terminate(text);
 
 	if (event->flags & EVENT_WAIT) {
@@ -266,6 +269,9 @@ static void draw_as_function(struct browser *browser, struct pen *pen, const str
 	}
 	if (!(event->flags & EVENT_WHOLE_CALL) && !strncmp(rest, name->text, name->length))
 		rest += name->length + strspn(rest + name->length, ": ");
+	/* Some say little more than the function's name again. */
+	if (strstr(rest, function->text) && strlen(rest) < function->length + FEW_BYTES)
+		rest = "";
 	draw_name(browser, pen, event->function);
 	draw_marked(browser, pen, STYLE_VALUE, result, strlen(result));
 	pen_string(pen, STYLE_PLAIN, "  ");
@@ -284,8 +290,11 @@ void draw_call(struct browser *browser, struct pen *pen, uint64_t ordinal,
 
 	if (!event)
 		return;
-	event_text(browser->set, event, text);
-	if (event_bounds_call(event) && event->function &&
+
+	const bool ends_group = event->kind == EVENT_EXIT && event->flags & EVENT_WHOLE_CALL;
+
+	event_row_text(browser->set, event, text);
+	if (event_bounds_call(event) && event->function && !ends_group &&
 	    (event->function != event->name || event->flags & EVENT_WAIT)) {
 		draw_as_function(browser, pen, event, text, text_terminate(result));
 	} else {

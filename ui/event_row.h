@@ -34,7 +34,7 @@ struct call_facts call_facts_at(struct browser *browser, uint64_t ordinal);
 void draw_columns(struct browser *browser, struct pen *pen, const struct row_columns *columns,
 		  const struct event *event, uint64_t ordinal, const struct call_facts *facts);
 
-/* The event's text, as filters see it. */
+/* The event's text. */
 void draw_event(struct browser *browser, struct pen *pen, const struct event *event);
 
 /* The event at @ordinal as a whole call: function, arguments and result. */

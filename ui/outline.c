@@ -101,7 +101,8 @@ static void add_fact(struct builder *builder, const char *name, const char *text
 		     uint32_t most_rows)
 {
 	const size_t length = text ? strcspn(text, "\n") : 0,
-		     width = (size_t)MAX(builder->outline->width - OUTLINE_LABEL_COLUMNS - 3, 8);
+		     width = (size_t)MAX(
+			     builder->outline->width - (*name ? OUTLINE_LABEL_COLUMNS : 0) - 3, 8);
 
 	for (size_t at = 0, size; at < length && most_rows; at += size) {
 		struct outline_row *row = add_row(builder, 0, OUTLINE_NO_FOLD);
@@ -312,7 +313,7 @@ static void add_facts(struct builder *builder, const struct event *event, uint64
 	const struct trace_set *set = browser->set;
 	struct text *text = format_buffer();
 
-	event_text(set, event, text);
+	event_row_text(set, event, text);
 	add_fact(builder, "", text_terminate(text), MOST_TEXT_ROWS);
 	builder->outline->text_rows = builder->outline->count;
 	if (set->clock != CLOCK_KIND_NONE) {

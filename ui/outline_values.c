@@ -23,7 +23,7 @@ static void describe_integer(const struct value *value, struct text *out)
 		text_signed(out, (int64_t)value->integer);
 	else
 		text_printf(out, hex_first ? "%#" PRIx64 : "%" PRIu64, value->integer);
-	if (!negative && value->integer > (hex_first ? 9 : 255) &&
+	if (!negative && value->integer > (hex_first || value->label ? 9 : INT32_MAX) &&
 	    (!hex_first || value->integer <= UINT32_MAX))
 		text_printf(out, hex_first ? " = %" PRIu64 : " = %#" PRIx64, value->integer);
 	if (value->label)

@@ -11,6 +11,7 @@
 #define EVENTS_PER_COLUMN 1024
 #define HEADING_LINES 2
 #define LEAST_SPAN 8
+#define NEARBY_EVENTS 8192
 
 /* What the cells were last filled for. */
 struct picture {
@@ -35,11 +36,29 @@ struct timeline_pane {
 static struct picture picture_of(struct timeline_pane *view)
 {
 	struct browser *browser = view->pane.browser;
+	const int64_t first = browser->progress.start, whole = browser_span(browser) + 1;
+	struct picture picture = { view->span ? view->start : first,
+				   view->span ? view->span : whole, timeline_stamp(browser),
+				   MAX(view->pane.area.width - view->label_width, 1) };
 
-	return (struct picture){ view->span ? view->start : browser->progress.start,
-				 view->span ? view->span : browser_span(browser) + 1,
-				 timeline_stamp(browser),
-				 MAX(view->pane.area.width - view->label_width, 1) };
+	if (view->span || browser_pane(browser) == &view->pane)
+		return picture;
+
+	/*
+	 * Above another pane the minimap already shows the whole, so until the user zooms this
+	 * shows the cursor's surroundings. It moves in steps, so that most keys leave it as it is.
+	 */
+	const uint64_t events = browser->progress.events * 100 / MAX(browser->progress.percent, 1);
+
+	for (uint64_t shown = events; shown > NEARBY_EVENTS && picture.span > LEAST_SPAN;
+	     shown /= 2)
+		picture.span /= 2;
+
+	const int64_t step = MAX(picture.span / 2, 1);
+
+	picture.start = first + CLAMP((view->focus - first - step / 2) / step * step, 0,
+				      whole - picture.span);
+	return picture;
 }
 
 static bool same_picture(const struct picture *a, const struct picture *b)
@@ -201,7 +220,8 @@ static void draw(struct pane *pane)
 	int32_t line = 0;
 
 	pen_string(&ruler, STYLE_PLAIN, " ");
-	pen_left(&ruler, STYLE_STRONG, format_short_span(browser, timeline->span - !view->span),
+	pen_left(&ruler, STYLE_STRONG,
+		 format_short_span(browser, MIN(timeline->span, browser_span(browser))),
 		 view->label_width - 2);
 	draw_ruler(browser, &ruler, timeline);
 	pen_string(&axis, STYLE_PLAIN, " ");

@@ -47,6 +47,7 @@ static void carry_over(struct browser *old, struct browser *new)
 	new->time_mode = old->time_mode == TIME_WALL_CLOCK && !new->set->to_unix.known
 				 ? TIME_ABSOLUTE
 				 : old->time_mode;
+	new->time_mode_is_chosen = true;
 	new->maximised = old->maximised;
 	new->last_listing = old->last_listing;
 	new->tab = old->tab;

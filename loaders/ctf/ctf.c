@@ -176,6 +176,7 @@ const struct loader ctf_loader = {
 	.save_state = ctf_save_state,
 	.load_state = ctf_load_state,
 	.text = ctf_text,
+	.row_text = ctf_row_text,
 	.fields = ctf_fields,
 	.describe = ctf_describe,
 	.print = ctf_print,

@@ -39,4 +39,5 @@ void ctf_plan_event_text(struct arena *arena, const struct ctf_event_class *clas
 bool ctf_run_steps(const struct ctf_step *steps, struct ctf_walker *walker, struct text *out);
 
 void ctf_text(struct trace *trace, const struct event *event, struct text *out);
+void ctf_row_text(struct trace *trace, const struct event *event, struct text *out);
 void ctf_print(struct trace *trace, const struct event *events, size_t count, struct text *out);
