@@ -107,6 +107,10 @@ void draw_lane_row(struct browser *browser, struct pen *pen, const struct timeli
 {
 	const struct cell *cells = lane->cells + (size_t)row * timeline->columns;
 
+	/* A bar starts at the nearest column edge, which may lie just after its entry's column. */
+	if (selected >= 0 && selected + 1 < (int32_t)timeline->columns &&
+	    cells[selected + 1].ordinal == browser->at && cells[selected + 1].flags & CELL_EDGE)
+		selected++;
 	for (int32_t column = 0, end; column < (int32_t)timeline->columns; column = end) {
 		const struct cell *cell = &cells[column];
 		bool matches = cell->flags & CELL_MATCH;

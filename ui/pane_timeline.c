@@ -153,7 +153,8 @@ static void prepare(struct timeline_pane *view)
 	 * unasked. */
 	if (view->selected >= 0 || view->top || !view->plan.lanes.count ||
 	    view->plan.lanes.items[0].kind != LANE_CPU)
-		view->top = CLAMP(view->top, row - height + 1, row);
+		view->top = CLAMP(view->top,
+				  row - height + 1 + (view->selected < 0 ? height / 4 : 0), row);
 	view->top = CLAMP(view->top, 0, MAX(rows - height, 0));
 	if (!clip_lanes(view, height) && same_picture(&picture, &view->filled))
 		return;
