@@ -67,6 +67,8 @@ class Terminal:
         self._temporary = tempfile.TemporaryDirectory(prefix="tmux")
         self._folder = folder = Path(self._temporary.name)
         self.size = size
+        self._copies: list[str] = []
+        self._copies_end = 0
         words = ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *map(os.fsdecode, command)]
         (folder / "settings").write_text(SETTINGS)
         (folder / "output").touch()
@@ -132,12 +134,21 @@ class Terminal:
         """Opens a prompt with `key`, and submits `line` in place of whatever it proposes."""
         self.type(f"{key}\x15{line}\r")
 
+    def _mouse(self, button: int, column: int, line: int) -> None:
+        """In the encoding that the program has asked for."""
+        if self.variable("mouse_sgr_flag") == "1":
+            self.type(f"\033[<{button};{column + 1};{line + 1}M")
+        else:
+            self.type(b"\033[M" + bytes([32 + button, 33 + column, 33 + line]))
+
     def click(self, column: int, line: int) -> None:
         """Both count from 0."""
-        self.type(f"\033[<0;{column + 1};{line + 1}M\033[<0;{column + 1};{line + 1}m")
+        self._mouse(0, column, line)
+        self.type(f"\033[<0;{column + 1};{line + 1}m" if self.variable("mouse_sgr_flag") == "1"
+                  else b"\033[M#" + bytes([33 + column, 33 + line]))
 
     def wheel(self, column: int, line: int, up: bool) -> None:
-        self.type(f"\033[<{64 if up else 65};{column + 1};{line + 1}M")
+        self._mouse(64 if up else 65, column, line)
 
     def resize(self, columns: int, lines: int) -> None:
         self.size = (columns, lines)
@@ -166,7 +177,12 @@ class Terminal:
 
     def copies(self) -> list[str]:
         """What has been put on the clipboard, oldest first."""
-        return [base64.b64decode(text).decode() for text in re.findall(rb"\033\]52;c;([^\a]*)\a", self.output())]
+        with open(self._folder / "output", "rb") as output:
+            start = output.seek(self._copies_end)
+            for found in re.finditer(rb"\033\]52;c;([^\a]*)\a", output.read()):
+                self._copies.append(base64.b64decode(found[1]).decode())
+                self._copies_end = start + found.end()
+        return [*self._copies]
 
     def errors(self) -> str:
         return self._read("errors")
