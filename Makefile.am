@@ -14,7 +14,7 @@ LDADD = libtracenav.a $(CMOCKA_LIBS) $(libraries)
 noinst_LIBRARIES = libtracenav.a
 libtracenav_a_SOURCES =
 unit_tests =
-EXTRA_DIST =
+EXTRA_DIST = bench
 CLEANFILES =
 
 include lib/Makemodule.am
