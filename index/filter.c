@@ -4,6 +4,9 @@
 
 /* Event types beyond this are not remembered, so that a sparse numbering costs no memory. */
 #define MOST_TYPES_REMEMBERED (1 << 20)
+/* Texts are searched this many at a time, or as many as fill the bytes. */
+#define BUNDLE_EVENTS 256
+#define BUNDLE_BYTES 8192
 
 enum memory {
 	MEMORY_NONE,
@@ -156,37 +159,99 @@ static ALWAYS_INLINE bool label_matches(struct matcher *matcher, size_t pattern,
 	return memory->result == MEMORY_HIT;
 }
 
-static ALWAYS_INLINE bool text_matches(struct matcher *matcher, size_t pattern,
-				       const struct event *event)
+static NOINLINE uint8_t match_event(struct matcher *matcher, size_t pattern,
+				    const struct event *event)
 {
-	uint8_t once = MEMORY_NONE, *memory = &once;
+	matcher->text.length = 0;
+	event_text(matcher->set, event, &matcher->text);
+	return match_text(matcher, matcher->filter.patterns[pattern].regex);
+}
 
-	if (event->flags & EVENT_SAME_TEXT && event->type < MOST_TYPES_REMEMBERED) {
-		const size_t slot = (size_t)event->type * 4 + event->kind;
+/* What is known of the text of all events like @event, or MEMORY_NONE if each has its own. */
+static ALWAYS_INLINE uint8_t recall_text(struct matcher *matcher, size_t pattern,
+					 const struct event *event)
+{
+	if (UNLIKELY(event->type >= MOST_TYPES_REMEMBERED || event->source >= LIMIT_TRACES))
+		return MEMORY_NONE;
 
-		ARRAY_RESERVE(&matcher->patterns[pattern].texts[event->source], slot + 1);
-		memory = &matcher->patterns[pattern].texts[event->source].items[slot];
+	const size_t slot = (size_t)event->type * 4 + event->kind;
+	const uint8_t mask = (uint8_t) - !!(event->flags & EVENT_SAME_TEXT);
+
+	ARRAY_RESERVE(&matcher->patterns[pattern].texts[event->source], slot + 1);
+
+	uint8_t *memory = &matcher->patterns[pattern].texts[event->source].items[slot];
+
+	/* The flag cannot be predicted, so it is a mask and not a branch. */
+	if (UNLIKELY(mask & (uint8_t) - !*memory))
+		*memory = match_event(matcher, pattern, event);
+	return *memory & mask;
+}
+
+/*
+ * Narrows the @count events at @places down to those whose text may hold @needle, and returns how
+ * many are left. One search over many texts costs a fraction of a match on each.
+ */
+static size_t sift(struct matcher *matcher, const struct needle *needle, const struct event *events,
+		   size_t *places, size_t count)
+{
+	struct text *text = &matcher->text;
+	size_t ends[BUNDLE_EVENTS], kept = 0;
+
+	for (size_t next = 0, last = 0; next < count; next = last) {
+		for (text->length = 0; last < count && text->length < BUNDLE_BYTES; last++) {
+			const struct event *event = &events[places[last]];
+			struct trace *trace = event_trace(matcher->set, event);
+
+			/* What event_text() would escape, the search takes for a find. */
+			if (LIKELY(trace))
+				trace->loader->text(trace, event, text);
+			else
+				event_text(matcher->set, event, text);
+			ends[last] = text->length;
+		}
+		for (size_t at = 0; (at = needle_find(needle, text, at)) < text->length;) {
+			while (ends[next] <= at)
+				next++;
+			places[kept++] = places[next];
+			at = ends[next];
+		}
 	}
-	if (!*memory) {
-		matcher->text.length = 0;
-		event_text(matcher->set, event, &matcher->text);
-		*memory = match_text(matcher, matcher->filter.patterns[pattern].regex);
+	return kept;
+}
+
+/* For at most BUNDLE_EVENTS. */
+static void apply_pattern_to_bundle(struct matcher *matcher, size_t pattern,
+				    const struct event *events, size_t count, uint8_t *selected)
+{
+	const struct needle *needle = regex_needle(matcher->filter.patterns[pattern].regex);
+	const bool invert = matcher->filter.patterns[pattern].invert;
+	size_t places[BUNDLE_EVENTS], open = 0;
+
+	for (size_t at = 0; at < count; at++) {
+		if (!selected[at])
+			continue;
+
+		const uint8_t known = label_matches(matcher, pattern, &events[at])
+					      ? MEMORY_HIT
+					      : recall_text(matcher, pattern, &events[at]);
+
+		selected[at] = (known == MEMORY_HIT) != invert;
+		places[open] = at;
+		open += known == MEMORY_NONE;
 	}
-	return *memory == MEMORY_HIT;
+	if (needle)
+		open = sift(matcher, needle, events, places, open);
+	for (size_t i = 0; i < open; i++)
+		selected[places[i]] =
+			(match_event(matcher, pattern, &events[places[i]]) == MEMORY_HIT) != invert;
 }
 
 static void apply_pattern(struct matcher *matcher, size_t pattern, const struct slice *slice,
 			  size_t begin, size_t end, uint8_t *selected)
 {
-	const bool invert = matcher->filter.patterns[pattern].invert;
-
-	for (size_t at = begin; at < end; at++) {
-		const struct event *event = &slice->events.items[at];
-
-		if (selected[at])
-			selected[at] = (label_matches(matcher, pattern, event) ||
-					text_matches(matcher, pattern, event)) != invert;
-	}
+	for (size_t at = begin; at < end; at += BUNDLE_EVENTS)
+		apply_pattern_to_bundle(matcher, pattern, slice->events.items + at,
+					MIN(end - at, BUNDLE_EVENTS), selected + at);
 }
 
 static void apply_expression(struct matcher *matcher, const struct slice *slice, size_t begin,

@@ -13,6 +13,7 @@
 
 struct regex {
 	pcre2_code *code;
+	struct needle needle;
 	bool compiled_to_machine_code;
 	atomic_bool gave_up;
 };
@@ -41,6 +42,7 @@ struct error *regex_compile(const char *pattern, bool ignore_case, struct regex 
 	}
 	*regex = xcalloc(1, sizeof(**regex));
 	(*regex)->code = code;
+	(*regex)->needle = needle_of_pattern(pattern, ignore_case);
 
 	size_t size = 0;
 
@@ -66,6 +68,11 @@ bool regex_has_capitals(const char *pattern)
 			return true;
 	}
 	return false;
+}
+
+const struct needle *regex_needle(const struct regex *regex)
+{
+	return regex->needle.length ? &regex->needle : NULL;
 }
 
 bool regex_gave_up(const struct regex *regex)

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "lib/error.h"
+#include "lib/needle.h"
 
 /* A compiled pattern, which threads may share. */
 struct regex;
@@ -18,6 +19,9 @@ void regex_free(struct regex *regex);
 
 /* Whether a pattern has a capital letter other than in an escape such as \S. */
 bool regex_has_capitals(const char *pattern);
+
+/* Text that every match holds, or NULL if none is known. It lasts as long as @regex. */
+const struct needle *regex_needle(const struct regex *regex);
 
 /* Whether a match was ever given up at LIMIT_REGEX_STEPS. From then on nothing matches. */
 bool regex_gave_up(const struct regex *regex);

@@ -1,0 +1,123 @@
+#include "lib/needle.h"
+
+#define CASE_BIT 0x20
+
+typedef int8_t lanes __attribute__((vector_size(16)));
+
+static bool is_printable(char byte)
+{
+	return byte >= ' ' && byte <= '~';
+}
+
+static bool is_alphanumeric(char byte)
+{
+	return (byte >= '0' && byte <= '9') ||
+	       ((byte | CASE_BIT) >= 'a' && (byte | CASE_BIT) <= 'z');
+}
+
+/* Whether @byte after a backslash is all of the escape, and leaves what follows as it is. */
+static bool is_simple_escape(char byte)
+{
+	return is_printable(byte) && (!is_alphanumeric(byte) || strchr("AbBdDhHnrsStwWzZ", byte));
+}
+
+/* Returns the end of the class whose bracket is at @at. */
+static const char *skip_class(const char *at)
+{
+	at += 1 + (at[1] == '^');
+	for (at += *at == ']'; *at != ']'; at++) {
+		if (!*at || *at == '[' || (*at == '\\' && !is_simple_escape(*++at)))
+			return NULL;
+	}
+	return at + 1;
+}
+
+/*
+ * Returns the end of the item at @at, or NULL if it may change what the rest means. Stores the
+ * character that it stands for, or 0.
+ */
+static const char *read_item(const char *at, char *literal)
+{
+	*literal = 0;
+	switch (*at) {
+	case '\\':
+		if (!is_alphanumeric(at[1]))
+			*literal = at[1];
+		return is_simple_escape(at[1]) ? at + 2 : NULL;
+	case '[':
+		return skip_class(at);
+	case '(':
+		return at[1] == '*' || (at[1] == '?' && at[2] != ':') ? NULL : at + 1;
+	case '{':
+		return at + 1 + strspn(at + 1, "0123456789, \t");
+	default:
+		if (is_printable(*at) && !strchr(")|.^$?*+}", *at))
+			*literal = *at;
+		return at + 1;
+	}
+}
+
+struct needle needle_of_pattern(const char *pattern, bool ignore_case)
+{
+	struct needle run = { .fold = ignore_case ? CASE_BIT : 0 }, best = { 0 };
+	size_t depth = 0;
+
+	for (const char *at = pattern, *next; *at; at = next) {
+		char literal;
+
+		next = read_item(at, &literal);
+		if (!next || (*at == '|' && !depth))
+			return (struct needle){ 0 };
+		depth += (size_t)((*at == '(') - (*at == ')'));
+		if (!literal || depth || (*next && strchr("?*+{", *next)))
+			run.length = 0;
+		else if (run.length < NEEDLE_BYTES)
+			run.text[run.length++] = (char)(literal | run.fold);
+		if (run.length > best.length)
+			best = run;
+	}
+	return best;
+}
+
+static bool may_start_at(const struct needle *needle, const char *at)
+{
+	size_t same = 0;
+
+	while (same < needle->length && (at[same] | needle->fold) == needle->text[same])
+		same++;
+	return same == needle->length || *at & 0x80;
+}
+
+static inline lanes load_lanes(const char *at)
+{
+	lanes loaded;
+
+	memcpy(&loaded, at, sizeof(loaded));
+	return loaded;
+}
+
+size_t needle_find(const struct needle *needle, struct text *text, size_t from)
+{
+	const size_t slack = NEEDLE_BYTES + sizeof(lanes), last = needle->length - 1U;
+	const int8_t fold = (int8_t)needle->fold, start = (int8_t)needle->text[0];
+	const int8_t middle = (int8_t)needle->text[last / 2], end = (int8_t)needle->text[last];
+
+	memset(text_reserve(text, slack), 0, slack);
+	for (size_t at = from; at < text->length; at += sizeof(lanes)) {
+		const char *here = text->data + at;
+		const lanes likely = (((load_lanes(here) | fold) == start) &
+				      ((load_lanes(here + last / 2) | fold) == middle) &
+				      ((load_lanes(here + last) | fold) == end)) |
+				     (load_lanes(here) < 0);
+		uint64_t halves[2];
+
+		memcpy(halves, &likely, sizeof(halves));
+		if (LIKELY(!(halves[0] | halves[1])))
+			continue;
+		for (size_t i = 0; i < sizeof(lanes); i++) {
+			if (likely[i] && may_start_at(needle, here + i))
+				return MIN(at + i, text->length);
+		}
+	}
+	return text->length;
+}
