@@ -142,6 +142,7 @@ void build_run(struct build *build)
 	builder->end.reach = INT64_MIN;
 	reporter_init(&reporter, build->set);
 	pass_start(&pass, build->set, thread_count() - 1);
+	pass.tracker.reporter = &reporter;
 	while (!build->abandoned && pass_next(&pass, &slice, &node)) {
 		if (!slice.first)
 			builder->start = slice.events.items[0].time;
@@ -149,7 +150,6 @@ void build_run(struct build *build)
 			 read_ahead_progress(pass.merger.ahead));
 		if (builder->spine.slices == 1)
 			notify(build);
-		reporter_feed(&reporter, &slice, 0, slice.events.count, NULL);
 	}
 
 	const bool ended = !merger_peek(&pass.merger);

@@ -67,49 +67,56 @@ static ALWAYS_INLINE void call_stack_pop(struct call_walker *walker,
 		handlers->close(walker, task, call, event);
 }
 
+static ALWAYS_INLINE struct call_stack *call_walker_find(struct call_walker *walker, uint32_t task)
+{
+	return LIKELY(task < walker->tasks.count && walker->tasks.items[task].buckets)
+		       ? &walker->tasks.items[task]
+		       : call_walker_stack(walker, task);
+}
+
+/* Walks one tracked @event. Its @kind comes apart, so that a caller who knows it pays no branch. */
+static ALWAYS_INLINE void call_walker_step(struct call_walker *walker,
+					   const struct call_handlers *handlers,
+					   const struct event *event, uint8_t kind,
+					   uint64_t ordinal, bool chosen)
+{
+	const uint32_t task = event->task;
+	const bool closes = kind == EVENT_EXIT && !(event->flags & EVENT_UNPAIRED);
+	struct call_stack *stack = call_walker_find(walker, task);
+
+	if (UNLIKELY(kind == EVENT_EXIT && !closes))
+		call_walker_lone_exit(walker, event, ordinal, chosen);
+	else if (UNLIKELY(stack->calls.count != (size_t)event->depth + closes))
+		call_walker_resize(walker, task, (size_t)event->depth + closes, event->time);
+	if (closes) {
+		struct call *call = &stack->calls.items[stack->calls.count - 1];
+
+		call->selected |= chosen;
+		call_stack_pop(walker, handlers, stack, task,
+			       UNLIKELY(call->clipped) ? MAX(event->time - call->start, 0)
+						       : event->duration,
+			       event);
+	}
+	if (handlers->instant && chosen &&
+	    ((kind != EVENT_ENTER && kind != EVENT_EXIT) || event->flags & EVENT_WHOLE_CALL))
+		handlers->instant(walker, event, ordinal, call_stack_top(stack));
+	if (kind == EVENT_ENTER)
+		call_stack_push(walker, handlers, stack, task,
+				(struct call){ .start = event->time,
+					       .entry = ordinal,
+					       .function = event->function,
+					       .wait = event->flags & EVENT_WAIT,
+					       .selected = chosen },
+				event);
+}
+
 static ALWAYS_INLINE void call_walker_run(struct call_walker *walker,
 					  const struct call_handlers *handlers,
 					  const struct slice *slice, size_t begin, size_t end,
 					  const uint8_t *selected)
 {
-	struct call_stack *stack = NULL;
-	uint32_t task = TASK_NONE;
-
-	for (size_t at = begin; at < end; at++) {
-		const struct event *event = &slice->events.items[at];
-		const bool chosen = !selected || selected[at];
-		const bool closes = event->kind == EVENT_EXIT && !(event->flags & EVENT_UNPAIRED);
-
-		if (event->task != task || !stack) {
-			task = event->task;
-			stack = task < walker->tasks.count && walker->tasks.items[task].buckets
-					? &walker->tasks.items[task]
-					: call_walker_stack(walker, task);
-		}
-		if (UNLIKELY(event->kind == EVENT_EXIT && !closes))
-			call_walker_lone_exit(walker, event, slice->first + at, chosen);
-		else if (UNLIKELY(stack->calls.count != (size_t)event->depth + closes))
-			call_walker_resize(walker, task, (size_t)event->depth + closes,
-					   event->time);
-		if (closes) {
-			struct call *call = &stack->calls.items[event->depth];
-
-			call->selected |= chosen;
-			call_stack_pop(walker, handlers, stack, task,
-				       UNLIKELY(call->clipped) ? MAX(event->time - call->start, 0)
-							       : event->duration,
-				       event);
-		}
-		if (handlers->instant && chosen &&
-		    (!event_bounds_call(event) || event->flags & EVENT_WHOLE_CALL))
-			handlers->instant(walker, event, slice->first + at, call_stack_top(stack));
-		if (event->kind == EVENT_ENTER)
-			call_stack_push(walker, handlers, stack, task,
-					(struct call){ .start = event->time,
-						       .entry = slice->first + at,
-						       .function = event->function,
-						       .wait = event->flags & EVENT_WAIT,
-						       .selected = chosen },
-					event);
-	}
+	for (size_t at = begin; at < end; at++)
+		call_walker_step(walker, handlers, &slice->events.items[at],
+				 slice->events.items[at].kind, slice->first + at,
+				 !selected || selected[at]);
 }

@@ -6,6 +6,8 @@
 #define BUFFERED_EVENTS 65536	 /* by all feeds together */
 #define BUFFERED_BYTES (4 << 20) /* likewise */
 #define IDLE_FEEDS_KEPT 64
+#define SHORT_RUN 4
+#define PREFETCH_BYTES 1024
 
 uint32_t slice_base_events(void)
 {
@@ -34,7 +36,8 @@ void merger_init_idle(struct merger *merger, const struct trace_set *set)
 
 static bool comes_before(struct merge_head a, struct merge_head b)
 {
-	return a.time < b.time || (a.time == b.time && a.stream < b.stream);
+	/* With no branches, since the answer cannot be predicted. */
+	return (a.time < b.time) | ((a.time == b.time) & (a.stream < b.stream));
 }
 
 static void heap_push(struct merger *merger, const struct feed *feed)
@@ -48,11 +51,10 @@ static void heap_push(struct merger *merger, const struct feed *feed)
 	merger->heap.items[at] = head;
 }
 
-static ALWAYS_INLINE void heap_replace_top(struct merge_head *heap, size_t count,
-					   struct merge_head head)
+/* Replaces the head at @at. Whatever lies above that place is not looked at. */
+static ALWAYS_INLINE void heap_replace(struct merge_head *heap, size_t count, size_t at,
+				       struct merge_head head)
 {
-	size_t at = 0;
-
 	for (size_t child; (child = at * 2 + 1) < count; at = child) {
 		child += child + 1 < count && comes_before(heap[child + 1], heap[child]);
 		if (comes_before(head, heap[child]))
@@ -190,15 +192,92 @@ static NOINLINE void activate(struct merger *merger, struct feed *feed, struct e
 	}
 }
 
+/* Where the head that follows the top one is. There must be one. */
+static ALWAYS_INLINE size_t second_place(const struct merge_head *heap, size_t count)
+{
+	return 1 + (count > 2 && comes_before(heap[2], heap[1]));
+}
+
 /* The latest time at which the top stream still comes before every other. */
 static ALWAYS_INLINE int64_t end_of_run(const struct merge_head *heap, size_t count)
 {
 	if (count == 1)
 		return INT64_MAX;
 
-	const struct merge_head second = heap[1 + (count > 2 && comes_before(heap[2], heap[1]))];
+	const struct merge_head second = heap[second_place(heap, count)];
 
 	return second.time - (heap[0].stream > second.stream);
+}
+
+/* Another core may have decoded the events, and there are too many streams for it to be guessed. */
+static ALWAYS_INLINE void copy_event(struct event *to, const struct event *from)
+{
+	__builtin_prefetch((const char *)from + PREFETCH_BYTES);
+	*to = *from;
+}
+
+/* How many events can be taken from @feed with one still left to take from its current load. */
+static ALWAYS_INLINE size_t spare_events(const struct feed *feed)
+{
+	return MIN((uint64_t)(feed->end - feed->next), feed->wanted) - 1;
+}
+
+static ALWAYS_INLINE struct merge_head move_feed(struct feed *feed, const struct event *next)
+{
+	feed->wanted -= (uint64_t)(next - feed->next);
+	feed->next = next;
+	return (struct merge_head){ next->time, feed->stream };
+}
+
+/* The earliest time of all heads but the top one and that at @second. */
+static ALWAYS_INLINE int64_t third_time(const struct merge_head *heap, size_t count, size_t second)
+{
+	const size_t places[] = { 3 - second, 2 * second + 1, 2 * second + 2 };
+	int64_t time = INT64_MAX;
+
+	for (size_t i = 0; i < COUNT_OF(places); i++)
+		time = places[i] < count ? MIN(time, heap[places[i]].time) : time;
+	return time;
+}
+
+/*
+ * Two streams that take turns at random cost a mispredicted branch a turn. If the first two do so
+ * for a while, this merges them with none. Returns the new @out.
+ */
+static ALWAYS_INLINE struct event *take_from_pair(struct merger *merger, size_t heads,
+						  struct event *out, const struct event *full)
+{
+	struct merge_head *const heap = merger->heap.items;
+	const size_t second = second_place(heap, heads);
+	const int64_t third = third_time(heap, heads, second);
+	struct feed *const top = merger->feeds[heap[0].stream];
+
+	if (spare_events(top) < SHORT_RUN || top->next[SHORT_RUN].time >= third)
+		return out;
+
+	struct feed *const other = merger->feeds[heap[second].stream];
+	struct feed *const low = top->stream < other->stream ? top : other;
+	struct feed *const high = low == top ? other : top;
+
+	if (low->stamp != merger->stamp || high->stamp != merger->stamp)
+		return out;
+
+	const struct event *lows = low->next, *highs = high->next;
+	const size_t spare = MIN(spare_events(low), spare_events(high));
+
+	for (full = out + MIN((size_t)(full - out), spare); out < full; out++) {
+		const size_t is_high = highs->time < lows->time;
+		const struct event *const choices[] = { lows, highs };
+
+		if (UNLIKELY(choices[is_high]->time >= third))
+			break;
+		copy_event(out, choices[is_high]);
+		highs = (const void *)((const char *)highs + (-is_high & sizeof(*out)));
+		lows = (const void *)((const char *)lows + ((is_high - 1) & sizeof(*out)));
+	}
+	heap_replace(heap, heads, second, move_feed(other, other == low ? lows : highs));
+	heap_replace(heap, heads, 0, move_feed(top, top == low ? lows : highs));
+	return out;
 }
 
 void merger_take(struct merger *merger, struct slice *slice, size_t count, size_t most_bytes,
@@ -222,8 +301,11 @@ void merger_take(struct merger *merger, struct slice *slice, size_t count, size_
 		if (UNLIKELY(feed->stamp != merger->stamp))
 			activate(merger, feed, list);
 		do
-			*out++ = *next++;
+			copy_event(out++, next++);
 		while (next < end && next->time <= until);
+
+		const bool is_short = next - feed->next <= SHORT_RUN;
+
 		feed->wanted -= (uint64_t)(next - feed->next);
 		feed->next = next;
 
@@ -235,10 +317,12 @@ void merger_take(struct merger *merger, struct slice *slice, size_t count, size_
 				full = out;
 		}
 		if (LIKELY(feed->wanted))
-			heap_replace_top(heap, heads,
-					 (struct merge_head){ feed->next->time, feed->stream });
+			heap_replace(heap, heads, 0,
+				     (struct merge_head){ feed->next->time, feed->stream });
 		else if (--heads)
-			heap_replace_top(heap, heads, heap[heads]);
+			heap_replace(heap, heads, 0, heap[heads]);
+		if (is_short && heads > 1)
+			out = take_from_pair(merger, heads, out, full);
 	}
 	merger->heap.count = heads;
 	slice->events.count = (size_t)(out - slice->events.items);

@@ -1,8 +1,8 @@
 #include "index/report.h"
 
-#include "index/calls_inline.h"
+#include "index/report_inline.h"
 
-static NOINLINE struct name_totals *add_row(struct reporter *reporter, uint32_t name)
+struct name_totals *reporter_add_row(struct reporter *reporter, uint32_t name)
 {
 	ARRAY_RESERVE(&reporter->rows, (size_t)name + 1);
 	reporter->rows.items[name] = (uint32_t)reporter->report.rows.count + 1;
@@ -13,64 +13,9 @@ static NOINLINE struct name_totals *add_row(struct reporter *reporter, uint32_t 
 	return totals;
 }
 
-static ALWAYS_INLINE struct name_totals *row_of(struct call_walker *walker, uint32_t name)
-{
-	struct reporter *reporter = CONTAINER_OF(walker, struct reporter, walker);
-
-	if (LIKELY(name < reporter->rows.capacity && reporter->rows.items[name]))
-		return &reporter->report.rows.items[reporter->rows.items[name] - 1];
-	return add_row(reporter, name);
-}
-
-static inline void count_call(struct call_walker *walker, uint32_t task, const struct call *call,
-			      const struct event *event)
-{
-	(void)task;
-	(void)event;
-	if (!call->selected)
-		return;
-
-	struct name_totals *totals = row_of(walker, call->function);
-
-	if (UNLIKELY(walker->set->clock == CLOCK_KIND_NONE)) {
-		totals->events++;
-		return;
-	}
-
-	const uint32_t bits =
-		63 - (uint32_t)__builtin_clzll(
-			     (uint64_t)call->duration >> (HISTOGRAM_FIRST_BIT - 1) | 1);
-	uint32_t *bucket = &totals->histogram[MIN(bits, HISTOGRAM_BUCKETS - 1)];
-
-	*bucket += *bucket != UINT32_MAX;
-	totals->calls++;
-	totals->total += call->recursive ? 0 : call->duration;
-	totals->self += call_self(call);
-	totals->sum += call->duration;
-	totals->min = MIN(totals->min, call->duration);
-	totals->max = MAX(totals->max, call->duration);
-}
-
-static inline void count_event(struct call_walker *walker, const struct event *event,
-			       uint64_t ordinal, const struct call *parent)
-{
-	(void)ordinal;
-	(void)parent;
-	if (event->kind != EVENT_LOST)
-		row_of(walker, event->name)->events++;
-}
-
-static const struct call_handlers handlers = { .close = count_call, .instant = count_event };
-
 void reporter_init(struct reporter *reporter, const struct trace_set *set)
 {
-	*reporter = (struct reporter){ .walker = { .set = set, .handlers = &handlers } };
-}
-
-void reporter_feed(struct reporter *reporter, const struct slice *slice, size_t begin, size_t end,
-		   const uint8_t *selected)
-{
-	call_walker_run(&reporter->walker, &handlers, slice, begin, end, selected);
+	*reporter = (struct reporter){ .walker = { .set = set, .handlers = &reporter_handlers } };
 }
 
 void reporter_free(struct reporter *reporter)

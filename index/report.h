@@ -61,8 +61,4 @@ struct reporter {
 
 void reporter_init(struct reporter *reporter, const struct trace_set *set);
 
-/* A faster call_walker_feed(). */
-void reporter_feed(struct reporter *reporter, const struct slice *slice, size_t begin, size_t end,
-		   const uint8_t *selected);
-
 void reporter_free(struct reporter *reporter);

@@ -1,9 +1,11 @@
 #include "index/tracker.h"
 
+#include "index/report_inline.h"
+
 /* How many unrelated calls an exit or entry looks past for its own. */
 #define SEARCH_DEPTH 4096
 
-/* One event's surroundings, kept while consecutive events are of the same task. */
+/* One event's surroundings. */
 struct step {
 	struct tracker *tracker;
 	struct slice *slice;
@@ -275,38 +277,46 @@ static ALWAYS_INLINE bool concerns_schedule(const struct world *world, const str
 					  world->cpus.items[event->cpu].task != event->task);
 }
 
+/* Tasks take turns at random, so looking one up every time costs less than a branch on a change. */
 static ALWAYS_INLINE void turn_to_task(struct step *step, const struct event *event,
 				       uint64_t ordinal)
 {
-	step->summary = tracker_touch(step->tracker, event->task, event->time);
-	step->track = &step->tracker->world.tasks.items[event->task];
+	struct tracker *tracker = step->tracker;
+
+	if (UNLIKELY(event->task >= tracker->world.tasks.count ||
+		     !tracker->world.tasks.items[event->task].slot))
+		tracker_touch(tracker, event->task, event->time);
+	step->track = &tracker->world.tasks.items[event->task];
+	step->summary = &tracker->summary.tasks.items[step->track->slot - 1];
 	if (UNLIKELY(!step->summary->events)) {
 		step->summary->first = ordinal;
 		step->summary->first_time = event->time;
 	}
 }
 
-static ALWAYS_INLINE void track_event(struct step *step, size_t at, uint32_t *current_task)
+static ALWAYS_INLINE void report_event(struct reporter *reporter, const struct event *event,
+				       uint8_t kind, uint64_t ordinal)
+{
+	if (reporter)
+		call_walker_step(&reporter->walker, &reporter_handlers, event, kind, ordinal, true);
+}
+
+static ALWAYS_INLINE void track_event(struct step *step, size_t at, struct reporter *reporter)
 {
 	struct tracker *tracker = step->tracker;
 	struct event *event = &step->slice->events.items[at];
 	const uint64_t ordinal = step->slice->first + at;
 
-	if (event->task == TASK_OF_CPU)
+	if (UNLIKELY(event->task == TASK_OF_CPU))
 		event->task = schedule_task_of_cpu(tracker, event);
-	if (event->flags & EVENT_UNRESOLVED) {
+	if (UNLIKELY(event->flags & EVENT_UNRESOLVED)) {
 		struct trace *trace = event_trace(tracker->set, event);
 
 		trace->loader->resolve(trace, event);
 	}
-	if (concerns_schedule(&tracker->world, event)) {
+	if (UNLIKELY(concerns_schedule(&tracker->world, event)))
 		schedule_follow(tracker, step->slice, event, ordinal);
-		*current_task = TASK_NONE;
-	}
-	if (event->task != *current_task || !step->track) {
-		turn_to_task(step, event, ordinal);
-		*current_task = event->task;
-	}
+	turn_to_task(step, event, ordinal);
 
 	struct task_track *track = step->track;
 
@@ -322,25 +332,68 @@ static ALWAYS_INLINE void track_event(struct step *step, size_t at, uint32_t *cu
 	if (event->flags & EVENT_WHOLE_CALL)
 		count_whole_call(step, event);
 
-	if (event->kind == EVENT_ENTER)
+	if (event->kind == EVENT_ENTER) {
 		track_entry(step, event, at);
-	else if (event->kind == EVENT_EXIT)
+		report_event(reporter, event, EVENT_ENTER, ordinal);
+	} else if (event->kind == EVENT_EXIT) {
 		track_exit(step, event, at);
-	else if (LIKELY(event->kind == EVENT_INSTANT))
-		event->depth = (uint16_t)track->stack.count;
-	else
-		track_gap(step, event, at);
+		report_event(reporter, event, EVENT_EXIT, ordinal);
+	} else {
+		if (LIKELY(event->kind == EVENT_INSTANT))
+			event->depth = (uint16_t)track->stack.count;
+		else
+			track_gap(step, event, at);
+		report_event(reporter, event, EVENT_INSTANT, ordinal);
+	}
+}
+
+/* Inlined with and without a @reporter. */
+static ALWAYS_INLINE void track_events(struct tracker *tracker, struct slice *slice, size_t from,
+				       size_t to, struct reporter *reporter)
+{
+	struct summary *summary = &tracker->summary;
+	struct step step = { .tracker = tracker, .slice = slice };
+	uint8_t names[NAME_FILTER_BITS] = { 0 }; /* a byte a name: no chain of loads and stores */
+	int64_t start_time = summary->start_time, end_time = summary->end_time;
+
+	for (size_t at = from; at < to; at++) {
+		struct event *event = &slice->events.items[at];
+
+		start_time = MIN(start_time, event->time);
+		end_time = MAX(end_time, event->time);
+		track_event(&step, at, reporter);
+		names[event->name % NAME_FILTER_BITS] = 1;
+		names[event->function % NAME_FILTER_BITS] = 1;
+		if (UNLIKELY(event->role >= ROLE_FRAME_END)) {
+			summary->frames += event->role == ROLE_FRAME_END;
+			tracker->world.frames += event->role == ROLE_FRAME_END;
+			summary->draws += event->role == ROLE_DRAW;
+		}
+	}
+
+	const uint32_t known = MIN(tracker->set->catalog->name_count, NAME_FILTER_BITS);
+
+	for (uint32_t name = 0; name < known; name++)
+		summary->names.words[name / 64] |= (uint64_t)names[name] << name % 64;
+	summary->start_time = start_time;
+	summary->end_time = end_time;
+}
+
+static void note_numbers(struct summary *summary, const struct event *events, size_t count)
+{
+	uint64_t least = summary->least_number, greatest = summary->greatest_number;
+
+	for (size_t at = 0; at < count; at++) {
+		least = MIN(least, events[at].extra);
+		greatest = MAX(greatest, events[at].extra);
+	}
+	summary->least_number = least;
+	summary->greatest_number = greatest;
 }
 
 void tracker_run(struct tracker *tracker, struct slice *slice, size_t from, size_t to)
 {
 	struct summary *summary = &tracker->summary;
-	struct step step = { .tracker = tracker, .slice = slice };
-	const bool has_clock = tracker->set->clock != CLOCK_KIND_NONE;
-	const bool numbered = tracker->set->numbered;
-	uint8_t names[NAME_FILTER_BITS] = { 0 }; /* a byte a name: no chain of loads and stores */
-	uint32_t current_task = TASK_NONE;
-	uint64_t frames = 0;
 
 	if (from >= to)
 		return;
@@ -352,43 +405,22 @@ void tracker_run(struct tracker *tracker, struct slice *slice, size_t from, size
 		summary->first = slice->first + from;
 		summary->start_time = INT64_MAX;
 		summary->end_time = INT64_MIN;
-		summary->least_number = numbered ? UINT64_MAX : 0;
+		summary->least_number = tracker->set->numbered ? UINT64_MAX : 0;
 	}
 	ARRAY_RESERVE(&slice->partners, to);
 	memset(slice->partners.items + from, 0xff, (to - from) * sizeof(uint32_t));
-
-	int64_t start_time = summary->start_time, end_time = summary->end_time;
-
-	for (size_t at = from; at < to; at++) {
-		struct event *event = &slice->events.items[at];
-
-		if (!has_clock)
-			event->time = (int64_t)(slice->first + at);
-		start_time = MIN(start_time, event->time);
-		end_time = MAX(end_time, event->time);
-		track_event(&step, at, &current_task);
-		if (numbered) {
-			summary->least_number = MIN(summary->least_number, event->extra);
-			summary->greatest_number = MAX(summary->greatest_number, event->extra);
-		}
-		names[event->name % NAME_FILTER_BITS] = 1;
-		names[event->function % NAME_FILTER_BITS] = 1;
-		if (event->role) {
-			frames += event->role == ROLE_FRAME_END;
-			summary->draws += event->role == ROLE_DRAW;
-		}
+	if (tracker->set->clock == CLOCK_KIND_NONE) {
+		for (size_t at = from; at < to; at++)
+			slice->events.items[at].time = (int64_t)(slice->first + at);
 	}
-
-	const uint32_t known = MIN(tracker->set->catalog->name_count, NAME_FILTER_BITS);
-
-	for (uint32_t name = 0; name < known; name++)
-		summary->names.words[name / 64] |= (uint64_t)names[name] << name % 64;
-	summary->start_time = start_time;
-	summary->end_time = end_time;
+	if (tracker->reporter)
+		track_events(tracker, slice, from, to, tracker->reporter);
+	else
+		track_events(tracker, slice, from, to, NULL);
+	if (tracker->set->numbered)
+		note_numbers(summary, slice->events.items + from, to - from);
 	summary->events += to - from;
-	summary->frames += frames;
 	tracker->world.events += to - from;
-	tracker->world.frames += frames;
 }
 
 size_t tracker_summary_size(const struct tracker *tracker)

@@ -16,6 +16,8 @@ struct pending_end {
 /* Set `set`; zero is right for the rest. */
 struct tracker {
 	const struct trace_set *set;
+	struct reporter
+		*reporter; /* if not NULL, it is fed every event as soon as that is tracked */
 	struct world world;
 	struct summary summary; /* under way: unsorted, and without its frames */
 	ARRAY(struct pending_end) ends;
