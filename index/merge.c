@@ -7,6 +7,7 @@
 #define BUFFERED_BYTES (4 << 20) /* likewise */
 #define IDLE_FEEDS_KEPT 64
 #define SHORT_RUN 4
+#define MANY_STREAMS 32
 #define PREFETCH_BYTES 1024
 
 uint32_t slice_base_events(void)
@@ -36,8 +37,9 @@ void merger_init_idle(struct merger *merger, const struct trace_set *set)
 
 static bool comes_before(struct merge_head a, struct merge_head b)
 {
-	/* With no branches, since the answer cannot be predicted. */
-	return (a.time < b.time) | ((a.time == b.time) & (a.stream < b.stream));
+	if (UNLIKELY(a.time == b.time))
+		return a.stream < b.stream;
+	return a.time < b.time;
 }
 
 static void heap_push(struct merger *merger, const struct feed *feed)
@@ -56,7 +58,8 @@ static ALWAYS_INLINE void heap_replace(struct merge_head *heap, size_t count, si
 				       struct merge_head head)
 {
 	for (size_t child; (child = at * 2 + 1) < count; at = child) {
-		child += child + 1 < count && comes_before(heap[child + 1], heap[child]);
+		if (LIKELY(child + 1 < count))
+			child += comes_before(heap[child + 1], heap[child]);
 		if (comes_before(head, heap[child]))
 			break;
 		heap[at] = heap[child];
@@ -213,6 +216,7 @@ static ALWAYS_INLINE int64_t end_of_run(const struct merge_head *heap, size_t co
 static ALWAYS_INLINE void copy_event(struct event *to, const struct event *from)
 {
 	__builtin_prefetch((const char *)from + PREFETCH_BYTES);
+	__builtin_prefetch((const char *)to + PREFETCH_BYTES, 1);
 	*to = *from;
 }
 
@@ -280,6 +284,21 @@ static ALWAYS_INLINE struct event *take_from_pair(struct merger *merger, size_t 
 	return out;
 }
 
+/* With many streams, none of those that come next is still in a near cache. */
+static ALWAYS_INLINE void prefetch_feeds(const struct merger *merger)
+{
+	const struct merge_head *heap = merger->heap.items;
+
+	for (size_t at = 1; at < 3; at++) {
+		const struct event *next = merger->feeds[heap[at].stream]->next;
+
+		__builtin_prefetch(next);
+		__builtin_prefetch(next + 1);
+	}
+	for (size_t at = 3; at < 7; at++)
+		__builtin_prefetch(merger->feeds[heap[at].stream]);
+}
+
 void merger_take(struct merger *merger, struct slice *slice, size_t count, size_t most_bytes,
 		 struct extent_list *list)
 {
@@ -316,6 +335,8 @@ void merger_take(struct merger *merger, struct slice *slice, size_t count, size_
 			if (slice->blocks.bytes > most_bytes)
 				full = out;
 		}
+		if (heads > MANY_STREAMS)
+			prefetch_feeds(merger);
 		if (LIKELY(feed->wanted))
 			heap_replace(heap, heads, 0,
 				     (struct merge_head){ feed->next->time, feed->stream });

@@ -5,13 +5,16 @@
 /* How many unrelated calls an exit or entry looks past for its own. */
 #define SEARCH_DEPTH 4096
 
-/* One event's surroundings. */
+/* One event's surroundings. Slow paths are given a COPY, so that it can stay in registers. */
 struct step {
 	struct tracker *tracker;
 	struct slice *slice;
 	struct task_track *track;
 	struct task_summary *summary;
 };
+
+#define COPY(step)                                                                                 \
+	(&(struct step){ (step)->tracker, (step)->slice, (step)->track, (step)->summary })
 
 struct task_summary *tracker_touch(struct tracker *tracker, uint32_t task, int64_t time)
 {
@@ -68,10 +71,10 @@ static NOINLINE void note_end(const struct step *step, const struct frame *frame
 }
 
 /* Ends the innermost call at the event @at, which is its exit if @paired. */
-static ALWAYS_INLINE void pop_frame(const struct step *step, size_t at, bool paired)
+static ALWAYS_INLINE void pop_frame(const struct step *step, struct event *event, size_t at,
+				    bool paired)
 {
 	struct slice *slice = step->slice;
-	struct event *event = &slice->events.items[at];
 	struct stack *stack = &step->track->stack;
 	const struct frame *frame = &stack->items[--stack->count];
 	const bool seen = !(frame->flags & FRAME_UNSEEN);
@@ -98,7 +101,7 @@ static ALWAYS_INLINE void pop_frame(const struct step *step, size_t at, bool pai
 			slice->events.items[entry].flags |= EVENT_UNPAIRED;
 	}
 	if (UNLIKELY(stack->count < step->summary->least))
-		note_end(step, frame, at, duration, paired);
+		note_end(COPY(step), frame, at, duration, paired);
 	else
 		step->summary->longest_call = MAX(step->summary->longest_call, length);
 }
@@ -106,7 +109,7 @@ static ALWAYS_INLINE void pop_frame(const struct step *step, size_t at, bool pai
 static NOINLINE void abandon_frames(const struct step *step, size_t at, size_t height)
 {
 	while (step->track->stack.count > height)
-		pop_frame(step, at, false);
+		pop_frame(step, &step->slice->events.items[at], at, false);
 }
 
 /*
@@ -180,14 +183,24 @@ static NOINLINE void prepare_entry(const struct step *step, size_t at)
 		fill_skipped_levels(step, at, expected);
 }
 
+static ALWAYS_INLINE bool simply_nests(const struct stack *stack, const struct event *event)
+{
+	if (!stack->count)
+		return event->level == LEVEL_NONE || !event->level;
+
+	const struct frame *top = &stack->items[stack->count - 1];
+
+	return !(top->flags & FRAME_WAIT) &&
+	       (event->level == LEVEL_NONE ||
+		(top->domain == domain_of(event) && top->level + 1 == event->level));
+}
+
 static ALWAYS_INLINE void track_entry(const struct step *step, struct event *event, size_t at)
 {
 	const struct stack *stack = &step->track->stack;
-	const struct frame *top = stack->count ? &stack->items[stack->count - 1] : NULL;
 
-	if (UNLIKELY(!top || top->domain != domain_of(event) || top->flags & FRAME_WAIT ||
-		     (top->level + 1 != event->level && event->level != LEVEL_NONE)))
-		prepare_entry(step, at);
+	if (UNLIKELY(!simply_nests(stack, event)))
+		prepare_entry(COPY(step), at);
 	event->depth = (uint16_t)stack->count;
 	if (UNLIKELY(stack->count >= LIMIT_CALL_DEPTH)) {
 		event->flags |= EVENT_UNPAIRED;
@@ -224,7 +237,7 @@ static NOINLINE void track_odd_exit(const struct step *step, struct event *event
 
 		if (same && (event->level == LEVEL_NONE || frame->level == event->level)) {
 			abandon_frames(step, at, found + 1);
-			pop_frame(step, at, true);
+			pop_frame(step, event, at, true);
 			return;
 		}
 		abandon_frames(step, at, found);
@@ -241,9 +254,9 @@ static ALWAYS_INLINE void track_exit(const struct step *step, struct event *even
 
 	if (LIKELY(top && top->function == event->function && top->level == event->level &&
 		   top->domain == domain_of(event)))
-		pop_frame(step, at, true);
+		pop_frame(step, event, at, true);
 	else
-		track_odd_exit(step, event, at);
+		track_odd_exit(COPY(step), event, at);
 	event->depth = (uint16_t)stack->count;
 }
 
@@ -301,11 +314,11 @@ static ALWAYS_INLINE void report_event(struct reporter *reporter, const struct e
 		call_walker_step(&reporter->walker, &reporter_handlers, event, kind, ordinal, true);
 }
 
-static ALWAYS_INLINE void track_event(struct step *step, size_t at, struct reporter *reporter)
+static ALWAYS_INLINE void track_event(struct tracker *tracker, struct slice *slice,
+				      struct event *event, size_t at, struct reporter *reporter)
 {
-	struct tracker *tracker = step->tracker;
-	struct event *event = &step->slice->events.items[at];
-	const uint64_t ordinal = step->slice->first + at;
+	struct step *step = &(struct step){ .tracker = tracker, .slice = slice };
+	const uint64_t ordinal = slice->first + at;
 
 	if (UNLIKELY(event->task == TASK_OF_CPU))
 		event->task = schedule_task_of_cpu(tracker, event);
@@ -342,7 +355,7 @@ static ALWAYS_INLINE void track_event(struct step *step, size_t at, struct repor
 		if (LIKELY(event->kind == EVENT_INSTANT))
 			event->depth = (uint16_t)track->stack.count;
 		else
-			track_gap(step, event, at);
+			track_gap(COPY(step), event, at);
 		report_event(reporter, event, EVENT_INSTANT, ordinal);
 	}
 }
@@ -352,16 +365,14 @@ static ALWAYS_INLINE void track_events(struct tracker *tracker, struct slice *sl
 				       size_t to, struct reporter *reporter)
 {
 	struct summary *summary = &tracker->summary;
-	struct step step = { .tracker = tracker, .slice = slice };
+	struct event *event = &slice->events.items[from];
 	uint8_t names[NAME_FILTER_BITS] = { 0 }; /* a byte a name: no chain of loads and stores */
 	int64_t start_time = summary->start_time, end_time = summary->end_time;
 
-	for (size_t at = from; at < to; at++) {
-		struct event *event = &slice->events.items[at];
-
+	for (size_t at = from; at < to; at++, event++) {
 		start_time = MIN(start_time, event->time);
 		end_time = MAX(end_time, event->time);
-		track_event(&step, at, reporter);
+		track_event(tracker, slice, event, at, reporter);
 		names[event->name % NAME_FILTER_BITS] = 1;
 		names[event->function % NAME_FILTER_BITS] = 1;
 		if (UNLIKELY(event->role >= ROLE_FRAME_END)) {

@@ -81,6 +81,12 @@ struct batch {
 	struct block_list *blocks; /* add every block that the events point into */
 };
 
+/* Speeds up a loop that fills events in order, whose room another core may have read last. */
+static inline void batch_prefetch(const struct event *event)
+{
+	__builtin_prefetch((const char *)event + 16 * sizeof(*event), 1);
+}
+
 /* A call that was still open when its trace ended. */
 struct open_call {
 	uint32_t task, function;

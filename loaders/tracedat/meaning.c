@@ -335,6 +335,7 @@ static ALWAYS_INLINE uint32_t interpret_records(struct interpreter *interpreter,
 			known_pid = pid;
 			task = find_task(file, pid, cpu);
 		}
+		batch_prefetch(event);
 		*event = class->template;
 		event->time = clock_correct(&file->clock, cpu, page->time);
 		event->payload = record.payload;

@@ -358,6 +358,7 @@ static ALWAYS_INLINE void decode_plain_calls(struct decoder *decoder, const uint
 						 record_address(record));
 			name = site->name;
 		}
+		batch_prefetch(event);
 		fill_call(event, record, site, name, task, (uint32_t)level);
 		if (record_has_payload(record)) {
 			const uint8_t *payload = at + RECORD_BYTES;
