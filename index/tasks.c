@@ -71,6 +71,28 @@ static int64_t edge_correction(const struct summary *range, const struct task_su
 	return correction;
 }
 
+static bool is_active(const struct task_summary *task)
+{
+	return task && (task->events || task->first_change != TIME_NONE);
+}
+
+/* A task can hold a CPU through the whole range without an event, and so without a summary. */
+static void add_silent_runners(struct task_table *table, const struct catalog *catalog,
+			       const struct world *world, int64_t start)
+{
+	for (uint32_t task = 0; table->summary.cpu_switches && task < world->tasks.count; task++) {
+		const struct task_summary *own = summary_task(&table->summary, task);
+		const struct task_status *status =
+			own ? &own->status : &world->tasks.items[task].status;
+
+		if (status->state == STATE_RUNNING && !is_active(own))
+			add_row(table, catalog,
+				&(struct task_summary){ .task = task, .status = *status })
+				->on_cpu =
+				MAX(table->summary.end_time - MAX(status->since, start), 0);
+	}
+}
+
 void task_table_fill(struct task_table *table, struct index *index, uint64_t from, uint64_t to)
 {
 	const struct index_progress progress = index_progress(index);
@@ -94,10 +116,11 @@ void task_table_fill(struct task_table *table, struct index *index, uint64_t fro
 		const struct task_track *before =
 			task->task < world->tasks.count ? &world->tasks.items[task->task] : NULL;
 
-		if (task->events || task->first_change != TIME_NONE)
+		if (is_active(task))
 			add_row(table, catalog, task)->on_cpu +=
 				edge_correction(&table->summary, task, before, start);
 	}
+	add_silent_runners(table, catalog, world, start);
 	decoder_free(&decoder);
 	if (table->rows.count)
 		qsort_r(table->rows.items, table->rows.count, sizeof(*table->rows.items),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "index/summary.h"
+#include "loaders/loader.h"
 
 /* Outermost first. */
 struct stack {
@@ -51,6 +52,9 @@ void stack_resize(struct stack *stack, size_t height, int64_t time, uint64_t ord
 
 /* Applies a tracked @event of the stack's task. Frames made here have no level or call count. */
 void stack_follow(struct stack *stack, const struct event *event, uint64_t ordinal);
+
+/* Appends what @trace prints after its last event, given the calls that are open in @world. */
+void print_open_calls(struct trace *trace, const struct world *world, struct text *out);
 
 /* Goes back to before the first event. */
 void world_reset(struct world *world);

@@ -129,26 +129,6 @@ static void choose_source(struct dump *dump)
 	dump->scan.selection = session->selection;
 }
 
-static void print_open_calls(struct trace *trace, const struct world *world, struct text *out)
-{
-	ARRAY(struct open_call) calls = { 0 };
-
-	for (uint32_t task = 0; task < world->tasks.count; task++) {
-		const struct stack *stack = &world->tasks.items[task].stack;
-
-		for (size_t depth = 0; depth < stack->count; depth++) {
-			const struct frame *frame = &stack->items[depth];
-
-			if (!frame->flags)
-				*ARRAY_ADD(&calls) =
-					(struct open_call){ task, frame->function, (uint16_t)depth,
-							    frame->domain };
-		}
-	}
-	trace->loader->print_end(trace, calls.items, calls.count, out);
-	free(calls.items);
-}
-
 static void print_footer(struct dump *dump, struct text *out)
 {
 	struct trace *trace = dump->scan.set->members[0].trace;

@@ -170,26 +170,6 @@ static void check_stream(struct trace *trace, uint32_t stream, size_t noise)
 	text_free(&saved);
 }
 
-static void print_open_calls(struct trace *trace, const struct world *world, struct text *out)
-{
-	ARRAY(struct open_call) calls = { 0 };
-
-	for (uint32_t task = 0; task < world->tasks.count; task++) {
-		const struct stack *stack = &world->tasks.items[task].stack;
-
-		for (size_t depth = 0; depth < stack->count; depth++) {
-			const struct frame *frame = &stack->items[depth];
-
-			if (!frame->flags)
-				*ARRAY_ADD(&calls) =
-					(struct open_call){ task, frame->function, (uint16_t)depth,
-							    frame->domain };
-		}
-	}
-	trace->loader->print_end(trace, calls.items, calls.count, out);
-	free(calls.items);
-}
-
 /* Whatever the first pass makes, the index must accept when it reads it back. */
 static void check_node(const struct trace_set *set, const struct node *node)
 {

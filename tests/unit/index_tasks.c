@@ -142,6 +142,7 @@ static void check_table(struct specimen *specimen, uint64_t from, uint64_t to)
 	struct model_schedule *schedule = model_schedule_new(model->task_count);
 	struct task_table table = { 0 };
 	size_t active = 0;
+	bool has_switch = false;
 
 	replay(model, schedule, 0, from);
 	schedule->start = model_event(model, from)->time;
@@ -149,8 +150,11 @@ static void check_table(struct specimen *specimen, uint64_t from, uint64_t to)
 	     task++)
 		*task = (struct model_task){ task->status, task->last_time, .met = task->met };
 	replay(model, schedule, from, to);
+	for (uint64_t at = from; at < to; at++)
+		has_switch |= model_event(model, at)->role == ROLE_SWITCH;
 	for (uint32_t task = 0; task < model->task_count; task++)
-		active += schedule->tasks[task].has_events || schedule->tasks[task].changed;
+		active += schedule->tasks[task].has_events || schedule->tasks[task].changed ||
+			  (has_switch && schedule->tasks[task].status.state == STATE_RUNNING);
 
 	task_table_fill(&table, specimen->index, from, to);
 	check_summary(model, &table.summary, from, to);
