@@ -126,6 +126,9 @@ void check_event(const struct trace_set *set, const struct event *event)
 		return;
 	trace->loader->text(trace, event, &out);
 	require_harmless(&out);
+	if (trace->loader->row_text)
+		trace->loader->row_text(trace, event, &out);
+	require_harmless(&out);
 	event_fields(set, event, &checker.sink);
 	REQUIRE(!checker.depth);
 	if (trace->loader->locate)
