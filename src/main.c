@@ -75,10 +75,12 @@ static void fill_closed_descriptors(void)
 /* LC_NUMERIC stays "C": data never depends on the locale. */
 static void set_up_process(void)
 {
+	const char *catalogs = getenv("TEXTDOMAINDIR");
+
 	fill_closed_descriptors();
 	setlocale(LC_CTYPE, "");
 	setlocale(LC_MESSAGES, "");
-	bindtextdomain(PACKAGE, LOCALEDIR);
+	bindtextdomain(PACKAGE, catalogs && *catalogs ? catalogs : LOCALEDIR);
 	textdomain(PACKAGE);
 	/* These show up as failed writes, which are handled where they happen. */
 	signal(SIGPIPE, SIG_IGN);
