@@ -2,20 +2,18 @@ AC_PREREQ([2.69])
 AC_INIT([tracenav], [0.1.0])
 AC_CONFIG_SRCDIR([src/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
-AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AS_IF([test -z "$CC$host_alias" && ! { command -v gcc || command -v cc || command -v clang; } >/dev/null],
+	[AC_MSG_ERROR([there is no C compiler: install build-essential (Debian) or gcc and make (Fedora)])])
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AM_PROG_AR
 AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
-
-AM_GNU_GETTEXT([external])
-AM_GNU_GETTEXT_REQUIRE_VERSION([0.19.8])
 
 dnl NEED_MODULE(pkg-config name, Debian package, Fedora package)
 missing=
@@ -36,6 +34,11 @@ NEED_MODULE([libxxhash], [libxxhash-dev], [xxhash-devel])
 AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [break])
 AC_SEARCH_LIBS([cplus_demangle_v3_components], [iberty], [],
 	[NEED([libiberty], [libiberty-dev], [binutils-devel])])
+AC_SEARCH_LIBS([ngettext], [intl], [], [NEED([libintl], [libc6-dev], [glibc-devel])])
+AC_CHECK_PROGS([MSGFMT], [msgfmt gmsgfmt])
+AS_IF([test -z "$MSGFMT"], [NEED([msgfmt], [gettext], [gettext])])
+AC_CHECK_PROGS([any_make], [$MAKE make gmake])
+AS_IF([test -z "$any_make"], [NEED([make], [make], [make])])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([these are missing:$missing])])
 
 dnl The modules' -D flags would narrow what _GNU_SOURCE selects.
@@ -52,5 +55,23 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
 AC_SUBST([WERROR])
 
-AC_CONFIG_FILES([Makefile po/Makefile.in])
+AC_ARG_WITH([bash-completion-dir],
+	[AS_HELP_STRING([--with-bash-completion-dir=DIR], [default: DATADIR/bash-completion/completions])],
+	[], [with_bash_completion_dir='${datadir}/bash-completion/completions'])
+AC_SUBST([bashcompletiondir], [$with_bash_completion_dir])
+AC_ARG_WITH([zsh-completion-dir],
+	[AS_HELP_STRING([--with-zsh-completion-dir=DIR], [default: DATADIR/zsh/site-functions])],
+	[], [with_zsh_completion_dir='${datadir}/zsh/site-functions'])
+AC_SUBST([zshcompletiondir], [$with_zsh_completion_dir])
+
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+dnl The committed ./configure is only the lines below, so that a clone can be configured at once.
+dnl A plain autoconf discards its output and writes those same lines, which keeps the tree clean.
+dnl scripts/bootstrap defines WHOLE_SCRIPT to get the real one, and a tarball has only that.
+m4_ifndef([WHOLE_SCRIPT], [m4_wrap([m4_builtin([divert], [-1])m4_builtin([undivert])dnl
+m4_builtin([divert], [0])dnl
+[# Generates the real configure script if need be, and runs it. Written by configure.ac.
+. "$(dirname -- "$][0")/scripts/bootstrap"
+]m4_builtin([m4exit], [0])])])
