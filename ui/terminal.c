@@ -30,6 +30,7 @@ static struct {
 	struct termios modes;
 	char farewell[256]; /* what undoes the screen's set-up */
 	size_t farewell_length;
+	uint32_t held_key; /* read ahead; or 0 */
 	bool use_mouse;
 	atomic_int ending_signal;
 	atomic_bool child_has_terminal;
@@ -211,16 +212,43 @@ static bool read_mouse(struct terminal_input *input)
 	return true;
 }
 
+static bool read_key(uint32_t *key)
+{
+	wint_t code = terminal.held_key;
+	const int kind = code ? OK : get_wch(&code);
+
+	terminal.held_key = 0;
+	*key = kind == KEY_CODE_YES ? SPECIAL_KEY(code) : code;
+	return kind != ERR;
+}
+
+/*
+ * After an Esc, drops the rest of a sequence that curses does not know, such as that of Ctrl-Right
+ * on many terminals: its bytes would act as keys. Returns false if the Esc stands alone.
+ */
+static bool skip_unknown_sequence(void)
+{
+	uint32_t first, key;
+
+	if (!read_key(&first))
+		return false;
+	if ((first != '[' && first != 'O') || !read_key(&key)) {
+		terminal.held_key = first;
+		return false;
+	}
+	while (key >= ' ' && key < '@' && read_key(&key))
+		continue;
+	return true;
+}
+
 bool terminal_read(struct terminal_input *input)
 {
 	for (;;) {
-		wint_t code;
-		const int kind = get_wch(&code);
-
-		if (kind == ERR)
+		*input = (struct terminal_input){ 0 };
+		if (!read_key(&input->key))
 			return false;
-		*input = (struct terminal_input){ .key = kind == KEY_CODE_YES ? SPECIAL_KEY(code)
-									      : code };
+		if (input->key == ESCAPE_KEY && skip_unknown_sequence())
+			continue;
 		if (input->key == SPECIAL_KEY(KEY_RESIZE))
 			input->kind = INPUT_RESIZE;
 		else if (input->key == '\n' || input->key == SPECIAL_KEY(KEY_ENTER))
