@@ -40,7 +40,7 @@ trap : INT
 ulimit -c 0
 read -r start
 stty -g >{folder}/modes-before
-sh -c 'echo $$ >"$0"/pid; cd "$1" && shift && exec "$@"' {folder} {directory} {command} 2>{folder}/errors
+sh {folder}/program
 status=$?
 while [ $status = {stopped} ]; do
 	stty -g >{folder}/modes-after
@@ -72,9 +72,10 @@ class Terminal:
         words = ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *map(os.fsdecode, command)]
         (folder / "settings").write_text(SETTINGS)
         (folder / "output").touch()
-        (folder / "launch").write_bytes(os.fsencode(LAUNCHER.format(
-            folder=shlex.quote(str(folder)), directory=shlex.quote(str(directory)), command=shlex.join(words),
-            stopped=128 + signal.SIGTSTP)))
+        quoted = shlex.quote(str(folder))
+        (folder / "launch").write_text(LAUNCHER.format(folder=quoted, stopped=128 + signal.SIGTSTP))
+        (folder / "program").write_bytes(os.fsencode(
+            f"echo $$ >{quoted}/pid; cd {shlex.quote(str(directory))} && exec {shlex.join(words)} 2>{quoted}/errors"))
         # In control mode one client serves every request, and the server ends with it even if the test is killed.
         self._client = subprocess.Popen(
             ["tmux", "-u", "-S", folder / "socket", "-f", folder / "settings", "-C", "new-session", "-f", "no-output",
