@@ -12,6 +12,7 @@ enum memory {
 	MEMORY_NONE,
 	MEMORY_MISS,
 	MEMORY_HIT,
+	MEMORY_VARIES, /* from one event to the next */
 };
 
 struct label_memory {
@@ -22,7 +23,7 @@ struct label_memory {
 /* What one pattern was found to match. */
 struct pattern_memory {
 	ARRAY(struct label_memory) labels;  /* by task */
-	ARRAY(uint8_t) texts[LIMIT_TRACES]; /* by source, then type and kind */
+	ARRAY(uint8_t) texts[LIMIT_TRACES]; /* by source, then type, kind and EVENT_SAME_TEXT */
 };
 
 struct matcher {
@@ -167,24 +168,37 @@ static NOINLINE uint8_t match_event(struct matcher *matcher, size_t pattern,
 	return match_text(matcher, matcher->filter.patterns[pattern].regex);
 }
 
-/* What is known of the text of all events like @event, or MEMORY_NONE if each has its own. */
+static NOINLINE uint8_t judge_type(struct matcher *matcher, size_t pattern,
+				   const struct event *event)
+{
+	const struct needle *needle = regex_needle(matcher->filter.patterns[pattern].regex);
+	struct trace *trace = event_trace(matcher->set, event);
+
+	if (event->flags & EVENT_SAME_TEXT)
+		return match_event(matcher, pattern, event);
+	if (needle && trace && trace->loader->may_hold &&
+	    !trace->loader->may_hold(trace, event, needle))
+		return MEMORY_MISS;
+	return MEMORY_VARIES;
+}
+
+/* What is known of the text of all events like @event. */
 static ALWAYS_INLINE uint8_t recall_text(struct matcher *matcher, size_t pattern,
 					 const struct event *event)
 {
 	if (UNLIKELY(event->type >= MOST_TYPES_REMEMBERED || event->source >= LIMIT_TRACES))
-		return MEMORY_NONE;
+		return MEMORY_VARIES;
 
-	const size_t slot = (size_t)event->type * 4 + event->kind;
-	const uint8_t mask = (uint8_t) - !!(event->flags & EVENT_SAME_TEXT);
+	const size_t slot = (size_t)event->type * 8 + (size_t)event->kind * 2 +
+			    !(event->flags & EVENT_SAME_TEXT);
 
 	ARRAY_RESERVE(&matcher->patterns[pattern].texts[event->source], slot + 1);
 
 	uint8_t *memory = &matcher->patterns[pattern].texts[event->source].items[slot];
 
-	/* The flag cannot be predicted, so it is a mask and not a branch. */
-	if (UNLIKELY(mask & (uint8_t) - !*memory))
-		*memory = match_event(matcher, pattern, event);
-	return *memory & mask;
+	if (UNLIKELY(!*memory))
+		*memory = judge_type(matcher, pattern, event);
+	return *memory;
 }
 
 /*
@@ -237,7 +251,7 @@ static void apply_pattern_to_bundle(struct matcher *matcher, size_t pattern,
 
 		selected[at] = (known == MEMORY_HIT) != invert;
 		places[open] = at;
-		open += known == MEMORY_NONE;
+		open += known == MEMORY_VARIES;
 	}
 	if (needle)
 		open = sift(matcher, needle, events, places, open);

@@ -121,3 +121,38 @@ size_t needle_find(const struct needle *needle, struct text *text, size_t from)
 	}
 	return text->length;
 }
+
+uint32_t needle_places(const struct needle *needle, const char *text, size_t length)
+{
+	uint32_t places = 0;
+
+	for (size_t at = 0; at < length; at++) {
+		if (!is_printable(text[at]) && text[at] != '\n' && text[at] != '\t')
+			return UINT32_MAX;
+		for (uint32_t place = 0; place < needle->length; place++)
+			places |= (uint32_t)((text[at] | needle->fold) == needle->text[place])
+				  << place;
+	}
+	return places;
+}
+
+static void set_ends(struct needle_trail *trail, uint32_t ends)
+{
+	trail->ends = ends;
+	trail->found |= ends >> (trail->needle->length - 1) & 1;
+}
+
+void needle_trail_pass(struct needle_trail *trail, const char *text, size_t length)
+{
+	for (size_t at = 0; at < length; at++) {
+		const uint32_t places = needle_places(trail->needle, text + at, 1);
+
+		set_ends(trail, places == UINT32_MAX ? places : (trail->ends << 1 | 1) & places);
+	}
+}
+
+void needle_trail_pass_any(struct needle_trail *trail, uint32_t places)
+{
+	for (size_t i = 0; i < trail->needle->length; i++)
+		set_ends(trail, trail->ends | ((trail->ends << 1 | 1) & places));
+}

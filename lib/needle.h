@@ -22,3 +22,23 @@ struct needle needle_of_pattern(const char *pattern, bool ignore_case);
  * Makes room after the text.
  */
 size_t needle_find(const struct needle *needle, struct text *text, size_t from);
+
+/*
+ * A bit for each byte of @needle that is among the @length bytes at @text. All are set if that text
+ * has anything that may be escaped or folded.
+ */
+uint32_t needle_places(const struct needle *needle, const char *text, size_t length);
+
+/* Looks for a needle in all texts of one shape at once. Set `needle`; zero is right for the rest.
+ */
+struct needle_trail {
+	const struct needle *needle;
+	uint32_t ends; /* a bit for each byte of the needle up to which it may just have matched */
+	bool found;    /* some text of the shape so far may hold it */
+};
+
+/* The texts go on with exactly these bytes. */
+void needle_trail_pass(struct needle_trail *trail, const char *text, size_t length);
+
+/* The texts go on with any number of the bytes that needle_places() gave @places for. */
+void needle_trail_pass_any(struct needle_trail *trail, uint32_t places);

@@ -14,6 +14,7 @@
  */
 #pragma once
 
+#include "lib/needle.h"
 #include "loaders/catalog.h"
 #include "loaders/event.h"
 #include "loaders/value.h"
@@ -179,6 +180,10 @@ struct loader {
 	/* Optional. The same words with the most telling first, for a row that will be cut short.
 	 */
 	void (*row_text)(struct trace *trace, const struct event *event, struct text *out);
+	/* Optional. Returns false if no event of this one's `type` and `kind` has @needle in its
+	 * text. */
+	bool (*may_hold)(struct trace *trace, const struct event *event,
+			 const struct needle *needle);
 	void (*fields)(struct trace *trace, const struct event *event, struct field_sink *sink);
 	/* Optional. Reads part of the blob at @locator, and returns how many bytes there were. */
 	size_t (*read_blob)(struct trace *trace, uint64_t locator, uint64_t offset, void *into,

@@ -1,7 +1,7 @@
 /* An event's text and typed fields. format.h says what a payload must be. */
 #pragma once
 
-#include "lib/text.h"
+#include "lib/needle.h"
 #include "loaders/ftrace/kernel.h"
 #include "loaders/value.h"
 
@@ -11,6 +11,10 @@
  */
 void render_event_text(struct kernel *kernel, const struct event_format *format,
 		       const uint8_t *payload, uint32_t size, struct text *out);
+
+/* Leads @trail through the text of any event of @format. Returns false if none holds its needle. */
+bool render_may_reach(struct kernel *kernel, const struct event_format *format,
+		      struct needle_trail *trail);
 
 /* Gives @sink the event's fields, apart from those common to all events. */
 void render_event_fields(struct kernel *kernel, const struct event_format *format,

@@ -131,6 +131,12 @@ const struct kernel_symbol *symbol_table_find(struct symbol_table *table, uint64
 	return &symbols[low];
 }
 
+const struct kernel_symbol *symbol_table_all(const struct symbol_table *table, size_t *count)
+{
+	*count = table->symbols.count;
+	return table->symbols.items;
+}
+
 const struct kernel_symbol *symbol_table_find_name(const struct symbol_table *table,
 						   struct span name)
 {

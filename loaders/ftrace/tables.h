@@ -25,6 +25,9 @@ const struct kernel_symbol *symbol_table_find(struct symbol_table *table, uint64
 const struct kernel_symbol *symbol_table_find_name(const struct symbol_table *table,
 						   struct span name);
 
+/* Every symbol, in no particular order. */
+const struct kernel_symbol *symbol_table_all(const struct symbol_table *table, size_t *count);
+
 /* Parses the text of printk_formats, which it changes, and takes over the reference to it. */
 struct string_table *string_table_new(struct block *text);
 

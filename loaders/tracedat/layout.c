@@ -135,6 +135,19 @@ void tracedat_text(struct trace *trace, const struct event *event, struct text *
 	}
 }
 
+bool tracedat_may_hold(struct trace *trace, const struct event *event, const struct needle *needle)
+{
+	struct tracedat *file = tracedat_of(trace);
+	const struct event_class *class =
+		event->type >= TYPE_FIRST_ID ? event_class(file, event) : NULL;
+	struct needle_trail trail = { .needle = needle };
+
+	if (!class || !class->format)
+		return true;
+	needle_trail_pass(&trail, class->column.data, class->heading_length);
+	return render_may_reach(&file->kernel, class->format, &trail);
+}
+
 static void write_payload(struct tracedat *file, const struct event *event, struct field_sink *sink)
 {
 	const struct event_class *class = event_class(file, event);

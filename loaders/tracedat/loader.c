@@ -130,6 +130,7 @@ const struct loader tracedat_loader = {
 	.seek = tracedat_seek,
 	.first_task = tracedat_first_task,
 	.text = tracedat_text,
+	.may_hold = tracedat_may_hold,
 	.fields = tracedat_fields,
 	.describe = tracedat_describe,
 	.print = tracedat_print,

@@ -15,6 +15,7 @@
 #define BUFFERS_SAMPLED 63
 #define SAMPLE_BYTES 65536
 #define SHORT_NAME_BYTES 128
+#define PREFETCH_BYTES 512
 
 void meanings_free(struct meanings *meanings)
 {
@@ -336,6 +337,7 @@ static ALWAYS_INLINE uint32_t interpret_records(struct interpreter *interpreter,
 			task = find_task(file, pid, cpu);
 		}
 		batch_prefetch(event);
+		__builtin_prefetch(record.payload + PREFETCH_BYTES);
 		*event = class->template;
 		event->time = clock_correct(&file->clock, cpu, page->time);
 		event->payload = record.payload;
