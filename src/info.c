@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <locale.h>
 
 #include "index/event_json.h"
 #include "index/overview.h"
@@ -157,9 +158,15 @@ static void write_json(struct session *session, const struct task_table *whole, 
 
 enum exit_status info_run(const struct options *options)
 {
+	const bool json = !strcmp(options->format, "json");
 	struct session session;
 	struct task_table whole = { 0 };
 	struct text out = { 0 };
+
+	/* The object lists the problems, and data never depends on the locale. */
+	if (json)
+		setlocale(LC_MESSAGES, "C");
+
 	const enum exit_status status =
 		session_open(&session, options, options->traces.items, options->traces.count);
 
@@ -168,7 +175,7 @@ enum exit_status info_run(const struct options *options)
 	session_finish_index(&session);
 	overview_check_overlap(session.index);
 	task_table_fill(&whole, session.index, 0, ORDINAL_NONE);
-	(strcmp(options->format, "json") ? write_text : write_json)(&session, &whole, &out);
+	(json ? write_json : write_text)(&session, &whole, &out);
 	output_write(&out);
 	text_free(&out);
 	task_table_free(&whole);
