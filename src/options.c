@@ -262,6 +262,7 @@ void options_print_help(const struct command *commands)
 	for (const struct loader *const *loader = loaders; *loader; loader++)
 		printf("%s %s", loader == loaders ? "" : ",", (*loader)->name);
 	printf("\n\n%s\n%s\n", _("Positions:"),
+	       /* xgettext:no-c-format */
 	       _("  1538.548373617  a timestamp       @4.131   seconds from the start\n"
 		 "  +1.5ms  -2s     an offset         90%      a share of the span\n"
 		 "  12:30:01.5      wall-clock time   #9120    an event;  f560  a frame"));
