@@ -97,7 +97,9 @@ static void paint_call(const struct painting *painting, const struct strand *str
 {
 	const struct frame *frame = &strand->stack.items[depth];
 
-	paint(painting, row_of(painting, strand->calls, (uint32_t)depth), frame->start, end->time,
+	/* With no clock an event takes one step of the axis, so a group lasts through its exit. */
+	paint(painting, row_of(painting, strand->calls, (uint32_t)depth), frame->start,
+	      end->time + (!painting->has_clock && !end->unpaired),
 	      (struct cell){ .id = frame->function ? frame->function : end->function,
 			     .ordinal = frame->flags & FRAME_UNSEEN ? ORDINAL_NONE : frame->entry,
 			     .duration = end->duration,
@@ -171,16 +173,18 @@ static void mark(const struct painting *painting, struct cell *row, int64_t time
 static void follow_calls(const struct painting *painting, struct strand *strand,
 			 const struct event *event, uint64_t ordinal, uint32_t flags)
 {
-	/* With no clock an event takes one step of the axis, so a group lasts through its exit. */
 	const bool closes = event->kind == EVENT_EXIT;
 	struct cell *row = row_of(painting, strand->calls, event->depth);
 
 	for (size_t depth = strand->stack.count; depth-- > event->depth;) {
-		const bool paired = closes && depth == event->depth;
+		const bool paired = closes && depth == event->depth &&
+				    (!(event->flags & EVENT_UNPAIRED) ||
+				     strand->stack.items[depth].flags & FRAME_UNSEEN);
 
 		paint_call(painting, strand, depth,
 			   &(struct call_end){
-				   .time = event->time + (paired && !painting->has_clock),
+				   .time = event->time,
+				   .unpaired = !paired,
 				   .duration =
 					   paired && event->duration >= 0
 						   ? event->duration
@@ -335,7 +339,7 @@ static bool hides_a_wide_call(const struct painting *painting, const struct summ
 		const struct task_summary *task =
 			strand->calls ? summary_task(summary, strand->id) : NULL;
 
-		if (task && width_of(painting, task->longest_call) >= 1)
+		if (task && width_of(painting, task->longest_call + !painting->has_clock) >= 1)
 			return true;
 	}
 	return false;
@@ -376,7 +380,8 @@ static void paint_unfinished(struct painting *painting, uint64_t last)
 										STATE_DEAD
 								? trace_end
 								: life->last_time,
-						.duration = DURATION_UNKNOWN };
+						.duration = DURATION_UNKNOWN,
+						.unpaired = true };
 
 			if (!row_of(painting, strand->calls, (uint32_t)depth))
 				continue;
