@@ -8,8 +8,8 @@
 #include "lib/number.h"
 #include "lib/thread.h"
 
-#define NODE_CACHE_BYTES (12 << 20)
-#define SLICE_CACHE_BYTES (32 << 20)
+#define NODE_CACHE_BYTES (20 << 20)
+#define SLICE_CACHE_BYTES (28 << 20)
 
 struct index {
 	struct trace_set *set;

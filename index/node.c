@@ -292,6 +292,8 @@ static void decode_summary(struct summary *summary, const struct catalog *catalo
 	ARRAY_RESERVE(&summary->tasks, tasks);
 	for (uint32_t i = 0; i < tasks && !in->failed; i++)
 		decode_task(summary, catalog, in);
+	ARRAY_TRIM(&summary->closed);
+	ARRAY_TRIM(&summary->opened);
 	for (uint32_t count = read_below(in, CPU_NONE); count && !in->failed; count--) {
 		struct cpu_summary *cpu = ARRAY_ADD(&summary->cpus);
 

@@ -4,6 +4,8 @@
 
 /* A node that spans no more columns than this is drawn from its summary. */
 #define SUMMARY_COLUMNS 2.0
+/* Reading a node costs by its tasks, so for each so many it may span that much again. */
+#define TASKS_PER_SUMMARY_COLUMNS 128
 
 /* The lanes of one task or CPU, and what is going on in them. */
 struct strand {
@@ -350,9 +352,12 @@ static enum walk_step paint_node(void *context, const struct visit *visit)
 	struct painting *painting = context;
 	const struct summary *summary = visit->summary;
 	const double columns = width_of(painting, summary->end_time - summary->start_time);
-	const bool wide = visit->is_slice ? columns * painting->timeline->events_per_column >=
-						    (double)summary->events
-					  : columns > SUMMARY_COLUMNS;
+	const bool wide =
+		visit->is_slice
+			? columns * painting->timeline->events_per_column >= (double)summary->events
+			: columns > SUMMARY_COLUMNS * MAX((double)summary->tasks.count /
+								  TASKS_PER_SUMMARY_COLUMNS,
+							  1);
 
 	if (!painting->decode_all && !wide && !hides_a_wide_call(painting, summary))
 		apply_summary(painting, visit, true);

@@ -1,6 +1,7 @@
 /*
- * A stretch of time as rows of cells. Whatever lasts a column or more is exact at any zoom. What is
- * narrower becomes occupancy: measured if the slice is decoded, estimated from its summary if not.
+ * A stretch of time as rows of cells. A call that lasts a column or more is exact at any zoom. What
+ * is narrower becomes occupancy: measured if the slice is decoded, estimated from its summary if
+ * not.
  */
 #pragma once
 

@@ -36,6 +36,11 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size) RETU
 #define ARRAY_ADD(array)                                                                           \
 	(ARRAY_RESERVE(array, (array)->count + 1), &(array)->items[(array)->count++])
 
+/* Gives back the room that is not used. */
+#define ARRAY_TRIM(array)                                                                          \
+	((array)->items = xrealloc((array)->items, (array)->capacity = (array)->count,             \
+				   sizeof(*(array)->items)))
+
 /* qsort(), for which an empty array may be NULL. */
 void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 

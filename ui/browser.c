@@ -12,6 +12,7 @@
 #define TURN_NANOSECONDS (15 * 1000 * 1000)
 #define FIRST_ROWS_MILLISECONDS 50
 #define LONGEST_UPTIME (100000000 * NANOSECONDS_PER_SECOND)
+#define CATCH_UP_PAUSE 30 /* times as long as catching up took */
 #define SMALL_TRACE_BYTES (4 << 20)
 
 void *pane_new(struct browser *browser, const struct pane_operations *operations, size_t size)
@@ -86,21 +87,33 @@ void browser_free(struct browser *browser)
 	free(browser);
 }
 
-void browser_update(struct browser *browser)
+static void catch_up(struct browser *browser, struct index_progress progress)
 {
-	const struct index_progress progress = index_progress(browser->index);
-	const bool finished = progress.complete && !browser->progress.complete;
+	const int64_t start = monotonic_now();
 
-	if (finished || progress.slices != browser->progress.slices)
-		task_table_fill(&browser->whole, browser->index, 0, ORDINAL_NONE);
+	task_table_fill(&browser->whole, browser->index, 0, ORDINAL_NONE);
 	/* Kernel developers know their timestamps; seconds since 1970 only take up the row. */
 	if (progress.events && !browser->progress.events && !browser->time_mode_is_chosen)
 		browser->time_mode = browser->set->opens_on_calls || progress.start > LONGEST_UPTIME
 					     ? TIME_RELATIVE
 					     : TIME_ABSOLUTE;
-	if (finished)
+	if (progress.complete)
 		overview_check_overlap(browser->index);
 	browser->progress = progress;
+	/* With thousands of tasks this is real work, which must not starve the builder or the keys.
+	 */
+	browser->next_catch_up = start + (monotonic_now() - start) * CATCH_UP_PAUSE;
+}
+
+void browser_update(struct browser *browser)
+{
+	const struct index_progress progress = index_progress(browser->index);
+	const bool is_due = browser->at >= browser->progress.events ||
+			    monotonic_now() >= browser->next_catch_up;
+
+	if (progress.complete != browser->progress.complete ||
+	    (progress.slices != browser->progress.slices && is_due))
+		catch_up(browser, progress);
 	browser->deadline = monotonic_now() + TURN_NANOSECONDS;
 	filters_update(browser);
 	moves_update(browser);

@@ -78,6 +78,7 @@ struct browser {
 	struct index_progress progress; /* as of this turn of the loop */
 	struct task_table whole;	/* likewise */
 	int64_t end_estimate;		/* of the trace, until the index knows; or TIME_NONE */
+	int64_t next_catch_up;		/* with a growing index, not before this */
 	int64_t deadline;		/* until when this turn may decode in search of matches */
 
 	/* The cursor is the event at `at`, or in the preview while the index has not come that far.

@@ -1,46 +1,20 @@
 #include "ui/lanes.h"
 
-#include "index/decoder.h"
-
 /* With more tasks than this, one that does nothing in the view has no lane. */
 #define FEW_TASKS 32
 #define LEAST_CALL_ROWS 4
 
 static uint64_t ordinal_at(struct browser *browser, int64_t time)
 {
-	return MIN(find_time(&browser->cursor, time), browser->progress.events);
+	return time <= browser->progress.start
+		       ? 0
+		       : MIN(find_time(&browser->cursor, time), browser->progress.events);
 }
 
 void lane_plan_survey(struct lane_plan *plan, struct browser *browser, int64_t start, int64_t span)
 {
-	const uint64_t from = ordinal_at(browser, start), to = ordinal_at(browser, start + span);
-	struct decoder decoder;
-
-	summary_clear(&plan->view);
-	decoder_init(&decoder, browser->index);
-	if (!from && to == browser->progress.events)
-		summary_append(&plan->view, &browser->whole.summary);
-	else
-		decoder_summarize(&decoder, from, to, &plan->view);
-
-	const struct world *world = decoder_world_at(&decoder, from);
-
-	plan->heights.count = 0;
-	for (uint32_t task = 0; task < world->tasks.count; task++) {
-		const struct task_track *track = &world->tasks.items[task];
-		const struct task_summary *life = summary_task(&browser->whole.summary, task);
-		const bool running = track->status.state == STATE_RUNNING ||
-				     track->status.state == STATE_RUNNABLE;
-		const bool alive =
-			track->seen && life && (life->last >= from || !browser->progress.complete);
-
-		/* A task that runs through the view with no event is worth a lane, stack or not. */
-		*ARRAY_ADD(&plan->heights) = !alive ? 0
-					     : running || browser->whole.rows.count <= FEW_TASKS
-						     ? (uint16_t)(track->stack.count + 1)
-						     : 0;
-	}
-	decoder_free(&decoder);
+	plan->first = ordinal_at(browser, start);
+	survey_take(&plan->view, browser->index, plan->first, ordinal_at(browser, start + span));
 }
 
 static void add_lane(struct lane_plan *plan, enum lane_kind kind, uint32_t id, uint32_t rows)
@@ -54,18 +28,24 @@ static bool shows_schedule(const struct browser *browser)
 	       (browser->whole.has_schedule && !browser->set->opens_on_calls);
 }
 
-static void add_task_lanes(struct lane_plan *plan, const struct browser *browser, uint32_t task,
-			   bool wanted)
+/* A task that runs through the view with no event is worth a lane too. */
+static bool deserves_lanes(const struct lane_plan *plan, const struct browser *browser,
+			   const struct task_totals *life)
 {
-	const struct task_summary *active = summary_task(&plan->view, task);
-	const uint32_t standing = task < plan->heights.count ? plan->heights.items[task] : 0;
-	const uint32_t depth = active ? active->greatest : standing ? standing - 1 : 0;
-	const bool idle = catalog_task(browser->set->catalog, task)->key.kind == TASK_IDLE;
+	const struct task_survey task = survey_task(&plan->view, life->task);
+	const bool alive = task.seen && (life->last >= plan->first || !browser->progress.complete);
+	const bool running = task.state == STATE_RUNNING || task.state == STATE_RUNNABLE;
 
-	if (!wanted &&
-	    ((!standing && !(active && (active->events || active->first_change != TIME_NONE))) ||
-	     (idle && !depth)))
-		return;
+	if (catalog_task(browser->set->catalog, life->task)->key.kind == TASK_IDLE &&
+	    !task.greatest)
+		return false;
+	return task.active || (alive && (running || browser->whole.rows.count <= FEW_TASKS));
+}
+
+static void add_task_lanes(struct lane_plan *plan, const struct browser *browser, uint32_t task)
+{
+	const uint32_t depth = survey_task(&plan->view, task).greatest;
+
 	if (shows_schedule(browser))
 		add_lane(plan, LANE_STATES, task, 1);
 	if (depth || !shows_schedule(browser))
@@ -86,8 +66,7 @@ static uint32_t rows_if_capped(const struct lane_plan *plan, uint32_t cap)
 static void cap_lane(const struct lane_plan *plan, struct lane *lane, uint32_t cap, bool has_focus,
 		     uint32_t depth)
 {
-	const struct task_summary *active = summary_task(&plan->view, lane->id);
-	const uint32_t least = active ? active->least : lane->rows, hidden = lane->rows - cap;
+	const uint32_t least = survey_task(&plan->view, lane->id).least, hidden = lane->rows - cap;
 
 	lane->depth = MIN(least ? least - 1 : 0, hidden);
 	if (has_focus)
@@ -113,8 +92,10 @@ void lane_plan_arrange(struct lane_plan *plan, const struct browser *browser, in
 	for (size_t i = 0; i < browser->whole.rows.count; i++) {
 		const uint32_t id = browser->whole.rows.items[i].task;
 
-		if (only == TASK_NONE || only == id)
-			add_task_lanes(plan, browser, id, id == only || id == task);
+		if (id == only ||
+		    (only == TASK_NONE &&
+		     (id == task || deserves_lanes(plan, browser, &browser->whole.rows.items[i]))))
+			add_task_lanes(plan, browser, id);
 	}
 	while (cap > LEAST_CALL_ROWS && rows_if_capped(plan, cap) > (uint32_t)height)
 		cap--;
@@ -143,6 +124,5 @@ int64_t lane_plan_row_of(const struct lane_plan *plan, uint32_t task, uint32_t d
 void lane_plan_free(struct lane_plan *plan)
 {
 	free(plan->lanes.items);
-	free(plan->heights.items);
-	summary_free(&plan->view);
+	free(plan->view.tasks.items);
 }

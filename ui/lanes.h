@@ -1,6 +1,7 @@
 /* Which lanes a stretch of time deserves, and how many rows each gets. */
 #pragma once
 
+#include "index/survey.h"
 #include "ui/browser.h"
 
 /* Zero is an empty one. */
@@ -9,9 +10,8 @@ struct lane_plan {
 	uint32_t rows;		  /* of all the lanes */
 
 	/* What is going on in the view, which the lanes follow from. */
-	struct summary view;
-	ARRAY(uint16_t)
-	heights; /* by task: 1 + that of its stack at the start, or 0 if it is not around */
+	struct survey view;
+	uint64_t first; /* the ordinal at which it starts */
 };
 
 /* Looks at what happens between @start and @start + @span. */

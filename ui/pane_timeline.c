@@ -315,10 +315,9 @@ static void move_vertically(struct timeline_pane *view, int64_t rows)
 	const int64_t from = selected_row(view);
 
 	if (view->selected < 0 && (rows == 1 || (rows == -1 && view->depth))) {
-		const struct task_summary *active = summary_task(&view->plan.view, view->task);
 		const uint32_t depth = view->depth + (uint32_t)rows;
 
-		if (active && depth < active->greatest &&
+		if (depth < survey_task(&view->plan.view, view->task).greatest &&
 		    from == lane_plan_row_of(&view->plan, view->task, view->depth)) {
 			view->depth = depth;
 			pick(view);

@@ -1,0 +1,103 @@
+#include "index/survey.h"
+
+struct surveying {
+	struct survey *survey;
+	struct index *index;
+	uint64_t from, to;
+};
+
+static struct task_survey *entry_of(struct survey *survey, uint32_t task)
+{
+	while (survey->tasks.count <= task)
+		*ARRAY_ADD(&survey->tasks) = (struct task_survey){ 0 };
+	return &survey->tasks.items[task];
+}
+
+static void pass_by(struct task_survey *task, uint16_t height)
+{
+	task->seen = true;
+	task->height = task->least = task->greatest = height;
+}
+
+static void take_in(struct task_survey *task, uint16_t least, uint16_t greatest)
+{
+	task->active = true;
+	task->least = MIN(task->least, least);
+	task->greatest = MAX(task->greatest, greatest);
+}
+
+static void survey_slice(const struct surveying *surveying, uint64_t number)
+{
+	const struct slice *slice = index_slice(surveying->index, number);
+	const struct event *events = slice->events.items;
+	const size_t count = slice->events.count;
+	const size_t begin =
+		CLAMP(surveying->from, slice->first, slice->first + count) - slice->first;
+	const size_t end = CLAMP(surveying->to, slice->first, slice->first + count) - slice->first;
+
+	for (size_t at = 0; at < end; at++) {
+		struct task_survey *task = entry_of(surveying->survey, events[at].task);
+		const uint16_t height = events[at].depth + (events[at].kind == EVENT_ENTER);
+
+		if (at < begin)
+			pass_by(task, height);
+		else
+			take_in(task, events[at].depth, height);
+	}
+	for (size_t i = 0; end && i < slice->changes.count; i++) {
+		const struct state_change *change = &slice->changes.items[i];
+
+		if (change->cpu != CPU_NONE || change->time > events[end - 1].time)
+			continue;
+
+		struct task_survey *task = entry_of(surveying->survey, change->task);
+
+		if (begin && change->time <= events[begin - 1].time) {
+			task->seen = true;
+			task->state = change->state;
+		} else {
+			task->active = true;
+		}
+	}
+	index_release_slice(surveying->index, slice);
+}
+
+static enum walk_step survey_node(void *context, const struct visit *visit)
+{
+	const struct surveying *surveying = context;
+	const struct summary *summary = visit->summary;
+	const uint64_t end = summary->first + summary->events;
+	const bool before = end <= surveying->from;
+
+	if (!before && summary->first >= surveying->to)
+		return WALK_STOP;
+	if (!before && (summary->first < surveying->from || end > surveying->to)) {
+		if (visit->is_slice)
+			survey_slice(surveying, visit->slice);
+		return WALK_INTO;
+	}
+	for (size_t i = 0; i < summary->tasks.count; i++) {
+		const struct task_summary *own = &summary->tasks.items[i];
+		struct task_survey *task = entry_of(surveying->survey, own->task);
+
+		if (before) {
+			pass_by(task, own->after);
+			task->state = own->status.state;
+		} else if (own->events || own->first_change != TIME_NONE) {
+			take_in(task, own->least, own->greatest);
+		}
+	}
+	return WALK_OVER;
+}
+
+void survey_take(struct survey *survey, struct index *index, uint64_t from, uint64_t to)
+{
+	survey->tasks.count = 0;
+	index_walk(index, 0, index_progress(index).slices, false, survey_node,
+		   &(struct surveying){ survey, index, from, to });
+}
+
+struct task_survey survey_task(const struct survey *survey, uint32_t task)
+{
+	return task < survey->tasks.count ? survey->tasks.items[task] : (struct task_survey){ 0 };
+}
