@@ -1,12 +1,64 @@
 #include "index/query.h"
 
+#include "index/decoder.h"
+
+#define NOTED_STACKS 64
+#define NOTED_ENDS 512
+
+/* Each table is a cache with one place for a key. A note's `slice` is one more than its number. */
+struct cursor_notes {
+	struct stack_note {
+		uint64_t slice;
+		uint32_t task;
+		struct stack stack; /* at the slice's start */
+	} stacks[NOTED_STACKS];
+	struct end_note {
+		uint64_t slice;
+		uint32_t task, depth;
+		struct call_end end;
+	} ends[NOTED_ENDS];
+};
+
+struct cursor_reader {
+	struct decoder decoder;
+	struct slice slice;
+};
+
+void cursor_keep_notes(struct cursor *cursor)
+{
+	cursor->notes = xcalloc(1, sizeof(*cursor->notes));
+}
+
+void cursor_read_alone(struct cursor *cursor)
+{
+	cursor_release(cursor);
+	cursor->reader = xcalloc(1, sizeof(*cursor->reader));
+	decoder_init(&cursor->reader->decoder, cursor->index);
+}
+
+void cursor_free(struct cursor *cursor)
+{
+	cursor_release(cursor);
+	for (size_t i = 0; cursor->notes && i < NOTED_STACKS; i++)
+		free(cursor->notes->stacks[i].stack.items);
+	if (cursor->reader) {
+		decoder_free(&cursor->reader->decoder);
+		slice_free(&cursor->reader->slice);
+	}
+	free(cursor->notes);
+	free(cursor->reader);
+}
+
 static const struct slice *hold_slice(struct cursor *cursor, uint64_t number)
 {
-	if (!cursor->slice || cursor->slice_number != number) {
-		cursor_release(cursor);
-		cursor->slice = index_slice(cursor->index, number);
-		cursor->slice_number = number;
-	}
+	if (cursor->slice && cursor->slice_number == number)
+		return cursor->slice;
+	cursor_release(cursor);
+	if (cursor->reader)
+		decoder_read(&cursor->reader->decoder, number, &cursor->reader->slice);
+	cursor->slice =
+		cursor->reader ? &cursor->reader->slice : index_slice(cursor->index, number);
+	cursor->slice_number = number;
 	return cursor->slice;
 }
 
@@ -33,7 +85,8 @@ const struct event *cursor_get(struct cursor *cursor, uint64_t ordinal)
 
 void cursor_release(struct cursor *cursor)
 {
-	index_release_slice(cursor->index, cursor->slice);
+	if (!cursor->reader)
+		index_release_slice(cursor->index, cursor->slice);
 	cursor->slice = NULL;
 }
 
@@ -226,6 +279,28 @@ static enum walk_step apply_to_stack(void *context, const struct visit *visit)
 	return WALK_OVER;
 }
 
+/* Fills the empty @stack for the start of the cursor's slice. */
+static void find_stack_at_start(const struct cursor *cursor, uint32_t task, struct stack *stack)
+{
+	const uint64_t number = cursor->slice_number;
+	struct stack_note *note =
+		cursor->notes ? &cursor->notes->stacks[(number + task * 7ULL) % NOTED_STACKS]
+			      : NULL;
+
+	if (note && (note->slice != number + 1 || note->task != task)) {
+		*note = (struct stack_note){ number + 1,
+					     task,
+					     { note->stack.items, 0, note->stack.capacity } };
+		index_walk(cursor->index, 0, number, false, apply_to_stack,
+			   &(struct stack_search){ task, &note->stack });
+	}
+	for (size_t i = 0; note && i < note->stack.count; i++)
+		*ARRAY_ADD(stack) = note->stack.items[i];
+	if (!note)
+		index_walk(cursor->index, 0, number, false, apply_to_stack,
+			   &(struct stack_search){ task, stack });
+}
+
 void find_stack(struct cursor *cursor, uint32_t task, uint64_t ordinal, struct stack *stack)
 {
 	stack->count = 0;
@@ -234,8 +309,7 @@ void find_stack(struct cursor *cursor, uint32_t task, uint64_t ordinal, struct s
 
 	const struct slice *slice = cursor->slice;
 
-	index_walk(cursor->index, 0, cursor->slice_number, false, apply_to_stack,
-		   &(struct stack_search){ task, stack });
+	find_stack_at_start(cursor, task, stack);
 	for (uint64_t at = slice->first; at < ordinal; at++) {
 		if (slice->events.items[at - slice->first].task == task)
 			stack_follow(stack, &slice->events.items[at - slice->first], at);
@@ -271,6 +345,26 @@ bool find_end_after(struct index *index, uint64_t number, uint32_t task, uint32_
 		    struct call_end *end)
 {
 	return find_end_from(index, number + 1, task, depth, end);
+}
+
+/* find_end_from() through the cursor's notes. */
+static bool recall_end(const struct cursor *cursor, uint64_t number, uint32_t task, uint32_t depth,
+		       struct call_end *end)
+{
+	struct end_note *note =
+		cursor->notes
+			? &cursor->notes->ends[(number * 31 + task * 61ULL + depth) % NOTED_ENDS]
+			: NULL;
+
+	if (note && note->slice == number + 1 && note->task == task && note->depth == depth) {
+		*end = note->end;
+		return true;
+	}
+	if (!find_end_from(cursor->index, number, task, depth, end))
+		return false;
+	if (note)
+		*note = (struct end_note){ number + 1, task, depth, *end };
+	return true;
 }
 
 static bool counts_as_call(const struct event *event)
@@ -324,7 +418,7 @@ bool find_call_end(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_
 	const size_t opening = find_opening(cursor, task, depth, ordinal - slice->first);
 
 	if (opening == SIZE_MAX)
-		return find_end_from(cursor->index, cursor->slice_number, task, depth, end);
+		return recall_end(cursor, cursor->slice_number, task, depth, end);
 
 	const struct event *entry = &slice->events.items[opening];
 	const bool seen = entry->depth == depth;
@@ -354,7 +448,7 @@ bool find_call_end(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_
 					  .unpaired = !paired };
 		return true;
 	}
-	return find_end_after(cursor->index, cursor->slice_number, task, depth, end);
+	return recall_end(cursor, cursor->slice_number + 1, task, depth, end);
 }
 
 uint64_t find_partner(struct cursor *cursor, uint64_t ordinal)

@@ -9,7 +9,19 @@ struct cursor {
 	struct index *index;
 	const struct slice *slice;
 	uint64_t slice_number;
+	struct cursor_notes *notes;   /* or NULL */
+	struct cursor_reader *reader; /* or NULL */
 };
+
+/* For a cursor that asks the same again and again: it then remembers stacks and far ends of calls.
+ */
+void cursor_keep_notes(struct cursor *cursor);
+
+/* For one that goes far: it then decodes for itself, and leaves the shared cache to the others. */
+void cursor_read_alone(struct cursor *cursor);
+
+/* Releases a cursor, and frees what those two added. */
+void cursor_free(struct cursor *cursor);
 
 /* Returns the event, valid until the cursor moves or is released; NULL if it is not indexed (yet).
  */

@@ -42,6 +42,7 @@ struct browser *browser_new(struct trace_set *set, bool fold_loops)
 	browser->set = set;
 	browser->index = browser->cursor.index =
 		index_open(set, &(struct index_options){ .notify = terminal_wake });
+	cursor_keep_notes(&browser->cursor);
 	browser->end_estimate = TIME_NONE;
 	browser->filters.filter = FILTER_NONE;
 	browser->filters.scratch = regex_scratch_new();
@@ -80,7 +81,7 @@ void browser_free(struct browser *browser)
 	bookmarks_free(&browser->bookmarks);
 	task_table_free(&browser->whole);
 	slice_free(&browser->preview.slice);
-	cursor_release(&browser->cursor);
+	cursor_free(&browser->cursor);
 	index_close(browser->index);
 	trace_set_close(browser->set);
 	free(browser->message);
@@ -179,6 +180,9 @@ void browser_show(struct browser *browser, enum tab tab)
 		return;
 	while (browser->overlays.count)
 		browser_pop(browser);
+	if (tab != browser->tab && browser->tabs[browser->tab] &&
+	    browser->tabs[browser->tab]->operations->hide)
+		browser->tabs[browser->tab]->operations->hide(browser->tabs[browser->tab]);
 	browser->tab = tab;
 	if (pane->operations->lists_events)
 		browser->last_listing = tab;

@@ -274,13 +274,14 @@ static void seek_relative(struct job *job)
 	struct seeker *seeker = CONTAINER_OF(job, struct seeker, job);
 	struct cursor cursor = { .index = seeker->index };
 
+	cursor_read_alone(&cursor);
 	if (seeker->action == ACTION_LONGEST_CHILD)
 		seeker->found = find_longest_child(&cursor, seeker->from, &job->control);
 	else if (seeker->action == ACTION_WAKER)
 		seeker->found = find_waker(&cursor, seeker->task, seeker->from, &job->control);
 	else
 		seeker->found = find_wakee(&cursor, seeker->from, &job->control);
-	cursor_release(&cursor);
+	cursor_free(&cursor);
 }
 
 static void collect_relative(struct browser *browser)

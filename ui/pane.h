@@ -34,6 +34,9 @@ struct pane_operations {
 	/* The name in the selected row, or 0; without it, that of the cursor's event. */
 	uint32_t (*name)(struct pane *pane);
 
+	/* The user turned to another: stop work that only this pane's looks depend on. */
+	void (*hide)(struct pane *pane);
+
 	bool lists_events; /* its rows are at the cursor, so the timeline can sit above it */
 };
 

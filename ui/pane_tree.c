@@ -507,6 +507,11 @@ static void copy(struct pane *pane, struct text *out)
 		 &pen, &tree->pager.selected);
 }
 
+static void hide(struct pane *pane)
+{
+	job_cancel(&((struct tree_pane *)pane)->model.survey.job);
+}
+
 static void free_members(struct pane *pane)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
@@ -518,9 +523,10 @@ static void free_members(struct pane *pane)
 
 struct pane *tree_pane_new(struct browser *browser)
 {
-	static const struct pane_operations operations = { draw,	 act,
-							   free_members, .mouse = mouse,
-							   .copy = copy, .lists_events = true };
+	static const struct pane_operations operations = {
+		draw,	      act,	    free_members,	 .mouse = mouse,
+		.copy = copy, .hide = hide, .lists_events = true
+	};
 	struct tree_pane *tree = pane_new(browser, &operations, sizeof(*tree));
 
 	tree->pager.step = step;

@@ -33,9 +33,10 @@ static void run_survey(struct job *job)
 	struct tree_model *tree = CONTAINER_OF(job, struct tree_model, survey.job);
 	struct cursor cursor = { .index = tree->survey.index };
 
+	cursor_read_alone(&cursor);
 	tree->survey.answer = find_loop(&cursor, tree->survey.ordinal, UINT64_MAX, &job->control,
 					&tree->survey.loop);
-	cursor_release(&cursor);
+	cursor_free(&cursor);
 }
 
 bool tree_collect_loop(struct tree_model *tree)
