@@ -2,8 +2,10 @@
 import os
 import random
 
+from apitrace_builder import Builder, snappy
 from scan_support import CALLS, FRAMES, JOBS, KERNEL
 from screen_support import PaneTest
+from uftrace_builder import Recording
 
 SEED = os.environ.get("TRACENAV_TEST_SEED", "0")
 ROUNDS = int(os.environ.get("TRACENAV_TEST_ROUNDS", "150"))
@@ -63,3 +65,17 @@ class RandomTest(PaneTest):
     def test_merged(self):
         both = self.unpack("merge/both")
         self.shake(both / "uftrace", both / "lttng")
+
+    def test_no_events(self):
+        (self.scratch / "empty.trace").write_bytes(snappy(Builder().data))
+        self.shake("empty.trace")
+
+    def test_deep_and_cut_short(self):
+        recording = Recording("descend", "leaf")
+        for _ in range(300):
+            recording.enter("descend")
+            recording.call("leaf")
+        for _ in range(100):
+            recording.leave("descend")
+        recording.files["100.dat"] = bytes(recording.records[100][:-3])
+        self.shake(recording.write(self.scratch / "deep"), slices="64")
