@@ -8,8 +8,9 @@
 #include "lib/number.h"
 #include "lib/thread.h"
 
-#define NODE_CACHE_BYTES (20 << 20)
-#define SLICE_CACHE_BYTES (28 << 20)
+/* Nodes and slices share it: with thousands of tasks it is the nodes that are large. */
+#define CACHE_BYTES (42 << 20)
+#define SLICE_KEY(number) (UINT64_C(1) << 63 | (number))
 
 struct index {
 	struct trace_set *set;
@@ -21,7 +22,7 @@ struct index {
 	pthread_t builder;
 	bool has_builder;
 
-	struct lru nodes, slices;
+	struct lru cache;
 	pthread_mutex_t decoder_lock;
 	struct decoder decoder;
 };
@@ -57,8 +58,7 @@ struct index *index_open(struct trace_set *set, const struct index_options *opti
 	};
 	pthread_mutex_init(&index->repair_lock, NULL);
 	pthread_mutex_init(&index->decoder_lock, NULL);
-	lru_init(&index->nodes, NODE_CACHE_BYTES);
-	lru_init(&index->slices, SLICE_CACHE_BYTES);
+	lru_init(&index->cache, CACHE_BYTES);
 	decoder_init(&index->decoder, index);
 	index->tree = options->rebuild ? NULL : tree_load(set, name, index->build.identity);
 	if (!index->tree && !options->only_cached) {
@@ -83,8 +83,7 @@ void index_close(struct index *index)
 	if (index->has_builder)
 		pthread_join(index->builder, NULL);
 	decoder_free(&index->decoder);
-	lru_free(&index->slices);
-	lru_free(&index->nodes);
+	lru_free(&index->cache);
 	for (uint32_t i = 0; i < index->set->count; i++)
 		index->set->members[i].trace->store = NULL;
 	tree_free(index->tree);
@@ -226,7 +225,7 @@ static const struct node *load_node(struct index *index, struct tree *tree, uint
 				    uint64_t number)
 {
 	const uint64_t key = number << 5 | level << 1 | tree->generation;
-	struct lru_entry *entry = lru_find(&index->nodes, key);
+	struct lru_entry *entry = lru_find(&index->cache, key);
 	struct node_link link;
 
 	if (entry)
@@ -249,7 +248,7 @@ static const struct node *load_node(struct index *index, struct tree *tree, uint
 		destroy_node(&cached->entry);
 		return NULL;
 	}
-	return &CONTAINER_OF(lru_add(&index->nodes, &cached->entry), struct cached_node, entry)
+	return &CONTAINER_OF(lru_add(&index->cache, &cached->entry), struct cached_node, entry)
 			->node;
 }
 
@@ -267,7 +266,7 @@ const struct node *index_node(struct index *index, uint32_t level, uint64_t numb
 
 void index_release_node(struct index *index, const struct node *node)
 {
-	lru_release(&index->nodes, &CONTAINER_OF(node, struct cached_node, node)->entry);
+	lru_release(&index->cache, &CONTAINER_OF(node, struct cached_node, node)->entry);
 }
 
 static void destroy_slice(struct lru_entry *entry)
@@ -280,7 +279,7 @@ static void destroy_slice(struct lru_entry *entry)
 
 const struct slice *index_slice(struct index *index, uint64_t number)
 {
-	struct lru_entry *entry = lru_find(&index->slices, number);
+	struct lru_entry *entry = lru_find(&index->cache, SLICE_KEY(number));
 
 	if (!entry) {
 		struct cached_slice *cached = xcalloc(1, sizeof(*cached));
@@ -289,10 +288,10 @@ const struct slice *index_slice(struct index *index, uint64_t number)
 		decoder_read(&index->decoder, number, &cached->slice);
 		pthread_mutex_unlock(&index->decoder_lock);
 		cached->entry =
-			(struct lru_entry){ .key = number,
+			(struct lru_entry){ .key = SLICE_KEY(number),
 					    .bytes = sizeof(*cached) + slice_bytes(&cached->slice),
 					    .destroy = destroy_slice };
-		entry = lru_add(&index->slices, &cached->entry);
+		entry = lru_add(&index->cache, &cached->entry);
 	}
 	return &CONTAINER_OF(entry, struct cached_slice, entry)->slice;
 }
@@ -300,8 +299,7 @@ const struct slice *index_slice(struct index *index, uint64_t number)
 void index_release_slice(struct index *index, const struct slice *slice)
 {
 	if (slice)
-		lru_release(&index->slices,
-			    &CONTAINER_OF(slice, struct cached_slice, slice)->entry);
+		lru_release(&index->cache, &CONTAINER_OF(slice, struct cached_slice, slice)->entry);
 }
 
 /* The first of @count links that ends beyond @value, or @count. */

@@ -416,13 +416,16 @@ static void read_calls(struct uftrace_cursor *cursor, struct batch *batch)
 			else
 				decode_plain_calls(&decoder, decoder.view.end - LOOKAHEAD, false);
 		}
-		if (batch->count > before) {
-			block_list_add(batch->blocks, cursor->window.block);
-			continue;
+		if (batch->count == before)
+			decode_any(&decoder);
+		/* Events with no values keep no bytes alive, which counts with thousands of
+		 * threads. */
+		for (uint32_t at = before; at < batch->count; at++) {
+			if (batch->events[at].payload) {
+				block_list_add(batch->blocks, cursor->window.block);
+				break;
+			}
 		}
-		decode_any(&decoder);
-		if (batch->count > before && batch->events[before].payload)
-			block_list_add(batch->blocks, cursor->window.block);
 	}
 }
 
