@@ -87,8 +87,10 @@ static void set_up_process(void)
 	signal(SIGXFSZ, SIG_IGN);
 #ifdef M_MMAP_THRESHOLD
 	/* Blocks of a megabyte or two come and go all the time; do not fault each one in anew. */
-	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_MMAP_THRESHOLD, 3 << 20);
 	mallopt(M_TRIM_THRESHOLD, 8 << 20);
+	/* With one arena, what a finished thread has freed serves the next. */
+	mallopt(M_ARENA_MAX, 1);
 #endif
 }
 
