@@ -83,11 +83,12 @@ void title_draw(struct browser *browser, struct rect area)
 	draw_if_room(&pen, STYLE_PLAIN,
 		     format_string(P_("%s event", "%s events", progress->events),
 				   format_short_count(progress->events)));
+	pen_repeat(&pen, STYLE_PLAIN, glyph(GLYPH_ELLIPSIS), !progress->complete);
 	if (set->has_frames)
 		draw_if_room(&pen, STYLE_PLAIN,
 			     format_string(P_("%s frame", "%s frames", progress->frames),
 					   format_count(progress->frames)));
-	else if (set->clock != CLOCK_KIND_NONE && progress->events)
+	else if (set->clock != CLOCK_KIND_NONE && progress->events && progress->complete)
 		draw_if_room(&pen, STYLE_PLAIN,
 			     format_short_span(browser, progress->reach - progress->start));
 	pen_release(&pen, right);
@@ -123,16 +124,11 @@ void banner_draw(const struct browser *browser, struct rect area)
 	pen_printf(&pen, STYLE_PLAIN, "  %s ", more);
 }
 
-void detail_draw(struct browser *browser, struct pen *pen)
+void event_detail_draw(struct browser *browser, struct pen *pen)
 {
-	struct pane *pane = browser_pane(browser);
 	const struct event *event = browser_event(browser);
 
-	if (browser->message) {
-		pen_printf(pen, browser->message_style, " %s ", browser->message);
-	} else if (pane->operations->detail) {
-		pane->operations->detail(pane, pen);
-	} else if (event && browser_name(browser)) {
+	if (event && browser_name(browser)) {
 		const char *source = format_source(browser, event);
 
 		pen_printf(pen, STYLE_STRONG, " %s", format_name(browser, browser_name(browser)));
@@ -157,6 +153,18 @@ void detail_draw(struct browser *browser, struct pen *pen)
 		if (*callers)
 			pen_printf(pen, STYLE_FAINT, "   %s", format_string(_("in %s"), callers));
 	}
+}
+
+void detail_draw(struct browser *browser, struct pen *pen)
+{
+	struct pane *pane = browser_pane(browser);
+
+	if (browser->message)
+		pen_printf(pen, browser->message_style, " %s ", browser->message);
+	else if (pane->operations->detail)
+		pane->operations->detail(pane, pen);
+	else
+		event_detail_draw(browser, pen);
 }
 
 /* What is running, or else how many events match. */

@@ -28,4 +28,5 @@ enum tab title_tab_at(const struct browser *browser, struct rect area, int32_t x
 
 void banner_draw(const struct browser *browser, struct rect area);
 void detail_draw(struct browser *browser, struct pen *pen);
+void event_detail_draw(struct browser *browser, struct pen *pen); /* of the cursor's event */
 void status_draw(struct browser *browser, struct pen *pen);

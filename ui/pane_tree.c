@@ -4,6 +4,7 @@
 #include "lib/i18n.h"
 #include "ui/event_row.h"
 #include "ui/filters.h"
+#include "ui/layout.h"
 #include "ui/moves.h"
 #include "ui/tree.h"
 
@@ -162,6 +163,16 @@ static void draw_indent(const struct drawing *drawing, struct pen *pen, uint32_t
 		pen_printf(pen, STYLE_FAINT, "%" PRIu32 " ", depth);
 }
 
+static void draw_loop(struct browser *browser, struct pen *pen, const struct loop *loop)
+{
+	draw_name(browser, pen, loop->function);
+	pen_printf(pen, STYLE_STRONG, " %s%" PRIu64 "  ", glyph(GLYPH_TIMES), loop->calls);
+	pen_printf(pen, STYLE_FAINT, _("min %s  mean %s  max %s"),
+		   format_short_span(browser, loop->min),
+		   format_short_span(browser, loop->total / (int64_t)loop->calls),
+		   format_short_span(browser, loop->max));
+}
+
 static void draw_loop_row(const struct drawing *drawing, struct pen *pen, const struct row *row)
 {
 	struct browser *browser = drawing->browser;
@@ -174,12 +185,7 @@ static void draw_loop_row(const struct drawing *drawing, struct pen *pen, const 
 		     &(struct call_facts){ .duration = loop->total });
 	draw_indent(drawing, pen, loop->depth);
 	draw_fold_mark(drawing, pen, row);
-	draw_name(browser, pen, loop->function);
-	pen_printf(pen, STYLE_STRONG, " %s%" PRIu64 "  ", glyph(GLYPH_TIMES), loop->calls);
-	pen_printf(pen, STYLE_FAINT, _("min %s  mean %s  max %s"),
-		   format_short_span(browser, loop->min),
-		   format_short_span(browser, loop->total / (int64_t)loop->calls),
-		   format_short_span(browser, loop->max));
+	draw_loop(browser, pen, loop);
 }
 
 static const char *note_for_call(const struct drawing *drawing, const struct row *row,
@@ -507,6 +513,23 @@ static void copy(struct pane *pane, struct text *out)
 		 &pen, &tree->pager.selected);
 }
 
+/* A deep loop's row has no room for its figures. */
+static void detail(struct pane *pane, struct pen *pen)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+	const struct row *row = &tree->pager.selected;
+	const bool on_loop = row->kind == ROW_LOOP && tree->followed == pane->browser->at &&
+			     !pane->browser->previewing;
+	const struct loop *loop = on_loop ? tree_loop_at(&tree->model, row->ordinal) : NULL;
+
+	if (!loop) {
+		event_detail_draw(pane->browser, pen);
+		return;
+	}
+	pen_string(pen, STYLE_PLAIN, " ");
+	draw_loop(pane->browser, pen, loop);
+}
+
 static void hide(struct pane *pane)
 {
 	job_cancel(&((struct tree_pane *)pane)->model.survey.job);
@@ -523,10 +546,10 @@ static void free_members(struct pane *pane)
 
 struct pane *tree_pane_new(struct browser *browser)
 {
-	static const struct pane_operations operations = {
-		draw,	      act,	    free_members,	 .mouse = mouse,
-		.copy = copy, .hide = hide, .lists_events = true
-	};
+	static const struct pane_operations operations = { draw,	 act,
+							   free_members, .mouse = mouse,
+							   .copy = copy, .detail = detail,
+							   .hide = hide, .lists_events = true };
 	struct tree_pane *tree = pane_new(browser, &operations, sizeof(*tree));
 
 	tree->pager.step = step;

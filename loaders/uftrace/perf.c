@@ -166,7 +166,8 @@ static void decode_record(struct uftrace_cursor *cursor, struct batch *batch,
 	} else {
 		return;
 	}
-	event->cpu = (uint16_t)cursor->stream->number;
+	/* A new task is recorded on its parent's CPU, where it does not run. */
+	event->cpu = record->type == PERF_FORK ? CPU_NONE : (uint16_t)cursor->stream->number;
 	if (event->payload)
 		block_list_add(batch->blocks, cursor->window.block);
 }
