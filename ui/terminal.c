@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -134,14 +135,20 @@ static void define_common_keys(void)
 	}
 }
 
+/* A newterm() that fails leaks, so each description is looked up first. */
 static SCREEN *open_screen(void)
 {
-	static const char *const stand_ins[] = { "xterm", "vt100" };
-	SCREEN *screen = newterm(NULL, stdout, terminal.keyboard);
+	static const char *const names[] = { NULL /* $TERM */, "xterm", "vt100" };
 
-	for (size_t i = 0; i < COUNT_OF(stand_ins) && !screen; i++)
-		screen = newterm(stand_ins[i], stdout, terminal.keyboard);
-	return screen;
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		int failure;
+
+		if (setupterm(names[i], STDOUT_FILENO, &failure) == OK) {
+			del_curterm(cur_term);
+			return newterm(names[i], stdout, terminal.keyboard);
+		}
+	}
+	return NULL;
 }
 
 struct error *terminal_open(bool use_mouse)
