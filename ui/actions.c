@@ -9,6 +9,7 @@
 #include "ui/minimap.h"
 #include "ui/moves.h"
 #include "ui/outside.h"
+#include "ui/relatives.h"
 #include "ui/transfer.h"
 
 #define WHEEL_ROWS 3
@@ -203,11 +204,17 @@ static bool open_pane_or_prompt(struct browser *browser, enum action action)
 static bool run_simple_action(struct browser *browser, enum action action)
 {
 	static void (*const handlers[ACTION_COUNT])(struct browser * browser) = {
-		[ACTION_LAST] = jump_to_end,	      [ACTION_BOOKMARK] = toggle_bookmark,
-		[ACTION_RANGE] = mark_range,	      [ACTION_ALL_TASKS] = toggle_task,
-		[ACTION_ROUTINE] = toggle_routine,    [ACTION_CANCEL] = cancel,
-		[ACTION_TIME_MODE] = cycle_time_mode, [ACTION_COPY_ROW] = copy_row,
-		[ACTION_COPY_COMMAND] = copy_command, [ACTION_EDIT_SOURCE] = edit_source,
+		[ACTION_LAST] = jump_to_end,
+		[ACTION_BACK] = jump_back,
+		[ACTION_BOOKMARK] = toggle_bookmark,
+		[ACTION_RANGE] = mark_range,
+		[ACTION_ALL_TASKS] = toggle_task,
+		[ACTION_ROUTINE] = toggle_routine,
+		[ACTION_CANCEL] = cancel,
+		[ACTION_TIME_MODE] = cycle_time_mode,
+		[ACTION_COPY_ROW] = copy_row,
+		[ACTION_COPY_COMMAND] = copy_command,
+		[ACTION_EDIT_SOURCE] = edit_source,
 		[ACTION_EXPORT] = transfer_export,
 	};
 
@@ -259,7 +266,7 @@ static void act(struct browser *browser, enum action action)
 {
 	struct pane *pane = browser_pane(browser);
 
-	if (!pane->operations->act(pane, action) && !moves_act(browser, action) &&
+	if (!pane->operations->act(pane, action) && !relatives_act(browser, action) &&
 	    !open_pane_or_prompt(browser, action) && !run_simple_action(browser, action))
 		act_anywhere(browser, action);
 }

@@ -7,6 +7,7 @@
 #include "ui/filters.h"
 #include "ui/minimap.h"
 #include "ui/moves.h"
+#include "ui/relatives.h"
 #include "ui/transfer.h"
 
 #define TURN_NANOSECONDS (15 * 1000 * 1000)
@@ -117,6 +118,7 @@ void browser_update(struct browser *browser)
 		catch_up(browser, progress);
 	browser->deadline = monotonic_now() + TURN_NANOSECONDS;
 	filters_update(browser);
+	relatives_update(browser);
 	moves_update(browser);
 	transfer_update(browser);
 }

@@ -1,4 +1,4 @@
-/* Moving the cursor: steps, jumps, positions, searches and relatives. */
+/* Moving the cursor: steps, jumps, positions and searches. */
 #pragma once
 
 #include "ui/browser.h"
@@ -28,10 +28,7 @@ void retry_later(struct browser *browser, enum action action);
 /* Moves through the preview by @rows, loading another part of the trace at its edges. */
 void move_in_preview(struct browser *browser, int64_t rows);
 
-/* Returns false if @action is not a move. */
-bool moves_act(struct browser *browser, enum action action);
-
-/* Goes to the switch that ended the worst wake-up latency of @task. */
-void jump_to_worst_wakeup(struct browser *browser, const struct task_totals *task);
+/* Undoes the last jump. */
+void jump_back(struct browser *browser);
 
 void moves_update(struct browser *browser);

@@ -7,6 +7,7 @@
 #include "ui/list.h"
 #include "ui/minimap.h"
 #include "ui/moves.h"
+#include "ui/relatives.h"
 
 #define EVENTS_PER_COLUMN 512
 #define LEAST_ACTIVITY_COLUMNS 8

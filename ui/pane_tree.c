@@ -1,12 +1,9 @@
 /* The call tree: each call in order, with its arguments, result and duration. */
-#include <inttypes.h>
-
 #include "lib/i18n.h"
-#include "ui/event_row.h"
 #include "ui/filters.h"
 #include "ui/layout.h"
 #include "ui/moves.h"
-#include "ui/tree.h"
+#include "ui/tree_draw.h"
 
 #define SIDEWAYS_STEP 16
 
@@ -18,13 +15,6 @@ struct tree_pane {
 	uint64_t followed;     /* where the cursor was when the selection last agreed with it */
 	uint64_t version;      /* of the filters then; 0 to look again */
 	int32_t sideways, first_line;
-};
-
-struct drawing {
-	struct tree_pane *tree;
-	struct browser *browser;
-	struct row_columns columns;
-	uint32_t base_depth; /* levels that are not worth indenting, since all rows share them */
 };
 
 static enum found step(struct pager *pager, struct row *row, bool backward)
@@ -66,199 +56,13 @@ static void select_row(struct tree_pane *tree, struct row row)
 	lead_cursor(tree);
 }
 
-static void draw_fold_mark(const struct drawing *drawing, struct pen *pen, const struct row *row)
-{
-	pen_string(pen, STYLE_STRONG,
-		   glyph(tree_is_open(&drawing->tree->model, row) ? GLYPH_UNFOLDED : GLYPH_FOLDED));
-	pen_string(pen, STYLE_PLAIN, " ");
-}
-
-/* Keeps room for @note at the right end, if the row can spare it. */
-static int32_t reserve_note(struct pen *pen, const char **note)
-{
-	if (string_width(*note) + 24 > pen_room(pen))
-		*note = "";
-	return pen_reserve(pen, **note ? string_width(*note) + 2 : 0);
-}
-
-static void draw_note(struct pen *pen, int32_t right, const char *note)
-{
-	pen_release(pen, right);
-	if (*note)
-		pen_printf(pen, STYLE_FAINT, " %s", note);
-}
-
-static const char *format_tally(const struct task_tally *tally)
-{
-	const char *draws =
-		format_string(P_("%s draw", "%s draws", tally->draws), format_count(tally->draws));
-
-	return format_string("%s, %s%s%s", format_calls(tally->events), draws,
-			     tally->bytes ? ", " : "",
-			     tally->bytes ? format_size(tally->bytes) : "");
-}
-
-static void draw_frame_row(const struct drawing *drawing, struct pen *pen, const struct row *row)
-{
-	const struct frame_facts *frame = tree_frame_at(&drawing->tree->model, row->ordinal);
-
-	pen_string(pen, STYLE_PLAIN, " ");
-	draw_fold_mark(drawing, pen, row);
-	pen_printf(pen, STYLE_HEADING, _("frame %" PRIu64), frame->number);
-	pen_printf(pen, STYLE_FAINT, "   %s%s", format_tally(&frame->tally.all),
-		   frame->growing ? glyph(GLYPH_ELLIPSIS) : "");
-}
-
-static const char *describe_task(const struct drawing *drawing, const struct row *row)
-{
-	struct browser *browser = drawing->browser;
-	const struct task_summary *life = summary_task(&browser->whole.summary, row->task);
-
-	if (browser->set->has_frames) {
-		const struct task_tally *tally = tally_task(
-			&tree_frame_at(&drawing->tree->model, row->ordinal)->tally, row->task);
-
-		return tally ? format_tally(tally) : "";
-	}
-	if (browser->filters.grep || browser->filters.where) {
-		const uint64_t count = matches_of_task(browser->filters.shown, row->task);
-
-		return format_string(P_("%s event matches", "%s events match", count),
-				     format_count(count));
-	}
-	if (!life)
-		return "";
-
-	const char *size = life->calls ? format_calls(life->calls)
-				       : format_string(P_("%s event", "%s events", life->events),
-						       format_count(life->events));
-
-	if (browser->set->clock == CLOCK_KIND_NONE)
-		return size;
-	return format_string("%s, %s%s", size,
-			     format_span(browser, life->last_time - life->first_time),
-			     browser->progress.complete ? "" : glyph(GLYPH_ELLIPSIS));
-}
-
-static void draw_task_row(const struct drawing *drawing, struct pen *pen, const struct row *row)
-{
-	pen_string(pen, STYLE_PLAIN, drawing->browser->set->has_frames ? "   " : " ");
-	draw_fold_mark(drawing, pen, row);
-	pen_string(pen, STYLE_HEADING, format_task_heading(drawing->browser, row->task, 0));
-	pen_printf(pen, STYLE_FAINT, "   %s", describe_task(drawing, row));
-}
-
-static void draw_indent(const struct drawing *drawing, struct pen *pen, uint32_t depth)
-{
-	const int32_t levels = (int32_t)(depth - MIN(depth, drawing->base_depth));
-	const int32_t most = pen->capture ? 0 : MAX(pen_room(pen) / 4, 2);
-
-	pen->skip = pen->capture ? 0 : drawing->tree->sideways;
-	for (int32_t level = 0; level < MIN(levels, most); level++) {
-		pen_string(pen, STYLE_FAINT, glyph(GLYPH_GUIDE));
-		pen_string(pen, STYLE_PLAIN, " ");
-	}
-	/* Where the indentation cannot tell the depth, a number does. */
-	if (!pen->capture && (levels > most || (drawing->base_depth && !levels)))
-		pen_printf(pen, STYLE_FAINT, "%" PRIu32 " ", depth);
-}
-
-static void draw_loop(struct browser *browser, struct pen *pen, const struct loop *loop)
-{
-	draw_name(browser, pen, loop->function);
-	pen_printf(pen, STYLE_STRONG, " %s%" PRIu64 "  ", glyph(GLYPH_TIMES), loop->calls);
-	pen_printf(pen, STYLE_FAINT, _("min %s  mean %s  max %s"),
-		   format_short_span(browser, loop->min),
-		   format_short_span(browser, loop->total / (int64_t)loop->calls),
-		   format_short_span(browser, loop->max));
-}
-
-static void draw_loop_row(const struct drawing *drawing, struct pen *pen, const struct row *row)
-{
-	struct browser *browser = drawing->browser;
-	const struct loop *loop = tree_loop_at(&drawing->tree->model, row->ordinal);
-	const struct event *first = cursor_get(&browser->cursor, row->ordinal);
-
-	if (!loop || !first)
-		return;
-	draw_columns(browser, pen, &drawing->columns, first, row->ordinal,
-		     &(struct call_facts){ .duration = loop->total });
-	draw_indent(drawing, pen, loop->depth);
-	draw_fold_mark(drawing, pen, row);
-	draw_loop(browser, pen, loop);
-}
-
-static const char *note_for_call(const struct drawing *drawing, const struct row *row,
-				 const struct call_facts *facts)
-{
-	struct tree_model *model = &drawing->tree->model;
-	const struct loop *loop = tree_loop_at(model, row->ordinal);
-	struct tally tally = { 0 };
-	const char *note = "";
-
-	if (loop && loop_has_outlier(loop, row->ordinal))
-		return _("outlier");
-	if (drawing->browser->set->has_frames && facts->has_children &&
-	    facts->end != ORDINAL_NONE) {
-		tally_range(&tally, drawing->browser->index, row->ordinal + 1, facts->end);
-		note = tally_task(&tally, row->task) ? format_tally(tally_task(&tally, row->task))
-						     : "";
-		tally_free(&tally);
-	} else if (facts->descendants && !tree_is_open(model, row)) {
-		note = format_calls(facts->descendants);
-	}
-	return note;
-}
-
-static void draw_event_row(const struct drawing *drawing, struct pen *pen, const struct row *row)
-{
-	struct browser *browser = drawing->browser;
-	const struct call_facts facts = call_facts_at(browser, row->ordinal);
-	char *owned = xstrdup(note_for_call(drawing, row, &facts));
-	const char *note = owned;
-	const struct event *event = cursor_get(&browser->cursor, row->ordinal);
-
-	if (event) {
-		draw_columns(browser, pen, &drawing->columns, event, row->ordinal, &facts);
-		draw_indent(drawing, pen,
-			    event->depth + (event->kind == EVENT_EXIT &&
-					    !(event->flags & EVENT_UNPAIRED)));
-		if (facts.has_children)
-			draw_fold_mark(drawing, pen, row);
-		else
-			pen_printf(pen, STYLE_FAINT, "%s ",
-				   glyph(event_bounds_call(event) || event->flags & EVENT_WHOLE_CALL
-						 ? GLYPH_LEAF
-						 : GLYPH_EVENT));
-
-		const int32_t right = reserve_note(pen, &note);
-
-		draw_call(browser, pen, row->ordinal, &facts);
-		draw_note(pen, right, note);
-	}
-	free(owned);
-}
-
-static void draw_row(const struct drawing *drawing, struct pen *pen, const struct row *row)
-{
-	static void (*const drawers[])(const struct drawing *, struct pen *, const struct row *) = {
-		[ROW_FRAME] = draw_frame_row,
-		[ROW_TASK] = draw_task_row,
-		[ROW_LOOP] = draw_loop_row,
-		[ROW_EVENT] = draw_event_row,
-	};
-
-	drawers[row->kind](drawing, pen, row);
-	pen_finish(pen);
-}
-
 /* In steps of four levels, so that the rows do not slide sideways with every key. */
-static uint32_t choose_base_depth(const struct drawing *drawing)
+static uint32_t choose_base_depth(const struct tree_pane *tree, const struct tree_drawing *drawing)
 {
-	const struct pager *pager = &drawing->tree->pager;
+	const struct pager *pager = &tree->pager;
 	const struct event *event = cursor_get(&drawing->browser->cursor, pager->selected.ordinal);
 	const uint32_t levels = (uint32_t)MAX(
-		(drawing->tree->pane.area.width - row_columns_width(&drawing->columns)) / 4, 4);
+		(tree->pane.area.width - row_columns_width(&drawing->columns)) / 4, 4);
 	const uint32_t depth = event && pager->selected.kind >= ROW_LOOP ? event->depth : 0;
 
 	return depth < levels ? 0 : (depth - levels / 2) / 4 * 4;
@@ -293,8 +97,9 @@ static void draw(struct pane *pane)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
 	struct pager *pager = &tree->pager;
-	struct drawing drawing = { tree, pane->browser,
-				   row_columns_for(pane->browser, pane->area.width, false), 0 };
+	struct tree_drawing drawing = { &tree->model, pane->browser,
+					row_columns_for(pane->browser, pane->area.width, false), 0,
+					tree->sideways };
 
 	if (!can_show_rows(pane->browser, pane->area))
 		return;
@@ -302,7 +107,7 @@ static void draw(struct pane *pane)
 	pager_lay_out(pager, pane->area.height);
 	pane->browser->wants_another_turn |= pager->incomplete;
 	tree->first_line = lines_above(pager, &pager->rows.items[0]);
-	drawing.base_depth = choose_base_depth(&drawing);
+	drawing.base_depth = choose_base_depth(tree, &drawing);
 	for (int32_t line = 0; line < tree->first_line + (int32_t)pager->rows.count; line++) {
 		const int32_t row = line - tree->first_line;
 		struct pen pen = pen_in(pane->area, line);
@@ -311,8 +116,8 @@ static void draw(struct pane *pane)
 		/* A rule under the ancestors says that rows are missing between them and the rest.
 		 */
 		pen.underline = row == -1;
-		draw_row(&drawing, &pen,
-			 row < 0 ? ancestor_on_line(tree, line) : &pager->rows.items[row]);
+		tree_draw_row(&drawing, &pen,
+			      row < 0 ? ancestor_on_line(tree, line) : &pager->rows.items[row]);
 	}
 }
 
@@ -508,9 +313,10 @@ static void copy(struct pane *pane, struct text *out)
 	if (pane->browser->previewing || !browser_event(pane->browser))
 		return;
 	follow_cursor(tree);
-	draw_row(&(struct drawing){ tree, pane->browser,
-				    row_columns_for(pane->browser, INT16_MAX, false), 0 },
-		 &pen, &tree->pager.selected);
+	tree_draw_row(&(struct tree_drawing){ &tree->model, pane->browser,
+					      row_columns_for(pane->browser, INT16_MAX, false), 0,
+					      tree->sideways },
+		      &pen, &tree->pager.selected);
 }
 
 /* A deep loop's row has no room for its figures. */
@@ -527,7 +333,7 @@ static void detail(struct pane *pane, struct pen *pen)
 		return;
 	}
 	pen_string(pen, STYLE_PLAIN, " ");
-	draw_loop(pane->browser, pen, loop);
+	tree_draw_loop(pane->browser, pen, loop);
 }
 
 static void hide(struct pane *pane)
