@@ -70,7 +70,7 @@ class Options(ProgramTest):
         self.assertEqual(self.output("dump", JOBS / "metadata"), self.output("dump", f"{JOBS}/"))
 
     def test_damage_gives_status_3_from_every_command_with_or_without_an_index(self):
-        trace = shutil.copytree(CALLS, self.scratch / "cut")
+        trace = shutil.copytree(CALLS, self.scratch / "cut", copy_function=shutil.copyfile)
         os.truncate(trace / "26702.dat", 10001)
         for command in (["dump"], ["index"], ["dump"], ["report"], ["info"], ["stacks", "--at", "50%"]):
             self.assertRegex(self.errors(*command, trace, status=3), r"^tracenav: .*26702\.dat: .*byte \d+.*\n\Z")

@@ -104,7 +104,7 @@ class HandingOverTest(PaneTest):
         terminal.wait_for("db_get", re.compile(r"^(?=.{99}\n\Z) #1999 ", re.M))
         terminal.press("Down")
         terminal.wait_for_cursor(2000)
-        terminal = self.browse("--at", "#1999", CALLS, VISUAL="no-such-editor")
+        terminal = self.browse("--at", "#1999", CALLS, VISUAL="./no-such-editor")
         terminal.press("o")
         terminal.wait_for("no-such-editor: No such file")
 
@@ -143,7 +143,7 @@ class ChangingTraceTest(PaneTest):
         terminal.wait_for("No such file", " #49 ")
 
     def test_damage_has_a_banner_until_it_is_read(self):
-        trace = shutil.copytree(CALLS, self.scratch / "cut")
+        trace = shutil.copytree(CALLS, self.scratch / "cut", copy_function=shutil.copyfile)
         (trace / "26702.dat").write_bytes((CALLS / "26702.dat").read_bytes()[:5003])
         count = self.output("dump", "--count", trace, status=3).strip()
         terminal = self.start(trace, size=ROOMY)
