@@ -56,8 +56,11 @@ static struct error *write_value(struct transfer *transfer, const struct value *
 	if (done == value->size || !writable)
 		return replacement_commit(&file);
 	replacement_abandon(&file);
-	return error_new(_("%s: not written, since the trace holds only %" PRIu64 " of the %" PRIu64
-			   " bytes"),
+	return error_new(P_("%s: not written, since the trace holds only %" PRIu64 " of %" PRIu64
+			    " byte",
+			    "%s: not written, since the trace holds only %" PRIu64
+			    " of the %" PRIu64 " bytes",
+			    value->size),
 			 transfer->path, done, value->size);
 }
 

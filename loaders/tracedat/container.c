@@ -143,7 +143,9 @@ static struct error *finish_streams(struct tracedat *file)
 		if (!buffer->is_text &&
 		    (buffer->page_size < RING_SMALLEST_PAGE ||
 		     buffer->page_size > MIN(file->largest_chunk, LIMIT_RING_PAGE_BYTES)))
-			return error_new(_("%s: damaged: pages cannot be of %u bytes"),
+			return error_new(P_("%s: damaged: pages cannot be of %u byte",
+					    "%s: damaged: pages cannot be of %u bytes",
+					    buffer->page_size),
 					 file->trace.path, buffer->page_size);
 		if (!has_count)
 			file->cpu_count = MAX(file->cpu_count, stream->cpu + 1U);
