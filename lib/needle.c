@@ -139,7 +139,7 @@ uint32_t needle_places(const struct needle *needle, const char *text, size_t len
 static void set_ends(struct needle_trail *trail, uint32_t ends)
 {
 	trail->ends = ends;
-	trail->found |= ends >> (trail->needle->length - 1) & 1;
+	trail->found |= (ends & (UINT64_C(1) << trail->needle->length) >> 1) != 0;
 }
 
 void needle_trail_pass(struct needle_trail *trail, const char *text, size_t length)
