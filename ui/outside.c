@@ -14,6 +14,10 @@
 
 static void copy(struct browser *browser, struct text *text)
 {
+	/* One line, since a newline from a trace would run whatever precedes it if pasted in a
+	 * shell. */
+	sanitize_tail(text, 0, SANITIZE_LINE);
+
 	const char *start = text_terminate(text);
 
 	start += strspn(start, " ");

@@ -65,7 +65,7 @@ static bool act(struct pane *pane, enum action action)
 		browser_complain(browser, bookmarks_change(&browser->bookmarks, mark->number,
 							   mark->time, NULL));
 	else if (mark && action == ACTION_BOOKMARK)
-		prompt_open(&browser->prompt, &label_prompt, "");
+		prompt_open(&browser->prompt, &label_prompt, mark->label);
 	else
 		return action == ACTION_OPEN || list_act(pane, action);
 	return true;

@@ -88,6 +88,12 @@ static void fold(struct inspector *pane, uint64_t id, bool open)
 		return;
 	outline_set_open(&pane->outline, id, open);
 	pane->list.cursor = outline_find_fold(&pane->outline, pane->list.pane.browser, id);
+
+	/* Show some of what has unfolded. */
+	const size_t half = (size_t)MAX(pane->list.pane.area.height / 2, 0);
+
+	if (open && pane->list.cursor > pane->list.top + half)
+		pane->list.top = pane->list.cursor - half;
 }
 
 /* Returns false if the value cannot be written in an expression. */

@@ -49,8 +49,12 @@ static void refresh_rows(struct stacks_pane *pane)
 	for (uint32_t rank = 0; rank < 4; rank++) {
 		for (uint32_t i = 0; i < pane->snapshot.tasks.count; i++) {
 			const struct task_moment *task = &pane->snapshot.tasks.items[i];
+			const bool rests =
+				catalog_task(browser->set->catalog, task->task)->key.kind ==
+					TASK_IDLE &&
+				task->status.state != STATE_RUNNING;
 
-			if (rank_of(task, cursor_task) != rank)
+			if (rank_of(task, cursor_task) != rank || (rests && rank))
 				continue;
 			*ARRAY_ADD(&pane->rows) = (struct stack_row){ i, HEADING };
 			for (uint32_t depth = 0; depth < task->stack.count; depth++) {

@@ -564,6 +564,11 @@ struct row tree_reveal(struct tree_model *tree, uint64_t ordinal)
 		row.ordinal = tree->stack.items[tree->stack.count - 1].entry;
 	else
 		row = (struct row){ section.from, ROW_TASK, row.task };
+	/* The cursor is at the very start for no reason, which is none to unfold a loop. */
+	const struct loop *loop = ordinal ? NULL : tree_loop_at(tree, 0);
+
+	if (loop && is_hidden_by(tree, loop, 0))
+		row = loop_row(loop);
 	tree_ancestors(tree, &row, &ancestors);
 	*ARRAY_ADD(&ancestors) = row;
 	for (size_t i = 0; i < ancestors.count; i++) {

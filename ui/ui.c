@@ -1,5 +1,7 @@
 #include "ui/ui.h"
 
+#include <time.h>
+
 #include "lib/i18n.h"
 #include "lib/thread.h"
 #include "ui/actions.h"
@@ -14,10 +16,13 @@
 /* However fast keys come, the screen is drawn this often. */
 #define MOST_INPUT_NANOSECONDS (100 * 1000 * 1000)
 
+#define TYPE_AHEAD_NANOSECONDS (250 * 1000 * 1000)
+
 struct ui {
 	struct browser *sides[2], *active;
 	struct pane *comparison;
-	bool more_input; /* curses may hold keys that a wait would not notice */
+	int64_t last_input; /* that came with no move under way */
+	bool more_input;    /* curses may hold keys that a wait would not notice */
 };
 
 static void set_comparison(struct ui *ui, bool wanted)
@@ -89,6 +94,18 @@ static void reload(struct ui *ui)
 	set_comparison(ui, true);
 }
 
+/* A key typed ahead is meant for the place that the key before it leads to, if that comes soon. */
+static void let_move_finish(const struct ui *ui)
+{
+	struct browser *browser = ui->active;
+
+	while ((browser->errand.kind || job_is_out(&browser->seeker.job)) &&
+	       monotonic_now() < ui->last_input + TYPE_AHEAD_NANOSECONDS) {
+		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+		browser_update(browser);
+	}
+}
+
 static void take_input(struct ui *ui)
 {
 	const int64_t end = monotonic_now() + MOST_INPUT_NANOSECONDS;
@@ -97,7 +114,14 @@ static void take_input(struct ui *ui)
 	while (!ui->active->wants_quit && terminal_read(&input)) {
 		struct browser *browser = ui->active;
 
+		if (input.kind == INPUT_KEY && key_action(input.key) != ACTION_CANCEL &&
+		    key_action(input.key) != ACTION_QUIT)
+			let_move_finish(ui);
+
+		const bool was_waiting = browser->errand.kind || job_is_out(&browser->seeker.job);
+
 		browser_input(browser, &input);
+		ui->last_input = was_waiting ? ui->last_input : monotonic_now();
 		if (browser->hand_over)
 			ui->active = browser->hand_over;
 		browser->hand_over = NULL;
