@@ -2,6 +2,7 @@
 #include "ui/tree.h"
 
 #define SLICES_AT_ONCE 2
+#define LARGE_SLICE_EVENTS 32768
 #define MOST_NOT_LOOPS 50000
 
 bool loop_has_outlier(const struct loop *loop, uint64_t ordinal)
@@ -65,6 +66,12 @@ static bool awaits_survey(const struct tree_model *tree, const struct event *ent
 	       (job_is_out(&tree->survey.job) || !tree->browser->progress.complete);
 }
 
+/* Then even a look at the next slice is too slow to do for each row. */
+static bool has_large_slices(const struct browser *browser)
+{
+	return browser->progress.events / MAX(browser->progress.slices, 1) > LARGE_SLICE_EVENTS;
+}
+
 const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal)
 {
 	struct browser *browser = tree->browser;
@@ -87,6 +94,8 @@ const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal)
 	const struct event call = *entry;
 	enum loop_answer answer = (enum loop_answer)map_get(&tree->not_loops, ordinal);
 
+	if (answer == LOOP_FOUND && has_large_slices(browser))
+		answer = LOOP_UNKNOWN;
 	if (answer == LOOP_FOUND) {
 		answer = find_loop(&browser->cursor, ordinal, SLICES_AT_ONCE, NULL, &loop);
 
