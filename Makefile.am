@@ -12,7 +12,7 @@ LDADD = libtracenav.a $(CMOCKA_LIBS) $(libraries)
 noinst_LIBRARIES = libtracenav.a
 libtracenav_a_SOURCES =
 unit_tests =
-EXTRA_DIST = .ci .clang-format .clang-tidy bench debian docs examples scripts
+EXTRA_DIST = .ci .clang-format .clang-tidy README.md bench debian docs examples scripts
 CLEANFILES =
 
 include lib/Makemodule.am
@@ -27,11 +27,11 @@ dist_man_MANS = man/tracenav.1
 dist_bashcompletion_DATA = completions/tracenav
 dist_zshcompletion_DATA = completions/_tracenav
 
-list_documents = (cd $(srcdir) && find docs examples -type f ! -name '*~')
+list_documents = (cd $(srcdir) && find README.md docs examples -type f ! -name '*~')
 
 install-data-local: install-catalogs
 	$(list_documents) | while read -r file; do \
-		$(MKDIR_P) "$(DESTDIR)$(docdir)/$${file%/*}" && \
+		$(MKDIR_P) "$(DESTDIR)$(docdir)/$$(dirname "$$file")" && \
 		$(INSTALL_DATA) "$(srcdir)/$$file" "$(DESTDIR)$(docdir)/$$file" || exit; \
 	done
 
