@@ -224,7 +224,7 @@ static size_t sift(struct matcher *matcher, const struct needle *needle, const s
 			ends[last] = text->length;
 		}
 		for (size_t at = 0; (at = needle_find(needle, text, at)) < text->length;) {
-			while (ends[next] <= at)
+			while (next + 1 < last && ends[next] <= at)
 				next++;
 			places[kept++] = places[next];
 			at = ends[next];
