@@ -22,6 +22,7 @@ from typing import TypeVar
 from support import ProgramTest, command_line
 
 PATIENCE_SECONDS = float(os.environ.get("TRACENAV_TEST_PATIENCE", "60"))
+FRAME_SECONDS = 2
 END_MARK = b"\033]2;ended\a"
 Wanted = str | re.Pattern[str]
 T = TypeVar("T")
@@ -167,7 +168,23 @@ class Terminal:
 
     def text(self, colours: bool = False) -> str:
         """The screen; with `colours`, with escape sequences for its attributes."""
-        return self.tmux("capture-pane -p -e" if colours else "capture-pane -p")
+        # A frame reaches the terminal in several writes, so look until the program rests and nothing changes.
+        deadline = time.monotonic() + FRAME_SECONDS
+        before = None
+        while True:
+            resting = self._is_resting()
+            screen = self.tmux("capture-pane -p -e" if colours else "capture-pane -p")
+            if screen == before or time.monotonic() > deadline:
+                return screen
+            before = screen if resting and self._is_resting() else None
+            time.sleep(0.002)
+
+    def _is_resting(self) -> bool:
+        """Whether the thread that draws is neither running nor waiting for a CPU."""
+        try:
+            return Path(f"/proc/{int(self._read('pid'))}/stat").read_bytes().rpartition(b") ")[2][:1] not in b"RD"
+        except (OSError, ValueError):
+            return True
 
     def lines(self) -> list[str]:
         return self.text().split("\n")[:-1]
