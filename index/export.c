@@ -4,6 +4,7 @@
 
 #include "index/export_writer.h"
 #include "lib/i18n.h"
+#include "lib/paths.h"
 #include "lib/replace.h"
 
 static bool is_cancelled(const struct job_control *control)
@@ -124,7 +125,7 @@ static struct error *write_file(struct index *index, const struct selection *sel
 {
 	struct file_sink sink = { .sink = { write_to_file } };
 	struct error *error =
-		replacement_open(&sink.file, path, control ? &control->cancelled : NULL);
+		replacement_open(&sink.file, path, 0, control ? &control->cancelled : NULL);
 
 	if (error)
 		return error;

@@ -27,3 +27,10 @@ bool make_folders(const char *path)
 	free(partial);
 	return !mkdir(path, 0700) || errno == EEXIST;
 }
+
+char *folder_of(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? xstrndup(path, (size_t)MAX(slash - path, 1)) : xstrdup(".");
+}

@@ -1,7 +1,9 @@
-/* The user's folders. */
+/* Folders and paths. */
 #pragma once
 
 #include <stdbool.h>
+
+#define OWN_DESCRIPTORS "/proc/self/fd"
 
 /*
  * The program's folder under the one that the environment's @variable names, or else under
@@ -11,3 +13,6 @@ char *user_folder(const char *variable, const char *fallback);
 
 /* Creates @path and its parents, private to the user. */
 bool make_folders(const char *path);
+
+/* The folder that holds @path, to be freed. */
+char *folder_of(const char *path);

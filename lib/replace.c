@@ -2,27 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <poll.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/i18n.h"
 #include "lib/memory.h"
-#include "lib/thread.h"
+#include "lib/paths.h"
 
 #define WAIT_MILLISECONDS 50
-#define NEW_FILE_MODE 0666
-#define OWN_DESCRIPTORS "/proc/self/fd"
-
-char *folder_of(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? xstrndup(path, (size_t)MAX(slash - path, 1)) : xstrdup(".");
-}
 
 static bool is_cancelled(const struct replacement *file)
 {
@@ -54,67 +43,44 @@ static int open_directly(const struct replacement *file, bool is_pipe)
 	}
 }
 
-static char *temporary_name(const char *target)
-{
-	char *folder = folder_of(target);
-	char *name = xasprintf("%s/.tracenav-%d-%" PRIx64, folder, (int)getpid(),
-			       (uint64_t)monotonic_now());
-
-	free(folder);
-	return name;
-}
-
-/* Where it can, it makes a file with no name, of which even a killed program leaves nothing. */
-static int open_beside(struct replacement *file)
-{
-	char *folder = folder_of(file->target);
-	int descriptor = -1;
-
-#ifdef O_TMPFILE
-	if (!access(OWN_DESCRIPTORS, X_OK))
-		descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
-#endif
-	free(folder);
-	if (descriptor >= 0)
-		return descriptor;
-	file->temporary = temporary_name(file->target);
-	return open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
-}
-
-static int open_regular(struct replacement *file, const struct stat *old)
+static void open_regular(struct replacement *file, const struct stat *old)
 {
 	if (old && access(file->path, W_OK))
-		return -1;
+		return;
 	/* A symbolic link stays, and what it leads to is replaced. */
 	file->target = old ? realpath(file->path, NULL) : xstrdup(file->path);
 	file->existed = old;
+	if (!file->target)
+		return;
 
-	const int descriptor = file->target ? open_beside(file) : -1;
+	const mode_t mode = file->flags & REPLACEMENT_PRIVATE ? MODE_PRIVATE : MODE_SHARED;
+	char *folder = folder_of(file->target);
 
-	/* A file system that has no modes refuses, which does no harm. */
-	if (descriptor >= 0 && old)
-		fchmod(descriptor, old->st_mode & ACCESSPERMS);
-	return descriptor;
+	/* A file system that has no modes refuses fchmod(), which does no harm. */
+	if (draft_create(&file->draft, folder, mode) && old)
+		fchmod(file->draft.descriptor, old->st_mode & ACCESSPERMS);
+	free(folder);
 }
 
-struct error *replacement_open(struct replacement *file, const char *path,
+struct error *replacement_open(struct replacement *file, const char *path, uint32_t flags,
 			       const atomic_bool *cancelled)
 {
 	struct stat old;
 	const bool exists = !stat(path, &old);
 
-	*file = (struct replacement){ .path = path, .cancelled = cancelled, .descriptor = -1 };
+	*file = (struct replacement){
+		.path = path, .cancelled = cancelled, .flags = flags, .draft.descriptor = -1
+	};
 	if (exists && (!S_ISREG(old.st_mode) || names_descriptor(path)))
-		file->descriptor = open_directly(file, S_ISFIFO(old.st_mode));
+		file->draft.descriptor = open_directly(file, S_ISFIFO(old.st_mode));
 	else if (exists || (errno == ENOENT && *path))
-		file->descriptor = open_regular(file, exists ? &old : NULL);
-	if (file->descriptor >= 0)
+		open_regular(file, exists ? &old : NULL);
+	if (file->draft.descriptor >= 0)
 		return NULL;
 
 	struct error *error = error_new(_("%s: cannot be written: %s"), path, strerror(errno));
 
 	free(file->target);
-	free(file->temporary);
 	return error;
 }
 
@@ -122,7 +88,7 @@ bool replacement_write(struct replacement *file, const void *bytes, size_t size)
 {
 	for (size_t done = 0; done < size && !file->failure;) {
 		const ssize_t wrote =
-			write(file->descriptor, (const char *)bytes + done, size - done);
+			write(file->draft.descriptor, (const char *)bytes + done, size - done);
 
 		if (wrote >= 0)
 			done += (size_t)wrote;
@@ -131,37 +97,27 @@ bool replacement_write(struct replacement *file, const void *bytes, size_t size)
 		else if (is_cancelled(file))
 			file->failure = ECANCELED;
 		else
-			poll(&(struct pollfd){ .fd = file->descriptor, .events = POLLOUT }, 1,
+			poll(&(struct pollfd){ .fd = file->draft.descriptor, .events = POLLOUT }, 1,
 			     WAIT_MILLISECONDS);
 	}
 	return !file->failure;
 }
 
-/* link() cannot replace a file, so one with no name gets a temporary name first. */
-static bool give_name(struct replacement *file)
-{
-	char source[sizeof(OWN_DESCRIPTORS) + 16];
-
-	if (file->temporary)
-		return true;
-	file->temporary = temporary_name(file->target);
-	snprintf(source, sizeof(source), OWN_DESCRIPTORS "/%d", file->descriptor);
-	return !linkat(AT_FDCWD, source, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW);
-}
-
-/* Some file systems report a full disk only now. Syncing is slow, so it guards only an old file. */
+/*
+ * Some file systems report a full disk only when a descriptor is synced or closed. Syncing is slow,
+ * so it guards only an old file.
+ */
 static bool put_in_place(struct replacement *file)
 {
-	const int descriptor = file->descriptor;
+	const int descriptor = file->draft.descriptor;
 
-	if ((file->existed && fdatasync(descriptor) && errno != EINVAL) || !give_name(file))
+	if (file->existed && !(file->flags & REPLACEMENT_QUICK) && fdatasync(descriptor) &&
+	    errno != EINVAL)
 		return false;
-	file->descriptor = -1;
-	if (close(descriptor) || rename(file->temporary, file->target))
-		return false;
-	free(file->temporary);
-	file->temporary = NULL;
-	return true;
+
+	const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+
+	return copy >= 0 && !close(copy) && draft_publish(&file->draft, file->target);
 }
 
 struct error *replacement_commit(struct replacement *file)
@@ -178,10 +134,6 @@ struct error *replacement_commit(struct replacement *file)
 
 void replacement_abandon(struct replacement *file)
 {
-	if (file->descriptor >= 0)
-		close(file->descriptor);
-	if (file->temporary)
-		unlink(file->temporary);
-	free(file->temporary);
+	draft_close(&file->draft);
 	free(file->target);
 }

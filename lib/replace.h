@@ -6,16 +6,24 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
+#include "lib/draft.h"
 #include "lib/error.h"
+
+enum replacement_flags {
+	REPLACEMENT_PRIVATE =
+		1 << 0, /* a new file is for its owner alone; an old one keeps its mode */
+	REPLACEMENT_QUICK = 1 << 1, /* never wait for the disk, which can take seconds */
+};
 
 /* All private. */
 struct replacement {
 	const char *path;
-	char *target;	 /* what `path` leads to; NULL if it is written directly */
-	char *temporary; /* NULL while the new file has no name */
+	char *target; /* what `path` leads to; NULL if it is written directly */
+	struct draft draft;
 	const atomic_bool *cancelled;
-	int descriptor;
+	uint32_t flags;
 	int failure; /* the errno of the first step that failed */
 	bool existed;
 };
@@ -24,7 +32,7 @@ struct replacement {
  * @path must outlast @file. A wait for a pipe ends once @cancelled, which may be NULL, is set.
  * Unless this fails, end with replacement_commit() or replacement_abandon().
  */
-struct error *replacement_open(struct replacement *file, const char *path,
+struct error *replacement_open(struct replacement *file, const char *path, uint32_t flags,
 			       const atomic_bool *cancelled);
 
 /* Returns false if there is no point in going on; replacement_commit() then says why. */
@@ -35,6 +43,3 @@ struct error *replacement_commit(struct replacement *file);
 
 /* Leaves the old file as it was. */
 void replacement_abandon(struct replacement *file);
-
-/* The folder that holds @path, to be freed. */
-char *folder_of(const char *path);

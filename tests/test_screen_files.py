@@ -37,6 +37,17 @@ class BookmarkTest(PaneTest):
         terminal.press("m", "'")
         terminal.wait_for("none yet")
 
+    def test_they_are_private_and_a_link_to_them_stays(self):
+        path = self.bookmark_file()
+        self.assertEqual(path.stat().st_mode & 0o777, 0o600)
+        kept = path.rename(self.scratch / "kept")
+        path.symlink_to(kept)
+        terminal = self.browse("--at", "#2000", CALLS)
+        terminal.press("m")
+        self.quit(terminal)
+        self.assertTrue(path.is_symlink())
+        self.assertIn("\n2000\t", kept.read_text())
+
     def test_version_1(self):
         path = self.bookmark_file()
         for content in BOOKMARKS_VERSION_1, b"\xef\xbb\xbf" + BOOKMARKS_VERSION_1.replace(b"\n", b"\r\n"):

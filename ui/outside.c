@@ -6,7 +6,7 @@
 
 #include "lib/i18n.h"
 #include "lib/number.h"
-#include "lib/replace.h"
+#include "lib/paths.h"
 #include "lib/sanitize.h"
 #include "ui/event_row.h"
 

@@ -37,7 +37,7 @@ static struct error *write_value(struct transfer *transfer, const struct value *
 {
 	struct job_control *control = &transfer->job.control;
 	struct replacement file;
-	struct error *error = replacement_open(&file, transfer->path, &control->cancelled);
+	struct error *error = replacement_open(&file, transfer->path, 0, &control->cancelled);
 	uint64_t done = 0;
 
 	if (error)

@@ -1,12 +1,12 @@
 #include "ui/user_file.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "lib/input.h"
 #include "lib/paths.h"
 #include "lib/reader.h"
+#include "lib/replace.h"
 #include "lib/sanitize.h"
 
 /* Windows editors save UTF-16 with a byte-order mark. */
@@ -80,19 +80,17 @@ char *state_path(const char *name)
 
 struct error *user_file_write(const char *path, const struct text *text)
 {
-	char *folder = xstrndup(path, (size_t)(strrchr(path, '/') - path));
-	char *temporary = xasprintf("%s.XXXXXX", path);
-	const int file = make_folders(folder) ? mkstemp(temporary) : -1;
-	const bool written = file >= 0 &&
-			     write(file, text->data, text->length) == (ssize_t)text->length &&
-			     !rename(temporary, path);
-	struct error *error = written ? NULL : error_from_errno(path);
+	struct replacement file;
+	char *folder = folder_of(path);
+	struct error *error =
+		make_folders(folder)
+			? replacement_open(&file, path, REPLACEMENT_PRIVATE | REPLACEMENT_QUICK,
+					   NULL)
+			: error_from_errno(path);
 
-	if (file >= 0)
-		close(file);
-	if (file >= 0 && !written)
-		unlink(temporary);
 	free(folder);
-	free(temporary);
-	return error;
+	if (error)
+		return error;
+	replacement_write(&file, text->data, text->length);
+	return replacement_commit(&file);
 }
