@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/bisect.h"
 #include "lib/limits.h"
 
 /* Merely opening a device can act on it, so look first; and again, in case it was swapped. */
@@ -165,20 +166,13 @@ struct elf_symbols *elf_symbols_load(const char *path)
 
 const struct elf_symbol *elf_symbols_find(const struct elf_symbols *table, uint64_t address)
 {
-	size_t low = 0, high = table->symbols.count;
+	const struct elf_symbol *symbols = table->symbols.items;
+	const size_t begun = BISECT(at, table->symbols.count, symbols[at].address <= address);
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (table->symbols.items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!low)
+	if (!begun)
 		return NULL;
 
-	const struct elf_symbol *symbol = &table->symbols.items[low - 1];
+	const struct elf_symbol *symbol = &symbols[begun - 1];
 
 	return address - symbol->address < MAX(symbol->size, 2) ? symbol : NULL;
 }

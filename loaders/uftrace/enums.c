@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "lib/bisect.h"
 #include "lib/limits.h"
 #include "lib/number.h"
 #include "lib/sanitize.h"
@@ -111,30 +112,18 @@ int64_t uftrace_enum_value(const struct enumeration *enumeration, uint64_t bits)
 	return enumeration && enumeration->wide ? (int64_t)bits : (int32_t)bits;
 }
 
-/* The place of the first member that is not above @value. */
-static size_t first_within(const struct enumeration *enumeration, int64_t value)
-{
-	size_t low = 0, high = enumeration->members.count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (enumeration->members.items[middle].value > value)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 bool uftrace_enum_label(const struct enumeration *enumeration, int64_t value, struct text *out)
 {
 	const size_t start = out->length;
 
 	if (!enumeration)
 		return false;
-	for (size_t i = first_within(enumeration, value); i < enumeration->members.count; i++) {
-		const struct enumerator *member = &enumeration->members.items[i];
+
+	const struct enumerator *members = enumeration->members.items;
+	const size_t count = enumeration->members.count;
+
+	for (size_t i = BISECT(at, count, members[at].value > value); i < count; i++) {
+		const struct enumerator *member = &members[i];
 
 		if (member->value > value)
 			continue;

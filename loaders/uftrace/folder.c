@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/bisect.h"
 #include "lib/i18n.h"
 #include "loaders/uftrace/window.h"
 
@@ -182,17 +183,7 @@ struct error *uftrace_folder_open(struct folder *folder, struct trace *trace)
 
 size_t uftrace_folder_place(const struct folder *folder, const char *name)
 {
-	size_t low = 0, high = folder->files.count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (strcmp(folder->files.items[middle].name, name) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return BISECT(at, folder->files.count, strcmp(folder->files.items[at].name, name) < 0);
 }
 
 struct input *uftrace_folder_find(const struct folder *folder, const char *name)

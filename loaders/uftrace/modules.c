@@ -3,6 +3,7 @@
 
 #include <xxhash.h>
 
+#include "lib/bisect.h"
 #include "lib/i18n.h"
 #include "loaders/uftrace/window.h"
 
@@ -201,17 +202,9 @@ static const struct mapping *mapping_at(struct modules *modules, struct session 
 	}
 
 	const struct mapping *mappings = session->mappings.items;
-	size_t low = 0, high = session->mappings.count;
+	const size_t begun = BISECT(at, session->mappings.count, mappings[at].start <= address);
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (mappings[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && address < mappings[low - 1].end ? &mappings[low - 1] : NULL;
+	return begun && address < mappings[begun - 1].end ? &mappings[begun - 1] : NULL;
 }
 
 static struct place place_in(struct modules *modules, struct module *module, uint64_t base,
@@ -221,18 +214,11 @@ static struct place place_in(struct modules *modules, struct module *module, uin
 
 	uftrace_symbols_load(modules, module);
 
-	size_t low = 0, high = module->symbols.count;
+	const size_t begun =
+		BISECT(at, module->symbols.count, module->symbols.items[at].start <= offset);
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (module->symbols.items[middle].start <= offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (size_t back = 1; back <= MIN(low, ENCLOSED_SYMBOLS); back++) {
-		struct symbol *symbol = &module->symbols.items[low - back];
+	for (size_t back = 1; back <= MIN(begun, ENCLOSED_SYMBOLS); back++) {
+		struct symbol *symbol = &module->symbols.items[begun - back];
 
 		if (offset - symbol->start < symbol->size)
 			return (struct place){ module, symbol, base + symbol->start, false };

@@ -1,5 +1,6 @@
 #include "loaders/uftrace/sessions.h"
 
+#include "lib/bisect.h"
 #include "lib/i18n.h"
 #include "loaders/uftrace/window.h"
 
@@ -143,7 +144,7 @@ static void assume_session(struct parser *parser, const struct folder *folder, c
 	add_session(parser, id, count == 1 ? strcspn(id, ".") : 0, program);
 }
 
-static int compare_times(int64_t a, int64_t b)
+static int compare_numbers(int64_t a, int64_t b)
 {
 	return (a > b) - (a < b);
 }
@@ -152,25 +153,25 @@ static int compare_changes(const void *left, const void *right)
 {
 	const struct task_change *a = left, *b = right;
 
-	return a->id != b->id ? compare_times(a->id, b->id) : compare_times(a->time, b->time);
+	return a->id != b->id ? compare_numbers(a->id, b->id) : compare_numbers(a->time, b->time);
 }
 
 static int compare_change_times(const void *a, const void *b)
 {
-	return compare_times((*(struct task_change *const *)a)->time,
-			     (*(struct task_change *const *)b)->time);
+	return compare_numbers((*(struct task_change *const *)a)->time,
+			       (*(struct task_change *const *)b)->time);
 }
 
 static int compare_sessions(const void *a, const void *b)
 {
-	return compare_times((*(struct session *const *)a)->start,
-			     (*(struct session *const *)b)->start);
+	return compare_numbers((*(struct session *const *)a)->start,
+			       (*(struct session *const *)b)->start);
 }
 
 static int compare_loads(const void *a, const void *b)
 {
-	return compare_times(((const struct library_load *)a)->time,
-			     ((const struct library_load *)b)->time);
+	return compare_numbers(((const struct library_load *)a)->time,
+			       ((const struct library_load *)b)->time);
 }
 
 /* The last change of @id up to @time, else its first, else NULL. Narrows @scope to its reign. */
@@ -178,41 +179,24 @@ static const struct task_change *change_at(const struct task_changes *changes, i
 					   int64_t time, struct scope *scope)
 {
 	const struct task_change key = { .time = time, .id = id }, *items = changes->list.items;
-	size_t low = 0, high = changes->list.count;
-
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (compare_changes(&items[middle], &key) <= 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-
-	const bool has_next = low < changes->list.count && items[low].id == id;
+	const size_t next = BISECT(at, changes->list.count, compare_changes(&items[at], &key) <= 0);
+	const bool has_next = next < changes->list.count && items[next].id == id;
 
 	if (has_next)
-		scope->until = MIN(scope->until, items[low].time);
-	if (!low || items[low - 1].id != id)
-		return has_next ? &items[low] : NULL;
-	scope->from = MAX(scope->from, items[low - 1].time);
-	return &items[low - 1];
+		scope->until = MIN(scope->until, items[next].time);
+	if (!next || items[next - 1].id != id)
+		return has_next ? &items[next] : NULL;
+	scope->from = MAX(scope->from, items[next - 1].time);
+	return &items[next - 1];
 }
 
 /* For a process of unknown descent, such as a daemon that init adopted: the newest image. */
 static struct session *newest_session(const struct sessions *sessions, int64_t time)
 {
-	size_t low = 1, high = sessions->all.count;
+	const size_t begun =
+		BISECT(at, sessions->all.count, sessions->all.items[at]->start <= time);
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (sessions->all.items[middle]->start <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return sessions->all.items[low - 1];
+	return sessions->all.items[begun ? begun - 1 : 0];
 }
 
 /* In order of time, so that each parent has its session before its children ask for it. */
@@ -299,21 +283,14 @@ void uftrace_sessions_free(struct sessions *sessions)
 static void count_libraries(struct scope *scope, int64_t time)
 {
 	const struct library_load *loads = scope->session->libraries.items;
-	size_t low = 0, high = scope->session->libraries.count;
+	const size_t count = scope->session->libraries.count;
+	const size_t loaded = BISECT(at, count, loads[at].time <= time);
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (loads[middle].time <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	scope->library_count = (uint32_t)low;
-	if (low)
-		scope->from = MAX(scope->from, loads[low - 1].time);
-	if (low < scope->session->libraries.count)
-		scope->until = MIN(scope->until, loads[low].time);
+	scope->library_count = (uint32_t)loaded;
+	if (loaded)
+		scope->from = MAX(scope->from, loads[loaded - 1].time);
+	if (loaded < count)
+		scope->until = MIN(scope->until, loads[loaded].time);
 }
 
 struct scope uftrace_scope_at(const struct sessions *sessions, int32_t tid, int64_t time)
