@@ -1,7 +1,5 @@
 #include "index/export.h"
 
-#include <sys/stat.h>
-
 #include "index/export_writer.h"
 #include "lib/i18n.h"
 #include "lib/paths.h"
@@ -64,20 +62,11 @@ struct error *export_to_sink(struct index *index, const struct selection *select
 	return filter_failure(&selection->filter);
 }
 
-static bool is_same_file(const char *path, const struct stat *other)
-{
-	struct stat status;
-
-	return !stat(path, &status) && status.st_dev == other->st_dev &&
-	       status.st_ino == other->st_ino;
-}
-
 /* Whether @input belongs to a trace that is a folder, and lies directly in @folder. */
-static bool is_in_trace_folder(const struct trace_set *set, const char *input,
-			       const struct stat *folder)
+static bool is_in_trace_folder(const struct trace_set *set, const char *input, const char *folder)
 {
 	char *parent = folder_of(input);
-	bool found = is_same_file(parent, folder);
+	bool found = same_file(parent, folder);
 
 	for (uint32_t i = 0; found && i < set->count; i++)
 		found = strcmp(set->members[i].trace->path, input) != 0;
@@ -89,16 +78,13 @@ struct error *protect_traces(const struct trace_set *set, const char *path)
 {
 	struct inputs *inputs = &set->catalog->inputs;
 	char *parent = folder_of(path);
-	struct stat file, folder;
-	const bool has_file = !stat(path, &file), has_folder = !stat(parent, &folder);
 	bool touches = false;
 
 	pthread_mutex_lock(&inputs->lock);
 	for (size_t i = 0; i < inputs->files.count && !touches; i++) {
 		const char *input = inputs->files.items[i]->path;
 
-		touches = (has_file && is_same_file(input, &file)) ||
-			  (has_folder && is_in_trace_folder(set, input, &folder));
+		touches = same_file(path, input) || is_in_trace_folder(set, input, parent);
 	}
 	pthread_mutex_unlock(&inputs->lock);
 	free(parent);

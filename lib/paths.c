@@ -34,3 +34,11 @@ char *folder_of(const char *path)
 
 	return slash ? xstrndup(path, (size_t)MAX(slash - path, 1)) : xstrdup(".");
 }
+
+bool same_file(const char *a, const char *b)
+{
+	struct stat left, right;
+
+	return !stat(a, &left) && !stat(b, &right) && left.st_dev == right.st_dev &&
+	       left.st_ino == right.st_ino;
+}

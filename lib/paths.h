@@ -16,3 +16,6 @@ bool make_folders(const char *path);
 
 /* The folder that holds @path, to be freed. */
 char *folder_of(const char *path);
+
+/* Whether both paths lead to one file or folder that exists. */
+bool same_file(const char *a, const char *b);
