@@ -124,6 +124,13 @@ class Damage(UftraceTest):
                     self.assertEqual(self.salvage(trace, "/info: "),
                                      ["main() {", *["  step(?) = ?;"] * CALLS, "} /* main */"])
 
+    def test_info_that_may_not_be_read(self):
+        trace = self.build(loop())
+        (trace / "info").chmod(0)
+        self.give_up_root()
+        self.assertEqual(self.salvage(trace, "/info: ")[1], "  step(?) = ?;")
+        self.assertRegex(self.errors("dump", trace, status=3), r"(?i)\Atracenav: \S*/info: permission.*\n\Z")
+
     def test_another_file_version(self):
         r = loop()
         r.files["info"] = r.header().replace(b"\4", b"\5", 1)

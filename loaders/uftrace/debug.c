@@ -1,5 +1,6 @@
 /* .dbg files: "F:" starts a function, whose "L:", "A:" and "R:" lines follow. "E:" is an enum. */
 #include "loaders/uftrace/modules.h"
+#include "loaders/uftrace/parse.h"
 #include "loaders/uftrace/record.h"
 #include "loaders/uftrace/window.h"
 

@@ -1,5 +1,6 @@
 /* extern.dat: lines of "SECONDS.FRACTION message" that the user wrote, and comments. */
 #include "lib/i18n.h"
+#include "loaders/uftrace/parse.h"
 #include "loaders/uftrace/recording.h"
 
 static const char *skip_blanks(const char *at, const char *end)

@@ -8,7 +8,8 @@
 
 #include "lib/bisect.h"
 #include "lib/i18n.h"
-#include "loaders/uftrace/window.h"
+#include "lib/paths.h"
+#include "loaders/uftrace/parse.h"
 
 int32_t uftrace_file_number(const char *name, const char *prefix)
 {
@@ -94,13 +95,6 @@ static bool is_recording(const char *path)
 	return found;
 }
 
-static char *parent_of(const char *path)
-{
-	const size_t length = (size_t)(uftrace_base_name(path) - path);
-
-	return length ? xstrndup(path, MAX(length - 1, 1)) : xstrdup(".");
-}
-
 enum probe_answer uftrace_probe(const struct candidate *candidate)
 {
 	if (candidate->is_folder)
@@ -110,7 +104,7 @@ enum probe_answer uftrace_probe(const struct candidate *candidate)
 	if (!belongs_to_recording(uftrace_base_name(candidate->path)))
 		return PROBE_NO;
 
-	char *parent = parent_of(candidate->path);
+	char *parent = folder_of(candidate->path);
 	const bool inside = is_recording(parent);
 
 	free(parent);
@@ -134,7 +128,7 @@ static struct error *find_root(struct trace *trace)
 				   "give the directory that it came from"),
 				 trace->path);
 
-	char *parent = parent_of(trace->path);
+	char *parent = folder_of(trace->path);
 
 	free(trace->path);
 	trace->path = parent;

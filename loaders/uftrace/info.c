@@ -1,10 +1,12 @@
 #include "loaders/uftrace/info.h"
 
+#include <errno.h>
 #include <math.h>
 #include <sys/wait.h>
 
 #include "lib/i18n.h"
 #include "lib/number.h"
+#include "loaders/uftrace/parse.h"
 #include "loaders/uftrace/record.h"
 #include "loaders/uftrace/window.h"
 
@@ -105,9 +107,17 @@ struct error *uftrace_info_read(struct uftrace_info *info, const struct folder *
 		guess_header(info, folder);
 		return NULL;
 	}
-	if (input_read(input, 0, header, sizeof(header)) < sizeof(header) || !is_header(header)) {
+
+	const size_t size = input_read(input, 0, header, sizeof(header));
+
+	if (size < sizeof(header) && errno) {
+		catalog_damage_error(catalog, error_from_errno(input->path));
+		guess_header(info, folder);
+		return NULL;
+	}
+	if (size < sizeof(header) || !is_header(header)) {
 		catalog_damage(catalog, input->path, 0,
-			       _("the header is unreadable, cut short or overwritten"));
+			       _("the header is cut short or overwritten"));
 		guess_header(info, folder);
 		read_lines(info, input, catalog);
 		return NULL;
@@ -138,7 +148,7 @@ void uftrace_info_free(struct uftrace_info *info)
 	arena_free(&info->arena);
 }
 
-/* Reads the TIME of "-t TIME": a number with an optional unit. */
+/* Reads the TIME of "-t TIME" as it was typed, so with units such as "US" or "msec" too. */
 static int64_t parse_threshold(const char *text)
 {
 	static const struct {

@@ -5,6 +5,7 @@
 
 #include "lib/bisect.h"
 #include "lib/i18n.h"
+#include "loaders/uftrace/parse.h"
 #include "loaders/uftrace/window.h"
 
 #define BUILD_ID_MARK " build-id:"

@@ -46,8 +46,7 @@ struct place {
 	bool mapped;	/* the module is in the session's map, so time plays no part */
 };
 
-/* What a .dbg file says about a function. Zero is nothing; the texts are terminated if not empty.
- */
+/* What a .dbg file says about a function. The texts are terminated if they are not empty. */
 struct debug_details {
 	struct text file, specs[2]; /* specs are indexed by record type */
 	uint32_t line;
@@ -71,11 +70,11 @@ void uftrace_symbols_load(struct modules *modules, struct module *module);
 /* The same for `entries` and `enums`. */
 void uftrace_debug_load(struct modules *modules, struct module *module);
 
+/* Fills the zeroed @details, if the module's .dbg file knows @symbol. Free them either way. */
 void uftrace_debug_details(struct modules *modules, struct module *module,
 			   const struct symbol *symbol, struct debug_details *details);
 void uftrace_debug_details_free(struct debug_details *details);
 
-/* The module's file with this @extension, or NULL. Modules that share a base name are told apart.
- */
+/* The module's file with this @extension, or NULL. Modules of one base name are told apart. */
 struct input *uftrace_module_file(const struct modules *modules, const struct module *module,
 				  const char *extension);

@@ -1,6 +1,7 @@
 #include "loaders/uftrace/notes.h"
 
 #include "lib/number.h"
+#include "loaders/uftrace/parse.h"
 
 #define NOTE_CPU 100011
 #define NOTE_FIRST_PROBE 1000000

@@ -10,10 +10,12 @@
 #include <pcre2.h>
 
 #include "lib/demangle.h"
+#include "lib/error.h"
 #include "lib/i18n.h"
 #include "lib/limits.h"
 #include "lib/memory.h"
-#include "loaders/uftrace/window.h"
+#include "lib/text.h"
+#include "loaders/uftrace/parse.h"
 
 struct pattern_regex {
 	pcre2_code *code;

@@ -13,6 +13,7 @@ struct function_pattern {
 	struct pattern_regex *regex;
 };
 
+/* @text may be mangled. With no special character it is a name; else a regex, unless @glob. */
 void uftrace_pattern_init(struct function_pattern *pattern, const char *text, bool glob);
 void uftrace_pattern_free(struct function_pattern *pattern);
 

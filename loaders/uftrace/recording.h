@@ -10,8 +10,7 @@ enum uftrace_domain {
 	DOMAIN_SCHEDULE,
 };
 
-/* An event's `type`. Unless it says otherwise here, `payload` is what follows the record's header.
- */
+/* An event's `type`. Unless noted, its `payload` is what follows the record's header. */
 enum uftrace_type {
 	TYPE_LOST,
 	TYPE_SWITCH_OUT,
@@ -76,6 +75,7 @@ static inline struct recording *recording_of(struct trace *trace)
 	return CONTAINER_OF(trace, struct recording, trace);
 }
 
+/* For the types whose `extra` is a site. */
 static inline struct site *event_site(const struct event *event)
 {
 	return (struct site *)(uintptr_t)event->extra;
@@ -90,6 +90,7 @@ static inline bool recording_task(const struct recording *recording, uint32_t ti
 	return found;
 }
 
+/* Whether @batch has room for an event, and does not yet keep too many bytes alive. */
 static inline bool batch_wants_more(const struct batch *batch)
 {
 	return !batch->count || (batch->count < batch->capacity && batch->blocks->bytes < 1 << 20);
@@ -120,7 +121,7 @@ uint32_t uftrace_stream_standin(const struct uftrace_cursor *cursor);
 void uftrace_stream_damage(struct uftrace_cursor *cursor, struct batch *batch, uint32_t task,
 			   const char *cause);
 
-/* Appends an event's text: the loader's text(). */
+/* The loader's operations of these names. */
 void uftrace_text(struct trace *trace, const struct event *event, struct text *out);
 void uftrace_fields(struct trace *trace, const struct event *event, struct field_sink *sink);
 void uftrace_print(struct trace *trace, const struct event *events, size_t count, struct text *out);

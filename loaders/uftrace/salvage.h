@@ -26,6 +26,7 @@ struct record_view {
 	bool big_endian;
 };
 
+/* Whether @record is believable after one at the time @earlier, which may be 0 for none. */
 static inline bool may_follow(int64_t earlier, struct record record)
 {
 	if (!record_has_magic(record))
@@ -36,7 +37,10 @@ static inline bool may_follow(int64_t earlier, struct record record)
 						record.time - earlier < LONGEST_SILENCE));
 }
 
-/* Where the record that continues @call starts, from the start of its payload; or UNKNOWN_SIZE. */
+/*
+ * Where the record that continues @call starts, from the start of its payload; or UNKNOWN_SIZE.
+ * If @strictly, it must fit in depth as well as in time.
+ */
 size_t uftrace_find_successor(const struct record_view *view, struct record call, bool strictly);
 
 /* Whether decoding can start again here: a believable record, which the next one bears out. */

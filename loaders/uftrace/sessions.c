@@ -2,6 +2,7 @@
 
 #include "lib/bisect.h"
 #include "lib/i18n.h"
+#include "loaders/uftrace/parse.h"
 #include "loaders/uftrace/window.h"
 
 struct parser {

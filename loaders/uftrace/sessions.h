@@ -58,10 +58,12 @@ struct scope {
 	int64_t from, until;
 };
 
+/* Fills the zeroed @sessions. If task.txt names none, one is assumed, of @program. */
 void uftrace_sessions_read(struct sessions *sessions, const struct folder *folder,
 			   struct catalog *catalog, const char *program);
 void uftrace_sessions_free(struct sessions *sessions);
 
+/* There is one for any thread and time, if only by a guess. */
 struct scope uftrace_scope_at(const struct sessions *sessions, int32_t tid, int64_t time);
 
 /* The process that the thread started in, or 0 if that is not known. */

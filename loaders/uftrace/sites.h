@@ -91,6 +91,7 @@ struct site *uftrace_site_called_from(struct sites *sites, const struct scope *s
 const struct argument_plan *uftrace_site_make_plan(struct sites *sites, struct site *site,
 						   enum record_type type);
 
+/* The values that the site's entries or exits hold. Never NULL. */
 static inline const struct argument_plan *site_plan(struct sites *sites, struct site *site,
 						    enum record_type type)
 {

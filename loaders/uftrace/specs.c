@@ -5,7 +5,7 @@
 
 #include "lib/i18n.h"
 #include "lib/sanitize.h"
-#include "loaders/uftrace/window.h"
+#include "loaders/uftrace/parse.h"
 
 #define X87_BYTES 10
 

@@ -2,6 +2,7 @@
 #include "lib/demangle.h"
 #include "lib/i18n.h"
 #include "loaders/uftrace/modules.h"
+#include "loaders/uftrace/parse.h"
 #include "loaders/uftrace/window.h"
 
 #define END_MARKER '?'

@@ -12,6 +12,7 @@ struct window {
 	uint64_t end; /* of the file: earlier than its size once a read has failed */
 };
 
+/* Reads nothing yet. After window_free() it can still be used, and reads again. */
 struct window window_of(struct catalog *catalog, struct input *input, size_t read_size);
 void window_free(struct window *window);
 
@@ -43,7 +44,7 @@ struct line_reader {
 	struct window window;
 	struct text line;
 	uint64_t offset, next; /* of the current line and the one after it */
-	uint64_t rejected;     /* how many lines were */
+	uint64_t rejected;     /* how many lines were reported as damage */
 };
 
 struct line_reader line_reader_of(struct catalog *catalog, struct input *input, size_t read_size);
@@ -54,15 +55,3 @@ char *line_reader_next(struct line_reader *lines);
 
 /* Reports the current line as damage, unless an earlier one was. */
 void line_reader_reject(struct line_reader *lines);
-
-/* Returns what follows @prefix in @string, or NULL if it does not start so. */
-static inline char *after_prefix(const char *string, const char *prefix)
-{
-	return strncmp(string, prefix, strlen(prefix)) ? NULL : (char *)string + strlen(prefix);
-}
-
-/* Reads "SECONDS[.FRACTION]" as nanoseconds. Returns its end, or NULL if it is not there. */
-const char *scan_seconds(const char *at, const char *end, int64_t *nanoseconds);
-
-/* Reads at most 16 hexadecimal digits. Returns their end, or NULL if there are none. */
-char *scan_hex(const char *at, uint64_t *value);
