@@ -61,6 +61,7 @@ struct neighbours {
 	struct neighbour_list callees;
 };
 
+/* Fills the zeroed @neighbours of @function from @selection. Returns false if cancelled. */
 bool neighbours_gather(struct neighbours *neighbours, struct index *index,
 		       const struct selection *selection, uint32_t function,
 		       struct job_control *control);

@@ -38,8 +38,7 @@ enum exit_status browse_run(const struct options *options)
 		return dump_run(&piped);
 	}
 
-	const enum exit_status status =
-		session_open(&session, options, options->traces.items, options->traces.count);
+	const enum exit_status status = session_open(&session, options);
 
 	return status ? status : browse_sessions(&session, NULL);
 }

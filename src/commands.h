@@ -8,6 +8,7 @@ struct session;
 /* Runs the browser on an open session, or on two to compare. The sessions need no closing. */
 enum exit_status browse_sessions(struct session *session, struct session *compared);
 
+/* Each prints its own errors. */
 enum exit_status browse_run(const struct options *options);
 enum exit_status dump_run(const struct options *options);
 enum exit_status report_run(const struct options *options);

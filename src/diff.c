@@ -308,41 +308,33 @@ static void print_comparison(struct session sessions[DIFF_SIDES], const struct o
 	diff_free(&diff);
 }
 
-static enum exit_status open_sides(struct session sessions[DIFF_SIDES],
-				   const struct options *options)
+enum exit_status diff_run(const struct options *options)
 {
-	const struct trace_request *traces = options->traces.items;
+	struct options sides[DIFF_SIDES] = { *options, *options };
+	struct session sessions[DIFF_SIDES];
 
 	if (options->traces.count != DIFF_SIDES) {
 		output_error(error_new("%s", _("'diff' needs two traces, OLD and NEW")));
 		return EXIT_USAGE;
 	}
+	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES; side++) {
+		sides[side].traces.items += side;
+		sides[side].traces.count = 1;
 
-	enum exit_status status = session_open(&sessions[DIFF_OLD], options, &traces[DIFF_OLD], 1);
+		const enum exit_status status = session_open(&sessions[side], &sides[side]);
 
-	if (!status && (status = session_open(&sessions[DIFF_NEW], options, &traces[DIFF_NEW], 1)))
-		session_close(&sessions[DIFF_OLD], NULL);
-	return status;
-}
-
-static enum exit_status close_sides(struct session sessions[DIFF_SIDES], struct error *error)
-{
-	const enum exit_status old = session_close(&sessions[DIFF_OLD], NULL);
-	const enum exit_status new = session_close(&sessions[DIFF_NEW], error);
-
-	return new ? new : old;
-}
-
-enum exit_status diff_run(const struct options *options)
-{
-	struct session sessions[DIFF_SIDES];
-	const enum exit_status status = open_sides(sessions, options);
-
-	if (status)
-		return status;
+		if (status && side == DIFF_NEW)
+			session_close(&sessions[DIFF_OLD], NULL);
+		if (status)
+			return status;
+	}
 	if (isatty(STDOUT_FILENO) && !options->values[OPTION_FORMAT] &&
 	    !options->values[OPTION_LIMIT])
 		return browse_sessions(&sessions[DIFF_OLD], &sessions[DIFF_NEW]);
 	print_comparison(sessions, options);
-	return close_sides(sessions, NULL);
+
+	const enum exit_status old = session_close(&sessions[DIFF_OLD], NULL);
+	const enum exit_status new = session_close(&sessions[DIFF_NEW], NULL);
+
+	return new ? new : old;
 }

@@ -173,8 +173,7 @@ enum exit_status dump_run(const struct options *options)
 		.counting = options->values[OPTION_COUNT],
 		.limit = options->limit,
 	};
-	const enum exit_status status =
-		session_open(&dump.session, options, options->traces.items, options->traces.count);
+	const enum exit_status status = session_open(&dump.session, options);
 
 	if (status)
 		return status;

@@ -6,8 +6,7 @@
 enum exit_status index_run(const struct options *options)
 {
 	struct session session;
-	const enum exit_status status =
-		session_open(&session, options, options->traces.items, options->traces.count);
+	const enum exit_status status = session_open(&session, options);
 
 	if (status)
 		return status;

@@ -167,8 +167,7 @@ enum exit_status info_run(const struct options *options)
 	if (json)
 		setlocale(LC_MESSAGES, "C");
 
-	const enum exit_status status =
-		session_open(&session, options, options->traces.items, options->traces.count);
+	const enum exit_status status = session_open(&session, options);
 
 	if (status)
 		return status;

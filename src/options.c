@@ -2,10 +2,10 @@
 
 #include <getopt.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "lib/i18n.h"
 #include "lib/number.h"
+#include "lib/paths.h"
 #include "lib/quantity.h"
 #include "lib/sanitize.h"
 #include "lib/width.h"
@@ -27,7 +27,7 @@ static const struct option_row {
 	[OPTION_IGNORE_CASE] = { "ignore-case", 'i', NULL, N_("let --grep ignore case") },
 	[OPTION_INVERT] = { "invert", 'v', NULL, N_("select what --grep does not match") },
 	[OPTION_WHERE] = { "where", 'w', "EXPR", N_("select events for which EXPR holds") },
-	[OPTION_LIMIT] = { "limit", 'n', "N", N_("stop after N events") },
+	[OPTION_LIMIT] = { "limit", 'n', "N", N_("stop after N events; for diff, N rows a table") },
 	[OPTION_COUNT] = { "count", 'c', NULL, N_("print only the number of events") },
 	[OPTION_FORMAT] = { "format", 'f', "FORMAT",
 			    N_("text or json; for export, chrome or folded") },
@@ -71,14 +71,6 @@ static enum option_id id_of(int code)
 	while (id < OPTION_ID_COUNT && code != rows[id].letter && code != FIRST_LONG_CODE + (int)id)
 		id++;
 	return code ? id : OPTION_ID_COUNT;
-}
-
-static bool same_file(const char *a, const char *b)
-{
-	struct stat left, right;
-
-	return !stat(a, &left) && !stat(b, &right) && left.st_dev == right.st_dev &&
-	       left.st_ino == right.st_ino;
 }
 
 static struct error *apply_shift(struct options *options, const char *setting)

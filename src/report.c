@@ -11,16 +11,18 @@
 #define NAME_RULE "  ====================\n"
 
 /* Per second; 0 if there are no seconds to divide by. */
-static double rate_of(const struct trace_set *set, const struct name_totals *totals, int64_t span)
+static double rate_of(const struct trace_set *set, uint64_t count, int64_t span)
 {
 	if (set->clock != CLOCK_KIND_NANOSECONDS || span <= 0)
 		return 0;
-	return (double)totals_count(totals) * NANOSECONDS_PER_SECOND / (double)span;
+	return (double)count * NANOSECONDS_PER_SECOND / (double)span;
 }
 
 static void add_json_row(const struct trace_set *set, const struct name_totals *totals,
 			 int64_t span, struct text *out)
 {
+	const double rate = rate_of(set, totals_count(totals), span);
+
 	text_char(out, '{');
 	json_string_member(out, "name", catalog_name(set->catalog, totals->name)->text);
 	json_unsigned_member(out, "calls", totals_count(totals));
@@ -31,9 +33,9 @@ static void add_json_row(const struct trace_set *set, const struct name_totals *
 		json_signed_member(out, "mean_ns", totals_mean(totals));
 		json_signed_member(out, "max_ns", totals->max);
 	}
-	if (rate_of(set, totals, span) > 0) {
+	if (rate > 0) {
 		json_key(out, "per_second");
-		text_real_general(out, rate_of(set, totals, span), 6);
+		text_real_general(out, rate, 6);
 	}
 	text_string(out, "}\n");
 }
@@ -102,7 +104,8 @@ static void add_event_table(const struct trace_set *set, const struct report *re
 		first = false;
 		add_count(totals->events, out);
 		if (has_rates)
-			text_printf(out, "  %*.1f", COLUMN_WIDTH, rate_of(set, totals, span));
+			text_printf(out, "  %*.1f", COLUMN_WIDTH,
+				    rate_of(set, totals->events, span));
 		add_name(set, totals, out);
 	}
 }
@@ -112,8 +115,7 @@ enum exit_status report_run(const struct options *options)
 	struct session session;
 	struct report report = { 0 };
 	struct text out = { 0 };
-	const enum exit_status status =
-		session_open(&session, options, options->traces.items, options->traces.count);
+	const enum exit_status status = session_open(&session, options);
 
 	if (status)
 		return status;

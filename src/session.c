@@ -54,8 +54,7 @@ static struct error *parse_values(struct session *session)
 	return error;
 }
 
-enum exit_status session_open(struct session *session, const struct options *options,
-			      const struct trace_request *traces, size_t count)
+enum exit_status session_open(struct session *session, const struct options *options)
 {
 	const struct open_options open_options = { .sysroot = options->values[OPTION_SYSROOT] };
 	enum exit_status status = EXIT_USAGE;
@@ -65,7 +64,8 @@ enum exit_status session_open(struct session *session, const struct options *opt
 	/* Once for their form, before any trace is touched, and again for their meaning in it. */
 	struct error *error = parse_values(session);
 
-	if (!error && (error = trace_set_open(traces, count, &open_options, &session->set)))
+	if (!error && (error = trace_set_open(options->traces.items, options->traces.count,
+					      &open_options, &session->set)))
 		status = EXIT_FAILED;
 	if (!error)
 		error = parse_values(session);
@@ -188,6 +188,42 @@ static struct error *check_fields(struct session *session)
 
 	vocabulary_free(&vocabulary);
 	return error;
+}
+
+static bool names_unknown_field(struct session *session)
+{
+	struct error *error = check_fields(session);
+	const bool failed = error;
+
+	error_free(error);
+	return failed;
+}
+
+struct match_search {
+	struct scan scan;
+	struct session *session;
+};
+
+static bool stop_at_match(struct scan *scan, struct piece *piece)
+{
+	CONTAINER_OF(scan, struct match_search, scan)->session->matched = piece->matches;
+	return !piece->matches;
+}
+
+bool session_is_misspelt(struct session *session)
+{
+	struct match_search search = { .scan = { .set = session->set,
+						 .index = session->index,
+						 .selection = session->selection,
+						 .deliver = stop_at_match },
+				       .session = session };
+
+	if (!names_unknown_field(session))
+		return false;
+	/* The vocabulary is a sample, and the rest of the expression may match without the field.
+	 */
+	scan_run(&search.scan);
+	return names_unknown_field(session);
 }
 
 struct trace_set *session_hand_over(struct session *session)

@@ -15,8 +15,7 @@ struct printing {
 	struct text out, scratch;
 };
 
-/* Puts the text of the frame's entry in the scratch buffer. NULL unless it is a call that was seen.
- */
+/* Puts the text of the frame's entry in `scratch`. NULL unless it is a call that was seen. */
 static const struct event *fetch_entry(struct printing *printing, const struct frame *frame)
 {
 	const struct event *entry =
@@ -109,8 +108,7 @@ enum exit_status stacks_run(const struct options *options)
 		return EXIT_USAGE;
 	}
 
-	const enum exit_status status =
-		session_open(&session, options, options->traces.items, options->traces.count);
+	const enum exit_status status = session_open(&session, options);
 
 	if (status)
 		return status;

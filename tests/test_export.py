@@ -147,6 +147,19 @@ class ExportTest(UftraceTest):
         self.assertEqual(sorted(os.listdir(folder)), ["file", "link"])
         self.assertTrue(link.is_symlink())
 
+    def test_a_misspelt_field_writes_nothing(self):
+        target = self.scratch / "file"
+        target.write_text("old")
+        for place in target, self.scratch / "new", "-":
+            done = self.run_program("export", "--where", "agr1 == 1", "-o", place, STALL, status=2)
+            self.assertIn(b"did you mean 'arg1'?", done.stderr)
+            self.assertEqual(done.stdout, b"")
+        self.assertEqual((target.read_text(), (self.scratch / "new").exists()), ("old", False))
+
+    def test_an_unknown_field_is_no_error_if_the_rest_matches(self):
+        self.assertEqual(self.folded("--where", 'agr1 == 1 || name == "b"', self.build(nested())),
+                         {"main;a;b": 1000, "main;b": 1000})
+
     def test_devices_and_bad_places(self):
         self.assertEqual(self.output("export", "-o", "/dev/stdout", STALL), self.output("export", "-o", "-", STALL))
         for path in self.scratch, self.scratch / "no" / "file", "":

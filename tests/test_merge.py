@@ -1,6 +1,7 @@
 """Several traces on one time axis."""
 import heapq
 import random
+import shutil
 
 from support import EXAMPLES
 from uftrace_builder import START, Recording
@@ -68,6 +69,13 @@ class MergeTest(UftraceTest):
         self.assertEqual(self.errors("report", "--shift", shift, *traces, status=0), "")
         first, second = self.objects("dump", "--limit", 2, "--shift", shift, *traces)
         self.assertEqual(first["time"], second["time"])
+
+    def test_every_command_that_reads_to_the_end_warns_once_of_no_overlap(self):
+        traces = self.both()[0], EXAMPLES / "uftrace-stall"
+        for command in (["dump"], ["dump", "-c"], [], ["info"], ["index"], ["export"], ["stacks", "--at", "#0"]):
+            shutil.rmtree(self.cache, ignore_errors=True)
+            for _ in "building the index", "finding it":
+                self.assertEqual(self.errors(*command, *traces, status=0).count("does not overlap"), 1, command)
 
     def test_a_trace_with_no_clock_is_refused(self):
         traces = EXAMPLES / "uftrace-stall", EXAMPLES / "gl-wrong-texture.trace"

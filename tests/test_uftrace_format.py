@@ -146,6 +146,13 @@ class Records(UftraceTest):
             "/* read:pmu-branch (branch=7 misses=9) */", "/* diff:pmu-branch (branch=+7 misses=+9) */",
             "/* unknown-event (id=1000005) */"])
 
+    def test_a_probe_named_like_a_function_has_its_own_rate(self):
+        r = Recording("tick")
+        r.files["events.txt"] = "EVENT: 1000000 tick\n"
+        r.call("tick")
+        r.event(1000000)
+        self.assertEqual(self.output("report", self.build(r)).splitlines()[-1].split(), ["1", "500000.0", "tick"])
+
     def test_no_duration_is_guessed_across_lost_records(self):
         r = Recording("main", "a", "b")
         r.enter("main")
@@ -184,6 +191,24 @@ class Records(UftraceTest):
         trace = self.build(r)
         (trace / "task.txt").write_text(f"{r.tasks[0]}\nFORK timestamp={seconds(START + 5)} pid=200 ppid=1\n")
         self.assertEqual(self.rows(trace, tid=200), ["f();"])
+
+    def test_a_time_filter_in_any_spelling(self):
+        for typed, nanoseconds in ("1.5msec", 1_500_000), ("2US", 2000), ("1.25s", 1_250_000_000), ("900", 900):
+            r = Recording("f")
+            r.files["default.opts"] = f"-t {typed}\n"
+            r.call("f")
+            self.assertIn({"key": "time_filter_ns", "value": str(nanoseconds)},
+                          self.objects("info", self.build(r))[0]["traces"][0]["facts"])
+
+    def test_a_wait_counts_in_the_deepest_call_that_was_recorded(self):
+        r = Recording("main")
+        r.max_stack = 1
+        r.enter("main")
+        r.perf(14, 0x2000)
+        r.perf(14)
+        r.leave("main")
+        self.assertEqual({row["name"]: row["self_ns"] for row in self.objects("report", self.build(r))},
+                         {"main": 2000, "linux:schedule": 1000})
 
     def test_wall_clock_positions(self):
         r = Recording("early", "late")
