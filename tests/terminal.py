@@ -17,7 +17,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from support import ProgramTest, command_line
 
@@ -55,6 +55,11 @@ echo $status >{folder}/status
 printf '\\033]2;ended\\a'
 read -r end
 """
+
+
+class Activity(NamedTuple):
+    cpu_seconds: float
+    switches: int  # of context, by the threads that exist now
 
 
 def shows(text: str, wanted: Wanted) -> bool:
@@ -185,6 +190,19 @@ class Terminal:
             return Path(f"/proc/{int(self._read('pid'))}/stat").read_bytes().rpartition(b") ")[2][:1] not in b"RD"
         except (OSError, ValueError):
             return True
+
+    def activity(self) -> Activity | None:
+        """What the program has used so far; None while one of its threads runs."""
+        process = Path(f"/proc/{self.pid()}")
+        try:
+            threads = [path.read_text() for path in process.glob("task/*/status")]
+            user, system = (process / "stat").read_bytes().rpartition(b") ")[2].split()[11:13]
+        except OSError:
+            return None
+        if not all("\nState:\tS" in thread for thread in threads):
+            return None
+        return Activity((int(user) + int(system)) / os.sysconf("SC_CLK_TCK"),
+                        sum(map(int, re.findall(r"ctxt_switches:\s*(\d+)", "".join(threads)))))
 
     def lines(self) -> list[str]:
         return self.text().split("\n")[:-1]

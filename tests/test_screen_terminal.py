@@ -4,7 +4,6 @@ import re
 import resource
 import signal
 import time
-from pathlib import Path
 
 from apitrace_builder import Builder, Enum, Struct, snappy, text
 from scan_support import CALLS, FRAMES, KERNEL
@@ -160,19 +159,10 @@ class TerminalTest(PaneTest):
                 self.assertNotRegex(terminal.output().decode(), "\033]2;EVIL|\033\\[5i|[\x05\x80-\x9f\u202e\u2066]|E\016F")
 
     def test_an_idle_browser_never_wakes(self):
-        def activity():
-            """Context switches so far; None while a thread runs."""
-            try:
-                threads = [path.read_text() for path in Path(f"/proc/{terminal.pid()}/task").glob("*/status")]
-            except OSError:
-                return None
-            asleep = all("\nState:\tS" in thread for thread in threads)
-            return [re.findall(r"ctxt_switches:\s*(\d+)", thread) for thread in threads] if asleep else None
-
         def stays_asleep():
-            before = activity()
+            before = terminal.activity()
             time.sleep(0.5)
-            return before and activity() == before
+            return before and terminal.activity() == before
 
         if b"__tsan_init" in PROGRAM.read_bytes():
             self.skipTest("this sanitizer has a thread that wakes")
