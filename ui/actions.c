@@ -3,6 +3,7 @@
 #include <curses.h>
 
 #include "lib/i18n.h"
+#include "ui/bars.h"
 #include "ui/event_row.h"
 #include "ui/filters.h"
 #include "ui/layout.h"
@@ -35,9 +36,10 @@ static struct error *accept_position(struct browser *browser, const char *line)
 }
 
 static const struct prompt_kind position_prompt = {
-	N_("Go to: "), N_("A timestamp, @4.13, +1.5ms, -2s, 12:30:01, 90%, #NUMBER or fFRAME."),
-	"position",    accept_position,
-	NULL,	       false,
+	.label = N_("Go to: "),
+	.hint = N_("A timestamp, @4.13, +1.5ms, -2s, 12:30:01, 90%, #NUMBER or fFRAME."),
+	.history = "position",
+	.accept = accept_position,
 };
 
 static void turn_tab(struct browser *browser, uint32_t step)
@@ -52,7 +54,7 @@ static void turn_tab(struct browser *browser, uint32_t step)
 
 static void mark_range(struct browser *browser)
 {
-	if (browser->previewing || !browser_event(browser))
+	if (!browser_indexed_event(browser))
 		return;
 	if (browser->range.state == RANGE_NONE) {
 		browser->range.state = RANGE_MARKING;
@@ -83,7 +85,7 @@ static void mark_range(struct browser *browser)
 
 static void toggle_bookmark(struct browser *browser)
 {
-	const struct event *event = browser->previewing ? NULL : browser_event(browser);
+	const struct event *event = browser_indexed_event(browser);
 	struct text label = { 0 };
 
 	if (!event)

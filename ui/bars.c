@@ -1,9 +1,10 @@
-/* The title, the banner, the detail line and the status line. */
+#include "ui/bars.h"
+
 #include <inttypes.h>
 
 #include "lib/i18n.h"
 #include "ui/event_row.h"
-#include "ui/layout.h"
+#include "ui/filters.h"
 
 #define LEAST_TITLE_COLUMNS 16
 
@@ -172,9 +173,9 @@ static void append_work(struct browser *browser, struct text *out)
 {
 	const struct filters *filters = &browser->filters;
 	const struct job *job = jobs_busy(&browser->jobs);
-	const bool counted = filters->grep || filters->where;
+	struct matches *counted = filters_counted(filters);
 	const struct match_status status =
-		counted ? matches_status(filters->shown) : (struct match_status){ 0 };
+		counted ? matches_status(counted) : (struct match_status){ 0 };
 
 	if (status.complete)
 		text_printf(out, P_("%" PRIu64 " match  ", "%" PRIu64 " matches  ", status.count),

@@ -102,7 +102,8 @@ static void catch_up(struct browser *browser, struct index_progress progress)
 	if (progress.complete)
 		overview_check_overlap(browser->index);
 	browser->progress = progress;
-	/* With thousands of tasks this is real work, which must not starve the builder or the keys.
+	/*
+	 * With thousands of tasks this is real work, which must not starve the builder or the keys.
 	 */
 	browser->next_catch_up = start + (monotonic_now() - start) * CATCH_UP_PAUSE;
 }
@@ -134,6 +135,11 @@ const struct event *browser_event(struct browser *browser)
 	if (browser->previewing)
 		return &browser->preview.slice.events.items[browser->preview.at];
 	return cursor_get(&browser->cursor, browser->at);
+}
+
+const struct event *browser_indexed_event(struct browser *browser)
+{
+	return browser->previewing ? NULL : browser_event(browser);
 }
 
 uint32_t browser_name(struct browser *browser)

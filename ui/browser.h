@@ -81,7 +81,8 @@ struct browser {
 	int64_t next_catch_up;		/* with a growing index, not before this */
 	int64_t deadline;		/* until when this turn may decode in search of matches */
 
-	/* The cursor is the event at `at`, or in the preview while the index has not come that far.
+	/*
+	 * The cursor is the event at `at`, or in the preview while the index has not come that far.
 	 */
 	struct cursor cursor;
 	uint64_t at;
@@ -139,6 +140,9 @@ bool browser_is_busy(struct browser *browser);
 /* NULL if there is none yet. Valid until the cursor is used again. */
 const struct event *browser_event(struct browser *browser);
 
+/* The same, but NULL in a preview too, so that the event is the one at `at`. */
+const struct event *browser_indexed_event(struct browser *browser);
+
 /* The function that the cursor's event opens or closes, or else its name; 0 if there is none. */
 uint32_t browser_name(struct browser *browser);
 
@@ -162,6 +166,5 @@ struct selection browser_selection(const struct browser *browser);
 /* The ordinals of the range, also while it is being marked. Returns false if there is none. */
 bool browser_range(const struct browser *browser, uint64_t *from, uint64_t *to);
 
-/* The time from the first event to the last, estimated while the index is being built; at least 1.
- */
+/* The time from the first event to the last, estimated until the index is whole; at least 1. */
 int64_t browser_span(const struct browser *browser);

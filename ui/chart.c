@@ -5,6 +5,7 @@
 
 #include "lib/i18n.h"
 #include "lib/number.h"
+#include "ui/filters.h"
 
 #define LEAST_LABEL_COLUMNS 3
 
@@ -221,4 +222,17 @@ void draw_ruler(const struct browser *browser, struct pen *pen, const struct tim
 		if (string_width(label) <= pen_room(pen))
 			pen_string(pen, STYLE_TIME, label);
 	}
+}
+
+uint64_t timeline_stamp(struct browser *browser)
+{
+	struct matches *matches = filters_counted(&browser->filters);
+	const uint64_t parts[] = { browser->progress.slices, browser->progress.complete,
+				   browser->selection_version,
+				   matches ? matches_status(matches).count : 0 };
+	uint64_t stamp = 1;
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		stamp = (stamp + parts[i]) * UINT64_C(0x9e3779b97f4a7c15);
+	return stamp;
 }

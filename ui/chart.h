@@ -10,8 +10,10 @@ void draw_bar(struct pen *pen, const char *name, const char *label, int32_t widt
 void draw_lane_row(struct browser *browser, struct pen *pen, const struct timeline *timeline,
 		   const struct lane *lane, uint32_t row, int32_t selected);
 
-/* Draws how many events there are in each column, the marks, the range, and the cursor at column
- * @cursor. */
+/*
+ * Draws how many events there are in each column, the marks, the range, and the cursor at column
+ * @cursor.
+ */
 void draw_density(struct browser *browser, struct pen *pen, const struct timeline *timeline,
 		  const struct lane *lane, int32_t cursor);
 
@@ -19,3 +21,6 @@ void draw_ruler(const struct browser *browser, struct pen *pen, const struct tim
 
 /* The column that @time falls in, or -1 if it is not in view. */
 int32_t column_in_view(const struct timeline *timeline, int64_t time);
+
+/* A number that changes whenever a timeline of the same view could look different. */
+uint64_t timeline_stamp(struct browser *browser);

@@ -9,6 +9,8 @@ struct config {
 	bool ascii, mouse, loops;
 };
 
-/* Sets the default keys, then applies $XDG_CONFIG_HOME/tracenav/config. An error gives file and
- * line. */
+/*
+ * Sets the default keys, then applies $XDG_CONFIG_HOME/tracenav/config. An error gives file and
+ * line.
+ */
 struct error *config_load(struct config *config);

@@ -4,6 +4,7 @@
 
 #include "lib/i18n.h"
 #include "lib/number.h"
+#include "ui/filters.h"
 
 #define MOST_TASK_COLUMNS 22
 #define MOST_SOURCE_COLUMNS 12
@@ -178,8 +179,7 @@ static void draw_text(struct browser *browser, struct pen *pen, const struct eve
 {
 	const struct name *name = catalog_name(browser->set->catalog, event->name);
 	const struct filters *filters = &browser->filters;
-	struct regex *regex =
-		filters->search_regex ? filters->search_regex : filters->filter.patterns[0].regex;
+	struct regex *regex = filters_marked(filters);
 	size_t bounds[2], coloured = text->length >= name->length && name->length &&
 						     !memcmp(text->data, name->text, name->length)
 					     ? name->length
@@ -307,13 +307,20 @@ void draw_call(struct browser *browser, struct pen *pen, uint64_t ordinal,
 		pen_printf(pen, STYLE_FAINT, "  %s", _("(no entry seen)"));
 }
 
-const char *format_source(const struct browser *browser, const struct event *event)
+bool find_source_line(const struct browser *browser, const struct event *event, struct text *path,
+		      uint32_t *line)
 {
 	struct trace *trace = event_trace(browser->set, event);
+
+	return trace && trace->loader->locate && trace->loader->locate(trace, event, path, line);
+}
+
+const char *format_source(const struct browser *browser, const struct event *event)
+{
 	struct text *path = format_buffer();
 	uint32_t line = 0;
 
-	if (!trace || !trace->loader->locate || !trace->loader->locate(trace, event, path, &line))
+	if (!find_source_line(browser, event, path, &line))
 		return NULL;
 	return format_string("%s:%" PRIu32, text_terminate(path), line);
 }

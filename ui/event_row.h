@@ -41,9 +41,12 @@ void draw_event(struct browser *browser, struct pen *pen, const struct event *ev
 void draw_call(struct browser *browser, struct pen *pen, uint64_t ordinal,
 	       const struct call_facts *facts);
 
+/* Appends the source file of the event's function to @path. Returns false if it is not known. */
+bool find_source_line(const struct browser *browser, const struct event *event, struct text *path,
+		      uint32_t *line);
+
 /* "file:line" of the event's function, or NULL. */
 const char *format_source(const struct browser *browser, const struct event *event);
 
-/* The names of the calls around the event at @ordinal, joined by " > ", in at most @width columns.
- */
+/* The calls around the event at @ordinal, joined by " > ", in at most @width columns. */
 const char *format_callers(struct browser *browser, uint64_t ordinal, int32_t width);

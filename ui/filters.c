@@ -148,6 +148,39 @@ const struct vocabulary *filters_vocabulary(struct browser *browser)
 	return &filters->vocabulary;
 }
 
+struct matches *filters_counted(const struct filters *filters)
+{
+	return is_counted(filters) ? filters->shown : NULL;
+}
+
+enum found filters_find_shown(struct browser *browser, uint64_t from, bool backward,
+			      uint64_t *ordinal)
+{
+	const uint64_t events = browser->progress.events;
+
+	if (browser->filters.shown)
+		return matches_find(browser->filters.shown, TASK_NONE, backward ? 0 : from,
+				    backward ? from : ORDINAL_NONE, backward, browser->deadline,
+				    ordinal);
+	*ordinal = backward ? MIN(from, events) - 1 : from;
+	if (*ordinal < events)
+		return FOUND;
+	return backward || browser->progress.complete ? FOUND_NONE : FOUND_PENDING;
+}
+
+struct regex *filters_marked(const struct filters *filters)
+{
+	if (filters->search_regex)
+		return filters->search_regex;
+	return filters->filter.patterns[0].invert ? NULL : filters->filter.patterns[0].regex;
+}
+
+bool filters_search_finds(const struct filters *filters, const char *text)
+{
+	return filters->search_regex &&
+	       regex_matches(filters->search_regex, filters->scratch, text, strlen(text));
+}
+
 struct matches *filters_search_matches(struct browser *browser)
 {
 	struct filters *filters = &browser->filters;
@@ -273,24 +306,25 @@ static struct error *accept_search(struct browser *browser, const char *line)
 }
 
 const struct prompt_kind grep_prompt = {
-	"&",
-	N_("Show only what matches a regex; !regex hides it. Empty clears, Tab completes."),
-	"pattern",
-	filters_set_grep,
-	complete_pattern,
-	false,
+	.label = "&",
+	.hint = N_("Show only what matches a regex; !regex hides it. Empty clears, Tab completes."),
+	.history = "pattern",
+	.accept = filters_set_grep,
+	.complete = complete_pattern,
 };
 
 const struct prompt_kind where_prompt = {
-	"=",
-	N_("Such as: duration > 5ms && name =~ \"^db_\". Empty clears, Tab completes."),
-	"where",
-	filters_set_where,
-	complete_expression,
-	false,
+	.label = "=",
+	.hint = N_("Such as: duration > 5ms && name =~ \"^db_\". Empty clears, Tab completes."),
+	.history = "where",
+	.accept = filters_set_where,
+	.complete = complete_expression,
 };
 
 const struct prompt_kind search_prompt = {
-	"/",   N_("Search for a regex. Tab completes."), "pattern", accept_search, complete_pattern,
-	false,
+	.label = "/",
+	.hint = N_("Search for a regex. Tab completes."),
+	.history = "pattern",
+	.accept = accept_search,
+	.complete = complete_pattern,
 };

@@ -23,6 +23,21 @@ void filters_quote(const char *text, size_t length, struct text *out);
 /* The fields that events are known to have. */
 const struct vocabulary *filters_vocabulary(struct browser *browser);
 
+/*
+ * The matches of the pattern and the expression, which are counted and marked; NULL with neither.
+ */
+struct matches *filters_counted(const struct filters *filters);
+
+/* The first shown event from @from on or, @backward, the last before it. */
+enum found filters_find_shown(struct browser *browser, uint64_t from, bool backward,
+			      uint64_t *ordinal);
+
+/* What is marked in rows: the search, or else the pattern unless it hides. May be NULL. */
+struct regex *filters_marked(const struct filters *filters);
+
+/* Whether there is a search, and it matches @text. */
+bool filters_search_finds(const struct filters *filters, const char *text);
+
 /* NULL if there is no search. */
 struct matches *filters_search_matches(struct browser *browser);
 

@@ -7,6 +7,7 @@
 #include "lib/i18n.h"
 #include "lib/number.h"
 #include "lib/sanitize.h"
+#include "ui/filters.h"
 
 /* Marking stops here, far beyond the edge of any screen. */
 #define MOST_MARKED_BYTES 8192
@@ -125,6 +126,22 @@ const char *format_name(const struct browser *browser, uint32_t name)
 	return name ? catalog_name(browser->set->catalog, name)->text : "?";
 }
 
+const char *format_scope(struct browser *browser)
+{
+	const struct selection selection = browser_selection(browser);
+	struct text *text = format_buffer();
+
+	if (browser->range.state == RANGE_SET)
+		text_printf(text, _(", in the range of %s"),
+			    format_span(browser, time_between(browser->index, selection.from,
+							      selection.to)));
+	if (selection.filter.task != TASK_NONE)
+		text_printf(text, _(", only %s"), format_task(browser, selection.filter.task, 0));
+	if (filter_tests_events(&selection.filter))
+		text_string(text, _(", filtered"));
+	return text_terminate(text);
+}
+
 enum style style_of_span(const struct browser *browser, int64_t length)
 {
 	if (browser->set->clock != CLOCK_KIND_NANOSECONDS || length < 1000000)
@@ -136,10 +153,7 @@ void draw_marked(struct browser *browser, struct pen *pen, enum style style, con
 		 size_t length)
 {
 	const struct filters *filters = &browser->filters;
-	const bool grep_shows = !filters->filter.patterns[0].invert;
-	struct regex *regex = filters->search_regex ? filters->search_regex
-			      : grep_shows	    ? filters->filter.patterns[0].regex
-						    : NULL;
+	struct regex *regex = filters_marked(filters);
 	size_t at = 0, searched = MIN(length, MOST_MARKED_BYTES), bounds[2];
 
 	while (searched < length && (text[searched] & 0xc0) == 0x80)
@@ -160,25 +174,4 @@ void draw_name(struct browser *browser, struct pen *pen, uint32_t name)
 	const char *text = format_name(browser, name);
 
 	draw_marked(browser, pen, style_of_name(STYLE_NAME, text), text, strlen(text));
-}
-
-void draw_notice(struct rect area, const char *text)
-{
-	struct pen pen = pen_in(area, area.height / 2);
-
-	pen_move_to(&pen, (area.width - string_width(text)) / 2);
-	pen_string(&pen, STYLE_FAINT, text);
-}
-
-void draw_waiting(const struct browser *browser, struct rect area, const struct job *job)
-{
-	if (job && job->was_cancelled)
-		draw_notice(area, format_string(_("Cancelled. %s starts again."),
-						action_key(ACTION_OPEN)));
-	else if (!job || !browser->progress.complete)
-		draw_notice(area, format_string(_("Waiting for the index: %" PRIu32 "%%"),
-						browser->progress.percent));
-	else
-		draw_notice(area, format_string(_("Reading the trace: %" PRIu32 "%%"),
-						(uint32_t)job->control.percent));
 }

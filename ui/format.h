@@ -1,4 +1,5 @@
-/* Values as the browser shows them. A returned string lasts until FORMAT_RING more have been made.
+/*
+ * Values as the browser shows them. A returned string lasts until FORMAT_RING more have been made.
  */
 #pragma once
 
@@ -29,6 +30,9 @@ const char *format_task_heading(const struct browser *browser, uint32_t task, ui
 
 const char *format_name(const struct browser *browser, uint32_t name);
 
+/* ", in the range of 12 ms, filtered" or the like; "" for the whole trace. */
+const char *format_scope(struct browser *browser);
+
 enum style style_of_span(const struct browser *browser, int64_t length);
 
 /* Draws @text, with what the search and the filter's pattern match in it marked. */
@@ -37,9 +41,3 @@ void draw_marked(struct browser *browser, struct pen *pen, enum style style, con
 
 /* Draws a name in its colour, marked likewise. */
 void draw_name(struct browser *browser, struct pen *pen, uint32_t name);
-
-/* Draws @text in the middle of @area. */
-void draw_notice(struct rect area, const char *text);
-
-/* The same for a pane whose content @job is making, or was until it was cancelled. */
-void draw_waiting(const struct browser *browser, struct rect area, const struct job *job);

@@ -100,8 +100,10 @@ extern const struct action_row action_rows[ACTION_COUNT];
 /* Sets the default keys. */
 void keys_reset(void);
 
-/* Binds a key such as "j", "C-n" or "PgDn" to an action, or to "none". Returns a message if it
- * cannot. */
+/*
+ * Binds a key such as "j", "C-n" or "PgDn" to an action, or to "none". Returns a message if it
+ * cannot.
+ */
 const char *keys_bind(const char *key, const char *action);
 
 enum action key_action(uint32_t key);

@@ -17,8 +17,10 @@ struct lane_plan {
 /* Looks at what happens between @start and @start + @span. */
 void lane_plan_survey(struct lane_plan *plan, struct browser *browser, int64_t start, int64_t span);
 
-/* Shares @height rows out. Lanes that cannot show every depth show @depth of @task, if that is
- * theirs. */
+/*
+ * Shares @height rows out. Lanes that cannot show every depth show @depth of @task, if that is
+ * theirs.
+ */
 void lane_plan_arrange(struct lane_plan *plan, const struct browser *browser, int32_t height,
 		       uint32_t task, uint32_t depth);
 

@@ -2,7 +2,8 @@
 
 #include <curses.h>
 
-#include "ui/list.h"
+#include "ui/bars.h"
+#include "ui/captions.h"
 #include "ui/minimap.h"
 
 #define WIDE_COLUMNS 160

@@ -18,15 +18,3 @@ struct layout layout_of(const struct browser *browser);
 void layout_place_panes(struct browser *browser);
 
 void layout_draw(struct browser *browser);
-
-/* The lines around the panes, in bars.c. */
-
-void title_draw(struct browser *browser, struct rect area);
-
-/* The tab at column @x of the title, or TAB_COUNT. */
-enum tab title_tab_at(const struct browser *browser, struct rect area, int32_t x);
-
-void banner_draw(const struct browser *browser, struct rect area);
-void detail_draw(struct browser *browser, struct pen *pen);
-void event_detail_draw(struct browser *browser, struct pen *pen); /* of the cursor's event */
-void status_draw(struct browser *browser, struct pen *pen);

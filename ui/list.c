@@ -49,36 +49,6 @@ void list_draw(struct list *list)
 	}
 }
 
-void draw_title(struct rect area, int32_t line, const char *title)
-{
-	struct pen pen = pen_in(area, line);
-
-	pen_string(&pen, STYLE_FAINT, glyph(GLYPH_RULE));
-	if (*title)
-		pen_printf(&pen, STYLE_HEADING, " %s ", title);
-	pen_repeat(&pen, STYLE_FAINT, glyph(GLYPH_RULE), area.width);
-}
-
-void draw_heading(struct pen *pen, const char *heading, int32_t width, bool sorted)
-{
-	const char *text = sorted ? format_string("%s%s", glyph(GLYPH_SORTED), heading) : heading;
-
-	(width < 0 ? pen_left : pen_right)(pen, sorted ? STYLE_HEADING : STYLE_FAINT, text,
-					   abs(width));
-}
-
-void draw_hints(struct pen *pen, const struct hint *hints)
-{
-	for (; hints->action; hints++) {
-		if (string_width(action_key(hints->action)) + string_width(_(hints->word)) + 2 >
-		    pen_room(pen))
-			return;
-		pen_printf(pen, STYLE_STRONG, " %s", action_key(hints->action));
-		pen_printf(pen, STYLE_FAINT, " %s", _(hints->word));
-		pen_repeat(pen, STYLE_PLAIN, " ", 2);
-	}
-}
-
 static void capture_row(struct list *list, size_t row, struct text *out)
 {
 	struct pen pen = pen_capturing(out);
@@ -88,7 +58,6 @@ static void capture_row(struct list *list, size_t row, struct text *out)
 
 static bool row_matches(struct list *list, size_t row)
 {
-	const struct filters *filters = &list->pane.browser->filters;
 	struct text drawn = { 0 };
 
 	if (!list->search_text)
@@ -96,8 +65,7 @@ static bool row_matches(struct list *list, size_t row)
 
 	const char *text =
 		list->search_text ? list->search_text(list, row) : text_terminate(&drawn);
-	const bool matches =
-		regex_matches(filters->search_regex, filters->scratch, text, strlen(text));
+	const bool matches = filters_search_finds(&list->pane.browser->filters, text);
 
 	text_free(&drawn);
 	return matches;
@@ -183,53 +151,4 @@ void list_copy(struct pane *pane, struct text *out)
 
 	if (list->cursor < list->count)
 		capture_row(list, list->cursor, out);
-}
-
-void gathering_reset(struct gathering *gathering)
-{
-	job_cancel(&gathering->job);
-	gathering->version = 0;
-	gathering->ready = false;
-}
-
-enum gathered gathering_update(struct gathering *gathering, struct browser *browser,
-			       void (*run)(struct job *job))
-{
-	if (gathering->version != browser->selection_version) {
-		gathering_reset(gathering);
-		gathering->index = browser->index;
-		gathering->selection = browser_selection(browser);
-		gathering->version = browser->selection_version;
-		job_start(&browser->jobs, &gathering->job, run);
-	}
-	if (job_collect(&gathering->job)) {
-		gathering->ready = true;
-		return GATHERED_JUST_NOW;
-	}
-	return gathering->ready ? GATHERED_BEFORE : GATHERED_NOT_YET;
-}
-
-bool gathering_act(struct gathering *gathering, enum action action)
-{
-	if (gathering->ready || action != ACTION_OPEN)
-		return false;
-	if (gathering->job.was_cancelled)
-		gathering_reset(gathering);
-	return true;
-}
-
-const char *format_scope(struct browser *browser)
-{
-	const struct selection selection = browser_selection(browser);
-	struct text *text = format_buffer();
-
-	if (browser->range.state == RANGE_SET)
-		text_printf(text, _(", in the range of %s"),
-			    format_span(browser, time_between(browser->index, selection.from,
-							      selection.to)));
-	if (selection.filter.task != TASK_NONE)
-		text_printf(text, _(", only %s"), format_task(browser, selection.filter.task, 0));
-	if (filter_tests_events(&selection.filter))
-		text_string(text, _(", filtered"));
-	return text_terminate(text);
 }

@@ -1,6 +1,7 @@
 #include "ui/minimap.h"
 
 #include "ui/chart.h"
+#include "ui/filters.h"
 #include "ui/moves.h"
 
 #define EVENTS_PER_COLUMN 256
@@ -26,24 +27,6 @@ void minimap_free(struct minimap *minimap)
 	free(minimap);
 }
 
-struct matches *timeline_matches(const struct browser *browser)
-{
-	return browser->filters.grep || browser->filters.where ? browser->filters.shown : NULL;
-}
-
-uint64_t timeline_stamp(struct browser *browser)
-{
-	struct matches *matches = timeline_matches(browser);
-	const uint64_t parts[] = { browser->progress.slices, browser->progress.complete,
-				   browser->selection_version,
-				   matches ? matches_status(matches).count : 0 };
-	uint64_t stamp = 1;
-
-	for (size_t i = 0; i < COUNT_OF(parts); i++)
-		stamp = (stamp + parts[i]) * UINT64_C(0x9e3779b97f4a7c15);
-	return stamp;
-}
-
 void minimap_draw(struct browser *browser, struct rect area)
 {
 	struct minimap *minimap = browser->minimap;
@@ -57,7 +40,7 @@ void minimap_draw(struct browser *browser, struct rect area)
 		timeline->columns = columns;
 		timeline->start = browser->progress.start;
 		timeline->span = browser_span(browser) + 1;
-		timeline->matches = timeline_matches(browser);
+		timeline->matches = filters_counted(&browser->filters);
 		timeline_fill(timeline, browser->index, &browser->whole.summary);
 	}
 

@@ -66,7 +66,8 @@ static struct outline_row *add_row(struct builder *builder, uint32_t indent, uin
 	return row;
 }
 
-/* Copies what the value points to, less a large string or blob, which is found again by `number`.
+/*
+ * Copies what the value points to, less a large string or blob, which is found again by `number`.
  */
 static void keep_field(const struct builder *builder, struct outline_row *row,
 		       const struct value *value)

@@ -14,8 +14,10 @@
 
 static void copy(struct browser *browser, struct text *text)
 {
-	/* One line, since a newline from a trace would run whatever precedes it if pasted in a
-	 * shell. */
+	/*
+	 * One line, since a newline from a trace would run whatever precedes it if pasted in a
+	 * shell.
+	 */
 	sanitize_tail(text, 0, SANITIZE_LINE);
 
 	const char *start = text_terminate(text);
@@ -111,8 +113,10 @@ void copy_command(struct browser *browser)
 	copy(browser, &text);
 }
 
-/* The path comes from the trace: it must be a plain file, and made absolute it cannot pass for an
- * option. */
+/*
+ * The path comes from the trace: it must be a plain file, and made absolute it cannot pass for an
+ * option.
+ */
 static char *find_source(const struct browser *browser, const struct trace *trace, const char *path)
 {
 	const char *sysroot = browser->set->options.sysroot;
@@ -165,7 +169,7 @@ void edit_source(struct browser *browser)
 	uint32_t line = 0;
 	char *file = NULL;
 
-	if (!trace || !trace->loader->locate || !trace->loader->locate(trace, event, &path, &line))
+	if (!trace || !find_source_line(browser, event, &path, &line))
 		browser_say(browser, "%s", _("the trace has no source line for this"));
 	else if (!(file = find_source(browser, trace, text_terminate(&path))))
 		browser_complain(browser, error_new(_("%s: no such source file here, beside the "

@@ -1,5 +1,7 @@
 #include "ui/pager.h"
 
+#define SIDEWAYS_STEP 16
+
 void pager_select(struct pager *pager, struct row row)
 {
 	pager->selected = row;
@@ -84,4 +86,14 @@ enum found pager_move(struct pager *pager, enum action action)
 	if (!paging)
 		pager->offset = MAX(pager->offset + (backward ? -moved : moved), 0);
 	return moved ? FOUND : found;
+}
+
+void pager_move_sideways(struct pager *pager, bool left)
+{
+	pager->sideways = MAX(pager->sideways + (left ? -SIDEWAYS_STEP : SIDEWAYS_STEP), 0);
+}
+
+void pager_free(struct pager *pager)
+{
+	free(pager->rows.items);
 }

@@ -12,7 +12,8 @@ struct row {
 };
 
 struct pager {
-	/* Replaces @row with the next or previous one. Leaves it alone unless the result is FOUND.
+	/*
+	 * Replaces @row with the next or previous one. Leaves it alone unless the result is FOUND.
 	 */
 	enum found (*step)(struct pager *pager, struct row *row, bool backward);
 	/* Optional. How many lines are drawn above @top when it is the first row. */
@@ -22,7 +23,8 @@ struct pager {
 	int32_t offset; /* how many rows are shown above it */
 	ARRAY(struct row) rows;
 	int32_t height;
-	bool incomplete; /* more rows may turn up */
+	int32_t sideways; /* how many columns of each row's text are scrolled out of sight */
+	bool incomplete;  /* more rows may turn up */
 };
 
 static inline bool same_row(const struct row *a, const struct row *b)
@@ -38,3 +40,6 @@ void pager_lay_out(struct pager *pager, int32_t height);
 
 /* Moves by a line or a page. Returns FOUND if it moved at all. */
 enum found pager_move(struct pager *pager, enum action action);
+
+void pager_move_sideways(struct pager *pager, bool left);
+void pager_free(struct pager *pager);

@@ -15,7 +15,7 @@ struct pane {
 	struct rect area; /* where it was last drawn */
 };
 
-/* All but the first three may be NULL. */
+/* All but the first two may be NULL. */
 struct pane_operations {
 	void (*draw)(struct pane *pane);
 	/* Returns false to leave the action to the browser. */

@@ -84,7 +84,11 @@ static void detail(struct pane *pane, struct pen *pen)
 struct pane *bookmarks_pane_new(struct browser *browser)
 {
 	static const struct pane_operations operations = {
-		draw, act, NULL, NULL, list_mouse, list_copy, .detail = detail
+		.draw = draw,
+		.act = act,
+		.mouse = list_mouse,
+		.copy = list_copy,
+		.detail = detail,
 	};
 
 	return list_new(browser, &operations, sizeof(struct list), draw_row, 1);

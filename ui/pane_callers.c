@@ -1,6 +1,7 @@
 /* Who calls one function, and what it calls. */
 #include "index/graph.h"
 #include "lib/i18n.h"
+#include "ui/gathering.h"
 #include "ui/list.h"
 #include "ui/moves.h"
 
@@ -140,7 +141,13 @@ static void free_members(struct pane *base)
 struct pane *callers_pane_new(struct browser *browser, uint32_t name)
 {
 	static const struct pane_operations operations = {
-		draw, act, free_members, NULL, list_mouse, list_copy, detail, .name = selected_name
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.mouse = list_mouse,
+		.copy = list_copy,
+		.detail = detail,
+		.name = selected_name,
 	};
 	struct callers_pane *pane = list_new(browser, &operations, sizeof(*pane), draw_row, 2);
 

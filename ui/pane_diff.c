@@ -216,7 +216,12 @@ static void free_members(struct pane *base)
 struct pane *diff_pane_new(struct browser *old, struct browser *new)
 {
 	static const struct pane_operations operations = {
-		draw, act, free_members, NULL, list_mouse, list_copy, .detail = detail
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.mouse = list_mouse,
+		.copy = list_copy,
+		.detail = detail,
 	};
 	struct diff_pane *pane = list_new(old, &operations, sizeof(*pane), draw_row, 2);
 

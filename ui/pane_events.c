@@ -1,34 +1,31 @@
 /* Every event, in the merged order. */
 #include "lib/i18n.h"
+#include "ui/captions.h"
 #include "ui/event_row.h"
 #include "ui/filters.h"
 #include "ui/moves.h"
 #include "ui/pager.h"
 
-#define SIDEWAYS_STEP 16
 #define MOST_INDENT 24
 
 struct events_pane {
 	struct pane pane;
 	struct pager pager; /* in a preview, its ordinals are places in that */
-	int32_t sideways;
 	bool previewing;
 };
 
 static enum found step(struct pager *pager, struct row *row, bool backward)
 {
 	struct browser *browser = CONTAINER_OF(pager, struct events_pane, pager)->pane.browser;
-	const uint64_t count = browser->previewing ? browser->preview.slice.events.count
-						   : browser->progress.events;
 	uint64_t next = row->ordinal + (backward ? (uint64_t)-1 : 1);
-	enum found found = next < count				    ? FOUND
-			   : backward || browser->progress.complete ? FOUND_NONE
-								    : FOUND_PENDING;
+	enum found found;
 
-	if (browser->filters.shown && !browser->previewing)
-		found = matches_find(
-			browser->filters.shown, TASK_NONE, backward ? 0 : row->ordinal + 1,
-			backward ? row->ordinal : ORDINAL_NONE, backward, browser->deadline, &next);
+	if (!browser->previewing)
+		found = filters_find_shown(browser, row->ordinal + !backward, backward, &next);
+	else if (next < browser->preview.slice.events.count)
+		found = FOUND;
+	else
+		found = FOUND_NONE;
 	if (found == FOUND)
 		row->ordinal = next;
 	return found;
@@ -66,7 +63,7 @@ static void draw_row(struct events_pane *events, const struct row_columns *colum
 		event = cursor_get(&browser->cursor, ordinal);
 	}
 	draw_columns(browser, pen, columns, event, previewing ? ORDINAL_NONE : ordinal, &facts);
-	pen->skip = pen->capture ? 0 : events->sideways;
+	pen->skip = pen->capture ? 0 : events->pager.sideways;
 	/* Indentation helps only where most events are calls; elsewhere it is noise. */
 	if (browser->set->opens_on_calls && !previewing) {
 		pen_repeat(pen, STYLE_PLAIN, " ",
@@ -90,11 +87,8 @@ static void draw(struct pane *pane)
 	struct pager *pager = &events->pager;
 	const struct row_columns columns = row_columns_for(browser, pane->area.width, true);
 
-	if (!browser_event(browser)) {
-		draw_notice(pane->area, browser->progress.complete ? _("This trace has no events.")
-								   : _("Reading the trace"));
+	if (!browser->previewing && draw_if_no_event(browser, pane->area))
 		return;
-	}
 	follow_cursor(events);
 	pager_lay_out(pager, pane->area.height);
 	browser->wants_another_turn |= pager->incomplete;
@@ -102,8 +96,7 @@ static void draw(struct pane *pane)
 	const bool hidden = !browser->previewing && !filters_show(browser, browser->at);
 
 	if (hidden && pager->rows.count == 1) {
-		draw_notice(pane->area, pager->incomplete ? _("No event matches so far.")
-							  : _("No event matches."));
+		draw_no_matches(pane->area, !pager->incomplete);
 		return;
 	}
 	for (size_t i = 0; i < pager->rows.count; i++) {
@@ -150,9 +143,7 @@ static bool act(struct pane *pane, enum action action)
 		return true;
 	case ACTION_LEFT:
 	case ACTION_RIGHT:
-		events->sideways = MAX(
-			events->sideways + (action == ACTION_LEFT ? -SIDEWAYS_STEP : SIDEWAYS_STEP),
-			0);
+		pager_move_sideways(&events->pager, action == ACTION_LEFT);
 		return true;
 	default:
 		return false;
@@ -179,13 +170,18 @@ static bool mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
 
 static void free_members(struct pane *pane)
 {
-	free(((struct events_pane *)pane)->pager.rows.items);
+	pager_free(&((struct events_pane *)pane)->pager);
 }
 
 struct pane *events_pane_new(struct browser *browser)
 {
-	static const struct pane_operations operations = { draw, act, free_members, .mouse = mouse,
-							   .lists_events = true };
+	static const struct pane_operations operations = {
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.mouse = mouse,
+		.lists_events = true,
+	};
 	struct events_pane *events = pane_new(browser, &operations, sizeof(*events));
 
 	events->pager.step = step;

@@ -2,6 +2,7 @@
 #include "lib/i18n.h"
 #include "ui/filters.h"
 #include "ui/flame.h"
+#include "ui/gathering.h"
 #include "ui/list.h"
 #include "ui/moves.h"
 
@@ -210,9 +211,8 @@ static void search(struct graph_pane *pane, bool backward)
 
 		const char *name = format_name(browser, node_of(pane, node)->function);
 
-		if (node && (node != from || !found) && browser->filters.search_regex &&
-		    regex_matches(browser->filters.search_regex, browser->filters.scratch, name,
-				  strlen(name)))
+		if (node && (node != from || !found) &&
+		    filters_search_finds(&browser->filters, name))
 			found = node;
 	} while (node != from && (backward || !found));
 	if (found)
@@ -404,8 +404,7 @@ static void show(struct pane *base)
 {
 	struct graph_pane *pane = (struct graph_pane *)base;
 	struct browser *browser = base->browser;
-	const struct event *event =
-		browser->previewing || !browser->at ? NULL : browser_event(browser);
+	const struct event *event = browser->at ? browser_indexed_event(browser) : NULL;
 	struct stack stack = { 0 };
 
 	if (!event)
@@ -439,7 +438,14 @@ static void free_members(struct pane *base)
 struct pane *graph_pane_new(struct browser *browser)
 {
 	static const struct pane_operations operations = {
-		draw, act, free_members, show, mouse, list_copy, detail, .name = selected_name
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.show = show,
+		.mouse = mouse,
+		.copy = list_copy,
+		.detail = detail,
+		.name = selected_name,
 	};
 
 	return list_new(browser, &operations, sizeof(struct graph_pane), draw_row, 2);

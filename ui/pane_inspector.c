@@ -114,8 +114,10 @@ static bool append_literal(const struct value *value, struct text *out)
 	return out->length;
 }
 
-/* The last word of a field's name, less a plural or a number: "textures" and "prev_pid" give
- * "texture" and "pid". */
+/*
+ * The last word of a field's name, less a plural or a number: "textures" and "prev_pid" give
+ * "texture" and "pid".
+ */
 static size_t stem_of(const char **name)
 {
 	for (const char *at = *name; *at; at++)
@@ -251,7 +253,12 @@ static void free_members(struct pane *base)
 struct pane *inspector_pane_new(struct browser *browser, bool follows)
 {
 	static const struct pane_operations operations = {
-		draw, act, free_members, NULL, list_mouse, list_copy, .detail = detail
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.mouse = list_mouse,
+		.copy = list_copy,
+		.detail = detail,
 	};
 	struct inspector *pane = list_new(browser, &operations, sizeof(*pane), draw_row, 1);
 

@@ -2,6 +2,7 @@
 #include "index/instances.h"
 #include "lib/i18n.h"
 #include "ui/event_row.h"
+#include "ui/gathering.h"
 #include "ui/list.h"
 #include "ui/moves.h"
 
@@ -155,9 +156,15 @@ static void free_members(struct pane *base)
 
 struct pane *instances_pane_new(struct browser *browser, uint32_t wanted)
 {
-	static const struct pane_operations operations = { draw,   act,		free_members,
-							   NULL,   list_mouse,	list_copy,
-							   detail, .name = name };
+	static const struct pane_operations operations = {
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.mouse = list_mouse,
+		.copy = list_copy,
+		.detail = detail,
+		.name = name,
+	};
 	struct instances_pane *pane = list_new(browser, &operations, sizeof(*pane), draw_row, 1);
 
 	pane->name = wanted;

@@ -2,6 +2,7 @@
 #include "index/report.h"
 #include "lib/i18n.h"
 #include "lib/number.h"
+#include "ui/gathering.h"
 #include "ui/list.h"
 
 #define COUNT_COLUMNS 9
@@ -259,7 +260,14 @@ static void free_members(struct pane *base)
 struct pane *report_pane_new(struct browser *browser)
 {
 	static const struct pane_operations operations = {
-		draw, act, free_members, show, list_mouse, list_copy, detail, .name = selected_name
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.show = show,
+		.mouse = list_mouse,
+		.copy = list_copy,
+		.detail = detail,
+		.name = selected_name,
 	};
 	struct report_pane *pane = list_new(browser, &operations, sizeof(*pane), draw_row, 2);
 

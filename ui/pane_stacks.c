@@ -36,7 +36,7 @@ static uint32_t rank_of(const struct task_moment *task, uint32_t cursor_task)
 static void refresh_rows(struct stacks_pane *pane)
 {
 	struct browser *browser = pane->list.pane.browser;
-	const struct event *event = browser->previewing ? NULL : browser_event(browser);
+	const struct event *event = browser_indexed_event(browser);
 
 	if (!event || pane->taken_at == browser->at)
 		return;
@@ -178,7 +178,13 @@ static void free_members(struct pane *base)
 struct pane *stacks_pane_new(struct browser *browser)
 {
 	static const struct pane_operations operations = {
-		draw, act, free_members, NULL, list_mouse, list_copy, detail, .name = selected_name
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.mouse = list_mouse,
+		.copy = list_copy,
+		.detail = detail,
+		.name = selected_name,
 	};
 	struct stacks_pane *pane = list_new(browser, &operations, sizeof(*pane), draw_row, 1);
 

@@ -5,7 +5,6 @@
 #include "ui/chart.h"
 #include "ui/filters.h"
 #include "ui/list.h"
-#include "ui/minimap.h"
 #include "ui/moves.h"
 #include "ui/relatives.h"
 
@@ -283,7 +282,13 @@ static void free_members(struct pane *pane)
 struct pane *tasks_pane_new(struct browser *browser)
 {
 	static const struct pane_operations operations = {
-		draw, act, free_members, show, list_mouse, list_copy, .detail = detail
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.show = show,
+		.mouse = list_mouse,
+		.copy = list_copy,
+		.detail = detail,
 	};
 	struct tasks_pane *tasks = list_new(browser, &operations, sizeof(*tasks), draw_row, 2);
 

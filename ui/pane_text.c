@@ -132,7 +132,12 @@ static struct pane *text_pane_new(struct browser *browser, const char *title,
 				  void (*fill)(struct text_pane *pane))
 {
 	static const struct pane_operations operations = {
-		draw, act, clear_lines, NULL, list_mouse, list_copy, .detail = detail
+		.draw = draw,
+		.act = act,
+		.free = clear_lines,
+		.mouse = list_mouse,
+		.copy = list_copy,
+		.detail = detail,
 	};
 	struct text_pane *pane = list_new(browser, &operations, sizeof(*pane), draw_row, 1);
 

@@ -2,10 +2,11 @@
 #include <inttypes.h>
 
 #include "lib/i18n.h"
+#include "ui/captions.h"
 #include "ui/chart.h"
 #include "ui/event_row.h"
+#include "ui/filters.h"
 #include "ui/lanes.h"
-#include "ui/minimap.h"
 #include "ui/moves.h"
 
 #define EVENTS_PER_COLUMN 1024
@@ -149,8 +150,10 @@ static void prepare(struct timeline_pane *view)
 				    ? MAX(lane_plan_row_of(&view->plan, view->task, view->depth), 0)
 				    : MIN(view->selected, MAX(rows - 1, 0));
 
-	/* The CPUs say most about a kernel trace, so a task far below does not scroll them away
-	 * unasked. */
+	/*
+	 * The CPUs say most about a kernel trace, so a task far below does not scroll them away
+	 * unasked.
+	 */
 	if (view->selected >= 0 || view->top || !view->plan.lanes.count ||
 	    view->plan.lanes.items[0].kind != LANE_CPU)
 		view->top = CLAMP(view->top,
@@ -162,7 +165,7 @@ static void prepare(struct timeline_pane *view)
 	timeline->start = picture.start;
 	timeline->span = picture.span;
 	timeline->columns = (uint32_t)picture.columns;
-	timeline->matches = timeline_matches(browser);
+	timeline->matches = filters_counted(&browser->filters);
 	timeline_fill(timeline, browser->index, &browser->whole.summary);
 }
 
@@ -207,13 +210,8 @@ static void draw(struct pane *pane)
 	const struct timeline *timeline = &view->timeline;
 	struct pen ruler = pen_in(pane->area, 0), axis = pen_in(pane->area, 1);
 
-	if (browser->previewing || !browser_event(browser)) {
-		if (browser->progress.complete)
-			draw_notice(pane->area, _("This trace has no events."));
-		else
-			draw_waiting(browser, pane->area, NULL);
+	if (draw_if_no_event(browser, pane->area))
 		return;
-	}
 	prepare(view);
 
 	const int32_t focus = column_in_view(timeline, view->focus);
@@ -414,7 +412,7 @@ static bool act(struct pane *pane, enum action action)
 {
 	struct timeline_pane *view = (struct timeline_pane *)pane;
 
-	if (pane->browser->previewing || !browser_event(pane->browser))
+	if (!browser_indexed_event(pane->browser))
 		return false;
 	prepare(view);
 
@@ -444,8 +442,7 @@ static bool mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
 {
 	struct timeline_pane *view = (struct timeline_pane *)pane;
 
-	if (pane->browser->previewing || !browser_event(pane->browser) ||
-	    (kind != INPUT_CLICK && x < view->label_width))
+	if (!browser_indexed_event(pane->browser) || (kind != INPUT_CLICK && x < view->label_width))
 		return false;
 	prepare(view);
 
@@ -475,8 +472,12 @@ static void free_members(struct pane *pane)
 
 struct pane *timeline_pane_new(struct browser *browser)
 {
-	static const struct pane_operations operations = { draw, act, free_members,
-							   .mouse = mouse };
+	static const struct pane_operations operations = {
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.mouse = mouse,
+	};
 	struct timeline_pane *view = pane_new(browser, &operations, sizeof(*view));
 
 	view->followed = ORDINAL_NONE;

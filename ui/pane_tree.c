@@ -1,11 +1,10 @@
 /* The call tree: each call in order, with its arguments, result and duration. */
 #include "lib/i18n.h"
+#include "ui/bars.h"
+#include "ui/captions.h"
 #include "ui/filters.h"
-#include "ui/layout.h"
 #include "ui/moves.h"
 #include "ui/tree_draw.h"
-
-#define SIDEWAYS_STEP 16
 
 struct tree_pane {
 	struct pane pane;
@@ -14,7 +13,7 @@ struct tree_pane {
 	struct row_list above; /* the ancestors of the top row */
 	uint64_t followed;     /* where the cursor was when the selection last agreed with it */
 	uint64_t version;      /* of the filters then; 0 to look again */
-	int32_t sideways, first_line;
+	int32_t first_line;    /* of the rows, below their ancestors */
 };
 
 static enum found step(struct pager *pager, struct row *row, bool backward)
@@ -76,30 +75,29 @@ static const struct row *ancestor_on_line(const struct tree_pane *tree, int32_t 
 
 static bool can_show_rows(struct browser *browser, struct rect area)
 {
-	const struct match_status status = browser->filters.shown
-						   ? matches_status(browser->filters.shown)
-						   : (struct match_status){ 0 };
+	struct matches *counted = filters_counted(&browser->filters);
 
-	if (browser->previewing || (!browser_event(browser) && !browser->progress.complete))
-		draw_waiting(browser, area, NULL);
-	else if (!browser_event(browser))
-		draw_notice(area, _("This trace has no events."));
-	else if ((browser->filters.grep || browser->filters.where) && !status.count &&
-		 !filters_show(browser, browser->at))
-		draw_notice(area, status.complete ? _("No event matches.")
-						  : _("No event matches so far."));
-	else
+	if (draw_if_no_event(browser, area))
+		return false;
+	if (!counted || matches_status(counted).count || filters_show(browser, browser->at))
 		return true;
+	draw_no_matches(area, matches_status(counted).complete);
 	return false;
+}
+
+static struct tree_drawing drawing_for(struct tree_pane *tree, int32_t width)
+{
+	return (struct tree_drawing){ .model = &tree->model,
+				      .browser = tree->pane.browser,
+				      .columns = row_columns_for(tree->pane.browser, width, false),
+				      .sideways = tree->pager.sideways };
 }
 
 static void draw(struct pane *pane)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
 	struct pager *pager = &tree->pager;
-	struct tree_drawing drawing = { &tree->model, pane->browser,
-					row_columns_for(pane->browser, pane->area.width, false), 0,
-					tree->sideways };
+	struct tree_drawing drawing = drawing_for(tree, pane->area.width);
 
 	if (!can_show_rows(pane->browser, pane->area))
 		return;
@@ -113,7 +111,8 @@ static void draw(struct pane *pane)
 		struct pen pen = pen_in(pane->area, line);
 
 		pen.cover = row == pager->offset ? STYLE_SELECTED : STYLE_PLAIN;
-		/* A rule under the ancestors says that rows are missing between them and the rest.
+		/*
+		 * A rule under the ancestors says that rows are missing between them and the rest.
 		 */
 		pen.underline = row == -1;
 		tree_draw_row(&drawing, &pen,
@@ -138,7 +137,7 @@ static bool find_parent_row(struct tree_pane *tree, struct row *parent, bool loo
 
 	tree_ancestors(&tree->model, row, &ancestors);
 	if (loop)
-		*ARRAY_ADD(&ancestors) = (struct row){ loop->first, ROW_LOOP, loop->task };
+		*ARRAY_ADD(&ancestors) = loop_row(loop);
 	if (ancestors.count)
 		*parent = ancestors.items[ancestors.count - 1];
 	free(ancestors.items);
@@ -159,8 +158,7 @@ static void fold(struct tree_pane *tree, bool parent_too)
 	}
 }
 
-/* The first press leaves the cursor's root open, with its outermost calls; the next folds that too.
- */
+/* The first press leaves the cursor's root open on its outermost calls; the next folds that. */
 static void fold_all(struct tree_pane *tree)
 {
 	struct row_list line = { 0 };
@@ -177,7 +175,7 @@ static void fold_all(struct tree_pane *tree)
 	if (!roots_too && line.count > 1)
 		tree_set_open(&tree->model, &line.items[0], true);
 	if (loop && !loop_has_outlier(loop, row.ordinal))
-		row = (struct row){ loop->first, ROW_LOOP, loop->task };
+		row = loop_row(loop);
 	select_row(tree, row);
 	free(line.items);
 }
@@ -245,7 +243,7 @@ static bool act(struct pane *pane, enum action action)
 	struct browser *browser = pane->browser;
 	struct row parent;
 
-	if (browser->previewing || !browser_event(browser))
+	if (!browser_indexed_event(browser))
 		return false;
 	follow_cursor(tree);
 	switch (action) {
@@ -269,9 +267,7 @@ static bool act(struct pane *pane, enum action action)
 		return move_to_next_heading(tree, action == ACTION_PREVIOUS_SIBLING);
 	case ACTION_PAN_LEFT:
 	case ACTION_PAN_RIGHT:
-		tree->sideways = MAX(tree->sideways + (action == ACTION_PAN_LEFT ? -SIDEWAYS_STEP
-										 : SIDEWAYS_STEP),
-				     0);
+		pager_move_sideways(&tree->pager, action == ACTION_PAN_LEFT);
 		return true;
 	case ACTION_LOOPS:
 		browser->fold_loops = !browser->fold_loops;
@@ -310,13 +306,13 @@ static void copy(struct pane *pane, struct text *out)
 	struct tree_pane *tree = (struct tree_pane *)pane;
 	struct pen pen = pen_capturing(out);
 
-	if (pane->browser->previewing || !browser_event(pane->browser))
+	if (!browser_indexed_event(pane->browser))
 		return;
 	follow_cursor(tree);
-	tree_draw_row(&(struct tree_drawing){ &tree->model, pane->browser,
-					      row_columns_for(pane->browser, INT16_MAX, false), 0,
-					      tree->sideways },
-		      &pen, &tree->pager.selected);
+
+	const struct tree_drawing drawing = drawing_for(tree, INT16_MAX);
+
+	tree_draw_row(&drawing, &pen, &tree->pager.selected);
 }
 
 /* A deep loop's row has no room for its figures. */
@@ -345,17 +341,23 @@ static void free_members(struct pane *pane)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
 
-	tree_free_model(&tree->model);
-	free(tree->pager.rows.items);
+	tree_model_free(&tree->model);
+	pager_free(&tree->pager);
 	free(tree->above.items);
 }
 
 struct pane *tree_pane_new(struct browser *browser)
 {
-	static const struct pane_operations operations = { draw,	 act,
-							   free_members, .mouse = mouse,
-							   .copy = copy, .detail = detail,
-							   .hide = hide, .lists_events = true };
+	static const struct pane_operations operations = {
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.mouse = mouse,
+		.copy = copy,
+		.detail = detail,
+		.hide = hide,
+		.lists_events = true,
+	};
 	struct tree_pane *tree = pane_new(browser, &operations, sizeof(*tree));
 
 	tree->pager.step = step;

@@ -51,8 +51,7 @@ void pen_finish(struct pen *pen);
 void pen_left(struct pen *pen, enum style style, const char *string, int32_t width);
 void pen_right(struct pen *pen, enum style style, const char *string, int32_t width);
 
-/* As pen_left(), for a task's label: the tid tells tasks apart, so the name is shortened instead.
- */
+/* As pen_left(), for a task's label: the tid tells tasks apart, so it is the name that is cut. */
 void pen_task(struct pen *pen, enum style style, const char *label, int32_t width);
 
 /* Keeps the last @width columns free, and returns what pen_release() needs to hand them back. */

@@ -41,8 +41,10 @@ void relatives_update(struct browser *browser)
 	}
 }
 
-/* At a switch away from an idle CPU, or at the one just jumped to, the task of interest is the
- * next. */
+/*
+ * At a switch away from an idle CPU, or at the one just jumped to, the task of interest is the
+ * next.
+ */
 static uint32_t subject_of(const struct browser *browser, const struct event *event)
 {
 	const bool chosen = browser->seeker.action == ACTION_WORST_WAKEUP &&
@@ -138,7 +140,7 @@ static void step_or_say(struct browser *browser, uint64_t ordinal, const char *o
 
 bool relatives_act(struct browser *browser, enum action action)
 {
-	const struct event *event = browser->previewing ? NULL : browser_event(browser);
+	const struct event *event = browser_indexed_event(browser);
 	struct cursor *cursor = &browser->cursor;
 
 	if (!event)

@@ -1,5 +1,7 @@
-/* Writing a file from the browser: asks for its name, asks again before replacing one, then works
- * in the background. */
+/*
+ * Writing a file from the browser: asks for its name, asks again before replacing one, then works
+ * in the background.
+ */
 #pragma once
 
 #include "ui/browser.h"

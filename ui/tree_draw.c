@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "lib/i18n.h"
+#include "ui/filters.h"
 
 static void draw_fold_mark(const struct tree_drawing *drawing, struct pen *pen,
 			   const struct row *row)
@@ -60,7 +61,7 @@ static const char *describe_task(const struct tree_drawing *drawing, const struc
 
 		return tally ? format_tally(tally) : "";
 	}
-	if (browser->filters.grep || browser->filters.where) {
+	if (filters_counted(&browser->filters)) {
 		const uint64_t count = matches_of_task(browser->filters.shown, row->task);
 
 		return format_string(P_("%s event matches", "%s events match", count),

@@ -1,5 +1,5 @@
 /* Finds the loops among the rows on screen: small ones at once, long ones in the background. */
-#include "ui/tree.h"
+#include "ui/tree_model.h"
 
 #define SLICES_AT_ONCE 2
 #define LARGE_SLICE_EVENTS 32768
@@ -14,6 +14,13 @@ bool loop_has_outlier(const struct loop *loop, uint64_t ordinal)
 	return false;
 }
 
+bool tree_loop_hides(const struct tree_model *tree, const struct loop *loop, uint64_t entry)
+{
+	const struct row row = loop_row(loop);
+
+	return !tree_is_open(tree, &row) && !loop_has_outlier(loop, entry);
+}
+
 static const struct loop *keep(struct tree_model *tree, uint64_t ordinal, enum loop_answer answer,
 			       const struct loop *loop)
 {
@@ -25,7 +32,7 @@ static const struct loop *keep(struct tree_model *tree, uint64_t ordinal, enum l
 	}
 	if (tree->not_loops.count >= MOST_NOT_LOOPS)
 		map_clear(&tree->not_loops);
-	map_set(&tree->not_loops, ordinal, (uint64_t)answer);
+	map_set(&tree->not_loops, ordinal, 1 + (uint64_t)answer);
 	return NULL;
 }
 
@@ -92,11 +99,10 @@ const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal)
 		return NULL;
 
 	const struct event call = *entry;
-	enum loop_answer answer = (enum loop_answer)map_get(&tree->not_loops, ordinal);
+	const uint64_t asked = map_get(&tree->not_loops, ordinal);
+	enum loop_answer answer = asked ? (enum loop_answer)(asked - 1) : LOOP_UNKNOWN;
 
-	if (answer == LOOP_FOUND && has_large_slices(browser))
-		answer = LOOP_UNKNOWN;
-	if (answer == LOOP_FOUND) {
+	if (!asked && !has_large_slices(browser)) {
 		answer = find_loop(&browser->cursor, ordinal, SLICES_AT_ONCE, NULL, &loop);
 
 		const struct loop *found = keep(tree, ordinal, answer, &loop);

@@ -2,7 +2,6 @@
 
 #include <time.h>
 
-#include "lib/i18n.h"
 #include "lib/thread.h"
 #include "ui/actions.h"
 #include "ui/config.h"
@@ -10,6 +9,7 @@
 #include "ui/format.h"
 #include "ui/layout.h"
 #include "ui/moves.h"
+#include "ui/reload.h"
 
 #define PROGRESS_MILLISECONDS 100
 #define RETRY_MILLISECONDS 20
@@ -33,65 +33,25 @@ static void set_comparison(struct ui *ui, bool wanted)
 		ui->sides[side]->tabs[TAB_DIFF] = ui->comparison;
 }
 
-/* The same event by its number if the trace has only grown, which is known once it is indexed. */
-static void carry_cursor_over(struct browser *old, struct browser *new)
-{
-	const struct event *event = browser_event(old);
-
-	if (event && old->previewing)
-		jump_to_position(new,
-				 (struct position){ .kind = POSITION_TIME, .value = event->time });
-	else if (event)
-		jump_to_same_event(new, event_number(old->set, event, old->at), event->time);
-}
-
-static void carry_over(struct browser *old, struct browser *new)
-{
-	const struct filters *filters = &old->filters;
-
-	new->time_mode = old->time_mode == TIME_WALL_CLOCK && !new->set->to_unix.known
-				 ? TIME_ABSOLUTE
-				 : old->time_mode;
-	new->time_mode_is_chosen = true;
-	new->maximised = old->maximised;
-	new->last_listing = old->last_listing;
-	new->tab = old->tab;
-	browser_say(new, "%s", _("reloaded"));
-	browser_complain(new, filters_set_grep(new, filters->grep ? filters->grep : ""));
-	browser_complain(new, filters_set_where(new, filters->where ? filters->where : ""));
-	browser_complain(new, filters_set_search(new, filters->search ? filters->search : ""));
-	filters_hide_routine(new, filters->filter.hide_routine);
-	if (filters->filter.task != TASK_NONE)
-		filters_set_task(
-			new,
-			catalog_add_task(new->set->catalog,
-					 catalog_task(old->set->catalog, filters->filter.task)->key,
-					 0));
-	carry_cursor_over(old, new);
-}
-
 static void reload(struct ui *ui)
 {
 	struct browser *old = ui->active;
-	struct trace_request requests[LIMIT_TRACES];
-	struct trace_set *set;
 
 	old->wants_reload = false;
-	for (uint32_t i = 0; i < old->set->count; i++)
-		requests[i] = (struct trace_request){ old->set->members[i].trace->path,
-						      old->set->members[i].user_shift };
 
-	struct error *error = trace_set_open(requests, old->set->count, &old->set->options, &set);
+	struct browser *new = browser_reload(old);
 
-	if (error) {
-		browser_complain(old, error);
+	if (!new)
 		return;
-	}
 	set_comparison(ui, false);
-	ui->active = ui->sides[old == ui->sides[1]] = browser_new(set, old->fold_loops);
-	carry_over(old, ui->active);
+	ui->active = ui->sides[old == ui->sides[1]] = new;
 	browser_free(old);
 	set_comparison(ui, true);
+}
+
+static bool move_is_under_way(const struct browser *browser)
+{
+	return browser->errand.kind || job_is_out(&browser->seeker.job);
 }
 
 /* A key typed ahead is meant for the place that the key before it leads to, if that comes soon. */
@@ -99,7 +59,7 @@ static void let_move_finish(const struct ui *ui)
 {
 	struct browser *browser = ui->active;
 
-	while ((browser->errand.kind || job_is_out(&browser->seeker.job)) &&
+	while (move_is_under_way(browser) &&
 	       monotonic_now() < ui->last_input + TYPE_AHEAD_NANOSECONDS) {
 		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
 		browser_update(browser);
@@ -118,7 +78,7 @@ static void take_input(struct ui *ui)
 		    key_action(input.key) != ACTION_QUIT)
 			let_move_finish(ui);
 
-		const bool was_waiting = browser->errand.kind || job_is_out(&browser->seeker.job);
+		const bool was_waiting = move_is_under_way(browser);
 
 		browser_input(browser, &input);
 		ui->last_input = was_waiting ? ui->last_input : monotonic_now();
@@ -161,7 +121,8 @@ static void run_loop(struct ui *ui)
 static void apply_request(struct browser *browser, const struct ui_request *request)
 {
 	if (request->grep) {
-		/* A pattern of its own that starts with '!' must not be taken for an inverted one.
+		/*
+		 * A pattern of its own that starts with '!' must not be taken for an inverted one.
 		 */
 		const char *prefix = request->ignore_case && regex_has_capitals(request->grep)
 					     ? "(?i)"
