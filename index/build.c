@@ -38,7 +38,8 @@ static bool outwait_last_change(struct inputs *inputs)
 	return changed % NANOSECONDS_PER_SECOND || age < 0 || age >= COARSE_FILE_CLOCK_TICK;
 }
 
-static struct node_link write_node(struct builder *builder, const struct node *node, uint32_t level)
+static struct node_link write_node(struct builder *builder, const struct node_draft *node,
+				   uint32_t level)
 {
 	struct store *store = &builder->build->tree->file->store;
 	struct node_link link = builder->end;
@@ -50,7 +51,7 @@ static struct node_link write_node(struct builder *builder, const struct node *n
 }
 
 /* Returns how many levels of the spine changed. */
-static uint32_t add_slice(struct builder *builder, const struct node *node)
+static uint32_t add_slice(struct builder *builder, const struct node_draft *node)
 {
 	struct spine *spine = &builder->spine;
 	uint32_t level = 0;
@@ -61,7 +62,7 @@ static uint32_t add_slice(struct builder *builder, const struct node *node)
 	spine->links[0][spine_count(spine, 0)] = write_node(builder, node, 0);
 	summary_append(&builder->edge[0], &node->summary);
 	for (; spine_count(spine, level) == NODE_FANOUT - 1; level++) {
-		struct node parent = { .summary = builder->edge[level] };
+		struct node_draft parent = { .summary = builder->edge[level] };
 
 		memcpy(parent.children, spine->links[level], sizeof(parent.children));
 		spine->links[level + 1][spine_count(spine, level + 1)] =
@@ -134,7 +135,7 @@ void build_run(struct build *build)
 	const bool trustworthy = outwait_last_change(&build->set->catalog->inputs);
 	struct builder *builder = xcalloc(1, sizeof(*builder));
 	struct slice slice = { 0 };
-	struct node node = { 0 };
+	struct node_draft node = { 0 };
 	struct reporter reporter;
 	struct pass pass;
 
@@ -159,7 +160,7 @@ void build_run(struct build *build)
 		finish(builder, &reporter, trustworthy);
 	reporter_free(&reporter);
 	slice_free(&slice);
-	node_free(&node);
+	node_draft_free(&node);
 	for (uint32_t level = 0; level < NODE_LEVELS; level++)
 		summary_free(&builder->edge[level]);
 	text_free(&builder->bytes);

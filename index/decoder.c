@@ -12,11 +12,12 @@ void decoder_free(struct decoder *decoder)
 {
 	merger_free(&decoder->merger);
 	tracker_free(&decoder->tracker);
+	extent_list_free(&decoder->extents);
 }
 
 static enum walk_step apply_summary(void *world, const struct visit *visit)
 {
-	world_apply(world, visit->summary);
+	world_apply(world, visit_whole(visit));
 	return WALK_OVER;
 }
 
@@ -38,14 +39,15 @@ static void report_change(const struct trace_set *set)
 }
 
 /* Every ordinal that the index promised must have an event, even if the file lost it since. */
-static void stand_in_for_missing(const struct trace_set *set, const struct summary *summary,
+static void stand_in_for_missing(const struct trace_set *set, const struct node *node,
 				 struct slice *slice)
 {
+	const struct summary *summary = &node->summary;
 	struct event missing = EVENT_BLANK;
 
 	report_change(set);
 	missing.time = summary->end_time;
-	missing.task = summary->tasks.items[0].task;
+	missing.task = node->tasks.items[0].task;
 	missing.kind = EVENT_LOST;
 	missing.flags = EVENT_DAMAGED;
 	missing.source = SOURCE_NONE;
@@ -60,11 +62,12 @@ static void merge_slice(struct decoder *decoder, uint64_t number, struct slice *
 
 	move_world(decoder, number);
 	slice_clear(slice);
-	merger_resume(&decoder->merger, &node->extents);
+	node_read_extents(node, &decoder->extents);
+	merger_resume(&decoder->merger, &decoder->extents);
 	merger_take(&decoder->merger, slice, node->summary.events, SIZE_MAX, NULL);
 	merger_end_slice(&decoder->merger, slice, NULL);
 	if (slice->events.count < node->summary.events)
-		stand_in_for_missing(decoder->tracker.set, &node->summary, slice);
+		stand_in_for_missing(decoder->tracker.set, node, slice);
 	decoder->tracker.world.events = slice->first = node->summary.first;
 	index_release_node(decoder->index, node);
 }

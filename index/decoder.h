@@ -9,6 +9,7 @@ struct decoder {
 	struct index *index;
 	struct merger merger;
 	struct tracker tracker;
+	struct extent_list extents;
 	uint64_t next_slice; /* before which the world stands, or SLICE_NONE if it is inside one */
 };
 

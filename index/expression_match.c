@@ -54,7 +54,7 @@ static int32_t order_of_reals(double value, const struct literal *literal, bool 
 
 	if (single)
 		wanted = (float)wanted;
-	return isnan(value) ? UNORDERED : (value > wanted) - (value < wanted);
+	return isnan(value) ? UNORDERED : COMPARE(value, wanted);
 }
 
 static int32_t order_of_integers(uint64_t bits, bool is_signed, const struct literal *literal)
@@ -68,8 +68,7 @@ static int32_t order_of_integers(uint64_t bits, bool is_signed, const struct lit
 		return 0;
 	if (negative != literal->negative)
 		return negative ? -1 : 1;
-	return ((magnitude > literal->magnitude) - (magnitude < literal->magnitude)) *
-	       (negative ? -1 : 1);
+	return (COMPARE(magnitude, literal->magnitude)) * (negative ? -1 : 1);
 }
 
 /* Whether one of the words of "A|B | C" is the literal. */
@@ -99,8 +98,7 @@ static bool test_text(const struct test *test, const struct comparison *comparis
 		const int difference =
 			length ? memcmp(text, literal->text, MIN(length, literal->length)) : 0;
 		const int32_t order =
-			difference ? (difference > 0) - (difference < 0)
-				   : (length > literal->length) - (length < literal->length);
+			difference ? COMPARE(difference, 0) : COMPARE(length, literal->length);
 
 		return relation_holds(comparison->relation, order);
 	}

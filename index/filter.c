@@ -115,12 +115,13 @@ static void judge_new_names(struct matcher *matcher)
 	}
 }
 
-bool matcher_may_select(struct matcher *matcher, const struct summary *summary)
+bool matcher_may_select(struct matcher *matcher, const struct visit *visit)
 {
 	const struct filter *filter = &matcher->filter;
+	const struct summary *summary = visit->summary;
 
 	if (filter->task != TASK_NONE) {
-		const struct task_summary *task = summary_task(summary, filter->task);
+		const struct task_summary *task = visit_task(visit, filter->task);
 
 		if (!task || !task->events)
 			return false;

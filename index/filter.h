@@ -39,8 +39,8 @@ struct matcher *matcher_new(const struct filter *filter, const struct trace_set 
 			    struct index *index);
 void matcher_free(struct matcher *matcher);
 
-/* False if no event that @summary covers can be selected. */
-bool matcher_may_select(struct matcher *matcher, const struct summary *summary);
+/* False if no event of the visited node can be selected. */
+bool matcher_may_select(struct matcher *matcher, const struct visit *visit);
 
 /* Sets @selected[i] to 0 or 1 for each event from @begin up to @end, and returns how many are 1. */
 size_t matcher_select(struct matcher *matcher, const struct slice *slice, size_t begin, size_t end,

@@ -8,7 +8,7 @@
 #include "lib/number.h"
 #include "lib/thread.h"
 
-/* Nodes and slices share it: with thousands of tasks it is the nodes that are large. */
+/* Nodes and slices share it. */
 #define CACHE_BYTES (42 << 20)
 #define SLICE_KEY(number) (UINT64_C(1) << 63 | (number))
 
@@ -234,13 +234,15 @@ static const struct node *load_node(struct index *index, struct tree *tree, uint
 		return NULL;
 
 	struct block *block = tree->file->store.get(&tree->file->store, link.key);
-	struct reader in = reader_of(block ? block->data : NULL, block ? block->size : 0, false);
-	struct cached_node *cached = xcalloc(1, sizeof(*cached));
+
+	if (!block)
+		return NULL;
+
+	struct cached_node *cached = xmalloc(sizeof(*cached));
 	const struct summary *summary = &cached->node.summary;
-	const bool sound = node_decode(&cached->node, level, index->set, &in) &&
+	const bool sound = node_open(&cached->node, level, index->set, block) &&
 			   summary->first + summary->events == link.events;
 
-	block_unref(block);
 	cached->entry = (struct lru_entry){ .key = key,
 					    .bytes = node_bytes(&cached->node),
 					    .destroy = destroy_node };
@@ -351,13 +353,28 @@ struct walk {
 	bool backward;
 	walk_visitor *visitor;
 	void *context;
+	struct summary summary; /* lent to each visit; only its tasks and calls are its own */
 };
 
-static uint64_t walk_node(const struct walk *walk, uint32_t level, uint64_t number)
+static void lend_summary(struct summary *lent, const struct summary *own)
+{
+	const struct summary room = *lent;
+
+	*lent = *own;
+	lent->tasks = room.tasks;
+	lent->closed = room.closed;
+	lent->opened = room.opened;
+	lent->tasks.count = 0;
+}
+
+static uint64_t walk_node(struct walk *walk, uint32_t level, uint64_t number)
 {
 	const struct node *node = index_node(walk->index, level, number);
-	const struct visit visit = { &node->summary, number << level * NODE_FANOUT_BITS,
+	const struct visit visit = { node, &walk->summary, number << level * NODE_FANOUT_BITS,
 				     UINT64_C(1) << level * NODE_FANOUT_BITS, !level };
+
+	lend_summary(&walk->summary, &node->summary);
+
 	const enum walk_step step = walk->visitor(walk->context, &visit);
 	uint64_t stop = step == WALK_STOP ? visit.slice : SLICE_NONE;
 
@@ -372,7 +389,9 @@ static uint64_t walk_node(const struct walk *walk, uint32_t level, uint64_t numb
 uint64_t index_walk(struct index *index, uint64_t from, uint64_t to, bool backward,
 		    walk_visitor *visitor, void *context)
 {
-	const struct walk walk = { index, backward, visitor, context };
+	struct walk walk = {
+		.index = index, .backward = backward, .visitor = visitor, .context = context
+	};
 	uint64_t stop = SLICE_NONE;
 
 	while (from < to && stop == SLICE_NONE) {
@@ -388,12 +407,14 @@ uint64_t index_walk(struct index *index, uint64_t from, uint64_t to, bool backwa
 		else
 			from += span;
 	}
+	walk.summary.cpus.items = NULL;
+	summary_free(&walk.summary);
 	return stop;
 }
 
 static enum walk_step append_summary(void *summary, const struct visit *visit)
 {
-	summary_append(summary, visit->summary);
+	summary_append(summary, visit_whole(visit));
 	return WALK_OVER;
 }
 

@@ -73,10 +73,25 @@ enum walk_step {
 
 /* A node as a walk shows it. */
 struct visit {
-	const struct summary *summary;
-	uint64_t slice, slices; /* the first that it covers, and how many */
+	const struct node *node;
+	struct summary *summary; /* it has only the tasks that were asked for last, see below */
+	uint64_t slice, slices;	 /* the first that it covers, and how many */
 	bool is_slice;
 };
+
+/* NULL if nothing happened to @task. Its calls are in the visit's summary until the next is asked
+ * for. */
+static inline const struct task_summary *visit_task(const struct visit *visit, uint32_t task)
+{
+	return node_read_task(visit->node, task, visit->summary);
+}
+
+/* The summary with all its tasks. */
+static inline const struct summary *visit_whole(const struct visit *visit)
+{
+	node_read_tasks(visit->node, visit->summary);
+	return visit->summary;
+}
 
 typedef enum walk_step walk_visitor(void *context, const struct visit *visit);
 

@@ -16,7 +16,7 @@ static int compare_instances(const void *a, const void *b)
 
 	if (left->duration != right->duration)
 		return left->duration > right->duration ? -1 : 1;
-	return (left->ordinal > right->ordinal) - (left->ordinal < right->ordinal);
+	return COMPARE(left->ordinal, right->ordinal);
 }
 
 static void trim(struct ranking *ranking)

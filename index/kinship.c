@@ -107,9 +107,9 @@ struct wake_search {
 	const struct job_control *control;
 };
 
-static bool may_involve_task(const struct event_search *search, const struct summary *summary)
+static bool may_involve_task(const struct event_search *search, const struct visit *visit)
 {
-	return summary_task(summary, search->task) &&
+	return visit_task(visit, search->task) &&
 	       !is_cancelled(CONTAINER_OF(search, const struct wake_search, search)->control);
 }
 
@@ -231,8 +231,7 @@ static bool survey_one_way(struct loop_survey *survey, struct cursor *cursor, ui
 
 static int compare_ordinals(const void *a, const void *b)
 {
-	return (*(const uint64_t *)a > *(const uint64_t *)b) -
-	       (*(const uint64_t *)a < *(const uint64_t *)b);
+	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 static void pick_outliers(const struct loop_survey *survey)

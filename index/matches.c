@@ -342,14 +342,14 @@ static enum walk_step hunt_node(void *context, const struct visit *visit)
 	const struct summary *summary = visit->summary;
 	const struct blank *blank = &matches->blanks[hunt->task % BLANKS_KEPT];
 	const struct task_summary *task =
-		hunt->task == TASK_NONE ? NULL : summary_task(summary, hunt->task);
+		hunt->task == TASK_NONE ? NULL : visit_task(visit, hunt->task);
 
 	if (hunt->task != TASK_NONE && (!task || !task->events))
 		return WALK_OVER;
 	if (blank->task == hunt->task && summary->first >= blank->from &&
 	    summary->first + summary->events <= blank->to)
 		return WALK_OVER;
-	if (!matcher_may_select(matches->matcher, summary) ||
+	if (!matcher_may_select(matches->matcher, visit) ||
 	    !any_slice(matches, visit->slice, visit->slices, MARK_EMPTY, false))
 		return WALK_OVER;
 	if (!visit->is_slice)

@@ -79,7 +79,7 @@ static int compare_neighbours(const void *a, const void *b)
 		return left->total > right->total ? -1 : 1;
 	if (left->calls != right->calls)
 		return left->calls > right->calls ? -1 : 1;
-	return (left->example > right->example) - (left->example < right->example);
+	return COMPARE(left->example, right->example);
 }
 
 static void finish_tally(struct tally *tally)

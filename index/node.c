@@ -4,8 +4,8 @@
  *
  *   the summary's counts, in the order of SUMMARY_COUNTS
  *   the name filter: a count of 64-bit words, then those words, little-endian
- *   a count of tasks; for each its id, a mask of enum part, those parts
  *   a count of CPUs; for each its number, task + 1, first and last change, busy time
+ *   a count of tasks; for each its id and then, sized, a mask of enum part and those parts
  *   at level 0, a count of extents; for each stream, count, first, skip, the sized resume point
  *   above it, NODE_FANOUT links: offset, size, checksum, events, frames, reach
  */
@@ -117,9 +117,11 @@ static void encode_stack(const struct summary *summary, const struct task_summar
 	}
 }
 
-static void decode_stack(struct summary *summary, struct task_summary *task, uint64_t names,
-			 struct reader *in)
+static void decode_stack(const struct node *node, struct task_summary *task, struct reader *in,
+			 struct summary *into)
 {
+	const struct summary *summary = &node->summary;
+	const uint64_t names = node->set->catalog->name_count;
 	struct call_end end = { .time = task->first_time, .ordinal = task->first };
 	struct frame frame = { .start = task->first_time, .entry = task->first };
 
@@ -141,7 +143,7 @@ static void decode_stack(struct summary *summary, struct task_summary *task, uin
 		end.unpaired = end.function & 1;
 		end.function >>= 1;
 		in->failed |= end.ordinal - summary->first >= summary->events;
-		*ARRAY_ADD(&summary->closed) = end;
+		*ARRAY_ADD(&into->closed) = end;
 	}
 	for (uint32_t i = task->least; i < task->after && !in->failed; i++) {
 		frame.start += reader_signed_varint(in);
@@ -155,7 +157,7 @@ static void decode_stack(struct summary *summary, struct task_summary *task, uin
 		frame.domain = (uint8_t)(packed >> 2);
 		frame.flags = packed & 3;
 		in->failed |= frame.entry - summary->first >= summary->events;
-		*ARRAY_ADD(&summary->opened) = frame;
+		*ARRAY_ADD(&into->opened) = frame;
 	}
 }
 
@@ -169,7 +171,6 @@ static void encode_task(const struct summary *summary, const struct task_summary
 			       (task->status.woken ? PART_WOKEN : 0) |
 			       (task->draws || task->bytes ? PART_WORK : 0);
 
-	text_varint(out, task->task);
 	text_varint(out, parts);
 	text_signed_varint(out, task->status.since - summary->start_time);
 	text_varint(out, task->status.comm);
@@ -199,18 +200,21 @@ static void encode_task(const struct summary *summary, const struct task_summary
 	}
 }
 
-static void decode_task(struct summary *summary, const struct catalog *catalog, struct reader *in)
+static void decode_task(const struct node *node, struct task_place place, struct summary *into)
 {
+	const struct summary *summary = &node->summary;
+	struct reader *in = &(struct reader){ node->bytes->data, node->bytes->size, place.offset,
+					      false, false };
 	struct task_summary task = {
-		.task = read_below(in, catalog->task_count),
-		.closed_at = (uint32_t)summary->closed.count,
-		.opened_at = (uint32_t)summary->opened.count,
+		.task = place.task,
+		.closed_at = (uint32_t)into->closed.count,
+		.opened_at = (uint32_t)into->opened.count,
 		.first_change = TIME_NONE,
 	};
 	const uint64_t parts = reader_varint(in);
 
 	task.status.since = summary->start_time + reader_signed_varint(in);
-	task.status.comm = read_below(in, catalog->name_count);
+	task.status.comm = read_below(in, node->set->catalog->name_count);
 
 	const uint32_t packed = read_below(in, 65536 << 3);
 
@@ -227,7 +231,7 @@ static void decode_task(struct summary *summary, const struct catalog *catalog, 
 			      summary->events;
 	}
 	if (parts & PART_STACK)
-		decode_stack(summary, &task, catalog->name_count, in);
+		decode_stack(node, &task, in, into);
 	if (parts & PART_CHANGES) {
 		task.first_change = summary->start_time + reader_signed_varint(in);
 		task.on_cpu = reader_signed_varint(in);
@@ -242,7 +246,8 @@ static void decode_task(struct summary *summary, const struct catalog *catalog, 
 		task.draws = reader_varint(in);
 		task.bytes = reader_varint(in);
 	}
-	*ARRAY_ADD(&summary->tasks) = task;
+	if (!in->failed)
+		*ARRAY_ADD(&into->tasks) = task;
 }
 
 static void encode_summary(const struct summary *summary, struct text *out)
@@ -259,9 +264,6 @@ static void encode_summary(const struct summary *summary, struct text *out)
 	text_varint(out, words);
 	for (size_t i = 0; i < words; i++)
 		put_word(out, summary->names.words[i]);
-	text_varint(out, summary->tasks.count);
-	for (size_t i = 0; i < summary->tasks.count; i++)
-		encode_task(summary, &summary->tasks.items[i], out);
 	text_varint(out, summary->cpus.count);
 	for (size_t i = 0; i < summary->cpus.count; i++) {
 		const struct cpu_summary *cpu = &summary->cpus.items[i];
@@ -286,14 +288,6 @@ static void decode_summary(struct summary *summary, const struct catalog *catalo
 	for (uint32_t i = 0, words = read_below(in, COUNT_OF(summary->names.words) + 1); i < words;
 	     i++)
 		summary->names.words[i] = reader_u64(in);
-
-	const uint32_t tasks = read_below(in, (uint64_t)catalog->task_count + 1);
-
-	ARRAY_RESERVE(&summary->tasks, tasks);
-	for (uint32_t i = 0; i < tasks && !in->failed; i++)
-		decode_task(summary, catalog, in);
-	ARRAY_TRIM(&summary->closed);
-	ARRAY_TRIM(&summary->opened);
 	for (uint32_t count = read_below(in, CPU_NONE); count && !in->failed; count--) {
 		struct cpu_summary *cpu = ARRAY_ADD(&summary->cpus);
 
@@ -303,6 +297,65 @@ static void decode_summary(struct summary *summary, const struct catalog *catalo
 		cpu->last_change = cpu->first_change + reader_signed_varint(in);
 		cpu->busy = reader_signed_varint(in);
 	}
+}
+
+static void encode_tasks(const struct summary *summary, struct text *out)
+{
+	struct text parts = { 0 };
+
+	text_varint(out, summary->tasks.count);
+	for (size_t i = 0; i < summary->tasks.count; i++) {
+		parts.length = 0;
+		encode_task(summary, &summary->tasks.items[i], &parts);
+		text_varint(out, summary->tasks.items[i].task);
+		text_sized(out, parts.data, parts.length);
+	}
+	text_free(&parts);
+}
+
+static void place_tasks(struct node *node, struct reader *in)
+{
+	const uint32_t known = node->set->catalog->task_count;
+	const uint32_t count = read_below(in, (uint64_t)known + 1);
+
+	ARRAY_RESERVE(&node->tasks, count);
+	while (node->tasks.count < count && !in->failed) {
+		const uint32_t task = read_below(in, known);
+		const size_t size = reader_sized(in).size;
+
+		*ARRAY_ADD(&node->tasks) =
+			(struct task_place){ task, (uint32_t)(in->position - size) };
+	}
+}
+
+static void drop_tasks(struct summary *summary)
+{
+	summary->tasks.count = summary->closed.count = summary->opened.count = 0;
+}
+
+static int compare_places(const void *task, const void *place)
+{
+	return COMPARE(*(const uint32_t *)task, ((const struct task_place *)place)->task);
+}
+
+const struct task_summary *node_read_task(const struct node *node, uint32_t task,
+					  struct summary *into)
+{
+	const struct task_place *place = bsearch(&task, node->tasks.items, node->tasks.count,
+						 sizeof(*place), compare_places);
+
+	drop_tasks(into);
+	if (place)
+		decode_task(node, *place, into);
+	return into->tasks.count ? into->tasks.items : NULL;
+}
+
+void node_read_tasks(const struct node *node, struct summary *into)
+{
+	drop_tasks(into);
+	ARRAY_RESERVE(&into->tasks, node->tasks.count);
+	for (size_t i = 0; i < node->tasks.count; i++)
+		decode_task(node, node->tasks.items[i], into);
 }
 
 static void encode_extents(const struct extent_list *list, struct text *out)
@@ -320,11 +373,15 @@ static void encode_extents(const struct extent_list *list, struct text *out)
 	}
 }
 
-static void decode_extents(struct node *node, uint32_t streams, struct reader *in)
+void node_read_extents(const struct node *node, struct extent_list *list)
 {
-	struct extent_list *list = &node->extents;
+	const uint32_t streams = node->set->stream_count;
+	struct reader *in = &(struct reader){ node->bytes->data, node->bytes->size,
+					      node->extents_at, false, false };
 	struct map seen = { 0 };
 	uint64_t events = 0;
+
+	extent_list_clear(list);
 
 	for (uint32_t count = read_below(in, (uint64_t)streams + 1); count && !in->failed;
 	     count--) {
@@ -345,37 +402,50 @@ static void decode_extents(struct node *node, uint32_t streams, struct reader *i
 			      extent->first > INT64_MAX || map_get(&seen, extent->stream);
 		map_set(&seen, extent->stream, 1);
 	}
-	in->failed |= events != node->summary.events || events >= SLICE_MOST_EVENTS;
+	if (in->failed || events != node->summary.events)
+		extent_list_clear(list);
 	map_free(&seen);
 }
 
-void node_encode(const struct node *node, uint32_t level, struct text *out)
+void node_encode(const struct node_draft *draft, uint32_t level, struct text *out)
 {
-	encode_summary(&node->summary, out);
+	encode_summary(&draft->summary, out);
+	encode_tasks(&draft->summary, out);
 	if (!level)
-		encode_extents(&node->extents, out);
+		encode_extents(&draft->extents, out);
 	for (size_t i = 0; level && i < NODE_FANOUT; i++)
-		node_link_encode(&node->children[i], out);
+		node_link_encode(&draft->children[i], out);
 }
 
-bool node_decode(struct node *node, uint32_t level, const struct trace_set *set, struct reader *in)
+void node_draft_free(struct node_draft *draft)
 {
-	decode_summary(&node->summary, set->catalog, in);
-	if (!level)
-		decode_extents(node, set->stream_count, in);
+	summary_free(&draft->summary);
+	extent_list_free(&draft->extents);
+}
+
+bool node_open(struct node *node, uint32_t level, const struct trace_set *set, struct block *bytes)
+{
+	struct reader in = reader_of(bytes->data, bytes->size, false);
+
+	*node = (struct node){ .bytes = bytes, .set = set };
+	decode_summary(&node->summary, set->catalog, &in);
+	place_tasks(node, &in);
+	node->extents_at = in.position;
 	for (size_t i = 0; level && i < NODE_FANOUT; i++)
-		node->children[i] = node_link_decode(in);
-	return !in->failed && !reader_left(in) && node->summary.events && node->summary.tasks.count;
+		node->children[i] = node_link_decode(&in);
+	return !in.failed && node->tasks.count && node->summary.events &&
+	       (level || node->summary.events < SLICE_MOST_EVENTS);
 }
 
 void node_free(struct node *node)
 {
 	summary_free(&node->summary);
-	extent_list_free(&node->extents);
+	free(node->tasks.items);
+	block_unref(node->bytes);
 }
 
 size_t node_bytes(const struct node *node)
 {
-	return sizeof(*node) + summary_bytes(&node->summary) + node->extents.resumes.capacity +
-	       node->extents.extents.capacity * sizeof(struct extent);
+	return sizeof(*node) + node->summary.cpus.capacity * sizeof(struct cpu_summary) +
+	       node->tasks.capacity * sizeof(struct task_place) + node->bytes->size;
 }

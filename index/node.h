@@ -19,10 +19,29 @@ struct node_link {
 	int64_t reach; /* the greatest time so far, so that it never falls */
 };
 
-struct node {
+/* A node as the first pass makes it. */
+struct node_draft {
 	struct summary summary;
 	struct extent_list extents;		/* at level 0 */
 	struct node_link children[NODE_FANOUT]; /* above it */
+};
+
+/* Where a task's part is in a node's bytes. */
+struct task_place {
+	uint32_t task, offset;
+};
+
+/*
+ * A node as it is read back. With thousands of tasks their parts are nearly all of it, and most
+ * questions are about one of them, so those and the extents stay bytes until they are asked for.
+ */
+struct node {
+	struct summary summary; /* without tasks, and so without calls */
+	struct node_link children[NODE_FANOUT];
+	ARRAY(struct task_place) tasks; /* by rising id; never empty */
+	size_t extents_at;
+	struct block *bytes;
+	const struct trace_set *set;
 };
 
 void store_key_encode(struct store_key key, struct text *out);
@@ -30,10 +49,23 @@ struct store_key store_key_decode(struct reader *in);
 void node_link_encode(const struct node_link *link, struct text *out);
 struct node_link node_link_decode(struct reader *in);
 
-void node_encode(const struct node *node, uint32_t level, struct text *out);
+void node_encode(const struct node_draft *draft, uint32_t level, struct text *out);
+void node_draft_free(struct node_draft *draft);
 
-/* Fills the zeroed @node. Returns false if the bytes are not a node of @set; free it either way. */
-bool node_decode(struct node *node, uint32_t level, const struct trace_set *set, struct reader *in);
-
+/* Takes @bytes over. Returns false if they are not a node of @set; free @node either way. */
+bool node_open(struct node *node, uint32_t level, const struct trace_set *set, struct block *bytes);
 void node_free(struct node *node);
 size_t node_bytes(const struct node *node);
+
+/*
+ * The bytes have passed their checksum by now, so only a forged index can make these fail. They
+ * then leave out what makes no sense.
+ */
+
+/* Makes @task the only one of @into, and returns it; NULL if nothing happened to it. */
+const struct task_summary *node_read_task(const struct node *node, uint32_t task,
+					  struct summary *into);
+/* Replaces the tasks of @into with all of the node's. */
+void node_read_tasks(const struct node *node, struct summary *into);
+/* Replaces @list with the extents of a node of level 0. */
+void node_read_extents(const struct node *node, struct extent_list *list);

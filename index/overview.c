@@ -179,9 +179,9 @@ struct source_search {
 	uint32_t source;
 };
 
-static bool may_hold_source(const struct event_search *search, const struct summary *summary)
+static bool may_hold_source(const struct event_search *search, const struct visit *visit)
 {
-	return summary->sources >>
+	return visit->summary->sources >>
 		       CONTAINER_OF(search, const struct source_search, search)->source &
 	       1;
 }

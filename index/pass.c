@@ -35,7 +35,8 @@ static void extend(struct pass *pass, struct slice *slice, size_t count, struct 
 	tracker_run(&pass->tracker, slice, from, slice->events.count);
 }
 
-static bool should_grow(const struct pass *pass, const struct slice *slice, const struct node *node)
+static bool should_grow(const struct pass *pass, const struct slice *slice,
+			const struct node_draft *node)
 {
 	const size_t count = slice->events.count;
 
@@ -55,17 +56,15 @@ static bool should_grow(const struct pass *pass, const struct slice *slice, cons
 	return bytes < wanted;
 }
 
-bool pass_next(struct pass *pass, struct slice *slice, struct node *node)
+bool pass_next(struct pass *pass, struct slice *slice, struct node_draft *node)
 {
 	struct extent_list *list = node ? &node->extents : NULL;
 
 	slice_clear(slice);
 	if (!merger_peek(&pass->merger))
 		return false;
-	if (list) {
-		list->extents.count = 0;
-		list->resumes.length = 0;
-	}
+	if (list)
+		extent_list_clear(list);
 	do
 		extend(pass, slice, pass->base_events, list);
 	while (should_grow(pass, slice, node));

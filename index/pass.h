@@ -21,7 +21,7 @@ void pass_start(struct pass *pass, const struct trace_set *set, uint32_t threads
 bool pass_start_at(struct pass *pass, const struct trace_set *set, int64_t time, uint32_t threads);
 
 /* Fills @slice and, unless it is NULL, its @node. Returns false at the end. */
-bool pass_next(struct pass *pass, struct slice *slice, struct node *node);
+bool pass_next(struct pass *pass, struct slice *slice, struct node_draft *node);
 
 void pass_free(struct pass *pass);
 

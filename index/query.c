@@ -181,7 +181,7 @@ static enum walk_step search_node(void *context, const struct visit *visit)
 {
 	struct searching *searching = context;
 
-	if (!searching->search->possible(searching->search, visit->summary))
+	if (!searching->search->possible(searching->search, visit))
 		return WALK_OVER;
 	if (!visit->is_slice)
 		return WALK_INTO;
@@ -210,13 +210,13 @@ struct number_search {
 	uint64_t least, greatest;
 };
 
-static bool may_hold_number(const struct event_search *search, const struct summary *summary)
+static bool may_hold_number(const struct event_search *search, const struct visit *visit)
 {
 	const struct number_search *wanted =
 		CONTAINER_OF(search, const struct number_search, search);
 
-	return summary->least_number <= wanted->greatest &&
-	       summary->greatest_number >= wanted->least;
+	return visit->summary->least_number <= wanted->greatest &&
+	       visit->summary->greatest_number >= wanted->least;
 }
 
 static bool has_number(const struct event_search *search, const struct event *event)
@@ -245,9 +245,9 @@ uint64_t find_number(struct cursor *cursor, uint64_t number)
 	return find_event(cursor, &wanted.search, 0, ORDINAL_NONE, false);
 }
 
-static bool may_hold_task(const struct event_search *search, const struct summary *summary)
+static bool may_hold_task(const struct event_search *search, const struct visit *visit)
 {
-	const struct task_summary *task = summary_task(summary, search->task);
+	const struct task_summary *task = visit_task(visit, search->task);
 
 	return task && task->events && task->least <= search->depth;
 }
@@ -272,7 +272,7 @@ struct stack_search {
 static enum walk_step apply_to_stack(void *context, const struct visit *visit)
 {
 	const struct stack_search *search = context;
-	const struct task_summary *task = summary_task(visit->summary, search->task);
+	const struct task_summary *task = visit_task(visit, search->task);
 
 	if (task)
 		stack_apply(search->stack, visit->summary, task);
@@ -324,7 +324,7 @@ struct end_search {
 static enum walk_step look_for_end(void *context, const struct visit *visit)
 {
 	const struct end_search *search = context;
-	const struct task_summary *task = summary_task(visit->summary, search->task);
+	const struct task_summary *task = visit_task(visit, search->task);
 
 	if (!task || task->least > search->depth || task->before <= search->depth)
 		return WALK_OVER;
@@ -400,10 +400,12 @@ static size_t find_opening(const struct cursor *cursor, uint32_t task, uint32_t 
 	}
 
 	const struct node *node = index_node(cursor->index, 0, cursor->slice_number);
-	const struct task_summary *summary = summary_task(&node->summary, task);
+	struct summary room = { 0 };
+	const struct task_summary *summary = node_read_task(node, task, &room);
 
 	if (!summary || summary->before > depth)
 		opening = SIZE_MAX;
+	summary_free(&room);
 	index_release_node(cursor->index, node);
 	return opening;
 }

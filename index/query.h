@@ -51,7 +51,7 @@ uint64_t find_frame_end(struct cursor *cursor, uint64_t frame);
 
 /* What find_event() looks for. `possible` lets it skip whole nodes. */
 struct event_search {
-	bool (*possible)(const struct event_search *search, const struct summary *summary);
+	bool (*possible)(const struct event_search *search, const struct visit *visit);
 	bool (*matches)(const struct event_search *search, const struct event *event);
 	uint32_t task, depth; /* for those two to use */
 };

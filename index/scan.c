@@ -159,8 +159,7 @@ static enum walk_step claim_slice(void *context, const struct visit *visit)
 		return WALK_STOP;
 	}
 	if (summary->first + summary->events <= scan->selection.from ||
-	    (worker->matcher && !scan->every_slice &&
-	     !matcher_may_select(worker->matcher, summary)))
+	    (worker->matcher && !scan->every_slice && !matcher_may_select(worker->matcher, visit)))
 		return WALK_OVER;
 	if (!visit->is_slice)
 		return WALK_INTO;

@@ -23,6 +23,12 @@ size_t slice_bytes(const struct slice *slice)
 	       slice->changes.capacity * sizeof(struct state_change) + slice->blocks.bytes;
 }
 
+void extent_list_clear(struct extent_list *list)
+{
+	list->extents.count = 0;
+	list->resumes.length = 0;
+}
+
 void extent_list_free(struct extent_list *list)
 {
 	free(list->extents.items);

@@ -49,4 +49,5 @@ struct extent_list {
 void slice_clear(struct slice *slice);
 void slice_free(struct slice *slice);
 size_t slice_bytes(const struct slice *slice);
+void extent_list_clear(struct extent_list *list);
 void extent_list_free(struct extent_list *list);

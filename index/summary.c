@@ -28,14 +28,6 @@ void summary_free(struct summary *summary)
 	*summary = (struct summary){ 0 };
 }
 
-size_t summary_bytes(const struct summary *summary)
-{
-	return sizeof(*summary) + summary->tasks.capacity * sizeof(struct task_summary) +
-	       summary->cpus.capacity * sizeof(struct cpu_summary) +
-	       summary->closed.capacity * sizeof(struct call_end) +
-	       summary->opened.capacity * sizeof(struct frame);
-}
-
 const struct task_summary *summary_task(const struct summary *summary, uint32_t task)
 {
 	size_t low = 0, high = summary->tasks.count;

@@ -104,7 +104,6 @@ bool name_filters_meet(const struct name_filter *a, const struct name_filter *b)
 /* Makes @summary that of no events, keeping its memory. Zero is such a summary too. */
 void summary_clear(struct summary *summary);
 void summary_free(struct summary *summary);
-size_t summary_bytes(const struct summary *summary);
 
 /* NULL if nothing happened to @task. */
 const struct task_summary *summary_task(const struct summary *summary, uint32_t task);

@@ -76,6 +76,7 @@ static enum walk_step survey_node(void *context, const struct visit *visit)
 			survey_slice(surveying, visit->slice);
 		return WALK_INTO;
 	}
+	visit_whole(visit);
 	for (size_t i = 0; i < summary->tasks.count; i++) {
 		const struct task_summary *own = &summary->tasks.items[i];
 		struct task_survey *task = entry_of(surveying->survey, own->task);

@@ -56,6 +56,7 @@ static enum walk_step count_node(void *context, const struct visit *visit)
 	const struct summary *summary = visit->summary;
 
 	if (summary->first >= counting->from && summary->first + summary->events <= counting->to) {
+		visit_whole(visit);
 		for (const struct task_summary *task = summary->tasks.items;
 		     task < summary->tasks.items + summary->tasks.count; task++)
 			add(counting, (struct task_tally){ task->task, task->events, task->draws,

@@ -244,12 +244,12 @@ static void paint_slice(struct painting *painting, uint64_t number)
 
 /* A summary keeps no inner calls, so their cover is taken to thin out evenly with depth. */
 static void estimate_calls(const struct painting *painting, const struct strand *strand,
-			   const struct summary *summary, const struct task_summary *task)
+			   const struct node *node, const struct task_summary *task)
 {
 	const uint32_t top = task->greatest + !painting->has_clock;
 	const double active = MAX(width_of(painting, task->last_time - task->first_time), 1e-4);
 	const double share = MIN(
-		(double)task->events * (double)summary->tasks.count / (double)summary->events, 1);
+		(double)task->events * (double)node->tasks.count / (double)node->summary.events, 1);
 
 	for (uint32_t depth = MAX(task->least, strand->calls->depth);
 	     depth < top && depth < strand->calls->depth + strand->calls->rows; depth++)
@@ -272,9 +272,10 @@ static void estimate_holders(const struct painting *painting, struct strand *str
 }
 
 static void summarize_task(const struct painting *painting, struct strand *strand,
-			   const struct summary *summary, bool draw)
+			   const struct visit *visit, bool draw)
 {
-	const struct task_summary *task = summary_task(summary, strand->id);
+	const struct summary *summary = visit->summary;
+	const struct task_summary *task = visit_task(visit, strand->id);
 
 	if (!task)
 		return;
@@ -286,7 +287,7 @@ static void summarize_task(const struct painting *painting, struct strand *stran
 			paint_call(
 				painting, strand, depth,
 				&summary->closed.items[task->closed_at + task->before - 1 - depth]);
-		estimate_calls(painting, strand, summary, task);
+		estimate_calls(painting, strand, visit->node, task);
 	}
 	if (strand->calls)
 		stack_apply(&strand->stack, summary, task);
@@ -314,7 +315,7 @@ static void apply_summary(struct painting *painting, const struct visit *visit, 
 		end_frames(painting, summary->start_time, summary->frames);
 	for (size_t i = 0; i < painting->strands.count; i++) {
 		if (!painting->strands.items[i].cpu)
-			summarize_task(painting, &painting->strands.items[i], summary, draw);
+			summarize_task(painting, &painting->strands.items[i], visit, draw);
 	}
 	for (size_t i = 0; i < summary->cpus.count; i++) {
 		const struct cpu_summary *cpu = &summary->cpus.items[i];
@@ -334,12 +335,12 @@ static enum walk_step follow_node(void *painting, const struct visit *visit)
 	return WALK_OVER;
 }
 
-static bool hides_a_wide_call(const struct painting *painting, const struct summary *summary)
+static bool hides_a_wide_call(const struct painting *painting, const struct visit *visit)
 {
 	for (size_t i = 0; i < painting->strands.count; i++) {
 		const struct strand *strand = &painting->strands.items[i];
 		const struct task_summary *task =
-			strand->calls ? summary_task(summary, strand->id) : NULL;
+			strand->calls ? visit_task(visit, strand->id) : NULL;
 
 		if (task && width_of(painting, task->longest_call + !painting->has_clock) >= 1)
 			return true;
@@ -355,11 +356,11 @@ static enum walk_step paint_node(void *context, const struct visit *visit)
 	const bool wide =
 		visit->is_slice
 			? columns * painting->timeline->events_per_column >= (double)summary->events
-			: columns > SUMMARY_COLUMNS * MAX((double)summary->tasks.count /
+			: columns > SUMMARY_COLUMNS * MAX((double)visit->node->tasks.count /
 								  TASKS_PER_SUMMARY_COLUMNS,
 							  1);
 
-	if (!painting->decode_all && !wide && !hides_a_wide_call(painting, summary))
+	if (!painting->decode_all && !wide && !hides_a_wide_call(painting, visit))
 		apply_summary(painting, visit, true);
 	else if (visit->is_slice)
 		paint_slice(painting, visit->slice);

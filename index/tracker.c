@@ -453,7 +453,7 @@ static int compare_tasks(const void *a, const void *b)
 	const uint32_t left = ((const struct task_summary *)a)->task;
 	const uint32_t right = ((const struct task_summary *)b)->task;
 
-	return (left > right) - (left < right);
+	return COMPARE(left, right);
 }
 
 static int compare_cpus(const void *a, const void *b)

@@ -17,3 +17,5 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CLAMP(value, low, high) MAX(low, MIN(value, high))
+/* -1, 0 or 1, as a sort's comparison wants. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -119,15 +119,18 @@ static inline uint64_t reader_u64(struct reader *reader)
 /* LEB128, of at most ten bytes. */
 static inline uint64_t reader_varint(struct reader *reader)
 {
+	const uint8_t *bytes = reader->data + reader->position;
+	const size_t most = MIN(reader_left(reader), 10);
 	uint64_t value = 0;
 
-	for (uint32_t shift = 0; shift < 70; shift += 7) {
-		const uint8_t byte = reader_u8(reader);
-
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return reader->failed ? 0 : value;
+	for (size_t at = 0; at < most; at++) {
+		value |= (uint64_t)(bytes[at] & 0x7f) << 7 * at;
+		if (bytes[at] < 0x80) {
+			reader->position += at + 1;
+			return value;
+		}
 	}
+	reader->position += most;
 	reader->failed = true;
 	return 0;
 }

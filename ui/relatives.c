@@ -92,10 +92,10 @@ static const struct task_totals *totals_of(const struct browser *browser, uint32
 	return NULL;
 }
 
-static bool has_draws(const struct event_search *search, const struct summary *summary)
+static bool has_draws(const struct event_search *search, const struct visit *visit)
 {
 	(void)search;
-	return summary->draws;
+	return visit->summary->draws;
 }
 
 static bool is_draw(const struct event_search *search, const struct event *event)

@@ -40,7 +40,7 @@ static int compare_symbols(const void *first, const void *second)
 
 	if (a->address != b->address)
 		return a->address < b->address ? -1 : 1;
-	return (a->name.data > b->name.data) - (a->name.data < b->name.data);
+	return COMPARE(a->name.data, b->name.data);
 }
 
 /* The kernel's own symbols come first and in order, so only the modules' need sorting. */

@@ -8,7 +8,7 @@ static int compare_samples(const void *first, const void *second)
 {
 	const struct clock_sample *a = first, *b = second;
 
-	return (a->time > b->time) - (a->time < b->time);
+	return COMPARE(a->time, b->time);
 }
 
 static struct clock_samples read_samples(struct reader *option)

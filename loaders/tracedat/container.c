@@ -66,7 +66,7 @@ void container_add_stream(struct tracedat *file, uint64_t cpu, uint64_t offset, 
 
 static int compare_numbers(uint64_t a, uint64_t b)
 {
-	return (a > b) - (a < b);
+	return COMPARE(a, b);
 }
 
 static int compare_owners(const void *first, const void *second)

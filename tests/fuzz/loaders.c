@@ -171,17 +171,20 @@ static void check_stream(struct trace *trace, uint32_t stream, size_t noise)
 }
 
 /* Whatever the first pass makes, the index must accept when it reads it back. */
-static void check_node(const struct trace_set *set, const struct node *node)
+static void check_node(const struct trace_set *set, const struct node_draft *draft)
 {
 	struct text bytes = { 0 };
-	struct node again = { 0 };
+	struct node_draft again = { 0 };
+	struct node node;
 
-	node_encode(node, 0, &bytes);
-
-	struct reader in = reader_of(bytes.data, bytes.length, false);
-
-	REQUIRE(node_decode(&again, 0, set, &in));
-	node_free(&again);
+	node_encode(draft, 0, &bytes);
+	REQUIRE(node_open(&node, 0, set, block_of(bytes.data, bytes.length)));
+	node_read_tasks(&node, &again.summary);
+	node_read_extents(&node, &again.extents);
+	REQUIRE(again.summary.tasks.count == draft->summary.tasks.count);
+	REQUIRE(again.extents.extents.count == draft->extents.extents.count);
+	node_draft_free(&again);
+	node_free(&node);
 	text_free(&bytes);
 }
 
@@ -189,7 +192,7 @@ void check_merged_order(const struct trace_set *set)
 {
 	struct trace *trace = set->members[0].trace;
 	struct slice slice = { 0 };
-	struct node node = { 0 };
+	struct node_draft node = { 0 };
 	struct text out = { 0 };
 	struct pass pass;
 
@@ -210,7 +213,7 @@ void check_merged_order(const struct trace_set *set)
 	require_harmless(&out);
 	pass_free(&pass);
 	slice_free(&slice);
-	node_free(&node);
+	node_draft_free(&node);
 	text_free(&out);
 }
 

@@ -41,18 +41,27 @@ void fuzz_position(const uint8_t *data, size_t size)
 	free(text);
 }
 
+struct checking {
+	struct index *index;
+	struct matcher *matcher;
+};
+
 /* A slice that its summary rules out must have no match. */
-static void check_slice(struct index *index, struct matcher *matcher, uint64_t number)
+static enum walk_step check_slice(void *context, const struct visit *visit)
 {
-	const struct node *node = index_node(index, 0, number);
-	const struct slice *slice = index_slice(index, number);
+	const struct checking *checking = context;
+
+	if (!visit->is_slice)
+		return WALK_INTO;
+
+	const struct slice *slice = index_slice(checking->index, visit->slice);
 	uint8_t *selected = xmalloc(slice->events.count);
 
-	REQUIRE(!matcher_select(matcher, slice, 0, slice->events.count, selected) ||
-		matcher_may_select(matcher, &node->summary));
+	REQUIRE(!matcher_select(checking->matcher, slice, 0, slice->events.count, selected) ||
+		matcher_may_select(checking->matcher, visit));
 	free(selected);
-	index_release_slice(index, slice);
-	index_release_node(index, node);
+	index_release_slice(checking->index, slice);
+	return WALK_OVER;
 }
 
 static void check_expression(size_t sample, const char *text)
@@ -67,8 +76,8 @@ static void check_expression(size_t sample, const char *text)
 
 	struct matcher *matcher = matcher_new(&filter, index_set(index), index);
 
-	for (uint64_t number = 0; number < MIN(slices, 6); number++)
-		check_slice(index, matcher, number);
+	index_walk(index, 0, MIN(slices, 6), false, check_slice,
+		   &(struct checking){ index, matcher });
 	matcher_free(matcher);
 	take_error(filter_failure(&filter));
 	if (!vocabularies[sample].fields.count)
