@@ -1,4 +1,5 @@
 """Real uftrace recordings, and the values that uftrace itself gets wrong in them."""
+import re
 import unittest
 
 from support import EXAMPLES
@@ -166,6 +167,18 @@ class Events(UftraceTest):
                                                "          do_sys_openat2();"])
         self.assertIn("        /* sched:sched_waking (comm=rcu_preempt pid=15 prio=120 target_cpu=000) */", rows)
         self.assertIn("            /* sched:sched_waking (comm=copyfile pid=136 prio=120 target_cpu=001) */", rows)
+
+    def test_a_kernel_function_with_several_names(self):
+        trace = self.unpack("uftrace/kernel-calls")
+        symbols = (trace / "kallsyms").read_text()
+        (line,) = re.findall(r"(?m)^.* do_sys_openat2\n", symbols)
+        for aliases, wanted in (("t __do_sys_f,T __ia32_sys_f,T __x64_sys_f", "__x64_sys_f"), ("T SyS_f,T sys_f", "sys_f"),
+                                ("T __ia32_sys_f,T __x64_sys_g", "__ia32_sys_f"), ("t a,T bb,T c", "bb"),
+                                ("t a,T bb,t c", "c"), ("T a,W bb", "a")):
+            lines = "".join(f"{line.split()[0]} {alias}\n" for alias in aliases.split(","))
+            (trace / "kallsyms").write_text(symbols.replace(line, lines))
+            rows = self.rows(trace)
+            self.assertEqual(rows[rows.index("        __x64_sys_openat() {") + 1].strip(), f"{wanted}();")
 
 
 if __name__ == "__main__":

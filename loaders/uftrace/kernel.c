@@ -9,6 +9,7 @@
 #include "lib/i18n.h"
 #include "loaders/ftrace/render.h"
 #include "loaders/ftrace/ring.h"
+#include "loaders/uftrace/aliases.h"
 
 #define LARGEST_PAGE (1 << 20)
 
@@ -54,6 +55,8 @@ static struct block *load_table(struct kernel *kernel, enum kernel_table table)
 
 	if (error)
 		catalog_damage_error(recording->trace.catalog, error);
+	else
+		uftrace_drop_aliases(text);
 	return text;
 }
 
