@@ -50,7 +50,10 @@ class BookmarkTest(PaneTest):
 
     def test_version_1(self):
         path = self.bookmark_file()
-        for content in BOOKMARKS_VERSION_1, b"\xef\xbb\xbf" + BOOKMARKS_VERSION_1.replace(b"\n", b"\r\n"):
+        header, first, second = BOOKMARKS_VERSION_1.splitlines(keepends=True)
+        for content in [BOOKMARKS_VERSION_1, b"\xef\xbb\xbf" + BOOKMARKS_VERSION_1.replace(b"\n", b"\r\n"),
+                        BOOKMARKS_VERSION_1.replace(b"\n", b"  \n \t\n"), BOOKMARKS_VERSION_1.expandtabs(),
+                        header + second + first]:
             path.write_bytes(content)
             terminal = self.browse(CALLS)
             terminal.press("'")
@@ -58,9 +61,18 @@ class BookmarkTest(PaneTest):
             terminal.press("j", "Enter")
             terminal.wait_for_cursor(2000)
 
+    def test_utf_16(self):
+        path = self.bookmark_file()
+        path.write_text(BOOKMARKS_VERSION_1.decode() + "2001\t2145760539413\t\U0001f41b\n", encoding="utf-16")
+        terminal = self.browse(CALLS)
+        terminal.press("m")
+        self.quit(terminal)
+        self.assertTrue(path.read_text().endswith("café\n2001\t2145760539413\t\U0001f41b\n"))
+
     def test_a_file_that_is_not_understood_is_left_alone(self):
         path = self.bookmark_file()
-        for content in b"tracenav bookmarks 2\nnew things\n", BOOKMARKS_VERSION_1 + b"junk\n":
+        for content in [b"tracenav bookmarks 2\nnew things\n", b"tracenav bookmarks 10\n",
+                        *(BOOKMARKS_VERSION_1 + line for line in (b"junk", b"-1\t5\tx", b"1\t5.5\tx", b"1\t" + b"9" * 20))]:
             path.write_bytes(content)
             terminal = self.browse(CALLS, size=(200, 24))
             terminal.press("j", "m")
@@ -80,6 +92,23 @@ class ConfigurationTest(PaneTest):
         self.assertEqual(terminal.variable("mouse_any_flag"), "0")
         terminal.press("F5")
         terminal.wait_for("Report]")
+
+    def test_colours_by_red_green_and_blue_are_no_comments(self):
+        self.configure("#decade\ncolor bar #FF00fe #005f00 bold #facade\ncolor time #808081 #grey\nset loops on #efface\n")
+        colours = self.browse(CALLS).text(colours=True)
+        self.assertRegex(colours, r"38;5;201m.*48;5;22m")
+        self.assertIn("38;5;244m@0.0", colours)
+
+    def test_control_keys_that_also_stand_for_enter_and_backspace(self):
+        terminal = self.browse(KERNEL)
+        terminal.type("t#100\b\n")
+        terminal.wait_for_cursor(10)
+        terminal.type("\b\n")
+        terminal.wait_for(" #0 ", "fold or unfold")
+        self.configure("bind C-j down\nbind C-h up\n")
+        terminal = self.browse(KERNEL)
+        terminal.type("t#100\b\n\n\n\n\b")
+        terminal.wait_for_cursor(12)
 
     def test_a_mistake_gives_file_and_line(self):
         for line in "bind j nothing", "bind Meta-Q down", "bind j", "color bar pink", "color none red", "set mouse 3", "\033c":

@@ -311,8 +311,8 @@ void browser_input(struct browser *browser, const struct terminal_input *input)
 		return;
 	else if (input->kind != INPUT_KEY)
 		use_mouse(browser, input);
-	else if (key_action(input->key))
-		act(browser, key_action(input->key));
+	else if (input_action(input))
+		act(browser, input_action(input));
 	else
 		browser_say(browser, _("that key does nothing here; %s lists the keys"),
 			    action_key(ACTION_HELP));

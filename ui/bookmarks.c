@@ -6,10 +6,12 @@
  */
 #include "ui/bookmarks.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <xxhash.h>
 
 #include "lib/i18n.h"
+#include "lib/quantity.h"
 #include "lib/sanitize.h"
 #include "ui/user_file.h"
 
@@ -31,17 +33,41 @@ static void add_mark(struct bookmarks *bookmarks, uint64_t number, int64_t time,
 	*ARRAY_ADD(&bookmarks->marks) = (struct bookmark){ number, time, text_take(&clean) };
 }
 
+static int compare_marks(const void *a, const void *b)
+{
+	const struct bookmark *left = a, *right = b;
+
+	if (left->time != right->time)
+		return left->time < right->time ? -1 : 1;
+	return (left->number > right->number) - (left->number < right->number);
+}
+
+static void sort_marks(struct bookmarks *bookmarks)
+{
+	sort_items(bookmarks->marks.items, bookmarks->marks.count, sizeof(struct bookmark), compare_marks);
+}
+
+/* An editor may have turned the tabs into spaces. */
 static bool parse_mark(struct bookmarks *bookmarks, const char *line)
 {
 	char *after_number, *after_time;
+
+	errno = 0;
+
 	const uint64_t number = strtoull(line, &after_number, 10);
 	const int64_t time = strtoll(after_number, &after_time, 10);
+	const char *label = *after_time == '\t' ? after_time + 1 : skip_spaces(after_time);
 
-	if (after_number == line || after_time == after_number ||
-	    (*after_time && *after_time != '\t'))
+	if (errno || *line == '-' || after_number == line || after_time == after_number ||
+	    (*after_time && label == after_time))
 		return false;
-	add_mark(bookmarks, number, time, after_time + (*after_time == '\t'));
+	add_mark(bookmarks, number, time, label);
 	return true;
+}
+
+static bool is_header(const char *line)
+{
+	return !strncmp(line, HEADER, strlen(HEADER)) && !*skip_spaces(line + strlen(HEADER));
 }
 
 static struct error *load(struct bookmarks *bookmarks)
@@ -49,17 +75,20 @@ static struct error *load(struct bookmarks *bookmarks)
 	struct lines file = { 0 };
 	struct error *error = lines_read(&file, bookmarks->path);
 
-	if (file.lines.count && strcmp(file.lines.items[0], HEADER) != 0)
+	if (file.lines.count && !is_header(skip_spaces(file.lines.items[0])))
 		error = error_new(
 			_("%s: not bookmarks that this version knows; the file is left as it is"),
 			bookmarks->path);
 	else if (file.lines.count)
 		clear_marks(bookmarks);
 	for (size_t i = 1; i < file.lines.count && !error; i++) {
-		if (*file.lines.items[i] && !parse_mark(bookmarks, file.lines.items[i]))
+		const char *line = skip_spaces(file.lines.items[i]);
+
+		if (*line && !parse_mark(bookmarks, line))
 			error = error_new(_("%s:%zu: not a bookmark; the file is left as it is"),
 					  bookmarks->path, i + 1);
 	}
+	sort_marks(bookmarks);
 	lines_free(&file);
 	return error;
 }
@@ -101,15 +130,6 @@ const struct bookmark *bookmarks_find(const struct bookmarks *bookmarks, uint64_
 	return NULL;
 }
 
-static int compare_marks(const void *a, const void *b)
-{
-	const struct bookmark *left = a, *right = b;
-
-	if (left->time != right->time)
-		return left->time < right->time ? -1 : 1;
-	return (left->number > right->number) - (left->number < right->number);
-}
-
 static struct error *save(const struct bookmarks *bookmarks)
 {
 	struct text file = { 0 };
@@ -141,7 +161,6 @@ struct error *bookmarks_change(struct bookmarks *bookmarks, uint64_t number, int
 	}
 	if (label)
 		add_mark(bookmarks, number, time, label);
-	sort_items(bookmarks->marks.items, bookmarks->marks.count, sizeof(struct bookmark),
-		   compare_marks);
+	sort_marks(bookmarks);
 	return error ? error : save(bookmarks);
 }

@@ -1,5 +1,5 @@
 /*
- * One command a line; a word that starts with '#' starts a comment.
+ * One command a line; a word that starts with '#' starts a comment, unless it is a colour.
  *
  *   bind KEY ACTION
  *   color STYLE [FOREGROUND [BACKGROUND]] [bold] [dim] [underline] [reverse]
@@ -16,12 +16,25 @@
 
 #define MOST_WORDS 10
 
+static bool is_colour_command(const char *word)
+{
+	return !strcasecmp(word, "color") || !strcasecmp(word, "colour");
+}
+
+static bool starts_comment(const char *at, char *const *words, uint32_t count)
+{
+	const bool is_rgb = *at == '#' && strspn(at + 1, "0123456789abcdefABCDEF") == 6 && (!at[7] || skip_spaces(at + 7) != at + 7);
+
+	/* The colours follow the command and the style. */
+	return *at == '#' && !(is_rgb && (count == 2 || count == 3) && is_colour_command(words[0]));
+}
+
 static uint32_t split_words(char *line, char *words[MOST_WORDS])
 {
 	uint32_t count = 0;
 
 	for (char *at = line + (skip_spaces(line) - line);
-	     *at && *at != '#' && count < MOST_WORDS;) {
+	     *at && !starts_comment(at, words, count) && count < MOST_WORDS;) {
 		words[count++] = at;
 		while (*at && skip_spaces(at) == at)
 			at++;
@@ -61,7 +74,7 @@ static const char *apply_line(struct config *config, char *line)
 		return NULL;
 	if (!strcasecmp(words[0], "bind"))
 		return count == 3 ? keys_bind(words[1], words[2]) : _("expected 'bind KEY ACTION'");
-	if (!strcasecmp(words[0], "color") || !strcasecmp(words[0], "colour"))
+	if (is_colour_command(words[0]))
 		return count >= 3 ? style_configure(words[1], words + 2, count - 2)
 				  : _("expected 'color STYLE FOREGROUND [BACKGROUND]'");
 	if (!strcasecmp(words[0], "set"))

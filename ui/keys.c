@@ -5,7 +5,6 @@
 
 #include "lib/i18n.h"
 #include "lib/sanitize.h"
-#include "ui/terminal.h"
 
 #define MOST_BINDINGS 512
 #define KEY_NAME_BYTES 16
@@ -206,13 +205,18 @@ const char *keys_bind(const char *key, const char *name)
 					 "name such as PgDn");
 }
 
-enum action key_action(uint32_t key)
+static enum action key_action(uint32_t key)
 {
 	for (size_t i = 0; i < binding_count; i++) {
 		if (bindings[i].key == key)
 			return bindings[i].action;
 	}
 	return ACTION_NONE;
+}
+
+enum action input_action(const struct terminal_input *input)
+{
+	return key_action(input->typed) ? key_action(input->typed) : key_action(input->key);
 }
 
 void action_keys(enum action action, struct text *out)

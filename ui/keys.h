@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/text.h"
+#include "ui/terminal.h"
 
 enum action {
 	ACTION_NONE,
@@ -106,7 +107,8 @@ void keys_reset(void);
  */
 const char *keys_bind(const char *key, const char *action);
 
-enum action key_action(uint32_t key);
+/* ACTION_NONE if @input is no key, or one that is not bound. */
+enum action input_action(const struct terminal_input *input);
 
 /* Appends the keys that are bound to @action, separated by spaces. */
 void action_keys(enum action action, struct text *out);

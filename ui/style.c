@@ -75,12 +75,35 @@ static const int16_t basic_hues[] = { COLOR_GREEN, COLOR_CYAN, COLOR_MAGENTA, CO
 static uint32_t attributes[STYLE_COUNT];
 static bool configured[STYLE_NAMED_COUNT], ascii_only;
 
+/* Of the palette's 6x6x6 cube and its 24 greys, which are the same on every terminal. */
+static int16_t nearest_colour(uint32_t rgb)
+{
+	int32_t least = INT32_MAX;
+	int16_t nearest = 0;
+
+	for (int16_t colour = 16; colour < 256; colour++) {
+		int32_t distance = 0;
+
+		for (int32_t shift = 0, cube = colour - 16; shift < 24; shift += 8, cube /= 6) {
+			const int32_t level = colour >= 232 ? 8 + 10 * (colour - 232) : cube % 6 ? 55 + 40 * (cube % 6) : 0;
+			const int32_t error = level - (int32_t)(rgb >> shift & 0xff);
+
+			distance += error * error;
+		}
+		if (distance < least) {
+			least = distance;
+			nearest = colour;
+		}
+	}
+	return nearest;
+}
+
 static bool parse_colour(const char *word, int16_t *colour)
 {
 	static const char *const names[] = { "default", "black",   "red",  "green", "yellow",
 					     "blue",	"magenta", "cyan", "white" };
 	char *end;
-	const long number = strtol(word, &end, 10);
+	const long number = *word == '#' ? nearest_colour((uint32_t)strtoul(word + 1, &end, 16)) : strtol(word, &end, 10);
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		if (!strcasecmp(word, names[i])) {

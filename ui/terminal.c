@@ -256,6 +256,7 @@ bool terminal_read(struct terminal_input *input)
 			return false;
 		if (input->key == ESCAPE_KEY && skip_unknown_sequence())
 			continue;
+		input->typed = input->key;
 		if (input->key == SPECIAL_KEY(KEY_RESIZE))
 			input->kind = INPUT_RESIZE;
 		else if (input->key == '\n' || input->key == SPECIAL_KEY(KEY_ENTER))

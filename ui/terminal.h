@@ -22,6 +22,7 @@ enum input_kind {
 struct terminal_input {
 	enum input_kind kind;
 	uint32_t key;
+	uint32_t typed; /* the same, but C-j and C-h are not taken for Enter and Backspace */
 	int32_t y, x;
 };
 

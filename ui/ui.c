@@ -74,8 +74,8 @@ static void take_input(struct ui *ui)
 	while (!ui->active->wants_quit && terminal_read(&input)) {
 		struct browser *browser = ui->active;
 
-		if (input.kind == INPUT_KEY && key_action(input.key) != ACTION_CANCEL &&
-		    key_action(input.key) != ACTION_QUIT)
+		if (input.kind == INPUT_KEY && input_action(&input) != ACTION_CANCEL &&
+		    input_action(&input) != ACTION_QUIT)
 			let_move_finish(ui);
 
 		const bool was_waiting = move_is_under_way(browser);
