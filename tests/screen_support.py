@@ -6,9 +6,11 @@ import re
 from pathlib import Path
 
 from terminal import ScreenTest, Terminal
+from uftrace_builder import Recording
 
 ROOMY = (150, 30)  # long rows fit, and there is one pane only
 BATCH = 40
+LONG_EVENTS = 400_002
 Row = tuple[int, str]
 
 
@@ -22,6 +24,17 @@ def span(nanoseconds: int) -> str:
     if nanoseconds < 10**6:
         return f"{nanoseconds // 1000}.{nanoseconds % 1000:03} us"
     return f"{nanoseconds // 10**6}.{nanoseconds // 1000 % 1000:03} ms"
+
+
+def long_recording() -> Recording:
+    """LONG_EVENTS events, a microsecond apart: main() around calls of tick(), the last of which is rare() instead."""
+    recording = Recording("main", "tick", "rare")
+    recording.enter("main")
+    for _ in range(LONG_EVENTS // 2 - 2):
+        recording.call("tick")
+    recording.call("rare")
+    recording.leave("main")
+    return recording
 
 
 def copy(terminal: Terminal, keys: str = "y") -> list[str]:

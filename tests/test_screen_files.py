@@ -1,10 +1,11 @@
 """What the browser keeps, reads and hands to others: bookmarks, configuration, copies, exports, the editor."""
+import os
 import re
 import shlex
 import shutil
 
 from scan_support import CALLS, KERNEL
-from screen_support import ROOMY, PaneTest, copy, words
+from screen_support import LONG_EVENTS, ROOMY, PaneTest, copy, long_recording, words
 from support import EXAMPLES
 from uftrace_builder import Recording
 
@@ -97,7 +98,7 @@ class ConfigurationTest(PaneTest):
         self.configure("#decade\ncolor bar #FF00fe #005f00 bold #facade\ncolor time #808081 #grey\nset loops on #efface\n")
         colours = self.browse(CALLS).text(colours=True)
         self.assertRegex(colours, r"38;5;201m.*48;5;22m")
-        self.assertIn("38;5;244m@0.0", colours)
+        self.assertRegex(colours, r"38;5;244m(\033\[49m)?@0\.0")
 
     def test_control_keys_that_also_stand_for_enter_and_backspace(self):
         terminal = self.browse(KERNEL)
@@ -160,6 +161,17 @@ class HandingOverTest(PaneTest):
             self.assertTrue((self.scratch / name).read_text() == self.output(
                 "export", "--format", kind, "--from", "#1000", "--to", "#2500", "--grep", "worker-2", CALLS))
 
+    def test_closing_and_reloading_do_not_drop_an_export(self):
+        os.mkfifo(self.scratch / "pipe")
+        terminal = self.browse(CALLS)
+        terminal.type("Xf\x15pipe\ry")
+        for number, key in enumerate("qRX", 1):
+            terminal.type(key)
+            terminal.wait_for("pipe is still being written")
+            self.go(terminal, number)
+        self.assertTrue((self.scratch / "pipe").read_text() == self.output("export", "--format", "folded", CALLS))
+        terminal.wait_for("wrote pipe")
+
 
 class ChangingTraceTest(PaneTest):
     def test_reloading_a_grown_trace_keeps_cursor_and_filter(self):
@@ -195,3 +207,31 @@ class ChangingTraceTest(PaneTest):
         terminal.press("q")
         terminal.wait_for("main()", without="1 problem")
         self.quit(terminal)
+
+    def test_a_trace_that_ends_in_mid_record_is_whole_after_a_reload(self):
+        recording = Recording("main", "work")
+        recording.enter("main")
+        for _ in range(3):
+            recording.call("work")
+        recording.leave("main")
+        recording.files["100.dat"] = bytes(recording.records[100][:4 * 16 + 5])
+        trace = recording.write(self.scratch / "growing")
+        terminal = self.browse("--at", "#3", trace, size=ROOMY)
+        terminal.wait_for("1 problem", "main()  (no return seen)")
+        (trace / "100.dat").write_bytes(recording.records[100])
+        terminal.press("R")
+        terminal.wait_for(" #3 ", words("7.000 us", "main()"), without="problem")
+
+    def test_a_trace_that_shrinks_or_vanishes_under_the_browser(self):
+        for name, harm in ("cut", lambda trace: os.truncate(trace / "100.dat", 1000)), ("gone", shutil.rmtree):
+            trace = long_recording().write(self.scratch / name)
+            self.output("index", trace)
+            terminal = self.browse(trace, size=ROOMY)
+            terminal.press("1")
+            harm(trace)
+            self.go(terminal, LONG_EVENTS // 2)
+            terminal.wait_for("problem" if name == "cut" else "@0.200001000")
+            for key in "2345":
+                terminal.press(key)
+                terminal.wait_for(f"[{key} ", without=re.compile(r"filtering \d"))
+            self.quit(terminal)

@@ -238,7 +238,7 @@ static void act_anywhere(struct browser *browser, enum action action)
 	else if (action == ACTION_CLOSE && browser->overlays.count)
 		browser_pop(browser);
 	else if (action == ACTION_CLOSE || action == ACTION_QUIT)
-		browser->wants_quit = true;
+		browser->wants_quit = action == ACTION_QUIT || !transfer_is_in_the_way(browser);
 	else if (action == ACTION_FIRST && jump_to(browser, 0))
 		land_on_shown_event(browser, 0, false);
 	else if (action == ACTION_OPEN && browser_event(browser))
@@ -248,7 +248,7 @@ static void act_anywhere(struct browser *browser, enum action action)
 	else if (action == ACTION_CALLERS || action == ACTION_THIS_VALUE)
 		act_on_name(browser, action);
 	else if (action == ACTION_RELOAD)
-		browser->wants_reload = true;
+		browser->wants_reload = !transfer_is_in_the_way(browser);
 	else if (action == ACTION_REDRAW)
 		clearok(curscr, TRUE);
 	else if (action == ACTION_SAVE_BLOB)

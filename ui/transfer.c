@@ -153,12 +153,20 @@ static struct error *accept_format(struct browser *browser, const char *line)
 	return NULL;
 }
 
+bool transfer_is_in_the_way(struct browser *browser)
+{
+	const bool running = browser->transfer && job_is_out(&browser->transfer->job);
+
+	if (running)
+		browser_say(browser, _("%s is still being written; %s cancels it"),
+			    browser->transfer->path, action_key(ACTION_CANCEL));
+	return running;
+}
+
 static bool prepare(struct browser *browser, void (*run)(struct job *job))
 {
-	if (browser->transfer && job_is_out(&browser->transfer->job)) {
-		browser_say(browser, _("%s is still being written"), browser->transfer->path);
+	if (transfer_is_in_the_way(browser))
 		return false;
-	}
 	transfer_free(browser);
 	browser->transfer = xcalloc(1, sizeof(*browser->transfer));
 	browser->transfer->run = run;
