@@ -158,6 +158,27 @@ class TerminalTest(PaneTest):
                 self.assertIn("EVIL", self.tour(terminal))
                 self.assertNotRegex(terminal.output().decode(), "\033]2;EVIL|\033\\[5i|[\x05\x80-\x9f\u202e\u2066]|E\016F")
 
+    def test_a_scroll_by_one_line_sends_a_few_rows_and_not_the_screen(self):
+        recording = Recording(*(f"function_{n * 7919 % 1000}" for n in range(40)))
+        names = [*recording.offsets]
+        for name in names[:8]:
+            recording.enter(name)
+        for turn in range(200):
+            recording.call(names[8 + turn * 5 % 32])
+        trace = recording.write(self.scratch / "trace")
+        for pane, events_per_row, most in ("1", 1, 450), ("2", 2, 800):
+            terminal = self.browse("--at", "#100", trace, TERM="xterm-256color")
+            terminal.press(pane)
+            number = 100
+            for key in "jk":
+                for step in range(50):
+                    if step == 25:  # by now the cursor is at the edge
+                        before = len(terminal.output())
+                    number += events_per_row if key == "j" else -events_per_row
+                    terminal.press(key)
+                    terminal.wait_for_cursor(number)
+                self.assertIn((len(terminal.output()) - before) // 25, range(100, most), (pane, key))
+
     def test_an_idle_browser_never_wakes(self):
         def stays_asleep():
             before = terminal.activity()

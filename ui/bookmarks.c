@@ -44,7 +44,8 @@ static int compare_marks(const void *a, const void *b)
 
 static void sort_marks(struct bookmarks *bookmarks)
 {
-	sort_items(bookmarks->marks.items, bookmarks->marks.count, sizeof(struct bookmark), compare_marks);
+	sort_items(bookmarks->marks.items, bookmarks->marks.count, sizeof(struct bookmark),
+		   compare_marks);
 }
 
 /* An editor may have turned the tabs into spaces. */

@@ -23,7 +23,8 @@ static bool is_colour_command(const char *word)
 
 static bool starts_comment(const char *at, char *const *words, uint32_t count)
 {
-	const bool is_rgb = *at == '#' && strspn(at + 1, "0123456789abcdefABCDEF") == 6 && (!at[7] || skip_spaces(at + 7) != at + 7);
+	const bool is_rgb = *at == '#' && strspn(at + 1, "0123456789abcdefABCDEF") == 6 &&
+			    (!at[7] || skip_spaces(at + 7) != at + 7);
 
 	/* The colours follow the command and the style. */
 	return *at == '#' && !(is_rgb && (count == 2 || count == 3) && is_colour_command(words[0]));

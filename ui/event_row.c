@@ -115,7 +115,10 @@ static void draw_gutter(const struct browser *browser, struct pen *pen, const st
 					   event_number(browser->set, event, ordinal), event->time);
 
 	if (!pen->capture)
-		pen_string(pen, in_range ? STYLE_RANGE : STYLE_CURSOR,
+		pen_string(pen,
+			   in_range ? STYLE_RANGE
+			   : marked ? STYLE_CURSOR
+				    : STYLE_PLAIN,
 			   marked     ? glyph(GLYPH_BOOKMARK)
 			   : in_range ? glyph(GLYPH_DIVIDER)
 				      : " ");

@@ -175,3 +175,12 @@ void draw_name(struct browser *browser, struct pen *pen, uint32_t name)
 
 	draw_marked(browser, pen, style_of_name(STYLE_NAME, text), text, strlen(text));
 }
+
+/* The gaps have the guides' style, since each change of style costs some twenty bytes. */
+void draw_guides(struct pen *pen, int32_t levels)
+{
+	for (int32_t level = 0; level < levels; level++) {
+		pen_string(pen, STYLE_FAINT, glyph(GLYPH_GUIDE));
+		pen_string(pen, STYLE_FAINT, " ");
+	}
+}

@@ -41,3 +41,6 @@ void draw_marked(struct browser *browser, struct pen *pen, enum style style, con
 
 /* Draws a name in its colour, marked likewise. */
 void draw_name(struct browser *browser, struct pen *pen, uint32_t name);
+
+/* Indents a row of a tree. */
+void draw_guides(struct pen *pen, int32_t levels);

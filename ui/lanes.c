@@ -13,6 +13,7 @@ static uint64_t ordinal_at(struct browser *browser, int64_t time)
 
 void lane_plan_survey(struct lane_plan *plan, struct browser *browser, int64_t start, int64_t span)
 {
+	plan->scrolled.rows = 0;
 	plan->first = ordinal_at(browser, start);
 	survey_take(&plan->view, browser->index, plan->first, ordinal_at(browser, start + span));
 }
@@ -62,17 +63,26 @@ static uint32_t rows_if_capped(const struct lane_plan *plan, uint32_t cap)
 	return rows;
 }
 
-/* Levels that stay open through the whole view say least, so they are the first to go. */
-static void cap_lane(const struct lane_plan *plan, struct lane *lane, uint32_t cap, bool has_focus,
+/*
+ * Levels that stay open through the whole view say least, so they are the first to go. The lane
+ * with the focus scrolls only when that leaves it, so that it is not drawn anew at each key.
+ */
+static void cap_lane(struct lane_plan *plan, struct lane *lane, uint32_t cap, bool has_focus,
 		     uint32_t depth)
 {
 	const uint32_t least = survey_task(&plan->view, lane->id).least, hidden = lane->rows - cap;
 
 	lane->depth = MIN(least ? least - 1 : 0, hidden);
-	if (has_focus)
-		lane->depth =
-			MIN(CLAMP(lane->depth, depth + 2 - MIN(depth + 2, cap), depth), hidden);
 	lane->rows = cap;
+	if (!has_focus)
+		return;
+	if (plan->scrolled.task == lane->id && plan->scrolled.rows == cap &&
+	    depth - plan->scrolled.depth < cap)
+		lane->depth = plan->scrolled.depth;
+	else
+		lane->depth = CLAMP(lane->depth, depth + 2 - MIN(depth + 2, cap), depth);
+	lane->depth = MIN(lane->depth, hidden);
+	plan->scrolled = (struct scrolled_lane){ lane->id, lane->depth, cap };
 }
 
 void lane_plan_arrange(struct lane_plan *plan, const struct browser *browser, int32_t height,

@@ -4,10 +4,15 @@
 #include "index/survey.h"
 #include "ui/browser.h"
 
+struct scrolled_lane {
+	uint32_t task, depth, rows;
+};
+
 /* Zero is an empty one. */
 struct lane_plan {
-	ARRAY(struct lane) lanes; /* without cells */
-	uint32_t rows;		  /* of all the lanes */
+	ARRAY(struct lane) lanes;      /* without cells */
+	uint32_t rows;		       /* of all the lanes */
+	struct scrolled_lane scrolled; /* the depths that the focus's lane last showed */
 
 	/* What is going on in the view, which the lanes follow from. */
 	struct survey view;

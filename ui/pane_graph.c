@@ -138,8 +138,7 @@ static void draw_row(struct list *list, size_t row, struct pen *pen)
 		  node->calls < 10000000 ? format_count(node->calls)
 					 : format_short_count(node->calls),
 		  COUNT_COLUMNS);
-	for (uint32_t level = base; level < MIN(node->depth, base + levels); level++)
-		pen_printf(pen, STYLE_FAINT, "%s ", glyph(GLYPH_GUIDE));
+	draw_guides(pen, (int32_t)MIN(node->depth, base + levels) - (int32_t)base);
 	pen_printf(pen, STYLE_STRONG, "%s ",
 		   glyph(!node->first_child && !node->truncated ? GLYPH_LEAF
 			 : folded				? GLYPH_FOLDED

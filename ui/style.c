@@ -85,7 +85,9 @@ static int16_t nearest_colour(uint32_t rgb)
 		int32_t distance = 0;
 
 		for (int32_t shift = 0, cube = colour - 16; shift < 24; shift += 8, cube /= 6) {
-			const int32_t level = colour >= 232 ? 8 + 10 * (colour - 232) : cube % 6 ? 55 + 40 * (cube % 6) : 0;
+			const int32_t level = colour >= 232 ? 8 + 10 * (colour - 232)
+					      : cube % 6    ? 55 + 40 * (cube % 6)
+							    : 0;
 			const int32_t error = level - (int32_t)(rgb >> shift & 0xff);
 
 			distance += error * error;
@@ -103,7 +105,8 @@ static bool parse_colour(const char *word, int16_t *colour)
 	static const char *const names[] = { "default", "black",   "red",  "green", "yellow",
 					     "blue",	"magenta", "cyan", "white" };
 	char *end;
-	const long number = *word == '#' ? nearest_colour((uint32_t)strtoul(word + 1, &end, 16)) : strtol(word, &end, 10);
+	const long number = *word == '#' ? nearest_colour((uint32_t)strtoul(word + 1, &end, 16))
+					 : strtol(word, &end, 10);
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		if (!strcasecmp(word, names[i])) {

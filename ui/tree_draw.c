@@ -10,7 +10,7 @@ static void draw_fold_mark(const struct tree_drawing *drawing, struct pen *pen,
 {
 	pen_string(pen, STYLE_STRONG,
 		   glyph(tree_is_open(drawing->model, row) ? GLYPH_UNFOLDED : GLYPH_FOLDED));
-	pen_string(pen, STYLE_PLAIN, " ");
+	pen_string(pen, STYLE_STRONG, " ");
 }
 
 /* Keeps room for @note at the right end, if the row can spare it. */
@@ -96,10 +96,7 @@ static void draw_indent(const struct tree_drawing *drawing, struct pen *pen, uin
 	const int32_t most = pen->capture ? 0 : MAX(pen_room(pen) / 4, 2);
 
 	pen->skip = pen->capture ? 0 : drawing->sideways;
-	for (int32_t level = 0; level < MIN(levels, most); level++) {
-		pen_string(pen, STYLE_FAINT, glyph(GLYPH_GUIDE));
-		pen_string(pen, STYLE_PLAIN, " ");
-	}
+	draw_guides(pen, MIN(levels, most));
 	/* Where the indentation cannot tell the depth, a number does. */
 	if (!pen->capture && (levels > most || (drawing->base_depth && !levels)))
 		pen_printf(pen, STYLE_FAINT, "%" PRIu32 " ", depth);

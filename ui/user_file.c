@@ -21,7 +21,8 @@ static void take_text(struct text *out, const struct block *block)
 	}
 	for (size_t at = 2; at + 2 <= block->size; at += 2) {
 		uint32_t character = load_u16(block->data + at, mark == 0xfffe);
-		const uint32_t next = at + 4 <= block->size ? load_u16(block->data + at + 2, mark == 0xfffe) : 0;
+		const uint32_t next =
+			at + 4 <= block->size ? load_u16(block->data + at + 2, mark == 0xfffe) : 0;
 
 		if ((character & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
 			character = 0x10000 + ((character & 0x3ff) << 10 | (next & 0x3ff));
