@@ -172,9 +172,9 @@ class Events(UftraceTest):
         trace = self.unpack("uftrace/kernel-calls")
         symbols = (trace / "kallsyms").read_text()
         (line,) = re.findall(r"(?m)^.* do_sys_openat2\n", symbols)
-        for aliases, wanted in (("t __do_sys_f,T __ia32_sys_f,T __x64_sys_f", "__x64_sys_f"), ("T SyS_f,T sys_f", "sys_f"),
-                                ("T __ia32_sys_f,T __x64_sys_g", "__ia32_sys_f"), ("t a,T bb,T c", "bb"),
-                                ("t a,T bb,t c", "c"), ("T a,W bb", "a")):
+        for aliases, wanted in (("t __do_sys_f,T __ia32_sys_f,T __x64_sys_f", "__x64_sys_f"),
+                                ("T __ia32_sys_f,T __x64_sys_g", "__ia32_sys_f"), ("T SyS_f,T sys_f", "sys_f"),
+                                ("t a,T bb,T c", "bb"), ("t a,T bb,t c", "c"), ("T a,W bb", "a")):
             lines = "".join(f"{line.split()[0]} {alias}\n" for alias in aliases.split(","))
             (trace / "kallsyms").write_text(symbols.replace(line, lines))
             rows = self.rows(trace)
