@@ -1,5 +1,7 @@
 """CTF: decoding, against babeltrace2's text of recorded traces and values worked out by hand."""
 import hashlib
+import random
+import re
 import shutil
 
 from ctf_builder import Trace, fragments, metadata_packets, one_class, pack, string, structure, write_bare, LTTNG_UST
@@ -104,6 +106,40 @@ class Values(ProgramTest):
         trace = Trace(self.scratch / "trace", {"e": "string s;"})
         trace.write("s", trace.packet([(1, "e", string("a" * 3_000_000)), (2, "e", string("b"))]))
         self.assertEqual([len(event["fields"]["s"]) for event in self.objects("dump", trace.folder)], [3_000_000, 1])
+
+
+class Patterns(ProgramTest):
+    """A class whose text cannot hold a pattern's literal is ruled out, which must change no answer."""
+
+    def check(self, trace, pieces):
+        events = self.objects("dump", trace)
+        for piece in pieces:
+            with self.subTest(piece):
+                count = sum(piece in event["text"] or piece in event["task"] for event in events)
+                self.assertTrue(count)
+                self.assertEqual(self.output("dump", "--count", "--grep", re.escape(piece), trace), f"{count}\n")
+
+    def test_any_piece_of_any_class(self):
+        chance = random.Random(1)
+        for name in ("tsdl-grammar", "ctf2-field-classes", "ust-fields", "barectf-bits-be"):
+            trace = self.unpack("ctf/" + name)
+            texts = list({event["name"]: event["text"] for event in self.objects("dump", trace)}.values())
+            self.check(trace, {text[chance.randrange(len(text)):][:chance.randrange(2, 24)]
+                               for text in chance.choices(texts, k=40)})
+
+    def test_strings_and_labels_that_look_like_other_text(self):
+        trace = Trace(self.scratch / "trace", {"s": "string s;", "path": "string path;",
+                                               "label": r'enum : u8 { "a\"\tq" } e;',
+                                               "real": "floating_point { exp_dig = 8; mant_dig = 24; } r[3];"},
+                      context="s32 vtid; char procname[17];")
+        context = pack("i17s", 7, 'path = "/')
+        trace.write("s", trace.packet([(1, "s", context + string("path = ")), (2, "s", context + string('x"y\u212a')),
+                                       (3, "path", context + string("/api")), (4, "label", context + b"\0"),
+                                       (5, "label", context + b"\1"),
+                                       (6, "real", context + pack("3f", -1e30, float("inf"), float("nan")))]))
+        self.check(trace.folder, ['path = "/api', 'path = " }', r'path = \"/" }, {', r'x\"y', '"y', r'( "a\"\tq" : c',
+                                  "( <unknown> :", "= -1e+30, [1] = inf, [2] = nan ] }", "0 }, { vtid = 7, p"])
+        self.assertEqual(self.output("dump", "--count", "-i", "--grep", r'S = "X\\"YK"', trace.folder), "1\n")
 
 
 class Streams(ProgramTest):

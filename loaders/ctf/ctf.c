@@ -177,6 +177,7 @@ const struct loader ctf_loader = {
 	.load_state = ctf_load_state,
 	.text = ctf_text,
 	.row_text = ctf_row_text,
+	.may_hold = ctf_may_hold,
 	.fields = ctf_fields,
 	.describe = ctf_describe,
 	.print = ctf_print,

@@ -174,6 +174,7 @@ bool ctf_decode(struct ctf_cursor *cursor, struct ctf_walker *walker, struct bat
 			return fail(walker, CTF_FAULT_EMPTY_EVENT);
 		if (UNLIKELY(clock > latest))
 			return fail(walker, CTF_FAULT_LATE_EVENT);
+		batch_prefetch(event);
 		*event = plan->model;
 		event->time = ctf_time(plan->clock, clock);
 		event->payload = ctf_byte_at(walker->base, start);

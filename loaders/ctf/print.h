@@ -38,6 +38,8 @@ void ctf_plan_event_text(struct arena *arena, const struct ctf_event_class *clas
 /* Prints the fields at @walker, which a walk has found sound. False if they were cut short. */
 bool ctf_run_steps(const struct ctf_step *steps, struct ctf_walker *walker, struct text *out);
 
+/* The loader's operations. */
 void ctf_text(struct trace *trace, const struct event *event, struct text *out);
 void ctf_row_text(struct trace *trace, const struct event *event, struct text *out);
+bool ctf_may_hold(struct trace *trace, const struct event *event, const struct needle *needle);
 void ctf_print(struct trace *trace, const struct event *events, size_t count, struct text *out);

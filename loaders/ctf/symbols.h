@@ -7,11 +7,11 @@
 
 #include "loaders/catalog.h"
 
-/* Where an address is valid. */
+/* Where an address is valid. One word, because it is passed for every call. */
 struct ctf_space {
-	uint32_t trace;
-	uint32_t pid;	   /* 0 if events do not tell: all the trace's processes then share it */
-	bool of_callbacks; /* addresses are those of callback objects, not of code */
+	uint64_t pid : 32; /* 0 if events do not tell: all the trace's processes then share it */
+	uint64_t trace : 31;
+	uint64_t of_callbacks : 1; /* addresses are those of callback objects, not of code */
 };
 
 /* A file in memory, or one callback. */
