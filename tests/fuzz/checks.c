@@ -112,6 +112,19 @@ static void check_ids(const struct catalog *catalog, const struct event *event)
 	REQUIRE(event->type < 1 << 24);
 }
 
+/* No part of an event's @text may be ruled out for it. */
+static void check_outline(struct trace *trace, const struct event *event, const struct text *text)
+{
+	for (size_t at = 0; at < MIN(text->length, 200); at += 29) {
+		struct needle needle = { .length = (uint8_t)printable_length(
+						 text->data + at,
+						 MIN(text->length - at, NEEDLE_BYTES)) };
+
+		memcpy(needle.text, text->data + at, needle.length);
+		REQUIRE(!needle.length || trace->loader->may_hold(trace, event, &needle));
+	}
+}
+
 void check_event(const struct trace_set *set, const struct event *event)
 {
 	static struct text out, scratch;
@@ -125,6 +138,8 @@ void check_event(const struct trace_set *set, const struct event *event)
 	if (!trace)
 		return;
 	trace->loader->text(trace, event, &out);
+	if (trace->loader->may_hold && !(event->flags & EVENT_SAME_TEXT))
+		check_outline(trace, event, &out);
 	require_harmless(&out);
 	if (trace->loader->row_text)
 		trace->loader->row_text(trace, event, &out);
