@@ -170,6 +170,23 @@ class Containers(ApitraceTest):
                     self.assertEqual(self.output("dump", "--from", f"#{number}", "--limit", 20, path).splitlines(),
                                      wanted[number - 1:number + 19])
 
+    def test_long_stretches_end_in_blobs_and_damage(self):
+        """After some MiB in order, the next piece is decoded ahead, whether or not it is then wanted."""
+        builder, wanted = Builder(), []
+        for i in range(3600):
+            size = 3 << 20 if i % 1500 == 1499 else 4000
+            builder.call("f", i=i, data=bytes([i % 251]) * size)
+            wanted.append(f"{i} @0 f(i = {i}, data = blob({size}))")
+        for name, pack in CONTAINERS.items():
+            with self.subTest(name):
+                packed = pack(builder.data)
+                self.assertEqual(self.dump(packed).splitlines(), wanted)
+                self.assertEqual(self.dump(packed, "--limit", 1400).splitlines(), wanted[:1400])
+                lines = self.dump(pack(builder.data[:5_500_000] + b"\x77" * (2 << 20)), status=3).splitlines()
+                self.assertEqual(lines[:1360], wanted[:1360])
+                lines = self.dump(pack(builder.data[:5_900_000])[:-999], status=3).splitlines()
+                self.assertEqual(lines[:1360], wanted[:1360])
+
     def test_gzip_members_follow_each_other(self):
         data = every_value().data
         self.assertEqual(self.dump(gzip.compress(data[:99]) + gzip.compress(b"") + gzip.compress(data[99:])),

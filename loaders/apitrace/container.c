@@ -3,12 +3,16 @@
 #include <inttypes.h>
 #include <zstd.h>
 
+#include "lib/background.h"
 #include "lib/i18n.h"
+#include "lib/thread.h"
 
 #define RESTART_SPACING (64 << 10)
 /* What is at least this far from a restart point gets copied. `repack` writes frames this long. */
 #define FAR_FROM_RESTART (2 << 20)
 #define LARGEST_CACHED_PIECE (2 << 20)
+/* Whoever has read this much in order will very likely want the next piece too. */
+#define LONG_STRETCH (4 << 20)
 #define STORE_COMPRESSION_LEVEL 1
 
 static const struct codec *codec_of(struct input *input)
@@ -226,10 +230,12 @@ static bool find_copy(struct container *container, uint64_t position, struct pie
 	    position - copy.position > LARGEST_CACHED_PIECE)
 		return false;
 	*piece = (struct piece){ fetch(*container->store, copy.key), copy.position, copy.offset };
-	if (piece_holds(piece, position))
-		return true;
-	block_unref(piece->block);
-	return false;
+	if (!piece_holds(piece, position)) {
+		block_unref(piece->block);
+		return false;
+	}
+	add_cached(container, piece);
+	return true;
 }
 
 static bool is_past_ending(struct plain_reader *reader, uint64_t position)
@@ -255,6 +261,7 @@ static void drop_unpacker(struct plain_reader *reader)
 	free(reader->unpacker->buffer);
 	free(reader->unpacker);
 	reader->unpacker = NULL;
+	reader->stretch = 0;
 }
 
 /* Gives @reader the unpacker that has the least to decode before @position. */
@@ -287,29 +294,64 @@ static void place_unpacker(struct plain_reader *reader, uint64_t position)
 	block_unref(checkpoint);
 }
 
+/* Touches only the unpacker, which has not ended, and the file: so any thread can do it. */
+static void decode_next(void *argument)
+{
+	struct plain_reader *reader = argument;
+	struct unpacker *unpacker = reader->unpacker;
+
+	reader->is_next_far = unpacker->position - unpacker->restart >= FAR_FROM_RESTART;
+	reader->next.position = unpacker->position;
+	reader->next.block = reader->container->codec->next(unpacker);
+	reader->next.progress = unpacker->offset;
+}
+
+/* The unpacker has just yielded a piece of @size bytes, which is about to be read. */
+static void decode_ahead(struct plain_reader *reader, size_t size)
+{
+	reader->stretch += size;
+	if (reader->stretch <= LONG_STRETCH || size > LARGEST_CACHED_PIECE ||
+	    reader->unpacker->ending.cause)
+		return;
+	if (!reader->ahead && thread_count() > 1)
+		reader->ahead = background_new(decode_next, reader);
+	if (reader->ahead)
+		background_begin(reader->ahead);
+}
+
+/* Learns from what decode_next() gave. Unless that holds @position, it is dropped. */
+static bool take_next(struct plain_reader *reader, uint64_t position, struct piece *piece)
+{
+	*piece = reader->next;
+	note_restart(reader->container, reader->unpacker);
+	if (reader->is_next_far)
+		note_far_piece(reader->container, reader->unpacker, piece);
+	if (!piece_holds(piece, position)) {
+		block_unref(piece->block);
+		reader->stretch = 0;
+		return false;
+	}
+	add_cached(reader->container, piece);
+	decode_ahead(reader, piece->block->size);
+	return true;
+}
+
 static bool decode_piece(struct plain_reader *reader, uint64_t position, struct piece *piece)
 {
-	struct container *container = reader->container;
-	const struct codec *codec = container->codec;
+	const struct codec *codec = reader->container->codec;
 
 	place_unpacker(reader, position);
 
 	struct unpacker *unpacker = reader->unpacker;
 
-	while (codec->skip && unpacker->position < position && codec->skip(unpacker, position))
-		note_restart(container, unpacker);
+	while (codec->skip && unpacker->position < position && codec->skip(unpacker, position)) {
+		note_restart(reader->container, unpacker);
+		reader->stretch = 0;
+	}
 	while (!unpacker->ending.cause) {
-		const bool is_far = unpacker->position - unpacker->restart >= FAR_FROM_RESTART;
-
-		piece->position = unpacker->position;
-		piece->block = codec->next(unpacker);
-		piece->progress = unpacker->offset;
-		note_restart(container, unpacker);
-		if (is_far)
-			note_far_piece(container, unpacker, piece);
-		if (piece_holds(piece, position))
+		decode_next(reader);
+		if (take_next(reader, position, piece))
 			return true;
-		block_unref(piece->block);
 	}
 	reader->ending = unpacker->ending;
 	return false;
@@ -318,17 +360,17 @@ static bool decode_piece(struct plain_reader *reader, uint64_t position, struct 
 static bool find_piece(struct plain_reader *reader, uint64_t position, struct piece *piece)
 {
 	struct container *container = reader->container;
-	const bool in_sequence = reader->unpacker && reader->unpacker->position == position;
 
-	if (find_cached(container, position, piece))
+	if ((background_finish(reader->ahead) && take_next(reader, position, piece)) ||
+	    find_cached(container, position, piece))
 		return true;
 	if (is_past_ending(reader, position))
 		return false;
-	if ((in_sequence || !find_copy(container, position, piece)) &&
-	    !decode_piece(reader, position, piece))
-		return false;
-	add_cached(container, piece);
-	return true;
+
+	const bool in_sequence = reader->unpacker && reader->unpacker->position == position;
+
+	return (!in_sequence && find_copy(container, position, piece)) ||
+	       decode_piece(reader, position, piece);
 }
 
 static void drop_piece(struct plain_reader *reader, uint64_t position)
@@ -341,6 +383,10 @@ static void drop_piece(struct plain_reader *reader, uint64_t position)
 
 void plain_close(struct plain_reader *reader)
 {
+	if (background_finish(reader->ahead))
+		block_unref(reader->next.block);
+	background_free(reader->ahead);
+	reader->ahead = NULL;
 	drop_piece(reader, 0);
 	drop_unpacker(reader);
 }

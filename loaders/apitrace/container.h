@@ -49,13 +49,21 @@ void container_free(struct container *container);
 void container_save(struct container *container, struct text *out);
 bool container_load(struct container *container, struct reader *saved);
 
-/* Reads decompressed bytes. It starts as { .container = ... }, at position 0. */
+/*
+ * Reads decompressed bytes. It starts as { .container = ... }, at position 0, and must not be moved
+ * once used: after a long stretch in order, a thread decodes the next piece while this one is read.
+ */
 struct plain_reader {
 	struct container *container;
 	struct piece piece;
-	size_t used, size; /* of the piece; 0 if there is none */
-	struct unpacker *unpacker;
+	size_t used, size;    /* of the piece; 0 if there is none */
 	struct ending ending; /* set when plain_fill() fails */
+	/* The rest is private. */
+	struct unpacker *unpacker;
+	uint64_t stretch;	  /* the bytes that it has yielded with none left out */
+	struct piece next;	  /* being decoded */
+	bool is_next_far;	  /* from a restart point */
+	struct background *ahead; /* has the unpacker while it decodes `next`; or NULL */
 };
 
 void plain_close(struct plain_reader *reader);

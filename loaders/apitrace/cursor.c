@@ -194,6 +194,7 @@ static void read_ordinary_calls(struct call_cursor *cursor, struct batch *batch)
 		uint64_t thread;
 		const struct signature *function = skim_enter(&skimmer, &at, &thread);
 
+		batch_prefetch(event);
 		skimmer.tally = (struct tally){ 0 };
 		if (UNLIKELY(!function || !(at = skim_details(&skimmer, at)) ||
 			     *at++ != RECORD_LEAVE || take_number(&at) != number ||

@@ -81,11 +81,15 @@ const uint8_t *skim_other_detail(struct skimmer *skimmer, const uint8_t *at);
 /* Unlike the others, this has checked its result. */
 static ALWAYS_INLINE const uint8_t *skim_details(struct skimmer *skimmer, const uint8_t *at)
 {
-	while (LIKELY(at && at < skimmer->end)) {
+	const uint8_t *const end = skimmer->end;
+	uint64_t arguments = skimmer->tally.arguments;
+
+	while (LIKELY(at && at < end)) {
 		if (*at == DETAIL_ARGUMENT && LIKELY(at[1] < 0x80)) {
-			skimmer->tally.arguments = MAX(skimmer->tally.arguments, at[1] + 1U);
+			arguments = MAX(arguments, at[1] + 1U);
 			at = skim_value(skimmer, at + 2, 0);
 		} else if (*at == DETAIL_END) {
+			skimmer->tally.arguments = arguments;
 			return at + 1;
 		} else {
 			at = skim_other_detail(skimmer, at);

@@ -18,30 +18,19 @@ enum element_kind {
 
 /* What a tag says, worked out beforehand so that the quick loop need not branch on the kind. */
 struct tag {
-	uint8_t length;
-	uint8_t size;	   /* of the whole element */
+	uint8_t length;	   /* UINT8_MAX for what the quick loop leaves alone */
 	uint16_t mask;	   /* which of the next two bytes' bits are distance */
 	uint16_t distance; /* to add to those; more than any length for a literal */
 	uint16_t reach;	   /* all ones for a copy */
 };
 
-#define UNUSUAL_TAG                                                                                \
-	{                                                                                          \
-		.length = UINT8_MAX                                                                \
-	}
-#define LITERAL_TAG(n)                                                                             \
-	{                                                                                          \
-		(n) < LONGEST_SHORT_LITERAL ? (n) + 1 : UINT8_MAX, (n) + 2, 0, LONGEST_COPY, 0     \
-	}
-#define NEAR_TAG(n)                                                                                \
-	{                                                                                          \
-		((n)&7) + 4, 2, 0xff, (n) >> 3 << 8, 0xffff                                        \
-	}
-#define COPY_TAG(n)                                                                                \
-	{                                                                                          \
-		(n) + 1, 3, 0xffff, 0, 0xffff                                                      \
-	}
-#define TAGS_1(n) LITERAL_TAG(n), NEAR_TAG(n), COPY_TAG(n), UNUSUAL_TAG
+/* clang-format off */
+#define LITERAL_TAG(n) { (n) < LONGEST_SHORT_LITERAL ? (n) + 1 : UINT8_MAX, 0, LONGEST_COPY, 0 }
+#define NEAR_TAG(n) { ((n) & 7) + 4, 0xff, (n) >> 3 << 8, 0xffff }
+#define COPY_TAG(n) { (n) + 1, 0xffff, 0, 0xffff }
+#define FAR_TAG { .length = UINT8_MAX }
+/* clang-format on */
+#define TAGS_1(n) LITERAL_TAG(n), NEAR_TAG(n), COPY_TAG(n), FAR_TAG
 #define TAGS_4(n) TAGS_1(n), TAGS_1((n) + 1), TAGS_1((n) + 2), TAGS_1((n) + 3)
 #define TAGS_16(n) TAGS_4(n), TAGS_4((n) + 4), TAGS_4((n) + 8), TAGS_4((n) + 12)
 
@@ -111,6 +100,7 @@ static size_t decode_quickly(struct reader *packed, struct block *plain, size_t 
 	uint8_t *const out = plain->data;
 
 	while (in < in_end && size < end) {
+		const size_t kind = *in & 3, literal_length = (*in >> 2) + 1U;
 		const struct tag *tag = &tags[*in];
 		const size_t length = tag->length;
 		const size_t distance = (load_u16(in + 1, false) & tag->mask) + tag->distance;
@@ -126,7 +116,9 @@ static size_t decode_quickly(struct reader *packed, struct block *plain, size_t 
 		if (length > 32)
 			move_32(out + size + 32, from + 32);
 		size += length;
-		in += tag->size;
+		/* The next element waits for this, so no table is used: a copy has `kind` bytes
+		 * more. */
+		in += 1 + (kind == ELEMENT_LITERAL ? literal_length : kind);
 	}
 	packed->position = (size_t)(in - packed->data);
 	return size;
