@@ -4,6 +4,7 @@ import re
 
 from scan_support import CALLS, FRAMES, JOBS, KERNEL, nanoseconds, pair_calls
 from screen_support import ROOMY, PaneTest, copy, span, walk, words
+from tracedat_builder import Trace, busy_cpu
 from uftrace_builder import Recording
 
 PANES = "Events", "Tree", "Timeline", "Tasks", "Graph", "Report"
@@ -118,6 +119,10 @@ class PanesTest(PaneTest):
         terminal.wait_for(row("handle_request", "db_get", "db_get"), row("handle_request", "send_reply", "send_reply"))
         terminal.press("g", "f")
         terminal.wait_for(re.compile(r"▏worker_main.*▏main.*\n.*▏handle_request.*▏accept_client.*▏serve"))
+        terminal.press("j", "w")
+        terminal.wait_for("zoomed in; F shows all", without="▏main")
+        terminal.press("F")
+        terminal.wait_for("▏main", without="zoomed in")
 
     def test_the_timeline_zooms_to_a_call(self):
         entry = next(e for e in self.objects("dump", CALLS) if e["name"] == "hash_key")
@@ -128,6 +133,52 @@ class PanesTest(PaneTest):
         terminal.wait_for("▏hash_key", without="▏flush_store")
         terminal.type("w" * 40 + "aadd" + "s" * 80)
         terminal.wait_for("▏flush_store", "▏load_snap")
+
+    def busy_machine(self, cpus):
+        trace = Trace()
+        trace.buffers[0].cpus = {cpu: busy_cpu(trace, cpu, 200) for cpu in range(cpus)}
+        trace.write(self.scratch / "busy.dat")
+        return self.scratch / "busy.dat"
+
+    def test_the_timeline_shows_the_cursors_cpu_among_many(self):
+        trace = self.busy_machine(64)
+        events = self.objects("dump", trace)
+        terminal = self.browse(trace)
+        terminal.press("3")
+        for cpu in 50, 3, 63:
+            self.go(terminal, next(event["number"] for event in events[5000:] if event["cpu"] == cpu))
+            terminal.wait_for(f"▸CPU {cpu} ")
+        terminal.press("k")
+        terminal.wait_for("▸CPU 62 ")
+
+    def test_down_in_the_timeline_never_goes_back_up(self):
+        for lines in range(12, 18):
+            terminal = self.browse("--at", "#2000", KERNEL, size=(80, lines))
+            terminal.type("3" + "k" * 60)
+            terminal.wait_for("▸CPU 0")
+            copy(terminal, "j" * 4 + "Y")
+            for _ in range(30):
+                copy(terminal, "jY")
+                self.assertNotIn("▸CPU", terminal.text())
+
+    def test_long_names_lose_their_start_and_depths_no_digit(self):
+        name = "company::product::storage::detail::BufferedSegmentWriter::flush_now"
+        recording = Recording("descend", name)
+        for _ in range(1010):
+            recording.enter("descend")
+        recording.enter(name)
+        recording.time += 10**7
+        recording.leave(name)
+        for _ in range(1010):
+            recording.leave("descend")
+        terminal = self.browse("--at", "#1010", recording.write(self.scratch / "deep"), size=(64, 24))
+        terminal.press("3")
+        terminal.wait_for("▏…detail::BufferedSegmentWriter::flush_now", re.compile(r"^ +(depth )?99\d ", re.M))
+        terminal.press("@", "G")
+        terminal.wait_for("1009 descend()")
+        terminal.press("6")
+        terminal.wait_for(" …flush_now")
+        self.assertIn(name, copy(terminal)[0])
 
     def test_wake_ups(self):
         events = self.objects("dump", KERNEL)

@@ -30,10 +30,23 @@ static void draw_labelled(struct pen *pen, enum style style, enum style fill_sty
 	pen_release(pen, right);
 }
 
-void draw_bar(struct pen *pen, const char *name, const char *label, int32_t width, bool edge)
+/* The duration if there is room for it after the whole name. */
+static const char *label_for(const struct browser *browser, const char *name, int64_t duration,
+			     int32_t width)
+{
+	const char *timed =
+		duration < 0 ? name
+			     : format_string("%s %s", name, format_short_span(browser, duration));
+
+	return string_width(timed) <= width ? timed : format_fitted_name(name, width);
+}
+
+void draw_bar(const struct browser *browser, struct pen *pen, const char *name, int64_t duration,
+	      int32_t width, bool edge)
 {
 	draw_labelled(pen, style_of_name(STYLE_SPAN, name), style_of_name(STYLE_SPAN_FILL, name),
-		      glyph(GLYPH_FILL), label, width, edge);
+		      glyph(GLYPH_FILL), label_for(browser, name, duration, width - edge), width,
+		      edge);
 }
 
 static const char *name_of_cell(struct browser *browser, const struct lane *lane,
@@ -49,22 +62,19 @@ static const char *name_of_cell(struct browser *browser, const struct lane *lane
 static void draw_span(struct browser *browser, struct pen *pen, const struct lane *lane,
 		      const struct cell *cell, int32_t width)
 {
-	const char *name = name_of_cell(browser, lane, cell), *label = name;
+	const int64_t duration =
+		browser->set->clock == CLOCK_KIND_NONE ? DURATION_UNKNOWN : cell->duration;
 	const bool edge = cell->flags & CELL_EDGE;
 
-	if (cell->flags & CELL_WAIT)
-		label = name = _("off CPU");
-	if (cell->duration >= 0 && browser->set->clock != CLOCK_KIND_NONE) {
-		const char *timed =
-			format_string("%s %s", name, format_short_span(browser, cell->duration));
-
-		label = string_width(timed) + edge <= width ? timed : name;
+	if (!(cell->flags & CELL_WAIT)) {
+		draw_bar(browser, pen, name_of_cell(browser, lane, cell), duration, width, edge);
+		return;
 	}
-	if (cell->flags & CELL_WAIT)
-		draw_labelled(pen, STYLE_FAINT, STYLE_FAINT, glyph(GLYPH_WAITING),
-			      string_width(label) < width ? label : "", width, edge);
-	else
-		draw_bar(pen, name, label, width, edge);
+
+	const char *label = label_for(browser, _("off CPU"), duration, width - edge);
+
+	draw_labelled(pen, STYLE_FAINT, STYLE_FAINT, glyph(GLYPH_WAITING),
+		      string_width(label) < width ? label : "", width, edge);
 }
 
 static void draw_state(struct pen *pen, const struct cell *cell, int32_t width)

@@ -3,8 +3,12 @@
 
 #include "ui/format.h"
 
-/* A bar of @width columns: an edge if it starts there, as much of @label as reads, and a fill. */
-void draw_bar(struct pen *pen, const char *name, const char *label, int32_t width, bool edge);
+/*
+ * A bar of @width columns: an edge if it starts there, as much of @name as reads, @duration if it
+ * fits and is not negative, and a fill.
+ */
+void draw_bar(const struct browser *browser, struct pen *pen, const char *name, int64_t duration,
+	      int32_t width, bool edge);
 
 /* Draws one row of a lane. The bar that holds column @selected, unless that is -1, stands out. */
 void draw_lane_row(struct browser *browser, struct pen *pen, const struct timeline *timeline,

@@ -348,7 +348,7 @@ const char *format_callers(struct browser *browser, uint64_t ordinal, int32_t wi
 	     first && (used += string_width(format_name(browser, stack.items[first - 1].function)) +
 			       3) <= width + 3;)
 		first--;
-	if (first)
+	if (first && first < stack.count)
 		text_string(text, glyph(GLYPH_ELLIPSIS));
 	for (size_t at = first; at < stack.count; at++)
 		text_printf(text, "%s%s", text->length ? " > " : "",

@@ -17,14 +17,12 @@ static void draw_node(const struct flame *flame, uint32_t id, int32_t line, int3
 		      int32_t to)
 {
 	const struct graph_node *node = &flame->graph->nodes.items[id];
-	const char *name = format_name(flame->browser, node->function);
-	const char *timed =
-		format_string("%s %s", name, format_short_span(flame->browser, node->total));
 	struct pen pen = pen_in(flame->area, line);
 
 	pen.x = pen.left = MIN(pen.left + from, pen.right);
 	pen.cover = id == flame->selected ? STYLE_SELECTED : STYLE_PLAIN;
-	draw_bar(&pen, name, string_width(timed) < to - from ? timed : name, to - from, true);
+	draw_bar(flame->browser, &pen, format_name(flame->browser, node->function), node->total,
+		 to - from, true);
 }
 
 /* Children come heaviest first, so the first that is too narrow ends the row. */

@@ -142,6 +142,25 @@ const char *format_scope(struct browser *browser)
 	return text_terminate(text);
 }
 
+const char *format_fitted_name(const char *name, int32_t width)
+{
+	const char *tail = name;
+	int32_t nesting = 0;
+
+	if (string_width(name) <= width)
+		return name;
+	/* What is inside brackets qualifies an argument, and not the name. */
+	for (const char *at = name; *at; at++) {
+		nesting += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+		if (nesting || at[0] != ':' || at[1] != ':' || !at[2])
+			continue;
+		tail = at + 2;
+		if (strnlen(tail, (size_t)MAX(width, 0)) + 1 <= (size_t)MAX(width, 0))
+			break;
+	}
+	return tail == name ? name : format_string("%s%s", glyph(GLYPH_ELLIPSIS), tail);
+}
+
 enum style style_of_span(const struct browser *browser, int64_t length)
 {
 	if (browser->set->clock != CLOCK_KIND_NANOSECONDS || length < 1000000)
@@ -171,9 +190,10 @@ void draw_marked(struct browser *browser, struct pen *pen, enum style style, con
 
 void draw_name(struct browser *browser, struct pen *pen, uint32_t name)
 {
-	const char *text = format_name(browser, name);
+	const char *whole = format_name(browser, name);
+	const char *text = pen->skip > 0 ? whole : format_fitted_name(whole, pen_room(pen));
 
-	draw_marked(browser, pen, style_of_name(STYLE_NAME, text), text, strlen(text));
+	draw_marked(browser, pen, style_of_name(STYLE_NAME, whole), text, strlen(text));
 }
 
 /* The gaps have the guides' style, since each change of style costs some twenty bytes. */

@@ -33,13 +33,17 @@ const char *format_name(const struct browser *browser, uint32_t name);
 /* ", in the range of 12 ms, filtered" or the like; "" for the whole trace. */
 const char *format_scope(struct browser *browser);
 
+/* A qualified name, a::b::c, without as many qualifiers as keep it from fitting in @width columns.
+ */
+const char *format_fitted_name(const char *name, int32_t width);
+
 enum style style_of_span(const struct browser *browser, int64_t length);
 
 /* Draws @text, with what the search and the filter's pattern match in it marked. */
 void draw_marked(struct browser *browser, struct pen *pen, enum style style, const char *text,
 		 size_t length);
 
-/* Draws a name in its colour, marked likewise. */
+/* Draws a name in its colour, fitted to the room and marked likewise. */
 void draw_name(struct browser *browser, struct pen *pen, uint32_t name);
 
 /* Indents a row of a tree. */

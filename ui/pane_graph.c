@@ -152,6 +152,19 @@ static struct rect flame_area(const struct pane *pane)
 			      pane->area.width - 2 };
 }
 
+/* Why only a part of the graph shows, and the way back; or "". */
+static const char *format_narrowing(const struct graph_pane *pane)
+{
+	if (pane->as_flame && pane->flame_root != GRAPH_ROOT)
+		return format_string(_(", zoomed in; %s shows all"), action_key(ACTION_FIT));
+	if (!pane->focus.count)
+		return "";
+	return format_string(
+		_(", under %s only; %s shows all"),
+		format_name(pane->list.pane.browser, pane->focus.items[pane->focus.count - 1]),
+		action_key(ACTION_FOLD_ALL));
+}
+
 static void draw(struct pane *base)
 {
 	struct graph_pane *pane = (struct graph_pane *)base;
@@ -163,16 +176,8 @@ static void draw(struct pane *base)
 		return;
 	}
 	draw_title(base->area, 0,
-		   format_string(
-			   "%s%s%s", pane->as_flame ? _("Flame graph") : _("Calls by path"),
-			   format_scope(browser),
-			   pane->focus.count
-				   ? format_string(
-					     _(", under %s only; %s shows all"),
-					     format_name(browser,
-							 pane->focus.items[pane->focus.count - 1]),
-					     action_key(ACTION_FOLD_ALL))
-				   : ""));
+		   format_string("%s%s%s", pane->as_flame ? _("Flame graph") : _("Calls by path"),
+				 format_scope(browser), format_narrowing(pane)));
 	if (!pane->list.count) {
 		draw_notice(base->area, _("There are no calls here."));
 	} else if (pane->as_flame) {

@@ -105,6 +105,8 @@ static void draw_row(struct list *list, size_t number, struct pen *pen)
 		pen_right(pen, style_of_span(browser, age), format_span(browser, age),
 			  SPAN_COLUMNS);
 	pen_repeat(pen, STYLE_PLAIN, " ", 1 + 2 * (int32_t)MIN(row->depth, MOST_INDENT));
+	if (row->depth > MOST_INDENT)
+		pen_printf(pen, STYLE_FAINT, "%" PRIu32 " ", row->depth);
 	draw_call(browser, pen, frame->entry, &(struct call_facts){ .end = ORDINAL_NONE });
 }
 

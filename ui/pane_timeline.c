@@ -28,6 +28,7 @@ struct timeline_pane {
 	uint64_t followed;   /* the event that the focus and the selection belong to */
 	uint32_t task, depth;
 	int64_t selected, top; /* rows of the plan; `selected` is -1 to take the cursor's */
+	bool newly_followed;   /* the cursor has moved, and no row has been chosen for it yet */
 	struct lane_plan plan;
 	struct timeline timeline; /* the plan's lanes on screen, after one for all events */
 	struct picture surveyed, filled;
@@ -96,6 +97,7 @@ static void follow_cursor(struct timeline_pane *view)
 	view->task = event->task;
 	view->depth = event->depth;
 	view->selected = -1;
+	view->newly_followed = true;
 	keep_focus_in_view(view);
 }
 
@@ -128,6 +130,48 @@ static bool clip_lanes(struct timeline_pane *view, int32_t height)
 	return changed || timeline->lanes.count != before;
 }
 
+static int64_t selected_row(const struct timeline_pane *view)
+{
+	if (view->selected < 0)
+		return MAX(lane_plan_row_of(&view->plan, view->task, view->depth), 0);
+	return MIN(view->selected, MAX((int64_t)view->plan.rows - 1, 0));
+}
+
+/*
+ * The CPUs say most about a kernel trace, so a task far below does not scroll them away unasked:
+ * its CPU is selected instead. Their lanes come first, with a row each.
+ */
+static void prefer_cpu(struct timeline_pane *view, int32_t height)
+{
+	const struct event *event = browser_event(view->pane.browser);
+	const struct lane *lanes = view->plan.lanes.items;
+	const int64_t count = (int64_t)view->plan.lanes.count;
+
+	if (view->top >= count || lanes[view->top].kind != LANE_CPU ||
+	    selected_row(view) < view->top + height)
+		return;
+	for (int64_t row = 0; row < count && lanes[row].kind == LANE_CPU; row++) {
+		if (lanes[row].id == event->cpu)
+			view->selected = row;
+	}
+}
+
+/* Scrolls to the selected row, and shows some of what is below the cursor's. */
+static void scroll_lanes(struct timeline_pane *view, int32_t height)
+{
+	if (view->newly_followed)
+		prefer_cpu(view, height);
+	view->newly_followed = false;
+
+	const int64_t row = selected_row(view);
+	const bool keeps_cpus = !view->top && row < height && view->plan.lanes.count &&
+				view->plan.lanes.items[0].kind == LANE_CPU;
+	const int32_t below = view->selected < 0 && !keeps_cpus ? height / 4 : 0;
+
+	view->top = CLAMP(view->top, row - height + 1 + below, row);
+	view->top = CLAMP(view->top, 0, MAX((int64_t)view->plan.rows - height, 0));
+}
+
 /* Brings the plan, the selected row and the cells up to date. */
 static void prepare(struct timeline_pane *view)
 {
@@ -144,21 +188,7 @@ static void prepare(struct timeline_pane *view)
 		lane_plan_survey(&view->plan, browser, picture.start, picture.span);
 	view->surveyed = picture;
 	lane_plan_arrange(&view->plan, browser, height, view->task, view->depth);
-
-	const int64_t rows = view->plan.rows;
-	const int64_t row = view->selected < 0
-				    ? MAX(lane_plan_row_of(&view->plan, view->task, view->depth), 0)
-				    : MIN(view->selected, MAX(rows - 1, 0));
-
-	/*
-	 * The CPUs say most about a kernel trace, so a task far below does not scroll them away
-	 * unasked.
-	 */
-	if (view->selected >= 0 || view->top || !view->plan.lanes.count ||
-	    view->plan.lanes.items[0].kind != LANE_CPU)
-		view->top = CLAMP(view->top,
-				  row - height + 1 + (view->selected < 0 ? height / 4 : 0), row);
-	view->top = CLAMP(view->top, 0, MAX(rows - height, 0));
+	scroll_lanes(view, height);
 	if (!clip_lanes(view, height) && same_picture(&picture, &view->filled))
 		return;
 	view->filled = picture;
@@ -169,26 +199,8 @@ static void prepare(struct timeline_pane *view)
 	timeline_fill(timeline, browser->index, &browser->whole.summary);
 }
 
-/* The row that is selected: the cursor's, or its CPU's if that is scrolled out of sight. */
-static int64_t selected_row(struct timeline_pane *view)
-{
-	const int64_t row = view->selected >= 0
-				    ? view->selected
-				    : lane_plan_row_of(&view->plan, view->task, view->depth);
-	const struct event *event = browser_event(view->pane.browser);
-
-	for (size_t i = 0; event && row >= view->top + view->pane.area.height - HEADING_LINES &&
-			   i < view->plan.lanes.count;
-	     i++) {
-		if (view->plan.lanes.items[i].kind == LANE_CPU &&
-		    view->plan.lanes.items[i].id == event->cpu)
-			return (int64_t)i;
-	}
-	return CLAMP(row, view->top,
-		     view->top + MAX(view->pane.area.height - HEADING_LINES, 1) - 1);
-}
-
-static const char *label_of(struct browser *browser, const struct lane *lane, uint32_t row)
+static const char *label_of(struct browser *browser, const struct lane *lane, uint32_t row,
+			    int32_t width)
 {
 	const bool after_states = lane[-1].kind == LANE_STATES && lane[-1].id == lane->id;
 
@@ -198,9 +210,13 @@ static const char *label_of(struct browser *browser, const struct lane *lane, ui
 		return format_string(_("CPU %" PRIu32), lane->id);
 	if (!row && !after_states)
 		return format_task_heading(browser, lane->id, 0);
-	return lane->depth && row == !after_states
-		       ? format_string(_(" depth %" PRIu32), lane->depth + row)
-		       : "";
+	if (!lane->depth || row != !after_states)
+		return "";
+
+	/* A number that is cut would read as another. */
+	const char *label = format_string(_(" depth %" PRIu32), lane->depth + row);
+
+	return string_width(label) <= width ? label : format_string(" %" PRIu32, lane->depth + row);
 }
 
 static void draw(struct pane *pane)
@@ -239,7 +255,8 @@ static void draw(struct pane *pane)
 				 row	      ? STYLE_FAINT
 				 : is_cursors ? STYLE_STRONG
 					      : STYLE_PLAIN,
-				 label_of(browser, lane, row), view->label_width - 2);
+				 label_of(browser, lane, row, view->label_width - 2),
+				 view->label_width - 2);
 			draw_lane_row(browser, &pen, timeline, lane, row,
 				      line == selected ? focus : -1);
 		}
@@ -331,11 +348,6 @@ static void move_focus(struct timeline_pane *view, int64_t time)
 	const struct browser *browser = view->pane.browser;
 
 	view->focus = CLAMP(time, browser->progress.start, browser->progress.reach);
-	view->selected =
-		view->selected < 0 && selected_row(view) !=
-					      lane_plan_row_of(&view->plan, view->task, view->depth)
-			? selected_row(view)
-			: view->selected;
 	pick(view);
 }
 
