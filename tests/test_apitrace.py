@@ -2,8 +2,9 @@
 import gzip
 import io
 import random
+import re
+import shutil
 import tarfile
-import unittest
 
 from apitrace_builder import Bitmask, Builder, Enum, Pair, Struct, brotli, guid, single, snappy, text, wide, zstd
 from support import EXAMPLES, ProgramTest
@@ -151,6 +152,44 @@ class Events(ApitraceTest):
         self.assertEqual([e["number"] for e in found], [827, 833, 842])
 
 
+class Patterns(ApitraceTest):
+    """Calls whose names cannot hold a pattern's literal are ruled out, which must change no answer."""
+
+    def test_any_piece_of_a_text(self):
+        builder, chance = every_value(), random.Random(1)
+        for value in (1, "scalars(b", 2, wide(b"masks"), guid("00000000-0000-0000-c000-000000000046"), 3.5e300,
+                      float("nan"), [False], Enum({"LATE_NAME": 1}, 1), Struct("S", [("late_member", 1)])):
+            builder.call("f", a=value)
+        builder.leave(builder.enter("f", a=1), result="on leaving")
+        slow = builder.enter("g", a=1)
+        builder.call("g", a=1)
+        builder.leave(slow, result="much later")
+        builder.enter("f", a=1)
+        path = self.write(builder)
+        texts = [event["text"] for event in self.objects("dump", path)]
+        pieces = {line[chance.randrange(len(line)):][:chance.randrange(2, 24)] for line in texts * 2}
+        pieces |= {"scalars(b", "masks", "IUnknown", "e+300", "nan", "false", "LATE_NAME", "late_member", "leaving",
+                   "later", "incomplete", "0x10"}
+        for indexed in (False, True):
+            if indexed:
+                self.run_program("index", path)
+            for piece in sorted(pieces):
+                if not indexed:
+                    shutil.rmtree(self.cache, ignore_errors=True)
+                with self.subTest(piece, indexed=indexed):
+                    count = sum(piece in line or piece in "thread-0" for line in texts)
+                    self.assertTrue(count)
+                    self.assertEqual(self.output("dump", "--count", "--grep", re.escape(piece), path), f"{count}\n")
+
+    def test_ignoring_case(self):
+        builder = every_value()
+        builder.call("f", a=Enum({"\u212aELVIN": 1}, 1))
+        path = self.write(builder)
+        self.run_program("index", path)
+        for pattern, count in (("gl_triangles", 2), (r"SCALARS\(A = null", 2), ("= kelvin", 1)):
+            self.assertEqual(self.output("dump", "--count", "-i", "--grep", pattern, path), f"{count}\n")
+
+
 class Containers(ApitraceTest):
     def test_seeks_agree_with_the_start(self):
         builder, pick = Builder(), random.Random(1)
@@ -207,7 +246,3 @@ class Containers(ApitraceTest):
         for number, content in enumerate([*others, *contents, b"attach the log\n"]):
             with self.subTest(number):
                 self.assertNotRegex(self.errors("dump", self.write(content), status=1), "apitrace (header|format|file is)")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,7 +1,6 @@
 """apitrace files that are cut, corrupt or beyond a limit."""
 import gzip
 import random
-import unittest
 
 import test_apitrace
 from apitrace_builder import Builder, Enum, Raw, number, snappy, snappy_chunk
@@ -117,7 +116,3 @@ class Damage(test_apitrace.ApitraceTest):
                                  (snappy(b"\6\6" + number(1 << 40)), "header is damaged")):
             with self.subTest(message):
                 self.assertIn(message, self.errors("dump", self.write(content), status=1))
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -136,7 +136,7 @@ static void describe(struct trace *trace, struct fact_sink *sink)
 
 const struct loader apitrace_loader = {
 	.name = "apitrace",
-	.version = 1,
+	.version = 2,
 	.trace_size = sizeof(struct apitrace),
 	.probe = probe,
 	.open = open_trace,
@@ -149,6 +149,7 @@ const struct loader apitrace_loader = {
 	.save_state = save_state,
 	.load_state = load_state,
 	.text = apitrace_text,
+	.may_hold = apitrace_may_hold,
 	.fields = apitrace_fields,
 	.read_blob = read_blob,
 	.locate = apitrace_locate,

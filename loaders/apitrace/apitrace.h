@@ -6,6 +6,9 @@
 #include "loaders/apitrace/labels.h"
 #include "loaders/apitrace/signatures.h"
 
+/* An event's `type` is twice its function's ordinal, plus this if its tally has a string. */
+#define CALL_HAS_STRING 1
+
 struct apitrace {
 	struct trace base;
 	bool has_members; /* those below need freeing */
@@ -39,6 +42,9 @@ void apitrace_text(struct trace *trace, const struct event *event, struct text *
 void apitrace_print(struct trace *trace, const struct event *events, size_t count,
 		    struct text *out);
 void apitrace_print_start(struct trace *trace, struct text *out);
+
+/* outline.c */
+bool apitrace_may_hold(struct trace *trace, const struct event *event, const struct needle *needle);
 
 /* fields.c */
 void apitrace_fields(struct trace *trace, const struct event *event, struct field_sink *sink);

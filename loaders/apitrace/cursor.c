@@ -164,7 +164,7 @@ static ALWAYS_INLINE void make_event(struct call_cursor *cursor, const struct re
 		.payload = call->bytes,
 		.extra = number,
 		.size = (uint32_t)call->size,
-		.type = call->function->ordinal,
+		.type = 2 * call->function->ordinal + call->tally.has_string * CALL_HAS_STRING,
 		.name = call->function->name_id,
 		.task = task,
 		.amount = (uint32_t)MIN(call->tally.blob_bytes, UINT32_MAX),
@@ -323,6 +323,7 @@ static struct error *finish_call(struct call_cursor *cursor, struct batch *batch
 		if (leave) {
 			memcpy(payload->data + call.size, leave->bytes, leave->size);
 			call.tally.blob_bytes += leave->tally.blob_bytes;
+			call.tally.has_string |= leave->tally.has_string;
 		}
 		call.bytes = payload->data;
 		call.size = payload->size;

@@ -266,9 +266,11 @@ static uint64_t copy_contents(struct record_reader *reader, uint8_t type, struct
 		copy_bytes(reader, out, type == TYPE_FLOAT ? sizeof(float) : sizeof(double));
 		return 0;
 	case TYPE_STRING:
+		tally->has_string = true;
 		copy_string(reader, out, LARGEST_RECORD);
 		return 0;
 	case TYPE_WIDE_STRING:
+		tally->has_string = true;
 		for (uint64_t count = copy_count(reader, out, LARGEST_RECORD);
 		     count && has_room(reader, out, 1); count--)
 			copy_number(reader, out);
@@ -283,6 +285,7 @@ static uint64_t copy_contents(struct record_reader *reader, uint8_t type, struct
 		return copy_count(reader, out, LARGEST_RECORD);
 	case TYPE_STRUCT:
 		structure = copy_signature(reader, SIGNATURE_STRUCT);
+		tally->has_string |= structure && structure->is_guid;
 		return structure ? structure->count : 0;
 	case TYPE_PAIR:
 		return 2;

@@ -8,6 +8,7 @@
 struct tally {
 	uint64_t blob_bytes;
 	uint64_t arguments; /* the highest index given, plus one */
+	bool has_string; /* or a GUID: a value whose text is neither a number nor in a signature */
 };
 
 struct record {

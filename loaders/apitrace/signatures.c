@@ -1,5 +1,7 @@
 #include "loaders/apitrace/signatures.h"
 
+#include <xxhash.h>
+
 #include "lib/number.h"
 #include "lib/sanitize.h"
 #include "loaders/apitrace/grammar.h"
@@ -28,6 +30,7 @@ void signatures_free(struct signatures *signatures)
 	}
 	for (size_t kind = 0; kind < SIGNATURE_KINDS; kind++)
 		map_free(&signatures->others[kind]);
+	map_free(&signatures->words);
 	free(signatures->all.items);
 	free(signatures->direct);
 	arena_free(&signatures->arena);
@@ -232,6 +235,7 @@ const struct signature *signatures_add(struct signatures *signatures, enum signa
 void signatures_save(struct signatures *signatures, struct text *out)
 {
 	pthread_mutex_lock(&signatures->lock);
+	signatures->is_complete = true;
 	text_varint(out, signatures->all.count);
 	for (size_t i = 0; i < signatures->all.count; i++) {
 		const struct signature *signature = signatures->all.items[i];
@@ -255,7 +259,53 @@ bool signatures_load(struct signatures *signatures, struct reader *saved)
 		    !signatures_add(signatures, (enum signature_kind)kind, id, position, body))
 			return false;
 	}
+	pthread_mutex_lock(&signatures->lock);
+	signatures->is_complete = !saved->failed;
+	pthread_mutex_unlock(&signatures->lock);
 	return !saved->failed;
+}
+
+void signature_append_names(const struct signature *signature, struct text *out)
+{
+	text_char(out, ' ');
+	text_append(out, signature->name.text, signature->name.length);
+	for (uint32_t i = 0; i < signature->count; i++) {
+		text_char(out, ' ');
+		text_append(out, signature->members[i].name.text,
+			    signature->members[i].name.length);
+	}
+}
+
+static bool names_value(const struct signatures *signatures, const struct needle *word)
+{
+	struct text names = { 0 };
+	bool found = false;
+
+	for (size_t i = 0; i < signatures->all.count && !found; i++) {
+		const struct signature *signature = signatures->all.items[i];
+
+		if (signature->kind == SIGNATURE_FUNCTION || signature->kind == SIGNATURE_FRAME)
+			continue;
+		names.length = 0;
+		signature_append_names(signature, &names);
+		found = needle_find(word, &names, 0) < names.length;
+	}
+	text_free(&names);
+	return found;
+}
+
+bool signatures_may_name_value(struct signatures *signatures, const struct needle *word)
+{
+	const uint64_t hash = XXH3_64bits_withSeed(word->text, word->length, (uint8_t)word->fold);
+
+	pthread_mutex_lock(&signatures->lock);
+	if (signatures->is_complete && !map_get(&signatures->words, hash))
+		map_set(&signatures->words, hash, 1 + names_value(signatures, word));
+
+	const bool possible = map_get(&signatures->words, hash) != 1;
+
+	pthread_mutex_unlock(&signatures->lock);
+	return possible;
 }
 
 bool bitmask_append(const struct signature *signature, uint64_t mask, const char *separator,

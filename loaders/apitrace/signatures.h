@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "lib/needle.h"
 #include "loaders/apitrace/meaning.h"
 #include "loaders/catalog.h"
 
@@ -68,6 +69,8 @@ struct signatures {
 	ARRAY(struct signature *) all;
 	struct arena arena;
 	size_t memory;
+	bool is_complete; /* the file defines no others */
+	struct map words; /* by hash: one more than what signatures_may_name_value() found */
 };
 
 void signatures_init(struct signatures *signatures, struct catalog *catalog);
@@ -93,8 +96,18 @@ static ALWAYS_INLINE const struct signature *signatures_find(struct signatures *
 const struct signature *signatures_add(struct signatures *signatures, enum signature_kind kind,
 				       uint64_t id, uint64_t position, struct reader body);
 
+/* These are for the signatures of a whole file. */
 void signatures_save(struct signatures *signatures, struct text *out);
 bool signatures_load(struct signatures *signatures, struct reader *saved);
+
+/* Appends the names of @signature and of its members, each after a space. */
+void signature_append_names(const struct signature *signature, struct text *out);
+
+/*
+ * Returns false if no enum, bitmask or struct of the file has @word in a name. That is known only
+ * once the signatures have been saved or loaded.
+ */
+bool signatures_may_name_value(struct signatures *signatures, const struct needle *word);
 
 /* The first of an enum's names for @value, or NULL. */
 static inline const struct name *enumerator_name(const struct signature *signature, uint64_t value)

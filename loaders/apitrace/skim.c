@@ -41,6 +41,7 @@ const uint8_t *skim_other_value(struct skimmer *skimmer, const uint8_t *at, uint
 	case TYPE_DOUBLE:
 		return at + sizeof(double);
 	case TYPE_STRING:
+		skimmer->tally.has_string = true;
 		count = take_number(&at);
 		return skim_bytes(skimmer, at, count);
 	case TYPE_BLOB:
@@ -48,6 +49,7 @@ const uint8_t *skim_other_value(struct skimmer *skimmer, const uint8_t *at, uint
 		skimmer->tally.blob_bytes += count;
 		return count <= LARGEST_NEAR_BLOB ? skim_bytes(skimmer, at, count) : NULL;
 	case TYPE_WIDE_STRING:
+		skimmer->tally.has_string = true;
 		for (count = take_number(&at); count && at < skimmer->end; count--)
 			take_number(&at);
 		return count ? NULL : at;
@@ -56,7 +58,10 @@ const uint8_t *skim_other_value(struct skimmer *skimmer, const uint8_t *at, uint
 		return skim_nested(skimmer, at, count, depth);
 	case TYPE_STRUCT:
 		structure = skim_signature(skimmer, SIGNATURE_STRUCT, &at);
-		return structure ? skim_nested(skimmer, at, structure->count, depth) : NULL;
+		if (!structure)
+			return NULL;
+		skimmer->tally.has_string |= structure->is_guid;
+		return skim_nested(skimmer, at, structure->count, depth);
 	case TYPE_PAIR:
 		return skim_nested(skimmer, at, 2, depth);
 	default:
