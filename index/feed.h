@@ -29,9 +29,10 @@ struct feed_plan {
 struct feed {
 	/* What is left of the current load. */
 	const struct event *next, *end;
-	uint64_t end_ordinal; /* of `end`, within the stream */
-	uint64_t wanted;      /* how many more events the merge may take */
-	uint64_t stamp;	      /* the slice that last took from it */
+	uint64_t end_ordinal;	  /* of `end`, within the stream */
+	uint64_t wanted;	  /* how many more events the merge may take */
+	uint64_t stamp;		  /* the slice that last took from it */
+	const struct block *kept; /* the last of its blocks that this slice holds */
 	uint32_t extent, stream;
 
 	struct stream_cursor *cursor;

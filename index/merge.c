@@ -179,15 +179,21 @@ const struct event *merger_peek(const struct merger *merger)
 	return merger->heap.count ? merger->feeds[merger->heap.items[0].stream]->next : NULL;
 }
 
-static void keep_blocks(struct slice *slice, const struct load *load)
+static void keep_blocks(struct slice *slice, struct feed *feed)
 {
-	for (size_t i = 0; i < load->blocks.blocks.count; i++)
-		block_list_add(&slice->blocks, load->blocks.blocks.items[i]);
+	const struct block_list *list = &feed->current->blocks;
+
+	for (size_t i = 0; i < list->blocks.count; i++) {
+		if (list->blocks.items[i] != feed->kept)
+			block_list_add(&slice->blocks, list->blocks.items[i]);
+		feed->kept = list->blocks.items[i];
+	}
 }
 
 static NOINLINE void activate(struct merger *merger, struct feed *feed, struct extent_list *list)
 {
 	feed->stamp = merger->stamp;
+	feed->kept = NULL;
 	*ARRAY_ADD(&merger->active) = feed;
 	if (list) {
 		feed->extent = (uint32_t)list->extents.count;
@@ -329,7 +335,7 @@ void merger_take(struct merger *merger, struct slice *slice, size_t count, size_
 		feed->next = next;
 
 		if (UNLIKELY(next == feed->end && feed->wanted)) {
-			keep_blocks(slice, feed->current);
+			keep_blocks(slice, feed);
 			if (!feed_advance(feed, merger->ahead))
 				feed->wanted = 0;
 			if (slice->blocks.bytes > most_bytes)
@@ -352,9 +358,9 @@ void merger_take(struct merger *merger, struct slice *slice, size_t count, size_
 void merger_end_slice(struct merger *merger, struct slice *slice, struct extent_list *list)
 {
 	for (size_t i = 0; i < merger->active.count; i++) {
-		const struct feed *feed = merger->active.items[i];
+		struct feed *feed = merger->active.items[i];
 
-		keep_blocks(slice, feed->current);
+		keep_blocks(slice, feed);
 		if (list) {
 			struct extent *extent = &list->extents.items[feed->extent];
 

@@ -58,6 +58,15 @@ void node_free(struct node *node);
 size_t node_bytes(const struct node *node);
 
 /*
+ * What decoding a slice costs, in events of an ordinary one. Many tasks at once make each event
+ * dearer, since their streams and stacks no longer fit the processor's caches.
+ */
+static inline uint64_t node_work(const struct node *node)
+{
+	return node->summary.events + node->summary.events * node->tasks.count / 256;
+}
+
+/*
  * The bytes have passed their checksum by now, so only a forged index can make these fail. They
  * then leave out what makes no sense.
  */

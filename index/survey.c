@@ -1,5 +1,9 @@
 #include "index/survey.h"
 
+#include "index/query.h"
+
+#define COSTLY_WORK 50000
+
 struct surveying {
 	struct survey *survey;
 	struct index *index;
@@ -91,11 +95,38 @@ static enum walk_step survey_node(void *context, const struct visit *visit)
 	return WALK_OVER;
 }
 
-void survey_take(struct survey *survey, struct index *index, uint64_t from, uint64_t to)
+/* The first ordinal at or after @time, which is in slice @number; or an end of that if it
+ * @may_round. */
+static uint64_t find_edge(struct index *index, int64_t time, uint64_t number, bool may_round,
+			  bool upward)
 {
+	const struct index_progress progress = index_progress(index);
+
+	if (number == SLICE_NONE || time <= progress.start)
+		return number == SLICE_NONE ? progress.events : 0;
+
+	const struct node *node = index_node(index, 0, number);
+	struct cursor cursor = { .index = index };
+	const uint64_t ordinal = may_round && node_work(node) > COSTLY_WORK
+					 ? node->summary.first + (upward ? node->summary.events : 0)
+					 : find_time(&cursor, time);
+
+	cursor_release(&cursor);
+	index_release_node(index, node);
+	return ordinal;
+}
+
+void survey_take(struct survey *survey, struct index *index, int64_t start, int64_t end)
+{
+	const uint64_t first = index_locate(index, KEY_TIME, start),
+		       last = index_locate(index, KEY_TIME, end);
+	const bool may_round = last - first > 1;
+
+	survey->first = find_edge(index, start, first, may_round, false);
 	survey->tasks.count = 0;
 	index_walk(index, 0, index_progress(index).slices, false, survey_node,
-		   &(struct surveying){ survey, index, from, to });
+		   &(struct surveying){ survey, index, survey->first,
+					find_edge(index, end, last, may_round, true) });
 }
 
 struct task_survey survey_task(const struct survey *survey, uint32_t task)

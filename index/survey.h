@@ -16,11 +16,15 @@ struct task_survey {
 
 /* Zero is an empty one. */
 struct survey {
+	uint64_t first;			 /* the ordinal at which the range starts */
 	ARRAY(struct task_survey) tasks; /* by id */
 };
 
-/* Surveys the indexed ordinals from @from up to @to. Decodes two slices at most. */
-void survey_take(struct survey *survey, struct index *index, uint64_t from, uint64_t to);
+/*
+ * Surveys the indexed events from the time @start up to @end. Decodes two slices at most, and takes
+ * a costly one whole instead if it is only the edge of a longer stretch.
+ */
+void survey_take(struct survey *survey, struct index *index, int64_t start, int64_t end);
 
 /* All zero for a task that has not been seen by the end of the range. */
 struct task_survey survey_task(const struct survey *survey, uint32_t task);

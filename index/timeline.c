@@ -17,10 +17,12 @@ struct strand {
 };
 
 struct painting {
-	struct timeline *timeline;
+	struct timeline timeline; /* a copy, with cells of its own */
 	struct index *index;
 	const struct summary *whole;
-	bool has_clock, decode_all;
+	bool has_clock, decode_all, decode_none;
+	uint64_t next, end; /* the slices that are left */
+	uint64_t work;	    /* what it may still decode */
 	ARRAY(struct strand) strands;
 	ARRAY(uint32_t) of_task; /* 1 + the strand, or 0 */
 	ARRAY(uint32_t) of_cpu;
@@ -33,16 +35,16 @@ static struct cell *row_of(const struct painting *painting, const struct lane *l
 {
 	if (!lane || depth < lane->depth || depth - lane->depth >= lane->rows)
 		return NULL;
-	return lane->cells + (size_t)(depth - lane->depth) * painting->timeline->columns;
+	return lane->cells + (size_t)(depth - lane->depth) * painting->timeline.columns;
 }
 
 /* Spreads @amount evenly over a stretch of time, and sets @flags there. */
 static void spread(const struct painting *painting, struct cell *row, int64_t start, int64_t end,
 		   double amount, uint32_t flags)
 {
-	const double from = timeline_column(painting->timeline, start),
-		     to = timeline_column(painting->timeline, end);
-	const double columns = painting->timeline->columns;
+	const double from = timeline_column(&painting->timeline, start),
+		     to = timeline_column(&painting->timeline, end);
+	const double columns = painting->timeline.columns;
 
 	if (!row || to < 0 || from >= columns || to < from)
 		return;
@@ -57,15 +59,15 @@ static void spread(const struct painting *painting, struct cell *row, int64_t st
 
 static double width_of(const struct painting *painting, int64_t length)
 {
-	return (double)length * painting->timeline->columns / (double)painting->timeline->span;
+	return (double)length * painting->timeline.columns / (double)painting->timeline.span;
 }
 
 static void paint(const struct painting *painting, struct cell *row, int64_t start, int64_t end,
 		  struct cell what)
 {
-	const double from = timeline_column(painting->timeline, start),
-		     to = timeline_column(painting->timeline, end);
-	const double columns = painting->timeline->columns;
+	const double from = timeline_column(&painting->timeline, start),
+		     to = timeline_column(&painting->timeline, end);
+	const double columns = painting->timeline.columns;
 
 	if (!row || to < 0 || from >= columns || to < from)
 		return;
@@ -164,9 +166,9 @@ static void end_frames(struct painting *painting, int64_t time, uint64_t count)
 static void mark(const struct painting *painting, struct cell *row, int64_t time, float amount,
 		 uint32_t flags)
 {
-	const double column = row ? timeline_column(painting->timeline, time) : -1;
+	const double column = row ? timeline_column(&painting->timeline, time) : -1;
 
-	if (row && column >= 0 && column < painting->timeline->columns) {
+	if (row && column >= 0 && column < painting->timeline.columns) {
 		row[(uint32_t)column].amount += amount;
 		row[(uint32_t)column].flags |= flags;
 	}
@@ -207,7 +209,7 @@ static void follow_calls(const struct painting *painting, struct strand *strand,
 
 static void paint_slice(struct painting *painting, uint64_t number)
 {
-	struct matches *matches = painting->timeline->matches;
+	struct matches *matches = painting->timeline.matches;
 	const uint8_t *selected = matches && matches_seen_in(matches, number, 1)
 					  ? matches_in_slice(matches, number)
 					  : NULL;
@@ -301,7 +303,7 @@ static void summarize_task(const struct painting *painting, struct strand *stran
 static void apply_summary(struct painting *painting, const struct visit *visit, bool draw)
 {
 	const struct summary *summary = visit->summary;
-	struct matches *matches = painting->timeline->matches;
+	struct matches *matches = painting->timeline.matches;
 	const uint32_t flags =
 		(summary->gaps ? CELL_GAP : 0) |
 		(draw && matches && matches_seen_in(matches, visit->slice, visit->slices)
@@ -355,17 +357,23 @@ static enum walk_step paint_node(void *context, const struct visit *visit)
 	const double columns = width_of(painting, summary->end_time - summary->start_time);
 	const bool wide =
 		visit->is_slice
-			? columns * painting->timeline->events_per_column >= (double)summary->events
+			? columns * painting->timeline.events_per_column >= (double)summary->events
 			: columns > SUMMARY_COLUMNS * MAX((double)visit->node->tasks.count /
 								  TASKS_PER_SUMMARY_COLUMNS,
 							  1);
 
-	if (!painting->decode_all && !wide && !hides_a_wide_call(painting, visit))
+	if (painting->decode_none
+		    ? visit->is_slice || !wide
+		    : !painting->decode_all && !wide && !hides_a_wide_call(painting, visit)) {
 		apply_summary(painting, visit, true);
-	else if (visit->is_slice)
-		paint_slice(painting, visit->slice);
-	else
+		return WALK_OVER;
+	}
+	if (!visit->is_slice)
 		return WALK_INTO;
+	if (node_work(visit->node) > painting->work)
+		return WALK_STOP;
+	painting->work -= node_work(visit->node);
+	paint_slice(painting, visit->slice);
 	return WALK_OVER;
 }
 
@@ -418,23 +426,32 @@ static struct strand *add_strand(struct painting *painting, const struct lane *l
 	return &painting->strands.items[*place - 1];
 }
 
-static void prepare_lanes(struct painting *painting)
+/* Gives each lane its part of the cells, and returns how many there are. */
+static size_t deal_cells(struct timeline *timeline)
 {
-	struct timeline *timeline = painting->timeline;
 	size_t cells = 0;
 
 	for (size_t i = 0; i < timeline->lanes.count; i++)
 		cells += (size_t)timeline->lanes.items[i].rows * timeline->columns;
 	ARRAY_RESERVE(&timeline->cells, cells);
-	for (size_t i = 0; i < cells; i++)
+	cells = 0;
+	for (size_t i = 0; i < timeline->lanes.count; i++) {
+		timeline->lanes.items[i].cells = timeline->cells.items + cells;
+		cells += (size_t)timeline->lanes.items[i].rows * timeline->columns;
+	}
+	return cells;
+}
+
+static void prepare_lanes(struct painting *painting)
+{
+	struct timeline *timeline = &painting->timeline;
+
+	for (size_t i = deal_cells(timeline); i--;)
 		timeline->cells.items[i] =
 			(struct cell){ .id = CELL_NO_ID, .ordinal = ORDINAL_NONE };
-	cells = 0;
 	for (size_t i = 0; i < timeline->lanes.count; i++) {
 		struct lane *lane = &timeline->lanes.items[i];
 
-		lane->cells = timeline->cells.items + cells;
-		cells += (size_t)lane->rows * timeline->columns;
 		if (lane->kind == LANE_FRAMES)
 			painting->frames = lane;
 		else if (lane->id == TASK_NONE)
@@ -456,39 +473,100 @@ static enum walk_step count_events(void *count, const struct visit *visit)
 	return WALK_OVER;
 }
 
-void timeline_fill(struct timeline *timeline, struct index *index, const struct summary *whole)
+/* Follows the tasks up to the start of the view. */
+static struct painting *painting_new(const struct timeline *timeline, struct index *index,
+				     const struct summary *whole)
 {
 	const uint64_t slices = index_progress(index).slices;
-	struct painting painting = { .timeline = timeline,
-				     .index = index,
-				     .whole = whole,
-				     .has_clock = index_set(index)->clock != CLOCK_KIND_NONE };
+	struct painting *painting = xmalloc(sizeof(*painting));
 	uint64_t visible = 0;
 
-	prepare_lanes(&painting);
-	if (slices && timeline->columns && timeline->span > 0) {
-		const uint64_t first =
-			MIN(index_locate(index, KEY_TIME, timeline->start), slices - 1);
-		const uint64_t last =
-			MIN(index_locate(index, KEY_TIME, timeline->start + timeline->span),
-			    slices - 1);
+	*painting =
+		(struct painting){ .timeline = { .start = timeline->start,
+						 .span = timeline->span,
+						 .columns = timeline->columns,
+						 .events_per_column = timeline->events_per_column,
+						 .matches = timeline->matches },
+				   .index = index,
+				   .whole = whole,
+				   .has_clock = index_set(index)->clock != CLOCK_KIND_NONE };
+	for (size_t i = 0; i < timeline->lanes.count; i++)
+		*ARRAY_ADD(&painting->timeline.lanes) = timeline->lanes.items[i];
+	prepare_lanes(painting);
+	if (!slices || !timeline->columns || timeline->span <= 0)
+		return painting;
+	painting->next = MIN(index_locate(index, KEY_TIME, timeline->start), slices - 1);
+	painting->end =
+		MIN(index_locate(index, KEY_TIME, timeline->start + timeline->span), slices - 1) +
+		1;
+	index_walk(index, painting->next, painting->end, false, count_events, &visible);
+	painting->decode_all =
+		visible <= (uint64_t)timeline->events_per_column * timeline->columns / 2;
+	index_walk(index, 0, painting->next, false, follow_node, painting);
+	return painting;
+}
 
-		index_walk(index, first, last + 1, false, count_events, &visible);
-		painting.decode_all =
-			visible <= (uint64_t)timeline->events_per_column * timeline->columns / 2;
-		index_walk(index, 0, first, false, follow_node, &painting);
-		index_walk(index, first, last + 1, false, paint_node, &painting);
-		paint_unfinished(&painting, last);
-	}
-	for (size_t i = 0; i < painting.strands.count; i++)
-		free(painting.strands.items[i].stack.items);
-	free(painting.strands.items);
-	free(painting.of_task.items);
-	free(painting.of_cpu.items);
+static void painting_free(struct painting *painting)
+{
+	if (!painting)
+		return;
+	for (size_t i = 0; i < painting->strands.count; i++)
+		free(painting->strands.items[i].stack.items);
+	free(painting->strands.items);
+	free(painting->of_task.items);
+	free(painting->of_cpu.items);
+	timeline_free(&painting->timeline);
+	free(painting);
+}
+
+/* If it comes to the end, it puts the cells into @timeline, frees @painting and returns true. */
+static bool painting_go_on(struct painting *painting, struct timeline *timeline)
+{
+	painting->next = index_walk(painting->index, painting->next, painting->end, false,
+				    paint_node, painting);
+	if (painting->next != SLICE_NONE)
+		return false;
+	if (painting->end)
+		paint_unfinished(painting, painting->end - 1);
+
+	const size_t cells = deal_cells(timeline);
+
+	memcpy(timeline->cells.items, painting->timeline.cells.items, cells * sizeof(struct cell));
+	painting_free(painting);
+	return true;
+}
+
+void timeline_begin(struct timeline *timeline, struct index *index, const struct summary *whole)
+{
+	painting_free(timeline->unfinished);
+	timeline->unfinished = painting_new(timeline, index, whole);
+}
+
+bool timeline_step(struct timeline *timeline, uint64_t work)
+{
+	timeline->unfinished->work += work;
+	if (painting_go_on(timeline->unfinished, timeline))
+		timeline->unfinished = NULL;
+	return !timeline->unfinished;
+}
+
+void timeline_fill(struct timeline *timeline, struct index *index, const struct summary *whole)
+{
+	timeline_begin(timeline, index, whole);
+	timeline_step(timeline, UINT64_MAX);
+}
+
+void timeline_sketch(struct timeline *timeline, struct index *index, const struct summary *whole)
+{
+	struct painting *painting = painting_new(timeline, index, whole);
+
+	painting->decode_none = true;
+	painting_go_on(painting, timeline);
 }
 
 void timeline_free(struct timeline *timeline)
 {
+	painting_free(timeline->unfinished);
 	free(timeline->lanes.items);
 	free(timeline->cells.items);
 	*timeline = (struct timeline){ 0 };

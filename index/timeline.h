@@ -53,10 +53,21 @@ struct timeline {
 	ARRAY(struct lane) lanes;
 
 	ARRAY(struct cell) cells;
+	struct painting *unfinished; /* between timeline_begin() and its end; else NULL */
 };
 
 /* @whole is the summary of all that is indexed. */
 void timeline_fill(struct timeline *timeline, struct index *index, const struct summary *whole);
+
+/*
+ * The same in steps, for a view that may need many slices. The cells stay as they are until a step
+ * returns true. Each may decode @work (see node_work()), and saves up what it does not use.
+ */
+void timeline_begin(struct timeline *timeline, struct index *index, const struct summary *whole);
+bool timeline_step(struct timeline *timeline, uint64_t work);
+/* Fills the cells from summaries alone, to be shown meanwhile. */
+void timeline_sketch(struct timeline *timeline, struct index *index, const struct summary *whole);
+
 void timeline_free(struct timeline *timeline);
 
 /* Fractional, and outside 0 to `columns` for a time that is not in view. */

@@ -18,7 +18,7 @@ void inputs_init(struct inputs *inputs)
 
 	getrlimit(RLIMIT_NOFILE, &limit);
 	/* A comparison or a reload has two sets open, and the program needs a few of its own. */
-	*inputs = (struct inputs){ .most_open = CLAMP(limit.rlim_cur / 3, 4, 4096) };
+	*inputs = (struct inputs){ .most_open = CLAMP(limit.rlim_cur * 2 / 5, 4, 16384) };
 	pthread_mutex_init(&inputs->lock, NULL);
 }
 
@@ -33,6 +33,7 @@ void inputs_free(struct inputs *inputs)
 		free(input);
 	}
 	free(inputs->files.items);
+	free(inputs->open.items);
 	pthread_mutex_destroy(&inputs->lock);
 }
 
@@ -130,16 +131,22 @@ bool inputs_changed(struct inputs *inputs)
 	return changed;
 }
 
+/*
+ * Mostly the one opened last: streams are read in turn, so closing the oldest would lose each just
+ * before its turn. Now and then another, so that files which are done with do not stay for ever.
+ */
 static void close_an_idle_file(struct inputs *inputs)
 {
-	for (size_t tries = inputs->files.count; tries; tries--) {
-		struct input *input =
-			inputs->files.items[inputs->next_to_close++ % inputs->files.count];
+	const size_t count = inputs->open.count;
+	const size_t first = ++inputs->closings % 16 ? count - 1 : inputs->closings / 16;
 
-		if (input->descriptor >= 0 && !input->readers) {
-			close(input->descriptor);
-			input->descriptor = -1;
-			inputs->open_count--;
+	for (size_t i = 0; i < count; i++) {
+		struct input **place = &inputs->open.items[(first + i) % count];
+
+		if (!(*place)->readers) {
+			close((*place)->descriptor);
+			(*place)->descriptor = -1;
+			*place = inputs->open.items[--inputs->open.count];
 			return;
 		}
 	}
@@ -150,7 +157,7 @@ static void open_file(struct input *input)
 {
 	struct stat status;
 
-	if (input->owner->open_count >= input->owner->most_open)
+	if (input->owner->open.count >= input->owner->most_open)
 		close_an_idle_file(input->owner);
 
 	const int descriptor = open(input->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
@@ -164,7 +171,7 @@ static void open_file(struct input *input)
 		return;
 	}
 	input->descriptor = descriptor;
-	input->owner->open_count++;
+	*ARRAY_ADD(&input->owner->open) = input;
 }
 
 size_t input_read(struct input *input, uint64_t offset, void *into, size_t size)

@@ -25,7 +25,8 @@ struct input {
 struct inputs {
 	pthread_mutex_t lock;
 	ARRAY(struct input *) files;
-	size_t open_count, most_open, next_to_close;
+	ARRAY(struct input *) open; /* those that have a descriptor, the latest last */
+	size_t most_open, closings;
 };
 
 void inputs_init(struct inputs *inputs);

@@ -3,11 +3,14 @@
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "lib/i18n.h"
 #include "src/commands.h"
 #include "src/output.h"
+
+#define WANTED_OPEN_FILES 32768
 
 /* The browser comes first: it is the command when none is named. */
 static const struct command commands[] = {
@@ -72,12 +75,24 @@ static void fill_closed_descriptors(void)
 	}
 }
 
+/* A trace may have a file for each of thousands of threads, and reopening them is slow. */
+static void allow_more_open_files(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur >= WANTED_OPEN_FILES)
+		return;
+	limit.rlim_cur = MIN(limit.rlim_max, WANTED_OPEN_FILES);
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 /* LC_NUMERIC stays "C": data never depends on the locale. */
 static void set_up_process(void)
 {
 	const char *catalogs = getenv("TEXTDOMAINDIR");
 
 	fill_closed_descriptors();
+	allow_more_open_files();
 	setlocale(LC_CTYPE, "");
 	setlocale(LC_MESSAGES, "");
 	bindtextdomain(PACKAGE, catalogs && *catalogs ? catalogs : LOCALEDIR);

@@ -4,18 +4,10 @@
 #define FEW_TASKS 32
 #define LEAST_CALL_ROWS 4
 
-static uint64_t ordinal_at(struct browser *browser, int64_t time)
-{
-	return time <= browser->progress.start
-		       ? 0
-		       : MIN(find_time(&browser->cursor, time), browser->progress.events);
-}
-
 void lane_plan_survey(struct lane_plan *plan, struct browser *browser, int64_t start, int64_t span)
 {
 	plan->scrolled.rows = 0;
-	plan->first = ordinal_at(browser, start);
-	survey_take(&plan->view, browser->index, plan->first, ordinal_at(browser, start + span));
+	survey_take(&plan->view, browser->index, start, start + span);
 }
 
 static void add_lane(struct lane_plan *plan, enum lane_kind kind, uint32_t id, uint32_t rows)
@@ -34,7 +26,8 @@ static bool deserves_lanes(const struct lane_plan *plan, const struct browser *b
 			   const struct task_totals *life)
 {
 	const struct task_survey task = survey_task(&plan->view, life->task);
-	const bool alive = task.seen && (life->last >= plan->first || !browser->progress.complete);
+	const bool alive =
+		task.seen && (life->last >= plan->view.first || !browser->progress.complete);
 	const bool running = task.state == STATE_RUNNING || task.state == STATE_RUNNABLE;
 
 	if (catalog_task(browser->set->catalog, life->task)->key.kind == TASK_IDLE &&

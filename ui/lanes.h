@@ -16,7 +16,6 @@ struct lane_plan {
 
 	/* What is going on in the view, which the lanes follow from. */
 	struct survey view;
-	uint64_t first; /* the ordinal at which it starts */
 };
 
 /* Looks at what happens between @start and @start + @span. */

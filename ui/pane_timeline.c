@@ -10,6 +10,7 @@
 #include "ui/moves.h"
 
 #define EVENTS_PER_COLUMN 1024
+#define WORK_PER_TURN 250000 /* some 15 ms */
 #define HEADING_LINES 2
 #define LEAST_SPAN 8
 #define NEARBY_EVENTS 8192
@@ -32,6 +33,7 @@ struct timeline_pane {
 	struct lane_plan plan;
 	struct timeline timeline; /* the plan's lanes on screen, after one for all events */
 	struct picture surveyed, filled;
+	bool is_fresh; /* the cells were begun since they were last drawn */
 	int32_t label_width;
 };
 
@@ -63,10 +65,14 @@ static struct picture picture_of(struct timeline_pane *view)
 	return picture;
 }
 
+static bool same_frame(const struct picture *a, const struct picture *b)
+{
+	return a->start == b->start && a->span == b->span && a->columns == b->columns;
+}
+
 static bool same_picture(const struct picture *a, const struct picture *b)
 {
-	return a->start == b->start && a->span == b->span && a->stamp == b->stamp &&
-	       a->columns == b->columns;
+	return same_frame(a, b) && a->stamp == b->stamp;
 }
 
 static void set_view(struct timeline_pane *view, int64_t start, int64_t span)
@@ -189,14 +195,20 @@ static void prepare(struct timeline_pane *view)
 	view->surveyed = picture;
 	lane_plan_arrange(&view->plan, browser, height, view->task, view->depth);
 	scroll_lanes(view, height);
-	if (!clip_lanes(view, height) && same_picture(&picture, &view->filled))
+
+	const bool moved = clip_lanes(view, height) || !same_frame(&picture, &view->filled);
+
+	if (!moved && picture.stamp == view->filled.stamp)
 		return;
 	view->filled = picture;
 	timeline->start = picture.start;
 	timeline->span = picture.span;
 	timeline->columns = (uint32_t)picture.columns;
 	timeline->matches = filters_counted(&browser->filters);
-	timeline_fill(timeline, browser->index, &browser->whole.summary);
+	timeline_begin(timeline, browser->index, &browser->whole.summary);
+	if (!timeline_step(timeline, WORK_PER_TURN) && moved)
+		timeline_sketch(timeline, browser->index, &browser->whole.summary);
+	view->is_fresh = true;
 }
 
 static const char *label_of(struct browser *browser, const struct lane *lane, uint32_t row,
@@ -229,6 +241,10 @@ static void draw(struct pane *pane)
 	if (draw_if_no_event(browser, pane->area))
 		return;
 	prepare(view);
+	if (timeline->unfinished && !view->is_fresh)
+		timeline_step(&view->timeline, WORK_PER_TURN);
+	view->is_fresh = false;
+	browser->wants_another_turn |= timeline->unfinished != NULL;
 
 	const int32_t focus = column_in_view(timeline, view->focus);
 	const int64_t selected = selected_row(view) - view->top;

@@ -91,7 +91,14 @@ static void check_view(struct specimen *specimen, const struct summary *whole, u
 				       .id = task,
 				       .depth = (uint32_t)random_below(random, 3),
 				       .rows = ROWS };
-	timeline_fill(&timeline, specimen->index, whole);
+	/* A sketch, and steps too small for any slice, must leave no mark on the result. */
+	timeline_begin(&timeline, specimen->index, whole);
+	timeline_sketch(&timeline, specimen->index, whole);
+	for (size_t i = 0; i < timeline.lanes.count; i++)
+		check_nothing_invented(specimen, &timeline, &timeline.lanes.items[i]);
+	for (uint64_t work = random_chance(random, 50) ? UINT64_MAX : 1 + random_below(random, 100);
+	     !timeline_step(&timeline, work);)
+		require(work != UINT64_MAX);
 	for (size_t i = 0; i < model->calls.count; i++)
 		check_call_shows(specimen, &timeline, &model->calls.items[i]);
 	for (size_t i = 0; i < timeline.lanes.count; i++)
