@@ -40,9 +40,8 @@ static int compare_newest_first(const void *a, const void *b)
 	const struct timespec *left = &((const struct cached_file *)a)->used;
 	const struct timespec *right = &((const struct cached_file *)b)->used;
 
-	if (left->tv_sec != right->tv_sec)
-		return left->tv_sec < right->tv_sec ? 1 : -1;
-	return (left->tv_nsec < right->tv_nsec) - (left->tv_nsec > right->tv_nsec);
+	return left->tv_sec != right->tv_sec ? COMPARE(right->tv_sec, left->tv_sec)
+					     : COMPARE(right->tv_nsec, left->tv_nsec);
 }
 
 void cache_folder_prune(const char *folder, const char *keep)

@@ -68,7 +68,7 @@ static int32_t order_of_integers(uint64_t bits, bool is_signed, const struct lit
 		return 0;
 	if (negative != literal->negative)
 		return negative ? -1 : 1;
-	return (COMPARE(magnitude, literal->magnitude)) * (negative ? -1 : 1);
+	return COMPARE(magnitude, literal->magnitude) * (negative ? -1 : 1);
 }
 
 /* Whether one of the words of "A|B | C" is the literal. */

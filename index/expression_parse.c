@@ -5,11 +5,11 @@
  *   comparison = ( path | "*" ) [ "&" literal ] [ relation literal ]
  *   path       = [ "." ] word { "." word | "[" digits "]" }
  */
-#include <ctype.h>
 #include <errno.h>
 
 #include "index/expression_tree.h"
 #include "index/position.h"
+#include "lib/ascii.h"
 #include "lib/i18n.h"
 #include "lib/number.h"
 
@@ -50,11 +50,6 @@ static bool accept(struct parser *parser, const char *token)
 	return true;
 }
 
-static bool is_word_byte(char byte)
-{
-	return byte == '_' || (!(byte & 0x80) && isalnum((unsigned char)byte));
-}
-
 static bool parse_path(struct parser *parser, struct comparison *comparison)
 {
 	do {
@@ -62,8 +57,7 @@ static bool parse_path(struct parser *parser, struct comparison *comparison)
 
 		while (is_word_byte(*parser->at))
 			parser->at++;
-		if (parser->at == start ||
-		    (!comparison->path.count && isdigit((unsigned char)*start))) {
+		if (parser->at == start || (!comparison->path.count && is_digit(*start))) {
 			parser->at = start;
 			return fail(parser, _("expected the name of a field"));
 		}
@@ -140,7 +134,7 @@ static void parse_bare(struct parser *parser, struct text *out)
 	       !strchr("&|()=<>!~\"", *parser->at))
 		parser->at++;
 	/* "5 ms" */
-	if (parser->at > start && isdigit((unsigned char)parser->at[-1]))
+	if (parser->at > start && is_digit(parser->at[-1]))
 		read_time_unit(&parser->at);
 	text_append(out, start, (size_t)(parser->at - start));
 }
@@ -159,7 +153,7 @@ static void read_number(struct literal *literal)
 	int64_t nanoseconds;
 	char *end;
 
-	if (!isdigit((unsigned char)digits[*digits == '.']))
+	if (!is_digit(digits[*digits == '.']))
 		return;
 	errno = 0;
 	literal->magnitude = strtoull(digits, &end, 0);

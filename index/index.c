@@ -3,6 +3,7 @@
 #include "index/decoder.h"
 #include "index/report.h"
 #include "index/tree.h"
+#include "lib/bisect.h"
 #include "lib/i18n.h"
 #include "lib/lru.h"
 #include "lib/number.h"
@@ -308,19 +309,11 @@ void index_release_slice(struct index *index, const struct slice *slice)
 static uint32_t bisect_links(const struct node_link *links, uint32_t count, enum index_key key,
 			     int64_t value)
 {
-	uint32_t low = 0;
-
-	while (low < count) {
-		const uint32_t middle = (low + count) / 2;
-		const struct node_link *link = &links[middle];
-		const uint64_t passed = key == KEY_ORDINAL ? link->events : link->frames;
-
-		if (key == KEY_TIME ? link->reach >= value : passed > (uint64_t)value)
-			count = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
+	if (key == KEY_TIME)
+		return (uint32_t)BISECT(at, count, links[at].reach < value);
+	return (uint32_t)BISECT(at, count,
+				(key == KEY_ORDINAL ? links[at].events : links[at].frames) <=
+					(uint64_t)value);
 }
 
 uint64_t index_locate(struct index *index, enum index_key key, int64_t value)

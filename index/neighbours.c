@@ -1,7 +1,7 @@
 /* The callers and callees of one function. */
 #include "index/graph.h"
 
-struct tally {
+struct side {
 	struct neighbour_list *list;
 	struct map rows; /* by function: 1 + its place */
 };
@@ -9,19 +9,19 @@ struct tally {
 struct census {
 	struct call_walker walker;
 	uint32_t function;
-	struct tally callers, callees;
+	struct side callers, callees;
 };
 
-static void add_call(struct tally *tally, uint32_t function, uint64_t ordinal, int64_t duration,
+static void add_call(struct side *side, uint32_t function, uint64_t ordinal, int64_t duration,
 		     bool nested)
 {
-	if (!map_get(&tally->rows, function)) {
-		*ARRAY_ADD(tally->list) =
+	if (!map_get(&side->rows, function)) {
+		*ARRAY_ADD(side->list) =
 			(struct neighbour){ .function = function, .example = ordinal };
-		map_set(&tally->rows, function, tally->list->count);
+		map_set(&side->rows, function, side->list->count);
 	}
 
-	struct neighbour *row = &tally->list->items[map_get(&tally->rows, function) - 1];
+	struct neighbour *row = &side->list->items[map_get(&side->rows, function) - 1];
 
 	row->calls++;
 	row->total += nested ? 0 : duration;
@@ -82,11 +82,11 @@ static int compare_neighbours(const void *a, const void *b)
 	return COMPARE(left->example, right->example);
 }
 
-static void finish_tally(struct tally *tally)
+static void finish_side(struct side *side)
 {
-	sort_items(tally->list->items, tally->list->count, sizeof(struct neighbour),
+	sort_items(side->list->items, side->list->count, sizeof(struct neighbour),
 		   compare_neighbours);
-	map_free(&tally->rows);
+	map_free(&side->rows);
 }
 
 bool neighbours_gather(struct neighbours *neighbours, struct index *index,
@@ -102,8 +102,8 @@ bool neighbours_gather(struct neighbours *neighbours, struct index *index,
 	};
 	const bool finished = scan_calls(index, selection, &census.walker, control);
 
-	finish_tally(&census.callers);
-	finish_tally(&census.callees);
+	finish_side(&census.callers);
+	finish_side(&census.callees);
 	call_walker_free(&census.walker);
 	return finished;
 }

@@ -11,6 +11,8 @@
  */
 #include "index/node.h"
 
+#include "lib/bisect.h"
+
 #define SUMMARY_COUNTS(summary)                                                                    \
 	{                                                                                          \
 		&(summary)->first, &(summary)->events, &(summary)->least_number,                   \
@@ -333,20 +335,15 @@ static void drop_tasks(struct summary *summary)
 	summary->tasks.count = summary->closed.count = summary->opened.count = 0;
 }
 
-static int compare_places(const void *task, const void *place)
-{
-	return COMPARE(*(const uint32_t *)task, ((const struct task_place *)place)->task);
-}
-
 const struct task_summary *node_read_task(const struct node *node, uint32_t task,
 					  struct summary *into)
 {
-	const struct task_place *place = bsearch(&task, node->tasks.items, node->tasks.count,
-						 sizeof(*place), compare_places);
+	const struct task_place *places = node->tasks.items;
+	const size_t found = BISECT(at, node->tasks.count, places[at].task < task);
 
 	drop_tasks(into);
-	if (place)
-		decode_task(node, *place, into);
+	if (found < node->tasks.count && places[found].task == task)
+		decode_task(node, places[found], into);
 	return into->tasks.count ? into->tasks.items : NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "lib/ascii.h"
 #include "lib/i18n.h"
 #include "lib/number.h"
 
@@ -114,8 +115,7 @@ static struct error *parse_amount(struct parsing *parsing, enum position_kind ki
 
 	parsing->at = skip_spaces(parsing->at);
 	if (!read_decimal(&parsing->at, &number))
-		return *parsing->at >= '0' && *parsing->at <= '9' ? out_of_range()
-								  : not_a_position(parsing);
+		return is_digit(*parsing->at) ? out_of_range() : not_a_position(parsing);
 	if (kind == POSITION_TIME && !sign && *skip_spaces(parsing->at) == '%')
 		return parse_share(parsing, number);
 
@@ -154,7 +154,7 @@ static struct error *parse_form(struct parsing *parsing, bool bracketed)
 		parsing->at++;
 		return parse_amount(parsing, POSITION_SINCE_START, read_sign(&parsing->at));
 	}
-	if (digits && start[digits] == ':' && start[digits + 1] >= '0' && start[digits + 1] <= '9')
+	if (digits && start[digits] == ':' && is_digit(start[digits + 1]))
 		return parse_wall_clock(parsing, NULL);
 
 	const char *rest = digits == 4 ? strptime(start, "%Y-%m-%d", &date) : NULL;

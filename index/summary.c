@@ -1,5 +1,7 @@
 #include "index/summary.h"
 
+#include "lib/bisect.h"
+
 bool name_filters_meet(const struct name_filter *a, const struct name_filter *b)
 {
 	uint64_t common = 0;
@@ -30,20 +32,10 @@ void summary_free(struct summary *summary)
 
 const struct task_summary *summary_task(const struct summary *summary, uint32_t task)
 {
-	size_t low = 0, high = summary->tasks.count;
+	const struct task_summary *tasks = summary->tasks.items;
+	const size_t found = BISECT(at, summary->tasks.count, tasks[at].task < task);
 
-	while (low < high) {
-		const size_t middle = (low + high) / 2;
-		const struct task_summary *found = &summary->tasks.items[middle];
-
-		if (found->task == task)
-			return found;
-		if (found->task < task)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return NULL;
+	return found < summary->tasks.count && tasks[found].task == task ? &tasks[found] : NULL;
 }
 
 static void copy_closed(struct summary *out, const struct summary *from, size_t at, size_t count)

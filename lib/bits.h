@@ -1,4 +1,4 @@
-/* Bit fields of 1 to 64 bits, in either byte order. */
+/* Bit fields of 1 to 64 bits, in either byte order, and other work on bits. */
 #pragma once
 
 #include "lib/reader.h"
@@ -48,4 +48,19 @@ static inline uint64_t reverse_bits(uint64_t value, uint32_t bits)
 static inline uint64_t align_bits(uint64_t position, uint64_t alignment)
 {
 	return (position + alignment - 1) & -alignment;
+}
+
+/* @a * @b in 128 bits: stores the high half, and returns the low one. */
+static inline uint64_t multiply_wide(uint64_t a, uint64_t b, uint64_t *high)
+{
+#ifdef __SIZEOF_INT128__
+	*high = (uint64_t)((unsigned __int128)a * b >> 64);
+#else
+	const uint64_t first =
+		(a >> 32) * (uint32_t)b + ((uint64_t)(uint32_t)a * (uint32_t)b >> 32);
+	const uint64_t second = (uint32_t)a * (b >> 32) + (uint32_t)first;
+
+	*high = (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+#endif
+	return a * b;
 }

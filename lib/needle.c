@@ -1,5 +1,7 @@
 #include "lib/needle.h"
 
+#include "lib/ascii.h"
+
 #define CASE_BIT 0x20
 
 typedef int8_t lanes __attribute__((vector_size(16)));
@@ -7,12 +9,6 @@ typedef int8_t lanes __attribute__((vector_size(16)));
 static bool is_printable(char byte)
 {
 	return byte >= ' ' && byte <= '~';
-}
-
-static bool is_alphanumeric(char byte)
-{
-	return (byte >= '0' && byte <= '9') ||
-	       ((byte | CASE_BIT) >= 'a' && (byte | CASE_BIT) <= 'z');
 }
 
 /* Whether @byte after a backslash is all of the escape, and leaves what follows as it is. */

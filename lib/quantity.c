@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/ascii.h"
 #include "lib/macros.h"
 #include "lib/number.h"
 
@@ -13,11 +14,6 @@ static bool take(const char **text, const char *prefix)
 		return false;
 	*text += length;
 	return true;
-}
-
-static bool is_digit(char byte)
-{
-	return byte >= '0' && byte <= '9';
 }
 
 const char *skip_spaces(const char *text)
@@ -79,8 +75,7 @@ int64_t read_time_unit(const char **text)
 	for (size_t i = 0; i < COUNT_OF(units); i++) {
 		const char *at = skip_spaces(*text);
 
-		if (take(&at, units[i].name) && !((*at | 0x20) >= 'a' && (*at | 0x20) <= 'z') &&
-		    *at != '_') {
+		if (take(&at, units[i].name) && !is_letter(*at) && *at != '_') {
 			*text = at;
 			return units[i].nanoseconds;
 		}

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/bits.h"
 #include "lib/number.h"
 #include "lib/reader.h"
 
@@ -29,7 +30,7 @@ static const uint64_t powers_of_five[MOST_SCALE + 1] = {
 /* clang-format on */
 
 /* A rounded number: `digits` has exactly the precision's length, the first worth 10^`exponent`. */
-struct decimal {
+struct rounded {
 	uint64_t digits;
 	int32_t exponent;
 };
@@ -45,21 +46,6 @@ static inline uint64_t bits_of(double value)
 static inline int32_t binary_exponent(double magnitude)
 {
 	return (int32_t)(bits_of(magnitude) >> FRACTION_BITS) - EXPONENT_BIAS;
-}
-
-/* Returns the product's low half. */
-static inline uint64_t multiply_wide(uint64_t a, uint64_t b, uint64_t *high)
-{
-#ifdef __SIZEOF_INT128__
-	*high = (uint64_t)((unsigned __int128)a * b >> 64);
-#else
-	const uint64_t first =
-		(a >> 32) * (uint32_t)b + ((uint64_t)(uint32_t)a * (uint32_t)b >> 32);
-	const uint64_t second = (uint32_t)a * (b >> 32) + (uint32_t)first;
-
-	*high = (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
-#endif
-	return a * b;
 }
 
 /* Rounds @magnitude * 10^@scale, which must be below 2^63, to an integer. */
@@ -98,7 +84,7 @@ static ALWAYS_INLINE uint64_t scale_by(double magnitude, int32_t scale)
 }
 
 /* Returns false if @magnitude, which is not zero, is out of the exact arithmetic's range. */
-static ALWAYS_INLINE bool round_to_digits(double magnitude, int32_t precision, struct decimal *out)
+static ALWAYS_INLINE bool round_to_digits(double magnitude, int32_t precision, struct rounded *out)
 {
 	const int32_t binary = binary_exponent(magnitude);
 	/* 78913 / 2^18 is log10(2): this is the decimal exponent, or one less. */
@@ -111,7 +97,7 @@ static ALWAYS_INLINE bool round_to_digits(double magnitude, int32_t precision, s
 
 	if (digits >= powers_of_ten[precision])
 		digits = scale_by(magnitude, precision - 1 - ++exponent);
-	*out = (struct decimal){ digits, exponent };
+	*out = (struct rounded){ digits, exponent };
 	return true;
 }
 
@@ -122,7 +108,7 @@ static inline void store_word(char *at, uint64_t word)
 }
 
 /* Plain notation for up to seven digits, which is every float: these never leave a register. */
-static ALWAYS_INLINE char *put_short(char *at, struct decimal number, int32_t precision)
+static ALWAYS_INLINE char *put_short(char *at, struct rounded number, int32_t precision)
 {
 	const uint32_t digits = (uint32_t)(number.digits * powers_of_ten[8 - precision]);
 	const uint64_t word = load_u32(four_digits + (size_t)(digits / 10000) * 4, false) |
@@ -143,7 +129,7 @@ static ALWAYS_INLINE char *put_short(char *at, struct decimal number, int32_t pr
 	return at + (count > whole ? count + 1 : whole);
 }
 
-static NOINLINE char *put_long(char *at, struct decimal number, int32_t precision, bool plain)
+static NOINLINE char *put_long(char *at, struct rounded number, int32_t precision, bool plain)
 {
 	char digits[NUMBER_ROOM];
 	const int32_t whole = plain ? number.exponent + 1 : 1;
@@ -169,7 +155,7 @@ static NOINLINE char *put_long(char *at, struct decimal number, int32_t precisio
 char *put_real_general(char *at, double value, int32_t precision)
 {
 	char *const after_sign = at + (bits_of(value) >> 63);
-	struct decimal number;
+	struct rounded number;
 
 	*at = '-';
 	if (value == 0) {

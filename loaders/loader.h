@@ -76,6 +76,9 @@ struct stream_cursor {
 	uint64_t progress; /* bytes of the stream that lie behind it; only for the progress bar */
 };
 
+/* A batch should end once its events pin about this much. */
+#define BATCH_BYTES (1 << 20)
+
 struct batch {
 	struct event *events;
 	uint32_t count, capacity;
@@ -144,7 +147,7 @@ struct loader {
 	void (*cursor_close)(struct stream_cursor *cursor);
 	/*
 	 * Fills the empty @batch with at least one event, or with none at the end of the stream. It
-	 * may stop short of the capacity, and should once the events pin a megabyte or so.
+	 * may stop short of the capacity, and should at BATCH_BYTES.
 	 */
 	void (*read)(struct stream_cursor *cursor, struct batch *batch);
 	/* Appends the cursor's resume point: a few varints, and no catalog ids. Called per batch.

@@ -10,7 +10,7 @@
 
 #include "lib/memory.h"
 #include "lib/reader.h"
-#include "loaders/ftrace/span.h"
+#include "lib/span.h"
 
 enum field_shape {
 	FIELD_NUMBER,

@@ -15,9 +15,7 @@ static struct node parse_next(struct parser *parser, enum node_sort sort)
 
 static struct node text_node(enum node_kind kind, const char *separator)
 {
-	return (struct node){ .kind = kind,
-			      .sort = SORT_TEXT,
-			      .string = span_of(separator, strlen(separator)) };
+	return (struct node){ .kind = kind, .sort = SORT_TEXT, .string = span_from(separator) };
 }
 
 static struct node parse_get_bytes(struct parser *parser)

@@ -1,7 +1,7 @@
 /* The tokens of a print format. A lexer is plain data: copy it to look ahead. */
 #pragma once
 
-#include "loaders/ftrace/span.h"
+#include "lib/span.h"
 
 /* An operator's token is its character, or PAIR() of its two. */
 #define PAIR(first, second) ((first) << 8 | (second))

@@ -74,7 +74,7 @@ static struct gap gap_of(struct kernel *kernel, const struct step_detail *step,
 		allow_text(&gap, step->value);
 	else if (conversion->extension[0])
 		allow_symbols(&gap, kernel);
-	allow(&gap, span_of(NUMBER_BYTES, strlen(NUMBER_BYTES)));
+	allow(&gap, span_from(NUMBER_BYTES));
 	gap.most += NUMBER_ROOM + (size_t)conversion->width + (size_t)MAX(conversion->precision, 0);
 	return gap;
 }

@@ -148,7 +148,7 @@ static struct node resolve_identifier(struct parser *parser, struct span name)
 	for (uint32_t i = parser->variable_count; i--;) {
 		const struct span known = parser->variables[i].name;
 
-		if (known.length == name.length && !memcmp(known.data, name.data, name.length))
+		if (span_equal(known, name))
 			return parser->variables[i].value;
 	}
 	if (find_enumerator(name, &value))

@@ -1,5 +1,6 @@
 #include "loaders/ftrace/tables.h"
 
+#include "lib/bisect.h"
 #include "lib/limits.h"
 #include "lib/map.h"
 
@@ -118,15 +119,7 @@ const struct kernel_symbol *symbol_table_find(struct symbol_table *table, uint64
 	if (low + 1 < count && symbols[low].address <= address &&
 	    address < symbols[low + 1].address)
 		return &symbols[low];
-	low = 0;
-	for (size_t high = count; high - low > 1;) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (symbols[middle].address <= address)
-			low = middle;
-		else
-			high = middle;
-	}
+	low = BISECT(at, count, symbols[at].address <= address) - 1;
 	atomic_store_explicit(recent, (uint32_t)low, memory_order_relaxed);
 	return &symbols[low];
 }
@@ -143,8 +136,7 @@ const struct kernel_symbol *symbol_table_find_name(const struct symbol_table *ta
 	for (size_t i = 0; i < table->symbols.count; i++) {
 		const struct kernel_symbol *symbol = &table->symbols.items[i];
 
-		if (symbol->name.length == name.length &&
-		    !memcmp(symbol->name.data, name.data, name.length))
+		if (span_equal(symbol->name, name))
 			return symbol;
 	}
 	return NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/block.h"
-#include "loaders/ftrace/span.h"
+#include "lib/span.h"
 
 struct symbol_table;
 struct string_table;

@@ -21,10 +21,10 @@ static const struct {
 
 static bool is_among(struct span word, const char *words)
 {
-	for (struct span rest = span_of(words, strlen(words)); rest.length;) {
+	for (struct span rest = span_from(words); rest.length;) {
 		const struct span one = span_take_until(&rest, ' ');
 
-		if (one.length == word.length && !memcmp(one.data, word.data, word.length))
+		if (span_equal(one, word))
 			return true;
 	}
 	return false;

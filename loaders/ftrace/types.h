@@ -1,7 +1,7 @@
 /* The integer types of the kernel's C. */
 #pragma once
 
-#include "loaders/ftrace/span.h"
+#include "lib/span.h"
 
 struct c_type {
 	uint8_t size; /* 0 if unknown */

@@ -171,8 +171,8 @@ static void recognise_interrupt(struct tracedat *file, struct event_class *class
 
 static void recognise(struct tracedat *file, struct event_class *class)
 {
-	const struct span name = span_of(class->format->name, strlen(class->format->name));
-	const struct span system = span_of(class->format->system, strlen(class->format->system));
+	const struct span name = span_from(class->format->name);
+	const struct span system = span_from(class->format->system);
 
 	if (span_is(system, "sched"))
 		recognise_sched(file, class, name);

@@ -1,5 +1,7 @@
 #include "loaders/tracedat/clock.h"
 
+#include "lib/bisect.h"
+#include "lib/bits.h"
 #include "lib/limits.h"
 
 #define SHIFT_INTERPOLATES 1
@@ -65,17 +67,15 @@ bool clock_read_time_shift(struct clock *clock, struct reader *option)
 	return !option->failed;
 }
 
-/* @a * @b >> @shift, with a product of 128 bits, which 32-bit compilers have no type for. */
+/* @a * @b >> @shift, with a product of 128 bits. */
 static uint64_t multiply_and_shift(uint64_t a, uint64_t b, uint64_t shift)
 {
-	const uint64_t a_low = (uint32_t)a, a_high = a >> 32, b_low = (uint32_t)b, b_high = b >> 32;
-	const uint64_t first = a_high * b_low + (a_low * b_low >> 32);
-	const uint64_t second = a_low * b_high + (uint32_t)first;
-	const uint64_t high = a_high * b_high + (first >> 32) + (second >> 32);
+	uint64_t high;
+	const uint64_t low = multiply_wide(a, b, &high);
 
 	if (shift >= 64)
 		return shift < 128 ? high >> (shift - 64) : 0;
-	return a * b >> shift | high << 1 << (63 - shift);
+	return low >> shift | high << 1 << (63 - shift);
 }
 
 /* How far the offset has moved at @time, on the line through @sample and the one after it. */
@@ -101,18 +101,9 @@ static uint64_t to_host(const struct clock *clock, const struct clock_samples *s
 			uint64_t time)
 {
 	const bool interpolates = clock->interpolates && samples->count > 1;
-	size_t low = 0;
-
-	for (size_t high = samples->count - interpolates; high - low > 1;) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (samples->items[middle].time <= time)
-			low = middle;
-		else
-			high = middle;
-	}
-
-	const struct clock_sample *sample = &samples->items[low];
+	const size_t last = samples->count - 1 - interpolates;
+	const struct clock_sample *sample =
+		&samples->items[BISECT(at, last, samples->items[at + 1].time <= time)];
 
 	return multiply_and_shift(time, sample->scaling, sample->fraction_bits) +
 	       (uint64_t)(sample->offset + (interpolates ? drift_at(sample, time) : 0));

@@ -64,26 +64,20 @@ void container_add_stream(struct tracedat *file, uint64_t cpu, uint64_t offset, 
 	};
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-	return COMPARE(a, b);
-}
-
 static int compare_owners(const void *first, const void *second)
 {
 	const struct stream *a = first, *b = second;
 
 	if (a->buffer != b->buffer)
-		return compare_numbers(a->buffer, b->buffer);
-	return a->cpu != b->cpu ? compare_numbers(a->cpu, b->cpu)
-				: compare_numbers(a->start, b->start);
+		return COMPARE(a->buffer, b->buffer);
+	return a->cpu != b->cpu ? COMPARE(a->cpu, b->cpu) : COMPARE(a->start, b->start);
 }
 
 static int compare_places(const void *first, const void *second)
 {
 	const struct stream *a = first, *b = second;
 
-	return a->start != b->start ? compare_numbers(a->start, b->start) : compare_owners(a, b);
+	return a->start != b->start ? COMPARE(a->start, b->start) : compare_owners(a, b);
 }
 
 /* A wrong size would otherwise give one CPU the events of the next as well. */
@@ -158,13 +152,13 @@ static struct error *finish_streams(struct tracedat *file)
 static struct block *load_table(struct kernel *kernel, enum kernel_table table)
 {
 	struct tracedat *file = CONTAINER_OF(kernel, struct tracedat, kernel);
-	const struct extent extent = file->tables[table];
+	const struct file_range range = file->tables[table];
 
 	if (file->version == 7)
 		return version7_load_table(file, table);
-	if (extent.size <= LIMIT_METADATA_BYTES)
-		return input_read_block(file->input, extent.offset, extent.size);
-	tracedat_damage(file, extent.offset, _("the kernel's symbols exceed the limit of %d MiB"),
+	if (range.size <= LIMIT_METADATA_BYTES)
+		return input_read_block(file->input, range.offset, range.size);
+	tracedat_damage(file, range.offset, _("the kernel's symbols exceed the limit of %d MiB"),
 			LIMIT_METADATA_BYTES >> 20);
 	return NULL;
 }

@@ -2,8 +2,6 @@
 
 #include "lib/i18n.h"
 
-#define BATCH_BYTES (1 << 20)
-
 static struct cursor *cursor_of(const struct stream_cursor *base)
 {
 	return CONTAINER_OF(base, struct cursor, base);

@@ -3,7 +3,6 @@
 
 /* A longer line goes on in the next event. */
 #define LINE_BYTES 65536
-#define BATCH_BYTES (1 << 20)
 
 /* Appends the next line, with its newline, to @line; or what there is of it. */
 static enum cursor_step take_line(struct cursor *cursor, struct text *line)

@@ -30,8 +30,7 @@ static void check_instance_clocks(const struct tracedat *file)
 		const struct buffer *buffer = stream_buffer(file, &file->streams.items[i]);
 		const struct span clock = buffer->clock;
 
-		if (clock.length &&
-		    (clock.length != top.length || memcmp(clock.data, top.data, top.length) != 0))
+		if (clock.length && !span_equal(clock, top))
 			catalog_warn(file->trace.catalog,
 				     _("%s: instance \"%.*s\" has a clock of its own, %.*s, so its "
 				       "times may not line up"),

@@ -18,18 +18,13 @@ static const struct architecture {
 	{ "riscv loongarch", "", "__riscv_sys_read", { syscalls_generic, syscalls_generic } },
 };
 
-static struct span words_of(const char *words)
-{
-	return span_of(words, strlen(words));
-}
-
 static bool is_named_by_uname(struct tracedat *file, const struct architecture *architecture)
 {
 	struct span machine = span_of("", 0);
 
 	for (struct span uname = option_text(file, OPTION_UNAME); uname.length;)
 		machine = span_take_until(&uname, ' ');
-	for (struct span rest = words_of(architecture->machines); rest.length;) {
+	for (struct span rest = span_from(architecture->machines); rest.length;) {
 		const struct span start = span_take_until(&rest, ' ');
 
 		if (machine.length >= start.length &&
@@ -46,7 +41,7 @@ static bool has_its_events(struct tracedat *file, const struct architecture *arc
 
 static bool has_its_symbols(struct tracedat *file, const struct architecture *architecture)
 {
-	for (struct span rest = words_of(architecture->symbols); rest.length;) {
+	for (struct span rest = span_from(architecture->symbols); rest.length;) {
 		if (symbol_table_find_name(kernel_symbols(&file->kernel),
 					   span_take_until(&rest, ' ')))
 			return true;
@@ -74,7 +69,7 @@ const char *syscalls_of(struct tracedat *file)
 void syscalls_name(const char *names, int64_t number, struct text *out)
 {
 	const bool is_shared = *names && number >= SYSCALLS_FIRST_SHARED;
-	struct span rest = words_of(is_shared ? syscalls_shared : names);
+	struct span rest = span_from(is_shared ? syscalls_shared : names);
 
 	for (uint64_t skip = (uint64_t)number - (is_shared ? SYSCALLS_FIRST_SHARED : 0);
 	     skip && rest.length; skip--)

@@ -50,7 +50,7 @@ struct option {
 };
 
 /* Where a version 6 file has a table; or where a version 7 file has its section, with no size. */
-struct extent {
+struct file_range {
 	uint64_t offset, size;
 };
 
@@ -92,7 +92,7 @@ struct tracedat {
 	uint32_t page_size, cpu_count;
 	size_t largest_chunk;
 	struct span clock_name;
-	struct extent tables[2]; /* by enum kernel_table */
+	struct file_range tables[2]; /* by enum kernel_table */
 	ARRAY(struct option) options;
 	ARRAY(struct buffer) buffers;
 	ARRAY(struct stream) streams;

@@ -40,29 +40,29 @@ static bool load_formats(struct tracedat *file, uint64_t *offset)
 }
 
 /* Steps over a size of @width bytes and that many bytes. */
-static struct extent take_extent(const struct tracedat *file, uint64_t *offset, size_t width)
+static struct file_range take_range(const struct tracedat *file, uint64_t *offset, size_t width)
 {
 	const uint64_t size = container_number(file, offset, width);
 
 	if (*offset == OFFSET_NONE || size > file->input->size - *offset) {
 		*offset = OFFSET_NONE;
-		return (struct extent){ 0 };
+		return (struct file_range){ 0 };
 	}
 	*offset += size;
-	return (struct extent){ *offset - size, size };
+	return (struct file_range){ *offset - size, size };
 }
 
 static struct span take_blob(struct tracedat *file, uint64_t *offset, size_t width)
 {
-	const struct extent extent = take_extent(file, offset, width);
+	const struct file_range range = take_range(file, offset, width);
 
-	if (!container_has_room(file, extent.size))
+	if (!container_has_room(file, range.size))
 		*offset = OFFSET_NONE;
 	if (*offset == OFFSET_NONE)
 		return span_of("", 0);
 
 	const struct reader blob =
-		container_keep(file, input_read_block(file->input, extent.offset, extent.size));
+		container_keep(file, input_read_block(file->input, range.offset, range.size));
 
 	return span_of(blob.data, blob.size);
 }
@@ -126,7 +126,7 @@ static void read_instances(struct tracedat *file, uint32_t cpu_count)
 
 		entries += cpu_count;
 		if (entries <= LIMIT_TRACEDAT_OPTIONS && take_tag(file, &offset, "flyrecord"))
-			read_cpu_table(file, &offset, cpu_count, span_of(name, strlen(name)));
+			read_cpu_table(file, &offset, cpu_count, span_from(name));
 		else
 			tracedat_damage(file, offset,
 					_("the events of instance \"%s\" are missing"), name);
@@ -164,8 +164,8 @@ struct error *version6_open(struct tracedat *file, uint64_t offset)
 
 	const uint64_t formats_end = offset;
 
-	file->tables[KERNEL_SYMBOLS] = take_extent(file, &offset, 4);
-	file->tables[KERNEL_STRINGS] = take_extent(file, &offset, 4);
+	file->tables[KERNEL_SYMBOLS] = take_range(file, &offset, 4);
+	file->tables[KERNEL_STRINGS] = take_range(file, &offset, 4);
 	metadata_read_commands(file, take_blob(file, &offset, 8));
 
 	const uint32_t cpu_count = (uint32_t)container_number(file, &offset, 4);

@@ -1,6 +1,6 @@
 #include "loaders/uftrace/aliases.h"
 
-#include "loaders/ftrace/span.h"
+#include "lib/span.h"
 
 /* "ADDRESS TYPE NAME" */
 struct symbol_line {

@@ -2,11 +2,12 @@
 
 #include <stdbool.h>
 
+#include "lib/ascii.h"
 #include "lib/number.h"
 
 static bool is_digit_at(const char *at, const char *end)
 {
-	return at < end && *at >= '0' && *at <= '9';
+	return at < end && is_digit(*at);
 }
 
 const char *scan_seconds(const char *at, const char *end, int64_t *nanoseconds)

@@ -1,10 +1,9 @@
-#include "loaders/ftrace/span.h"
+#include "lib/span.h"
 
 struct span span_take_line(struct span *span)
 {
-	struct span line = span_take_until(span, '\n');
+	struct span line = span_without_mark(span_take_until(span, '\n'));
 
-	span_take(&line, "\xef\xbb\xbf");
 	if (line.length && line.data[line.length - 1] == '\r')
 		line.length--;
 	return line;
@@ -21,7 +20,7 @@ struct span span_trim(struct span span)
 
 bool span_take_number(struct span *span, uint32_t base, uint64_t *value)
 {
-	/* One more than each digit's value. A table, since kallsyms has millions of them. */
+	/* One more than each digit's value. A table, since a symbol table has millions of them. */
 	static const uint8_t digits[256] = {
 		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
 		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,

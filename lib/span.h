@@ -1,10 +1,11 @@
-/* A run of bytes that someone else owns, and how the kernel's text files are taken apart. */
+/* A run of bytes that someone else owns, and how to take text apart in place. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
+#include "lib/ascii.h"
 #include "lib/macros.h"
 
 struct span {
@@ -15,6 +16,11 @@ struct span {
 static inline struct span span_of(const void *data, size_t length)
 {
 	return (struct span){ data ? data : "", length };
+}
+
+static inline struct span span_from(const char *string)
+{
+	return (struct span){ string, strlen(string) };
 }
 
 /* What follows the first @count bytes. */
@@ -30,9 +36,14 @@ static inline struct span span_string(struct span span)
 	return (struct span){ span.data, strnlen(span.data, span.length) };
 }
 
+static inline bool span_equal(struct span a, struct span b)
+{
+	return a.length == b.length && !memcmp(a.data, b.data, a.length);
+}
+
 static inline bool span_is(struct span span, const char *string)
 {
-	return span.length == strlen(string) && !memcmp(span.data, string, span.length);
+	return span_equal(span, span_from(string));
 }
 
 /* Steps over @prefix, if @span starts with it. */
@@ -44,6 +55,13 @@ static inline bool span_take(struct span *span, const char *prefix)
 		return false;
 	*span = span_after(*span, length);
 	return true;
+}
+
+/* Without the UTF-8 byte order mark that Windows puts before text. */
+static inline struct span span_without_mark(struct span span)
+{
+	span_take(&span, "\xef\xbb\xbf");
+	return span;
 }
 
 /* Steps over the next @separator, or to the end, and returns what came before it. */
@@ -71,23 +89,3 @@ bool span_take_constant(struct span *span, uint64_t *value);
 
 /* Steps over one byte of a C string, or the escape for one, and returns it. @span is not empty. */
 char span_take_escaped(struct span *span);
-
-static inline bool is_digit(char byte)
-{
-	return byte >= '0' && byte <= '9';
-}
-
-static inline bool is_alphanumeric(char byte)
-{
-	return is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
-}
-
-static inline bool is_word_byte(char byte)
-{
-	return is_alphanumeric(byte) || byte == '_';
-}
-
-static inline bool is_space(char byte)
-{
-	return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
