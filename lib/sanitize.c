@@ -82,6 +82,15 @@ static bool is_harmless(uint32_t character, enum sanitize_mode mode)
 	return character_is_harmless(character);
 }
 
+/* Whether the byte at @at, which is not UTF-8, is a C1 control and not part of a cut character. */
+static bool is_stray_control(const uint8_t *start, const uint8_t *at)
+{
+	const bool is_second = at - start >= 1 && at[-1] >= 0xe0;
+	const bool is_third = at - start >= 2 && at[-2] >= 0xf0 && (at[-1] & 0xc0) == 0x80;
+
+	return *at < 0xa0 && !is_second && !is_third;
+}
+
 void sanitize_append(struct text *text, const void *bytes, size_t length, enum sanitize_mode mode)
 {
 	const uint8_t *at = bytes;
@@ -94,7 +103,8 @@ void sanitize_append(struct text *text, const void *bytes, size_t length, enum s
 			uint32_t character;
 
 			size = utf8_decode(at, length, &character);
-			harmless = size ? is_harmless(character, mode) : mode == SANITIZE_DUMP;
+			harmless = size ? is_harmless(character, mode)
+					: mode == SANITIZE_DUMP && !is_stray_control(bytes, at);
 			size = MAX(size, 1);
 		}
 		if (harmless)

@@ -10,7 +10,7 @@
  * does.
  */
 enum sanitize_mode {
-	SANITIZE_DUMP, /* nothing: tab, newline and bytes that are not UTF-8 pass */
+	SANITIZE_DUMP, /* nothing: tab, newline and other bytes that are not UTF-8 pass */
 	SANITIZE_UTF8, /* bytes that are not UTF-8 */
 	SANITIZE_LINE, /* those, tab and newline */
 };
