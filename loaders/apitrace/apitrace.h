@@ -1,9 +1,9 @@
 /* What the parts of the apitrace loader share. */
 #pragma once
 
-#include "loaders/apitrace/container.h"
 #include "loaders/apitrace/header.h"
 #include "loaders/apitrace/labels.h"
+#include "loaders/apitrace/plain.h"
 #include "loaders/apitrace/signatures.h"
 
 /* An event's `type` is twice its function's ordinal, plus this if its tally has a string. */

@@ -4,6 +4,9 @@
 #include "lib/input.h"
 #include "lib/text.h"
 
+/* The least decompressed bytes between two restart points that are worth keeping. */
+#define RESTART_SPACING (64 << 10)
+
 /* Why the decompressed data stops. These are saved in the index. */
 enum ending_cause {
 	ENDING_NONE,
@@ -35,7 +38,7 @@ struct unpacker {
 struct codec {
 	const char *name;
 	size_t unpacker_size;
-	/* Optional. @checkpoint is NULL at the start of the file, and if the codec makes none. */
+	/* @checkpoint is NULL at the start of the file, and if the codec makes none. */
 	void (*start)(struct unpacker *unpacker, const struct block *checkpoint);
 	/* Optional. */
 	void (*stop)(struct unpacker *unpacker);

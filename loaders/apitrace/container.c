@@ -3,16 +3,9 @@
 #include <inttypes.h>
 #include <zstd.h>
 
-#include "lib/background.h"
+#include "lib/bisect.h"
 #include "lib/i18n.h"
-#include "lib/thread.h"
 
-#define RESTART_SPACING (64 << 10)
-/* What is at least this far from a restart point gets copied. `repack` writes frames this long. */
-#define FAR_FROM_RESTART (2 << 20)
-#define LARGEST_CACHED_PIECE (2 << 20)
-/* Whoever has read this much in order will very likely want the next piece too. */
-#define LONG_STRETCH (4 << 20)
 #define STORE_COMPRESSION_LEVEL 1
 
 static const struct codec *codec_of(struct input *input)
@@ -68,35 +61,26 @@ struct error *container_explain(const struct container *container, struct ending
 	}
 }
 
-/* Finds the last landmark at or before @position. */
-static bool find_landmark(struct container *container, const struct landmarks *landmarks,
-			  uint64_t position, struct landmark *found)
+/* The last landmark at or before @position, or else one that is all zero. */
+static struct landmark find_landmark(struct container *container, const struct landmarks *landmarks,
+				     uint64_t position)
 {
-	size_t low = 0;
-
 	pthread_mutex_lock(&container->lock);
-	for (size_t high = landmarks->list.count; low < high;) {
-		const size_t middle = low + (high - low) / 2;
 
-		if (landmarks->list.items[middle].position <= position)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (low)
-		*found = landmarks->list.items[low - 1];
+	const struct landmark *const list = landmarks->list.items;
+	const size_t count = BISECT(at, landmarks->list.count, list[at].position <= position);
+	const struct landmark found = count ? list[count - 1] : (struct landmark){ 0 };
+
 	pthread_mutex_unlock(&container->lock);
-	return low;
+	return found;
 }
 
 /* Whether a landmark at @position would be a new one, at least @spacing after the last. */
 static bool is_wanted(struct container *container, const struct landmarks *landmarks,
 		      uint64_t position, uint64_t spacing)
 {
-	struct landmark last = { 0 };
-
-	find_landmark(container, landmarks, UINT64_MAX, &last);
-	return !container->loaded && position >= last.position + spacing;
+	return !container->loaded &&
+	       position >= find_landmark(container, landmarks, UINT64_MAX).position + spacing;
 }
 
 static void add_landmark(struct container *container, struct landmarks *landmarks,
@@ -147,7 +131,17 @@ static struct block *fetch(struct store *store, struct store_key key)
 	return block;
 }
 
-static void note_restart(struct container *container, struct unpacker *unpacker)
+struct landmark container_find_restart(struct container *container, uint64_t position)
+{
+	return find_landmark(container, &container->restarts, position);
+}
+
+struct block *container_checkpoint(const struct container *container, struct landmark restart)
+{
+	return fetch(*container->store, restart.key);
+}
+
+void container_note_restart(struct container *container, struct unpacker *unpacker)
 {
 	struct landmark restart = { .position = unpacker->position, .offset = unpacker->offset };
 
@@ -166,8 +160,8 @@ static void note_restart(struct container *container, struct unpacker *unpacker)
 	add_landmark(container, &container->restarts, restart);
 }
 
-static void note_far_piece(struct container *container, const struct unpacker *unpacker,
-			   const struct piece *piece)
+void container_note_far_piece(struct container *container, const struct unpacker *unpacker,
+			      const struct piece *piece)
 {
 	const struct block *block = piece->block;
 
@@ -185,13 +179,7 @@ static void note_far_piece(struct container *container, const struct unpacker *u
 	pthread_mutex_unlock(&container->lock);
 }
 
-static bool piece_holds(const struct piece *piece, uint64_t position)
-{
-	return piece->block && position >= piece->position &&
-	       position - piece->position < piece->block->size;
-}
-
-static bool find_cached(struct container *container, uint64_t position, struct piece *piece)
+bool container_find_cached(struct container *container, uint64_t position, struct piece *piece)
 {
 	size_t i = 0;
 
@@ -206,7 +194,7 @@ static bool find_cached(struct container *container, uint64_t position, struct p
 	return i < CONTAINER_CACHED_PIECES;
 }
 
-static void add_cached(struct container *container, const struct piece *piece)
+void container_cache(struct container *container, const struct piece *piece)
 {
 	if (piece->block->size > LARGEST_CACHED_PIECE)
 		return;
@@ -222,211 +210,31 @@ static void add_cached(struct container *container, const struct piece *piece)
 	block_unref(old);
 }
 
-static bool find_copy(struct container *container, uint64_t position, struct piece *piece)
+bool container_find_copy(struct container *container, uint64_t position, struct piece *piece)
 {
-	struct landmark copy;
+	const struct landmark copy = find_landmark(container, &container->copies, position);
 
-	if (!find_landmark(container, &container->copies, position, &copy) ||
-	    position - copy.position > LARGEST_CACHED_PIECE)
+	if (!copy.position || position - copy.position > LARGEST_CACHED_PIECE)
 		return false;
 	*piece = (struct piece){ fetch(*container->store, copy.key), copy.position, copy.offset };
 	if (!piece_holds(piece, position)) {
 		block_unref(piece->block);
 		return false;
 	}
-	add_cached(container, piece);
+	container_cache(container, piece);
 	return true;
 }
 
-static bool is_past_ending(struct plain_reader *reader, uint64_t position)
+bool container_ends_before(struct container *container, uint64_t position, struct ending *ending)
 {
-	struct container *container = reader->container;
-
 	pthread_mutex_lock(&container->lock);
 
 	const bool past = container->ending.cause && position >= container->ending_position;
 
 	if (past)
-		reader->ending = container->ending;
+		*ending = container->ending;
 	pthread_mutex_unlock(&container->lock);
 	return past;
-}
-
-static void drop_unpacker(struct plain_reader *reader)
-{
-	if (!reader->unpacker)
-		return;
-	if (reader->container->codec->stop)
-		reader->container->codec->stop(reader->unpacker);
-	free(reader->unpacker->buffer);
-	free(reader->unpacker);
-	reader->unpacker = NULL;
-	reader->stretch = 0;
-}
-
-/* Gives @reader the unpacker that has the least to decode before @position. */
-static void place_unpacker(struct plain_reader *reader, uint64_t position)
-{
-	struct container *container = reader->container;
-	const struct codec *codec = container->codec;
-	const struct unpacker *current = reader->unpacker;
-	struct landmark restart = { 0 };
-	struct block *checkpoint = NULL;
-	/* A damaged chunk that can be skipped ends the data only for those who need its bytes. */
-	const bool usable =
-		current && current->position <= position && !(current->ending.cause && codec->skip);
-
-	if (find_landmark(container, &container->restarts, position, &restart) &&
-	    codec->checkpoint && !(usable && current->position >= restart.position)) {
-		checkpoint = fetch(*container->store, restart.key);
-		if (!checkpoint)
-			restart = (struct landmark){ 0 };
-	}
-	if (usable && current->position >= restart.position)
-		return;
-	drop_unpacker(reader);
-	reader->unpacker = xcalloc(1, codec->unpacker_size);
-	*reader->unpacker = (struct unpacker){ .input = container->input,
-					       .offset = restart.offset,
-					       .position = restart.position,
-					       .restart = restart.position };
-	codec->start(reader->unpacker, checkpoint);
-	block_unref(checkpoint);
-}
-
-/* Touches only the unpacker, which has not ended, and the file: so any thread can do it. */
-static void decode_next(void *argument)
-{
-	struct plain_reader *reader = argument;
-	struct unpacker *unpacker = reader->unpacker;
-
-	reader->is_next_far = unpacker->position - unpacker->restart >= FAR_FROM_RESTART;
-	reader->next.position = unpacker->position;
-	reader->next.block = reader->container->codec->next(unpacker);
-	reader->next.progress = unpacker->offset;
-}
-
-/* The unpacker has just yielded a piece of @size bytes, which is about to be read. */
-static void decode_ahead(struct plain_reader *reader, size_t size)
-{
-	reader->stretch += size;
-	if (reader->stretch <= LONG_STRETCH || size > LARGEST_CACHED_PIECE ||
-	    reader->unpacker->ending.cause)
-		return;
-	if (!reader->ahead && thread_count() > 1)
-		reader->ahead = background_new(decode_next, reader);
-	if (reader->ahead)
-		background_begin(reader->ahead);
-}
-
-/* Learns from what decode_next() gave. Unless that holds @position, it is dropped. */
-static bool take_next(struct plain_reader *reader, uint64_t position, struct piece *piece)
-{
-	*piece = reader->next;
-	note_restart(reader->container, reader->unpacker);
-	if (reader->is_next_far)
-		note_far_piece(reader->container, reader->unpacker, piece);
-	if (!piece_holds(piece, position)) {
-		block_unref(piece->block);
-		reader->stretch = 0;
-		return false;
-	}
-	add_cached(reader->container, piece);
-	decode_ahead(reader, piece->block->size);
-	return true;
-}
-
-static bool decode_piece(struct plain_reader *reader, uint64_t position, struct piece *piece)
-{
-	const struct codec *codec = reader->container->codec;
-
-	place_unpacker(reader, position);
-
-	struct unpacker *unpacker = reader->unpacker;
-
-	while (codec->skip && unpacker->position < position && codec->skip(unpacker, position)) {
-		note_restart(reader->container, unpacker);
-		reader->stretch = 0;
-	}
-	while (!unpacker->ending.cause) {
-		decode_next(reader);
-		if (take_next(reader, position, piece))
-			return true;
-	}
-	reader->ending = unpacker->ending;
-	return false;
-}
-
-static bool find_piece(struct plain_reader *reader, uint64_t position, struct piece *piece)
-{
-	struct container *container = reader->container;
-
-	if ((background_finish(reader->ahead) && take_next(reader, position, piece)) ||
-	    find_cached(container, position, piece))
-		return true;
-	if (is_past_ending(reader, position))
-		return false;
-
-	const bool in_sequence = reader->unpacker && reader->unpacker->position == position;
-
-	return (!in_sequence && find_copy(container, position, piece)) ||
-	       decode_piece(reader, position, piece);
-}
-
-static void drop_piece(struct plain_reader *reader, uint64_t position)
-{
-	block_unref(reader->piece.block);
-	reader->piece.block = NULL;
-	reader->piece.position = position;
-	reader->used = reader->size = 0;
-}
-
-void plain_close(struct plain_reader *reader)
-{
-	if (background_finish(reader->ahead))
-		block_unref(reader->next.block);
-	background_free(reader->ahead);
-	reader->ahead = NULL;
-	drop_piece(reader, 0);
-	drop_unpacker(reader);
-}
-
-void plain_seek(struct plain_reader *reader, uint64_t position)
-{
-	if (piece_holds(&reader->piece, position))
-		reader->used = position - reader->piece.position;
-	else
-		drop_piece(reader, position);
-}
-
-bool plain_fill(struct plain_reader *reader)
-{
-	const uint64_t position = plain_position(reader);
-	struct piece piece;
-
-	if (reader->used < reader->size)
-		return true;
-	drop_piece(reader, position);
-	if (!find_piece(reader, position, &piece))
-		return false;
-	reader->piece = piece;
-	reader->used = position - piece.position;
-	reader->size = piece.block->size;
-	return true;
-}
-
-size_t plain_read(struct plain_reader *reader, void *into, size_t size)
-{
-	size_t done = 0;
-
-	while (done < size && plain_fill(reader)) {
-		const size_t part = MIN(size - done, reader->size - reader->used);
-
-		memcpy((uint8_t *)into + done, reader->piece.block->data + reader->used, part);
-		reader->used += part;
-		done += part;
-	}
-	return done;
 }
 
 static void save_landmarks(const struct landmarks *landmarks, struct text *out)

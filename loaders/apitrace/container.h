@@ -9,6 +9,7 @@
 #include "loaders/loader.h"
 
 #define CONTAINER_CACHED_PIECES 8
+#define LARGEST_CACHED_PIECE (2 << 20)
 
 /* Decompressed bytes. */
 struct piece {
@@ -16,6 +17,12 @@ struct piece {
 	uint64_t position;
 	uint64_t progress; /* the offset that decoding had reached after them */
 };
+
+static inline bool piece_holds(const struct piece *piece, uint64_t position)
+{
+	return piece->block && position >= piece->position &&
+	       position - piece->position < piece->block->size;
+}
 
 /* A restart point, with its checkpoint if it needs one; or a copied piece and its progress. */
 struct landmark {
@@ -46,41 +53,32 @@ struct container {
 void container_init(struct container *container, struct input *input, struct store *const *store);
 void container_free(struct container *container);
 
+/* What a pass over the whole file has noted. A failed load leaves nothing noted. */
 void container_save(struct container *container, struct text *out);
 bool container_load(struct container *container, struct reader *saved);
 
-/*
- * Reads decompressed bytes. It starts as { .container = ... }, at position 0, and must not be moved
- * once used: after a long stretch in order, a thread decodes the next piece while this one is read.
- */
-struct plain_reader {
-	struct container *container;
-	struct piece piece;
-	size_t used, size;    /* of the piece; 0 if there is none */
-	struct ending ending; /* set when plain_fill() fails */
-	/* The rest is private. */
-	struct unpacker *unpacker;
-	uint64_t stretch;	  /* the bytes that it has yielded with none left out */
-	struct piece next;	  /* being decoded */
-	bool is_next_far;	  /* from a restart point */
-	struct background *ahead; /* has the unpacker while it decodes `next`; or NULL */
-};
+/* The last restart point at or before @position; all zero for the start of the file. */
+struct landmark container_find_restart(struct container *container, uint64_t position);
 
-void plain_close(struct plain_reader *reader);
+/* What the codec needs to start at @restart; NULL if the store has lost it. */
+struct block *container_checkpoint(const struct container *container, struct landmark restart);
 
-static inline uint64_t plain_position(const struct plain_reader *reader)
-{
-	return reader->piece.position + reader->used;
-}
+/* Remembers where @unpacker stands, if that is a restart point and a new one is due. */
+void container_note_restart(struct container *container, struct unpacker *unpacker);
 
-/* Moves to any position. Nothing is decoded until bytes are wanted. */
-void plain_seek(struct plain_reader *reader, uint64_t position);
+/* Copies @piece, which @unpacker has just yielded far from a restart point, into the store. */
+void container_note_far_piece(struct container *container, const struct unpacker *unpacker,
+			      const struct piece *piece);
 
-/* Makes the piece hold the next byte. Returns false if the data ends before it. */
-bool plain_fill(struct plain_reader *reader);
+/* Keeps @piece for a while, for other readers. */
+void container_cache(struct container *container, const struct piece *piece);
 
-/* Returns how many of the @size bytes there were. */
-size_t plain_read(struct plain_reader *reader, void *into, size_t size);
+/* These give the piece that holds @position, with a reference to its block, without decoding. */
+bool container_find_cached(struct container *container, uint64_t position, struct piece *piece);
+bool container_find_copy(struct container *container, uint64_t position, struct piece *piece);
+
+/* Whether the data is known to end at or before @position; if so, stores how. */
+bool container_ends_before(struct container *container, uint64_t position, struct ending *ending);
 
 /* Says what is wrong with the file at @ending, which is not clean. */
 struct error *container_explain(const struct container *container, struct ending ending);

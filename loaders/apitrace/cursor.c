@@ -1,4 +1,5 @@
 /* Pairs enter and leave events into calls, and turns those into the common events. */
+#include "lib/bisect.h"
 #include "lib/i18n.h"
 #include "loaders/apitrace/apitrace.h"
 #include "loaders/apitrace/payload.h"
@@ -178,8 +179,7 @@ static ALWAYS_INLINE void make_event(struct call_cursor *cursor, const struct re
 		add_meaning_of_values(cursor, event);
 }
 
-/* Takes calls from the piece for as long as each enter is ordinary and has its leave right after.
- */
+/* Takes calls from the piece while each enter is ordinary and has its leave right after. */
 static void read_ordinary_calls(struct call_cursor *cursor, struct batch *batch)
 {
 	struct plain_reader *plain = &cursor->reader.plain;
@@ -270,17 +270,11 @@ static struct error *add_pending(struct call_cursor *cursor, const struct record
 /* Returns the count of pending calls if it is not among them. */
 static size_t find_pending(const struct call_cursor *cursor, uint64_t number)
 {
-	for (size_t low = 0, high = cursor->pending.count; low < high;) {
-		const size_t middle = low + (high - low) / 2;
+	const struct pending_call *const calls = cursor->pending.items;
+	const size_t count = cursor->pending.count;
+	const size_t index = BISECT(at, count, calls[at].number < number);
 
-		if (cursor->pending.items[middle].number == number)
-			return middle;
-		if (cursor->pending.items[middle].number < number)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return cursor->pending.count;
+	return index < count && calls[index].number == number ? index : count;
 }
 
 static void remove_pending(struct call_cursor *cursor, size_t index)

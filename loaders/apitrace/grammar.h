@@ -21,8 +21,8 @@
 #include "lib/macros.h"
 
 enum format_version {
-	VERSION_WHOLE_ENUMS =
-		3, /* before, an enum's signature is one value, and no value follows */
+	/* Before, an enum's signature is one value, and no value follows. */
+	VERSION_WHOLE_ENUMS = 3,
 	VERSION_THREADS = 4,
 	VERSION_PROPERTIES = 6,
 	VERSION_NEWEST = 6,

@@ -5,23 +5,10 @@
 #include "lib/i18n.h"
 #include "loaders/apitrace/grammar.h"
 
-static bool read_number(struct plain_reader *plain, uint64_t *value)
-{
-	uint8_t bytes[MOST_NUMBER_BYTES] = { 0 };
-	const uint8_t *at = bytes;
-
-	for (size_t i = 0; i < sizeof(bytes) && (!i || bytes[i - 1] & 0x80); i++) {
-		if (!plain_read(plain, &bytes[i], 1))
-			return false;
-	}
-	*value = take_number(&at);
-	return true;
-}
-
 /* Returns a string to free(), or NULL if it is cut or would end beyond the header's limit. */
 static char *read_string(struct plain_reader *plain, uint64_t *length)
 {
-	if (!read_number(plain, length) || *length > LIMIT_APITRACE_HEADER_BYTES ||
+	if (!plain_read_number(plain, length) || *length > LIMIT_APITRACE_HEADER_BYTES ||
 	    plain_position(plain) + *length > LIMIT_APITRACE_HEADER_BYTES)
 		return NULL;
 
@@ -98,7 +85,7 @@ struct error *file_header_read(struct file_header *header, struct plain_reader *
 {
 	uint64_t version, semantic_version;
 
-	if (!read_number(plain, &version))
+	if (!plain_read_number(plain, &version))
 		return explain_failure(plain);
 	if (version > VERSION_NEWEST)
 		return error_new(_("%s: apitrace format version %" PRIu64
@@ -106,7 +93,7 @@ struct error *file_header_read(struct file_header *header, struct plain_reader *
 				 plain->container->input->path, version, VERSION_NEWEST);
 	header->version = (uint32_t)version;
 	if (version >= VERSION_PROPERTIES &&
-	    !(read_number(plain, &semantic_version) && read_properties(header, plain)))
+	    !(plain_read_number(plain, &semantic_version) && read_properties(header, plain)))
 		return explain_failure(plain);
 	header->size = plain_position(plain);
 	return NULL;
@@ -127,9 +114,9 @@ static bool starts_with_call(struct plain_reader *plain, uint32_t version)
 		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_:~";
 	uint64_t number, length;
 
-	if (!read_number(plain, &number) || number != RECORD_ENTER ||
-	    (version >= VERSION_THREADS && !read_number(plain, &number)) ||
-	    !read_number(plain, &number))
+	if (!plain_read_number(plain, &number) || number != RECORD_ENTER ||
+	    (version >= VERSION_THREADS && !plain_read_number(plain, &number)) ||
+	    !plain_read_number(plain, &number))
 		return false;
 
 	char *name = read_string(plain, &length);

@@ -1,7 +1,7 @@
 /* What comes before the first event. */
 #pragma once
 
-#include "loaders/apitrace/container.h"
+#include "loaders/apitrace/plain.h"
 
 /* Raw bytes, each followed by a NUL. */
 struct property {

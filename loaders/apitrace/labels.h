@@ -31,5 +31,6 @@ void labels_free(struct labels *labels);
 uint32_t labels_name(struct labels *labels, struct label_cache *cache, const char *bytes,
 		     size_t size);
 
+/* For the index. Loading returns false if the bytes are damaged. */
 void labels_save(struct labels *labels, struct text *out);
 bool labels_load(struct labels *labels, struct reader *saved);

@@ -22,6 +22,7 @@ static ALWAYS_INLINE const struct signature *payload_start(struct signatures *si
 	return signatures_find(signatures, SIGNATURE_FUNCTION, take_number(at));
 }
 
+/* Finds the parts of @event, which is not EVENT_LOST. */
 void payload_split(struct signatures *signatures, const struct event *event, struct api_call *call);
 
 /* Returns the end of the value at @at. */

@@ -62,7 +62,7 @@ static uint8_t read_byte(struct record_reader *reader)
 
 	if (reader->error)
 		return 0;
-	if (plain->used == plain->size && !plain_fill(plain)) {
+	if (!plain_fill(plain)) {
 		fail_at_end(reader);
 		return 0;
 	}
@@ -73,10 +73,8 @@ static uint64_t read_number(struct record_reader *reader)
 {
 	uint64_t value = 0;
 
-	for (uint32_t i = 0, byte = 0x80; i < MOST_NUMBER_BYTES && byte & 0x80; i++) {
-		byte = read_byte(reader);
-		value |= (uint64_t)(byte & 0x7f) << 7 * i;
-	}
+	if (!reader->error && !plain_read_number(&reader->plain, &value))
+		fail_at_end(reader);
 	return reader->error ? 0 : value;
 }
 

@@ -1,7 +1,7 @@
 /* Reads one enter or leave event, wherever its bytes lie and whatever signatures it defines. */
 #pragma once
 
-#include "loaders/apitrace/container.h"
+#include "loaders/apitrace/plain.h"
 #include "loaders/apitrace/signatures.h"
 
 /* What is learned on the way through an event's details. */

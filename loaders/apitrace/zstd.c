@@ -4,8 +4,6 @@
 #include "lib/i18n.h"
 #include "loaders/apitrace/codec.h"
 
-#define RESTART_SPACING (64 << 10)
-
 struct zstd_unpacker {
 	struct unpacker base;
 	ZSTD_DCtx *context;
