@@ -3,7 +3,7 @@ import gzip
 import random
 
 import test_apitrace
-from apitrace_builder import Builder, Enum, Raw, number, snappy, snappy_chunk
+from apitrace_builder import Bitmask, Builder, Enum, Raw, number, snappy, snappy_chunk, string
 
 
 def numbered_calls(count):
@@ -93,11 +93,18 @@ class Damage(test_apitrace.ApitraceTest):
         self.assertEqual(self.dump(builder), "".join(f'{i} @0 f(a = "{"x" * (3 << 20)}") = {i}\n' for i in calls))
 
     def test_text_is_cut_at_its_limit(self):
-        builder = Builder()
-        builder.call("f", a=[Enum({"N" * 1000: 0}, 0)] * 70000, b=1)
-        done = self.run_program("dump", self.write(builder))
-        self.assertTrue(done.stdout.endswith(b"N, ...}, b = 1)\n"))
-        self.assertIn(b"cut at 64 MiB", done.stderr)
+        array, masks, backtrace = Builder(), Builder(), Builder()
+        array.call("f", a=[Enum({"N" * 1000: 0}, 0)] * 70000, b=1)
+        mask = Bitmask({f"{bit}" + "\1" * 1000: 1 << bit for bit in range(64)}, 2**64 - 1)
+        masks.call("f", **{f"a{i}": mask for i in range(300)})
+        frame = b"\0\1" + string("m" + "\1" * 60000) + b"\0"
+        backtrace.call("f", a=Raw(b"\0\4" + number(300) + frame + bytes(299)))
+        for builder, end in ((array, b"N, ...}, b = 1)\n"), (masks, b", a299 = ...)\n"), (backtrace, b"\\x01\n...\n")):
+            with self.subTest(end):
+                done = self.run_program("dump", self.write(builder))
+                self.assertEqual(done.stdout[-len(end):], end)
+                self.assertLess(len(done.stdout), 65 << 20)
+                self.assertIn(b"cut at 64 MiB", done.stderr)
 
     def test_bad_chunks(self):
         good = snappy(numbered_calls(3).data)

@@ -220,6 +220,9 @@ static char *put_struct(struct printer *printer, char *to, const uint8_t *value)
 /* Strings and bitmasks, whose text has no bound. */
 static char *put_long_value(struct printer *printer, char *to, const uint8_t *at)
 {
+	if (is_too_long(printer, to))
+		return put_ellipsis(printer, to, at, 1);
+
 	struct text *out = printer->out;
 	const uint8_t type = *at++;
 
@@ -299,6 +302,8 @@ static char *put_backtrace(struct printer *printer, char *to, const uint8_t *at)
 			payload_signature(printer->signatures, SIGNATURE_FRAME, &at);
 
 		*to++ = '\n';
+		if (is_too_long(printer, to))
+			return put_ellipsis(printer, to, at, 0);
 		to = make_room(printer, put_name(printer, to, &frame->name, 0));
 	}
 	return to;
