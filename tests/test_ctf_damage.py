@@ -128,8 +128,20 @@ class Metadata(ProgramTest):
         self.assertIn("expected an integer type", self.refusal(one_class("enum : const " * 500_000)))
         doubling = "struct s0 { u8 a; };" + "".join(f"struct s{i + 1} {{ struct s{i} a, b; }};" for i in range(60))
         self.assertIn("more fields than the limit", self.refusal(one_class("struct s60 a;", doubling), status=3))
+        long_names = doubling.replace("u8 a;", f"u8 {'a' * 4000};")
+        self.assertIn("more fields than the limit", self.refusal(one_class("struct s13 a;", long_names), status=3))
         self.assertIn("more empty fields", self.refusal(one_class("u64 n; struct { } a[n];"), status=3))
         self.assertIn("takes no room", self.refusal(one_class(""), status=3))
+
+    def test_text_is_cut_at_its_limit(self):
+        labels = "enum big : u8 { " + ", ".join(f"L{i}{'_' * 1000} = 0" for i in range(1000)) + " };"
+        members = "enum big " + ", ".join(f"a{i}" for i in range(80)) + ";"
+        for fields, end in (("enum big a[80]; u8 b;", b" ) ... ], b = 7 }\n"),
+                            (members + "u8 b;", b"a79 = ( ... : container = 0 ), b = 7 }\n")):
+            done = self.run_program("dump", write_bare(self.scratch / "trace", one_class(fields, labels), bytes(80) + b"\7"))
+            self.assertEqual(done.stdout[-len(end):], end)
+            self.assertLess(len(done.stdout), 65 << 20)
+            self.assertIn(b"cut short at the limit of 64 MiB", done.stderr)
 
     def test_a_tag_with_no_option(self):
         self.assertIn("no option for its tag",

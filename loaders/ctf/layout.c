@@ -2,6 +2,9 @@
 
 #include "lib/i18n.h"
 
+/* Plans spell out a name wherever its type is used, so a long one counts as several fields. */
+#define NAME_BYTES_PER_FIELD 64
+
 struct builder {
 	struct ctf_workshop *workshop;
 	const struct ctf_metadata *metadata;
@@ -320,6 +323,8 @@ static void build(struct builder *builder, struct ctf_field *field, const struct
 		.type = type,
 	};
 	*ARRAY_ADD(&builder->fields) = field;
+	builder->workshop->field_count +=
+		strnlen(field->name, LIMIT_NAME_BYTES) / NAME_BYTES_PER_FIELD;
 
 	const struct ctf_field *tag = type->path ? tie(builder, field) : NULL;
 

@@ -6,7 +6,7 @@
 #define REAL_BYTES "0123456789.e+- inf nan"
 #define BOOLEAN_BYTES "true false"
 #define BLOB_BYTES "{ 0123456789abcdef }"
-#define LABEL_BYTES "( <unknown> { \"\\n\\t\", : container = } )"
+#define LABEL_BYTES "( <unknown> { \"\\n\\t\", ... : container = } )"
 #define ARRAY_BYTES "[ 0123456789, ... ]"
 #define CHOICE_BYTES "<none>"
 

@@ -17,7 +17,7 @@ typedef int8_t chunk __attribute__((vector_size(16)));
 struct printer {
 	struct ctf_walker *walker;
 	struct text *out;
-	size_t most; /* the length of `out` at which arrays are cut short */
+	size_t most; /* the length of `out` at which arrays and labels are cut short */
 	bool was_cut;
 };
 
@@ -117,10 +117,21 @@ static void print_integer(struct text *out, const struct ctf_field *field, uint6
 	text_commit(out, at);
 }
 
+/* Whether the text has reached its limit; if so, appends @mark for what is left out. */
+static bool cut_short(struct printer *printer, const char *mark)
+{
+	if (LIKELY(printer->out->length <= printer->most))
+		return false;
+	printer->was_cut = true;
+	text_string(printer->out, mark);
+	return true;
+}
+
 /* Appends the labels that apply, after @opening; returns whether there were any. */
-static bool print_labels(struct text *out, const struct ctf_field *field, uint64_t value,
+static bool print_labels(struct printer *printer, const struct ctf_field *field, uint64_t value,
 			 const char *opening)
 {
+	struct text *const out = printer->out;
 	bool found = false;
 
 	for (uint32_t i = 0; i < field->type->label_count; i++) {
@@ -128,25 +139,30 @@ static bool print_labels(struct text *out, const struct ctf_field *field, uint64
 
 		if (!ctf_label_applies(label, field->kind, value))
 			continue;
-		text_string(out, found ? ", \"" : opening);
+		text_string(out, found ? ", " : opening);
+		if (cut_short(printer, "..."))
+			return true;
+		text_char(out, '"');
 		finish_quote(out, (const uint8_t *)label->name, LIMIT_NAME_BYTES);
 		found = true;
 	}
 	return found;
 }
 
-static void print_number(struct text *out, const struct ctf_field *field, uint64_t value)
+static void print_number(struct printer *printer, const struct ctf_field *field, uint64_t value)
 {
+	struct text *const out = printer->out;
+
 	if (field->kind == CTF_REAL) {
 		text_real_general(out, ctf_real(value, field->number.bits), 6);
 	} else if (field->kind == CTF_BOOLEAN) {
 		text_string(out, value ? "true" : "false");
 	} else if (field->kind == CTF_BITS) {
 		print_integer(out, field, value);
-		if (print_labels(out, field, value, " { \""))
+		if (print_labels(printer, field, value, " { "))
 			text_string(out, " }");
 	} else if (field->type->has_labels) {
-		if (!print_labels(out, field, value, "( \""))
+		if (!print_labels(printer, field, value, "( "))
 			text_string(out, "( <unknown>");
 		text_string(out, " : container = ");
 		print_integer(out, field, value);
@@ -192,9 +208,7 @@ static void print_array(struct printer *printer, const struct ctf_step *step)
 
 	text_char(out, '[');
 	for (uint64_t i = 0; i < count; i++) {
-		if (UNLIKELY(out->length > printer->most)) {
-			printer->was_cut = true;
-			text_string(out, " ...");
+		if (cut_short(printer, " ...")) {
 			while (i++ < count && ctf_walk(printer->walker, step->field->children))
 				continue;
 			break;
@@ -219,7 +233,7 @@ static void run_other(struct printer *printer, const struct ctf_step *step)
 	const struct ctf_field *const field = step->field;
 
 	if (step->kind == CTF_STEP_NUMBER) {
-		print_number(printer->out, field, ctf_take_number(walker, field));
+		print_number(printer, field, ctf_take_number(walker, field));
 	} else if (step->kind == CTF_STEP_BYTES) {
 		print_bytes(printer->out, field, ctf_take_bytes(walker, field));
 	} else if (step->kind == CTF_STEP_ARRAY) {
