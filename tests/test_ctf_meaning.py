@@ -47,6 +47,56 @@ class Kernel(MeaningTest):
             tasks = {task["tid"]: task for task in self.objects("stacks", "--at", "#0", trace.folder)}
             self.assertEqual(tasks[7]["state"], word, cases[number])
 
+    def tasks(self, position, folder):
+        return {task["task"]: task["state"] for task in self.objects("stacks", "--at", position, folder)}
+
+    def processes(self, folder):
+        return {task["task"]: task.get("pid") for task in self.objects("info", folder)[0]["tasks"]}
+
+    def test_a_wake_up_makes_a_task_runnable(self):
+        for name, tid in (("sched_waking", "tid"), ("sched_wakeup", "tid"), ("sched_wakeup_new", "tid"),
+                          ("sched:sched_wakeup", "pid")):
+            with self.subTest(name):
+                trace = Trace(self.scratch / name, {"sched_switch": SWITCH, name: f"char comm[16]; s32 {tid};"},
+                              lttng_kernel())
+                trace.write("c0", trace.packet([switch(1, ("a", 7), ("b", 8), 1), (2, name, pack("16si", "swapper", 0)),
+                                                (3, name, pack("16si", "a2", 7)), switch(9, ("b", 8), ("a2", 7), 1)]))
+                self.assertEqual(self.tasks("#1", trace.folder), {"a-7": "sleeping", "b-8": "running"})
+                self.assertEqual(self.tasks("#2", trace.folder), {"a2-7": "runnable", "b-8": "running"})
+
+    def test_zephyr_makes_a_thread_ready(self):
+        thread = "u32 thread_id; char name[20];"
+        trace = Trace(self.scratch / "trace", dict.fromkeys(("thread_switched_in", "thread_ready"), thread))
+        trace.write("s", trace.packet([(1, 0, pack("I20s", 7, "main")), (2, 1, pack("I20s", 8, "sensor"))]))
+        self.assertEqual(self.tasks("#1", trace.folder), {"main-7": "running", "sensor-8": "runnable"})
+
+    def test_a_fork_names_the_child_and_its_process(self):
+        trace = Trace(self.scratch / "trace", {"sched_process_fork": "char child_comm[16]; s32 child_tid, child_pid;",
+                                               "e": ""}, lttng_kernel(), "s32 tid;")
+        trace.write("c0", trace.packet([(1, 0, pack("i16sii", 7, "worker", 9, 7)), (2, "e", pack("i", 9))]))
+        self.assertEqual(self.processes(trace.folder)["worker-9"], 7)
+
+    def test_a_fork_in_perf_tells_no_process(self):
+        trace = Trace(self.scratch / "trace", {"cycles": "s32 perf_tid;", "sched:sched_process_fork":
+                                               "s32 perf_tid; string child_comm; s32 child_pid;"})
+        trace.write("s", trace.packet([(1, 1, pack("i", 7) + string("worker") + pack("i", 9)), (2, 0, pack("i", 9))]))
+        self.assertIsNone(self.processes(trace.folder)["worker-9"])
+
+    def test_the_state_dump_names_tasks_from_then_on(self):
+        trace = Trace(self.scratch / "trace", {"lttng_statedump_process_state": "s32 tid, pid; char name[16];",
+                                               "e": ""}, lttng_kernel(), "s32 tid;")
+        trace.write("c0", trace.packet([(1, "e", pack("i", 9)), (2, 0, pack("iii16s", 3, 9, 5, "daemon")),
+                                        (3, "e", pack("i", 9))]))
+        before, _, after = (event["task"] for event in self.objects("dump", trace.folder))
+        self.assertNotIn("daemon", before)
+        self.assertEqual(after, "daemon-9")
+        self.assertEqual(self.processes(trace.folder)["daemon-9"], 5)
+
+    def test_an_event_with_a_known_name_and_other_fields_means_nothing(self):
+        trace = Trace(self.scratch / "trace", {"sched_waking": "string tid;"}, context="s32 vtid; char procname[17];")
+        trace.write("s", trace.packet([(1, 0, pack("i17s", 7, "a") + string(8))]))
+        self.assertEqual(self.tasks("#0", trace.folder), {"a-7": "running"})
+
     def test_perf(self):
         trace = Trace(self.scratch / "trace", {"sched:sched_switch": "s32 perf_tid; s32 perf_pid; u32 perf_cpu; "
                                                + SWITCH.replace("_tid", "_pid"), "cycles": "s32 perf_tid;"})
