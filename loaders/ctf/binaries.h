@@ -32,6 +32,7 @@ uint64_t ctf_hash_build_id(const uint8_t *bytes, size_t size);
 uint32_t ctf_binaries_name(struct ctf_binaries *binaries, uint32_t index, uint64_t base,
 			   uint64_t address, uint64_t build_id);
 
+/* Appends the paths, and for each file that was used a stamp of how it was. */
 void ctf_binaries_save(const struct ctf_binaries *binaries, struct text *out);
 
 /* Reads into an empty set. Fails if a file that was used is no longer as it was. */

@@ -2,9 +2,7 @@
 #include "loaders/ctf/ctf2.h"
 
 #include "lib/i18n.h"
-#include "lib/sanitize.h"
 
-#define RECORD_SEPARATOR '\x1e'
 /* A level of types takes up to three of JSON. */
 #define JSON_DEPTH (3 * LIMIT_NESTING + 8)
 
@@ -15,12 +13,8 @@ void ctf2_fail(struct ctf2 *reader, const char *format, ...)
 	if (reader->error)
 		return;
 	va_start(arguments, format);
-
-	char *cause = sanitize_vformat(format, arguments);
-
+	reader->error = ctf_verror(reader->metadata, reader->where, format, arguments);
 	va_end(arguments);
-	reader->error = ctf_error(reader->metadata, reader->where, "%s", cause);
-	free(cause);
 }
 
 void ctf2_bad_value(struct ctf2 *reader, const char *key)
@@ -228,7 +222,7 @@ static size_t blank_length(const char *text, size_t length)
 {
 	size_t at = 0;
 
-	while (at < length && (text[at] == RECORD_SEPARATOR || strchr(" \t\r\n", text[at])))
+	while (at < length && (text[at] == CTF2_SEPARATOR || strchr(" \t\r\n", text[at])))
 		at++;
 	return at;
 }

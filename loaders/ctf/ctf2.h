@@ -20,6 +20,7 @@ enum ctf2_need {
 	CTF2_REQUIRED
 };
 
+/* These keep only the first fault. */
 void ctf2_fail(struct ctf2 *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 void ctf2_bad_value(struct ctf2 *reader, const char *key);
 
@@ -31,6 +32,7 @@ struct json_object *ctf2_get(struct ctf2 *reader, struct json_object *object, co
 const char *ctf2_string(struct ctf2 *reader, struct json_object *object, const char *key,
 			enum ctf2_need need);
 
+/* The property @key, or @fallback if it is absent. */
 uint64_t ctf2_unsigned(struct ctf2 *reader, struct json_object *object, const char *key,
 		       uint64_t fallback);
 
@@ -38,4 +40,5 @@ uint64_t ctf2_unsigned(struct ctf2 *reader, struct json_object *object, const ch
 const struct ctf_type *ctf2_type(struct ctf2 *reader, struct json_object *object, const char *key,
 				 enum ctf2_need need);
 
+/* Lets @name stand for @type in later fragments. */
 void ctf2_define_alias(struct ctf2 *reader, const char *name, const struct ctf_type *type);

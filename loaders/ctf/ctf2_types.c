@@ -37,9 +37,6 @@ static const struct field_class {
 	{ "variant", CTF_VARIANT, 0 },
 };
 
-/* What stands in for a type after a fault. */
-static const struct ctf_type no_type = { .kind = CTF_STRUCT, .alignment = 1 };
-
 static void *allocate(struct ctf2 *reader, size_t count, size_t size)
 {
 	return arena_alloc(&reader->metadata->arena, count * size);
@@ -318,7 +315,7 @@ static const struct ctf_type *find_alias(struct ctf2 *reader, const char *name)
 	if (found)
 		return (const struct ctf_type *)(uintptr_t)found;
 	ctf2_fail(reader, _("the type '%s' is not declared"), name);
-	return &no_type;
+	return &ctf_no_type;
 }
 
 const struct ctf_type *ctf2_type(struct ctf2 *reader, struct json_object *parent, const char *key,
@@ -335,12 +332,12 @@ const struct ctf_type *ctf2_type(struct ctf2 *reader, struct json_object *parent
 
 	if (!name) {
 		ctf2_bad_value(reader, key);
-		return &no_type;
+		return &ctf_no_type;
 	}
 	for (size_t i = 0; i < COUNT_OF(field_classes); i++) {
 		if (!strcmp(name, field_classes[i].name))
 			return read_class(reader, object, &field_classes[i]);
 	}
 	ctf2_fail(reader, _("the field class '%s' is unknown"), name);
-	return &no_type;
+	return &ctf_no_type;
 }

@@ -74,7 +74,7 @@ struct stream_cursor *ctf_cursor_open(struct trace *base, uint32_t number, size_
 	cursor->base.trace = cursor->tasks.trace = base;
 	cursor->trace = ctf_trace_of(base);
 	cursor->stream = stream;
-	cursor->spot = ctf_spot_at(stream, 0, stream->extents.items->start);
+	cursor->spot = ctf_first_spot(stream);
 	cursor->window.read_size = MAX(read_size, CTF_HEAD_READ_SIZE);
 	cursor->tasks.stream = number;
 	cursor->tasks.path = stream->extents.items->file.data->path;

@@ -35,10 +35,16 @@ struct ctf_cursor {
 /* The spot just before the packet at @offset of an extent, knowing nothing of earlier ones. */
 struct ctf_spot ctf_spot_at(const struct ctf_stream *stream, uint32_t extent, uint64_t offset);
 
+static inline struct ctf_spot ctf_first_spot(const struct ctf_stream *stream)
+{
+	return ctf_spot_at(stream, 0, stream->extents.items->start);
+}
+
 /* Counts @packet, which lies at @spot, and moves inside it. */
 void ctf_spot_enter(struct ctf_spot *spot, const struct ctf_stream *stream,
 		    const struct ctf_packet *packet);
 
+/* Any spot with an extent of the cursor's stream is safe. */
 void ctf_cursor_move(struct ctf_cursor *cursor, struct ctf_spot spot);
 
 /* The loader's operations. */

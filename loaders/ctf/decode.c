@@ -1,12 +1,6 @@
 /* The loop that turns a packet's bytes into events. */
 #include "loaders/ctf/cursor.h"
 
-static bool fail(struct ctf_walker *walker, enum ctf_fault fault)
-{
-	walker->fault = fault;
-	return false;
-}
-
 static bool walk_header(struct ctf_walker *walker, const struct ctf_stream_class *stream,
 			const struct ctf_piece *piece)
 {
@@ -152,14 +146,14 @@ bool ctf_decode(struct ctf_cursor *cursor, struct ctf_walker *walker, struct bat
 
 		if (UNLIKELY(!class)) {
 			walker->roles[CTF_ROLE_EVENT_CLASS] = id;
-			return fail(walker, CTF_FAULT_UNKNOWN_CLASS);
+			return ctf_walk_fail(walker, CTF_FAULT_UNKNOWN_CLASS);
 		}
 
 		const struct ctf_plan *const plan = ctf_plan(cursor->trace, class);
 
 		if (UNLIKELY(!plan->runs)) {
 			if (plan->is_broken)
-				return fail(walker, CTF_FAULT_BAD_CLASS);
+				return ctf_walk_fail(walker, CTF_FAULT_BAD_CLASS);
 			if (plan->layout.body_looks_back)
 				walker->position = spot->position;
 			walker->clock = clock;
@@ -171,9 +165,9 @@ bool ctf_decode(struct ctf_cursor *cursor, struct ctf_walker *walker, struct bat
 		if (UNLIKELY(!ctf_measure(walker, plan, piece)))
 			return false;
 		if (UNLIKELY(walker->position == spot->position))
-			return fail(walker, CTF_FAULT_EMPTY_EVENT);
+			return ctf_walk_fail(walker, CTF_FAULT_EMPTY_EVENT);
 		if (UNLIKELY(clock > latest))
-			return fail(walker, CTF_FAULT_LATE_EVENT);
+			return ctf_walk_fail(walker, CTF_FAULT_LATE_EVENT);
 		batch_prefetch(event);
 		*event = plan->model;
 		event->time = ctf_time(plan->clock, clock);

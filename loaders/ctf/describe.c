@@ -72,11 +72,7 @@ static void add_losses(const struct ctf_stream *stream, struct ctf_losses *total
 	bool is_first = true;
 
 	for (size_t i = 0; i < stream->extents.count; i++) {
-		const struct ctf_extent *const extent = &stream->extents.items[i];
-		struct ctf_scan scan = { .metadata = stream->class->metadata,
-					 .input = extent->file.data,
-					 .offset = extent->start,
-					 .end = extent->end };
+		struct ctf_scan scan = ctf_scan_extent(stream, i);
 
 		for (; ctf_scan_next(&scan); is_first = false) {
 			tally.is_known &= !scan.skipped;

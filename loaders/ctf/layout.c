@@ -360,3 +360,15 @@ struct error *ctf_lay_out(struct ctf_workshop *workshop, const struct ctf_metada
 	free(builder.targets.items);
 	return builder.error;
 }
+
+struct error *ctf_lay_out_event(struct ctf_workshop *workshop, const struct ctf_event_class *class,
+				struct ctf_layout *layout)
+{
+	const struct ctf_stream_class *const stream = class->stream;
+	const struct ctf_type *const types[CTF_SCOPE_COUNT] = {
+		stream->metadata->packet_header, stream->packet_context, stream->event_header,
+		stream->common_context,		 class->context,	 class->payload,
+	};
+
+	return ctf_lay_out(workshop, stream->metadata, types, class->where, layout);
+}

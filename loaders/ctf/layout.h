@@ -30,8 +30,7 @@ struct ctf_field {
 	struct ctf_ranges ranges; /* that select it, if it is an option */
 	const char *name;	  /* as shown */
 	const char *written;	  /* as declared */
-	const char
-		*key; /* its name among the typed fields if a later scope has `name`; else NULL */
+	const char *key; /* its name as a typed field, if a later scope has `name`; or NULL */
 	const struct ctf_type *type;
 };
 
@@ -53,6 +52,10 @@ struct ctf_workshop {
 struct error *ctf_lay_out(struct ctf_workshop *workshop, const struct ctf_metadata *metadata,
 			  const struct ctf_type *const types[CTF_SCOPE_COUNT],
 			  struct ctf_where where, struct ctf_layout *layout);
+
+/* Lays out all the scopes of an event of @class. */
+struct error *ctf_lay_out_event(struct ctf_workshop *workshop, const struct ctf_event_class *class,
+				struct ctf_layout *layout);
 
 /* The member of @scope, which may be NULL, that is shown as @name; or NULL. */
 struct ctf_field *ctf_member_named(const struct ctf_field *scope, const char *name);

@@ -164,8 +164,7 @@ static void capture_contexts(struct reading *reading)
 {
 	const bool is_kernel = !strcmp(ctf_setting_text(reading->metadata, "domain"), "kernel");
 	const bool is_otf2 = !strcmp(ctf_setting_text(reading->metadata, "tracer_name"), "otf2");
-	/* A kernel's switches name tasks by their outermost ids, so its vtid would not match them.
-	 */
+	/* A kernel's switches name tasks by their outermost ids, which a vtid would not match. */
 	const bool is_outermost = is_kernel && ctf_has_switches(reading->metadata);
 	const char *const in_contexts[] = {
 		[CTF_TID] = is_outermost ? "tid"

@@ -9,7 +9,6 @@
 #include "loaders/ctf/model.h"
 
 #define METADATA_MAGIC 0x75d11d57
-#define RECORD_SEPARATOR 0x1e
 
 static bool is_packetized(const uint8_t *bytes, size_t size)
 {
@@ -28,7 +27,7 @@ static bool is_json(const uint8_t *bytes, size_t size)
 
 	while (at < size && bytes[at] && strchr(" \t\r\n", bytes[at]))
 		at++;
-	return at < size && bytes[at] == RECORD_SEPARATOR;
+	return at < size && bytes[at] == CTF2_SEPARATOR;
 }
 
 bool ctf_looks_like_metadata(const uint8_t *bytes, size_t size)

@@ -7,6 +7,21 @@
 #include "lib/number.h"
 #include "lib/sanitize.h"
 
+const struct ctf_type ctf_no_type = { .kind = CTF_STRUCT, .alignment = 1 };
+
+struct error *ctf_verror(const struct ctf_metadata *metadata, struct ctf_where where,
+			 const char *format, va_list arguments)
+{
+	char *cause = sanitize_vformat(format, arguments);
+	struct error *error = where.line
+				      ? error_new("%s:%" PRIu32 ":%" PRIu32 ": %s", metadata->path,
+						  where.line, where.column, cause)
+				      : error_new("%s: %s", metadata->path, cause);
+
+	free(cause);
+	return error;
+}
+
 struct error *ctf_error(const struct ctf_metadata *metadata, struct ctf_where where,
 			const char *format, ...)
 {
@@ -14,16 +29,9 @@ struct error *ctf_error(const struct ctf_metadata *metadata, struct ctf_where wh
 
 	va_start(arguments, format);
 
-	char *cause = sanitize_vformat(format, arguments);
+	struct error *error = ctf_verror(metadata, where, format, arguments);
 
 	va_end(arguments);
-
-	struct error *error = where.line
-				      ? error_new("%s:%" PRIu32 ":%" PRIu32 ": %s", metadata->path,
-						  where.line, where.column, cause)
-				      : error_new("%s: %s", metadata->path, cause);
-
-	free(cause);
 	return error;
 }
 

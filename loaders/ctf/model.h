@@ -1,6 +1,8 @@
 /* What a trace's metadata declares. TSDL and CTF 2 both become this. */
 #pragma once
 
+#include <stdarg.h>
+
 #include "loaders/catalog.h"
 
 enum ctf_kind {
@@ -56,6 +58,7 @@ enum ctf_role {
 #define CTF_ROLE_BIT(role) (1U << (role))
 #define CTF_HIDDEN_ROLES (CTF_ROLE_BIT(CTF_ROLE_CPU) - 1)
 #define CTF_UUID_BYTES 16
+#define CTF2_SEPARATOR '\x1e' /* comes before each fragment of CTF 2 metadata */
 
 enum ctf_order {
 	CTF_ORDER_OF_TRACE,
@@ -127,6 +130,9 @@ struct ctf_type {
 	uint64_t length;		  /* unless there is a path */
 	const struct ctf_path *path;
 };
+
+/* What stands in for a type after a fault. */
+extern const struct ctf_type ctf_no_type;
 
 struct ctf_clock {
 	const char *name;
@@ -203,6 +209,11 @@ void ctf_metadata_free(struct ctf_metadata *metadata);
 /* "FILE:LINE:COLUMN: " and the message. */
 struct error *ctf_error(const struct ctf_metadata *metadata, struct ctf_where where,
 			const char *format, ...) PRINTF_LIKE(3, 4) __attribute__((returns_nonnull));
+
+/* The same, for functions that pass their own arguments on. */
+struct error *ctf_verror(const struct ctf_metadata *metadata, struct ctf_where where,
+			 const char *format, va_list arguments) PRINTF_LIKE(3, 0)
+	__attribute__((returns_nonnull));
 
 /* A copy of @count elements of @size bytes that lives as long as @arena. */
 void *ctf_keep(struct arena *arena, const void *items, size_t count, size_t size) RETURNS_MEMORY;

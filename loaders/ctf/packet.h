@@ -67,6 +67,7 @@ static inline const uint8_t *ctf_window_at(const struct ctf_window *window, uint
 	return window->block->data + (offset - window->offset);
 }
 
+/* Drops its bytes. It can be used again. */
 void ctf_window_close(struct ctf_window *window);
 
 /*
@@ -92,6 +93,7 @@ struct ctf_scan {
 	bool skipped; /* there was damage just before `packet` */
 };
 
+/* Moves to the next sound packet; false if there is none. */
 bool ctf_scan_next(struct ctf_scan *scan);
 
 /*

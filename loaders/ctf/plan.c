@@ -299,22 +299,16 @@ static const struct ctf_plan *plan_event(struct ctf_trace *trace,
 					 const struct ctf_event_class *class)
 {
 	static const struct ctf_plan broken = { .is_broken = true };
-	const struct ctf_stream_class *const stream = class->stream;
-	const struct ctf_type *const types[CTF_SCOPE_COUNT] = {
-		stream->metadata->packet_header, stream->packet_context, stream->event_header,
-		stream->common_context,		 class->context,	 class->payload,
-	};
 	struct arena *const arena = &trace->workshop.arena;
 	struct ctf_plan *plan = arena_alloc(arena, sizeof(*plan));
 	struct ctf_field *captured[CTF_CAPTURE_COUNT] = { 0 };
-	struct error *error =
-		ctf_lay_out(&trace->workshop, stream->metadata, types, class->where, &plan->layout);
+	struct error *error = ctf_lay_out_event(&trace->workshop, class, &plan->layout);
 
 	if (error) {
 		catalog_damage_error(trace->base.catalog, error);
 		return &broken;
 	}
-	plan->clock = stream->plan->clock;
+	plan->clock = class->stream->plan->clock;
 	ctf_plan_meaning(trace, class, plan, captured);
 	plan_measuring(arena, plan, captured);
 	plan_identity(plan, captured);

@@ -54,8 +54,7 @@ struct ctf_stream_plan {
 	const struct ctf_clock *clock; /* NULL if its events have no time */
 	const struct ctf_step *steps;  /* that print the packet context; NULL if none is shown */
 	uint64_t serial;	       /* never 0, and never used again in this process */
-	bool discards_last; /* events are discarded after the last of a packet, not before the first
-			     */
+	bool discards_last; /* losses come after a packet's last event, not before its first */
 	bool ends_are_true; /* no event is later than its packet's end time */
 };
 
@@ -101,10 +100,9 @@ struct ctf_fixed_context {
 struct ctf_plan {
 	struct event model;	    /* what all its events have in common */
 	const struct ctf_run *runs; /* NULL if they must be walked */
-				    /*
-				     * If `has_identity`, these bytes of the first run decide the task and its name, in the same
-				     * way			     for every such class of a stream.
-				     */
+
+	/* If set, these bytes of the first run decide the task and its name, in all such classes.
+	 */
 	bool has_identity;
 	uint32_t identity_at;
 	uint64_t identity_masks[CTF_IDENTITY_WORDS];
@@ -143,9 +141,10 @@ struct ctf_trace;
 /* Makes the header layout of @metadata and the plans of its stream classes. */
 struct error *ctf_plan_streams(struct ctf_workshop *workshop, struct ctf_metadata *metadata);
 
+/* For ctf_plan() only. */
 const struct ctf_plan *ctf_make_plan(struct ctf_trace *trace, struct ctf_event_class *class);
 
-/* Thread-safe. */
+/* The plan of @class, which is made on first use. Thread-safe. */
 static inline const struct ctf_plan *ctf_plan(struct ctf_trace *trace,
 					      struct ctf_event_class *class)
 {
@@ -158,8 +157,7 @@ static inline const struct ctf_plan *ctf_plan(struct ctf_trace *trace,
 void ctf_enter_context(struct ctf_walker *walker, const struct ctf_layout *layout,
 		       const struct ctf_piece *piece);
 
-/* Begins a walk, and fills the slots of @layout's packet scopes from @piece. The walker keeps its
- * place. */
+/* Begins a walk, and fills the slots of the packet's scopes. The walker keeps its place. */
 void ctf_recall_packet(struct ctf_walker *walker, const struct ctf_layout *layout,
 		       const struct ctf_piece *piece);
 
@@ -209,6 +207,7 @@ static ALWAYS_INLINE uint64_t ctf_place_number(const struct ctf_walker *walker,
 	return ctf_load(walker->base, position, &place->number);
 }
 
+/* For ctf_measure() only: an event that has no runs. */
 bool ctf_walk_body(struct ctf_walker *walker, const struct ctf_plan *plan,
 		   const struct ctf_piece *piece);
 
@@ -242,6 +241,5 @@ static ALWAYS_INLINE bool ctf_measure(struct ctf_walker *walker, const struct ct
 		if (UNLIKELY(bits > limit - position))
 			break;
 	}
-	walker->fault = CTF_FAULT_SHORT;
-	return false;
+	return ctf_walk_fail(walker, CTF_FAULT_SHORT);
 }

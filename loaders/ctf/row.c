@@ -1,5 +1,4 @@
-/* An event's text for a narrow row: the payload, and only then the contexts that every event
- * repeats. */
+/* An event's text for a narrow row: the payload first, then the contexts that all repeat. */
 #include "loaders/ctf/print.h"
 
 /* Where the last of the scopes in braces begins, or @from if there is only one. */

@@ -1,4 +1,5 @@
 /* Finding a place in a stream with no index: a time, or the first context switch. */
+#include "lib/bisect.h"
 #include "loaders/ctf/cursor.h"
 
 /* An extent has no more marks than this, however many packets it has. */
@@ -27,21 +28,11 @@ static uint32_t read_glance(struct stream_cursor *cursor, struct glance *glance)
 	return batch.count;
 }
 
-static struct ctf_scan scan_from(const struct ctf_stream *stream, uint32_t index, uint64_t offset)
-{
-	const struct ctf_extent *const extent = &stream->extents.items[index];
-
-	return (struct ctf_scan){ .metadata = stream->class->metadata,
-				  .input = extent->file.data,
-				  .offset = offset,
-				  .end = extent->end };
-}
-
 static void mark_extent(const struct ctf_stream *stream, uint32_t index)
 {
 	struct ctf_extent *const extent = &stream->extents.items[index];
 	const uint64_t spacing = MAX((extent->end - extent->start) / MOST_MARKS, LEAST_MARK_BYTES);
-	struct ctf_scan scan = scan_from(stream, index, extent->start);
+	struct ctf_scan scan = ctf_scan_extent(stream, index);
 
 	for (uint64_t last = extent->start; ctf_scan_next(&scan);) {
 		if (scan.packet.offset - last < spacing)
@@ -63,43 +54,30 @@ static uint64_t find_by_marks(struct ctf_trace *trace, const struct ctf_stream *
 		mark_extent(stream, index);
 	pthread_mutex_unlock(&trace->lock);
 
-	size_t low = 0, high = extent->marks.count;
+	const struct ctf_mark *const marks = extent->marks.items;
+	const size_t before = BISECT(at, extent->marks.count, marks[at].time < time);
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (extent->marks.items[middle].time < time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? extent->marks.items[low - 1].offset : extent->start;
+	return before ? marks[before - 1].offset : extent->start;
 }
 
 /* A late packet among those that begin before @time, or the stream's first. */
 static struct ctf_spot find_packet(struct ctf_trace *trace, const struct ctf_stream *stream,
 				   int64_t time)
 {
-	uint32_t low = 0, high = (uint32_t)stream->extents.count;
+	const struct ctf_clock *const clock = stream->class->plan->clock;
+	const size_t before = BISECT(at, stream->extents.count,
+				     ctf_time(clock, stream->extents.items[at].begin) < time);
 
-	while (low < high) {
-		const uint32_t middle = low + (high - low) / 2;
+	if (!before)
+		return ctf_first_spot(stream);
 
-		if (ctf_time(stream->class->plan->clock, stream->extents.items[middle].begin) <
-		    time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!low)
-		return ctf_spot_at(stream, 0, stream->extents.items->start);
-
-	const struct ctf_extent *const extent = &stream->extents.items[low - 1];
+	const uint32_t index = (uint32_t)before - 1;
+	const struct ctf_extent *const extent = &stream->extents.items[index];
 	uint64_t offset = ctf_index_find(stream->class, &extent->file, time);
 
 	if (offset < extent->start || offset >= extent->end)
-		offset = find_by_marks(trace, stream, low - 1, time);
-	return ctf_spot_at(stream, low - 1, offset);
+		offset = find_by_marks(trace, stream, index, time);
+	return ctf_spot_at(stream, index, offset);
 }
 
 struct landing {
@@ -118,8 +96,9 @@ static struct landing find_landing(const struct ctf_stream *stream, struct ctf_s
 {
 	const bool is_start = !spot.extent && spot.offset == stream->extents.items->start;
 	struct landing landing = { is_start, spot, 0, INT64_MIN };
-	struct ctf_scan scan = scan_from(stream, spot.extent, spot.offset);
+	struct ctf_scan scan = ctf_scan_extent(stream, spot.extent);
 
+	scan.offset = spot.offset;
 	for (bool is_first = true;;) {
 		const bool has_packet = ctf_scan_next(&scan);
 
@@ -127,8 +106,7 @@ static struct landing find_landing(const struct ctf_stream *stream, struct ctf_s
 		if (!has_packet) {
 			if (++spot.extent == stream->extents.count)
 				return landing;
-			scan = scan_from(stream, spot.extent,
-					 stream->extents.items[spot.extent].start);
+			scan = ctf_scan_extent(stream, spot.extent);
 			continue;
 		}
 		if (is_first)
@@ -183,7 +161,7 @@ bool ctf_seek(struct stream_cursor *base, int64_t time)
 	struct ctf_cursor *const cursor = CONTAINER_OF(base, struct ctf_cursor, base);
 	const struct ctf_stream *const stream = cursor->stream;
 	const struct ctf_extent *const last = &stream->extents.items[stream->extents.count - 1];
-	struct landing landing = { .spot = ctf_spot_at(stream, 0, stream->extents.items->start),
+	struct landing landing = { .spot = ctf_first_spot(stream),
 				   .size = last->bytes_before + last->end - last->start };
 
 	if (!stream->class->plan->clock)

@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "lib/i18n.h"
+#include "lib/paths.h"
 #include "loaders/ctf/trace.h"
 
 /* A probe is asked about any folder, so it gives up on a large one sooner than opening does. */
@@ -42,13 +43,6 @@ static char *join(const char *folder, const char *name)
 {
 	return xasprintf("%s%s%s", folder, *folder && folder[strlen(folder) - 1] == '/' ? "" : "/",
 			 name);
-}
-
-static char *folder_of(const char *path)
-{
-	const char *const slash = strrchr(path, '/');
-
-	return slash ? xstrndup(path, MAX((size_t)(slash - path), 1)) : xstrdup(".");
 }
 
 static bool is_regular(const char *path)

@@ -29,8 +29,7 @@ struct site {
 };
 
 struct ctf_symbols {
-	/* Only ever added to, so that they can be read without the lock. Unused pages cost nothing.
-	 */
+	/* Only added to, so that they can be read without the lock. Unused pages cost nothing. */
 	_Atomic uint32_t buckets[1 << BUCKET_BITS];
 	struct site sites[MOST_SITES];
 	uint32_t site_count;
@@ -122,13 +121,14 @@ void ctf_symbols_map(struct ctf_symbols *symbols, struct ctf_space space,
 
 	const struct region *known =
 		region_based_at(symbols, key_of(space), mapping->base, mapping->time);
+	const bool is_new = !known || known->from != mapping->time;
 
-	if (symbols->regions.count == LIMIT_CTF_MAPPINGS)
+	if (is_new && symbols->regions.count == LIMIT_CTF_MAPPINGS)
 		catalog_warn(symbols->binaries.catalog,
 			     _("more files were loaded than the limit of %d, so functions of later "
 			       "ones are not named"),
 			     LIMIT_CTF_MAPPINGS);
-	else if (!known || known->from != mapping->time)
+	else if (is_new)
 		add_region(symbols,
 			   (struct region){
 				   .space = key_of(space),

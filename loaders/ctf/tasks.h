@@ -29,6 +29,7 @@ struct ctf_tasks {
 /* The task for events on @cpu, which may be CPU_NONE, that name no thread. */
 uint32_t ctf_standin(struct ctf_tasks *tasks, uint16_t cpu);
 
+/* For ctf_thread() only: fills @entry from the catalog. */
 void ctf_fetch_thread(struct ctf_tasks *tasks, struct ctf_cached_task *entry, int64_t tid,
 		      uint16_t cpu, int64_t pid);
 

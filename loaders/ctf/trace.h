@@ -58,7 +58,16 @@ static inline const struct ctf_plan *ctf_plan_of(const struct ctf_trace *trace,
 	return atomic_load_explicit(&trace->classes.items[event->type]->plan, memory_order_acquire);
 }
 
-enum probe_answer ctf_probe(const struct candidate *candidate);
+/* A scan of the packets in @stream's extent number @index. */
+static inline struct ctf_scan ctf_scan_extent(const struct ctf_stream *stream, size_t index)
+{
+	const struct ctf_extent *const extent = &stream->extents.items[index];
+
+	return (struct ctf_scan){ .metadata = stream->class->metadata,
+				  .input = extent->file.data,
+				  .offset = extent->start,
+				  .end = extent->end };
+}
 
 /* Finds the traces at the trace's path, and reads their metadata into its sources. */
 struct error *ctf_find_sources(struct ctf_trace *trace);
@@ -66,5 +75,7 @@ struct error *ctf_find_sources(struct ctf_trace *trace);
 /* Sorts the sources' files into streams, in the order that breaks ties. */
 struct error *ctf_find_streams(struct ctf_trace *trace);
 
+/* The loader's operations. */
+enum probe_answer ctf_probe(const struct candidate *candidate);
 void ctf_fields(struct trace *trace, const struct event *event, struct field_sink *sink);
 void ctf_describe(struct trace *trace, struct fact_sink *sink);

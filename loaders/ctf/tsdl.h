@@ -50,8 +50,11 @@ struct tsdl_attribute {
 
 /* Tokens */
 
+/* Makes the first two tokens of @text the `token` and the `next`. */
 void tsdl_start(struct tsdl *parser, const char *text, size_t length);
 void tsdl_advance(struct tsdl *parser);
+
+/* Keeps only the first fault. */
 void tsdl_fail(struct tsdl *parser, struct ctf_where where, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 

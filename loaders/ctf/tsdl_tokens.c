@@ -1,6 +1,5 @@
 /* TSDL's tokens, which are those of C. */
 #include "lib/i18n.h"
-#include "lib/sanitize.h"
 #include "loaders/ctf/tsdl.h"
 
 void tsdl_fail(struct tsdl *parser, struct ctf_where where, const char *format, ...)
@@ -12,12 +11,8 @@ void tsdl_fail(struct tsdl *parser, struct ctf_where where, const char *format, 
 	if (parser->error)
 		return;
 	va_start(arguments, format);
-
-	char *cause = sanitize_vformat(format, arguments);
-
+	parser->error = ctf_verror(parser->metadata, where, format, arguments);
 	va_end(arguments);
-	parser->error = ctf_error(parser->metadata, where, "%s", cause);
-	free(cause);
 }
 
 void tsdl_expected(struct tsdl *parser, const char *what)

@@ -18,9 +18,6 @@ struct enumerator {
 	struct ctf_range range;
 };
 
-/* What stands in for a type after a fault. */
-static const struct ctf_type no_type = { .kind = CTF_STRUCT, .alignment = 1 };
-
 static struct ctf_type *keep_type(struct tsdl *parser, const struct ctf_type *type)
 {
 	return ctf_keep(&parser->metadata->arena, type, 1, sizeof(*type));
@@ -46,7 +43,7 @@ static const struct ctf_type *look_up(struct tsdl *parser, enum name_space space
 {
 	if (!name) {
 		tsdl_expected(parser, "'{'");
-		return &no_type;
+		return &ctf_no_type;
 	}
 	for (uint32_t depth = parser->depth + 1; !parser->error && depth--;) {
 		const uint64_t found =
@@ -56,7 +53,7 @@ static const struct ctf_type *look_up(struct tsdl *parser, enum name_space space
 			return (const struct ctf_type *)(uintptr_t)found;
 	}
 	tsdl_fail(parser, where, _("the type '%s' is not declared"), name);
-	return &no_type;
+	return &ctf_no_type;
 }
 
 static uint32_t checked_alignment(struct tsdl *parser, uint64_t bits, struct ctf_where where)

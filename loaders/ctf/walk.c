@@ -4,12 +4,6 @@
 
 #define VARINT_MOST_BYTES 10
 
-static bool fail(struct ctf_walker *walker, enum ctf_fault fault)
-{
-	walker->fault = fault;
-	return false;
-}
-
 uint64_t ctf_load_varint(const uint8_t *at, uint64_t size, bool is_signed, uint32_t *length)
 {
 	uint64_t value = 0;
@@ -57,14 +51,15 @@ static bool walk_number(struct ctf_walker *walker, const struct ctf_field *field
 		value = ctf_load_varint(ctf_byte_at(walker->base, walker->position), left / 8,
 					field->number.is_signed, &size);
 		if (!size)
-			return fail(walker, left / 8 < VARINT_MOST_BYTES ? CTF_FAULT_SHORT
-									 : CTF_FAULT_LONG_VARINT);
+			return ctf_walk_fail(walker, left / 8 < VARINT_MOST_BYTES
+							     ? CTF_FAULT_SHORT
+							     : CTF_FAULT_LONG_VARINT);
 		value_bits = size * 7;
 		size *= 8;
 	} else if (size <= left) {
 		value = ctf_load(walker->base, walker->position, &field->number);
 	} else {
-		return fail(walker, CTF_FAULT_SHORT);
+		return ctf_walk_fail(walker, CTF_FAULT_SHORT);
 	}
 	walker->position += size;
 	walker->slots[field->slot] = value;
@@ -93,7 +88,7 @@ static bool walk_string(struct ctf_walker *walker, const struct ctf_field *field
 		field->unit;
 
 	if (size > left)
-		return fail(walker, CTF_FAULT_SHORT);
+		return ctf_walk_fail(walker, CTF_FAULT_SHORT);
 	walker->position += (uint64_t)size * 8;
 	return true;
 }
@@ -104,7 +99,7 @@ static bool walk_strided(struct ctf_walker *walker, const struct ctf_field *fiel
 
 	if (__builtin_mul_overflow(ctf_length(walker, field), field->stride, &bits) ||
 	    bits > walker->limit - walker->position)
-		return fail(walker, CTF_FAULT_SHORT);
+		return ctf_walk_fail(walker, CTF_FAULT_SHORT);
 	if (field->roles)
 		note_roles(walker, field->roles, walker->position, 64);
 	walker->position += bits;
@@ -127,8 +122,9 @@ static bool walk_compound(struct ctf_walker *walker, const struct ctf_field *fie
 	if (field->kind == CTF_VARIANT || field->kind == CTF_OPTIONAL) {
 		const struct ctf_field *option = ctf_option(walker, field);
 
-		return option || field->kind == CTF_OPTIONAL ? ctf_walk(walker, option)
-							     : fail(walker, CTF_FAULT_NO_OPTION);
+		return option || field->kind == CTF_OPTIONAL
+			       ? ctf_walk(walker, option)
+			       : ctf_walk_fail(walker, CTF_FAULT_NO_OPTION);
 	}
 
 	const bool is_array = field->kind == CTF_ARRAY;
@@ -149,7 +145,7 @@ bool ctf_walk(struct ctf_walker *walker, const struct ctf_field *field)
 	const uint64_t start = align_bits(walker->position, field->alignment);
 
 	if (start > walker->limit)
-		return fail(walker, CTF_FAULT_SHORT);
+		return ctf_walk_fail(walker, CTF_FAULT_SHORT);
 	walker->position = walker->anchors[field->anchor] = start;
 	if (field->kind <= CTF_VARINT)
 		return walk_number(walker, field);
@@ -159,7 +155,7 @@ bool ctf_walk(struct ctf_walker *walker, const struct ctf_field *field)
 		return false;
 	/* The limit ends no loop over fields that take no room. */
 	if (walker->position == start && ++walker->empty_count > LIMIT_CTF_EMPTY_FIELDS)
-		return fail(walker, CTF_FAULT_EMPTY_FIELDS);
+		return ctf_walk_fail(walker, CTF_FAULT_EMPTY_FIELDS);
 	return true;
 }
 

@@ -1,5 +1,4 @@
-/* The exact decoder: steps over any field, within bounds. Positions count bits from the packet's
- * start. */
+/* The exact decoder: steps over any field, within bounds. Positions are bits into the packet. */
 #pragma once
 
 #include "loaders/ctf/layout.h"
@@ -40,6 +39,13 @@ static inline void ctf_walk_begin(struct ctf_walker *walker, const struct ctf_la
 		walker->slots[i] = 0;
 }
 
+/* Notes @fault, and returns false. */
+static inline bool ctf_walk_fail(struct ctf_walker *walker, enum ctf_fault fault)
+{
+	walker->fault = fault;
+	return false;
+}
+
 /* Steps over @field, which may be NULL. */
 bool ctf_walk(struct ctf_walker *walker, const struct ctf_field *field);
 
@@ -75,6 +81,7 @@ static ALWAYS_INLINE uint64_t ctf_load_high(uintptr_t base, uint64_t position, u
 	return load_u64(ctf_byte_at(base, position), false) << ((64 - bits - position % 8) & 63);
 }
 
+/* For ctf_load() only: a number that is not plain. */
 uint64_t ctf_load_any(uintptr_t base, uint64_t position, const struct ctf_number *number);
 
 /* The fixed-size number at @position; a signed one is extended. */

@@ -5,19 +5,9 @@
 static void lay_out_events(struct ctf_workshop *workshop, const struct ctf_metadata *metadata)
 {
 	for (size_t i = 0; i < metadata->events.count; i++) {
-		const struct ctf_event_class *class = &metadata->events.items[i];
-		const struct ctf_stream_class *stream = class->stream;
-		struct ctf_layout layout = { 0 };
+		struct ctf_layout layout;
 
-		if (!stream)
-			continue;
-
-		const struct ctf_type *const types[CTF_SCOPE_COUNT] = {
-			metadata->packet_header, stream->packet_context, stream->event_header,
-			stream->common_context,	 class->context,	 class->payload,
-		};
-
-		take_error(ctf_lay_out(workshop, metadata, types, class->where, &layout));
+		take_error(ctf_lay_out_event(workshop, &metadata->events.items[i], &layout));
 	}
 }
 
