@@ -143,21 +143,24 @@ static int64_t selected_row(const struct timeline_pane *view)
 	return MIN(view->selected, MAX((int64_t)view->plan.rows - 1, 0));
 }
 
+/* The CPUs' lanes come first, with a row each. */
+static bool is_cpu_row(const struct timeline_pane *view, int64_t row)
+{
+	return (size_t)row < view->plan.lanes.count && view->plan.lanes.items[row].kind == LANE_CPU;
+}
+
 /*
  * The CPUs say most about a kernel trace, so a task far below does not scroll them away unasked:
- * its CPU is selected instead. Their lanes come first, with a row each.
+ * its CPU is selected instead.
  */
 static void prefer_cpu(struct timeline_pane *view, int32_t height)
 {
 	const struct event *event = browser_event(view->pane.browser);
-	const struct lane *lanes = view->plan.lanes.items;
-	const int64_t count = (int64_t)view->plan.lanes.count;
 
-	if (view->top >= count || lanes[view->top].kind != LANE_CPU ||
-	    selected_row(view) < view->top + height)
+	if (!is_cpu_row(view, view->top) || selected_row(view) < view->top + height)
 		return;
-	for (int64_t row = 0; row < count && lanes[row].kind == LANE_CPU; row++) {
-		if (lanes[row].id == event->cpu)
+	for (int64_t row = 0; is_cpu_row(view, row); row++) {
+		if (view->plan.lanes.items[row].id == event->cpu)
 			view->selected = row;
 	}
 }
@@ -170,11 +173,14 @@ static void scroll_lanes(struct timeline_pane *view, int32_t height)
 	view->newly_followed = false;
 
 	const int64_t row = selected_row(view);
-	const bool keeps_cpus = !view->top && row < height && view->plan.lanes.count &&
-				view->plan.lanes.items[0].kind == LANE_CPU;
+	const bool keeps_cpus = !view->top && row < height && is_cpu_row(view, 0);
 	const int32_t below = view->selected < 0 && !keeps_cpus ? height / 4 : 0;
 
-	view->top = CLAMP(view->top, row - height + 1 + below, row);
+	/* Above a list of events, following them from CPU to CPU would scroll at every key. */
+	if (is_cpu_row(view, row) && browser_pane(view->pane.browser) != &view->pane)
+		view->top = MIN(view->top, row);
+	else
+		view->top = CLAMP(view->top, row - height + 1 + below, row);
 	view->top = CLAMP(view->top, 0, MAX((int64_t)view->plan.rows - height, 0));
 }
 
