@@ -149,6 +149,26 @@ class HandingOverTest(PaneTest):
         terminal.press("o")
         terminal.wait_for("no-such-editor: No such file")
 
+    def test_a_source_path_reaches_no_shell_and_is_no_option_or_pipe(self):
+        name = "-c $(touch ran);`touch ran`.c"
+        trace = shutil.copytree(CALLS, self.scratch / "trace", copy_function=shutil.copyfile)
+        debug = trace / "kvserver.dbg"
+        debug.write_text(re.sub(r"^(L: \d+) .*", rf"\1 {name}", debug.read_text(), flags=re.M))
+        editor = self.scratch / "editor"
+        editor.write_text('#!/bin/sh\nprintf "<%s>" "$2"\nread -r line\n')
+        editor.chmod(0o755)
+        os.mkfifo(self.scratch / name)
+        terminal = self.browse("--at", "#1999", trace, size=(200, 24), VISUAL=str(editor))
+        terminal.press("o")
+        terminal.wait_for(f"{name}: no such source file")
+        (self.scratch / name).unlink()
+        (self.scratch / name).touch()
+        terminal.press("o")
+        terminal.wait_for(f"<{self.scratch.resolve() / name}>")
+        terminal.press("Enter")
+        terminal.wait_for_cursor(1999)
+        self.assertFalse((self.scratch / "ran").exists())
+
     def test_an_export_is_that_of_the_command(self):
         terminal = self.browse("--at", "#1000", CALLS, size=ROOMY)
         terminal.press("v")
