@@ -108,6 +108,9 @@ static ALWAYS_INLINE void call_walker_step(struct call_walker *walker,
 					       .wait = event->flags & EVENT_WAIT,
 					       .selected = chosen },
 				event);
+	/* The tracker keeps no call this deep open. */
+	if (kind == EVENT_ENTER && UNLIKELY(event->depth >= LIMIT_CALL_DEPTH))
+		call_walker_resize(walker, task, event->depth, event->time);
 }
 
 static ALWAYS_INLINE void call_walker_run(struct call_walker *walker,

@@ -63,6 +63,8 @@ static void set_cpu_task(const struct moment *now, uint16_t number, uint32_t tas
 
 	if (is_work(now->tracker->set->catalog, cpu->task))
 		lane->busy += MAX(now->time - cpu->since, 0);
+	if (cpu->task < now->tracker->world.tasks.count)
+		now->tracker->world.tasks.items[cpu->task].settled = 0;
 	lane->task = cpu->task = task;
 	lane->last_change = cpu->since = now->time;
 	cpu->seen = true;

@@ -281,30 +281,40 @@ static ALWAYS_INLINE void count_whole_call(const struct step *step, const struct
 	step->summary->calls++;
 }
 
-/* Whether the event tells anything new about who runs where. */
-static ALWAYS_INLINE bool concerns_schedule(const struct world *world, const struct event *event)
+static bool is_on_its_cpu(const struct world *world, const struct event *event)
 {
-	if (event->role >= ROLE_SWITCH && event->role <= ROLE_RENAME)
-		return true;
-	return event->cpu != CPU_NONE && (event->cpu >= world->cpus.count ||
-					  world->cpus.items[event->cpu].task != event->task);
+	return event->cpu == CPU_NONE || (event->cpu < world->cpus.count &&
+					  world->cpus.items[event->cpu].task == event->task);
 }
 
-/* Tasks take turns at random, so looking one up every time costs less than a branch on a change. */
-static ALWAYS_INLINE void turn_to_task(struct step *step, const struct event *event,
-				       uint64_t ordinal)
+/* All that only some events need: those with a role, and a task's first in a summary or on a CPU.
+ */
+static NOINLINE void settle_event(struct tracker *tracker, struct slice *slice, struct event *event,
+				  uint64_t ordinal)
 {
-	struct tracker *tracker = step->tracker;
+	struct world *world = &tracker->world;
 
-	if (UNLIKELY(event->task >= tracker->world.tasks.count ||
-		     !tracker->world.tasks.items[event->task].slot))
-		tracker_touch(tracker, event->task, event->time);
-	step->track = &tracker->world.tasks.items[event->task];
-	step->summary = &tracker->summary.tasks.items[step->track->slot - 1];
-	if (UNLIKELY(!step->summary->events)) {
-		step->summary->first = ordinal;
-		step->summary->first_time = event->time;
+	if (event->task == TASK_OF_CPU)
+		event->task = schedule_task_of_cpu(tracker, event);
+	if (event->flags & EVENT_UNRESOLVED) {
+		struct trace *trace = event_trace(tracker->set, event);
+
+		trace->loader->resolve(trace, event);
 	}
+	if ((event->role >= ROLE_SWITCH && event->role <= ROLE_RENAME) ||
+	    !is_on_its_cpu(world, event))
+		schedule_follow(tracker, slice, event, ordinal);
+	tracker->summary.frames += event->role == ROLE_FRAME_END;
+	world->frames += event->role == ROLE_FRAME_END;
+	tracker->summary.draws += event->role == ROLE_DRAW;
+
+	struct task_summary *summary = tracker_touch(tracker, event->task, event->time);
+
+	if (!summary->events) {
+		summary->first = ordinal;
+		summary->first_time = event->time;
+	}
+	world->tasks.items[event->task].settled = is_on_its_cpu(world, event) ? event->cpu + 1U : 0;
 }
 
 static ALWAYS_INLINE void report_event(struct reporter *reporter, const struct event *event,
@@ -314,49 +324,51 @@ static ALWAYS_INLINE void report_event(struct reporter *reporter, const struct e
 		call_walker_step(&reporter->walker, &reporter_handlers, event, kind, ordinal, true);
 }
 
+/* Tasks take turns at random, so looking one up every time costs less than a branch on a change. */
 static ALWAYS_INLINE void track_event(struct tracker *tracker, struct slice *slice,
-				      struct event *event, size_t at, struct reporter *reporter)
+				      struct event *event, size_t at, struct reporter *reporter,
+				      uint8_t *names)
 {
-	struct step *step = &(struct step){ .tracker = tracker, .slice = slice };
+	const struct world *world = &tracker->world;
 	const uint64_t ordinal = slice->first + at;
 
-	if (UNLIKELY(event->task == TASK_OF_CPU))
-		event->task = schedule_task_of_cpu(tracker, event);
-	if (UNLIKELY(event->flags & EVENT_UNRESOLVED)) {
-		struct trace *trace = event_trace(tracker->set, event);
+	if (UNLIKELY(event->task >= world->tasks.count ||
+		     world->tasks.items[event->task].settled != event->cpu + 1U ||
+		     event->role | (event->flags & EVENT_UNRESOLVED)))
+		settle_event(tracker, slice, event, ordinal);
 
-		trace->loader->resolve(trace, event);
-	}
-	if (UNLIKELY(concerns_schedule(&tracker->world, event)))
-		schedule_follow(tracker, step->slice, event, ordinal);
-	turn_to_task(step, event, ordinal);
-
-	struct task_track *track = step->track;
+	struct task_track *track = &world->tasks.items[event->task];
+	const struct step *step = &(struct step){ tracker, slice, track,
+						  &tracker->summary.tasks.items[track->slot - 1] };
 
 	step->summary->events++;
 	step->summary->last = ordinal;
 	track->last_time = event->time;
-	if (event->comm)
+	if (UNLIKELY(event->comm))
 		track->status.comm = event->comm;
-	else
-		event->comm = track->status.comm;
+	event->comm = track->status.comm;
 	if (event->cpu == CPU_NONE)
 		event->cpu = track->status.cpu;
 	if (event->flags & EVENT_WHOLE_CALL)
 		count_whole_call(step, event);
+	names[event->name % NAME_FILTER_BITS] = 1;
 
-	if (event->kind == EVENT_ENTER) {
+	if (event->kind == EVENT_INSTANT) {
+		event->depth = (uint16_t)track->stack.count;
+		/* It leaves the calls as they are, so their walker need not see it. */
+		if (reporter)
+			reporter_row(&reporter->walker, event->name)->events++;
+	} else if (event->kind == EVENT_ENTER) {
 		track_entry(step, event, at);
+		names[event->function % NAME_FILTER_BITS] = 1;
 		report_event(reporter, event, EVENT_ENTER, ordinal);
-	} else if (event->kind == EVENT_EXIT) {
+	} else if (LIKELY(event->kind == EVENT_EXIT)) {
 		track_exit(step, event, at);
+		names[event->function % NAME_FILTER_BITS] = 1;
 		report_event(reporter, event, EVENT_EXIT, ordinal);
 	} else {
-		if (LIKELY(event->kind == EVENT_INSTANT))
-			event->depth = (uint16_t)track->stack.count;
-		else
-			track_gap(COPY(step), event, at);
-		report_event(reporter, event, EVENT_INSTANT, ordinal);
+		track_gap(COPY(step), event, at);
+		report_event(reporter, event, EVENT_LOST, ordinal);
 	}
 }
 
@@ -367,26 +379,20 @@ static ALWAYS_INLINE void track_events(struct tracker *tracker, struct slice *sl
 	struct summary *summary = &tracker->summary;
 	struct event *event = &slice->events.items[from];
 	uint8_t names[NAME_FILTER_BITS] = { 0 }; /* a byte a name: no chain of loads and stores */
-	int64_t start_time = summary->start_time, end_time = summary->end_time;
+	int64_t end_time = summary->end_time;
 
 	for (size_t at = from; at < to; at++, event++) {
-		start_time = MIN(start_time, event->time);
+		if (UNLIKELY(event->time < summary->start_time))
+			summary->start_time = event->time;
 		end_time = MAX(end_time, event->time);
-		track_event(tracker, slice, event, at, reporter);
-		names[event->name % NAME_FILTER_BITS] = 1;
-		names[event->function % NAME_FILTER_BITS] = 1;
-		if (UNLIKELY(event->role >= ROLE_FRAME_END)) {
-			summary->frames += event->role == ROLE_FRAME_END;
-			tracker->world.frames += event->role == ROLE_FRAME_END;
-			summary->draws += event->role == ROLE_DRAW;
-		}
+		track_event(tracker, slice, event, at, reporter, names);
 	}
 
 	const uint32_t known = MIN(tracker->set->catalog->name_count, NAME_FILTER_BITS);
 
 	for (uint32_t name = 0; name < known; name++)
 		summary->names.words[name / 64] |= (uint64_t)names[name] << name % 64;
-	summary->start_time = start_time;
+
 	summary->end_time = end_time;
 }
 
@@ -498,8 +504,12 @@ void tracker_cut(struct tracker *tracker, struct summary *out)
 {
 	struct summary *summary = &tracker->summary;
 
-	for (size_t i = 0; i < summary->tasks.count; i++)
-		tracker->world.tasks.items[summary->tasks.items[i].task].slot = 0;
+	for (size_t i = 0; i < summary->tasks.count; i++) {
+		struct task_track *track =
+			&tracker->world.tasks.items[summary->tasks.items[i].task];
+
+		track->slot = track->settled = 0;
+	}
 	for (size_t i = 0; i < summary->cpus.count; i++)
 		tracker->world.cpus.items[summary->cpus.items[i].cpu].slot = 0;
 	if (out) {

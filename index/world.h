@@ -15,7 +15,9 @@ struct task_track {
 	struct task_status status;
 	int64_t last_time; /* of its latest event, or TIME_NONE */
 	uint64_t calls;
-	uint32_t slot; /* the tracker's: 1 + its place in the summary under way, or 0 */
+	/* The tracker's own, and 0 between summaries. */
+	uint32_t slot;	  /* 1 + its place in the summary under way */
+	uint32_t settled; /* 1 + the `cpu` with which a further event of it tells nothing new */
 	bool seen;
 };
 

@@ -206,8 +206,11 @@ struct event_class *class_new(struct tracedat *file, uint16_t id)
 	class->template.type = TYPE_FIRST_ID + id;
 	class->template.name = name_id;
 	class->pid_offset = format && format->pid ? format->pid->offset : USUAL_PID_OFFSET;
+	class->usual_size = UINT32_MAX;
 	if (format) {
-		class->least_size = format->located_count ? UINT32_MAX : format->least_size;
+		if (!format->located_count && class->pid_offset == USUAL_PID_OFFSET)
+			class->usual_size =
+				MAX(format->least_size, USUAL_PID_OFFSET + sizeof(int32_t));
 		recognise(file, class);
 	} else {
 		tracedat_damage(file, OFFSET_NONE,

@@ -30,7 +30,8 @@ struct event_class {
 	struct event template;
 	const struct event_format *format; /* NULL if the file has none for this ID */
 	uint32_t pid_offset;
-	uint32_t least_size; /* of a payload; UINT32_MAX if its size alone cannot clear it */
+	/* A payload this large is sound and has its pid in the usual place; else UINT32_MAX. */
+	uint32_t usual_size;
 	uint8_t meaning;
 	struct span column;    /* "NAME: ", padded as a dump has it */
 	size_t heading_length; /* without the padding */

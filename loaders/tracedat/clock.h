@@ -28,6 +28,11 @@ bool clock_read_time_shift(struct clock *clock, struct reader *option);
 
 void clock_free(struct clock *clock);
 
+static inline bool clock_needs_correction(const struct clock *clock)
+{
+	return clock->is_scaled || clock->date + clock->offset;
+}
+
 /* The slow half of clock_correct(). */
 uint64_t clock_scale(const struct clock *clock, uint16_t cpu, uint64_t timestamp);
 

@@ -120,8 +120,8 @@ static enum task_state state_of(const struct event_class *class, const uint8_t *
 	return bits & (class->idle | class->asleep) ? STATE_SLEEPING : STATE_RUNNABLE;
 }
 
-static void interpret_graph(struct tracedat *file, const struct event_class *class,
-			    struct event *event)
+static NOINLINE void interpret_graph(struct tracedat *file, const struct event_class *class,
+				     struct event *event)
 {
 	const uint64_t address = field_number(class->subject, event->payload);
 	const struct kernel_symbol *symbol =
@@ -144,24 +144,28 @@ static void interpret_graph(struct tracedat *file, const struct event_class *cla
 	}
 }
 
-static uint32_t syscall_function(struct tracedat *file, int64_t number)
+static NOINLINE uint32_t name_syscall(struct tracedat *file, int64_t number)
 {
 	struct meanings *meanings = file->meanings;
-	const bool has_slot = (uint64_t)number < SYSCALL_SLOTS;
-	uint32_t id = has_slot ? meanings->syscalls[number] : 0;
+	struct text name = { 0 };
 
-	if (UNLIKELY(!id)) {
-		struct text name = { 0 };
+	if (!meanings->syscall_names)
+		meanings->syscall_names = syscalls_of(file);
+	syscalls_name(meanings->syscall_names, number, &name);
 
-		if (!meanings->syscall_names)
-			meanings->syscall_names = syscalls_of(file);
-		syscalls_name(meanings->syscall_names, number, &name);
-		id = catalog_add_name(file->trace.catalog, name.data, name.length);
-		text_free(&name);
-		if (has_slot)
-			meanings->syscalls[number] = id;
-	}
+	const uint32_t id = catalog_add_name(file->trace.catalog, name.data, name.length);
+
+	text_free(&name);
+	if ((uint64_t)number < SYSCALL_SLOTS)
+		meanings->syscalls[number] = id;
 	return id;
+}
+
+static ALWAYS_INLINE uint32_t syscall_function(struct tracedat *file, int64_t number)
+{
+	const uint32_t id = (uint64_t)number < SYSCALL_SLOTS ? file->meanings->syscalls[number] : 0;
+
+	return LIKELY(id) ? id : name_syscall(file, number);
 }
 
 static bool starts_with_raw_syscalls(struct tracedat *file, const struct stream *stream)
@@ -213,8 +217,9 @@ static bool raw_syscalls_are_elsewhere(struct tracedat *file, uint32_t buffer)
  * Where function_graph traces the kernel function that emits the event, the call cannot nest, since
  * that function returns first; the graph then has a call of its own for it.
  */
-static void interpret_syscall(struct interpreter *interpreter, const struct event_class *class,
-			      struct event *event, int32_t pid)
+static ALWAYS_INLINE void interpret_syscall(struct interpreter *interpreter,
+					    const struct event_class *class, struct event *event,
+					    int32_t pid)
 {
 	struct tracedat *file = interpreter->file;
 	const int32_t number = (int32_t)field_number(class->subject, event->payload);
@@ -236,7 +241,7 @@ static void interpret_syscall(struct interpreter *interpreter, const struct even
 		event->function = syscall_function(file, number);
 }
 
-static uint32_t prefixed_name(struct tracedat *file, const char *prefix, struct span name)
+static NOINLINE uint32_t prefixed_name(struct tracedat *file, const char *prefix, struct span name)
 {
 	char whole[SHORT_NAME_BYTES];
 	const size_t start = strlen(prefix), length = MIN(name.length, sizeof(whole) - start);
@@ -245,30 +250,44 @@ static uint32_t prefixed_name(struct tracedat *file, const char *prefix, struct 
 	return name_id(file, span_of(whole, start + length));
 }
 
-static uint32_t vector_function(struct tracedat *file, const struct event_class *class,
-				const struct event *event)
+/* Stores the id in @slot too, unless that is NULL. */
+static NOINLINE uint32_t name_vector(struct tracedat *file, const struct event_class *class,
+				     const struct event *event, _Atomic uint32_t *slot)
 {
-	const uint64_t number = field_number(class->subject, event->payload);
-	const bool has_slot = class->template.domain == DOMAIN_SOFTIRQ && number < SOFTIRQ_SLOTS;
-	uint32_t id = has_slot ? file->meanings->softirqs[event->kind == EVENT_EXIT][number] : 0;
+	struct text label = { 0 };
 
-	if (!id) {
-		struct text label = { 0 };
+	render_field_label(&file->kernel, class->format, class->subject, event->payload,
+			   event->size, &label);
+	if (!label.length)
+		text_unsigned(&label, field_number(class->subject, event->payload));
 
-		render_field_label(&file->kernel, class->format, class->subject, event->payload,
-				   event->size, &label);
-		if (!label.length)
-			text_unsigned(&label, number);
-		id = prefixed_name(file, class->prefix, span_of(label.data, label.length));
-		text_free(&label);
-		if (has_slot)
-			file->meanings->softirqs[event->kind == EVENT_EXIT][number] = id;
-	}
+	const uint32_t id = prefixed_name(file, class->prefix, span_of(label.data, label.length));
+
+	text_free(&label);
+	if (slot)
+		*slot = id;
 	return id;
 }
 
-static void interpret(struct interpreter *interpreter, const struct event_class *class,
-		      struct event *event, int32_t pid, uint64_t task)
+static ALWAYS_INLINE uint32_t vector_function(struct tracedat *file,
+					      const struct event_class *class,
+					      const struct event *event)
+{
+	const uint64_t number = field_number(class->subject, event->payload);
+
+	if (class->template.domain != DOMAIN_SOFTIRQ || number >= SOFTIRQ_SLOTS)
+		return name_vector(file, class, event, NULL);
+
+	_Atomic uint32_t *slot =
+		&file->meanings->softirqs[class->template.kind == EVENT_EXIT][number];
+	const uint32_t id = *slot;
+
+	return LIKELY(id) ? id : name_vector(file, class, event, slot);
+}
+
+static ALWAYS_INLINE void interpret(struct interpreter *interpreter,
+				    const struct event_class *class, struct event *event,
+				    int32_t pid, uint64_t task)
 {
 	struct tracedat *file = interpreter->file;
 
@@ -306,12 +325,14 @@ static ALWAYS_INLINE uint32_t interpret_records(struct interpreter *interpreter,
 						bool big_endian)
 {
 	struct tracedat *file = interpreter->file;
+	struct event_class *_Atomic *const classes = file->meanings->classes;
 	const uint64_t stream = (uint64_t)(interpreter->stream - file->streams.items);
 	const uint16_t cpu = interpreter->stream->cpu;
 	struct event *event = events, *const end = events + count;
 	struct ring_record record;
 	int64_t known_pid = INT64_MAX;
 	uint64_t task = 0;
+	uint32_t id = 0;
 
 	for (page->big_endian = big_endian; event < end; event++) {
 		const enum ring_step step = ring_page_next(page, &record);
@@ -321,29 +342,33 @@ static ALWAYS_INLINE uint32_t interpret_records(struct interpreter *interpreter,
 			break;
 		}
 
+		const uint16_t type = load_u16(record.payload, big_endian);
 		const struct event_class *class =
-			class_of(file, load_u16(record.payload, big_endian));
+			atomic_load_explicit(&classes[type], memory_order_acquire);
+		int32_t pid = (int32_t)load_u32(record.payload + USUAL_PID_OFFSET, big_endian);
 
-		if (UNLIKELY(record.size < class->least_size &&
-			     !format_accepts(class->format, record.payload, record.size))) {
-			*stop = (struct page_stop){ RING_EVENT, record };
-			break;
+		if (UNLIKELY(!class || record.size < class->usual_size)) {
+			class = class_of(file, type);
+			if (class->format &&
+			    !format_accepts(class->format, record.payload, record.size)) {
+				*stop = (struct page_stop){ RING_EVENT, record };
+				break;
+			}
+			pid = class_pid(class, record.payload, record.size, big_endian);
 		}
-
-		const int32_t pid = class_pid(class, record.payload, record.size, big_endian);
-
 		if (UNLIKELY(pid != known_pid)) {
 			known_pid = pid;
 			task = find_task(file, pid, cpu);
+			id = task_id(task);
 		}
 		batch_prefetch(event);
 		__builtin_prefetch(record.payload + PREFETCH_BYTES);
 		*event = class->template;
-		event->time = clock_correct(&file->clock, cpu, page->time);
+		event->time = (int64_t)page->time;
 		event->payload = record.payload;
 		event->extra = stream;
 		event->size = record.size;
-		event->task = task_id(task);
+		event->task = id;
 		event->cpu = cpu;
 		if (class->meaning != MEANING_PLAIN)
 			interpret(interpreter, class, event, pid, task);
@@ -354,11 +379,15 @@ static ALWAYS_INLINE uint32_t interpret_records(struct interpreter *interpreter,
 uint32_t interpret_page(struct interpreter *interpreter, struct ring_page *page,
 			struct event *events, uint32_t count, struct page_stop *stop)
 {
+	const struct clock *clock = &interpreter->file->clock;
 	struct ring_page local = *page;
 
 	count = local.big_endian
 			? interpret_records(interpreter, &local, events, count, stop, true)
 			: interpret_records(interpreter, &local, events, count, stop, false);
 	*page = local;
+	for (uint32_t i = 0; clock_needs_correction(clock) && i < count; i++)
+		events[i].time =
+			clock_correct(clock, interpreter->stream->cpu, (uint64_t)events[i].time);
 	return count;
 }
