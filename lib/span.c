@@ -1,5 +1,7 @@
 #include "lib/span.h"
 
+#include "lib/reader.h"
+
 struct span span_take_line(struct span *span)
 {
 	struct span line = span_without_mark(span_take_until(span, '\n'));
@@ -18,9 +20,25 @@ struct span span_trim(struct span span)
 	return span;
 }
 
+/* Works on the eight @bytes at once. Returns false unless all are lower-case hexadecimal digits. */
+static bool read_eight_hex(const char *bytes, uint64_t *value)
+{
+	const uint64_t ones = UINT64_C(0x0101010101010101), word = load_u64(bytes, true);
+	const uint64_t letters = word >> 6 & ones;
+	uint64_t digits = (word & ones * 15) + letters * 9;
+	const uint64_t above_nine = (digits + ones * 6) >> 4 & ones;
+
+	if (digits & ones * 16 || digits + ones * '0' + above_nine * ('a' - '9' - 1) != word)
+		return false;
+	digits = (digits | digits >> 4) & UINT64_C(0x00ff00ff00ff00ff);
+	digits = (digits | digits >> 8) & UINT64_C(0x0000ffff0000ffff);
+	*value = (uint32_t)(digits | digits >> 16);
+	return true;
+}
+
 bool span_take_number(struct span *span, uint32_t base, uint64_t *value)
 {
-	/* One more than each digit's value. A table, since a symbol table has millions of them. */
+	/* One more than each digit's value. */
 	static const uint8_t digits[256] = {
 		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
 		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
@@ -28,6 +46,11 @@ bool span_take_number(struct span *span, uint32_t base, uint64_t *value)
 	uint64_t number = 0;
 	size_t count = 0;
 
+	/* A symbol table has millions of such digits. */
+	for (uint64_t eight;
+	     base == 16 && span->length - count >= 8 && read_eight_hex(span->data + count, &eight);
+	     count += 8)
+		number = number << 32 | eight;
 	for (; count < span->length; count++) {
 		const uint32_t digit = digits[(uint8_t)span->data[count]] - 1U;
 

@@ -5,6 +5,7 @@
 #include "lib/map.h"
 
 #define RECENT_BITS 13
+#define USUAL_LINE_BYTES 32 /* of kallsyms, at least */
 
 struct symbol_table {
 	struct block *text;
@@ -86,6 +87,9 @@ struct symbol_table *symbol_table_new(struct block *text)
 	struct kernel_symbol symbol;
 
 	table->text = text;
+	/* Room that is never used is never touched, while growing would copy and clear. */
+	table->symbols.capacity = MIN(text->size / USUAL_LINE_BYTES + 1, LIMIT_KERNEL_SYMBOLS);
+	table->symbols.items = xcalloc(table->symbols.capacity, sizeof(symbol));
 	while (rest.length && table->symbols.count < LIMIT_KERNEL_SYMBOLS) {
 		if (parse_symbol(span_take_line(&rest), &symbol))
 			*ARRAY_ADD(&table->symbols) = symbol;

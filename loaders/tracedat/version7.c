@@ -91,8 +91,9 @@ struct block *version7_load_table(struct tracedat *file, enum kernel_table table
 
 	const size_t length = load_u32(block->data, file->kernel.big_endian);
 
-	block->size = MIN(length, block->size - sizeof(uint32_t));
-	memmove(block->data, block->data + sizeof(uint32_t), block->size);
+	/* As empty lines the length does no harm, and megabytes need not move. */
+	memset(block->data, '\n', sizeof(uint32_t));
+	block->size = sizeof(uint32_t) + MIN(length, block->size - sizeof(uint32_t));
 	return block;
 }
 

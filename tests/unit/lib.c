@@ -1,4 +1,5 @@
 /* The small parts of lib/, against printf, plain loops and known values. */
+#include <ctype.h>
 #include <inttypes.h>
 #include <locale.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@
 #include "lib/quantity.h"
 #include "lib/regex.h"
 #include "lib/sanitize.h"
+#include "lib/span.h"
 #include "lib/width.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/random.h"
@@ -205,6 +207,27 @@ static void test_sanitizing(void **state)
 	assert_writes("\"a\\\"\\\\\\n\\\\xff\"", json_string, "a\"\\\n\xff", 5);
 }
 
+static void test_hexadecimal_ends_at_any_other_byte(void **state)
+{
+	(void)state;
+	for (uint32_t byte = 0; byte < 256; byte++) {
+		for (size_t at = 0; at < 16; at++) {
+			char digits[] = "f0e19a2b8c3d7456 rest";
+			struct span span = span_of(digits, sizeof(digits) - 1);
+			uint64_t value, wanted = 0;
+			size_t count = 0;
+
+			digits[at] = (char)byte;
+			for (; isxdigit((unsigned char)digits[count]); count++)
+				wanted = wanted << 4 |
+					 strtoul((char[]){ digits[count], 0 }, NULL, 16);
+			assert_int_equal(span_take_number(&span, 16, &value), count > 0);
+			assert_int_equal(value, wanted);
+			assert_ptr_equal(span.data, digits + count);
+		}
+	}
+}
+
 /* The quick paths look at many bytes at once, so the odd byte goes in every place. */
 static void test_one_odd_byte_is_found_anywhere(void **state)
 {
@@ -365,6 +388,7 @@ int main(void)
 		cmocka_unit_test(test_a_reader_stays_inside_its_bytes),
 		cmocka_unit_test(test_bit_fields),
 		cmocka_unit_test(test_sanitizing),
+		cmocka_unit_test(test_hexadecimal_ends_at_any_other_byte),
 		cmocka_unit_test(test_one_odd_byte_is_found_anywhere),
 		cmocka_unit_test(test_utf8_and_widths),
 		cmocka_unit_test(test_map),
