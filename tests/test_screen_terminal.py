@@ -166,7 +166,7 @@ class TerminalTest(PaneTest):
         for turn in range(200):
             recording.call(names[8 + turn * 5 % 32])
         trace = recording.write(self.scratch / "trace")
-        for pane, events_per_row, most in ("1", 1, 450), ("2", 2, 800):
+        for pane, events_per_row, most in ("1", 1, 400), ("2", 2, 480):
             terminal = self.browse("--at", "#100", trace, TERM="xterm-256color")
             terminal.press(pane)
             number = 100
