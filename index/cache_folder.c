@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/draft.h"
 #include "lib/memory.h"
 #include "lib/paths.h"
 
@@ -62,7 +63,7 @@ void cache_folder_prune(const char *folder, const char *keep)
 			*ARRAY_ADD(&files) =
 				(struct cached_file){ xstrdup(entry->d_name),
 						      (uint64_t)status.st_size, status.st_mtim };
-		else if (!fnmatch("*.index.??????", entry->d_name, 0) &&
+		else if (!fnmatch(DRAFT_PREFIX "*", entry->d_name, 0) &&
 			 status.st_mtime < time(NULL) - ABANDONED_AFTER_SECONDS)
 			unlinkat(dirfd(listing), entry->d_name, 0);
 	}

@@ -10,7 +10,6 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -38,39 +37,19 @@ static bool write_all(int descriptor, const void *bytes, size_t size, uint64_t o
 	return true;
 }
 
-/* A file with no name leaves nothing behind when the program is killed. */
-static int create_in(const char *folder, const char *name, char **path)
-{
-	int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-
-	if (descriptor >= 0)
-		return descriptor;
-
-	char *template = xasprintf("%s/%s.XXXXXX", folder, name);
-
-	descriptor = mkostemp(template, O_CLOEXEC);
-	if (descriptor >= 0 && path) {
-		*path = template;
-		return descriptor;
-	}
-	if (descriptor >= 0)
-		unlink(template);
-	free(template);
-	return descriptor;
-}
-
 /* Returns false if no disk has room. */
 static bool append_to_disk(struct index_file *file, const void *bytes, size_t size)
 {
-	while (!write_all(file->segments[file->segment].descriptor, bytes, size,
+	while (!write_all(file->segments[file->segment].draft.descriptor, bytes, size,
 			  file->size - file->segments[file->segment].start)) {
 		const char *temporary = getenv("TMPDIR");
 
 		if (file->segment + 1 == FILE_SEGMENTS)
 			return false;
 		file->segments[++file->segment].start = file->size;
-		file->segments[file->segment].descriptor =
-			create_in(temporary && *temporary ? temporary : "/tmp", PACKAGE, NULL);
+		if (draft_create(&file->segments[file->segment].draft,
+				 temporary && *temporary ? temporary : "/tmp", MODE_PRIVATE))
+			draft_disown(&file->segments[file->segment].draft);
 	}
 	return true;
 }
@@ -100,7 +79,7 @@ static bool read_bytes(struct index_file *file, uint64_t offset, struct block *b
 	while (segment && file->segments[segment].start > offset)
 		segment--;
 
-	const int descriptor = file->segments[segment].descriptor;
+	const int descriptor = file->segments[segment].draft.descriptor;
 	const off_t within = (off_t)(offset - file->segments[segment].start);
 
 	if (offset >= on_disk)
@@ -135,7 +114,7 @@ static struct index_file *new_file(const char *name)
 	file->name = file->folder ? xstrdup(name) : NULL;
 	file->size = sizeof(struct header);
 	for (size_t i = 0; i < FILE_SEGMENTS; i++)
-		file->segments[i].descriptor = -1;
+		file->segments[i].draft.descriptor = -1;
 	return file;
 }
 
@@ -153,7 +132,7 @@ struct index_file *index_file_open(const char *name, uint64_t identity, struct s
 	struct stat status;
 
 	free(path);
-	file->segments[0].descriptor = descriptor;
+	file->segments[0].draft.descriptor = descriptor;
 	if (descriptor < 0 || fstat(descriptor, &status) || !S_ISREG(status.st_mode) ||
 	    status.st_uid != geteuid() ||
 	    read(descriptor, &header, sizeof(header)) != sizeof(header) ||
@@ -175,23 +154,8 @@ struct index_file *index_file_create(const char *name)
 	struct index_file *file = new_file(name);
 
 	if (file->name && make_folders(file->folder))
-		file->segments[0].descriptor = create_in(file->folder, name, &file->temporary_path);
+		draft_create(&file->segments[0].draft, file->folder, MODE_PRIVATE);
 	return file;
-}
-
-/* Gives a nameless file a temporary name, since link() cannot replace the old index. */
-static void link_temporary(struct index_file *file)
-{
-	char *source = xasprintf("/proc/self/fd/%d", file->segments[0].descriptor);
-	char *path =
-		xasprintf("%s/%s.%06x", file->folder, file->name, (uint32_t)getpid() & 0xffffff);
-
-	unlink(path);
-	if (linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW))
-		free(path);
-	else
-		file->temporary_path = path;
-	free(source);
 }
 
 bool index_file_publish(struct index_file *file, uint64_t identity, struct store_key root)
@@ -206,16 +170,11 @@ bool index_file_publish(struct index_file *file, uint64_t identity, struct store
 				       htole64(root.offset),
 				       htole64(root.size),
 				       htole64(root.checksum) };
-	bool published = path && !file->segment &&
-			 write_all(file->segments[0].descriptor, &header, sizeof(header), 0);
+	const bool published =
+		path && !file->segment &&
+		write_all(file->segments[0].draft.descriptor, &header, sizeof(header), 0) &&
+		draft_publish(&file->segments[0].draft, path);
 
-	if (published && !file->temporary_path)
-		link_temporary(file);
-	published = published && file->temporary_path && !rename(file->temporary_path, path);
-	if (published) {
-		free(file->temporary_path);
-		file->temporary_path = NULL;
-	}
 	pthread_mutex_unlock(&file->lock);
 	if (published)
 		cache_folder_prune(file->folder, file->name);
@@ -229,7 +188,7 @@ void index_file_discard(struct index_file *file)
 	struct stat named, ours;
 
 	/* Another instance may have published a sound one under the same name since. */
-	if (path && !stat(path, &named) && !fstat(file->segments[0].descriptor, &ours) &&
+	if (path && !stat(path, &named) && !fstat(file->segments[0].draft.descriptor, &ours) &&
 	    named.st_ino == ours.st_ino)
 		unlink(path);
 	free(path);
@@ -249,15 +208,10 @@ void index_file_close(struct index_file *file)
 {
 	if (!file)
 		return;
-	for (size_t i = 0; i < FILE_SEGMENTS; i++) {
-		if (file->segments[i].descriptor >= 0)
-			close(file->segments[i].descriptor);
-	}
-	if (file->temporary_path)
-		unlink(file->temporary_path);
+	for (size_t i = 0; i < FILE_SEGMENTS; i++)
+		draft_close(&file->segments[i].draft);
 	pthread_mutex_destroy(&file->lock);
 	text_free(&file->overflow);
-	free(file->temporary_path);
 	free(file->folder);
 	free(file->name);
 	free(file);

@@ -1,6 +1,7 @@
 /* The index file: checksummed records that are appended while others are read. Thread-safe. */
 #pragma once
 
+#include "lib/draft.h"
 #include "loaders/loader.h"
 
 #define FILE_SEGMENTS 2
@@ -9,10 +10,10 @@ struct index_file {
 	struct store store;
 	/* The rest is private. */
 	pthread_mutex_t lock;
-	char *folder, *name, *temporary_path;
+	char *folder, *name;
 	/* When a disk fills up, later records go to the next place: the cache, then TMPDIR. */
 	struct {
-		int descriptor;
+		struct draft draft;
 		uint64_t start;
 	} segments[FILE_SEGMENTS];
 	uint32_t segment;
