@@ -16,6 +16,7 @@ struct cursor {
 /* For a cursor that asks the same again and again: it then remembers stacks and far ends of calls.
  */
 void cursor_keep_notes(struct cursor *cursor);
+void cursor_drop_notes(struct cursor *cursor);
 
 /* For one that goes far: it then decodes for itself, and leaves the shared cache to the others. */
 void cursor_read_alone(struct cursor *cursor);

@@ -1,6 +1,6 @@
 #include "index/timeline.h"
 
-#include <math.h>
+#include "index/cells.h"
 
 /* A node that spans no more columns than this is drawn from its summary. */
 #define SUMMARY_COLUMNS 2.0
@@ -31,83 +31,19 @@ struct painting {
 	int64_t frame_start;
 };
 
-static struct cell *row_of(const struct painting *painting, const struct lane *lane, uint32_t depth)
-{
-	if (!lane || depth < lane->depth || depth - lane->depth >= lane->rows)
-		return NULL;
-	return lane->cells + (size_t)(depth - lane->depth) * painting->timeline.columns;
-}
-
-/* Spreads @amount evenly over a stretch of time, and sets @flags there. */
-static void spread(const struct painting *painting, struct cell *row, int64_t start, int64_t end,
-		   double amount, uint32_t flags)
-{
-	const double from = timeline_column(&painting->timeline, start),
-		     to = timeline_column(&painting->timeline, end);
-	const double columns = painting->timeline.columns;
-
-	if (!row || to < 0 || from >= columns || to < from)
-		return;
-	for (uint32_t column = (uint32_t)MAX(from, 0); column < columns && column <= to; column++) {
-		const double share =
-			to > from ? (MIN(to, column + 1.0) - MAX(from, column)) / (to - from) : 1;
-
-		row[column].amount += (float)(amount * share);
-		row[column].flags |= flags;
-	}
-}
-
-static double width_of(const struct painting *painting, int64_t length)
-{
-	return (double)length * painting->timeline.columns / (double)painting->timeline.span;
-}
-
-static void paint(const struct painting *painting, struct cell *row, int64_t start, int64_t end,
-		  struct cell what)
-{
-	const double from = timeline_column(&painting->timeline, start),
-		     to = timeline_column(&painting->timeline, end);
-	const double columns = painting->timeline.columns;
-
-	if (!row || to < 0 || from >= columns || to < from)
-		return;
-	if (to - from < 1) {
-		struct cell *cell = &row[(uint32_t)MAX(from, 0)];
-
-		spread(painting, row, start, end, MAX(to - from, 1e-4), 0);
-		if (!(cell->flags & CELL_SOLID) &&
-		    (cell->id == CELL_NO_ID || what.duration > cell->duration)) {
-			what.amount = cell->amount;
-			what.flags |= cell->flags & ~CELL_WAIT;
-			*cell = what;
-		}
-		return;
-	}
-
-	const uint32_t first = (uint32_t)MAX(round(from), 0),
-		       last = (uint32_t)MIN(round(to), columns);
-
-	for (uint32_t column = first; column < last; column++) {
-		const uint32_t marks = row[column].flags & (CELL_MATCH | CELL_GAP);
-
-		row[column] = what;
-		row[column].flags |=
-			CELL_SOLID | marks | (column == first && from > -0.5 ? CELL_EDGE : 0);
-	}
-}
-
 static void paint_call(const struct painting *painting, const struct strand *strand, size_t depth,
 		       const struct call_end *end)
 {
 	const struct frame *frame = &strand->stack.items[depth];
 
 	/* With no clock an event takes one step of the axis, so a group lasts through its exit. */
-	paint(painting, row_of(painting, strand->calls, (uint32_t)depth), frame->start,
-	      end->time + (!painting->has_clock && !end->unpaired),
-	      (struct cell){ .id = frame->function ? frame->function : end->function,
-			     .ordinal = frame->flags & FRAME_UNSEEN ? ORDINAL_NONE : frame->entry,
-			     .duration = end->duration,
-			     .flags = frame->flags & FRAME_WAIT ? CELL_WAIT : 0 });
+	cells_paint(
+		&painting->timeline, cells_row(&painting->timeline, strand->calls, (uint32_t)depth),
+		frame->start, end->time + (!painting->has_clock && !end->unpaired),
+		(struct cell){ .id = frame->function ? frame->function : end->function,
+			       .ordinal = frame->flags & FRAME_UNSEEN ? ORDINAL_NONE : frame->entry,
+			       .duration = end->duration,
+			       .flags = frame->flags & FRAME_WAIT ? CELL_WAIT : 0 });
 }
 
 static uint32_t name_of_task(const struct painting *painting, uint32_t task)
@@ -130,16 +66,16 @@ static void paint_holder(const struct painting *painting, const struct strand *s
 	const struct cell what = { .id = strand->holder,
 				   .ordinal = ORDINAL_NONE,
 				   .duration = ended ? time - strand->since : DURATION_UNKNOWN };
-	const bool wide = width_of(painting, time - strand->since) >= 1;
+	const bool wide = timeline_width(&painting->timeline, time - strand->since) >= 1;
 
 	if (strand->cpu && is_working(painting, strand->holder)) {
 		struct cell named = what;
 
 		named.comm = wide ? name_of_task(painting, strand->holder) : 0;
-		paint(painting, strand->cpu->cells, strand->since, time, named);
+		cells_paint(&painting->timeline, strand->cpu->cells, strand->since, time, named);
 	} else if (strand->states && strand->holder != STATE_UNKNOWN &&
 		   strand->holder != STATE_DEAD && (wide || strand->holder == STATE_RUNNING)) {
-		paint(painting, strand->states->cells, strand->since, time, what);
+		cells_paint(&painting->timeline, strand->states->cells, strand->since, time, what);
 	}
 }
 
@@ -155,30 +91,19 @@ static void end_frames(struct painting *painting, int64_t time, uint64_t count)
 {
 	if (!painting->frames)
 		return;
-	paint(painting, painting->frames->cells, painting->frame_start, time,
-	      (struct cell){ .id = painting->frame,
-			     .ordinal = ORDINAL_NONE,
-			     .duration = time - painting->frame_start });
+	cells_paint(&painting->timeline, painting->frames->cells, painting->frame_start, time,
+		    (struct cell){ .id = painting->frame,
+				   .ordinal = ORDINAL_NONE,
+				   .duration = time - painting->frame_start });
 	painting->frame += count;
 	painting->frame_start = time;
-}
-
-static void mark(const struct painting *painting, struct cell *row, int64_t time, float amount,
-		 uint32_t flags)
-{
-	const double column = row ? timeline_column(&painting->timeline, time) : -1;
-
-	if (row && column >= 0 && column < painting->timeline.columns) {
-		row[(uint32_t)column].amount += amount;
-		row[(uint32_t)column].flags |= flags;
-	}
 }
 
 static void follow_calls(const struct painting *painting, struct strand *strand,
 			 const struct event *event, uint64_t ordinal, uint32_t flags)
 {
 	const bool closes = event->kind == EVENT_EXIT;
-	struct cell *row = row_of(painting, strand->calls, event->depth);
+	struct cell *row = cells_row(&painting->timeline, strand->calls, event->depth);
 
 	for (size_t depth = strand->stack.count; depth-- > event->depth;) {
 		const bool paired = closes && depth == event->depth &&
@@ -197,14 +122,14 @@ static void follow_calls(const struct painting *painting, struct strand *strand,
 	}
 	stack_follow(&strand->stack, event, ordinal);
 	if (!painting->has_clock && event->kind == EVENT_INSTANT)
-		paint(painting, row, event->time, event->time + 1,
-		      (struct cell){ .id = event->name,
-				     .ordinal = ordinal,
-				     .duration = DURATION_UNKNOWN });
+		cells_paint(&painting->timeline, row, event->time, event->time + 1,
+			    (struct cell){ .id = event->name,
+					   .ordinal = ordinal,
+					   .duration = DURATION_UNKNOWN });
 	else if (!event_bounds_call(event))
 		flags |= CELL_POINT;
 	if (flags)
-		mark(painting, row, event->time, 0, flags);
+		cells_mark(&painting->timeline, row, event->time, 0, flags);
 }
 
 static void paint_slice(struct painting *painting, uint64_t number)
@@ -221,11 +146,14 @@ static void paint_slice(struct painting *painting, uint64_t number)
 		const uint32_t flags = (selected && selected[at] ? CELL_MATCH : 0) |
 				       (event->kind == EVENT_LOST ? CELL_GAP : 0);
 
-		mark(painting, row_of(painting, painting->all_events, 0), event->time, 1, flags);
+		cells_mark(&painting->timeline,
+			   cells_row(&painting->timeline, painting->all_events, 0), event->time, 1,
+			   flags);
 		if (event->role == ROLE_FRAME_END)
 			end_frames(painting, event->time + !painting->has_clock, 1);
 		if (strand && strand->events)
-			mark(painting, strand->events->cells, event->time, 1, flags);
+			cells_mark(&painting->timeline, strand->events->cells, event->time, 1,
+				   flags);
 		if (strand && strand->calls)
 			follow_calls(painting, strand, event, slice->first + at, flags);
 	}
@@ -249,14 +177,17 @@ static void estimate_calls(const struct painting *painting, const struct strand 
 			   const struct node *node, const struct task_summary *task)
 {
 	const uint32_t top = task->greatest + !painting->has_clock;
-	const double active = MAX(width_of(painting, task->last_time - task->first_time), 1e-4);
+	const double active =
+		MAX(timeline_width(&painting->timeline, task->last_time - task->first_time), 1e-4);
 	const double share = MIN(
 		(double)task->events * (double)node->tasks.count / (double)node->summary.events, 1);
 
 	for (uint32_t depth = MAX(task->least, strand->calls->depth);
 	     depth < top && depth < strand->calls->depth + strand->calls->rows; depth++)
-		spread(painting, row_of(painting, strand->calls, depth), task->first_time,
-		       task->last_time, active * share * (top - depth) / (top - task->least), 0);
+		cells_spread(&painting->timeline,
+			     cells_row(&painting->timeline, strand->calls, depth), task->first_time,
+			     task->last_time, active * share * (top - depth) / (top - task->least),
+			     0);
 }
 
 /* @busy counts the stretch that was under way whole; only the rest lies between the changes. */
@@ -267,8 +198,9 @@ static void estimate_holders(const struct painting *painting, struct strand *str
 	paint_holder(painting, strand, changes[0], true);
 	busy -= was_busy ? changes[0] - strand->since : 0;
 	if (lane && busy > 0)
-		spread(painting, lane->cells, changes[0], changes[1],
-		       width_of(painting, MIN(busy, changes[1] - changes[0])), 0);
+		cells_spread(
+			&painting->timeline, lane->cells, changes[0], changes[1],
+			timeline_width(&painting->timeline, MIN(busy, changes[1] - changes[0])), 0);
 	strand->holder = holder;
 	strand->since = changes[1];
 }
@@ -282,8 +214,8 @@ static void summarize_task(const struct painting *painting, struct strand *stran
 	if (!task)
 		return;
 	if (draw && strand->events && task->events)
-		spread(painting, strand->events->cells, task->first_time, task->last_time,
-		       (double)task->events, 0);
+		cells_spread(&painting->timeline, strand->events->cells, task->first_time,
+			     task->last_time, (double)task->events, 0);
 	if (draw && strand->calls && task->events) {
 		for (size_t depth = MIN(strand->stack.count, task->before); depth-- > task->least;)
 			paint_call(
@@ -311,8 +243,10 @@ static void apply_summary(struct painting *painting, const struct visit *visit, 
 			 : 0);
 
 	if (draw)
-		spread(painting, row_of(painting, painting->all_events, 0), summary->start_time,
-		       summary->end_time, (double)summary->events, flags);
+		cells_spread(&painting->timeline,
+			     cells_row(&painting->timeline, painting->all_events, 0),
+			     summary->start_time, summary->end_time, (double)summary->events,
+			     flags);
 	if (summary->frames)
 		end_frames(painting, summary->start_time, summary->frames);
 	for (size_t i = 0; i < painting->strands.count; i++) {
@@ -344,7 +278,8 @@ static bool hides_a_wide_call(const struct painting *painting, const struct visi
 		const struct task_summary *task =
 			strand->calls ? visit_task(visit, strand->id) : NULL;
 
-		if (task && width_of(painting, task->longest_call + !painting->has_clock) >= 1)
+		if (task && timeline_width(&painting->timeline,
+					   task->longest_call + !painting->has_clock) >= 1)
 			return true;
 	}
 	return false;
@@ -354,7 +289,8 @@ static enum walk_step paint_node(void *context, const struct visit *visit)
 {
 	struct painting *painting = context;
 	const struct summary *summary = visit->summary;
-	const double columns = width_of(painting, summary->end_time - summary->start_time);
+	const double columns =
+		timeline_width(&painting->timeline, summary->end_time - summary->start_time);
 	const bool wide =
 		visit->is_slice
 			? columns * painting->timeline.events_per_column >= (double)summary->events
@@ -397,7 +333,7 @@ static void paint_unfinished(struct painting *painting, uint64_t last)
 						.duration = DURATION_UNKNOWN,
 						.unpaired = true };
 
-			if (!row_of(painting, strand->calls, (uint32_t)depth))
+			if (!cells_row(&painting->timeline, strand->calls, (uint32_t)depth))
 				continue;
 			find_end_after(painting->index, last, strand->id, (uint32_t)depth, &end);
 			paint_call(painting, strand, depth, &end);

@@ -76,6 +76,12 @@ static inline double timeline_column(const struct timeline *timeline, int64_t ti
 	return (double)(time - timeline->start) * timeline->columns / (double)timeline->span;
 }
 
+/* How many columns a @length of time takes. */
+static inline double timeline_width(const struct timeline *timeline, int64_t length)
+{
+	return (double)length * timeline->columns / (double)timeline->span;
+}
+
 static inline int64_t timeline_time(const struct timeline *timeline, double column)
 {
 	return timeline->start + (int64_t)(column * (double)timeline->span / timeline->columns);
