@@ -5,6 +5,7 @@
 #include "loaders/apitrace/payload.h"
 #include "loaders/apitrace/skim.h"
 
+#define PREFETCH_BYTES 1024
 #define MOST_PINNED_BYTES (2 << 20)
 /* Beyond this, an open call's enter event is not kept but read again when it is needed. */
 #define MOST_KEPT_BYTES (8 << 20)
@@ -195,6 +196,7 @@ static void read_ordinary_calls(struct call_cursor *cursor, struct batch *batch)
 		const struct signature *function = skim_enter(&skimmer, &at, &thread);
 
 		batch_prefetch(event);
+		__builtin_prefetch(start + PREFETCH_BYTES); /* another core may have written them */
 		skimmer.tally = (struct tally){ 0 };
 		if (UNLIKELY(!function || !(at = skim_details(&skimmer, at)) ||
 			     *at++ != RECORD_LEAVE || take_number(&at) != number ||
