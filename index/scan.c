@@ -10,6 +10,7 @@
 
 struct slot {
 	struct piece piece;
+	struct scanning *scanning;
 	struct slice slice; /* used if the scan keeps events */
 	ARRAY(uint8_t) selected;
 	bool done;
@@ -64,6 +65,19 @@ static struct slot *wait_for_slot(struct scanning *scanning, uint64_t ticket)
 	return should_stop(scanning) ? NULL : &scanning->slots[ticket % scanning->slot_count];
 }
 
+bool scan_await_turn(struct piece *piece)
+{
+	const struct slot *slot = CONTAINER_OF(piece, struct slot, piece);
+	struct scanning *scanning = slot->scanning;
+
+	pthread_mutex_lock(&scanning->lock);
+	while (!scanning->stopped &&
+	       slot != &scanning->slots[scanning->delivered % scanning->slot_count])
+		pthread_cond_wait(&scanning->has_room, &scanning->lock);
+	pthread_mutex_unlock(&scanning->lock);
+	return !scanning->stopped;
+}
+
 /* Whoever completes the oldest piece delivers it, and all that are ready after it. */
 static void complete(struct scanning *scanning, struct slot *slot)
 {
@@ -103,6 +117,8 @@ static void process(struct worker *worker, struct slot *slot, const struct slice
 	piece->end = CLAMP(to, slice->first + piece->begin, end) - slice->first;
 	piece->matches = piece->end - piece->begin;
 	piece->text.length = 0;
+	piece->next = piece->begin;
+	slot->scanning = worker->scanning;
 	if (worker->matcher) {
 		ARRAY_RESERVE(&slot->selected, slice->events.count);
 		piece->selected = slot->selected.items;

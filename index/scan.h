@@ -27,6 +27,7 @@ struct piece {
 	const uint8_t *selected; /* by event; NULL if all are */
 	size_t matches;
 	struct text text; /* for prepare() to fill; starts empty */
+	size_t next;	  /* for it to note how far it has come; starts at `begin` */
 };
 
 struct scan {
@@ -49,6 +50,12 @@ struct scan {
 
 /* Returns false if it was cancelled. */
 bool scan_run(struct scan *scan);
+
+/*
+ * For a prepare() that cannot hold all that it makes: waits until every earlier piece is delivered,
+ * after which it may act as deliver() does. Returns false if the scan ends first.
+ */
+bool scan_await_turn(struct piece *piece);
 
 /* Waits until the index is complete. Returns false if cancelled first. @control may be NULL. */
 bool wait_for_index(struct index *index, struct job_control *control);

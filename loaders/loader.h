@@ -91,6 +91,9 @@ static inline void batch_prefetch(const struct event *event)
 	__builtin_prefetch((const char *)event + 16 * sizeof(*event), 1);
 }
 
+/* More than the text of any real slice. A few bytes of a trace can stand for megabytes of it. */
+#define PRINT_BYTES (6 << 20)
+
 /* A call that was still open when its trace ended. */
 struct open_call {
 	uint32_t task, function;
@@ -198,10 +201,11 @@ struct loader {
 
 	/*
 	 * The `dump` layout of events that follow each other in the merged order. A run is never
-	 * split between an entry and an exit right after it. The other two are optional.
+	 * split between an entry and an exit right after it. Prints one at least, and stops once
+	 * @out holds PRINT_BYTES; returns how many it took. The other two are optional.
 	 */
-	void (*print)(struct trace *trace, const struct event *events, size_t count,
-		      struct text *out);
+	size_t (*print)(struct trace *trace, const struct event *events, size_t count,
+			struct text *out);
 	void (*print_start)(struct trace *trace, struct text *out);
 	/* @calls are grouped by task, outermost first. */
 	void (*print_end)(struct trace *trace, const struct open_call *calls, size_t count,

@@ -272,21 +272,23 @@ static void name_lines(const struct trace_set *set, const struct trace *trace, s
 	free(lines);
 }
 
-void events_print(const struct trace_set *set, const struct event *events, size_t count,
-		  struct text *out)
+size_t events_print(const struct trace_set *set, const struct event *events, size_t count,
+		    struct text *out)
 {
-	for (size_t at = 0, end; at < count; at = end) {
+	size_t at = 0;
+
+	while (at < count && out->length < PRINT_BYTES) {
 		struct trace *trace = event_trace(set, &events[at]);
 		const size_t start = out->length;
+		size_t end = at + 1;
 
-		for (end = at + 1; end < count && events[end].source == events[at].source;)
+		while (end < count && events[end].source == events[at].source)
 			end++;
-		if (!trace)
-			continue;
-		trace->loader->print(trace, events + at, end - at, out);
-		if (set->count > 1)
+		at += trace ? trace->loader->print(trace, events + at, end - at, out) : end - at;
+		if (trace && set->count > 1)
 			name_lines(set, trace, start, out);
 	}
+	return at;
 }
 
 void trace_set_time(const struct trace_set *set, int64_t time, struct text *out)

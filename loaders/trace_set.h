@@ -81,9 +81,12 @@ void event_fields(const struct trace_set *set, const struct event *event, struct
 size_t value_read(struct trace *trace, const struct value *value, uint64_t offset, void *into,
 		  size_t size);
 
-/* Appends the `dump` layout of a run of events; with several traces, each line names its own. */
-void events_print(const struct trace_set *set, const struct event *events, size_t count,
-		  struct text *out);
+/*
+ * Appends the `dump` layout of a run of events; with several traces, each line names its own. Stops
+ * once @out holds PRINT_BYTES, and returns how many events it took.
+ */
+size_t events_print(const struct trace_set *set, const struct event *events, size_t count,
+		    struct text *out);
 
 /* Appends a time as the trace shows it, and as a position takes it. */
 void trace_set_time(const struct trace_set *set, int64_t time, struct text *out);

@@ -14,19 +14,30 @@ struct dump {
 	struct text header; /* written before the first event */
 };
 
+/* The first place of @byte from @from up to @to, or else @to. */
+static size_t find_byte(const uint8_t *bytes, uint8_t byte, size_t from, size_t to)
+{
+	const uint8_t *found = memchr(bytes + from, byte, to - from);
+
+	return found ? (size_t)(found - bytes) : to;
+}
+
+/* These two go on from `next`, until the end of the piece or until its text is PRINT_BYTES long. */
 static void format_json(const struct trace_set *set, struct piece *piece)
 {
 	const struct slice *slice = piece->slice;
 	struct text scratch = { 0 };
 	uint64_t frame = slice->first_frame;
+	size_t at = 0;
 
-	for (size_t at = 0; at < piece->end; at++) {
+	for (; at < piece->end && piece->text.length < PRINT_BYTES; at++) {
 		const struct event *event = &slice->events.items[at];
 
-		if (at >= piece->begin && (!piece->selected || piece->selected[at]))
+		if (at >= piece->next && (!piece->selected || piece->selected[at]))
 			json_event(set, event, slice->first + at, frame, &scratch, &piece->text);
 		frame += event->role == ROLE_FRAME_END;
 	}
+	piece->next = at;
 	text_free(&scratch);
 }
 
@@ -34,19 +45,15 @@ static void format_text(const struct trace_set *set, struct piece *piece)
 {
 	const uint8_t *selected = piece->selected;
 
-	for (size_t at = piece->begin; at < piece->end;) {
-		const uint8_t *first = selected ? memchr(selected + at, 1, piece->end - at) : NULL;
+	while (piece->next < piece->end && piece->text.length < PRINT_BYTES) {
+		size_t at = piece->next, end = piece->end;
 
-		if (selected && !first)
-			return;
-		if (selected)
-			at = (size_t)(first - selected);
-
-		const uint8_t *gap = selected ? memchr(first, 0, piece->end - at) : NULL;
-		const size_t end = gap ? (size_t)(gap - selected) : piece->end;
-
-		events_print(set, piece->slice->events.items + at, end - at, &piece->text);
-		at = end;
+		if (selected) {
+			at = find_byte(selected, 1, at, end);
+			end = find_byte(selected, 0, at, end);
+		}
+		piece->next = at + events_print(set, piece->slice->events.items + at, end - at,
+						&piece->text);
 	}
 }
 
@@ -54,36 +61,43 @@ static void format_piece(const struct dump *dump, struct piece *piece)
 {
 	if (piece->matches && !dump->counting)
 		(dump->json ? format_json : format_text)(dump->scan.set, piece);
+	else
+		piece->next = piece->end;
+}
+
+static void shorten_piece(struct piece *piece, size_t matches)
+{
+	piece->matches = matches;
+	for (piece->end = piece->next = piece->begin; matches; piece->end++)
+		matches -= !piece->selected || piece->selected[piece->end];
+	piece->text.length = 0;
+}
+
+/* Leaves nothing of the piece, so that it does no harm to deliver it again. */
+static bool deliver_piece(struct scan *scan, struct piece *piece)
+{
+	struct dump *dump = CONTAINER_OF(scan, struct dump, scan);
+
+	if (piece->matches > dump->limit - dump->count)
+		shorten_piece(piece, dump->limit - dump->count);
+	dump->count += piece->matches;
+	if (piece->matches)
+		output_write(&dump->header);
+	for (output_write(&piece->text); piece->next < piece->end; output_write(&piece->text))
+		format_piece(dump, piece);
+	piece->matches = 0;
+	return dump->count < dump->limit;
 }
 
 static void prepare_piece(struct scan *scan, struct piece *piece)
 {
 	const struct dump *dump = CONTAINER_OF(scan, struct dump, scan);
 
-	if (piece->matches <= dump->limit)
-		format_piece(dump, piece);
-}
-
-static void shorten_piece(const struct dump *dump, struct piece *piece, size_t matches)
-{
-	piece->matches = matches;
-	for (piece->end = piece->begin; matches; piece->end++)
-		matches -= !piece->selected || piece->selected[piece->end];
-	piece->text.length = 0;
+	if (piece->matches > dump->limit)
+		return;
 	format_piece(dump, piece);
-}
-
-static bool deliver_piece(struct scan *scan, struct piece *piece)
-{
-	struct dump *dump = CONTAINER_OF(scan, struct dump, scan);
-
-	if (piece->matches > dump->limit - dump->count)
-		shorten_piece(dump, piece, dump->limit - dump->count);
-	dump->count += piece->matches;
-	if (piece->matches)
-		output_write(&dump->header);
-	output_write(&piece->text);
-	return dump->count < dump->limit;
+	if (piece->next < piece->end && scan_await_turn(piece))
+		deliver_piece(scan, piece);
 }
 
 /*

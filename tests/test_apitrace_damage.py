@@ -1,9 +1,13 @@
 """apitrace files that are cut, corrupt or beyond a limit."""
 import gzip
 import random
+import re
+import subprocess
+from pathlib import Path
 
 import test_apitrace
 from apitrace_builder import Bitmask, Builder, Enum, Raw, number, snappy, snappy_chunk, string
+from support import command_line
 
 
 def numbered_calls(count):
@@ -105,6 +109,22 @@ class Damage(test_apitrace.ApitraceTest):
                 self.assertEqual(done.stdout[-len(end):], end)
                 self.assertLess(len(done.stdout), 65 << 20)
                 self.assertIn(b"cut at 64 MiB", done.stderr)
+
+    def test_a_dump_never_holds_all_the_text_that_a_small_file_stands_for(self):
+        builder, count, name = Builder(), 3000, "N" * 1000
+        for i in range(count):
+            builder.call("f", i=i, a=[Enum({name: 0}, 0)] * 60)
+        trace, rest = self.write(builder), f", a = {{{', '.join([name] * 60)}}})\n".encode()
+        for options, wanted in (([], range(count)), (["--limit", 250], range(250)),
+                                (["--grep", r"i = \d*[05],"], range(0, count, 5))):
+            with self.subTest(options), subprocess.Popen(command_line("dump", *options, trace), env=self.env,
+                                                         stdout=subprocess.PIPE) as dump:
+                dump.stdout.peek(1)
+                peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{dump.pid}/status").read_text())[1])
+                self.assertEqual([line.replace(rest, b"") for line in dump.stdout],
+                                 [f"{i} @0 f(i = {i}".encode() for i in wanted])
+                self.assertLess(peak << 10, count * len(rest) * 2 // 3)
+        self.assertEqual([event["number"] for event in self.objects("dump", "--limit", 150, trace)], [*range(150)])
 
     def test_bad_chunks(self):
         good = snappy(numbered_calls(3).data)

@@ -39,8 +39,8 @@ void apitrace_restore(struct stream_cursor *base, struct reader *saved);
 
 /* print.c */
 void apitrace_text(struct trace *trace, const struct event *event, struct text *out);
-void apitrace_print(struct trace *trace, const struct event *events, size_t count,
-		    struct text *out);
+size_t apitrace_print(struct trace *trace, const struct event *events, size_t count,
+		      struct text *out);
 void apitrace_print_start(struct trace *trace, struct text *out);
 
 /* outline.c */

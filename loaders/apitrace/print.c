@@ -403,7 +403,8 @@ void apitrace_text(struct trace *trace, const struct event *event, struct text *
 		finish(trace, &printer, put_call(&printer, resume(&printer), event, false));
 }
 
-void apitrace_print(struct trace *trace, const struct event *events, size_t count, struct text *out)
+size_t apitrace_print(struct trace *trace, const struct event *events, size_t count,
+		      struct text *out)
 {
 	struct printer printer = { .signatures = &apitrace_of(trace)->signatures, .out = out };
 	char *to = resume(&printer);
@@ -414,8 +415,11 @@ void apitrace_print(struct trace *trace, const struct event *events, size_t coun
 			continue;
 		to = put_literal(put_call(&printer, to, event, true), "\n\n");
 		to = make_room(&printer, to - (event->role != ROLE_FRAME_END));
+		if (UNLIKELY(to - out->data >= PRINT_BYTES))
+			count = (size_t)(event + 1 - events);
 	}
 	finish(trace, &printer, to);
+	return count;
 }
 
 void apitrace_print_start(struct trace *trace, struct text *out)

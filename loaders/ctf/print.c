@@ -441,7 +441,7 @@ static ALWAYS_INLINE void print_time(struct second *second, int64_t time, struct
 	text_commit(out, at);
 }
 
-void ctf_print(struct trace *base, const struct event *events, size_t count, struct text *out)
+size_t ctf_print(struct trace *base, const struct event *events, size_t count, struct text *out)
 {
 	struct ctf_trace *const trace = ctf_trace_of(base);
 	struct second second = { .length = 3, .text = "[0." };
@@ -456,5 +456,8 @@ void ctf_print(struct trace *base, const struct event *events, size_t count, str
 			print_time(&second, event->time, out);
 		print_event(trace, plan, event, 0, out);
 		text_char(out, '\n');
+		if (UNLIKELY(out->length >= PRINT_BYTES))
+			return (size_t)(event + 1 - events);
 	}
+	return count;
 }

@@ -42,4 +42,4 @@ bool ctf_run_steps(const struct ctf_step *steps, struct ctf_walker *walker, stru
 void ctf_text(struct trace *trace, const struct event *event, struct text *out);
 void ctf_row_text(struct trace *trace, const struct event *event, struct text *out);
 bool ctf_may_hold(struct trace *trace, const struct event *event, const struct needle *needle);
-void ctf_print(struct trace *trace, const struct event *events, size_t count, struct text *out);
+size_t ctf_print(struct trace *trace, const struct event *events, size_t count, struct text *out);

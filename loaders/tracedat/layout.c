@@ -237,7 +237,8 @@ static void print_event(struct tracedat *file, const struct event *event, struct
 	append_body(file, class, event, out);
 }
 
-void tracedat_print(struct trace *trace, const struct event *events, size_t count, struct text *out)
+size_t tracedat_print(struct trace *trace, const struct event *events, size_t count,
+		      struct text *out)
 {
 	struct tracedat *file = tracedat_of(trace);
 	const bool has_prefixes = file->buffers.items[0].prefix.length;
@@ -253,5 +254,8 @@ void tracedat_print(struct trace *trace, const struct event *events, size_t coun
 		else
 			tracedat_text(trace, event, out);
 		text_char(out, '\n');
+		if (UNLIKELY(out->length >= PRINT_BYTES))
+			return (size_t)(event + 1 - events);
 	}
+	return count;
 }

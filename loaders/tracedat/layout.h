@@ -12,8 +12,8 @@ void tracedat_fields(struct trace *trace, const struct event *event, struct fiel
 void tracedat_print_start(struct trace *trace, struct text *out);
 
 /* The layout of `trace-cmd report -t -N`. */
-void tracedat_print(struct trace *trace, const struct event *events, size_t count,
-		    struct text *out);
+size_t tracedat_print(struct trace *trace, const struct event *events, size_t count,
+		      struct text *out);
 
 /* describe.c */
 void tracedat_describe(struct trace *trace, struct fact_sink *sink);

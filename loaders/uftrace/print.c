@@ -312,7 +312,8 @@ static ALWAYS_INLINE bool closes(const struct event *next, const struct event *e
 	       !(next->flags & EVENT_UNPAIRED) && next->duration == next->time - entry->time;
 }
 
-void uftrace_print(struct trace *trace, const struct event *events, size_t count, struct text *out)
+size_t uftrace_print(struct trace *trace, const struct event *events, size_t count,
+		     struct text *out)
 {
 	struct printer printer = { .recording = recording_of(trace),
 				   .catalog = trace->catalog,
@@ -333,7 +334,10 @@ void uftrace_print(struct trace *trace, const struct event *events, size_t count
 		else
 			print_exit(&printer, event);
 		event += folds;
+		if (UNLIKELY(out->length >= PRINT_BYTES))
+			return (size_t)(event + 1 - events);
 	}
+	return count;
 }
 
 void uftrace_print_start(struct trace *trace, struct text *out)

@@ -124,7 +124,8 @@ void uftrace_stream_damage(struct uftrace_cursor *cursor, struct batch *batch, u
 /* The loader's operations of these names. */
 void uftrace_text(struct trace *trace, const struct event *event, struct text *out);
 void uftrace_fields(struct trace *trace, const struct event *event, struct field_sink *sink);
-void uftrace_print(struct trace *trace, const struct event *events, size_t count, struct text *out);
+size_t uftrace_print(struct trace *trace, const struct event *events, size_t count,
+		     struct text *out);
 void uftrace_print_start(struct trace *trace, struct text *out);
 void uftrace_print_end(struct trace *trace, const struct open_call *calls, size_t count,
 		       struct text *out);

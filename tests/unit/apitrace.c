@@ -172,7 +172,8 @@ static uint32_t print_batch(struct stream_cursor *cursor, struct text *out)
 		struct batch batch = { events, 0, BATCH_EVENTS - count, &blocks };
 
 		loader->read(cursor, &batch);
-		loader->print(cursor->trace, events, batch.count, out);
+		for (size_t at = 0; at < batch.count;)
+			at += loader->print(cursor->trace, events + at, batch.count - at, out);
 		count += batch.count;
 		more = batch.count;
 	}
