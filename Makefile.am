@@ -4,7 +4,7 @@ ARFLAGS = cr
 AM_CPPFLAGS = -include config.h -I$(top_srcdir) -DLOCALEDIR='"$(localedir)"' $(DEPENDENCY_CFLAGS)
 # Arithmetic on a trace's numbers may overflow; -fwrapv makes that a wrong number, never more.
 AM_CFLAGS = -std=gnu11 -pthread -fwrapv -Wall -Wextra -Wshadow -Wstrict-prototypes \
-	-Wmissing-prototypes -Wvla $(WERROR)
+	-Wmissing-prototypes -Wvla $(MACHINE_CFLAGS) $(WERROR)
 AM_LDFLAGS = -pthread
 libraries = $(DEPENDENCY_LIBS) -lm
 LDADD = libtracenav.a $(CMOCKA_LIBS) $(libraries)

@@ -55,6 +55,12 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
 AC_SUBST([WERROR])
 
+dnl Without it, x86-64 compilers turn a prefetch for writing into one for reading, which leaves the
+dnl line with the core that read it last. Processors that lack the instruction skip it.
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [int only_here@<:@__x86_64__@:>@; (void)only_here;])],
+	[MACHINE_CFLAGS=-mprfchw])
+AC_SUBST([MACHINE_CFLAGS])
+
 AC_ARG_WITH([bash-completion-dir],
 	[AS_HELP_STRING([--with-bash-completion-dir=DIR], [default: DATADIR/bash-completion/completions])],
 	[], [with_bash_completion_dir='${datadir}/bash-completion/completions'])
