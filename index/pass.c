@@ -40,8 +40,8 @@ static bool should_grow(const struct pass *pass, const struct slice *slice,
 {
 	const size_t count = slice->events.count;
 
-	/* Tests ask for tiny slices to get many of them. */
-	if (!node || pass->base_events < 1024 || !merger_peek(&pass->merger) ||
+	/* The first screen waits for the first slice, and tests ask for tiny ones to get many. */
+	if (!node || !slice->first || pass->base_events < 1024 || !merger_peek(&pass->merger) ||
 	    count >= (size_t)pass->base_events * MOST_GROWTH ||
 	    slice->blocks.bytes > MOST_SLICE_BYTES)
 		return false;

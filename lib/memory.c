@@ -4,11 +4,14 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "lib/error.h"
 #include "lib/i18n.h"
 
 #define ARENA_CHUNK_BYTES 32768
+#define LEAST_PREFAULT_BYTES (256 << 10)
 
 struct arena_chunk {
 	struct arena_chunk *next;
@@ -64,6 +67,19 @@ char *xasprintf(const char *format, ...)
 		string = NULL;
 	va_end(arguments);
 	return checked(string);
+}
+
+void prefault(void *memory, size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+	const size_t skip = -(uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+
+	if (size >= LEAST_PREFAULT_BYTES && size > skip)
+		madvise((char *)memory + skip, size - skip, MADV_POPULATE_WRITE);
+#else
+	(void)memory;
+	(void)size;
+#endif
 }
 
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)

@@ -16,6 +16,9 @@ char *xstrdup(const char *string) RETURNS_MEMORY;
 char *xstrndup(const char *string, size_t length) RETURNS_MEMORY;
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) RETURNS_MEMORY;
 
+/* For large memory that is about to be filled: maps it in one go, not by a fault for each page. */
+void prefault(void *memory, size_t size);
+
 /* Returns @items with room for @wanted elements of @size bytes. New room is zeroed. */
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size) RETURNS_MEMORY;
 

@@ -47,8 +47,8 @@ bool span_take_number(struct span *span, uint32_t base, uint64_t *value)
 	size_t count = 0;
 
 	/* A symbol table has millions of such digits. */
-	for (uint64_t eight;
-	     base == 16 && span->length - count >= 8 && read_eight_hex(span->data + count, &eight);
+	for (uint64_t eight; base == 16 && count + 8 <= MIN(span->length, 16) &&
+			     read_eight_hex(span->data + count, &eight);
 	     count += 8)
 		number = number << 32 | eight;
 	for (; count < span->length; count++) {

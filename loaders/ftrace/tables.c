@@ -30,7 +30,7 @@ static bool parse_symbol(struct span line, struct kernel_symbol *symbol)
 	const bool is_absolute = (line.data[1] | 0x20) == 'a';
 
 	line = span_after(line, 3);
-	symbol->name = span_take_until(&line, '\t');
+	symbol->name = line.data[line.length - 1] == ']' ? span_take_until(&line, '\t') : line;
 	/* Those who may not read addresses get zeros. On ARM, '$' marks code and data. */
 	return symbol->address && !is_absolute && symbol->name.length &&
 	       symbol->name.data[0] != '$';
@@ -90,6 +90,7 @@ struct symbol_table *symbol_table_new(struct block *text)
 	/* Room that is never used is never touched, while growing would copy and clear. */
 	table->symbols.capacity = MIN(text->size / USUAL_LINE_BYTES + 1, LIMIT_KERNEL_SYMBOLS);
 	table->symbols.items = xcalloc(table->symbols.capacity, sizeof(symbol));
+	prefault(table->symbols.items, table->symbols.capacity * sizeof(symbol) * 3 / 4);
 	while (rest.length && table->symbols.count < LIMIT_KERNEL_SYMBOLS) {
 		if (parse_symbol(span_take_line(&rest), &symbol))
 			*ARRAY_ADD(&table->symbols) = symbol;

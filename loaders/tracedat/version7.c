@@ -7,6 +7,7 @@
 #include "loaders/tracedat/container.h"
 
 #define SECTION_COMPRESSED 1
+#define PLAUSIBLE_RATIO 32 /* beyond it, a section may only claim to be that long */
 
 struct section {
 	uint64_t offset, start, end; /* of its header, and of its contents within the file */
@@ -63,6 +64,8 @@ static struct block *load_section(const struct tracedat *file, uint64_t offset, 
 	const uint8_t *packed = reader_bytes(&reader, size);
 	struct block *block = packed && container_has_room(file, length) ? block_new(length) : NULL;
 
+	if (block && length / PLAUSIBLE_RATIO <= size)
+		prefault(block->data, length);
 	if (block && length && !decompress(file->compression, packed, size, block->data, length)) {
 		block_unref(block);
 		block = NULL;
