@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "lib/macros.h"
+
 void lru_init(struct lru *lru, size_t budget)
 {
 	memset(lru, 0, sizeof(*lru));
@@ -13,8 +15,7 @@ void lru_init(struct lru *lru, size_t budget)
 /* The link that points at the entry with @key, or at nothing. */
 static struct lru_entry **link_to(struct lru *lru, uint64_t key)
 {
-	struct lru_entry **link =
-		&lru->buckets[(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % LRU_BUCKETS];
+	struct lru_entry **link = &lru->buckets[(key * HASH_SPREAD >> 40) % LRU_BUCKETS];
 
 	while (*link && (*link)->key != key)
 		link = &(*link)->same_bucket;

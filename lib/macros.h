@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -10,6 +11,9 @@
 #define NOINLINE __attribute__((noinline))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+
+/* 2^64 over the golden ratio. The high bits of a product with it make a good hash. */
+#define HASH_SPREAD UINT64_C(0x9e3779b97f4a7c15)
 
 /* These evaluate their arguments twice. */
 #undef MIN

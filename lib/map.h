@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "lib/macros.h"
+
 struct map_slot {
 	uint64_t key, value; /* a value of 0 marks a free slot */
 };
@@ -16,7 +18,7 @@ struct map {
 
 static inline struct map_slot *map_slot(const struct map *map, uint64_t key)
 {
-	size_t at = (size_t)((key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+	size_t at = (size_t)((key ^ key >> 32) * HASH_SPREAD >> 32);
 
 	for (;; at++) {
 		struct map_slot *slot = &map->slots[at & (map->capacity - 1)];

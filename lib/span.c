@@ -4,8 +4,9 @@
 
 struct span span_take_line(struct span *span)
 {
-	struct span line = span_without_mark(span_take_until(span, '\n'));
+	struct span line = span_take_until(span, '\n');
 
+	line = span_after(line, byte_order_mark_length(line.data, line.length));
 	if (line.length && line.data[line.length - 1] == '\r')
 		line.length--;
 	return line;

@@ -57,11 +57,10 @@ static inline bool span_take(struct span *span, const char *prefix)
 	return true;
 }
 
-/* Without the UTF-8 byte order mark that Windows puts before text. */
-static inline struct span span_without_mark(struct span span)
+/* The length of the UTF-8 byte order mark that Windows puts before text, if it is there; else 0. */
+static inline size_t byte_order_mark_length(const void *bytes, size_t size)
 {
-	span_take(&span, "\xef\xbb\xbf");
-	return span;
+	return size >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
 }
 
 /* Steps over the next @separator, or to the end, and returns what came before it. */

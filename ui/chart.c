@@ -243,6 +243,6 @@ uint64_t timeline_stamp(struct browser *browser)
 	uint64_t stamp = 1;
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++)
-		stamp = (stamp + parts[i]) * UINT64_C(0x9e3779b97f4a7c15);
+		stamp = (stamp + parts[i]) * HASH_SPREAD;
 	return stamp;
 }

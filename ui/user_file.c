@@ -8,12 +8,13 @@
 #include "lib/reader.h"
 #include "lib/replace.h"
 #include "lib/sanitize.h"
+#include "lib/span.h"
 
 /* Windows editors save UTF-16 with a byte-order mark. */
 static void take_text(struct text *out, const struct block *block)
 {
 	const uint16_t mark = block->size >= 2 ? load_u16(block->data, false) : 0;
-	const size_t skip = block->size >= 3 && !memcmp(block->data, "\xef\xbb\xbf", 3) ? 3 : 0;
+	const size_t skip = byte_order_mark_length(block->data, block->size);
 
 	if (mark != 0xfeff && mark != 0xfffe) {
 		text_append(out, block->data + skip, block->size - skip);

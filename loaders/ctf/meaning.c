@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "lib/ascii.h"
 #include "loaders/ctf/trace.h"
 
 /* Bits of a prev_state. */
@@ -268,11 +269,6 @@ static bool read_syscall(struct reading *reading)
 		return true;
 	}
 	return false;
-}
-
-static bool is_letter(char character)
-{
-	return (character | 0x20) >= 'a' && (character | 0x20) <= 'z';
 }
 
 static bool is_capital(char character)

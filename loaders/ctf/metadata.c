@@ -6,6 +6,7 @@
  * In CTF 2, three spare bytes and the header's own size in bits follow.
  */
 #include "lib/i18n.h"
+#include "lib/span.h"
 #include "loaders/ctf/model.h"
 
 #define METADATA_MAGIC 0x75d11d57
@@ -14,11 +15,6 @@ static bool is_packetized(const uint8_t *bytes, size_t size)
 {
 	return size >= 4 && (load_u32(bytes, false) == METADATA_MAGIC ||
 			     load_u32(bytes, true) == METADATA_MAGIC);
-}
-
-static size_t byte_order_mark_length(const void *bytes, size_t size)
-{
-	return size >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
 }
 
 static bool is_json(const uint8_t *bytes, size_t size)

@@ -351,8 +351,7 @@ static ALWAYS_INLINE void print_fixed_context(const struct ctf_fixed_context *co
 		sum += words[i];
 	}
 
-	struct known_context *const known =
-		&cache[sum * UINT64_C(0x9e3779b97f4a7c15) >> (64 - KNOWN_CONTEXT_BITS)];
+	struct known_context *const known = &cache[sum * HASH_SPREAD >> (64 - KNOWN_CONTEXT_BITS)];
 	uint64_t difference = known->serial ^ context->serial;
 
 #pragma GCC unroll 4

@@ -264,9 +264,7 @@ uint32_t ctf_symbols_search(struct ctf_symbols *symbols, struct ctf_space space,
 static ALWAYS_INLINE uint32_t find_site(const struct ctf_symbols *symbols, uint64_t space,
 					uint64_t address, size_t *bucket)
 {
-	const uint64_t spread = UINT64_C(0x9e3779b97f4a7c15);
-
-	for (*bucket = (address + space * spread) * spread >> (64 - BUCKET_BITS);;
+	for (*bucket = (address + space * HASH_SPREAD) * HASH_SPREAD >> (64 - BUCKET_BITS);;
 	     *bucket = (*bucket + 1) % COUNT_OF(symbols->buckets)) {
 		const uint32_t number = symbols->buckets[*bucket];
 

@@ -66,8 +66,7 @@ static ALWAYS_INLINE uint32_t ctf_name(struct ctf_tasks *tasks, const struct ctf
 	}
 
 	struct ctf_cached_name *entry =
-		&tasks->names[(first + second * 31) * UINT64_C(0x9e3779b97f4a7c15) >>
-			      (64 - CTF_CACHE_BITS)];
+		&tasks->names[(first + second * 31) * HASH_SPREAD >> (64 - CTF_CACHE_BITS)];
 
 	if (UNLIKELY(entry->bytes[0] != first || entry->bytes[1] != second))
 		*entry = (struct ctf_cached_name){

@@ -74,7 +74,7 @@ static ALWAYS_INLINE char *put_comm(char *at, const uint8_t *name)
 
 static const struct memo *_Atomic *memo_slot(const struct step *step, uint64_t key)
 {
-	return &step->detail->memos[(key * UINT64_C(0x9e3779b97f4a7c15) >> 56) % MEMO_SLOTS];
+	return &step->detail->memos[(key * HASH_SPREAD >> 56) % MEMO_SLOTS];
 }
 
 /* Returns NULL if the step has not printed @key before. */

@@ -117,8 +117,7 @@ const struct kernel_symbol *symbol_table_find(struct symbol_table *table, uint64
 	if (!count || address < symbols[0].address || address > symbols[count - 1].address)
 		return NULL;
 
-	_Atomic uint32_t *recent =
-		&table->recent[address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
+	_Atomic uint32_t *recent = &table->recent[address * HASH_SPREAD >> (64 - RECENT_BITS)];
 	size_t low = atomic_load_explicit(recent, memory_order_relaxed);
 
 	if (low + 1 < count && symbols[low].address <= address &&

@@ -51,7 +51,7 @@ static inline uint64_t site_key(uint64_t address, uint32_t library_count)
 
 static inline size_t site_hash(uint64_t key)
 {
-	return (size_t)((key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 40);
+	return (size_t)((key ^ key >> 32) * HASH_SPREAD >> 40);
 }
 
 /* The slot that has @key, or NULL. @table may be NULL. */

@@ -3,8 +3,7 @@
 #include <errno.h>
 
 #include "lib/i18n.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "lib/span.h"
 
 struct window window_of(struct catalog *catalog, struct input *input, size_t read_size)
 {
@@ -61,14 +60,12 @@ const char *window_line(struct window *window, uint64_t *offset, size_t *length)
 			       _("a line is longer than the limit of %d MiB"),
 			       LIMIT_UFTRACE_LINE_BYTES >> 20);
 
-	const bool marked = !*offset && size >= 3 && !memcmp(line, BYTE_ORDER_MARK, 3);
+	const size_t mark = *offset ? 0 : byte_order_mark_length(line, size);
 
 	*length = end ? (size_t)(end - line) : size;
 	*offset += *length + (end != NULL);
-	if (marked) {
-		line += 3;
-		*length -= 3;
-	}
+	line += mark;
+	*length -= mark;
 	if (*length && line[*length - 1] == '\r')
 		--*length;
 	return (const char *)line;
