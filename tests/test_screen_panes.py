@@ -11,6 +11,18 @@ PANES = "Events", "Tree", "Timeline", "Tasks", "Graph", "Report"
 
 
 class PanesTest(PaneTest):
+    def test_a_timeline_too_costly_for_one_turn_is_completed_unasked(self):
+        recording = Recording("hidden_in_a_slice", "chatter")
+        recording.call("chatter")
+        for turn in range(70):
+            if turn in (10, 25):
+                (recording.enter if turn == 10 else recording.leave)("hidden_in_a_slice")
+            for tid in range(101, 1101):
+                recording.call("chatter", tid=tid)
+        terminal = self.browse(recording.write(self.scratch / "crowd"), size=(160, 30))
+        terminal.press("3")
+        terminal.wait_for("[3 Timeline]", "hidden_in_a_slice")
+
     def test_each_pane_of_each_sample_as_the_window_changes(self):
         for trace, facts in [(CALLS, ["pthread_mutex_lock", "db_get", "worker_main", "26704", "worker_main", "usleep"]),
                              (KERNEL, ["93.2", "93.2", "CPU 0", "ping-202", "write", "execve"]),

@@ -1,4 +1,6 @@
 """Parts of the uftrace format that are written here rather than recorded."""
+import re
+import resource
 import unittest
 
 from uftrace_builder import BASE, ENTRY, EXIT, LOST, MAX_STACK, SESSION, START, Recording, pad, seconds
@@ -223,6 +225,16 @@ class Records(UftraceTest):
         for i in range(6000):
             r.call(f"f{i}", tid=100 + i % 2000)
         self.assertEqual(self.rows(r), [f"f{i}();" for i in range(6000)])
+
+    def test_more_threads_than_descriptors(self):
+        r = Recording(*(f"f{i}" for i in range(7)))
+        for i in range(40_000):
+            r.call(f"f{i % 7}", tid=100 + i % 100)
+        trace = r.write(self.scratch / "many")
+        few = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (24, 24))}
+        for options in [], ["--from", "#0"]:
+            self.assertEqual(re.findall(rb"f(\d)\(\);", self.run_program("dump", *options, trace, **few).stdout),
+                             [b"%d" % (i % 7) for i in range(40_000)])
 
 
 if __name__ == "__main__":

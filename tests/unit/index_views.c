@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "index/preview.h"
+#include "index/survey.h"
 #include "index/tally.h"
 #include "index/tasks.h"
 #include "index/timeline.h"
@@ -204,12 +205,41 @@ static void check_tallies(struct specimen *specimen)
 	tally_free(&tally);
 }
 
+static void check_survey(const struct specimen *specimen, int64_t start, int64_t end)
+{
+	const struct model *model = &specimen->model;
+	struct survey survey = { 0 };
+	uint64_t at = 0;
+
+	survey_take(&survey, specimen->index, start, end);
+	while (model_event(model, at)->time < start)
+		at++;
+	assert_int_equal(survey.first, at);
+	for (; at < specimen->count && model_event(model, at)->time < end; at++) {
+		const struct event *event = model_event(model, at);
+		const struct task_survey task = survey_task(&survey, event->task);
+
+		require(task.active && task.least <= event->depth && task.greatest >= event->depth);
+	}
+	free(survey.tasks.items);
+}
+
+static void check_surveys(struct specimen *specimen)
+{
+	for (uint64_t i = 0, from, to; specimen->model.in_order && i < QUESTIONS; i++) {
+		pick_range(specimen, &from, &to);
+		check_survey(specimen, model_event(&specimen->model, from)->time,
+			     model_event(&specimen->model, to - 1)->time + 1);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SPECIMEN_TEST(check_timelines),
 		SPECIMEN_TEST(check_previews),
 		SPECIMEN_TEST(check_tallies),
+		SPECIMEN_TEST(check_surveys),
 	};
 
 	return cmocka_run_group_tests(tests, specimens_set_up, specimens_tear_down);
