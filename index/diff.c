@@ -254,7 +254,7 @@ static int compare_places(const void *a, const void *b, void *context)
 
 	const int by_text = strcmp(sorting->rows[left].text, sorting->rows[right].text);
 
-	return by_text ? by_text : (left > right) - (left < right);
+	return by_text ? by_text : COMPARE(left, right);
 }
 
 /* The rows move in place, since a second copy could take tens of megabytes. */

@@ -12,13 +12,20 @@
 #include "lib/limits.h"
 #include "lib/number.h"
 
+#define DESCRIPTORS_FOR_OTHER_USES 64
+#define LEAST_OPEN 4
+
+/* Of all sets: a comparison or a reload has two. */
+static atomic_size_t open_everywhere;
+
 void inputs_init(struct inputs *inputs)
 {
 	struct rlimit limit = { .rlim_cur = 256 };
 
 	getrlimit(RLIMIT_NOFILE, &limit);
-	/* A comparison or a reload has two sets open, and the program needs a few of its own. */
-	*inputs = (struct inputs){ .most_open = CLAMP(limit.rlim_cur * 2 / 5, 4, 16384) };
+	*inputs = (struct inputs){ .most_open = CLAMP(limit.rlim_cur, DESCRIPTORS_FOR_OTHER_USES,
+						      LIMIT_STREAMS) -
+						DESCRIPTORS_FOR_OTHER_USES };
 	pthread_mutex_init(&inputs->lock, NULL);
 }
 
@@ -33,6 +40,7 @@ void inputs_free(struct inputs *inputs)
 		free(input);
 	}
 	free(inputs->files.items);
+	open_everywhere -= inputs->open.count;
 	free(inputs->open.items);
 	pthread_mutex_destroy(&inputs->lock);
 }
@@ -147,6 +155,7 @@ static void close_an_idle_file(struct inputs *inputs)
 			close((*place)->descriptor);
 			(*place)->descriptor = -1;
 			*place = inputs->open.items[--inputs->open.count];
+			open_everywhere--;
 			return;
 		}
 	}
@@ -157,7 +166,7 @@ static void open_file(struct input *input)
 {
 	struct stat status;
 
-	if (input->owner->open.count >= input->owner->most_open)
+	if (input->owner->open.count >= LEAST_OPEN && open_everywhere >= input->owner->most_open)
 		close_an_idle_file(input->owner);
 
 	const int descriptor = open(input->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
@@ -172,6 +181,7 @@ static void open_file(struct input *input)
 	}
 	input->descriptor = descriptor;
 	*ARRAY_ADD(&input->owner->open) = input;
+	open_everywhere++;
 }
 
 size_t input_read(struct input *input, uint64_t offset, void *into, size_t size)

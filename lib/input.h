@@ -26,7 +26,8 @@ struct inputs {
 	pthread_mutex_t lock;
 	ARRAY(struct input *) files;
 	ARRAY(struct input *) open; /* those that have a descriptor, the latest last */
-	size_t most_open, closings;
+	size_t most_open;	    /* by all sets together */
+	size_t closings;
 };
 
 void inputs_init(struct inputs *inputs);

@@ -39,7 +39,7 @@ static int compare_marks(const void *a, const void *b)
 
 	if (left->time != right->time)
 		return left->time < right->time ? -1 : 1;
-	return (left->number > right->number) - (left->number < right->number);
+	return COMPARE(left->number, right->number);
 }
 
 static void sort_marks(struct bookmarks *bookmarks)

@@ -60,8 +60,7 @@ static int compare_rows(const void *a, const void *b, void *order)
 	const int64_t difference =
 		figure_of(right, *(enum column *)order) - figure_of(left, *(enum column *)order);
 
-	return difference ? (difference > 0) - (difference < 0)
-			  : (left->tid > right->tid) - (left->tid < right->tid);
+	return difference ? COMPARE(difference, 0) : COMPARE(left->tid, right->tid);
 }
 
 static const struct task_totals *selected_task(const struct tasks_pane *tasks)

@@ -25,7 +25,7 @@ static int compare_properties(const void *first, const void *second)
 	const struct property *a = first, *b = second;
 	const int order = strcmp(a->name, b->name);
 
-	return order ? order : (a->place > b->place) - (a->place < b->place);
+	return order ? order : COMPARE(a->place, b->place);
 }
 
 /* Of those with one name, the last counts. */

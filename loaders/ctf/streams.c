@@ -17,7 +17,7 @@ struct parts {
 
 static int compare_numbers(uint64_t a, uint64_t b)
 {
-	return (a > b) - (a < b);
+	return COMPARE(a, b);
 }
 
 static int compare_sources(const void *left, const void *right)

@@ -8,7 +8,7 @@ static int compare_entries(const void *left, const void *right)
 {
 	const struct debug_entry *a = left, *b = right;
 
-	return (a->start > b->start) - (a->start < b->start);
+	return COMPARE(a->start, b->start);
 }
 
 static void read_entries(struct catalog *catalog, struct module *module)

@@ -158,7 +158,7 @@ static int compare_mappings(const void *left, const void *right)
 {
 	const struct mapping *a = left, *b = right;
 
-	return (a->start > b->start) - (a->start < b->start);
+	return COMPARE(a->start, b->start);
 }
 
 static void read_map(struct modules *modules, struct session *session)

@@ -147,7 +147,7 @@ static void assume_session(struct parser *parser, const struct folder *folder, c
 
 static int compare_numbers(int64_t a, int64_t b)
 {
-	return (a > b) - (a < b);
+	return COMPARE(a, b);
 }
 
 static int compare_changes(const void *left, const void *right)

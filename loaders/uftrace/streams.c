@@ -86,7 +86,7 @@ static int compare_streams(const void *left, const void *right)
 {
 	const struct uftrace_stream *a = left, *b = right;
 
-	return (a->number > b->number) - (a->number < b->number);
+	return COMPARE(a->number, b->number);
 }
 
 static void add_numbered(struct recording *recording, const struct stream_kind *kind)

@@ -40,7 +40,7 @@ static int compare_symbols(const void *left, const void *right)
 
 	if (a->start != b->start)
 		return a->start < b->start ? -1 : 1;
-	return (a->name_at > b->name_at) - (a->name_at < b->name_at);
+	return COMPARE(a->name_at, b->name_at);
 }
 
 /* Drops aliases and end markers, and ends each symbol that has no size where the next begins. */
