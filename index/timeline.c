@@ -21,8 +21,9 @@ struct painting {
 	struct index *index;
 	const struct summary *whole;
 	bool has_clock, decode_all, decode_none;
-	uint64_t next, end; /* the slices that are left */
-	uint64_t work;	    /* what it may still decode */
+	uint64_t next, end;  /* the slices that are left */
+	uint64_t work;	     /* what this step may still decode */
+	uint64_t stopped_at; /* the slice that was too much for the step before */
 	ARRAY(struct strand) strands;
 	ARRAY(uint32_t) of_task; /* 1 + the strand, or 0 */
 	ARRAY(uint32_t) of_cpu;
@@ -306,9 +307,11 @@ static enum walk_step paint_node(void *context, const struct visit *visit)
 	}
 	if (!visit->is_slice)
 		return WALK_INTO;
-	if (node_work(visit->node) > painting->work)
+	if (node_work(visit->node) > painting->work && visit->slice != painting->stopped_at) {
+		painting->stopped_at = visit->slice;
 		return WALK_STOP;
-	painting->work -= node_work(visit->node);
+	}
+	painting->work -= MIN(node_work(visit->node), painting->work);
 	paint_slice(painting, visit->slice);
 	return WALK_OVER;
 }
@@ -425,6 +428,7 @@ static struct painting *painting_new(const struct timeline *timeline, struct ind
 						 .matches = timeline->matches },
 				   .index = index,
 				   .whole = whole,
+				   .stopped_at = SLICE_NONE,
 				   .has_clock = index_set(index)->clock != CLOCK_KIND_NONE };
 	for (size_t i = 0; i < timeline->lanes.count; i++)
 		*ARRAY_ADD(&painting->timeline.lanes) = timeline->lanes.items[i];
@@ -480,7 +484,7 @@ void timeline_begin(struct timeline *timeline, struct index *index, const struct
 
 bool timeline_step(struct timeline *timeline, uint64_t work)
 {
-	timeline->unfinished->work += work;
+	timeline->unfinished->work = work;
 	if (painting_go_on(timeline->unfinished, timeline))
 		timeline->unfinished = NULL;
 	return !timeline->unfinished;

@@ -61,7 +61,7 @@ void timeline_fill(struct timeline *timeline, struct index *index, const struct 
 
 /*
  * The same in steps, for a view that may need many slices. The cells stay as they are until a step
- * returns true. Each may decode @work (see node_work()), and saves up what it does not use.
+ * returns true. Each may decode @work (see node_work()), and all but the first one slice at least.
  */
 void timeline_begin(struct timeline *timeline, struct index *index, const struct summary *whole);
 bool timeline_step(struct timeline *timeline, uint64_t work);

@@ -262,7 +262,8 @@ static void draw(struct pane *pane)
 		 view->label_width - 2);
 	draw_ruler(browser, &ruler, timeline);
 	pen_string(&axis, STYLE_PLAIN, " ");
-	pen_left(&axis, STYLE_FAINT, _("events"), view->label_width - 2);
+	pen_left(&axis, STYLE_FAINT, timeline->unfinished ? _("refining") : _("events"),
+		 view->label_width - 2);
 	draw_density(browser, &axis, timeline, &timeline->lanes.items[0], focus);
 	for (const struct lane *lane = timeline->lanes.items + 1;
 	     lane < timeline->lanes.items + timeline->lanes.count; lane++) {
