@@ -107,8 +107,11 @@ static void run_loop(struct ui *ui)
 
 		struct browser *browser = ui->active;
 		const bool was_busy = browser_is_busy(browser);
+		const uint32_t problems = browser->set->catalog->problem_count;
 
 		layout_draw(browser);
+		/* Drawing decodes, and may come upon damage after the banner has had its turn. */
+		browser->wants_another_turn |= browser->set->catalog->problem_count != problems;
 		if (browser->wants_another_turn || browser->errand.kind)
 			terminal_wait(ui->more_input ? 0 : RETRY_MILLISECONDS);
 		else
