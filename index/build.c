@@ -1,4 +1,9 @@
-/* The first pass: turns slices into nodes, and gathers the report on the way. */
+/*
+ * The first pass: turns slices into nodes, and gathers the report on the way.
+ *
+ * It goes in rounds, which two threads take in turn: one merges its round while the other tracks
+ * its own. So events are tracked on the core that made them.
+ */
 #include <time.h>
 
 #include "index/pass.h"
@@ -11,8 +16,29 @@
 #define FILE_CLOCK_TICK (10 * 1000 * 1000)
 #define COARSE_FILE_CLOCK_TICK (2 * NANOSECONDS_PER_SECOND)
 
+#define ROUND_SLICES 16 /* of the least size; one slice may grow to that too */
+#define ROUND_BYTES (8 << 20)
+#define ROUNDS_AT_ONCE 2
+/* Slices grow until their nodes are a small part of them. Tests ask for tiny ones, to get many. */
+#define TRACE_BYTES_PER_NODE_BYTE 80
+#define RECORD_HEADER_BYTES 16
+#define LEAST_EVENTS_TO_GROW 1024
+
+struct round {
+	struct slice slices[ROUND_SLICES];
+	struct node_draft nodes[ROUND_SLICES];
+	size_t count;
+	size_t slice_events; /* follows from the round that was here before, so on any machine alike
+			      */
+};
+
 struct builder {
 	struct build *build;
+	struct pass pass;
+	struct round rounds[ROUNDS_AT_ONCE];
+	uint32_t threads;
+	_Atomic uint64_t merged;  /* how many rounds are */
+	pthread_mutex_t tracking; /* over the tracker and all below */
 	struct spine spine;
 	struct summary edge[NODE_LEVELS]; /* of each level's nodes in the spine */
 	int64_t start;
@@ -130,37 +156,139 @@ static void finish(struct builder *builder, struct reporter *reporter, bool trus
 	notify(build);
 }
 
+/* The first rounds are short, since the first screen waits for them. */
+static void merge_round(struct builder *builder, struct round *round, uint64_t number)
+{
+	const size_t wanted = (size_t)builder->pass.base_events * MIN(number / 2 + 1, ROUND_SLICES);
+	size_t events = 0, bytes = 0;
+
+	for (round->count = 0;
+	     round->count < ROUND_SLICES && events < wanted && bytes < ROUND_BYTES;
+	     round->count++) {
+		struct slice *slice = &round->slices[round->count];
+
+		if (builder->build->abandoned || !pass_merge(&builder->pass, round->slice_events,
+							     slice, &round->nodes[round->count]))
+			break;
+		events += slice->events.count;
+		bytes += slice->blocks.bytes;
+	}
+}
+
+/* Roughly, from a sample. */
+static size_t bytes_in_trace(const struct slice *slice)
+{
+	size_t bytes = slice->events.count * RECORD_HEADER_BYTES;
+
+	for (size_t at = 0; at < slice->events.count; at += 64)
+		bytes += (size_t)slice->events.items[at].size * 64;
+	return bytes;
+}
+
+static void empty_round(struct round *round)
+{
+	for (size_t i = 0; i < ROUND_SLICES; i++) {
+		slice_free(&round->slices[i]);
+		node_draft_free(&round->nodes[i]);
+	}
+}
+
+static void track_round(struct builder *builder, struct round *round)
+{
+	const size_t base = builder->pass.base_events;
+	uint64_t node_bytes = 0, trace_bytes = 1;
+
+	for (size_t i = 0; i < round->count; i++) {
+		struct slice *slice = &round->slices[i];
+		const uint32_t place = spine_count(&builder->spine, 0);
+
+		pass_track(&builder->pass, slice, &round->nodes[i]);
+		if (!slice->first)
+			builder->start = slice->events.items[0].time;
+		announce(builder, add_slice(builder, &round->nodes[i]),
+			 read_ahead_progress(builder->pass.merger.ahead));
+		if (builder->spine.slices == 1)
+			notify(builder->build);
+		node_bytes += builder->spine.links[0][place].key.size;
+		trace_bytes += bytes_in_trace(slice);
+		slice_clear(slice);
+	}
+
+	const uint64_t fitting =
+		round->slice_events * node_bytes * TRACE_BYTES_PER_NODE_BYTE / trace_bytes;
+	const size_t events = MIN(fitting / base + 1, ROUND_SLICES) * base;
+
+	if (base < LEAST_EVENTS_TO_GROW || events == round->slice_events)
+		return;
+	/* Otherwise each place would keep room for the largest slice that it ever had. */
+	empty_round(round);
+	round->slice_events = events;
+}
+
+/* Takes every so many rounds from @number on, until one is empty. */
+static void take_rounds(struct builder *builder, uint64_t number)
+{
+	struct read_ahead *ahead = builder->pass.merger.ahead;
+
+	for (bool more = true; more; number += builder->threads) {
+		struct round *round = &builder->rounds[number % ROUNDS_AT_ONCE];
+
+		read_ahead_help(ahead, &builder->merged, number);
+		merge_round(builder, round, number);
+		/* Taken before the next round can start, so that rounds are tracked in order. */
+		pthread_mutex_lock(&builder->tracking);
+		builder->merged = number + 1;
+		read_ahead_nudge(ahead);
+		more = round->count;
+		track_round(builder, round);
+		pthread_mutex_unlock(&builder->tracking);
+	}
+}
+
+static void *take_odd_rounds(void *builder)
+{
+	take_rounds(builder, 1);
+	return NULL;
+}
+
+static void run_rounds(struct builder *builder)
+{
+	pthread_mutex_init(&builder->tracking, NULL);
+	builder->threads = MIN(thread_count(), ROUNDS_AT_ONCE);
+	for (size_t i = 0; i < ROUNDS_AT_ONCE; i++)
+		builder->rounds[i].slice_events = builder->pass.base_events;
+	if (builder->threads > 1) {
+		const pthread_t other = thread_start(take_odd_rounds, builder);
+
+		take_rounds(builder, 0);
+		pthread_join(other, NULL);
+	} else {
+		take_rounds(builder, 0);
+	}
+	for (size_t i = 0; i < ROUNDS_AT_ONCE; i++)
+		empty_round(&builder->rounds[i]);
+	pthread_mutex_destroy(&builder->tracking);
+}
+
 void build_run(struct build *build)
 {
 	const bool trustworthy = outwait_last_change(&build->set->catalog->inputs);
 	struct builder *builder = xcalloc(1, sizeof(*builder));
-	struct slice slice = { 0 };
-	struct node_draft node = { 0 };
 	struct reporter reporter;
-	struct pass pass;
 
 	builder->build = build;
 	builder->end.reach = INT64_MIN;
 	reporter_init(&reporter, build->set);
-	pass_start(&pass, build->set, thread_count() - 1);
-	pass.tracker.reporter = &reporter;
-	while (!build->abandoned && pass_next(&pass, &slice, &node)) {
-		if (!slice.first)
-			builder->start = slice.events.items[0].time;
-		announce(builder, add_slice(builder, &node),
-			 read_ahead_progress(pass.merger.ahead));
-		if (builder->spine.slices == 1)
-			notify(build);
-	}
+	pass_start(&builder->pass, build->set, thread_count() - 1);
+	builder->pass.tracker.reporter = &reporter;
+	run_rounds(builder);
 
-	const bool ended = !merger_peek(&pass.merger);
+	const bool ended = !merger_peek(&builder->pass.merger);
 
-	pass_free(&pass);
+	pass_free(&builder->pass);
 	if (ended)
 		finish(builder, &reporter, trustworthy);
 	reporter_free(&reporter);
-	slice_free(&slice);
-	node_draft_free(&node);
 	for (uint32_t level = 0; level < NODE_LEVELS; level++)
 		summary_free(&builder->edge[level]);
 	text_free(&builder->bytes);

@@ -97,7 +97,7 @@ static bool has_room(const struct feed *feed)
 
 static void enqueue(struct read_ahead *ahead, struct feed *feed)
 {
-	if (feed->queued || feed->busy || !has_room(feed) || !ahead->threads.count)
+	if (feed->queued || feed->busy || !has_room(feed))
 		return;
 	feed->queued = true;
 	feed->next_queued = NULL;
@@ -153,6 +153,23 @@ static void *read_ahead_run(void *argument)
 	}
 	pthread_mutex_unlock(&ahead->lock);
 	return NULL;
+}
+
+void read_ahead_help(struct read_ahead *ahead, const _Atomic uint64_t *turn, uint64_t wanted)
+{
+	pthread_mutex_lock(&ahead->lock);
+	while (*turn != wanted) {
+		if (!fill_queued(ahead))
+			pthread_cond_wait(&ahead->has_work, &ahead->lock);
+	}
+	pthread_mutex_unlock(&ahead->lock);
+}
+
+void read_ahead_nudge(struct read_ahead *ahead)
+{
+	pthread_mutex_lock(&ahead->lock);
+	pthread_cond_broadcast(&ahead->has_work);
+	pthread_mutex_unlock(&ahead->lock);
 }
 
 static struct load *take_load(struct read_ahead *ahead, struct feed *feed)
@@ -241,7 +258,7 @@ struct read_ahead *read_ahead_start(uint32_t threads)
 	pthread_mutex_init(&ahead->lock, NULL);
 	pthread_cond_init(&ahead->has_work, NULL);
 	pthread_cond_init(&ahead->has_load, NULL);
-	while (ahead->threads.count < threads)
+	while (ahead->threads.count + 1 < threads)
 		*ARRAY_ADD(&ahead->threads) = thread_start(read_ahead_run, ahead);
 	return ahead;
 }

@@ -66,7 +66,12 @@ void feed_add_extent(const struct feed *feed, struct extent_list *list);
 /* Moves a feed that is not read ahead to the start of @extent, and sets what is wanted. */
 void feed_resume(struct feed *feed, const struct extent_list *list, const struct extent *extent);
 
+/* The first of the @threads is the caller's to bring, through read_ahead_help(). */
 struct read_ahead *read_ahead_start(uint32_t threads);
+
+/* Decodes ahead, or sleeps, until *@turn is @wanted. Call read_ahead_nudge() after changing it. */
+void read_ahead_help(struct read_ahead *ahead, const _Atomic uint64_t *turn, uint64_t wanted);
+void read_ahead_nudge(struct read_ahead *ahead);
 void read_ahead_stop(struct read_ahead *ahead);
 
 /* Bytes of the streams that were decoded so far. */

@@ -11,7 +11,7 @@ struct pass {
 	uint32_t base_events;
 };
 
-/* From the beginning, with @threads decoding ahead. */
+/* From the beginning, with @threads decoding ahead; see read_ahead_start(). */
 void pass_start(struct pass *pass, const struct trace_set *set, uint32_t threads);
 
 /*
@@ -22,6 +22,10 @@ bool pass_start_at(struct pass *pass, const struct trace_set *set, int64_t time,
 
 /* Fills @slice and, unless it is NULL, its @node. Returns false at the end. */
 bool pass_next(struct pass *pass, struct slice *slice, struct node_draft *node);
+
+/* Its two halves, which may run at once on different slices. Each takes the slices in order. */
+bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct node_draft *node);
+void pass_track(struct pass *pass, struct slice *slice, struct node_draft *node);
 
 void pass_free(struct pass *pass);
 

@@ -440,20 +440,6 @@ void tracker_run(struct tracker *tracker, struct slice *slice, size_t from, size
 	tracker->world.events += to - from;
 }
 
-size_t tracker_summary_size(const struct tracker *tracker)
-{
-	const struct summary *summary = &tracker->summary;
-	size_t size = 64 + MIN(tracker->set->catalog->name_count, NAME_FILTER_BITS) / 8;
-
-	for (size_t i = 0; i < summary->tasks.count; i++) {
-		const struct task_summary *task = &summary->tasks.items[i];
-
-		size += 36 +
-			10 * (tracker->world.tasks.items[task->task].stack.count - task->least);
-	}
-	return size + 10 * tracker->ends.count + 14 * summary->cpus.count;
-}
-
 static int compare_tasks(const void *a, const void *b)
 {
 	const uint32_t left = ((const struct task_summary *)a)->task;

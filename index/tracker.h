@@ -26,9 +26,6 @@ struct tracker {
 /* Tracks the events of @slice from @from up to @to. The world must stand just before them. */
 void tracker_run(struct tracker *tracker, struct slice *slice, size_t from, size_t to);
 
-/* Roughly how many bytes the summary under way would take in the index. */
-size_t tracker_summary_size(const struct tracker *tracker);
-
 /* Ends the summary under way and stores it in @out, unless that is NULL. */
 void tracker_cut(struct tracker *tracker, struct summary *out);
 

@@ -61,7 +61,7 @@ static void check_pass(struct specimen *specimen)
 	struct pass pass;
 	uint64_t ordinal = 0;
 
-	pass_start(&pass, specimen->set, 2);
+	pass_start(&pass, specimen->set, 3);
 	while (pass_next(&pass, &slice, NULL)) {
 		assert_int_equal(slice.first, ordinal);
 		require(slice.first + slice.events.count <= specimen->count);
