@@ -97,6 +97,16 @@ class TerminalTest(PaneTest):
         terminal.wait_for("[1 Events]", "? help")
         self.quit(terminal)
 
+    def test_a_frame_drawn_for_the_old_size_leaves_no_scroll_region_behind(self):
+        terminal = self.running(CALLS, size=(80, 24), TERM="xterm-256color")
+        with open(terminal.variable("pane_tty"), "wb", buffering=0) as device:
+            terminal.resize(80, 40)
+            terminal.wait_until(lambda: "? help" in terminal.text().splitlines()[-1], "the taller screen")
+            device.write(b"\033[1;24r")  # what a scroll ends with, had it come just before the signal
+        terminal.wait_until(lambda: terminal.variable("scroll_region_lower") == "23", "the old region")
+        os.kill(terminal.pid(), signal.SIGWINCH)
+        terminal.wait_until(lambda: terminal.variable("scroll_region_lower") == "39", "the whole screen to scroll")
+
     def test_unknown_and_dumb_terminals(self):
         for term in "no-such-terminal", "":
             self.assertIn("worker_main", self.tour(self.running(CALLS, TERM=term)))

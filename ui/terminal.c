@@ -248,6 +248,19 @@ static bool skip_unknown_sequence(void)
 	return true;
 }
 
+/*
+ * A frame that was drawn after the window changed, but before the signal was taken, may have left
+ * the old height as the region that scrolls. Curses would never set it right.
+ */
+static void reset_scroll_region(void)
+{
+	if (*capability("csr")) {
+		putp(tiparm(capability("csr"), 0, LINES - 1));
+		fflush(stdout);
+	}
+	clearok(curscr, TRUE);
+}
+
 bool terminal_read(struct terminal_input *input)
 {
 	for (;;) {
@@ -257,9 +270,11 @@ bool terminal_read(struct terminal_input *input)
 		if (input->key == ESCAPE_KEY && skip_unknown_sequence())
 			continue;
 		input->typed = input->key;
-		if (input->key == SPECIAL_KEY(KEY_RESIZE))
+		if (input->key == SPECIAL_KEY(KEY_RESIZE)) {
 			input->kind = INPUT_RESIZE;
-		else if (input->key == '\n' || input->key == SPECIAL_KEY(KEY_ENTER))
+			reset_scroll_region();
+		}
+		if (input->key == '\n' || input->key == SPECIAL_KEY(KEY_ENTER))
 			input->key = '\r';
 		else if (input->key == 0x7f || input->key == '\b')
 			input->key = SPECIAL_KEY(KEY_BACKSPACE);
