@@ -299,6 +299,13 @@ const struct slice *index_slice(struct index *index, uint64_t number)
 	return &CONTAINER_OF(entry, struct cached_slice, entry)->slice;
 }
 
+const struct slice *index_slice_at_hand(struct index *index, uint64_t number)
+{
+	struct lru_entry *entry = lru_find(&index->cache, SLICE_KEY(number));
+
+	return entry ? &CONTAINER_OF(entry, struct cached_slice, entry)->slice : NULL;
+}
+
 void index_release_slice(struct index *index, const struct slice *slice)
 {
 	if (slice)

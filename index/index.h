@@ -63,6 +63,8 @@ uint64_t index_locate(struct index *index, enum index_key key, int64_t value);
 const struct node *index_node(struct index *index, uint32_t level, uint64_t number);
 void index_release_node(struct index *index, const struct node *node);
 const struct slice *index_slice(struct index *index, uint64_t number);
+/* The same if that needs no decoding; else NULL. */
+const struct slice *index_slice_at_hand(struct index *index, uint64_t number);
 void index_release_slice(struct index *index, const struct slice *slice);
 
 enum walk_step {

@@ -233,12 +233,19 @@ static bool step_through_index(struct worker *worker)
 		if (!slot)
 			return false;
 
-		struct slice *slice = slice_for(worker, slot);
+		/* Finding the start has often decoded the first piece, which is delivered at once.
+		 */
+		const struct slice *found =
+			worker->first_ticket + i ? NULL
+						 : index_slice_at_hand(scan->index, worker->run[i]);
+		struct slice *own = slice_for(worker, slot);
 
-		decoder_read(&worker->decoder, worker->run[i], slice);
-		if (scan->control && !i)
-			show_progress(scan, slice);
-		process(worker, slot, slice, worker->run[i], scan->selection.to);
+		if (!found)
+			decoder_read(&worker->decoder, worker->run[i], own);
+		if (scan->control && !i && !found)
+			show_progress(scan, own);
+		process(worker, slot, found ? found : own, worker->run[i], scan->selection.to);
+		index_release_slice(scan->index, found);
 	}
 	return worker->run_length;
 }
