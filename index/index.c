@@ -280,30 +280,30 @@ static void destroy_slice(struct lru_entry *entry)
 	free(cached);
 }
 
-const struct slice *index_slice(struct index *index, uint64_t number)
-{
-	struct lru_entry *entry = lru_find(&index->cache, SLICE_KEY(number));
-
-	if (!entry) {
-		struct cached_slice *cached = xcalloc(1, sizeof(*cached));
-
-		pthread_mutex_lock(&index->decoder_lock);
-		decoder_read(&index->decoder, number, &cached->slice);
-		pthread_mutex_unlock(&index->decoder_lock);
-		cached->entry =
-			(struct lru_entry){ .key = SLICE_KEY(number),
-					    .bytes = sizeof(*cached) + slice_bytes(&cached->slice),
-					    .destroy = destroy_slice };
-		entry = lru_add(&index->cache, &cached->entry);
-	}
-	return &CONTAINER_OF(entry, struct cached_slice, entry)->slice;
-}
-
 const struct slice *index_slice_at_hand(struct index *index, uint64_t number)
 {
 	struct lru_entry *entry = lru_find(&index->cache, SLICE_KEY(number));
 
 	return entry ? &CONTAINER_OF(entry, struct cached_slice, entry)->slice : NULL;
+}
+
+const struct slice *index_slice(struct index *index, uint64_t number)
+{
+	const struct slice *slice = index_slice_at_hand(index, number);
+
+	if (slice)
+		return slice;
+
+	struct cached_slice *cached = xcalloc(1, sizeof(*cached));
+
+	pthread_mutex_lock(&index->decoder_lock);
+	decoder_read(&index->decoder, number, &cached->slice);
+	pthread_mutex_unlock(&index->decoder_lock);
+	cached->entry = (struct lru_entry){ .key = SLICE_KEY(number),
+					    .bytes = sizeof(*cached) + slice_bytes(&cached->slice),
+					    .destroy = destroy_slice };
+	return &CONTAINER_OF(lru_add(&index->cache, &cached->entry), struct cached_slice, entry)
+			->slice;
 }
 
 void index_release_slice(struct index *index, const struct slice *slice)

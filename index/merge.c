@@ -109,7 +109,7 @@ void merger_init_whole(struct merger *merger, const struct trace_set *set, uint3
 }
 
 bool merger_init_at(struct merger *merger, const struct trace_set *set, int64_t time,
-		    uint32_t threads, int64_t *before)
+		    int64_t *before)
 {
 	bool possible = set->clock != CLOCK_KIND_NONE;
 
@@ -117,7 +117,7 @@ bool merger_init_at(struct merger *merger, const struct trace_set *set, int64_t 
 		possible &= set->members[i].trace->loader->seek != NULL;
 	if (!possible)
 		return false;
-	open_every_feed(merger, set, threads);
+	open_every_feed(merger, set, 0);
 	for (uint32_t stream = 0; stream < set->stream_count && possible; stream++) {
 		struct feed *feed = merger->feeds[stream];
 		int64_t own_time;

@@ -30,7 +30,7 @@ void merger_init_whole(struct merger *merger, const struct trace_set *set, uint3
  * if a stream cannot seek. Stores the time of the latest event stepped over, or INT64_MIN.
  */
 bool merger_init_at(struct merger *merger, const struct trace_set *set, int64_t time,
-		    uint32_t threads, int64_t *before);
+		    int64_t *before);
 
 /* Starts with nothing; merger_resume() then selects one slice's events at a time. */
 void merger_init_idle(struct merger *merger, const struct trace_set *set);

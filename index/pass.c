@@ -14,12 +14,12 @@ void pass_start(struct pass *pass, const struct trace_set *set, uint32_t threads
 	start_tracking(pass, set);
 }
 
-bool pass_start_at(struct pass *pass, const struct trace_set *set, int64_t time, uint32_t threads)
+bool pass_start_at(struct pass *pass, const struct trace_set *set, int64_t time)
 {
 	int64_t before;
 
 	start_tracking(pass, set);
-	return merger_init_at(&pass->merger, set, time, threads, &before);
+	return merger_init_at(&pass->merger, set, time, &before);
 }
 
 bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct node_draft *node)
@@ -73,7 +73,7 @@ bool find_span_unindexed(const struct trace_set *set, int64_t *start, int64_t *e
 {
 	struct merger merger;
 
-	if (!merger_init_at(&merger, set, INT64_MAX, 0, end))
+	if (!merger_init_at(&merger, set, INT64_MAX, end))
 		return false;
 	merger_free(&merger);
 	merger_init_whole(&merger, set, 0);

@@ -18,7 +18,7 @@ void pass_start(struct pass *pass, const struct trace_set *set, uint32_t threads
  * From the first event at or after @time, found by bisecting each stream. Ordinals, depths and
  * running tasks then count from there. Returns false, with nothing to free, if that cannot be done.
  */
-bool pass_start_at(struct pass *pass, const struct trace_set *set, int64_t time, uint32_t threads);
+bool pass_start_at(struct pass *pass, const struct trace_set *set, int64_t time);
 
 /* Fills @slice and, unless it is NULL, its @node. Returns false at the end. */
 bool pass_next(struct pass *pass, struct slice *slice, struct node_draft *node);

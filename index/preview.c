@@ -35,7 +35,7 @@ bool preview_load(struct preview *preview, const struct trace_set *set, int64_t 
 		const int64_t from = time - MIN(reach, MAX(time - start, 0));
 		struct pass pass;
 
-		if (!pass_start_at(&pass, set, from, 0))
+		if (!pass_start_at(&pass, set, from))
 			return false;
 
 		const bool fits = read_around(preview, &pass, time);

@@ -121,7 +121,7 @@ static bool start_unindexed_range(struct dump *dump)
 	if (values[OPTION_TO] &&
 	    !position_time(session->set, &session->to, &landmarks, &dump->scan.last_time))
 		return false;
-	return pass_start_at(&dump->pass, session->set, from, 0);
+	return pass_start_at(&dump->pass, session->set, from);
 }
 
 static void choose_source(struct dump *dump)
