@@ -24,6 +24,7 @@ from support import ProgramTest, command_line
 PATIENCE_SECONDS = float(os.environ.get("TRACENAV_TEST_PATIENCE", "60"))
 FRAME_SECONDS = 2
 END_MARK = b"\033]2;ended\a"
+PRESS, RELEASE, WHEEL_UP, WHEEL_DOWN = 0, 3, 64, 65
 Wanted = str | re.Pattern[str]
 T = TypeVar("T")
 
@@ -141,21 +142,20 @@ class Terminal:
         """Opens a prompt with `key`, and submits `line` in place of whatever it proposes."""
         self.type(f"{key}\x15{line}\r")
 
-    def _mouse(self, button: int, column: int, line: int) -> None:
-        """In the encoding that the program has asked for."""
+    def mouse(self, *reports: tuple[int, int, int]) -> None:
+        """Each is a button, a column and a line, from 0. They arrive together, as they can over a slow link."""
         if self.variable("mouse_sgr_flag") == "1":
-            self.type(f"\033[<{button};{column + 1};{line + 1}M")
+            self.type("".join(f"\033[<{0 if button == RELEASE else button};{column + 1};{line + 1}"
+                              f"{'m' if button == RELEASE else 'M'}" for button, column, line in reports))
         else:
-            self.type(b"\033[M" + bytes([32 + button, 33 + column, 33 + line]))
+            self.type(b"".join(b"\033[M" + bytes([32 + button, 33 + column, 33 + line])
+                               for button, column, line in reports))
 
     def click(self, column: int, line: int) -> None:
-        """Both count from 0."""
-        self._mouse(0, column, line)
-        self.type(f"\033[<0;{column + 1};{line + 1}m" if self.variable("mouse_sgr_flag") == "1"
-                  else b"\033[M#" + bytes([33 + column, 33 + line]))
+        self.mouse((PRESS, column, line), (RELEASE, column, line))
 
     def wheel(self, column: int, line: int, up: bool) -> None:
-        self._mouse(64 if up else 65, column, line)
+        self.mouse((WHEEL_UP if up else WHEEL_DOWN, column, line))
 
     def resize(self, columns: int, lines: int) -> None:
         self.size = (columns, lines)

@@ -4,6 +4,7 @@ import re
 
 from scan_support import CALLS, FRAMES, JOBS, KERNEL, nanoseconds, pair_calls
 from screen_support import ROOMY, PaneTest, copy, span, walk, words
+from terminal import PRESS, RELEASE, WHEEL_DOWN, WHEEL_UP
 from tracedat_builder import Trace, busy_cpu
 from uftrace_builder import Recording
 
@@ -277,6 +278,14 @@ class PanesTest(PaneTest):
         terminal.wait_for_cursor(12)
         terminal.wheel(30, 10, up=True)
         terminal.wait_for_cursor(9)
+        # Reports that arrive together all count, and in their order.
+        row = next(y for y, line in enumerate(lines) if events[2]["time"] in line)
+        terminal.mouse((PRESS, 30, row), (RELEASE, 30, row), *[(WHEEL_DOWN, 30, 10)] * 12, (WHEEL_UP, 30, 10))
+        terminal.wait_for_cursor(2 + 3 * 11)
+        # A release that comes alone does nothing, and holds nothing up.
+        terminal.mouse((RELEASE, 30, row))
+        terminal.press("j")
+        terminal.wait_for_cursor(2 + 3 * 11 + 1)
         terminal.click(lines[0].index("Timeline"), 0)
         whole = re.search(r"^ \d+ms ", terminal.wait_for("[3 Timeline]", "CPU 0"), re.M)[0]
         terminal.wheel(50, 8, up=True)

@@ -15,6 +15,7 @@
 
 #include "lib/i18n.h"
 #include "lib/text.h"
+#include "ui/mouse.h"
 
 #define ESCAPE_MILLISECONDS 25
 #define MOST_COPIED_BYTES 70000 /* terminals drop longer sequences */
@@ -178,9 +179,8 @@ struct error *terminal_open(bool use_mouse)
 	typeahead(-1);
 	set_escdelay(ESCAPE_MILLISECONDS);
 	define_common_keys();
-	mouseinterval(0);
 	if (use_mouse)
-		mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+		mouse_start();
 	bind_textdomain_codeset(PACKAGE,
 				"UTF-8"); /* everything drawn is UTF-8 until it reaches curses */
 	return NULL;
@@ -200,23 +200,6 @@ void terminal_close(void)
 	}
 	for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
 		signal(ending_signals[i], SIG_DFL);
-}
-
-static bool read_mouse(struct terminal_input *input)
-{
-	MEVENT mouse;
-
-	if (getmouse(&mouse) != OK ||
-	    !(mouse.bstate & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED)))
-		return false;
-	*input = (struct terminal_input){
-		.kind = mouse.bstate & BUTTON4_PRESSED	 ? INPUT_WHEEL_UP
-			: mouse.bstate & BUTTON5_PRESSED ? INPUT_WHEEL_DOWN
-							 : INPUT_CLICK,
-		.y = mouse.y,
-		.x = mouse.x,
-	};
-	return true;
 }
 
 static bool read_key(uint32_t *key)
@@ -278,7 +261,7 @@ bool terminal_read(struct terminal_input *input)
 			input->key = '\r';
 		else if (input->key == 0x7f || input->key == '\b')
 			input->key = SPECIAL_KEY(KEY_BACKSPACE);
-		if (input->key != SPECIAL_KEY(KEY_MOUSE) || read_mouse(input))
+		if (!mouse_starts_report(input->key) || mouse_read_report(input))
 			return true;
 	}
 }
