@@ -14,6 +14,7 @@
 
 #define DESCRIPTORS_FOR_OTHER_USES 64
 #define LEAST_OPEN 4
+#define OVERFLOWS_PER_SWAP 16
 
 /* Of all sets: a comparison or a reload has two. */
 static atomic_size_t open_everywhere;
@@ -139,49 +140,92 @@ bool inputs_changed(struct inputs *inputs)
 	return changed;
 }
 
-/*
- * Mostly the one opened last: streams are read in turn, so closing the oldest would lose each just
- * before its turn. Now and then another, so that files which are done with do not stay for ever.
- */
-static void close_an_idle_file(struct inputs *inputs)
+void inputs_make_room(struct inputs *inputs)
+{
+	const size_t wanted = MIN(open_everywhere + inputs->files.count, inputs->most_open);
+	const int highest = wanted > DESCRIPTORS_FOR_OTHER_USES / 2
+				    ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC,
+					    (int)wanted + DESCRIPTORS_FOR_OTHER_USES / 2)
+				    : -1;
+
+	if (highest >= 0)
+		close(highest);
+}
+
+/* Returns false if every file is being read. */
+static bool close_an_idle_file(struct inputs *inputs)
 {
 	const size_t count = inputs->open.count;
-	const size_t first = ++inputs->closings % 16 ? count - 1 : inputs->closings / 16;
 
 	for (size_t i = 0; i < count; i++) {
-		struct input **place = &inputs->open.items[(first + i) % count];
+		struct input **place =
+			&inputs->open.items[(inputs->overflows / OVERFLOWS_PER_SWAP + i) % count];
 
 		if (!(*place)->readers) {
 			close((*place)->descriptor);
 			(*place)->descriptor = -1;
 			*place = inputs->open.items[--inputs->open.count];
 			open_everywhere--;
-			return;
+			return true;
 		}
 	}
+	return false;
+}
+
+/*
+ * Past the budget a file is mostly opened for one read: streams are read in turn, so closing the
+ * oldest would lose each just before its turn. Now and then it takes another's place, so that files
+ * which are done with do not stay for ever.
+ */
+static bool may_stay_open(struct inputs *inputs)
+{
+	return inputs->open.count < LEAST_OPEN || open_everywhere < inputs->most_open ||
+	       (++inputs->overflows % OVERFLOWS_PER_SWAP == 0 && close_an_idle_file(inputs));
 }
 
 /* O_NONBLOCK, in case a FIFO has taken the file's place. */
-static void open_file(struct input *input)
+static int open_file(const struct input *input)
 {
+	const int descriptor = open(input->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	struct stat status;
 
-	if (input->owner->open.count >= LEAST_OPEN && open_everywhere >= input->owner->most_open)
-		close_an_idle_file(input->owner);
+	if (descriptor < 0 || (!fstat(descriptor, &status) && S_ISREG(status.st_mode) &&
+			       status.st_dev == input->device && status.st_ino == input->inode))
+		return descriptor;
+	close(descriptor);
+	errno = ESTALE;
+	return -1;
+}
 
-	const int descriptor = open(input->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+/* Returns a descriptor, or -1 with errno set. Call end_reading() either way. */
+static int begin_reading(struct input *input)
+{
+	pthread_mutex_lock(&input->owner->lock);
+	input->readers++;
 
-	if (descriptor < 0)
-		return;
-	if (fstat(descriptor, &status) || !S_ISREG(status.st_mode) ||
-	    status.st_dev != input->device || status.st_ino != input->inode) {
-		close(descriptor);
-		errno = ESTALE;
-		return;
+	const int descriptor = input->descriptor;
+
+	pthread_mutex_unlock(&input->owner->lock);
+	return descriptor < 0 ? open_file(input) : descriptor;
+}
+
+static void end_reading(struct input *input, int descriptor)
+{
+	struct inputs *inputs = input->owner;
+
+	pthread_mutex_lock(&inputs->lock);
+	input->readers--;
+	if (descriptor >= 0 && input->descriptor < 0 && may_stay_open(inputs)) {
+		input->descriptor = descriptor;
+		*ARRAY_ADD(&inputs->open) = input;
+		open_everywhere++;
 	}
-	input->descriptor = descriptor;
-	*ARRAY_ADD(&input->owner->open) = input;
-	open_everywhere++;
+
+	const bool is_spare = descriptor >= 0 && descriptor != input->descriptor;
+
+	pthread_mutex_unlock(&inputs->lock);
+	if (is_spare)
+		close(descriptor);
 }
 
 size_t input_read(struct input *input, uint64_t offset, void *into, size_t size)
@@ -193,15 +237,8 @@ size_t input_read(struct input *input, uint64_t offset, void *into, size_t size)
 		return 0;
 	size = MIN(size, input->size - offset);
 
-	pthread_mutex_lock(&input->owner->lock);
-	if (input->descriptor < 0)
-		open_file(input);
-	input->readers++;
-
-	const int descriptor = input->descriptor;
+	const int descriptor = begin_reading(input);
 	int cause = descriptor < 0 ? errno : 0;
-
-	pthread_mutex_unlock(&input->owner->lock);
 
 	while (!cause && done < size) {
 		const ssize_t got =
@@ -214,10 +251,7 @@ size_t input_read(struct input *input, uint64_t offset, void *into, size_t size)
 		else if (errno != EINTR)
 			cause = errno;
 	}
-
-	pthread_mutex_lock(&input->owner->lock);
-	input->readers--;
-	pthread_mutex_unlock(&input->owner->lock);
+	end_reading(input, descriptor);
 	errno = cause;
 	return done;
 }

@@ -27,7 +27,7 @@ struct inputs {
 	ARRAY(struct input *) files;
 	ARRAY(struct input *) open; /* those that have a descriptor, the latest last */
 	size_t most_open;	    /* by all sets together */
-	size_t closings;
+	size_t overflows;
 };
 
 void inputs_init(struct inputs *inputs);
@@ -35,6 +35,12 @@ void inputs_free(struct inputs *inputs);
 
 /* Adds the regular file at @path without opening it. @inputs owns the result. Thread-safe. */
 struct error *inputs_add(struct inputs *inputs, const char *path, struct input **input);
+
+/*
+ * Grows the process's table of descriptors for the files added so far. Once there are threads, each
+ * doubling of that table stalls them for ten milliseconds or more.
+ */
+void inputs_make_room(struct inputs *inputs);
 
 /* A hash of the identity, size and times of every file added so far. */
 uint64_t inputs_fingerprint(struct inputs *inputs);

@@ -155,11 +155,13 @@ struct error *trace_set_open(const struct trace_request *requests, size_t count,
 		error = add_trace(set, &requests[i]);
 	if (!error)
 		error = align_clocks(set);
-	if (error)
+	if (error) {
 		trace_set_close(set);
-	else
-		*result = set;
-	return error;
+		return error;
+	}
+	inputs_make_room(&set->catalog->inputs);
+	*result = set;
+	return NULL;
 }
 
 void trace_set_close(struct trace_set *set)

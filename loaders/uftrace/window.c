@@ -20,6 +20,10 @@ void window_free(struct window *window)
 
 static void window_move(struct window *window, uint64_t offset, size_t wanted)
 {
+	/* Whoever steps back a little is likely to do so again. */
+	if (window->block && offset < window->start && window->start - offset < window->read_size)
+		offset = window->start - MIN(window->start, window->read_size);
+
 	const size_t size = MIN(window->read_size + wanted, window->end - offset);
 
 	block_unref(window->block);
@@ -37,6 +41,7 @@ size_t window_fetch(struct window *window, uint64_t offset, size_t wanted, const
 	offset = MIN(offset, window->end);
 	if (!window_holds(window, offset, wanted))
 		window_move(window, offset, wanted);
+	offset = MIN(offset, window->end);
 	*at = window->block->data + (offset - window->start);
 	return window->block->size - (offset - window->start);
 }
