@@ -205,12 +205,14 @@ static void track_round(struct builder *builder, struct round *round)
 		pass_track(&builder->pass, slice, &round->nodes[i]);
 		if (!slice->first)
 			builder->start = slice->events.items[0].time;
+		trace_bytes += bytes_in_trace(slice);
+		if (builder->build->offer)
+			builder->build->offer(builder->build, builder->spine.slices, slice);
 		announce(builder, add_slice(builder, &round->nodes[i]),
 			 read_ahead_progress(builder->pass.merger.ahead));
 		if (builder->spine.slices == 1)
 			notify(builder->build);
 		node_bytes += builder->spine.links[0][place].key.size;
-		trace_bytes += bytes_in_trace(slice);
 		slice_clear(slice);
 	}
 

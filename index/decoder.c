@@ -1,16 +1,34 @@
 #include "index/decoder.h"
 
 #include "lib/i18n.h"
+#include "lib/thread.h"
+
+#define MOST_STREAMS_TO_MERGE 32
+
+static void start(struct decoder *decoder, struct index *index, uint32_t threads)
+{
+	const struct trace_set *set = index_set(index);
+
+	*decoder = (struct decoder){ .index = index, .tracker.set = set };
+	merger_init_idle(&decoder->merger, set);
+	if (set->stream_count > MOST_STREAMS_TO_MERGE)
+		decoder->gatherer = gatherer_new(set, decoder->merger.plan.read_size, threads);
+}
 
 void decoder_init(struct decoder *decoder, struct index *index)
 {
-	*decoder = (struct decoder){ .index = index, .tracker.set = index_set(index) };
-	merger_init_idle(&decoder->merger, index_set(index));
+	start(decoder, index, 1);
+}
+
+void decoder_init_urgent(struct decoder *decoder, struct index *index)
+{
+	start(decoder, index, thread_count());
 }
 
 void decoder_free(struct decoder *decoder)
 {
 	merger_free(&decoder->merger);
+	gatherer_free(decoder->gatherer);
 	tracker_free(&decoder->tracker);
 	extent_list_free(&decoder->extents);
 }
@@ -60,12 +78,19 @@ static void merge_slice(struct decoder *decoder, uint64_t number, struct slice *
 {
 	const struct node *node = index_node(decoder->index, 0, number);
 
-	move_world(decoder, number);
 	slice_clear(slice);
+	slice_reserve(slice, node->summary.events);
 	node_read_extents(node, &decoder->extents);
-	merger_resume(&decoder->merger, &decoder->extents);
-	merger_take(&decoder->merger, slice, node->summary.events, SIZE_MAX, NULL);
-	merger_end_slice(&decoder->merger, slice, NULL);
+	if (decoder->gatherer)
+		gatherer_begin(decoder->gatherer, &decoder->extents, slice);
+	move_world(decoder, number);
+	if (decoder->gatherer) {
+		gatherer_finish(decoder->gatherer);
+	} else {
+		merger_resume(&decoder->merger, &decoder->extents);
+		merger_take(&decoder->merger, slice, node->summary.events, SIZE_MAX, NULL);
+		merger_end_slice(&decoder->merger, slice, NULL);
+	}
 	if (slice->events.count < node->summary.events)
 		stand_in_for_missing(decoder->tracker.set, node, slice);
 	decoder->tracker.world.events = slice->first = node->summary.first;

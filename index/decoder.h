@@ -1,6 +1,7 @@
 /* Decodes indexed slices again, in any order. Going forward is cheapest. One thread at a time. */
 #pragma once
 
+#include "index/gather.h"
 #include "index/index.h"
 #include "index/merge.h"
 #include "index/tracker.h"
@@ -8,12 +9,15 @@
 struct decoder {
 	struct index *index;
 	struct merger merger;
+	struct gatherer *gatherer; /* takes the merger's place if there are many streams */
 	struct tracker tracker;
 	struct extent_list extents;
 	uint64_t next_slice; /* before which the world stands, or SLICE_NONE if it is inside one */
 };
 
 void decoder_init(struct decoder *decoder, struct index *index);
+/* The same for one that a user waits for, which may use every core. */
+void decoder_init_urgent(struct decoder *decoder, struct index *index);
 void decoder_free(struct decoder *decoder);
 
 void decoder_read(struct decoder *decoder, uint64_t number, struct slice *slice);

@@ -46,11 +46,11 @@ void feed_close(struct feed *feed)
 	free(feed);
 }
 
-static void place_on_common_axis(const struct trace_member *member, struct load *load)
+void place_on_common_axis(const struct trace_member *member, struct event *events, size_t count)
 {
-	for (uint32_t i = 0; i < load->count; i++) {
-		struct event *event = &load->events[i];
-
+	if (!member->trace->source && !member->shift)
+		return;
+	for (struct event *event = events; event < events + count; event++) {
 		event->time += member->shift;
 		event->source = member->trace->source;
 		if (event->cpu != CPU_NONE)
@@ -85,8 +85,7 @@ static void fill_load(struct feed *feed, struct load *load, uint32_t capacity)
 			(struct batch_mark){ load->count, (uint32_t)load->resumes.length };
 		load->count += batch.count;
 	}
-	if (feed->member->trace->source || feed->member->shift)
-		place_on_common_axis(feed->member, load);
+	place_on_common_axis(feed->member, load->events, load->count);
 }
 
 /* The current load is the one before `taken`, and must not be overwritten. */
@@ -232,9 +231,7 @@ void feed_resume(struct feed *feed, const struct extent_list *list, const struct
 {
 	if (feed_ordinal(feed) > extent->first ||
 	    feed->end_ordinal < extent->first - extent->skip) {
-		struct reader saved = reader_of(
-			extent->resume_size ? list->resumes.data + extent->resume_at : NULL,
-			extent->resume_size, false);
+		struct reader saved = extent_resume_point(list, extent);
 
 		feed->member->trace->loader->restore(feed->cursor, &saved);
 		feed->next = feed->end;

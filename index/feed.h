@@ -49,6 +49,9 @@ struct feed {
 
 struct read_ahead;
 
+/* Turns events as @member's loader gave them into those of the set. */
+void place_on_common_axis(const struct trace_member *member, struct event *events, size_t count);
+
 struct feed *feed_open(const struct trace_set *set, uint32_t stream, const struct feed_plan *plan);
 void feed_close(struct feed *feed);
 

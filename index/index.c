@@ -11,6 +11,7 @@
 
 /* Nodes and slices share it. */
 #define CACHE_BYTES (42 << 20)
+#define FIRST_SLICES_KEPT 6
 #define SLICE_KEY(number) (UINT64_C(1) << 63 | (number))
 
 struct index {
@@ -26,6 +27,8 @@ struct index {
 	struct lru cache;
 	pthread_mutex_t decoder_lock;
 	struct decoder decoder;
+	/* The slice that was evicted last. New memory costs more than filling it does. */
+	struct cached_slice *_Atomic spare;
 };
 
 struct cached_node {
@@ -36,7 +39,56 @@ struct cached_node {
 struct cached_slice {
 	struct lru_entry entry;
 	struct slice slice;
+	struct index *index;
 };
+
+static void free_cached_slice(struct cached_slice *cached)
+{
+	if (cached)
+		slice_free(&cached->slice);
+	free(cached);
+}
+
+static void destroy_slice(struct lru_entry *entry)
+{
+	struct cached_slice *cached = CONTAINER_OF(entry, struct cached_slice, entry);
+
+	slice_clear(&cached->slice);
+	free_cached_slice(atomic_exchange(&cached->index->spare, cached));
+}
+
+/* An empty slice, which may have room already. */
+static struct slice take_spare(struct index *index)
+{
+	struct cached_slice *spare = atomic_exchange(&index->spare, NULL);
+	const struct slice slice = spare ? spare->slice : (struct slice){ 0 };
+
+	free(spare);
+	return slice;
+}
+
+/* Takes @slice over and leaves it empty. The result is held. */
+static const struct slice *cache_slice(struct index *index, uint64_t number, struct slice *slice)
+{
+	struct cached_slice *cached = xmalloc(sizeof(*cached));
+
+	*cached = (struct cached_slice){ .entry = { .key = SLICE_KEY(number),
+						    .bytes = sizeof(*cached) + slice_bytes(slice),
+						    .destroy = destroy_slice },
+					 .slice = *slice,
+					 .index = index };
+	*slice = (struct slice){ 0 };
+	return &CONTAINER_OF(lru_add(&index->cache, &cached->entry), struct cached_slice, entry)
+			->slice;
+}
+
+static void keep_first_slices(struct build *build, uint64_t number, struct slice *slice)
+{
+	struct index *index = CONTAINER_OF(build, struct index, build);
+
+	if (number < FIRST_SLICES_KEPT)
+		index_release_slice(index, cache_slice(index, number, slice));
+}
 
 static void *run_builder(void *build)
 {
@@ -56,11 +108,12 @@ struct index *index_open(struct trace_set *set, const struct index_options *opti
 		.first_problem = set->catalog->problem_count,
 		.publish = true,
 		.options = *options,
+		.offer = options->shows_start ? keep_first_slices : NULL,
 	};
 	pthread_mutex_init(&index->repair_lock, NULL);
 	pthread_mutex_init(&index->decoder_lock, NULL);
 	lru_init(&index->cache, CACHE_BYTES);
-	decoder_init(&index->decoder, index);
+	decoder_init_urgent(&index->decoder, index);
 	index->tree = options->rebuild ? NULL : tree_load(set, name, index->build.identity);
 	if (!index->tree && !options->only_cached) {
 		index->tree = index->build.tree = tree_new(index_file_create(name), 0);
@@ -85,6 +138,7 @@ void index_close(struct index *index)
 		pthread_join(index->builder, NULL);
 	decoder_free(&index->decoder);
 	lru_free(&index->cache);
+	free_cached_slice(index->spare);
 	for (uint32_t i = 0; i < index->set->count; i++)
 		index->set->members[i].trace->store = NULL;
 	tree_free(index->tree);
@@ -272,14 +326,6 @@ void index_release_node(struct index *index, const struct node *node)
 	lru_release(&index->cache, &CONTAINER_OF(node, struct cached_node, node)->entry);
 }
 
-static void destroy_slice(struct lru_entry *entry)
-{
-	struct cached_slice *cached = CONTAINER_OF(entry, struct cached_slice, entry);
-
-	slice_free(&cached->slice);
-	free(cached);
-}
-
 const struct slice *index_slice_at_hand(struct index *index, uint64_t number)
 {
 	struct lru_entry *entry = lru_find(&index->cache, SLICE_KEY(number));
@@ -294,22 +340,27 @@ const struct slice *index_slice(struct index *index, uint64_t number)
 	if (slice)
 		return slice;
 
-	struct cached_slice *cached = xcalloc(1, sizeof(*cached));
+	struct slice decoded = take_spare(index);
 
 	pthread_mutex_lock(&index->decoder_lock);
-	decoder_read(&index->decoder, number, &cached->slice);
+	decoder_read(&index->decoder, number, &decoded);
 	pthread_mutex_unlock(&index->decoder_lock);
-	cached->entry = (struct lru_entry){ .key = SLICE_KEY(number),
-					    .bytes = sizeof(*cached) + slice_bytes(&cached->slice),
-					    .destroy = destroy_slice };
-	return &CONTAINER_OF(lru_add(&index->cache, &cached->entry), struct cached_slice, entry)
-			->slice;
+	return cache_slice(index, number, &decoded);
 }
 
 void index_release_slice(struct index *index, const struct slice *slice)
 {
 	if (slice)
 		lru_release(&index->cache, &CONTAINER_OF(slice, struct cached_slice, slice)->entry);
+}
+
+uint64_t index_slice_work(struct index *index, uint64_t number)
+{
+	const struct node *node = index_node(index, 0, number);
+	const uint64_t work = node_work(node);
+
+	index_release_node(index, node);
+	return work;
 }
 
 /* The first of @count links that ends beyond @value, or @count. */

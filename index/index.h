@@ -15,6 +15,7 @@ struct report;
 struct index_options {
 	bool rebuild;
 	bool only_cached; /* fail instead of building one */
+	bool shows_start; /* the first slices will be asked for, so the builder hands them over */
 	/* Called from the builder when the first slice is there, and when it is done. */
 	void (*notify)(void *context);
 	void *context;
@@ -66,6 +67,9 @@ const struct slice *index_slice(struct index *index, uint64_t number);
 /* The same if that needs no decoding; else NULL. */
 const struct slice *index_slice_at_hand(struct index *index, uint64_t number);
 void index_release_slice(struct index *index, const struct slice *slice);
+
+/* See node_work(). */
+uint64_t index_slice_work(struct index *index, uint64_t number);
 
 enum walk_step {
 	WALK_OVER, /* go on after this node */

@@ -126,14 +126,13 @@ static bool involves_task(const struct event_search *search, const struct event 
 
 static bool is_wake_by_task(const struct event_search *search, const struct event *event)
 {
-	return event->role == ROLE_WAKE && event->task == search->task &&
-	       event->other != search->task;
+	return event->role == ROLE_WAKE && event->other != search->task;
 }
 
 uint64_t find_waker(struct cursor *cursor, uint32_t task, uint64_t ordinal,
 		    struct job_control *control)
 {
-	struct wake_search wake = { { may_involve_task, wakes_task, task, 0 }, control };
+	struct wake_search wake = { { may_involve_task, wakes_task, task, 0, false }, control };
 	const uint64_t last = find_event(cursor, &wake.search, 0, ordinal, true);
 
 	if (last == ORDINAL_NONE)
@@ -157,8 +156,9 @@ uint64_t find_wakee(struct cursor *cursor, uint64_t ordinal, struct job_control 
 	if (!event)
 		return ORDINAL_NONE;
 
-	const struct wake_search wake = { { may_involve_task, is_wake_by_task, event->task, 0 },
-					  control };
+	const struct wake_search wake = {
+		{ may_involve_task, is_wake_by_task, event->task, 0, true }, control
+	};
 
 	ordinal = find_event(cursor, &wake.search, ordinal, ORDINAL_NONE, false);
 	event = cursor_get(cursor, ordinal);

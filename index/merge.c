@@ -5,7 +5,6 @@
 #define LEAST_BATCH_EVENTS 32
 #define BUFFERED_EVENTS 65536	 /* by all feeds together */
 #define BUFFERED_BYTES (4 << 20) /* likewise */
-#define IDLE_FEEDS_KEPT 64
 #define SHORT_RUN 4
 #define MANY_STREAMS 32
 #define PREFETCH_BYTES 1024
@@ -133,18 +132,6 @@ bool merger_init_at(struct merger *merger, const struct trace_set *set, int64_t 
 	return possible;
 }
 
-/* Bounds the memory of a reader that wanders over a trace with thousands of streams. */
-static void close_idle_feeds(struct merger *merger)
-{
-	for (uint32_t stream = 0; stream < merger->set->stream_count; stream++) {
-		if (merger->feeds[stream] && !merger->feeds[stream]->wanted) {
-			feed_close(merger->feeds[stream]);
-			merger->feeds[stream] = NULL;
-			merger->open_feeds--;
-		}
-	}
-}
-
 void merger_resume(struct merger *merger, const struct extent_list *list)
 {
 	merger->heap.count = 0;
@@ -152,16 +139,12 @@ void merger_resume(struct merger *merger, const struct extent_list *list)
 		const struct extent *extent = &list->extents.items[i];
 		struct feed **feed = &merger->feeds[extent->stream];
 
-		if (!*feed) {
+		if (!*feed)
 			*feed = feed_open(merger->set, extent->stream, &merger->plan);
-			merger->open_feeds++;
-		}
 		feed_resume(*feed, list, extent);
 		if ((*feed)->wanted)
 			heap_push(merger, *feed);
 	}
-	if (merger->open_feeds > list->extents.count + IDLE_FEEDS_KEPT)
-		close_idle_feeds(merger);
 }
 
 void merger_free(struct merger *merger)

@@ -16,7 +16,6 @@ struct merger {
 	ARRAY(struct merge_head) heap;
 	ARRAY(struct feed *) active; /* the feeds that the current slice took from */
 	uint64_t stamp;
-	size_t open_feeds;
 };
 
 /* How many events a slice has at least. TRACENAV_SLICE_EVENTS lowers it, for tests. */
@@ -32,7 +31,7 @@ void merger_init_whole(struct merger *merger, const struct trace_set *set, uint3
 bool merger_init_at(struct merger *merger, const struct trace_set *set, int64_t time,
 		    int64_t *before);
 
-/* Starts with nothing; merger_resume() then selects one slice's events at a time. */
+/* For few streams. Starts with nothing; merger_resume() then selects one slice at a time. */
 void merger_init_idle(struct merger *merger, const struct trace_set *set);
 void merger_resume(struct merger *merger, const struct extent_list *list);
 

@@ -57,6 +57,9 @@ bool node_open(struct node *node, uint32_t level, const struct trace_set *set, s
 void node_free(struct node *node);
 size_t node_bytes(const struct node *node);
 
+/* A key can afford only one slice that takes more. */
+#define COSTLY_WORK 50000
+
 /*
  * What decoding a slice costs, in events of an ordinary one. Many tasks at once make each event
  * dearer, since their streams and stacks no longer fit the processor's caches.

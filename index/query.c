@@ -32,8 +32,12 @@ static const struct slice *hold_slice(struct cursor *cursor, uint64_t number)
 	cursor_release(cursor);
 	if (cursor->reader)
 		decoder_read(&cursor->reader->decoder, number, &cursor->reader->slice);
-	cursor->slice =
-		cursor->reader ? &cursor->reader->slice : index_slice(cursor->index, number);
+	cursor->slice = cursor->reader ? &cursor->reader->slice
+				       : index_slice_at_hand(cursor->index, number);
+	if (!cursor->slice) {
+		cursor->slice = index_slice(cursor->index, number);
+		cursor->work += index_slice_work(cursor->index, number);
+	}
 	cursor->slice_number = number;
 	return cursor->slice;
 }
@@ -64,6 +68,16 @@ void cursor_release(struct cursor *cursor)
 	if (!cursor->reader)
 		index_release_slice(cursor->index, cursor->slice);
 	cursor->slice = NULL;
+}
+
+bool cursor_has_at_hand(const struct cursor *cursor, uint64_t ordinal)
+{
+	const uint64_t number = slice_of(cursor, ordinal);
+	const struct slice *slice =
+		number == SLICE_NONE ? NULL : index_slice_at_hand(cursor->index, number);
+
+	index_release_slice(cursor->index, slice);
+	return slice || number == SLICE_NONE;
 }
 
 int64_t time_at(struct index *index, uint64_t ordinal)
@@ -135,18 +149,30 @@ struct searching {
 	bool backward;
 };
 
+/* The next place to look at, going from @edge, which lies between two events. */
+static size_t next_candidate(const struct searching *searching, size_t edge)
+{
+	const struct cursor *cursor = searching->cursor;
+	const struct event_search *search = searching->search;
+
+	if (!search->task_only)
+		return edge - searching->backward;
+	return searching->backward
+		       ? previous_place(cursor->places, cursor->slice, search->task, edge)
+		       : next_place(cursor->places, cursor->slice, search->task, edge);
+}
+
 static bool search_slice(struct searching *searching, uint64_t number)
 {
 	const struct slice *slice = hold_slice(searching->cursor, number);
-	const uint64_t from = MAX(searching->from, slice->first);
-	const uint64_t to = MIN(searching->to, slice->first + slice->events.count);
+	const uint64_t end = slice->first + slice->events.count;
+	const size_t from = CLAMP(searching->from, slice->first, end) - slice->first;
+	const size_t to = CLAMP(searching->to, slice->first, end) - slice->first;
 
-	for (uint64_t step = 0; from + step < to; step++) {
-		const uint64_t ordinal = searching->backward ? to - 1 - step : from + step;
-
-		if (searching->search->matches(searching->search,
-					       &slice->events.items[ordinal - slice->first])) {
-			searching->found = ordinal;
+	for (size_t at = next_candidate(searching, searching->backward ? to : from);
+	     at >= from && at < to; at = next_candidate(searching, at + !searching->backward)) {
+		if (searching->search->matches(searching->search, &slice->events.items[at])) {
+			searching->found = slice->first + at;
 			return true;
 		}
 	}
@@ -228,14 +254,27 @@ static bool may_hold_task(const struct event_search *search, const struct visit 
 	return task && task->events && task->least <= search->depth;
 }
 
-static bool is_of_task(const struct event_search *search, const struct event *event)
+static bool is_shallow_enough(const struct event_search *search, const struct event *event)
 {
-	return event->task == search->task && event->depth <= search->depth;
+	return event->depth <= search->depth;
 }
 
 uint64_t find_in_task(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_t from,
 		      uint64_t to, bool backward)
 {
-	return find_event(cursor, &(struct event_search){ may_hold_task, is_of_task, task, depth },
-			  from, to, backward);
+	return find_event(
+		cursor,
+		&(struct event_search){ may_hold_task, is_shallow_enough, task, depth, true }, from,
+		to, backward);
+}
+
+bool slice_has_more_of(struct cursor *cursor, uint32_t task, uint64_t ordinal, uint32_t count,
+		       bool backward)
+{
+	size_t at = cursor_get(cursor, ordinal) ? ordinal - cursor->slice->first : PLACE_NONE;
+
+	for (; count && at != PLACE_NONE; count--)
+		at = backward ? previous_place(cursor->places, cursor->slice, task, at)
+			      : next_place(cursor->places, cursor->slice, task, at + 1);
+	return at != PLACE_NONE;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "index/index.h"
+#include "index/task_places.h"
 #include "index/world.h"
 
 /* A hold on one event, and so on its slice. Set `index`; zero is right for the rest. */
@@ -10,7 +11,9 @@ struct cursor {
 	const struct slice *slice;
 	uint64_t slice_number;
 	struct cursor_notes *notes;   /* or NULL */
+	struct task_places *places;   /* likewise */
 	struct cursor_reader *reader; /* or NULL */
+	uint64_t work;		      /* of the slices that it had decoded; its user may reset it */
 };
 
 /* For a cursor that asks the same again and again: it then remembers stacks and far ends of calls.
@@ -28,6 +31,9 @@ void cursor_free(struct cursor *cursor);
  */
 const struct event *cursor_get(struct cursor *cursor, uint64_t ordinal);
 void cursor_release(struct cursor *cursor);
+
+/* Whether cursor_get() would have nothing to decode. */
+bool cursor_has_at_hand(const struct cursor *cursor, uint64_t ordinal);
 
 /* The time of the event at @ordinal, or TIME_NONE if it is not indexed. */
 int64_t time_at(struct index *index, uint64_t ordinal);
@@ -55,6 +61,7 @@ struct event_search {
 	bool (*possible)(const struct event_search *search, const struct visit *visit);
 	bool (*matches)(const struct event_search *search, const struct event *event);
 	uint32_t task, depth; /* for those two to use */
+	bool task_only;	      /* no event of another task matches */
 };
 
 /* The first match from @from up to @to or, if @backward, the last. */
@@ -64,6 +71,10 @@ uint64_t find_event(struct cursor *cursor, const struct event_search *search, ui
 /* The same for an event of @task that is no deeper than @depth. */
 uint64_t find_in_task(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_t from,
 		      uint64_t to, bool backward);
+
+/* Whether the slice of @ordinal has @count events of @task after it or, if @backward, before it. */
+bool slice_has_more_of(struct cursor *cursor, uint32_t task, uint64_t ordinal, uint32_t count,
+		       bool backward);
 
 /* Replaces @stack with the calls of @task that are open just before @ordinal, which must exist. */
 void find_stack(struct cursor *cursor, uint32_t task, uint64_t ordinal, struct stack *stack);

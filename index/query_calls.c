@@ -21,6 +21,7 @@ struct cursor_notes {
 void cursor_keep_notes(struct cursor *cursor)
 {
 	cursor->notes = xcalloc(1, sizeof(*cursor->notes));
+	cursor->places = xcalloc(1, sizeof(*cursor->places));
 }
 
 void cursor_drop_notes(struct cursor *cursor)
@@ -28,7 +29,9 @@ void cursor_drop_notes(struct cursor *cursor)
 	for (size_t i = 0; cursor->notes && i < NOTED_STACKS; i++)
 		free(cursor->notes->stacks[i].stack.items);
 	free(cursor->notes);
+	task_places_free(cursor->places);
 	cursor->notes = NULL;
+	cursor->places = NULL;
 }
 
 struct stack_search {
@@ -77,10 +80,9 @@ void find_stack(struct cursor *cursor, uint32_t task, uint64_t ordinal, struct s
 	const struct slice *slice = cursor->slice;
 
 	find_stack_at_start(cursor, task, stack);
-	for (uint64_t at = slice->first; at < ordinal; at++) {
-		if (slice->events.items[at - slice->first].task == task)
-			stack_follow(stack, &slice->events.items[at - slice->first], at);
-	}
+	for (size_t at = 0;
+	     (at = next_place(cursor->places, slice, task, at)) < ordinal - slice->first; at++)
+		stack_follow(stack, &slice->events.items[at], slice->first + at);
 }
 
 struct end_search {
@@ -154,11 +156,9 @@ static size_t find_opening(const struct cursor *cursor, uint32_t task, uint32_t 
 {
 	size_t opening = SIZE_MAX;
 
-	for (at++; at--;) {
+	for (at++; (at = previous_place(cursor->places, cursor->slice, task, at)) != PLACE_NONE;) {
 		const struct event *event = &cursor->slice->events.items[at];
 
-		if (event->task != task)
-			continue;
 		if (height_after(event) <= depth)
 			return opening;
 		if (event->depth == depth)
@@ -193,11 +193,10 @@ bool find_call_end(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_
 	const bool seen = entry->depth == depth;
 	uint64_t descendants = 0;
 
-	for (size_t at = opening + seen; at < slice->events.count; at++) {
+	for (size_t at = opening + seen;
+	     (at = next_place(cursor->places, slice, task, at)) != PLACE_NONE; at++) {
 		const struct event *event = &slice->events.items[at];
 
-		if (event->task != task)
-			continue;
 		if (event->depth > depth) {
 			descendants += counts_as_call(event);
 			continue;

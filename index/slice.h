@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/block.h"
+#include "lib/reader.h"
 #include "lib/text.h"
 #include "loaders/event.h"
 
@@ -47,7 +48,11 @@ struct extent_list {
 
 /* Empties @slice but keeps its memory. */
 void slice_clear(struct slice *slice);
+/* Gives the empty @slice room for @events, and not much more. The room is not zeroed. */
+void slice_reserve(struct slice *slice, size_t events);
 void slice_free(struct slice *slice);
 size_t slice_bytes(const struct slice *slice);
+
+struct reader extent_resume_point(const struct extent_list *list, const struct extent *extent);
 void extent_list_clear(struct extent_list *list);
 void extent_list_free(struct extent_list *list);

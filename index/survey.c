@@ -2,8 +2,6 @@
 
 #include "index/query.h"
 
-#define COSTLY_WORK 50000
-
 struct surveying {
 	struct survey *survey;
 	struct index *index;

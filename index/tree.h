@@ -53,6 +53,8 @@ struct build {
 	uint32_t first_problem;
 	bool publish;
 	struct index_options options;
+	/* If not NULL, it is offered each slice before that is announced, and may take it over. */
+	void (*offer)(struct build *build, uint64_t number, struct slice *slice);
 	atomic_bool abandoned;
 };
 

@@ -26,6 +26,15 @@ void block_list_add(struct block_list *list, struct block *block)
 	list->bytes += block->size;
 }
 
+void block_list_take(struct block_list *list, struct block_list *from)
+{
+	for (size_t i = 0; i < from->blocks.count; i++)
+		*ARRAY_ADD(&list->blocks) = from->blocks.items[i];
+	list->bytes += from->bytes;
+	from->blocks.count = 0;
+	from->bytes = 0;
+}
+
 void block_list_clear(struct block_list *list)
 {
 	for (size_t i = 0; i < list->blocks.count; i++)

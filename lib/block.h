@@ -35,5 +35,7 @@ struct block_list {
 
 /* Takes a reference to @block, unless it is the one added last. */
 void block_list_add(struct block_list *list, struct block *block);
+/* Moves the references of @from to @list. */
+void block_list_take(struct block_list *list, struct block_list *from);
 void block_list_clear(struct block_list *list);
 void block_list_free(struct block_list *list);

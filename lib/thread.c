@@ -2,7 +2,9 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "lib/error.h"
 #include "lib/i18n.h"
@@ -10,6 +12,7 @@
 
 /* Beyond this the one merging thread is the bottleneck, and each worker costs memory. */
 #define MOST_THREADS 8
+#define GIVE_WAY_NICENESS 8
 
 pthread_t thread_start(void *(*run)(void *), void *argument)
 {
@@ -25,6 +28,13 @@ pthread_t thread_start(void *(*run)(void *), void *argument)
 	if (failed)
 		fatal(_("cannot start a thread"));
 	return thread;
+}
+
+void thread_give_way(void)
+{
+	const id_t self = (id_t)gettid();
+
+	setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + GIVE_WAY_NICENESS);
 }
 
 uint32_t thread_count(void)

@@ -41,8 +41,8 @@ struct browser *browser_new(struct trace_set *set, bool fold_loops)
 	struct browser *browser = xcalloc(1, sizeof(*browser));
 
 	browser->set = set;
-	browser->index = browser->cursor.index =
-		index_open(set, &(struct index_options){ .notify = terminal_wake });
+	browser->index = browser->cursor.index = index_open(
+		set, &(struct index_options){ .shows_start = true, .notify = terminal_wake });
 	cursor_keep_notes(&browser->cursor);
 	browser->end_estimate = TIME_NONE;
 	browser->filters.filter = FILTER_NONE;

@@ -124,8 +124,16 @@ struct browser {
 
 	/* Requests to the loop. */
 	bool wants_quit, wants_reload, wants_another_turn;
+	bool drew_in_part;	   /* the next turn, which comes at once, draws more */
+	uint64_t patience;	   /* how much a turn may decode before it draws what it has */
 	struct browser *hand_over; /* to the other side of a comparison */
 };
+
+/* Whether this turn has decoded enough, so that what can wait should. */
+static inline bool browser_turn_is_spent(const struct browser *browser)
+{
+	return browser->cursor.work > browser->patience;
+}
 
 /* Takes @set over, and opens its index. */
 struct browser *browser_new(struct trace_set *set, bool fold_loops);

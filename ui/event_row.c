@@ -78,6 +78,17 @@ static void describe_open_call(struct browser *browser, uint64_t ordinal, const 
 	facts->has_children = life && life->last > ordinal;
 }
 
+bool call_is_put_off(struct browser *browser, uint64_t ordinal)
+{
+	struct cursor *cursor = &browser->cursor;
+	const bool put_off = browser_turn_is_spent(browser) &&
+			     !(cursor_has_at_hand(cursor, ordinal) &&
+			       cursor_has_at_hand(cursor, find_partner(cursor, ordinal)));
+
+	browser->drew_in_part |= put_off;
+	return put_off;
+}
+
 struct call_facts call_facts_at(struct browser *browser, uint64_t ordinal)
 {
 	const struct event *found = cursor_get(&browser->cursor, ordinal);

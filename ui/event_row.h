@@ -27,6 +27,12 @@ struct call_facts {
 	bool may_end; /* it is open where the unfinished index stops */
 };
 
+/*
+ * Showing a call needs its entry and its exit, which may each be in a slice of their own. If the
+ * turn cannot afford that for the event at @ordinal, this asks for another and returns true.
+ */
+bool call_is_put_off(struct browser *browser, uint64_t ordinal);
+
 /* For the indexed event at @ordinal. One that bounds no call has no facts. */
 struct call_facts call_facts_at(struct browser *browser, uint64_t ordinal);
 

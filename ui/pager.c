@@ -5,6 +5,7 @@
 void pager_select(struct pager *pager, struct row row)
 {
 	pager->selected = row;
+	pager->owed = 0;
 	pager->offset = pager->height ? pager->height * 2 / 5 : 8;
 	for (size_t i = 0; i < pager->rows.count; i++) {
 		if (same_row(&pager->rows.items[i], &row))
@@ -15,8 +16,10 @@ void pager_select(struct pager *pager, struct row row)
 static bool add_row(struct pager *pager, bool above)
 {
 	struct row row = pager->rows.items[above ? 0 : pager->rows.count - 1];
-	const enum found found = pager->step(pager, &row, above);
+	const bool waits = pager->must_wait && pager->must_wait(pager, &row, above);
+	const enum found found = waits ? FOUND_PENDING : pager->step(pager, &row, above);
 
+	pager->cut_short |= waits;
 	pager->incomplete |= found == FOUND_PENDING;
 	if (found != FOUND)
 		return false;
@@ -46,15 +49,16 @@ static int32_t room_for_rows(struct pager *pager)
 
 void pager_lay_out(struct pager *pager, int32_t height)
 {
-	const int32_t wanted = MIN(pager->offset, height - 1);
+	const int32_t wanted = MIN(pager->offset + pager->owed, height - 1);
 
 	pager->height = height;
-	pager->incomplete = false;
+	pager->incomplete = pager->cut_short = false;
 	pager->rows.count = 0;
 	pager->offset = 0;
 	*ARRAY_ADD(&pager->rows) = pager->selected;
 	while (pager->offset < wanted && add_row(pager, true))
 		continue;
+	pager->owed = pager->cut_short ? wanted - pager->offset : 0;
 
 	int32_t room = room_for_rows(pager);
 
@@ -76,8 +80,8 @@ enum found pager_move(struct pager *pager, enum action action)
 {
 	const bool backward = action == ACTION_UP || action == ACTION_PAGE_UP;
 	const bool paging = action == ACTION_PAGE_DOWN || action == ACTION_PAGE_UP;
-	const int32_t steps =
-		paging ? MAX((int32_t)pager->rows.count - 1, MAX(pager->height / 2, 1)) : 1;
+	const int32_t page = pager->cut_short ? pager->height : (int32_t)pager->rows.count;
+	const int32_t steps = paging ? MAX(page - 1, MAX(pager->height / 2, 1)) : 1;
 	enum found found = FOUND;
 	int32_t moved = 0;
 

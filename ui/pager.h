@@ -18,6 +18,8 @@ struct pager {
 	enum found (*step)(struct pager *pager, struct row *row, bool backward);
 	/* Optional. How many lines are drawn above @top when it is the first row. */
 	int32_t (*lines_above)(struct pager *pager, const struct row *top);
+	/* Optional. Whether the step from @row had better wait for the next turn. */
+	bool (*must_wait)(struct pager *pager, const struct row *row, bool backward);
 
 	struct row selected;
 	int32_t offset; /* how many rows are shown above it */
@@ -25,6 +27,8 @@ struct pager {
 	int32_t height;
 	int32_t sideways; /* how many columns of each row's text are scrolled out of sight */
 	bool incomplete;  /* more rows may turn up */
+	bool cut_short;	  /* by must_wait() */
+	int32_t owed;	  /* how many more rows belong above, if it was cut short */
 };
 
 static inline bool same_row(const struct row *a, const struct row *b)

@@ -3,6 +3,7 @@
 
 #include "lib/i18n.h"
 #include "lib/real.h"
+#include "ui/event_row.h"
 #include "ui/filters.h"
 #include "ui/list.h"
 #include "ui/outline.h"
@@ -77,8 +78,11 @@ static void draw(struct pane *base)
 	struct inspector *pane = (struct inspector *)base;
 	const uint32_t name = browser_name(base->browser);
 
-	refresh_rows(pane);
 	draw_title(base->area, 0, name ? format_name(base->browser, name) : "");
+	if (!base->browser->previewing && pane->outline.ordinal != base->browser->at &&
+	    call_is_put_off(base->browser, base->browser->at))
+		return;
+	refresh_rows(pane);
 	list_draw(&pane->list);
 }
 

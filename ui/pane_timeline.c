@@ -237,6 +237,24 @@ static const char *label_of(struct browser *browser, const struct lane *lane, ui
 	return string_width(label) <= width ? label : format_string(" %" PRIu32, lane->depth + row);
 }
 
+/* Above another pane, its last picture will do until that pane has had its slices. */
+static bool can_wait(const struct timeline_pane *view)
+{
+	const struct browser *browser = view->pane.browser;
+
+	return browser_pane(browser) != &view->pane && browser_turn_is_spent(browser) &&
+	       view->filled.columns == view->pane.area.width - view->label_width;
+}
+
+static void catch_up(struct timeline_pane *view)
+{
+	prepare(view);
+	if (view->timeline.unfinished && !view->is_fresh)
+		timeline_step(&view->timeline, WORK_PER_TURN);
+	view->is_fresh = false;
+	view->pane.browser->drew_in_part |= view->timeline.unfinished != NULL;
+}
+
 static void draw(struct pane *pane)
 {
 	struct timeline_pane *view = (struct timeline_pane *)pane;
@@ -246,11 +264,10 @@ static void draw(struct pane *pane)
 
 	if (draw_if_no_event(browser, pane->area))
 		return;
-	prepare(view);
-	if (timeline->unfinished && !view->is_fresh)
-		timeline_step(&view->timeline, WORK_PER_TURN);
-	view->is_fresh = false;
-	browser->wants_another_turn |= timeline->unfinished != NULL;
+	if (can_wait(view))
+		browser->drew_in_part = true;
+	else
+		catch_up(view);
 
 	const int32_t focus = column_in_view(timeline, view->focus);
 	const int64_t selected = selected_row(view) - view->top;

@@ -5,6 +5,10 @@
 #include "ui/filters.h"
 #include "ui/moves.h"
 #include "ui/tree_draw.h"
+#include "ui/warmer.h"
+
+/* Finding the next row looks at about so many events of its task. */
+#define EVENTS_PER_STEP 4
 
 struct tree_pane {
 	struct pane pane;
@@ -14,11 +18,23 @@ struct tree_pane {
 	uint64_t followed;     /* where the cursor was when the selection last agreed with it */
 	uint64_t version;      /* of the filters then; 0 to look again */
 	int32_t first_line;    /* of the rows, below their ancestors */
+	bool heads_back;       /* the last move suggests that the next goes up */
+	struct warmer warmer;
 };
 
 static enum found step(struct pager *pager, struct row *row, bool backward)
 {
 	return tree_step(&CONTAINER_OF(pager, struct tree_pane, pager)->model, row, backward);
+}
+
+static bool must_wait(struct pager *pager, const struct row *row, bool backward)
+{
+	struct browser *browser = CONTAINER_OF(pager, struct tree_pane, pager)->pane.browser;
+
+	return browser_turn_is_spent(browser) && row->kind >= ROW_LOOP &&
+	       !(cursor_has_at_hand(&browser->cursor, row->ordinal) &&
+		 slice_has_more_of(&browser->cursor, row->task, row->ordinal, EVENTS_PER_STEP,
+				   backward));
 }
 
 static int32_t lines_above(struct pager *pager, const struct row *top)
@@ -93,6 +109,22 @@ static struct tree_drawing drawing_for(struct tree_pane *tree, int32_t width)
 				      .sideways = tree->pager.sideways };
 }
 
+/* Goes by the rows of the selected one's task. */
+static void look_ahead(struct tree_pane *tree)
+{
+	const struct pager *pager = &tree->pager;
+	uint64_t first = ORDINAL_NONE, last = 0;
+
+	for (const struct row *row = pager->rows.items; row < pager->rows.items + pager->rows.count;
+	     row++) {
+		if (row->kind >= ROW_LOOP && row->task == pager->selected.task) {
+			first = MIN(first, row->ordinal);
+			last = MAX(last, row->ordinal);
+		}
+	}
+	warmer_look_ahead(&tree->warmer, tree->pane.browser, first, last, tree->heads_back);
+}
+
 static void draw(struct pane *pane)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
@@ -104,10 +136,13 @@ static void draw(struct pane *pane)
 	follow_cursor(tree);
 	pager_lay_out(pager, pane->area.height);
 	pane->browser->wants_another_turn |= pager->incomplete;
+	pane->browser->drew_in_part |= pager->cut_short;
 	tree->first_line = lines_above(pager, &pager->rows.items[0]);
 	drawing.base_depth = choose_base_depth(tree, &drawing);
 	for (int32_t line = 0; line < tree->first_line + (int32_t)pager->rows.count; line++) {
 		const int32_t row = line - tree->first_line;
+		const struct row *shown =
+			row < 0 ? ancestor_on_line(tree, line) : &pager->rows.items[row];
 		struct pen pen = pen_in(pane->area, line);
 
 		pen.cover = row == pager->offset ? STYLE_SELECTED : STYLE_PLAIN;
@@ -115,9 +150,11 @@ static void draw(struct pane *pane)
 		 * A rule under the ancestors says that rows are missing between them and the rest.
 		 */
 		pen.underline = row == -1;
-		tree_draw_row(&drawing, &pen,
-			      row < 0 ? ancestor_on_line(tree, line) : &pager->rows.items[row]);
+		if (shown->kind < ROW_LOOP || !call_is_put_off(pane->browser, shown->ordinal))
+			tree_draw_row(&drawing, &pen, shown);
 	}
+	if (!pane->browser->drew_in_part)
+		look_ahead(tree);
 }
 
 static bool can_fold(struct tree_pane *tree, const struct row *row)
@@ -251,10 +288,12 @@ static bool act(struct pane *pane, enum action action)
 	case ACTION_UP:
 	case ACTION_PAGE_DOWN:
 	case ACTION_PAGE_UP:
+		tree->heads_back = action == ACTION_UP || action == ACTION_PAGE_UP;
 		move_by_rows(tree, action);
 		return true;
 	case ACTION_FIRST:
 	case ACTION_LAST:
+		tree->heads_back = action == ACTION_LAST;
 		move_to_edge(tree, action);
 		return true;
 	case ACTION_PARENT:
@@ -341,6 +380,7 @@ static void free_members(struct pane *pane)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
 
+	job_cancel(&tree->warmer.job);
 	tree_model_free(&tree->model);
 	pager_free(&tree->pager);
 	free(tree->above.items);
@@ -362,6 +402,7 @@ struct pane *tree_pane_new(struct browser *browser)
 
 	tree->pager.step = step;
 	tree->pager.lines_above = lines_above;
+	tree->pager.must_wait = must_wait;
 	tree->model.browser = browser;
 	tree->model.calls_open = true;
 	return &tree->pane;

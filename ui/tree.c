@@ -213,11 +213,11 @@ void tree_ancestors(struct tree_model *tree, const struct row *row, struct row_l
 		*ARRAY_ADD(ancestors) = section_row(&section, tree->stack.items[at].entry);
 }
 
-static void unfold_loop_around(struct tree_model *tree, uint64_t entry)
+static void unfold_loop_around(struct tree_model *tree, uint32_t task, const struct frame *call)
 {
-	const struct loop *loop = tree_loop_at(tree, entry);
+	const struct loop *loop = tree_loop_of(tree, task, call);
 
-	if (loop && !loop_has_outlier(loop, entry)) {
+	if (loop && !loop_has_outlier(loop, call->entry)) {
 		const struct row row = loop_row(loop);
 
 		tree_set_open(tree, &row, true);
@@ -246,8 +246,11 @@ struct row tree_reveal(struct tree_model *tree, uint64_t ordinal)
 	for (size_t i = 0; i < ancestors.count; i++) {
 		if (i + 1 < ancestors.count || row.kind == ROW_TASK)
 			tree_set_open(tree, &ancestors.items[i], true);
-		if (ancestors.items[i].kind == ROW_EVENT)
-			unfold_loop_around(tree, ancestors.items[i].ordinal);
+	}
+	/* Finding the ancestors has left the row's lineage in the stack. */
+	for (size_t at = 0; row.kind >= ROW_LOOP && at < tree->stack.count; at++) {
+		if (row.kind == ROW_EVENT || tree->stack.items[at].entry < row.ordinal)
+			unfold_loop_around(tree, row.task, &tree->stack.items[at]);
 	}
 	free(ancestors.items);
 	return row;

@@ -1,4 +1,5 @@
 /* Finds the loops among the rows on screen: small ones at once, long ones in the background. */
+#include "lib/thread.h"
 #include "ui/tree_model.h"
 
 #define SLICES_AT_ONCE 2
@@ -41,6 +42,7 @@ static void run_survey(struct job *job)
 	struct tree_model *tree = CONTAINER_OF(job, struct tree_model, survey.job);
 	struct cursor cursor = { .index = tree->survey.index };
 
+	thread_give_way();
 	cursor_read_alone(&cursor);
 	tree->survey.answer = find_loop(&cursor, tree->survey.ordinal, UINT64_MAX, &job->control,
 					&tree->survey.loop);
@@ -66,10 +68,10 @@ static void start_survey(struct tree_model *tree, uint64_t ordinal)
 }
 
 /* Whether the call is a sibling of the one last left to a survey, which will answer for both. */
-static bool awaits_survey(const struct tree_model *tree, const struct event *entry)
+static bool awaits_survey(const struct tree_model *tree, uint32_t task, const struct frame *call)
 {
-	return tree->unsettled.function == entry->function && tree->unsettled.task == entry->task &&
-	       tree->unsettled.depth == entry->depth &&
+	return tree->unsettled.function == call->function && tree->unsettled_task == task &&
+	       tree->unsettled.level == call->level &&
 	       (job_is_out(&tree->survey.job) || !tree->browser->progress.complete);
 }
 
@@ -79,26 +81,25 @@ static bool has_large_slices(const struct browser *browser)
 	return browser->progress.events / MAX(browser->progress.slices, 1) > LARGE_SLICE_EVENTS;
 }
 
-const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal)
+const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task, const struct frame *call)
 {
 	struct browser *browser = tree->browser;
-	const struct event *entry = cursor_get(&browser->cursor, ordinal);
+	const uint64_t ordinal = call->entry;
 	struct loop loop;
 
 	if (!browser->fold_loops || browser->set->clock == CLOCK_KIND_NONE ||
-	    filter_tests_events(&browser->filters.filter) || !entry || entry->kind != EVENT_ENTER)
+	    filter_tests_events(&browser->filters.filter) || call->flags & FRAME_UNSEEN)
 		return NULL;
 	for (size_t i = 0; i < MIN(tree->loop_count, LOOPS_KEPT); i++) {
 		const struct loop *known = &tree->loops[i];
 
-		if (known->task == entry->task && known->depth == entry->depth &&
-		    ordinal >= known->first && ordinal <= known->last)
+		if (known->task == task && known->depth == call->level && ordinal >= known->first &&
+		    ordinal <= known->last)
 			return known;
 	}
-	if (entry->flags & EVENT_WAIT || awaits_survey(tree, entry))
+	if (call->flags & FRAME_WAIT || awaits_survey(tree, task, call))
 		return NULL;
 
-	const struct event call = *entry;
 	const uint64_t asked = map_get(&tree->not_loops, ordinal);
 	enum loop_answer answer = asked ? (enum loop_answer)(asked - 1) : LOOP_UNKNOWN;
 
@@ -111,8 +112,17 @@ const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal)
 			return found;
 	}
 	if (answer == LOOP_UNKNOWN) {
-		tree->unsettled = call;
+		tree->unsettled = *call;
+		tree->unsettled_task = task;
 		start_survey(tree, ordinal);
 	}
 	return NULL;
+}
+
+const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal)
+{
+	const struct event *event = cursor_get(&tree->browser->cursor, ordinal);
+	const struct frame call = lineage_frame(event ? event : &EVENT_BLANK, ordinal);
+
+	return event ? tree_loop_of(tree, event->task, &call) : NULL;
 }

@@ -26,13 +26,14 @@ struct tree_model {
 	struct browser *browser;
 	bool calls_open, roots_open, loops_open; /* unless `folds` says otherwise */
 	struct map folds;
-	struct stack stack;
+	struct stack stack;		/* see lineage_frame() */
 	struct frame_facts frames[256]; /* by number, as a cache */
 
 	struct loop loops[LOOPS_KEPT];
 	size_t loop_count;
 	struct map not_loops;	/* by entry: 1 + its enum loop_answer; 0 if not asked yet */
-	struct event unsettled; /* the last entry whose answer was LOOP_UNKNOWN */
+	struct frame unsettled; /* the last call whose answer was LOOP_UNKNOWN */
+	uint32_t unsettled_task;
 	struct {
 		struct job job;
 		struct index *index;
@@ -54,12 +55,25 @@ void tree_set_all_open(struct tree_model *tree, bool calls, bool roots);
 /* The frame that the event at @ordinal is in. Valid until the next call. */
 const struct frame_facts *tree_frame_at(struct tree_model *tree, uint64_t ordinal);
 
+/* In a lineage a frame's `level` is its depth, and an event that opens no call is FRAME_UNSEEN. */
+static inline struct frame lineage_frame(const struct event *event, uint64_t ordinal)
+{
+	return (struct frame){ .entry = ordinal,
+			       .function = event->function,
+			       .level = event->depth,
+			       .flags = event->kind != EVENT_ENTER  ? FRAME_UNSEEN
+					: event->flags & EVENT_WAIT ? FRAME_WAIT
+								    : 0 };
+}
+
 /* Loops, in tree_loops.c. */
 
 /*
  * The loop that the entry at @ordinal is in; NULL if there is none or it is still being surveyed.
  */
 const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal);
+/* The same for a frame of a lineage, whose entry it need not decode. */
+const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task, const struct frame *call);
 
 /* Takes in a finished survey. Returns whether that found a loop, so that rows have changed. */
 bool tree_collect_loop(struct tree_model *tree);

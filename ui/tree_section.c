@@ -47,17 +47,19 @@ void section_lineage(struct tree_model *tree, const struct section *section, uin
 	const size_t height = found->depth + (size_t)(found->kind == EVENT_EXIT &&
 						      !(found->flags & EVENT_UNPAIRED));
 	const bool own = has_own_row(found);
+	const struct frame own_frame = lineage_frame(found, ordinal);
 
 	if (height)
 		find_stack(cursor, section->task, ordinal, stack);
 	for (size_t at = 0; at < MIN(stack->count, height); at++) {
+		stack->items[at].level = (uint16_t)at;
 		if (!(stack->items[at].flags & FRAME_UNSEEN) &&
 		    stack->items[at].entry >= section->from)
 			stack->items[kept++] = stack->items[at];
 	}
 	stack->count = kept;
 	if (own)
-		*ARRAY_ADD(stack) = (struct frame){ .entry = ordinal };
+		*ARRAY_ADD(stack) = own_frame;
 }
 
 /* Where the rows go on after the call at @entry, when what is inside it is hidden. */
@@ -151,7 +153,7 @@ static bool row_showing(struct tree_model *tree, const struct section *section, 
 	section_lineage(tree, section, ordinal);
 	for (size_t at = 0; at < tree->stack.count; at++) {
 		const uint64_t entry = tree->stack.items[at].entry;
-		const struct loop *loop = tree_loop_at(tree, entry);
+		const struct loop *loop = tree_loop_of(tree, section->task, &tree->stack.items[at]);
 
 		*row = section_row(section, entry);
 		if (loop && tree_loop_hides(tree, loop, entry)) {

@@ -16,6 +16,7 @@
 /* However fast keys come, the screen is drawn this often. */
 #define MOST_INPUT_NANOSECONDS (100 * 1000 * 1000)
 
+#define WORK_PER_TURN 150000 /* see node_work() */
 #define TYPE_AHEAD_NANOSECONDS (250 * 1000 * 1000)
 
 struct ui {
@@ -80,6 +81,7 @@ static void take_input(struct ui *ui)
 
 		const bool was_waiting = move_is_under_way(browser);
 
+		browser->patience = WORK_PER_TURN;
 		browser_input(browser, &input);
 		ui->last_input = was_waiting ? ui->last_input : monotonic_now();
 		if (browser->hand_over)
@@ -95,12 +97,23 @@ static void take_input(struct ui *ui)
 	}
 }
 
+/* Patience grows, since a screen's slices need not all fit the cache at once. */
+static void begin_turn(struct browser *browser)
+{
+	browser->patience = MAX(browser->patience, WORK_PER_TURN);
+	if (browser->drew_in_part)
+		browser->patience += browser->cursor.work;
+	browser->cursor.work = 0;
+	browser->wants_another_turn = browser->drew_in_part = false;
+	browser_update(browser);
+}
+
 /* With nothing running it sleeps until the next key. */
 static void run_loop(struct ui *ui)
 {
 	for (;;) {
-		ui->more_input = ui->active->wants_another_turn = false;
-		browser_update(ui->active);
+		ui->more_input = false;
+		begin_turn(ui->active);
 		take_input(ui);
 		if (ui->active->wants_quit || terminal_must_quit())
 			return;
@@ -112,12 +125,13 @@ static void run_loop(struct ui *ui)
 		layout_draw(browser);
 		/* Drawing decodes, and may come upon damage after the banner has had its turn. */
 		browser->wants_another_turn |= browser->set->catalog->problem_count != problems;
-		if (browser->wants_another_turn || browser->errand.kind)
-			terminal_wait(ui->more_input ? 0 : RETRY_MILLISECONDS);
+		if (ui->more_input || browser->drew_in_part)
+			terminal_wait(0);
+		else if (browser->wants_another_turn || browser->errand.kind)
+			terminal_wait(RETRY_MILLISECONDS);
 		else
-			terminal_wait(ui->more_input			     ? 0
-				      : was_busy || browser_is_busy(browser) ? PROGRESS_MILLISECONDS
-									     : -1);
+			terminal_wait(was_busy || browser_is_busy(browser) ? PROGRESS_MILLISECONDS
+									   : -1);
 	}
 }
 

@@ -10,6 +10,7 @@ static const struct recipe recipes[] = {
 	{ "unordered kernel", 2000, 2, 4, 5, 6, .loss = 3, .backwards = 5 },
 	{ "threads", 2000, 2, 5, 6, 10, .by_thread = true },
 	{ "lossy threads", 2000, 2, 3, 4, 12, .loss = 20, .by_thread = true },
+	{ "many threads", 2000, 2, 300, 4, 4, .backwards = 5, .by_thread = true },
 	{ "many names", 6000, 2, 2, 30000, 4, .calls_only = true },
 	{ "api", 2000, 0, 3, 4, 4, .loss = 2, .api = true },
 	{ "tiny", 1, 1, 1, 1, .depth = 2 },
@@ -74,7 +75,8 @@ static void examine(const struct origin *origin, specimen_check *check)
 	specimen.set = open_set(origin);
 	print_message("%s, slices of %s\n",
 		      specimen.set->members[specimen.set->count - 1].trace->path, setting);
-	specimen.index = index_open(specimen.set, &(struct index_options){ .rebuild = true });
+	specimen.index = index_open(
+		specimen.set, &(struct index_options){ .rebuild = true, .shows_start = true });
 	wait_for_index(specimen.index, NULL);
 
 	/* A sample that was checked out a moment ago may be too new to keep an index of. */

@@ -6,7 +6,7 @@
 #include "tests/unit/support/random.h"
 
 #define MOST_CPUS 8
-#define MOST_TASKS 16
+#define MOST_TASKS 320
 #define MOST_DEPTH 32
 
 enum domain {
