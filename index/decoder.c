@@ -1,9 +1,11 @@
 #include "index/decoder.h"
 
+#include "index/rewind.h"
 #include "lib/i18n.h"
 #include "lib/thread.h"
 
 #define MOST_STREAMS_TO_MERGE 32
+#define MOST_SLICES_TO_APPLY 2
 
 static void start(struct decoder *decoder, struct index *index, uint32_t threads)
 {
@@ -41,12 +43,11 @@ static enum walk_step apply_summary(void *world, const struct visit *visit)
 
 static void move_world(struct decoder *decoder, uint64_t number)
 {
-	if (decoder->next_slice > number) {
-		world_reset(&decoder->tracker.world);
-		decoder->next_slice = 0;
-	}
-	index_walk(decoder->index, decoder->next_slice, number, false, apply_summary,
-		   &decoder->tracker.world);
+	if (decoder->next_slice <= number && number - decoder->next_slice <= MOST_SLICES_TO_APPLY)
+		index_walk(decoder->index, decoder->next_slice, number, false, apply_summary,
+			   &decoder->tracker.world);
+	else
+		world_rewind(&decoder->tracker.world, decoder->index, number);
 	decoder->next_slice = number;
 }
 

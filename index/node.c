@@ -5,7 +5,8 @@
  *   the summary's counts, in the order of SUMMARY_COUNTS
  *   the name filter: a count of 64-bit words, then those words, little-endian
  *   a count of CPUs; for each its number, task + 1, first and last change, busy time
- *   a count of tasks; for each its id and then, sized, a mask of enum part and those parts
+ *   a count of tasks; for each its id and then, sized, a mask of enum part and those parts,
+ *     of which the least height and the calls come first
  *   at level 0, a count of extents; for each stream, count, first, skip, the sized resume point
  *   above it, NODE_FANOUT links: offset, size, checksum, events, frames, reach
  */
@@ -90,11 +91,9 @@ static void encode_stack(const struct summary *summary, const struct task_summar
 	struct call_end end = { .time = task->first_time, .ordinal = task->first };
 	struct frame frame = { .start = task->first_time, .entry = task->first };
 
-	text_varint(out, task->least);
 	text_varint(out, task->before - task->least);
 	text_varint(out, task->after - task->least);
 	text_varint(out, task->greatest - task->least);
-	text_varint(out, task->calls);
 	text_signed_varint(out, task->longest_call);
 	for (uint32_t i = 0; i < (uint32_t)(task->before - task->least); i++) {
 		const struct call_end *next = &summary->closed.items[task->closed_at + i];
@@ -127,14 +126,11 @@ static void decode_stack(const struct node *node, struct task_summary *task, str
 	struct call_end end = { .time = task->first_time, .ordinal = task->first };
 	struct frame frame = { .start = task->first_time, .entry = task->first };
 
-	task->least = (uint16_t)read_below(in, LIMIT_CALL_DEPTH + 1);
-
 	const uint32_t room = LIMIT_CALL_DEPTH + 1 - task->least;
 
 	task->before = (uint16_t)(task->least + read_below(in, room));
 	task->after = (uint16_t)(task->least + read_below(in, room));
 	task->greatest = (uint16_t)(task->least + read_below(in, room));
-	task->calls = reader_varint(in);
 	task->longest_call = reader_signed_varint(in);
 	for (uint32_t i = task->least; i < task->before && !in->failed; i++) {
 		end.time += reader_signed_varint(in);
@@ -174,6 +170,10 @@ static void encode_task(const struct summary *summary, const struct task_summary
 			       (task->draws || task->bytes ? PART_WORK : 0);
 
 	text_varint(out, parts);
+	if (parts & PART_STACK) {
+		text_varint(out, task->least);
+		text_varint(out, task->calls);
+	}
 	text_signed_varint(out, task->status.since - summary->start_time);
 	text_varint(out, task->status.comm);
 	text_varint(out, (uint32_t)(uint16_t)(task->status.cpu + 1) << 3 | task->status.state);
@@ -202,18 +202,44 @@ static void encode_task(const struct summary *summary, const struct task_summary
 	}
 }
 
+static struct reader reader_at(const struct node *node, size_t offset)
+{
+	return (struct reader){ node->bytes->data, node->bytes->size, offset, false, false };
+}
+
+static ALWAYS_INLINE struct task_glance decode_glance(struct reader *in, uint64_t parts)
+{
+	struct task_glance glance = { .has_events = parts & PART_EVENTS };
+
+	if (parts & PART_STACK) {
+		glance.least = (uint16_t)read_below(in, LIMIT_CALL_DEPTH + 1);
+		glance.calls = reader_varint(in);
+	}
+	return glance;
+}
+
+struct task_glance node_glance(const struct node *node, struct task_place place)
+{
+	struct reader in = reader_at(node, place.offset);
+	const uint64_t parts = reader_varint(&in);
+
+	return decode_glance(&in, parts);
+}
+
 static void decode_task(const struct node *node, struct task_place place, struct summary *into)
 {
 	const struct summary *summary = &node->summary;
-	struct reader *in = &(struct reader){ node->bytes->data, node->bytes->size, place.offset,
-					      false, false };
+	struct reader bytes = reader_at(node, place.offset), *in = &bytes;
+	const uint64_t parts = reader_varint(in);
+	const struct task_glance glance = decode_glance(in, parts);
 	struct task_summary task = {
 		.task = place.task,
+		.least = glance.least,
+		.calls = glance.calls,
 		.closed_at = (uint32_t)into->closed.count,
 		.opened_at = (uint32_t)into->opened.count,
 		.first_change = TIME_NONE,
 	};
-	const uint64_t parts = reader_varint(in);
 
 	task.status.since = summary->start_time + reader_signed_varint(in);
 	task.status.comm = read_below(in, node->set->catalog->name_count);
@@ -335,16 +361,24 @@ static void drop_tasks(struct summary *summary)
 	summary->tasks.count = summary->closed.count = summary->opened.count = 0;
 }
 
+const struct task_summary *node_read_place(const struct node *node, struct task_place place,
+					   struct summary *into)
+{
+	drop_tasks(into);
+	decode_task(node, place, into);
+	return into->tasks.count ? into->tasks.items : NULL;
+}
+
 const struct task_summary *node_read_task(const struct node *node, uint32_t task,
 					  struct summary *into)
 {
 	const struct task_place *places = node->tasks.items;
 	const size_t found = BISECT(at, node->tasks.count, places[at].task < task);
 
-	drop_tasks(into);
 	if (found < node->tasks.count && places[found].task == task)
-		decode_task(node, places[found], into);
-	return into->tasks.count ? into->tasks.items : NULL;
+		return node_read_place(node, places[found], into);
+	drop_tasks(into);
+	return NULL;
 }
 
 void node_read_tasks(const struct node *node, struct summary *into)
@@ -373,8 +407,7 @@ static void encode_extents(const struct extent_list *list, struct text *out)
 void node_read_extents(const struct node *node, struct extent_list *list)
 {
 	const uint32_t streams = node->set->stream_count;
-	struct reader *in = &(struct reader){ node->bytes->data, node->bytes->size,
-					      node->extents_at, false, false };
+	struct reader bytes = reader_at(node, node->extents_at), *in = &bytes;
 	struct map seen = { 0 };
 	uint64_t events = 0;
 

@@ -31,6 +31,13 @@ struct task_place {
 	uint32_t task, offset;
 };
 
+/* What a task's part begins with, and so is cheap to read. */
+struct task_glance {
+	uint64_t calls;
+	uint16_t least;
+	bool has_events;
+};
+
 /*
  * A node as it is read back. With thousands of tasks their parts are nearly all of it, and most
  * questions are about one of them, so those and the extents stay bytes until they are asked for.
@@ -62,11 +69,13 @@ size_t node_bytes(const struct node *node);
 
 /*
  * What decoding a slice costs, in events of an ordinary one. Many tasks at once make each event
- * dearer, since their streams and stacks no longer fit the processor's caches.
+ * dearer, since their streams and stacks no longer fit the processor's caches, and each
+ * stream costs a read.
  */
 static inline uint64_t node_work(const struct node *node)
 {
-	return node->summary.events + node->summary.events * node->tasks.count / 256;
+	return node->summary.events + node->summary.events * node->tasks.count / 256 +
+	       MIN(node->tasks.count, node->set->stream_count) * 100;
 }
 
 /*
@@ -77,6 +86,10 @@ static inline uint64_t node_work(const struct node *node)
 /* Makes @task the only one of @into, and returns it; NULL if nothing happened to it. */
 const struct task_summary *node_read_task(const struct node *node, uint32_t task,
 					  struct summary *into);
+/* The same for one of the node's own places. */
+const struct task_summary *node_read_place(const struct node *node, struct task_place place,
+					   struct summary *into);
+struct task_glance node_glance(const struct node *node, struct task_place place);
 /* Replaces the tasks of @into with all of the node's. */
 void node_read_tasks(const struct node *node, struct summary *into);
 /* Replaces @list with the extents of a node of level 0. */

@@ -1,6 +1,7 @@
 #include "index/survey.h"
 
 #include "index/query.h"
+#include "index/rewind.h"
 
 struct surveying {
 	struct survey *survey;
@@ -69,11 +70,10 @@ static enum walk_step survey_node(void *context, const struct visit *visit)
 	const struct surveying *surveying = context;
 	const struct summary *summary = visit->summary;
 	const uint64_t end = summary->first + summary->events;
-	const bool before = end <= surveying->from;
 
-	if (!before && summary->first >= surveying->to)
+	if (summary->first >= surveying->to)
 		return WALK_STOP;
-	if (!before && (summary->first < surveying->from || end > surveying->to)) {
+	if (summary->first < surveying->from || end > surveying->to) {
 		if (visit->is_slice)
 			survey_slice(surveying, visit->slice);
 		return WALK_INTO;
@@ -83,12 +83,8 @@ static enum walk_step survey_node(void *context, const struct visit *visit)
 		const struct task_summary *own = &summary->tasks.items[i];
 		struct task_survey *task = entry_of(surveying->survey, own->task);
 
-		if (before) {
-			pass_by(task, own->after);
-			task->state = own->status.state;
-		} else if (own->events || own->first_change != TIME_NONE) {
+		if (own->events || own->first_change != TIME_NONE)
 			take_in(task, own->least, own->greatest);
-		}
 	}
 	return WALK_OVER;
 }
@@ -114,6 +110,22 @@ static uint64_t find_edge(struct index *index, int64_t time, uint64_t number, bo
 	return ordinal;
 }
 
+static void pass_slices_by(struct survey *survey, struct index *index, uint64_t count)
+{
+	struct world world = { 0 };
+
+	world_rewind(&world, index, count);
+	for (uint32_t id = 0; id < world.tasks.count; id++) {
+		const struct task_track *track = &world.tasks.items[id];
+
+		if (track->seen) {
+			pass_by(entry_of(survey, id), (uint16_t)track->stack.count);
+			entry_of(survey, id)->state = track->status.state;
+		}
+	}
+	world_free(&world);
+}
+
 void survey_take(struct survey *survey, struct index *index, int64_t start, int64_t end)
 {
 	const uint64_t first = index_locate(index, KEY_TIME, start),
@@ -122,7 +134,12 @@ void survey_take(struct survey *survey, struct index *index, int64_t start, int6
 
 	survey->first = find_edge(index, start, first, may_round, false);
 	survey->tasks.count = 0;
-	index_walk(index, 0, index_progress(index).slices, false, survey_node,
+
+	const uint64_t slices = index_progress(index).slices;
+	const uint64_t from = MIN(index_locate(index, KEY_ORDINAL, (int64_t)survey->first), slices);
+
+	pass_slices_by(survey, index, from);
+	index_walk(index, from, slices, false, survey_node,
 		   &(struct surveying){ survey, index, survey->first,
 					find_edge(index, end, last, may_round, true) });
 }

@@ -23,6 +23,12 @@ struct cpu_track *world_cpu(struct world *world, uint32_t cpu)
 	return &world->cpus.items[cpu];
 }
 
+void world_set_cpu(struct world *world, const struct cpu_summary *cpu)
+{
+	*world_cpu(world, cpu->cpu) =
+		(struct cpu_track){ .since = cpu->last_change, .task = cpu->task, .seen = true };
+}
+
 void stack_resize(struct stack *stack, size_t height, int64_t time, uint64_t ordinal)
 {
 	while (stack->count < height)
@@ -63,13 +69,8 @@ void world_apply(struct world *world, const struct summary *summary)
 		if (task->events)
 			track->last_time = task->last_time;
 	}
-	for (size_t i = 0; i < summary->cpus.count; i++) {
-		const struct cpu_summary *cpu = &summary->cpus.items[i];
-
-		*world_cpu(world, cpu->cpu) = (struct cpu_track){ .since = cpu->last_change,
-								  .task = cpu->task,
-								  .seen = true };
-	}
+	for (size_t i = 0; i < summary->cpus.count; i++)
+		world_set_cpu(world, &summary->cpus.items[i]);
 	world->events += summary->events;
 	world->frames += summary->frames;
 }

@@ -39,6 +39,9 @@ struct world {
 struct task_track *world_task(struct world *world, uint32_t task);
 struct cpu_track *world_cpu(struct world *world, uint32_t cpu);
 
+/* Leaves that CPU as it is at the end of its summary. */
+void world_set_cpu(struct world *world, const struct cpu_summary *cpu);
+
 /* Moves on to the end of @summary, which must begin where the world stands. */
 void world_apply(struct world *world, const struct summary *summary);
 
