@@ -11,7 +11,7 @@ struct read_ahead {
 	struct feed *first_queued, *last_queued;
 	uint64_t queued_events;
 	_Atomic uint64_t progress;
-	bool stopping;
+	_Atomic uint64_t stops;
 	ARRAY(pthread_t) threads;
 };
 
@@ -141,19 +141,6 @@ static bool fill_queued(struct read_ahead *ahead)
 	return true;
 }
 
-static void *read_ahead_run(void *argument)
-{
-	struct read_ahead *ahead = argument;
-
-	pthread_mutex_lock(&ahead->lock);
-	while (!ahead->stopping) {
-		if (!fill_queued(ahead))
-			pthread_cond_wait(&ahead->has_work, &ahead->lock);
-	}
-	pthread_mutex_unlock(&ahead->lock);
-	return NULL;
-}
-
 void read_ahead_help(struct read_ahead *ahead, const _Atomic uint64_t *turn, uint64_t wanted)
 {
 	pthread_mutex_lock(&ahead->lock);
@@ -162,6 +149,14 @@ void read_ahead_help(struct read_ahead *ahead, const _Atomic uint64_t *turn, uin
 			pthread_cond_wait(&ahead->has_work, &ahead->lock);
 	}
 	pthread_mutex_unlock(&ahead->lock);
+}
+
+static void *read_ahead_run(void *argument)
+{
+	struct read_ahead *ahead = argument;
+
+	read_ahead_help(ahead, &ahead->stops, 1);
+	return NULL;
 }
 
 void read_ahead_nudge(struct read_ahead *ahead)
@@ -264,10 +259,8 @@ void read_ahead_stop(struct read_ahead *ahead)
 {
 	if (!ahead)
 		return;
-	pthread_mutex_lock(&ahead->lock);
-	ahead->stopping = true;
-	pthread_cond_broadcast(&ahead->has_work);
-	pthread_mutex_unlock(&ahead->lock);
+	ahead->stops++;
+	read_ahead_nudge(ahead);
 	for (size_t i = 0; i < ahead->threads.count; i++)
 		pthread_join(ahead->threads.items[i], NULL);
 	pthread_mutex_destroy(&ahead->lock);

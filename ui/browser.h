@@ -124,7 +124,7 @@ struct browser {
 
 	/* Requests to the loop. */
 	bool wants_quit, wants_reload, wants_another_turn;
-	bool drew_in_part;	   /* the next turn, which comes at once, draws more */
+	bool drew_in_part;	   /* so the next turn comes soon, and draws more */
 	uint64_t patience;	   /* how much a turn may decode before it draws what it has */
 	struct browser *hand_over; /* to the other side of a comparison */
 };

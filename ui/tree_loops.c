@@ -3,7 +3,6 @@
 #include "ui/tree_model.h"
 
 #define SLICES_AT_ONCE 2
-#define LARGE_SLICE_EVENTS 32768
 #define MOST_NOT_LOOPS 50000
 
 bool loop_has_outlier(const struct loop *loop, uint64_t ordinal)
@@ -76,9 +75,10 @@ static bool awaits_survey(const struct tree_model *tree, uint32_t task, const st
 }
 
 /* Then even a look at the next slice is too slow to do for each row. */
-static bool has_large_slices(const struct browser *browser)
+static bool is_in_costly_slice(struct index *index, uint64_t ordinal)
 {
-	return browser->progress.events / MAX(browser->progress.slices, 1) > LARGE_SLICE_EVENTS;
+	return index_slice_work(index, index_locate(index, KEY_ORDINAL, (int64_t)ordinal)) >
+	       COSTLY_WORK;
 }
 
 const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task, const struct frame *call)
@@ -103,7 +103,7 @@ const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task, const st
 	const uint64_t asked = map_get(&tree->not_loops, ordinal);
 	enum loop_answer answer = asked ? (enum loop_answer)(asked - 1) : LOOP_UNKNOWN;
 
-	if (!asked && !has_large_slices(browser)) {
+	if (!asked && !is_in_costly_slice(browser->index, ordinal)) {
 		answer = find_loop(&browser->cursor, ordinal, SLICES_AT_ONCE, NULL, &loop);
 
 		const struct loop *found = keep(tree, ordinal, answer, &loop);

@@ -108,7 +108,17 @@ static void begin_turn(struct browser *browser)
 	browser_update(browser);
 }
 
-/* With nothing running it sleeps until the next key. */
+/* In milliseconds. With nothing running it lasts until the next key. */
+static int32_t pause_after_turn(struct browser *browser, bool was_busy)
+{
+	/* Drawing without a pause would take a core from the first pass. */
+	if (browser->drew_in_part)
+		return browser->progress.complete ? 0 : RETRY_MILLISECONDS;
+	if (browser->wants_another_turn || browser->errand.kind)
+		return RETRY_MILLISECONDS;
+	return was_busy || browser_is_busy(browser) ? PROGRESS_MILLISECONDS : -1;
+}
+
 static void run_loop(struct ui *ui)
 {
 	for (;;) {
@@ -125,13 +135,7 @@ static void run_loop(struct ui *ui)
 		layout_draw(browser);
 		/* Drawing decodes, and may come upon damage after the banner has had its turn. */
 		browser->wants_another_turn |= browser->set->catalog->problem_count != problems;
-		if (ui->more_input || browser->drew_in_part)
-			terminal_wait(0);
-		else if (browser->wants_another_turn || browser->errand.kind)
-			terminal_wait(RETRY_MILLISECONDS);
-		else
-			terminal_wait(was_busy || browser_is_busy(browser) ? PROGRESS_MILLISECONDS
-									   : -1);
+		terminal_wait(ui->more_input ? 0 : pause_after_turn(browser, was_busy));
 	}
 }
 
