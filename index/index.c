@@ -10,8 +10,9 @@
 #include "lib/thread.h"
 
 /* Nodes and slices share it. */
-#define CACHE_BYTES (42 << 20)
+#define CACHE_BYTES (38 << 20)
 #define FIRST_SLICES_KEPT 6
+#define FIRST_BYTES_KEPT (11 << 20)
 #define SLICE_KEY(number) (UINT64_C(1) << 63 | (number))
 
 struct index {
@@ -23,6 +24,7 @@ struct index {
 	struct build build;
 	pthread_t builder;
 	bool has_builder;
+	uint64_t offered_bytes; /* the builder's own */
 
 	struct lru cache;
 	pthread_mutex_t decoder_lock;
@@ -86,7 +88,8 @@ static void keep_first_slices(struct build *build, uint64_t number, struct slice
 {
 	struct index *index = CONTAINER_OF(build, struct index, build);
 
-	if (number < FIRST_SLICES_KEPT)
+	index->offered_bytes += slice_bytes(slice);
+	if (number < FIRST_SLICES_KEPT && index->offered_bytes <= FIRST_BYTES_KEPT)
 		index_release_slice(index, cache_slice(index, number, slice));
 }
 
