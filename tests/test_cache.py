@@ -1,4 +1,5 @@
 """Whatever happens to the cache or the trace, the index never gives a wrong answer."""
+import json
 import os
 import random
 import resource
@@ -239,6 +240,17 @@ class Races(CacheTest):
             self.assertTrue(lines[:12000] == whole[:12000])
             self.assertEqual([line for line in set(lines) - set(whole) if b'"kind":"lost"' not in line], [])
             self.assertEqual(self.output("dump", "-c", trace), "12500\n")
+
+    def test_one_of_many_threads_shrinks_while_open(self):
+        recording = Recording("work")
+        for number in range(40_000):
+            recording.call("work", tid=100 + number % 40)
+        trace = recording.write(self.scratch / "many")
+        status, *dumps = self.change_while_open(trace, lambda: os.truncate(trace / "120.dat", 0), indexed=True)
+        before, after = ([(e["tid"], e["time"]) for e in map(json.loads, lines) if e["kind"] != "lost"] for lines in dumps)
+        self.assertEqual((status, len(dumps[1])), (3, len(dumps[0])))
+        self.assertLess(len(after), len(before))
+        self.assertTrue([e for e in after if e[0] != 120] == [e for e in before if e[0] != 120])
 
     def test_a_trace_that_vanishes_or_grows_while_open_is_a_snapshot(self):
         def grow(trace):
