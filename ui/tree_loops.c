@@ -77,8 +77,9 @@ static bool awaits_survey(const struct tree_model *tree, uint32_t task, const st
 /* Then even a look at the next slice is too slow to do for each row. */
 static bool is_in_costly_slice(struct index *index, uint64_t ordinal)
 {
-	return index_slice_work(index, index_locate(index, KEY_ORDINAL, (int64_t)ordinal)) >
-	       COSTLY_WORK;
+	const uint64_t number = index_locate(index, KEY_ORDINAL, (int64_t)ordinal);
+
+	return number != SLICE_NONE && index_slice_work(index, number) > COSTLY_WORK;
 }
 
 const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task, const struct frame *call)
