@@ -90,9 +90,12 @@ static ALWAYS_INLINE void pop_frame(const struct step *step, struct event *event
 		if (UNLIKELY(!seen))
 			event->flags |= EVENT_UNPAIRED;
 	}
-	if (LIKELY(seen && frame->entry >= slice->first)) {
-		const size_t entry = frame->entry - slice->first;
 
+	/* Out of range for a call from an earlier slice, and for one that a forged index misplaces.
+	 */
+	const uint64_t entry = frame->entry - slice->first;
+
+	if (LIKELY(seen && entry < at)) {
 		slice->events.items[entry].duration = duration;
 		slice->partners.items[entry] = (uint32_t)at;
 		if (paired)
