@@ -37,7 +37,7 @@ struct builder {
 	struct pass pass;
 	struct round rounds[ROUNDS_AT_ONCE];
 	uint32_t threads;
-	_Atomic uint64_t merged;  /* how many rounds are */
+	_Atomic uint64_t merged;  /* how many rounds have been merged */
 	pthread_mutex_t tracking; /* over the tracker and all below */
 	struct spine spine;
 	struct summary edge[NODE_LEVELS]; /* of each level's nodes in the spine */

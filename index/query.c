@@ -30,10 +30,12 @@ static const struct slice *hold_slice(struct cursor *cursor, uint64_t number)
 	if (cursor->slice && cursor->slice_number == number)
 		return cursor->slice;
 	cursor_release(cursor);
-	if (cursor->reader)
+	if (cursor->reader) {
 		decoder_read(&cursor->reader->decoder, number, &cursor->reader->slice);
-	cursor->slice = cursor->reader ? &cursor->reader->slice
-				       : index_slice_at_hand(cursor->index, number);
+		cursor->slice = &cursor->reader->slice;
+	} else {
+		cursor->slice = index_slice_at_hand(cursor->index, number);
+	}
 	if (!cursor->slice) {
 		cursor->slice = index_slice(cursor->index, number);
 		cursor->work += index_slice_work(cursor->index, number);

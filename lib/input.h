@@ -25,7 +25,7 @@ struct input {
 struct inputs {
 	pthread_mutex_t lock;
 	ARRAY(struct input *) files;
-	ARRAY(struct input *) open; /* those that have a descriptor, the latest last */
+	ARRAY(struct input *) open; /* those that keep a descriptor */
 	size_t most_open;	    /* by all sets together */
 	size_t overflows;
 };

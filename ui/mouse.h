@@ -1,6 +1,6 @@
 /*
- * Mouse reports. Curses keeps only the last of those that arrive together, as a press and its
- * release do over a slow link, so the two encodings that terminals send are read here.
+ * Mouse reports. Curses drops some of a burst and, on a busy machine, now and then a click, so the
+ * two encodings that terminals send are read here.
  */
 #pragma once
 
