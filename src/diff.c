@@ -1,9 +1,9 @@
-#include "index/diff.h"
+#include "index/analysis/diff.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "index/overview.h"
+#include "index/analysis/overview.h"
 #include "lib/humanize.h"
 #include "lib/i18n.h"
 #include "lib/json.h"

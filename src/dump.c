@@ -1,5 +1,5 @@
-#include "index/decoder.h"
-#include "index/event_json.h"
+#include "index/store/decoder.h"
+#include "index/export/event_json.h"
 #include "lib/number.h"
 #include "src/commands.h"
 #include "src/output.h"

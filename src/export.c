@@ -1,4 +1,4 @@
-#include "index/export.h"
+#include "index/export/export.h"
 #include "src/commands.h"
 #include "src/output.h"
 #include "src/session.h"

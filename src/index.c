@@ -1,4 +1,4 @@
-#include "index/cache_folder.h"
+#include "index/store/cache_folder.h"
 #include "lib/i18n.h"
 #include "src/commands.h"
 #include "src/session.h"

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <locale.h>
 
-#include "index/event_json.h"
-#include "index/overview.h"
+#include "index/export/event_json.h"
+#include "index/analysis/overview.h"
 #include "lib/json.h"
 #include "lib/width.h"
 #include "src/commands.h"

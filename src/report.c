@@ -1,4 +1,4 @@
-#include "index/report.h"
+#include "index/decode/name_totals.h"
 #include "lib/json.h"
 #include "lib/number.h"
 #include "lib/real.h"

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "index/overview.h"
-#include "index/vocabulary.h"
+#include "index/analysis/overview.h"
+#include "index/select/field_names.h"
 #include "lib/i18n.h"
 #include "src/output.h"
 

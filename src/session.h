@@ -1,8 +1,8 @@
 /* What the commands share: opening the traces, the selection, and how they end. */
 #pragma once
 
-#include "index/position.h"
-#include "index/scan.h"
+#include "index/query/position.h"
+#include "index/select/scan.h"
 #include "src/options.h"
 
 struct session {

@@ -1,5 +1,5 @@
-#include "index/event_json.h"
-#include "index/overview.h"
+#include "index/export/event_json.h"
+#include "index/analysis/overview.h"
 #include "lib/i18n.h"
 #include "lib/json.h"
 #include "lib/number.h"

@@ -40,14 +40,14 @@ class Manual(unittest.TestCase):
         self.assertEqual(re.findall(r"^\.Nm\n\.Cm (\w+)", section("SYNOPSIS"), re.M), COMMANDS)
 
     def test_keys_and_actions(self):
-        rows = in_source(r'\[ACTION_(?!NONE)\w+\] = \{\s*"([\w-]+)",\s*"(.*?)",', "ui/keys.c")
+        rows = in_source(r'\[ACTION_(?!NONE)\w+\] = \{\s*"([\w-]+)",\s*"(.*?)",', "ui/term/keys.c")
         self.assertCountEqual(re.findall(r"^\.It Ic (.*) Pq Cm (\S+)$", section("KEYS"), re.M),
                               [(keys, action) for action, keys in rows])
 
     def test_configuration(self):
-        self.assert_words("CONFIGURATION", in_source(r'\[STYLE_\w+\] = \{\s*"(\w+)"', "ui/style.c"))
-        self.assert_words("CONFIGURATION", in_source(r'\t\{ "([\w-]+)", ', "ui/keys.c"))
-        self.assert_words("CONFIGURATION", in_source(r'strcasecmp\(name, "(\w+)"\)', "ui/config.c"))
+        self.assert_words("CONFIGURATION", in_source(r'\[STYLE_\w+\] = \{\s*"(\w+)"', "ui/term/style.c"))
+        self.assert_words("CONFIGURATION", in_source(r'\t\{ "([\w-]+)", ', "ui/term/keys.c"))
+        self.assert_words("CONFIGURATION", in_source(r'strcasecmp\(name, "(\w+)"\)', "ui/model/config.c"))
 
     def test_limits_and_their_values(self):
         defined = in_source(r"#define (LIMIT_\w+)[\s\\]+\(?(\d+)(?: << (\d+))?", "lib/limits.h")
@@ -61,7 +61,7 @@ class Manual(unittest.TestCase):
                                                    "index/*.c", "ui/*.c", "src/*.c"))
 
     def test_json_keys(self):
-        self.assert_words("JSON", in_source(r'json_\w+\([^"\n]*, "(\w+)"', "src/*.c", "index/event_json.c"))
+        self.assert_words("JSON", in_source(r'json_\w+\([^"\n]*, "(\w+)"', "src/*.c", "index/export/event_json.c"))
 
     def test_built_in_words(self):
         table, = in_source(r"expression_builtins\[\] = \{([^}]*)", "index/*.c")

@@ -4,14 +4,14 @@
 
 #include "lib/i18n.h"
 #include "ui/bars.h"
-#include "ui/event_row.h"
-#include "ui/filters.h"
+#include "ui/draw/event_row.h"
+#include "ui/model/selection.h"
 #include "ui/layout.h"
-#include "ui/minimap.h"
-#include "ui/moves.h"
-#include "ui/outside.h"
-#include "ui/relatives.h"
-#include "ui/transfer.h"
+#include "ui/panes/minimap.h"
+#include "ui/model/cursor.h"
+#include "ui/clipboard.h"
+#include "ui/model/navigate.h"
+#include "ui/save.h"
 
 #define WHEEL_ROWS 3
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "lib/i18n.h"
-#include "ui/event_row.h"
-#include "ui/filters.h"
+#include "ui/draw/event_row.h"
+#include "ui/model/selection.h"
 
 #define LEAST_TITLE_COLUMNS 16
 

@@ -1,14 +1,14 @@
 #include "ui/browser.h"
 
-#include "index/overview.h"
+#include "index/analysis/overview.h"
 #include "lib/number.h"
 #include "lib/sanitize.h"
 #include "lib/thread.h"
-#include "ui/filters.h"
-#include "ui/minimap.h"
-#include "ui/moves.h"
-#include "ui/relatives.h"
-#include "ui/transfer.h"
+#include "ui/model/selection.h"
+#include "ui/panes/minimap.h"
+#include "ui/model/cursor.h"
+#include "ui/model/navigate.h"
+#include "ui/save.h"
 
 #define TURN_NANOSECONDS (15 * 1000 * 1000)
 #define FIRST_ROWS_MILLISECONDS 50

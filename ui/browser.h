@@ -1,16 +1,16 @@
 /* The state that the panes share: the trace, the cursor, the filters and the panes themselves. */
 #pragma once
 
-#include "index/matches.h"
-#include "index/position.h"
-#include "index/preview.h"
-#include "index/tasks.h"
-#include "index/timeline.h"
-#include "index/vocabulary.h"
-#include "ui/bookmarks.h"
-#include "ui/job.h"
-#include "ui/pane.h"
-#include "ui/prompt.h"
+#include "index/select/matches.h"
+#include "index/query/position.h"
+#include "index/query/preview.h"
+#include "index/analysis/tasks.h"
+#include "index/analysis/timeline.h"
+#include "index/select/field_names.h"
+#include "ui/model/bookmarks.h"
+#include "ui/model/jobs.h"
+#include "ui/widgets/pane.h"
+#include "ui/widgets/prompt.h"
 
 #define JUMPS_KEPT 100
 

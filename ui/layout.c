@@ -3,8 +3,8 @@
 #include <curses.h>
 
 #include "ui/bars.h"
-#include "ui/captions.h"
-#include "ui/minimap.h"
+#include "ui/draw/captions.h"
+#include "ui/panes/minimap.h"
 
 #define WIDE_COLUMNS 160
 #define TALL_LINES 32

@@ -1,8 +1,8 @@
 #include "ui/reload.h"
 
 #include "lib/i18n.h"
-#include "ui/filters.h"
-#include "ui/moves.h"
+#include "ui/model/selection.h"
+#include "ui/model/cursor.h"
 
 /* The same event by its number if the trace has only grown, which is known once it is indexed. */
 static void carry_cursor_over(struct browser *old, struct browser *new)

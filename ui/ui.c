@@ -4,11 +4,11 @@
 
 #include "lib/thread.h"
 #include "ui/actions.h"
-#include "ui/config.h"
-#include "ui/filters.h"
-#include "ui/format.h"
+#include "ui/model/config.h"
+#include "ui/model/selection.h"
+#include "ui/model/format.h"
 #include "ui/layout.h"
-#include "ui/moves.h"
+#include "ui/model/cursor.h"
 #include "ui/reload.h"
 
 #define PROGRESS_MILLISECONDS 100

@@ -1,7 +1,7 @@
 /* The browser, as the commands see it. */
 #pragma once
 
-#include "index/position.h"
+#include "index/query/position.h"
 
 struct ui_request {
 	struct trace_set *set;

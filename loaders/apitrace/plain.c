@@ -1,6 +1,6 @@
 #include "loaders/apitrace/plain.h"
 
-#include "lib/background.h"
+#include "lib/job.h"
 #include "lib/thread.h"
 #include "loaders/apitrace/grammar.h"
 

@@ -1,7 +1,7 @@
 /* The promises that hold for whatever comes out of a trace. */
 #include <stdio.h>
 
-#include "index/event_json.h"
+#include "index/export/event_json.h"
 #include "lib/sanitize.h"
 #include "tests/fuzz/harness.h"
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "index/index.h"
+#include "index/store/index.h"
 
 struct harness {
 	const char *name;

@@ -4,12 +4,12 @@
  * with the counts to remove and to insert, and what to insert. Checksums are made to agree, so the
  * edited records reach their decoders and then the queries.
  */
-#include "index/overview.h"
-#include "index/report.h"
-#include "index/tree.h"
+#include "index/analysis/overview.h"
+#include "index/decode/name_totals.h"
+#include "index/store/tree.h"
 #include "tests/fuzz/harness.h"
 
-/* See index/file.c. */
+/* See index/store/file.c. */
 #define HEADER_BYTES 48
 #define ROOT_KEY_AT 24
 

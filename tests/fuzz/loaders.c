@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "index/file.h"
-#include "index/pass.h"
+#include "index/store/file.h"
+#include "index/decode/pass.h"
 #include "loaders/identify.h"
 #include "tests/fuzz/harness.h"
 

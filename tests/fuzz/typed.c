@@ -1,7 +1,7 @@
 /* What users type. An input is a position or an expression, which is tried on every sample. */
-#include "index/filter.h"
-#include "index/position.h"
-#include "index/vocabulary.h"
+#include "index/select/filter.h"
+#include "index/query/position.h"
+#include "index/select/field_names.h"
 #include "tests/fuzz/harness.h"
 
 static bool take_typing_error(struct error *error, const char *text)

@@ -2,8 +2,8 @@
  */
 #include <unistd.h>
 
-#include "index/kinship.h"
-#include "index/matches.h"
+#include "index/query/navigate.h"
+#include "index/select/matches.h"
 #include "tests/unit/support/specimen.h"
 
 #define QUESTIONS 60

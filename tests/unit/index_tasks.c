@@ -1,5 +1,5 @@
 /* Snapshots and task tables, against the model. */
-#include "index/tasks.h"
+#include "index/analysis/tasks.h"
 #include "tests/unit/support/specimen.h"
 
 #define QUESTIONS 40

@@ -1,7 +1,7 @@
 /* Reports, call graphs, neighbours and instances, against the model. */
-#include "index/graph.h"
-#include "index/instances.h"
-#include "index/report.h"
+#include "index/analysis/graph.h"
+#include "index/analysis/instances.h"
+#include "index/decode/name_totals.h"
 #include "tests/unit/support/specimen.h"
 
 #define QUESTIONS 10

@@ -1,11 +1,11 @@
 /* The timeline, previews and tallies, against the model. */
 #include <math.h>
 
-#include "index/preview.h"
-#include "index/survey.h"
-#include "index/tally.h"
-#include "index/tasks.h"
-#include "index/timeline.h"
+#include "index/query/preview.h"
+#include "index/query/survey.h"
+#include "index/query/range.h"
+#include "index/analysis/tasks.h"
+#include "index/analysis/timeline.h"
 #include "tests/unit/support/specimen.h"
 
 #define QUESTIONS 40

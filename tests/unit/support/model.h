@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "index/query.h"
+#include "index/query/event_reader.h"
 
 #define CALL_NONE SIZE_MAX
 

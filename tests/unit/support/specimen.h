@@ -1,7 +1,7 @@
 /* The traces on which the index's answers are compared with the model's. */
 #pragma once
 
-#include "index/scan.h"
+#include "index/select/scan.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/model.h"
 #include "tests/unit/support/random.h"

@@ -1,0 +1,44 @@
+/* What each task did in a range, and what each is doing at one instant. */
+#pragma once
+
+#include "index/query/event_reader.h"
+
+struct task_totals {
+	uint32_t task, comm; /* its last name */
+	int64_t tid, pid;    /* the pid is the tid if the process is not known */
+	uint64_t events, calls, switches;
+	uint64_t first, last; /* ordinals, if it has events */
+	int64_t first_time, last_time;
+	int64_t on_cpu, worst_latency;
+	uint64_t worst_latency_at;
+};
+
+/* Zero is an empty table. */
+struct task_table {
+	ARRAY(struct task_totals) rows; /* by process, then thread; idle tasks and stand-ins last */
+	struct summary summary;		/* of the range */
+	bool has_schedule; /* some task was switched out, so CPU times mean something */
+};
+
+/* Fills @table for the ordinals from @from up to @to, as far as they are indexed. */
+void task_table_fill(struct task_table *table, struct index *index, uint64_t from, uint64_t to);
+void task_table_free(struct task_table *table);
+
+struct task_moment {
+	uint32_t task;
+	struct task_status status;
+	struct stack stack;
+};
+
+/* Zero is an empty one. */
+struct snapshot {
+	ARRAY(struct task_moment) tasks; /* in the order of a task table */
+	int64_t time;
+};
+
+/* Takes every task that has been seen and is not dead just after the event at @ordinal. */
+void snapshot_take(struct snapshot *snapshot, struct index *index, uint64_t ordinal);
+void snapshot_free(struct snapshot *snapshot);
+
+/* "running" and so on, untranslated; NULL if the state is unknown. */
+const char *task_state_name(uint8_t state);

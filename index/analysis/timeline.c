@@ -1,0 +1,513 @@
+#include "index/analysis/timeline.h"
+
+#include "index/analysis/cells.h"
+
+/* A node that spans no more columns than this is drawn from its summary. */
+#define SUMMARY_COLUMNS 2.0
+/* Reading a node costs by its tasks, so for each so many it may span that much again. */
+#define TASKS_PER_SUMMARY_COLUMNS 128
+
+/* The lanes of one task or CPU, and what is going on in them. */
+struct strand {
+	uint32_t id;
+	struct lane *calls, *states, *events, *cpu;
+	struct stack stack;
+	int64_t since;
+	uint32_t holder; /* a task's state, or a CPU's task */
+};
+
+struct painting {
+	struct timeline timeline; /* a copy, with cells of its own */
+	struct index *index;
+	const struct summary *whole;
+	bool has_clock, decode_all, decode_none;
+	uint64_t next, end;  /* the slices that are left */
+	uint64_t work;	     /* what this step may still decode */
+	uint64_t stopped_at; /* the slice that was too much for the step before */
+	ARRAY(struct strand) strands;
+	ARRAY(uint32_t) of_task; /* 1 + the strand, or 0 */
+	ARRAY(uint32_t) of_cpu;
+	struct lane *all_events, *frames;
+	uint64_t frame;
+	int64_t frame_start;
+};
+
+static void paint_call(const struct painting *painting, const struct strand *strand, size_t depth,
+		       const struct call_end *end)
+{
+	const struct frame *frame = &strand->stack.items[depth];
+
+	/* With no clock an event takes one step of the axis, so a group lasts through its exit. */
+	cells_paint(
+		&painting->timeline, cells_row(&painting->timeline, strand->calls, (uint32_t)depth),
+		frame->start, end->time + (!painting->has_clock && !end->unpaired),
+		(struct cell){ .id = frame->function ? frame->function : end->function,
+			       .ordinal = frame->flags & FRAME_UNSEEN ? ORDINAL_NONE : frame->entry,
+			       .duration = end->duration,
+			       .flags = frame->flags & FRAME_WAIT ? CELL_WAIT : 0 });
+}
+
+static uint32_t name_of_task(const struct painting *painting, uint32_t task)
+{
+	const struct task_summary *life = summary_task(painting->whole, task);
+
+	return life ? life->status.comm : 0;
+}
+
+static bool is_working(const struct painting *painting, uint32_t task)
+{
+	return task != TASK_NONE &&
+	       catalog_task(index_set(painting->index)->catalog, task)->key.kind != TASK_IDLE;
+}
+
+/* Paints the state or the task that has held since `since`, up to @time. */
+static void paint_holder(const struct painting *painting, const struct strand *strand, int64_t time,
+			 bool ended)
+{
+	const struct cell what = { .id = strand->holder,
+				   .ordinal = ORDINAL_NONE,
+				   .duration = ended ? time - strand->since : DURATION_UNKNOWN };
+	const bool wide = timeline_width(&painting->timeline, time - strand->since) >= 1;
+
+	if (strand->cpu && is_working(painting, strand->holder)) {
+		struct cell named = what;
+
+		named.comm = wide ? name_of_task(painting, strand->holder) : 0;
+		cells_paint(&painting->timeline, strand->cpu->cells, strand->since, time, named);
+	} else if (strand->states && strand->holder != STATE_UNKNOWN &&
+		   strand->holder != STATE_DEAD && (wide || strand->holder == STATE_RUNNING)) {
+		cells_paint(&painting->timeline, strand->states->cells, strand->since, time, what);
+	}
+}
+
+static struct strand *strand_of(const struct painting *painting, uint32_t id, bool is_cpu)
+{
+	const uint32_t *places = is_cpu ? painting->of_cpu.items : painting->of_task.items;
+	const size_t count = is_cpu ? painting->of_cpu.capacity : painting->of_task.capacity;
+
+	return id < count && places[id] ? &painting->strands.items[places[id] - 1] : NULL;
+}
+
+static void end_frames(struct painting *painting, int64_t time, uint64_t count)
+{
+	if (!painting->frames)
+		return;
+	cells_paint(&painting->timeline, painting->frames->cells, painting->frame_start, time,
+		    (struct cell){ .id = painting->frame,
+				   .ordinal = ORDINAL_NONE,
+				   .duration = time - painting->frame_start });
+	painting->frame += count;
+	painting->frame_start = time;
+}
+
+static void follow_calls(const struct painting *painting, struct strand *strand,
+			 const struct event *event, uint64_t ordinal, uint32_t flags)
+{
+	const bool closes = event->kind == EVENT_EXIT;
+	struct cell *row = cells_row(&painting->timeline, strand->calls, event->depth);
+
+	for (size_t depth = strand->stack.count; depth-- > event->depth;) {
+		const bool paired = closes && depth == event->depth &&
+				    (!(event->flags & EVENT_UNPAIRED) ||
+				     strand->stack.items[depth].flags & FRAME_UNSEEN);
+
+		paint_call(painting, strand, depth,
+			   &(struct call_end){
+				   .time = event->time,
+				   .unpaired = !paired,
+				   .duration =
+					   paired && event->duration >= 0
+						   ? event->duration
+						   : event->time - strand->stack.items[depth].start,
+				   .function = paired ? event->function : 0 });
+	}
+	stack_follow(&strand->stack, event, ordinal);
+	if (!painting->has_clock && event->kind == EVENT_INSTANT)
+		cells_paint(&painting->timeline, row, event->time, event->time + 1,
+			    (struct cell){ .id = event->name,
+					   .ordinal = ordinal,
+					   .duration = DURATION_UNKNOWN });
+	else if (!event_bounds_call(event))
+		flags |= CELL_POINT;
+	if (flags)
+		cells_mark(&painting->timeline, row, event->time, 0, flags);
+}
+
+static void paint_slice(struct painting *painting, uint64_t number)
+{
+	struct matches *matches = painting->timeline.matches;
+	const uint8_t *selected = matches && matches_seen_in(matches, number, 1)
+					  ? matches_in_slice(matches, number)
+					  : NULL;
+	const struct slice *slice = index_slice(painting->index, number);
+
+	for (size_t at = 0; at < slice->events.count; at++) {
+		const struct event *event = &slice->events.items[at];
+		struct strand *strand = strand_of(painting, event->task, false);
+		const uint32_t flags = (selected && selected[at] ? CELL_MATCH : 0) |
+				       (event->kind == EVENT_LOST ? CELL_GAP : 0);
+
+		cells_mark(&painting->timeline,
+			   cells_row(&painting->timeline, painting->all_events, 0), event->time, 1,
+			   flags);
+		if (event->role == ROLE_FRAME_END)
+			end_frames(painting, event->time + !painting->has_clock, 1);
+		if (strand && strand->events)
+			cells_mark(&painting->timeline, strand->events->cells, event->time, 1,
+				   flags);
+		if (strand && strand->calls)
+			follow_calls(painting, strand, event, slice->first + at, flags);
+	}
+	for (size_t i = 0; i < slice->changes.count; i++) {
+		const struct state_change *change = &slice->changes.items[i];
+		const bool is_cpu = change->cpu != CPU_NONE;
+		struct strand *strand =
+			strand_of(painting, is_cpu ? change->cpu : change->task, is_cpu);
+
+		if (!strand)
+			continue;
+		paint_holder(painting, strand, change->time, true);
+		strand->holder = is_cpu ? change->task : change->state;
+		strand->since = change->time;
+	}
+	index_release_slice(painting->index, slice);
+}
+
+/* A summary keeps no inner calls, so their cover is taken to thin out evenly with depth. */
+static void estimate_calls(const struct painting *painting, const struct strand *strand,
+			   const struct node *node, const struct task_summary *task)
+{
+	const uint32_t top = task->greatest + !painting->has_clock;
+	const double active =
+		MAX(timeline_width(&painting->timeline, task->last_time - task->first_time), 1e-4);
+	const double share = MIN(
+		(double)task->events * (double)node->tasks.count / (double)node->summary.events, 1);
+
+	for (uint32_t depth = MAX(task->least, strand->calls->depth);
+	     depth < top && depth < strand->calls->depth + strand->calls->rows; depth++)
+		cells_spread(&painting->timeline,
+			     cells_row(&painting->timeline, strand->calls, depth), task->first_time,
+			     task->last_time, active * share * (top - depth) / (top - task->least),
+			     0);
+}
+
+/* @busy counts the stretch that was under way whole; only the rest lies between the changes. */
+static void estimate_holders(const struct painting *painting, struct strand *strand,
+			     struct lane *lane, bool was_busy, const int64_t changes[2],
+			     int64_t busy, uint32_t holder)
+{
+	paint_holder(painting, strand, changes[0], true);
+	busy -= was_busy ? changes[0] - strand->since : 0;
+	if (lane && busy > 0)
+		cells_spread(
+			&painting->timeline, lane->cells, changes[0], changes[1],
+			timeline_width(&painting->timeline, MIN(busy, changes[1] - changes[0])), 0);
+	strand->holder = holder;
+	strand->since = changes[1];
+}
+
+static void summarize_task(const struct painting *painting, struct strand *strand,
+			   const struct visit *visit, bool draw)
+{
+	const struct summary *summary = visit->summary;
+	const struct task_summary *task = visit_task(visit, strand->id);
+
+	if (!task)
+		return;
+	if (draw && strand->events && task->events)
+		cells_spread(&painting->timeline, strand->events->cells, task->first_time,
+			     task->last_time, (double)task->events, 0);
+	if (draw && strand->calls && task->events) {
+		for (size_t depth = MIN(strand->stack.count, task->before); depth-- > task->least;)
+			paint_call(
+				painting, strand, depth,
+				&summary->closed.items[task->closed_at + task->before - 1 - depth]);
+		estimate_calls(painting, strand, visit->node, task);
+	}
+	if (strand->calls)
+		stack_apply(&strand->stack, summary, task);
+	if (task->first_change != TIME_NONE)
+		estimate_holders(painting, strand, strand->states, strand->holder == STATE_RUNNING,
+				 (int64_t[]){ task->first_change, task->status.since },
+				 task->on_cpu, task->status.state);
+}
+
+/* Without @draw it only follows: the node lies before the view. */
+static void apply_summary(struct painting *painting, const struct visit *visit, bool draw)
+{
+	const struct summary *summary = visit->summary;
+	struct matches *matches = painting->timeline.matches;
+	const uint32_t flags =
+		(summary->gaps ? CELL_GAP : 0) |
+		(draw && matches && matches_seen_in(matches, visit->slice, visit->slices)
+			 ? CELL_MATCH
+			 : 0);
+
+	if (draw)
+		cells_spread(&painting->timeline,
+			     cells_row(&painting->timeline, painting->all_events, 0),
+			     summary->start_time, summary->end_time, (double)summary->events,
+			     flags);
+	if (summary->frames)
+		end_frames(painting, summary->start_time, summary->frames);
+	for (size_t i = 0; i < painting->strands.count; i++) {
+		if (!painting->strands.items[i].cpu)
+			summarize_task(painting, &painting->strands.items[i], visit, draw);
+	}
+	for (size_t i = 0; i < summary->cpus.count; i++) {
+		const struct cpu_summary *cpu = &summary->cpus.items[i];
+		struct strand *strand = strand_of(painting, cpu->cpu, true);
+
+		if (strand)
+			estimate_holders(painting, strand, strand->cpu,
+					 is_working(painting, strand->holder),
+					 (int64_t[]){ cpu->first_change, cpu->last_change },
+					 cpu->busy, cpu->task);
+	}
+}
+
+static enum walk_step follow_node(void *painting, const struct visit *visit)
+{
+	apply_summary(painting, visit, false);
+	return WALK_OVER;
+}
+
+static bool hides_a_wide_call(const struct painting *painting, const struct visit *visit)
+{
+	for (size_t i = 0; i < painting->strands.count; i++) {
+		const struct strand *strand = &painting->strands.items[i];
+		const struct task_summary *task =
+			strand->calls ? visit_task(visit, strand->id) : NULL;
+
+		if (task && timeline_width(&painting->timeline,
+					   task->longest_call + !painting->has_clock) >= 1)
+			return true;
+	}
+	return false;
+}
+
+static enum walk_step paint_node(void *context, const struct visit *visit)
+{
+	struct painting *painting = context;
+	const struct summary *summary = visit->summary;
+	const double columns =
+		timeline_width(&painting->timeline, summary->end_time - summary->start_time);
+	const bool wide =
+		visit->is_slice
+			? columns * painting->timeline.events_per_column >= (double)summary->events
+			: columns > SUMMARY_COLUMNS * MAX((double)visit->node->tasks.count /
+								  TASKS_PER_SUMMARY_COLUMNS,
+							  1);
+
+	if (painting->decode_none
+		    ? visit->is_slice || !wide
+		    : !painting->decode_all && !wide && !hides_a_wide_call(painting, visit)) {
+		apply_summary(painting, visit, true);
+		return WALK_OVER;
+	}
+	if (!visit->is_slice)
+		return WALK_INTO;
+	if (node_work(visit->node) > painting->work && visit->slice != painting->stopped_at) {
+		painting->stopped_at = visit->slice;
+		return WALK_STOP;
+	}
+	painting->work -= MIN(node_work(visit->node), painting->work);
+	paint_slice(painting, visit->slice);
+	return WALK_OVER;
+}
+
+/* Paints what is still going on after slice @last. */
+static void paint_unfinished(struct painting *painting, uint64_t last)
+{
+	const int64_t trace_end = painting->whole->end_time + !painting->has_clock;
+
+	for (size_t i = 0; i < painting->strands.count; i++) {
+		const struct strand *strand = &painting->strands.items[i];
+		const struct task_summary *life =
+			strand->cpu ? NULL : summary_task(painting->whole, strand->id);
+
+		paint_holder(painting, strand, trace_end, false);
+		for (size_t depth = 0; life && depth < strand->stack.count; depth++) {
+			struct call_end end = { .time = painting->whole->cpu_switches &&
+									life->status.state !=
+										STATE_DEAD
+								? trace_end
+								: life->last_time,
+						.duration = DURATION_UNKNOWN,
+						.unpaired = true };
+
+			if (!cells_row(&painting->timeline, strand->calls, (uint32_t)depth))
+				continue;
+			find_end_after(painting->index, last, strand->id, (uint32_t)depth, &end);
+			paint_call(painting, strand, depth, &end);
+		}
+	}
+	end_frames(painting, trace_end, 0);
+}
+
+static struct strand *add_strand(struct painting *painting, const struct lane *lane)
+{
+	const bool is_cpu = lane->kind == LANE_CPU;
+
+	if (is_cpu)
+		ARRAY_RESERVE(&painting->of_cpu, (size_t)lane->id + 1);
+	else
+		ARRAY_RESERVE(&painting->of_task, (size_t)lane->id + 1);
+
+	uint32_t *place = &(is_cpu ? painting->of_cpu.items : painting->of_task.items)[lane->id];
+
+	if (!*place) {
+		*ARRAY_ADD(&painting->strands) =
+			(struct strand){ .id = lane->id,
+					 .holder = is_cpu ? TASK_NONE : STATE_UNKNOWN };
+		*place = (uint32_t)painting->strands.count;
+	}
+	return &painting->strands.items[*place - 1];
+}
+
+/* Gives each lane its part of the cells, and returns how many there are. */
+static size_t deal_cells(struct timeline *timeline)
+{
+	size_t cells = 0;
+
+	for (size_t i = 0; i < timeline->lanes.count; i++)
+		cells += (size_t)timeline->lanes.items[i].rows * timeline->columns;
+	ARRAY_RESERVE(&timeline->cells, cells);
+	cells = 0;
+	for (size_t i = 0; i < timeline->lanes.count; i++) {
+		timeline->lanes.items[i].cells = timeline->cells.items + cells;
+		cells += (size_t)timeline->lanes.items[i].rows * timeline->columns;
+	}
+	return cells;
+}
+
+static void prepare_lanes(struct painting *painting)
+{
+	struct timeline *timeline = &painting->timeline;
+
+	for (size_t i = deal_cells(timeline); i--;)
+		timeline->cells.items[i] =
+			(struct cell){ .id = CELL_NO_ID, .ordinal = ORDINAL_NONE };
+	for (size_t i = 0; i < timeline->lanes.count; i++) {
+		struct lane *lane = &timeline->lanes.items[i];
+
+		if (lane->kind == LANE_FRAMES)
+			painting->frames = lane;
+		else if (lane->id == TASK_NONE)
+			painting->all_events = lane;
+		else if (lane->kind == LANE_CALLS)
+			add_strand(painting, lane)->calls = lane;
+		else if (lane->kind == LANE_STATES)
+			add_strand(painting, lane)->states = lane;
+		else if (lane->kind == LANE_EVENTS)
+			add_strand(painting, lane)->events = lane;
+		else
+			add_strand(painting, lane)->cpu = lane;
+	}
+}
+
+static enum walk_step count_events(void *count, const struct visit *visit)
+{
+	*(uint64_t *)count += visit->summary->events;
+	return WALK_OVER;
+}
+
+/* Follows the tasks up to the start of the view. */
+static struct painting *painting_new(const struct timeline *timeline, struct index *index,
+				     const struct summary *whole)
+{
+	const uint64_t slices = index_progress(index).slices;
+	struct painting *painting = xmalloc(sizeof(*painting));
+	uint64_t visible = 0;
+
+	*painting =
+		(struct painting){ .timeline = { .start = timeline->start,
+						 .span = timeline->span,
+						 .columns = timeline->columns,
+						 .events_per_column = timeline->events_per_column,
+						 .matches = timeline->matches },
+				   .index = index,
+				   .whole = whole,
+				   .stopped_at = SLICE_NONE,
+				   .has_clock = index_set(index)->clock != CLOCK_KIND_NONE };
+	for (size_t i = 0; i < timeline->lanes.count; i++)
+		*ARRAY_ADD(&painting->timeline.lanes) = timeline->lanes.items[i];
+	prepare_lanes(painting);
+	if (!slices || !timeline->columns || timeline->span <= 0)
+		return painting;
+	painting->next = MIN(index_locate(index, KEY_TIME, timeline->start), slices - 1);
+	painting->end =
+		MIN(index_locate(index, KEY_TIME, timeline->start + timeline->span), slices - 1) +
+		1;
+	index_walk(index, painting->next, painting->end, false, count_events, &visible);
+	painting->decode_all =
+		visible <= (uint64_t)timeline->events_per_column * timeline->columns / 2;
+	index_walk(index, 0, painting->next, false, follow_node, painting);
+	return painting;
+}
+
+static void painting_free(struct painting *painting)
+{
+	if (!painting)
+		return;
+	for (size_t i = 0; i < painting->strands.count; i++)
+		free(painting->strands.items[i].stack.items);
+	free(painting->strands.items);
+	free(painting->of_task.items);
+	free(painting->of_cpu.items);
+	timeline_free(&painting->timeline);
+	free(painting);
+}
+
+/* If it comes to the end, it puts the cells into @timeline, frees @painting and returns true. */
+static bool painting_go_on(struct painting *painting, struct timeline *timeline)
+{
+	painting->next = index_walk(painting->index, painting->next, painting->end, false,
+				    paint_node, painting);
+	if (painting->next != SLICE_NONE)
+		return false;
+	if (painting->end)
+		paint_unfinished(painting, painting->end - 1);
+
+	const size_t cells = deal_cells(timeline);
+
+	memcpy(timeline->cells.items, painting->timeline.cells.items, cells * sizeof(struct cell));
+	painting_free(painting);
+	return true;
+}
+
+void timeline_begin(struct timeline *timeline, struct index *index, const struct summary *whole)
+{
+	painting_free(timeline->unfinished);
+	timeline->unfinished = painting_new(timeline, index, whole);
+}
+
+bool timeline_step(struct timeline *timeline, uint64_t work)
+{
+	timeline->unfinished->work = work;
+	if (painting_go_on(timeline->unfinished, timeline))
+		timeline->unfinished = NULL;
+	return !timeline->unfinished;
+}
+
+void timeline_fill(struct timeline *timeline, struct index *index, const struct summary *whole)
+{
+	timeline_begin(timeline, index, whole);
+	timeline_step(timeline, UINT64_MAX);
+}
+
+void timeline_sketch(struct timeline *timeline, struct index *index, const struct summary *whole)
+{
+	struct painting *painting = painting_new(timeline, index, whole);
+
+	painting->decode_none = true;
+	painting_go_on(painting, timeline);
+}
+
+void timeline_free(struct timeline *timeline)
+{
+	painting_free(timeline->unfinished);
+	free(timeline->lanes.items);
+	free(timeline->cells.items);
+	*timeline = (struct timeline){ 0 };
+}

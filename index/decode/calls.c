@@ -1,0 +1,102 @@
+#include "index/decode/calls_inline.h"
+
+struct call_stack *call_walker_stack(struct call_walker *walker, uint32_t task)
+{
+	ARRAY_RESERVE(&walker->tasks, (size_t)task + 1);
+	walker->tasks.count = MAX(walker->tasks.count, (size_t)task + 1);
+
+	struct call_stack *stack = &walker->tasks.items[task];
+
+	if (!stack->buckets)
+		stack->buckets = xcalloc(RECURSION_BUCKETS, sizeof(*stack->buckets));
+	return stack;
+}
+
+void call_walker_resize(struct call_walker *walker, uint32_t task, size_t height, int64_t time)
+{
+	struct call_stack *stack = call_walker_stack(walker, task);
+
+	while (stack->calls.count > height) {
+		const int64_t start = stack->calls.items[stack->calls.count - 1].start;
+
+		call_stack_pop(walker, walker->handlers, stack, task, MAX(time - start, 0), NULL);
+	}
+	while (stack->calls.count < height)
+		call_stack_push(walker, walker->handlers, stack, task,
+				(struct call){ .start = time, .unseen = true }, NULL);
+}
+
+void call_walker_lone_exit(struct call_walker *walker, const struct event *event, uint64_t ordinal,
+			   bool selected)
+{
+	struct call_stack *stack = call_walker_stack(walker, event->task);
+	const bool counts = event->duration >= 0 && event->function;
+	int64_t children = 0;
+
+	/* What was seen inside the unseen call that it closes is not its own time. */
+	if (counts && stack->calls.count > event->depth &&
+	    stack->calls.items[event->depth].unseen) {
+		call_walker_resize(walker, event->task, event->depth + 1U, event->time);
+		children = stack->calls.items[event->depth].children;
+		stack->calls.items[event->depth].children = 0;
+	}
+	call_walker_resize(walker, event->task, event->depth, event->time);
+	if (!counts)
+		return;
+	call_stack_push(walker, walker->handlers, stack, event->task,
+			(struct call){ .start = event->time - event->duration,
+				       .children = children,
+				       .entry = ordinal,
+				       .function = event->function,
+				       .selected = selected },
+			NULL);
+	call_stack_pop(walker, walker->handlers, stack, event->task, event->duration, event);
+}
+
+void call_walker_seed(struct call_walker *walker, const struct world *world, int64_t time,
+		      const struct summary *whole, bool selected, uint32_t only_task)
+{
+	for (uint32_t task = 0; task < world->tasks.count; task++) {
+		const struct stack *open = &world->tasks.items[task].stack;
+		const struct task_summary *life = summary_task(whole, task);
+
+		for (size_t i = 0; life && life->last >= world->events && i < open->count; i++)
+			call_stack_push(
+				walker, walker->handlers, call_walker_stack(walker, task), task,
+				(struct call){ .start = time,
+					       .entry = open->items[i].entry,
+					       .function = open->items[i].function,
+					       .unseen = open->items[i].flags & FRAME_UNSEEN,
+					       .wait = open->items[i].flags & FRAME_WAIT,
+					       .clipped = true,
+					       .selected = selected && (only_task == TASK_NONE ||
+									only_task == task) },
+				NULL);
+	}
+}
+
+void call_walker_feed(struct call_walker *walker, const struct slice *slice, size_t begin,
+		      size_t end, const uint8_t *selected)
+{
+	call_walker_run(walker, walker->handlers, slice, begin, end, selected);
+}
+
+void call_walker_finish(struct call_walker *walker, int64_t time, const struct summary *whole)
+{
+	for (uint32_t task = 0; task < walker->tasks.count; task++) {
+		const struct task_summary *life = summary_task(whole, task);
+
+		if (walker->tasks.items[task].calls.count)
+			call_walker_resize(walker, task, 0,
+					   life ? MIN(time, life->last_time) : time);
+	}
+}
+
+void call_walker_free(struct call_walker *walker)
+{
+	for (size_t task = 0; task < walker->tasks.count; task++) {
+		free(walker->tasks.items[task].calls.items);
+		free(walker->tasks.items[task].buckets);
+	}
+	free(walker->tasks.items);
+}

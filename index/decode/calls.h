@@ -1,0 +1,72 @@
+/* Turns tracked events, in order, into whole calls: the base of reports, graphs and exports. */
+#pragma once
+
+#include "index/decode/trace_state.h"
+#include "loaders/trace_set.h"
+
+#define RECURSION_BUCKETS 128
+
+struct call {
+	int64_t start;
+	int64_t duration; /* once it is closed */
+	int64_t children; /* the time in the calls that it made, and in waits */
+	uint64_t entry;	  /* an ordinal; the exit's, if only that is in the trace */
+	uint32_t function;
+	uint32_t tag;	      /* the handler's own */
+	uint16_t same_bucket; /* 1 + the depth of the next call out whose function hashes alike */
+	bool unseen, wait;    /* see enum frame_flag */
+	bool clipped;	      /* it began before the walk, and `start` is where the walk did */
+	bool selected;	      /* its entry or its exit is */
+	bool recursive;	      /* inside another call of its function */
+};
+
+struct call_stack {
+	ARRAY(struct call) calls;
+	uint16_t *buckets; /* 1 + the depth of the innermost call, by the hash of its function */
+};
+
+struct call_walker;
+
+/*
+ * Each may be NULL. @parent is NULL at the top. An @event is NULL for a call that was open before
+ * the walk began, or that ended with no exit. Unseen calls are not shown, except that an exit that
+ * records its own duration is opened and closed at once.
+ */
+struct call_handlers {
+	void (*open)(struct call_walker *walker, uint32_t task, struct call *call,
+		     const struct call *parent, const struct event *event);
+	void (*close)(struct call_walker *walker, uint32_t task, const struct call *call,
+		      const struct event *event);
+	/* Only for selected events. */
+	void (*instant)(struct call_walker *walker, const struct event *event, uint64_t ordinal,
+			const struct call *parent);
+};
+
+/* Set the first two; zero is right for the rest. */
+struct call_walker {
+	const struct trace_set *set;
+	const struct call_handlers *handlers;
+	bool stop; /* a handler may set it to end scan_calls() early */
+	ARRAY(struct call_stack) tasks;
+};
+
+static inline int64_t call_self(const struct call *call)
+{
+	return MAX(call->duration - call->children, 0);
+}
+
+/*
+ * Starts inside the trace: the calls open in @world count from @time, unless their task has no
+ * further event in @whole. They are selected if @selected and, unless it is TASK_NONE, of @task.
+ */
+void call_walker_seed(struct call_walker *walker, const struct world *world, int64_t time,
+		      const struct summary *whole, bool selected, uint32_t task);
+
+/* Walks the events of @slice from @begin up to @end. @selected is by event, or NULL for all. */
+void call_walker_feed(struct call_walker *walker, const struct slice *slice, size_t begin,
+		      size_t end, const uint8_t *selected);
+
+/* Closes what is open: at @time, or at its task's last event in @whole if that is earlier. */
+void call_walker_finish(struct call_walker *walker, int64_t time, const struct summary *whole);
+
+void call_walker_free(struct call_walker *walker);

@@ -1,0 +1,276 @@
+#include "index/decode/feed.h"
+
+#include "lib/thread.h"
+
+/* Waking a thread costs about as much as decoding a few hundred events. */
+#define EVENTS_WORTH_A_WAKE 4096
+
+struct read_ahead {
+	pthread_mutex_t lock;
+	pthread_cond_t has_work, has_load;
+	struct feed *first_queued, *last_queued;
+	uint64_t queued_events;
+	_Atomic uint64_t progress;
+	_Atomic uint64_t stops;
+	ARRAY(pthread_t) threads;
+};
+
+struct feed *feed_open(const struct trace_set *set, uint32_t stream, const struct feed_plan *plan)
+{
+	const struct trace_member *member = trace_set_member_of(set, stream);
+	struct trace *trace = member->trace;
+	struct feed *feed = xmalloc(sizeof(*feed));
+
+	*feed = (struct feed){
+		.wanted = UINT64_MAX,
+		.stream = stream,
+		.cursor = trace->loader->cursor_open(trace, stream - member->first_stream,
+						     plan->read_size),
+		.member = member,
+		.plan = plan,
+	};
+	return feed;
+}
+
+void feed_close(struct feed *feed)
+{
+	if (!feed)
+		return;
+	feed->member->trace->loader->cursor_close(feed->cursor);
+	for (size_t i = 0; i < FEED_MOST_LOADS; i++) {
+		free(feed->loads[i].events);
+		free(feed->loads[i].marks.items);
+		text_free(&feed->loads[i].resumes);
+		block_list_free(&feed->loads[i].blocks);
+	}
+	free(feed);
+}
+
+void place_on_common_axis(const struct trace_member *member, struct event *events, size_t count)
+{
+	if (!member->trace->source && !member->shift)
+		return;
+	for (struct event *event = events; event < events + count; event++) {
+		event->time += member->shift;
+		event->source = member->trace->source;
+		if (event->cpu != CPU_NONE)
+			event->cpu += member->first_cpu;
+	}
+}
+
+static void fill_load(struct feed *feed, struct load *load, uint32_t capacity)
+{
+	const struct loader *loader = feed->member->trace->loader;
+	const struct feed_plan *plan = feed->plan;
+
+	if (!load->events)
+		load->events = xrealloc(NULL, plan->load_events, sizeof(*load->events));
+	load->count = 0;
+	load->marks.count = 0;
+	load->resumes.length = 0;
+	block_list_clear(&load->blocks);
+	while (load->count < capacity &&
+	       (!load->count || load->blocks.bytes <= plan->read_size * 16)) {
+		struct batch batch = {
+			.events = load->events + load->count,
+			.capacity = MIN(plan->batch_events, capacity - load->count),
+			.blocks = &load->blocks,
+		};
+
+		loader->save(feed->cursor, &load->resumes);
+		loader->read(feed->cursor, &batch);
+		if (!batch.count)
+			break;
+		*ARRAY_ADD(&load->marks) =
+			(struct batch_mark){ load->count, (uint32_t)load->resumes.length };
+		load->count += batch.count;
+	}
+	place_on_common_axis(feed->member, load->events, load->count);
+}
+
+/* The current load is the one before `taken`, and must not be overwritten. */
+static bool has_room(const struct feed *feed)
+{
+	return !feed->ended && feed->filled - feed->taken + 1 < feed->plan->load_count;
+}
+
+static void enqueue(struct read_ahead *ahead, struct feed *feed)
+{
+	if (feed->queued || feed->busy || !has_room(feed))
+		return;
+	feed->queued = true;
+	feed->next_queued = NULL;
+	*(ahead->first_queued ? &ahead->last_queued->next_queued : &ahead->first_queued) = feed;
+	ahead->last_queued = feed;
+	ahead->queued_events += feed->plan->load_events;
+	if (ahead->queued_events >= EVENTS_WORTH_A_WAKE)
+		pthread_cond_signal(&ahead->has_work);
+}
+
+/* Called with the lock, which it drops meanwhile. */
+static void fill_next(struct read_ahead *ahead, struct feed *feed)
+{
+	struct load *load = &feed->loads[feed->filled % feed->plan->load_count];
+	const uint64_t before = feed->cursor->progress;
+
+	feed->busy = true;
+	pthread_mutex_unlock(&ahead->lock);
+	fill_load(feed, load, feed->plan->load_events);
+	ahead->progress += feed->cursor->progress - before;
+	pthread_mutex_lock(&ahead->lock);
+	feed->busy = false;
+	feed->ended = !load->count;
+	feed->filled++;
+	pthread_cond_signal(&ahead->has_load);
+}
+
+/* Fills one load of the feed that has waited longest. Returns false if none waits. */
+static bool fill_queued(struct read_ahead *ahead)
+{
+	struct feed *feed = ahead->first_queued;
+
+	if (!feed)
+		return false;
+	ahead->first_queued = feed->next_queued;
+	ahead->queued_events -= feed->plan->load_events;
+	feed->queued = false;
+	if (!feed->busy && has_room(feed)) {
+		fill_next(ahead, feed);
+		enqueue(ahead, feed);
+	}
+	return true;
+}
+
+void read_ahead_help(struct read_ahead *ahead, const _Atomic uint64_t *turn, uint64_t wanted)
+{
+	pthread_mutex_lock(&ahead->lock);
+	while (*turn != wanted) {
+		if (!fill_queued(ahead))
+			pthread_cond_wait(&ahead->has_work, &ahead->lock);
+	}
+	pthread_mutex_unlock(&ahead->lock);
+}
+
+static void *read_ahead_run(void *argument)
+{
+	struct read_ahead *ahead = argument;
+
+	read_ahead_help(ahead, &ahead->stops, 1);
+	return NULL;
+}
+
+void read_ahead_nudge(struct read_ahead *ahead)
+{
+	pthread_mutex_lock(&ahead->lock);
+	pthread_cond_broadcast(&ahead->has_work);
+	pthread_mutex_unlock(&ahead->lock);
+}
+
+static struct load *take_load(struct read_ahead *ahead, struct feed *feed)
+{
+	pthread_mutex_lock(&ahead->lock);
+	while (feed->filled == feed->taken) {
+		if (!feed->busy)
+			fill_next(ahead, feed);
+		else if (!fill_queued(ahead))
+			pthread_cond_wait(&ahead->has_load, &ahead->lock);
+	}
+
+	struct load *load = &feed->loads[feed->taken++ % feed->plan->load_count];
+
+	enqueue(ahead, feed);
+	pthread_mutex_unlock(&ahead->lock);
+	return load;
+}
+
+bool feed_advance(struct feed *feed, struct read_ahead *ahead)
+{
+	if (ahead) {
+		feed->current = take_load(ahead, feed);
+	} else {
+		feed->current = &feed->loads[0];
+		fill_load(feed, feed->current,
+			  (uint32_t)MIN(feed->wanted, feed->plan->load_events));
+	}
+	feed->next = feed->current->events;
+	feed->end = feed->next + feed->current->count;
+	feed->end_ordinal += feed->current->count;
+	return feed->current->count;
+}
+
+void feed_add_extent(const struct feed *feed, struct extent_list *list)
+{
+	const struct load *load = feed->current;
+	const struct batch_mark *marks = load->marks.items;
+	const uint32_t position = (uint32_t)(feed->next - load->events);
+	size_t batch = load->marks.count - 1;
+
+	while (marks[batch].first > position)
+		batch--;
+
+	const uint32_t start = batch ? marks[batch - 1].resume_end : 0;
+	const uint32_t size = marks[batch].resume_end - start;
+
+	*ARRAY_ADD(&list->extents) = (struct extent){
+		.stream = feed->stream,
+		.first = feed_ordinal(feed),
+		.skip = position - marks[batch].first,
+		.resume_at = (uint32_t)list->resumes.length,
+		.resume_size = size,
+	};
+	if (size)
+		text_append(&list->resumes, load->resumes.data + start, size);
+}
+
+void feed_resume(struct feed *feed, const struct extent_list *list, const struct extent *extent)
+{
+	if (feed_ordinal(feed) > extent->first ||
+	    feed->end_ordinal < extent->first - extent->skip) {
+		struct reader saved = extent_resume_point(list, extent);
+
+		feed->member->trace->loader->restore(feed->cursor, &saved);
+		feed->next = feed->end;
+		feed->end_ordinal = extent->first - extent->skip;
+	}
+	while (feed->end_ordinal <= extent->first) {
+		feed->wanted = extent->first + extent->count - feed->end_ordinal;
+		if (!feed_advance(feed, NULL)) {
+			feed->wanted = 0;
+			return;
+		}
+	}
+	feed->next = feed->end - (feed->end_ordinal - extent->first);
+	feed->wanted = extent->count;
+}
+
+struct read_ahead *read_ahead_start(uint32_t threads)
+{
+	struct read_ahead *ahead = xcalloc(1, sizeof(*ahead));
+
+	pthread_mutex_init(&ahead->lock, NULL);
+	pthread_cond_init(&ahead->has_work, NULL);
+	pthread_cond_init(&ahead->has_load, NULL);
+	while (ahead->threads.count + 1 < threads)
+		*ARRAY_ADD(&ahead->threads) = thread_start(read_ahead_run, ahead);
+	return ahead;
+}
+
+void read_ahead_stop(struct read_ahead *ahead)
+{
+	if (!ahead)
+		return;
+	ahead->stops++;
+	read_ahead_nudge(ahead);
+	for (size_t i = 0; i < ahead->threads.count; i++)
+		pthread_join(ahead->threads.items[i], NULL);
+	pthread_mutex_destroy(&ahead->lock);
+	pthread_cond_destroy(&ahead->has_work);
+	pthread_cond_destroy(&ahead->has_load);
+	free(ahead->threads.items);
+	free(ahead);
+}
+
+uint64_t read_ahead_progress(const struct read_ahead *ahead)
+{
+	return ahead->progress;
+}

@@ -1,0 +1,81 @@
+/* A feed buffers one stream's events for the merge, and may be filled ahead by other threads. */
+#pragma once
+
+#include "index/decode/slice.h"
+#include "loaders/trace_set.h"
+
+#define FEED_MOST_LOADS 4
+
+/* Where a batch begins within its load, and where its resume point ends in `resumes`. */
+struct batch_mark {
+	uint32_t first, resume_end;
+};
+
+/* Consecutive batches of one stream. One with no events ends the stream. */
+struct load {
+	struct event *events;
+	uint32_t count;
+	ARRAY(struct batch_mark) marks;
+	struct text resumes;
+	struct block_list blocks;
+};
+
+/* How much each feed holds. The more streams there are, the less. */
+struct feed_plan {
+	uint32_t batch_events, load_events, load_count;
+	size_t read_size;
+};
+
+struct feed {
+	/* What is left of the current load. */
+	const struct event *next, *end;
+	uint64_t end_ordinal;	  /* of `end`, within the stream */
+	uint64_t wanted;	  /* how many more events the merge may take */
+	uint64_t stamp;		  /* the slice that last took from it */
+	const struct block *kept; /* the last of its blocks that this slice holds */
+	uint32_t extent, stream;
+
+	struct stream_cursor *cursor;
+	const struct trace_member *member;
+	const struct feed_plan *plan;
+	struct load *current;
+	struct load loads[FEED_MOST_LOADS];
+
+	/* Guarded by the read-ahead's lock. */
+	uint64_t filled, taken;
+	bool queued, busy, ended;
+	struct feed *next_queued;
+};
+
+struct read_ahead;
+
+/* Turns events as @member's loader gave them into those of the set. */
+void place_on_common_axis(const struct trace_member *member, struct event *events, size_t count);
+
+struct feed *feed_open(const struct trace_set *set, uint32_t stream, const struct feed_plan *plan);
+void feed_close(struct feed *feed);
+
+static inline uint64_t feed_ordinal(const struct feed *feed)
+{
+	return feed->end_ordinal - (uint64_t)(feed->end - feed->next);
+}
+
+/* Makes the next load current. Returns false at the end of the stream. @ahead may be NULL. */
+bool feed_advance(struct feed *feed, struct read_ahead *ahead);
+
+/* Appends to @list an extent, with no events yet, that starts at the feed's next event. */
+void feed_add_extent(const struct feed *feed, struct extent_list *list);
+
+/* Moves a feed that is not read ahead to the start of @extent, and sets what is wanted. */
+void feed_resume(struct feed *feed, const struct extent_list *list, const struct extent *extent);
+
+/* The first of the @threads is the caller's to bring, through read_ahead_help(). */
+struct read_ahead *read_ahead_start(uint32_t threads);
+
+/* Decodes ahead, or sleeps, until *@turn is @wanted. Call read_ahead_nudge() after changing it. */
+void read_ahead_help(struct read_ahead *ahead, const _Atomic uint64_t *turn, uint64_t wanted);
+void read_ahead_nudge(struct read_ahead *ahead);
+void read_ahead_stop(struct read_ahead *ahead);
+
+/* Bytes of the streams that were decoded so far. */
+uint64_t read_ahead_progress(const struct read_ahead *ahead);

@@ -1,0 +1,355 @@
+#include "index/decode/merge.h"
+
+#define SLICE_EVENTS 4096
+#define BATCH_EVENTS 256
+#define LEAST_BATCH_EVENTS 32
+#define BUFFERED_EVENTS 65536	 /* by all feeds together */
+#define BUFFERED_BYTES (4 << 20) /* likewise */
+#define SHORT_RUN 4
+#define MANY_STREAMS 32
+#define PREFETCH_BYTES 1024
+
+uint32_t slice_base_events(void)
+{
+	const char *setting = getenv("TRACENAV_SLICE_EVENTS");
+	const unsigned long events = setting ? strtoul(setting, NULL, 10) : 0;
+
+	return events && events < SLICE_EVENTS ? (uint32_t)events : SLICE_EVENTS;
+}
+
+void merger_init_idle(struct merger *merger, const struct trace_set *set)
+{
+	const uint32_t streams = MAX(set->stream_count, 1), base = slice_base_events();
+	const uint32_t batch =
+		CLAMP(BUFFERED_EVENTS / 2 / streams, LEAST_BATCH_EVENTS, BATCH_EVENTS);
+
+	*merger = (struct merger){
+		.set = set,
+		.plan = { .batch_events = MIN(batch, (base + 1) / 2),
+			  .load_count = 1,
+			  .read_size = CLAMP(BUFFERED_BYTES / streams, 2048, 32768) },
+		.feeds = xcalloc(streams, sizeof(*merger->feeds)),
+		.stamp = 1,
+	};
+	merger->plan.load_events = merger->plan.batch_events;
+}
+
+static bool comes_before(struct merge_head a, struct merge_head b)
+{
+	if (UNLIKELY(a.time == b.time))
+		return a.stream < b.stream;
+	return a.time < b.time;
+}
+
+static void heap_push(struct merger *merger, const struct feed *feed)
+{
+	const struct merge_head head = { feed->next->time, feed->stream };
+	size_t at = merger->heap.count;
+
+	(void)ARRAY_ADD(&merger->heap);
+	for (; at && comes_before(head, merger->heap.items[(at - 1) / 2]); at = (at - 1) / 2)
+		merger->heap.items[at] = merger->heap.items[(at - 1) / 2];
+	merger->heap.items[at] = head;
+}
+
+/* Replaces the head at @at. Whatever lies above that place is not looked at. */
+static ALWAYS_INLINE void heap_replace(struct merge_head *heap, size_t count, size_t at,
+				       struct merge_head head)
+{
+	for (size_t child; (child = at * 2 + 1) < count; at = child) {
+		if (LIKELY(child + 1 < count))
+			child += comes_before(heap[child + 1], heap[child]);
+		if (comes_before(head, heap[child]))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = head;
+}
+
+static void open_every_feed(struct merger *merger, const struct trace_set *set, uint32_t threads)
+{
+	struct feed_plan *plan = &merger->plan;
+	const uint32_t streams = MAX(set->stream_count, 1);
+
+	merger_init_idle(merger, set);
+	if (threads && BUFFERED_EVENTS / streams >= plan->batch_events * 2) {
+		plan->load_count = streams <= 8 ? FEED_MOST_LOADS : 2;
+		plan->load_events = CLAMP(BUFFERED_EVENTS * 2 / streams / plan->load_count,
+					  plan->batch_events, slice_base_events());
+	}
+	plan->read_size = CLAMP(BUFFERED_BYTES / streams, 2048, 65536);
+	merger->ahead = read_ahead_start(plan->load_count > 1 ? threads : 0);
+	for (uint32_t stream = 0; stream < set->stream_count; stream++)
+		merger->feeds[stream] = feed_open(set, stream, plan);
+}
+
+/* Returns the time of the latest event that it stepped over. */
+static int64_t start_feeds(struct merger *merger, int64_t time)
+{
+	int64_t before = INT64_MIN;
+
+	for (uint32_t stream = 0; stream < merger->set->stream_count; stream++) {
+		struct feed *feed = merger->feeds[stream];
+
+		while (feed->next == feed->end && feed_advance(feed, merger->ahead)) {
+			for (; feed->next < feed->end && feed->next->time < time; feed->next++)
+				before = MAX(before, feed->next->time);
+		}
+		if (feed->next != feed->end)
+			heap_push(merger, feed);
+	}
+	return before;
+}
+
+void merger_init_whole(struct merger *merger, const struct trace_set *set, uint32_t threads)
+{
+	open_every_feed(merger, set, threads);
+	start_feeds(merger, INT64_MIN);
+}
+
+bool merger_init_at(struct merger *merger, const struct trace_set *set, int64_t time,
+		    int64_t *before)
+{
+	bool possible = set->clock != CLOCK_KIND_NONE;
+
+	for (uint32_t i = 0; i < set->count; i++)
+		possible &= set->members[i].trace->loader->seek != NULL;
+	if (!possible)
+		return false;
+	open_every_feed(merger, set, 0);
+	for (uint32_t stream = 0; stream < set->stream_count && possible; stream++) {
+		struct feed *feed = merger->feeds[stream];
+		int64_t own_time;
+
+		if (__builtin_sub_overflow(time, feed->member->shift, &own_time))
+			own_time = time;
+		possible = feed->member->trace->loader->seek(feed->cursor, own_time);
+	}
+	if (possible)
+		*before = start_feeds(merger, time);
+	else
+		merger_free(merger);
+	return possible;
+}
+
+void merger_resume(struct merger *merger, const struct extent_list *list)
+{
+	merger->heap.count = 0;
+	for (size_t i = 0; i < list->extents.count; i++) {
+		const struct extent *extent = &list->extents.items[i];
+		struct feed **feed = &merger->feeds[extent->stream];
+
+		if (!*feed)
+			*feed = feed_open(merger->set, extent->stream, &merger->plan);
+		feed_resume(*feed, list, extent);
+		if ((*feed)->wanted)
+			heap_push(merger, *feed);
+	}
+}
+
+void merger_free(struct merger *merger)
+{
+	read_ahead_stop(merger->ahead);
+	for (uint32_t stream = 0; stream < merger->set->stream_count; stream++)
+		feed_close(merger->feeds[stream]);
+	free(merger->feeds);
+	free(merger->heap.items);
+	free(merger->active.items);
+}
+
+const struct event *merger_peek(const struct merger *merger)
+{
+	return merger->heap.count ? merger->feeds[merger->heap.items[0].stream]->next : NULL;
+}
+
+static void keep_blocks(struct slice *slice, struct feed *feed)
+{
+	const struct block_list *list = &feed->current->blocks;
+
+	for (size_t i = 0; i < list->blocks.count; i++) {
+		if (list->blocks.items[i] != feed->kept)
+			block_list_add(&slice->blocks, list->blocks.items[i]);
+		feed->kept = list->blocks.items[i];
+	}
+}
+
+static NOINLINE void activate(struct merger *merger, struct feed *feed, struct extent_list *list)
+{
+	feed->stamp = merger->stamp;
+	feed->kept = NULL;
+	*ARRAY_ADD(&merger->active) = feed;
+	if (list) {
+		feed->extent = (uint32_t)list->extents.count;
+		feed_add_extent(feed, list);
+	}
+}
+
+/* Where the head that follows the top one is. There must be one. */
+static ALWAYS_INLINE size_t second_place(const struct merge_head *heap, size_t count)
+{
+	return 1 + (count > 2 && comes_before(heap[2], heap[1]));
+}
+
+/* The latest time at which the top stream still comes before every other. */
+static ALWAYS_INLINE int64_t end_of_run(const struct merge_head *heap, size_t count)
+{
+	if (count == 1)
+		return INT64_MAX;
+
+	const struct merge_head second = heap[second_place(heap, count)];
+
+	return second.time - (heap[0].stream > second.stream);
+}
+
+/* Another core may have decoded the events, and there are too many streams for it to be guessed. */
+static ALWAYS_INLINE void copy_event(struct event *to, const struct event *from)
+{
+	__builtin_prefetch((const char *)from + PREFETCH_BYTES);
+	__builtin_prefetch((const char *)to + PREFETCH_BYTES, 1);
+	*to = *from;
+}
+
+/* How many events can be taken from @feed with one still left to take from its current load. */
+static ALWAYS_INLINE size_t spare_events(const struct feed *feed)
+{
+	return MIN((uint64_t)(feed->end - feed->next), feed->wanted) - 1;
+}
+
+static ALWAYS_INLINE struct merge_head move_feed(struct feed *feed, const struct event *next)
+{
+	feed->wanted -= (uint64_t)(next - feed->next);
+	feed->next = next;
+	return (struct merge_head){ next->time, feed->stream };
+}
+
+/* The earliest time of all heads but the top one and that at @second. */
+static ALWAYS_INLINE int64_t third_time(const struct merge_head *heap, size_t count, size_t second)
+{
+	const size_t places[] = { 3 - second, 2 * second + 1, 2 * second + 2 };
+	int64_t time = INT64_MAX;
+
+	for (size_t i = 0; i < COUNT_OF(places); i++)
+		time = places[i] < count ? MIN(time, heap[places[i]].time) : time;
+	return time;
+}
+
+/*
+ * Two streams that take turns at random cost a mispredicted branch a turn. If the first two do so
+ * for a while, this merges them with none. Returns the new @out.
+ */
+static ALWAYS_INLINE struct event *take_from_pair(struct merger *merger, size_t heads,
+						  struct event *out, const struct event *full)
+{
+	struct merge_head *const heap = merger->heap.items;
+	const size_t second = second_place(heap, heads);
+	const int64_t third = third_time(heap, heads, second);
+	struct feed *const top = merger->feeds[heap[0].stream];
+
+	if (spare_events(top) < SHORT_RUN || top->next[SHORT_RUN].time >= third)
+		return out;
+
+	struct feed *const other = merger->feeds[heap[second].stream];
+	struct feed *const low = top->stream < other->stream ? top : other;
+	struct feed *const high = low == top ? other : top;
+
+	if (low->stamp != merger->stamp || high->stamp != merger->stamp)
+		return out;
+
+	const struct event *lows = low->next, *highs = high->next;
+	const size_t spare = MIN(spare_events(low), spare_events(high));
+
+	for (full = out + MIN((size_t)(full - out), spare); out < full; out++) {
+		const size_t is_high = highs->time < lows->time;
+		const struct event *const choices[] = { lows, highs };
+
+		if (UNLIKELY(choices[is_high]->time >= third))
+			break;
+		copy_event(out, choices[is_high]);
+		highs = (const void *)((const char *)highs + (-is_high & sizeof(*out)));
+		lows = (const void *)((const char *)lows + ((is_high - 1) & sizeof(*out)));
+	}
+	heap_replace(heap, heads, second, move_feed(other, other == low ? lows : highs));
+	heap_replace(heap, heads, 0, move_feed(top, top == low ? lows : highs));
+	return out;
+}
+
+/* With many streams, none of those that come next is still in a near cache. */
+static ALWAYS_INLINE void prefetch_feeds(const struct merger *merger)
+{
+	const struct merge_head *heap = merger->heap.items;
+
+	for (size_t at = 1; at < 3; at++) {
+		const struct event *next = merger->feeds[heap[at].stream]->next;
+
+		__builtin_prefetch(next);
+		__builtin_prefetch(next + 1);
+	}
+	for (size_t at = 3; at < 7; at++)
+		__builtin_prefetch(merger->feeds[heap[at].stream]);
+}
+
+void merger_take(struct merger *merger, struct slice *slice, size_t count, size_t most_bytes,
+		 struct extent_list *list)
+{
+	struct merge_head *const heap = merger->heap.items;
+	size_t heads = merger->heap.count;
+
+	ARRAY_RESERVE(&slice->events, slice->events.count + count + 1);
+
+	struct event *out = slice->events.items + slice->events.count;
+	const struct event *full = out + count;
+
+	while (heads && out < full) {
+		struct feed *feed = merger->feeds[heap[0].stream];
+		const int64_t until = end_of_run(heap, heads);
+		const size_t room = MIN((uint64_t)(full - out), feed->wanted);
+		const struct event *next = feed->next;
+		const struct event *end = next + MIN((size_t)(feed->end - next), room);
+
+		if (UNLIKELY(feed->stamp != merger->stamp))
+			activate(merger, feed, list);
+		do
+			copy_event(out++, next++);
+		while (next < end && next->time <= until);
+
+		const bool is_short = next - feed->next <= SHORT_RUN;
+
+		feed->wanted -= (uint64_t)(next - feed->next);
+		feed->next = next;
+
+		if (UNLIKELY(next == feed->end && feed->wanted)) {
+			keep_blocks(slice, feed);
+			if (!feed_advance(feed, merger->ahead))
+				feed->wanted = 0;
+			if (slice->blocks.bytes > most_bytes)
+				full = out;
+		}
+		if (heads > MANY_STREAMS)
+			prefetch_feeds(merger);
+		if (LIKELY(feed->wanted))
+			heap_replace(heap, heads, 0,
+				     (struct merge_head){ feed->next->time, feed->stream });
+		else if (--heads)
+			heap_replace(heap, heads, 0, heap[heads]);
+		if (is_short && heads > 1)
+			out = take_from_pair(merger, heads, out, full);
+	}
+	merger->heap.count = heads;
+	slice->events.count = (size_t)(out - slice->events.items);
+}
+
+void merger_end_slice(struct merger *merger, struct slice *slice, struct extent_list *list)
+{
+	for (size_t i = 0; i < merger->active.count; i++) {
+		struct feed *feed = merger->active.items[i];
+
+		keep_blocks(slice, feed);
+		if (list) {
+			struct extent *extent = &list->extents.items[feed->extent];
+
+			extent->count = (uint32_t)(feed_ordinal(feed) - extent->first);
+		}
+	}
+	merger->active.count = 0;
+	merger->stamp++;
+}

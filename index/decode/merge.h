@@ -1,0 +1,51 @@
+/* Merges the streams by time. Ties go to the lower stream, and a stream is never reordered. */
+#pragma once
+
+#include "index/decode/feed.h"
+
+struct merge_head {
+	int64_t time;
+	uint32_t stream;
+};
+
+struct merger {
+	const struct trace_set *set;
+	struct feed_plan plan;
+	struct feed **feeds; /* by stream; NULL until used */
+	struct read_ahead *ahead;
+	ARRAY(struct merge_head) heap;
+	ARRAY(struct feed *) active; /* the feeds that the current slice took from */
+	uint64_t stamp;
+};
+
+/* How many events a slice has at least. TRACENAV_SLICE_EVENTS lowers it, for tests. */
+uint32_t slice_base_events(void);
+
+/* Starts on every stream from its beginning, with @threads decoding ahead. */
+void merger_init_whole(struct merger *merger, const struct trace_set *set, uint32_t threads);
+
+/*
+ * Starts at the first event at or after @time, with no index. Returns false, with nothing to free,
+ * if a stream cannot seek. Stores the time of the latest event stepped over, or INT64_MIN.
+ */
+bool merger_init_at(struct merger *merger, const struct trace_set *set, int64_t time,
+		    int64_t *before);
+
+/* For few streams. Starts with nothing; merger_resume() then selects one slice at a time. */
+void merger_init_idle(struct merger *merger, const struct trace_set *set);
+void merger_resume(struct merger *merger, const struct extent_list *list);
+
+void merger_free(struct merger *merger);
+
+/* The next event, or NULL at the end. */
+const struct event *merger_peek(const struct merger *merger);
+
+/*
+ * Appends up to @count events to @slice, and notes in @list (if not NULL) where they came from.
+ * Stops early at the end, or once the slice holds on to @most_bytes of the trace.
+ */
+void merger_take(struct merger *merger, struct slice *slice, size_t count, size_t most_bytes,
+		 struct extent_list *list);
+
+/* Completes the slice and the list that merger_take() has been filling. */
+void merger_end_slice(struct merger *merger, struct slice *slice, struct extent_list *list);

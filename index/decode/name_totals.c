@@ -1,0 +1,148 @@
+#include "index/decode/name_totals.h"
+
+#include "index/decode/name_totals_inline.h"
+
+struct name_totals *reporter_add_row(struct reporter *reporter, uint32_t name)
+{
+	ARRAY_RESERVE(&reporter->rows, (size_t)name + 1);
+	reporter->rows.items[name] = (uint32_t)reporter->report.rows.count + 1;
+
+	struct name_totals *totals = ARRAY_ADD(&reporter->report.rows);
+
+	*totals = (struct name_totals){ .name = name, .min = INT64_MAX };
+	return totals;
+}
+
+void reporter_init(struct reporter *reporter, const struct trace_set *set)
+{
+	*reporter = (struct reporter){ .walker = { .set = set, .handlers = &reporter_handlers } };
+}
+
+void reporter_free(struct reporter *reporter)
+{
+	call_walker_free(&reporter->walker);
+	report_free(&reporter->report);
+	free(reporter->rows.items);
+}
+
+bool report_gather(struct report *report, struct index *index, const struct selection *selection,
+		   struct job_control *control)
+{
+	struct reporter reporter;
+
+	if (!wait_for_index(index, control))
+		return false;
+	if (!selection->from && selection->to >= index_progress(index).events &&
+	    filter_selects_all(&selection->filter)) {
+		index_report(index, report);
+		return true;
+	}
+	reporter_init(&reporter, index_set(index));
+
+	const bool finished = scan_calls(index, selection, &reporter.walker, control);
+
+	*report = reporter.report;
+	reporter.report = (struct report){ 0 };
+	reporter_free(&reporter);
+	return finished;
+}
+
+struct sorting {
+	const struct catalog *catalog;
+	enum report_order order;
+};
+
+static int64_t sort_key(const struct name_totals *totals, enum report_order order)
+{
+	const int64_t keys[] = {
+		[ORDER_TOTAL] = totals->total,
+		[ORDER_SELF] = totals->self,
+		[ORDER_COUNT] = (int64_t)totals_count(totals),
+		[ORDER_MIN] = totals->calls ? totals->min : 0,
+		[ORDER_MEAN] = totals_mean(totals),
+		[ORDER_MAX] = totals->max,
+		[ORDER_NAME] = 0,
+	};
+
+	return keys[order];
+}
+
+static int compare_rows(const void *a, const void *b, void *context)
+{
+	const struct sorting *sorting = context;
+	const struct name_totals *left = a, *right = b;
+	const int64_t left_key = sort_key(left, sorting->order),
+		      right_key = sort_key(right, sorting->order);
+
+	if (left_key != right_key)
+		return left_key > right_key ? -1 : 1;
+	if (sorting->order != ORDER_NAME && totals_count(left) != totals_count(right))
+		return totals_count(left) > totals_count(right) ? -1 : 1;
+	return strcmp(catalog_name(sorting->catalog, left->name)->text,
+		      catalog_name(sorting->catalog, right->name)->text);
+}
+
+void report_sort(struct report *report, const struct catalog *catalog, enum report_order order)
+{
+	if (report->rows.count)
+		qsort_r(report->rows.items, report->rows.count, sizeof(*report->rows.items),
+			compare_rows, &(struct sorting){ catalog, order });
+}
+
+/* A count of rows; for each its name, counts, times, a mask of the used buckets, and those. */
+void report_encode(const struct report *report, struct text *out)
+{
+	text_varint(out, report->rows.count);
+	for (size_t i = 0; i < report->rows.count; i++) {
+		const struct name_totals *totals = &report->rows.items[i];
+		const int64_t times[] = { totals->total, totals->self, totals->sum, totals->min,
+					  totals->max };
+		uint32_t used = 0;
+
+		text_varint(out, totals->name);
+		text_varint(out, totals->calls);
+		text_varint(out, totals->events);
+		for (size_t j = 0; totals->calls && j < COUNT_OF(times); j++)
+			text_varint(out, (uint64_t)times[j]);
+		for (uint32_t j = 0; j < HISTOGRAM_BUCKETS; j++)
+			used |= (uint32_t)(totals->histogram[j] > 0) << j;
+		text_varint(out, used);
+		for (uint32_t j = 0; j < HISTOGRAM_BUCKETS; j++) {
+			if (used >> j & 1)
+				text_varint(out, totals->histogram[j]);
+		}
+	}
+}
+
+bool report_decode(struct report *report, const struct catalog *catalog, struct reader *in)
+{
+	const uint64_t count = reader_varint(in);
+
+	if (count > catalog->name_count)
+		return false;
+	ARRAY_RESERVE(&report->rows, count);
+	while (report->rows.count < count && !in->failed) {
+		struct name_totals *totals = ARRAY_ADD(&report->rows);
+		int64_t *const times[] = { &totals->total, &totals->self, &totals->sum,
+					   &totals->min, &totals->max };
+
+		totals->name = (uint32_t)reader_varint(in);
+		totals->calls = reader_varint(in) & INT64_MAX;
+		totals->events = reader_varint(in);
+		for (size_t j = 0; totals->calls && j < COUNT_OF(times); j++)
+			*times[j] = (int64_t)reader_varint(in);
+
+		const uint64_t used = reader_varint(in);
+
+		for (uint32_t j = 0; j < HISTOGRAM_BUCKETS; j++)
+			totals->histogram[j] = used >> j & 1 ? (uint32_t)reader_varint(in) : 0;
+		in->failed |= totals->name >= catalog->name_count;
+	}
+	return !in->failed;
+}
+
+void report_free(struct report *report)
+{
+	free(report->rows.items);
+	*report = (struct report){ 0 };
+}

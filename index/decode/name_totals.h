@@ -1,0 +1,64 @@
+/* Totals per name: of calls by function, and of other events by their own name. */
+#pragma once
+
+#include "index/select/scan.h"
+
+/* Bucket 0 holds durations below 2^HISTOGRAM_FIRST_BIT; each further one is twice as wide. */
+#define HISTOGRAM_BUCKETS 28
+#define HISTOGRAM_FIRST_BIT 6
+
+struct name_totals {
+	uint32_t name;
+	uint64_t calls, events; /* with a duration, and without */
+	int64_t total;		/* leaves out calls inside a call of the same function */
+	int64_t self, sum, min, max;
+	uint32_t histogram[HISTOGRAM_BUCKETS];
+};
+
+/* Zero is an empty report. */
+struct report {
+	ARRAY(struct name_totals) rows;
+};
+
+enum report_order {
+	ORDER_TOTAL,
+	ORDER_SELF,
+	ORDER_COUNT,
+	ORDER_MIN,
+	ORDER_MEAN,
+	ORDER_MAX,
+	ORDER_NAME,
+};
+
+static inline uint64_t totals_count(const struct name_totals *totals)
+{
+	return totals->calls + totals->events;
+}
+
+static inline int64_t totals_mean(const struct name_totals *totals)
+{
+	return totals->calls ? totals->sum / (int64_t)totals->calls : 0;
+}
+
+/* Fills the zeroed @report for @selection. Waits for the whole index. Returns false if cancelled.
+ */
+bool report_gather(struct report *report, struct index *index, const struct selection *selection,
+		   struct job_control *control);
+
+/* Largest first, or by rising name. Ties go by count, then by name. */
+void report_sort(struct report *report, const struct catalog *catalog, enum report_order order);
+
+void report_encode(const struct report *report, struct text *out);
+bool report_decode(struct report *report, const struct catalog *catalog, struct reader *in);
+void report_free(struct report *report);
+
+/* Gathers a report from what its walker is fed. */
+struct reporter {
+	struct call_walker walker;
+	struct report report;
+	ARRAY(uint32_t) rows; /* by name: 1 + its row, or 0 */
+};
+
+void reporter_init(struct reporter *reporter, const struct trace_set *set);
+
+void reporter_free(struct reporter *reporter);

@@ -1,0 +1,86 @@
+#include "index/decode/pass.h"
+
+#define MOST_SLICE_BYTES (8 << 20)
+
+static void start_tracking(struct pass *pass, const struct trace_set *set)
+{
+	pass->tracker = (struct tracker){ .set = set };
+	pass->base_events = slice_base_events();
+}
+
+void pass_start(struct pass *pass, const struct trace_set *set, uint32_t threads)
+{
+	merger_init_whole(&pass->merger, set, threads);
+	start_tracking(pass, set);
+}
+
+bool pass_start_at(struct pass *pass, const struct trace_set *set, int64_t time)
+{
+	int64_t before;
+
+	start_tracking(pass, set);
+	return merger_init_at(&pass->merger, set, time, &before);
+}
+
+bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct node_draft *node)
+{
+	struct extent_list *list = node ? &node->extents : NULL;
+
+	slice_clear(slice);
+	if (!merger_peek(&pass->merger))
+		return false;
+	if (list)
+		extent_list_clear(list);
+	merger_take(&pass->merger, slice, events, MOST_SLICE_BYTES, list);
+
+	/* A layout may print an entry and the exit right after it as one line. */
+	const struct event *next = merger_peek(&pass->merger);
+
+	if (next && next->kind == EVENT_EXIT &&
+	    slice->events.items[slice->events.count - 1].kind == EVENT_ENTER)
+		merger_take(&pass->merger, slice, 1, MOST_SLICE_BYTES, list);
+	merger_end_slice(&pass->merger, slice, list);
+	return true;
+}
+
+void pass_track(struct pass *pass, struct slice *slice, struct node_draft *node)
+{
+	tracker_run(&pass->tracker, slice, 0, slice->events.count);
+	tracker_cut(&pass->tracker, node ? &node->summary : NULL);
+	for (size_t i = 0; node && i < node->extents.extents.count; i++) {
+		const struct trace_member *member = trace_set_member_of(
+			pass->tracker.set, node->extents.extents.items[i].stream);
+
+		node->summary.sources |= UINT64_C(1) << member->trace->source;
+	}
+}
+
+bool pass_next(struct pass *pass, struct slice *slice, struct node_draft *node)
+{
+	if (!pass_merge(pass, pass->base_events, slice, node))
+		return false;
+	pass_track(pass, slice, node);
+	return true;
+}
+
+void pass_free(struct pass *pass)
+{
+	merger_free(&pass->merger);
+	tracker_free(&pass->tracker);
+}
+
+bool find_span_unindexed(const struct trace_set *set, int64_t *start, int64_t *end)
+{
+	struct merger merger;
+
+	if (!merger_init_at(&merger, set, INT64_MAX, end))
+		return false;
+	merger_free(&merger);
+	merger_init_whole(&merger, set, 0);
+
+	const struct event *first = merger_peek(&merger);
+
+	*start = first ? first->time : 0;
+	merger_free(&merger);
+	return first && *end >= *start;
+}

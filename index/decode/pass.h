@@ -1,0 +1,33 @@
+/* A pass over the trace with no index: decodes, merges and tracks it, one slice after another. */
+#pragma once
+
+#include "index/decode/merge.h"
+#include "index/store/node.h"
+#include "index/decode/tracker.h"
+
+struct pass {
+	struct merger merger;
+	struct tracker tracker;
+	uint32_t base_events;
+};
+
+/* From the beginning, with @threads decoding ahead; see read_ahead_start(). */
+void pass_start(struct pass *pass, const struct trace_set *set, uint32_t threads);
+
+/*
+ * From the first event at or after @time, found by bisecting each stream. Ordinals, depths and
+ * running tasks then count from there. Returns false, with nothing to free, if that cannot be done.
+ */
+bool pass_start_at(struct pass *pass, const struct trace_set *set, int64_t time);
+
+/* Fills @slice and, unless it is NULL, its @node. Returns false at the end. */
+bool pass_next(struct pass *pass, struct slice *slice, struct node_draft *node);
+
+/* Its two halves, which may run at once on different slices. Each takes the slices in order. */
+bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct node_draft *node);
+void pass_track(struct pass *pass, struct slice *slice, struct node_draft *node);
+
+void pass_free(struct pass *pass);
+
+/* Finds the first and last time by bisection alone. Returns false if that cannot be done. */
+bool find_span_unindexed(const struct trace_set *set, int64_t *start, int64_t *end);

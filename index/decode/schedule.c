@@ -1,0 +1,208 @@
+/*
+ * The tracker's view of the scheduler: which task runs on which CPU, and in what state the others
+ * are. An event of a task on a CPU proves that it runs there, so states recover after a gap.
+ */
+#include "index/decode/tracker.h"
+
+#include <stdio.h>
+
+struct moment {
+	struct tracker *tracker;
+	struct slice *slice;
+	int64_t time;
+	uint64_t ordinal;
+};
+
+/* Stands in for a task that nothing names: "cpu3". */
+static uint32_t standin_task(struct catalog *catalog, uint16_t cpu)
+{
+	char name[16] = "<...>";
+
+	if (cpu != CPU_NONE)
+		snprintf(name, sizeof(name), "cpu%u", cpu);
+	return catalog_add_task(
+		catalog, (struct task_key){ .kind = TASK_STANDIN, .number = INT64_MIN + cpu },
+		catalog_add_string(catalog, name));
+}
+
+uint32_t schedule_task_of_cpu(struct tracker *tracker, struct event *event)
+{
+	const struct world *world = &tracker->world;
+	const struct cpu_track *cpu =
+		event->cpu < world->cpus.count ? &world->cpus.items[event->cpu] : NULL;
+	struct trace *trace = event_trace(tracker->set, event);
+	uint32_t task, comm = 0;
+
+	if (cpu && cpu->task != TASK_NONE)
+		return cpu->task;
+	if (trace && trace->loader->first_task && event->cpu != CPU_NONE && !(cpu && cpu->seen) &&
+	    trace->loader->first_task(trace, event_cpu(tracker->set, event), &task, &comm)) {
+		event->comm = event->comm ? event->comm : comm;
+		return task;
+	}
+	return standin_task(tracker->set->catalog, event->cpu);
+}
+
+static bool is_work(const struct catalog *catalog, uint32_t task)
+{
+	return task != TASK_NONE && catalog_task(catalog, task)->key.kind != TASK_IDLE;
+}
+
+static void set_cpu_task(const struct moment *now, uint16_t number, uint32_t task)
+{
+	struct summary *summary = &now->tracker->summary;
+	struct cpu_track *cpu = world_cpu(&now->tracker->world, number);
+
+	if (!cpu->slot) {
+		*ARRAY_ADD(&summary->cpus) =
+			(struct cpu_summary){ .cpu = number, .first_change = now->time };
+		cpu->slot = (uint32_t)summary->cpus.count;
+	}
+
+	struct cpu_summary *lane = &summary->cpus.items[cpu->slot - 1];
+
+	if (is_work(now->tracker->set->catalog, cpu->task))
+		lane->busy += MAX(now->time - cpu->since, 0);
+	if (cpu->task < now->tracker->world.tasks.count)
+		now->tracker->world.tasks.items[cpu->task].settled = 0;
+	lane->task = cpu->task = task;
+	lane->last_change = cpu->since = now->time;
+	cpu->seen = true;
+	*ARRAY_ADD(&now->slice->changes) =
+		(struct state_change){ now->time, task, number, STATE_RUNNING };
+}
+
+static void set_state(const struct moment *now, uint32_t task, struct task_summary *summary,
+		      uint8_t state)
+{
+	struct task_status *status = &now->tracker->world.tasks.items[task].status;
+
+	if (summary->first_change == TIME_NONE) {
+		summary->first_change = now->time;
+		summary->first_stretch = summary->on_cpu;
+	}
+	*status = (struct task_status){
+		.since = now->time, .comm = status->comm, .cpu = CPU_NONE, .state = state
+	};
+	*ARRAY_ADD(&now->slice->changes) =
+		(struct state_change){ now->time, task, CPU_NONE, state };
+}
+
+/* The task was replaced with no record of it. It ran until its last event at least. */
+static void lose_sight(const struct moment *now, uint32_t task)
+{
+	struct task_summary *summary = tracker_touch(now->tracker, task, now->time);
+	const struct task_track *track = &now->tracker->world.tasks.items[task];
+
+	if (track->last_time > track->status.since)
+		summary->on_cpu += track->last_time - track->status.since;
+	set_state(now, task, summary, STATE_UNKNOWN);
+}
+
+/* The task shows up on @cpu, so it is no longer where it was last seen. */
+static void leave_other_cpu(const struct moment *now, uint32_t task, uint16_t cpu)
+{
+	struct world *world = &now->tracker->world;
+	const uint16_t last = world->tasks.items[task].status.cpu;
+
+	if (last != CPU_NONE && last != cpu && world_cpu(world, last)->task == task)
+		set_cpu_task(now, last, TASK_NONE);
+}
+
+static void start_running(const struct moment *now, uint32_t task, uint16_t cpu)
+{
+	struct world *world = &now->tracker->world;
+	const uint32_t replaced = cpu == CPU_NONE ? TASK_NONE : world_cpu(world, cpu)->task;
+
+	if (replaced != TASK_NONE && replaced != task &&
+	    world_task(world, replaced)->status.cpu == cpu)
+		lose_sight(now, replaced);
+
+	struct task_summary *summary = tracker_touch(now->tracker, task, now->time);
+	struct task_status *status = &world->tasks.items[task].status;
+	const int64_t waited = now->time - status->since;
+
+	if (status->state == STATE_RUNNING) {
+		summary->on_cpu += MAX(waited, 0);
+		leave_other_cpu(now, task, cpu);
+	} else if (status->woken && waited > summary->worst_latency) {
+		summary->worst_latency = waited;
+		summary->worst_latency_at = now->ordinal;
+	}
+	set_state(now, task, summary, STATE_RUNNING);
+	status->cpu = cpu;
+	if (cpu != CPU_NONE)
+		set_cpu_task(now, cpu, task);
+}
+
+static void stop_running(const struct moment *now, const struct event *event)
+{
+	struct task_summary *summary = tracker_touch(now->tracker, event->task, now->time);
+	const struct task_status *status = &now->tracker->world.tasks.items[event->task].status;
+
+	/* A task first met on no CPU in particular has been running since. */
+	if (status->state == STATE_RUNNING || status->state == STATE_UNKNOWN)
+		summary->on_cpu += MAX(now->time - status->since, 0);
+	summary->switches++;
+	leave_other_cpu(now, event->task, event->cpu);
+	set_state(now, event->task, summary,
+		  event->state == STATE_RUNNING ? STATE_RUNNABLE : event->state);
+}
+
+static void wake(const struct moment *now, uint32_t task)
+{
+	struct task_summary *summary = tracker_touch(now->tracker, task, now->time);
+	struct task_status *status = &now->tracker->world.tasks.items[task].status;
+
+	if (status->state == STATE_RUNNING || status->state == STATE_RUNNABLE)
+		return;
+	set_state(now, task, summary, STATE_RUNNABLE);
+	status->woken = true;
+}
+
+/* The event's task is not the one known to be on its CPU. */
+static void infer_switch(const struct moment *now, const struct event *event)
+{
+	const struct task_status *status = &world_task(&now->tracker->world, event->task)->status;
+
+	/* The switch itself was missed, so the wait says nothing about latency. */
+	if (status->woken)
+		world_task(&now->tracker->world, event->task)->status.woken = false;
+	start_running(now, event->task, event->cpu);
+}
+
+void schedule_follow(struct tracker *tracker, struct slice *slice, const struct event *event,
+		     uint64_t ordinal)
+{
+	const struct moment now = { tracker, slice, event->time, ordinal };
+	struct world *world = &tracker->world;
+	const bool elsewhere =
+		event->cpu != CPU_NONE && world_cpu(world, event->cpu)->task != event->task;
+
+	if (elsewhere && event->role != ROLE_SWITCH_IN && event->role != ROLE_SWITCH_OUT)
+		infer_switch(&now, event);
+	if (event_has_other(event) && event->other_comm) {
+		tracker_touch(tracker, event->other, event->time);
+		world->tasks.items[event->other].status.comm = event->other_comm;
+	}
+	switch (event->role) {
+	case ROLE_SWITCH:
+		tracker->summary.cpu_switches++;
+		stop_running(&now, event);
+		start_running(&now, event->other, event->cpu);
+		break;
+	case ROLE_SWITCH_OUT:
+		stop_running(&now, event);
+		if (event->cpu != CPU_NONE && !elsewhere)
+			set_cpu_task(&now, event->cpu, TASK_NONE);
+		break;
+	case ROLE_SWITCH_IN:
+		start_running(&now, event->task, event->cpu);
+		break;
+	case ROLE_WAKE:
+		wake(&now, event->other);
+		break;
+	default:
+		break;
+	}
+}

@@ -1,0 +1,193 @@
+#include "index/decode/summary.h"
+
+#include "lib/bisect.h"
+
+bool name_filters_meet(const struct name_filter *a, const struct name_filter *b)
+{
+	uint64_t common = 0;
+
+	for (size_t i = 0; i < COUNT_OF(a->words); i++)
+		common |= a->words[i] & b->words[i];
+	return common;
+}
+
+void summary_clear(struct summary *summary)
+{
+	*summary = (struct summary){
+		.tasks = { summary->tasks.items, 0, summary->tasks.capacity },
+		.cpus = { summary->cpus.items, 0, summary->cpus.capacity },
+		.closed = { summary->closed.items, 0, summary->closed.capacity },
+		.opened = { summary->opened.items, 0, summary->opened.capacity },
+	};
+}
+
+void summary_free(struct summary *summary)
+{
+	free(summary->tasks.items);
+	free(summary->cpus.items);
+	free(summary->closed.items);
+	free(summary->opened.items);
+	*summary = (struct summary){ 0 };
+}
+
+const struct task_summary *summary_task(const struct summary *summary, uint32_t task)
+{
+	const struct task_summary *tasks = summary->tasks.items;
+	const size_t found = BISECT(at, summary->tasks.count, tasks[at].task < task);
+
+	return found < summary->tasks.count && tasks[found].task == task ? &tasks[found] : NULL;
+}
+
+static void copy_closed(struct summary *out, const struct summary *from, size_t at, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		*ARRAY_ADD(&out->closed) = from->closed.items[at + i];
+}
+
+static void copy_opened(struct summary *out, const struct summary *from, size_t at, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		*ARRAY_ADD(&out->opened) = from->opened.items[at + i];
+}
+
+static struct task_summary *start_task(struct summary *out, const struct summary *from,
+				       const struct task_summary *task)
+{
+	struct task_summary *copy = ARRAY_ADD(&out->tasks);
+
+	*copy = *task;
+	copy->closed_at = (uint32_t)out->closed.count;
+	copy->opened_at = (uint32_t)out->opened.count;
+	copy_closed(out, from, task->closed_at, task->before - task->least);
+	return copy;
+}
+
+static void copy_task(struct summary *out, const struct summary *from,
+		      const struct task_summary *task)
+{
+	start_task(out, from, task);
+	copy_opened(out, from, task->opened_at, task->after - task->least);
+}
+
+static void join_counts(struct task_summary *joined, const struct task_summary *b)
+{
+	if (b->events && !joined->events) {
+		joined->first = b->first;
+		joined->first_time = b->first_time;
+	}
+	if (b->events) {
+		joined->last = b->last;
+		joined->last_time = b->last_time;
+	}
+	if (joined->first_change == TIME_NONE) {
+		joined->first_change = b->first_change;
+		joined->first_stretch = b->first_stretch;
+	}
+	if (b->worst_latency > joined->worst_latency) {
+		joined->worst_latency = b->worst_latency;
+		joined->worst_latency_at = b->worst_latency_at;
+	}
+	joined->greatest = MAX(joined->greatest, b->greatest);
+	joined->longest_call = MAX(joined->longest_call, b->longest_call);
+	joined->events += b->events;
+	joined->calls += b->calls;
+	joined->draws += b->draws;
+	joined->bytes += b->bytes;
+	joined->on_cpu += b->on_cpu;
+	joined->switches += b->switches;
+	joined->status = b->status;
+}
+
+/* Like brackets: what @a leaves open and @b closes cancels out. */
+static void join_task(struct summary *out, const struct summary *left, const struct task_summary *a,
+		      const struct summary *right, const struct task_summary *b)
+{
+	/* Only a trace that changed under us can break the chain. */
+	if (a->after != b->before) {
+		copy_task(out, right, b);
+		return;
+	}
+
+	struct task_summary *joined = start_task(out, left, a);
+	const size_t cancelled = (size_t)(a->after - MAX(a->least, b->least));
+
+	for (size_t i = 0; i < cancelled; i++) {
+		const int64_t length =
+			right->closed.items[b->closed_at + i].time -
+			left->opened.items[a->opened_at + a->after - a->least - 1 - i].start;
+
+		joined->longest_call = MAX(joined->longest_call, length);
+	}
+	copy_closed(out, right, b->closed_at + cancelled, b->before - b->least - cancelled);
+	copy_opened(out, left, a->opened_at, a->after - a->least - cancelled);
+	copy_opened(out, right, b->opened_at, b->after - b->least);
+	joined->least = MIN(a->least, b->least);
+	joined->after = b->after;
+	join_counts(joined, b);
+}
+
+static void join_tasks(struct summary *out, const struct summary *left, const struct summary *right)
+{
+	const struct task_summary *a = left->tasks.items, *b = right->tasks.items;
+
+	ARRAY_RESERVE(&out->tasks, MAX(left->tasks.count, right->tasks.count));
+	for (size_t i = 0, j = 0; i < left->tasks.count || j < right->tasks.count;) {
+		if (j == right->tasks.count || (i < left->tasks.count && a[i].task < b[j].task))
+			copy_task(out, left, &a[i++]);
+		else if (i == left->tasks.count || b[j].task < a[i].task)
+			copy_task(out, right, &b[j++]);
+		else
+			join_task(out, left, &a[i++], right, &b[j++]);
+	}
+}
+
+static void join_cpus(struct summary *out, const struct summary *left, const struct summary *right)
+{
+	const struct cpu_summary *a = left->cpus.items, *b = right->cpus.items;
+
+	for (size_t i = 0, j = 0; i < left->cpus.count || j < right->cpus.count;) {
+		struct cpu_summary *joined = ARRAY_ADD(&out->cpus);
+
+		if (j == right->cpus.count || (i < left->cpus.count && a[i].cpu < b[j].cpu)) {
+			*joined = a[i++];
+			continue;
+		}
+		*joined = b[j++];
+		if (i < left->cpus.count && a[i].cpu == joined->cpu) {
+			joined->first_change = a[i].first_change;
+			joined->busy += a[i++].busy;
+		}
+	}
+}
+
+void summary_append(struct summary *summary, const struct summary *next)
+{
+	if (!next->events)
+		return;
+
+	const struct summary *bounds = summary->events ? summary : next;
+	struct summary joined = {
+		.first = bounds->first,
+		.events = summary->events + next->events,
+		.start_time = MIN(bounds->start_time, next->start_time),
+		.end_time = MAX(bounds->end_time, next->end_time),
+		.least_number = MIN(bounds->least_number, next->least_number),
+		.greatest_number = MAX(bounds->greatest_number, next->greatest_number),
+		.frames = summary->frames + next->frames,
+		.draws = summary->draws + next->draws,
+		.bytes = summary->bytes + next->bytes,
+		.whole_calls = summary->whole_calls + next->whole_calls,
+		.routine = summary->routine + next->routine,
+		.gaps = summary->gaps + next->gaps,
+		.lost_events = summary->lost_events + next->lost_events,
+		.sources = summary->sources | next->sources,
+		.cpu_switches = summary->cpu_switches + next->cpu_switches,
+	};
+
+	for (size_t i = 0; i < COUNT_OF(joined.names.words); i++)
+		joined.names.words[i] = summary->names.words[i] | next->names.words[i];
+	join_tasks(&joined, summary, next);
+	join_cpus(&joined, summary, next);
+	summary_free(summary);
+	*summary = joined;
+}

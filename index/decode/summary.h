@@ -1,0 +1,112 @@
+/*
+ * What happened in a run of events, in a form that concatenates: the summary of two adjacent runs
+ * follows from theirs alone. Calls that begin and end within the run leave only counts.
+ */
+#pragma once
+
+#include "index/decode/slice.h"
+#include "loaders/catalog.h"
+
+#define NAME_FILTER_BITS 2048
+#define TIME_NONE INT64_MIN
+
+enum frame_flag {
+	FRAME_UNSEEN = 1 << 0, /* its entry is not in the trace; `entry` is where it first showed */
+	FRAME_WAIT = 1 << 1,   /* see EVENT_WAIT */
+};
+
+/* An open call. */
+struct frame {
+	int64_t start;
+	uint64_t entry;
+	uint64_t calls_before; /* the task's count of calls, this one included */
+	uint32_t function;
+	uint16_t level;
+	uint8_t domain; /* source * DOMAIN_COUNT + the event's domain */
+	uint8_t flags;
+};
+
+struct call_end {
+	int64_t time, duration;
+	uint64_t ordinal, descendants;
+	uint32_t function;
+	bool unpaired; /* the event at `ordinal` ended it, but is not its exit */
+};
+
+/* A task's state between two events, apart from its stack. */
+struct task_status {
+	int64_t since; /* when `state` began, or the task was first seen */
+	uint32_t comm; /* 0 until an event names it */
+	uint16_t cpu;  /* where it is running, or CPU_NONE */
+	uint8_t state;
+	bool woken; /* runnable because it was woken, not because it was pre-empted */
+};
+
+struct task_summary {
+	uint32_t task;
+	/* Heights of its stack. `least` frames last throughout. */
+	uint16_t before, least, after, greatest;
+	uint32_t closed_at; /* in `closed`: before - least of them, innermost first */
+	uint32_t opened_at; /* in `opened`: after - least of them, outermost first */
+	uint64_t events, calls;
+	uint64_t draws, bytes; /* of whole calls */
+	uint64_t first, last;  /* ordinals and times of its own events, if it has any */
+	int64_t first_time, last_time;
+	int64_t longest_call; /* of those that begin and end within the run */
+
+	struct task_status status; /* at the end */
+	int64_t first_change;	   /* of its state, or TIME_NONE */
+	int64_t on_cpu;		   /* the whole of each stretch that ends within the run */
+	int64_t first_stretch;	   /* the part of that which ended with the first change */
+	uint64_t switches;
+	int64_t worst_latency;	   /* from a wake-up to running */
+	uint64_t worst_latency_at; /* the ordinal of that switch */
+};
+
+/* Present only for a CPU that changed its task. */
+struct cpu_summary {
+	uint32_t cpu, task; /* the task at the end */
+	int64_t first_change, last_change;
+	int64_t busy; /* the whole of each stretch, not idle, that ends within the run */
+};
+
+struct name_filter {
+	uint64_t words[NAME_FILTER_BITS / 64];
+};
+
+struct summary {
+	uint64_t first, events;
+	int64_t start_time, end_time; /* the least and the greatest */
+	uint64_t least_number, greatest_number;
+	uint64_t frames, draws, bytes, whole_calls, routine;
+	uint64_t gaps, lost_events;
+	uint64_t sources;		  /* a bit for each trace that has events in it */
+	uint64_t cpu_switches;		  /* ROLE_SWITCH: with these, every CPU's task is known */
+	struct name_filter names;	  /* names and functions */
+	ARRAY(struct task_summary) tasks; /* by rising id */
+	ARRAY(struct cpu_summary) cpus;	  /* by rising number */
+	ARRAY(struct call_end) closed;
+	ARRAY(struct frame) opened;
+};
+
+static inline void name_filter_add(struct name_filter *filter, uint32_t name)
+{
+	filter->words[name % NAME_FILTER_BITS / 64] |= UINT64_C(1) << name % 64;
+}
+
+static inline bool name_filter_has(const struct name_filter *filter, uint32_t name)
+{
+	return filter->words[name % NAME_FILTER_BITS / 64] >> name % 64 & 1;
+}
+
+bool name_filters_meet(const struct name_filter *a, const struct name_filter *b);
+
+/* Makes @summary that of no events, keeping its memory. Zero is such a summary too. */
+void summary_clear(struct summary *summary);
+void summary_free(struct summary *summary);
+
+/* NULL if nothing happened to @task. */
+const struct task_summary *summary_task(const struct summary *summary, uint32_t task);
+
+/* Extends @summary by the run that follows it. */
+void summary_append(struct summary *summary, const struct summary *next);

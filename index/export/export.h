@@ -1,0 +1,40 @@
+/* A selection written for other tools, streaming, in bounded memory. */
+#pragma once
+
+#include "index/select/scan.h"
+
+enum export_format {
+	EXPORT_CHROME, /* Trace Event JSON */
+	EXPORT_FOLDED, /* stacks for flame graphs */
+};
+
+/* Where an export goes. */
+struct export_sink {
+	/* Takes the next bytes, and may change @text. Returns false to end the export. */
+	bool (*write)(struct export_sink *sink, struct text *text);
+};
+
+/* An error that says why @set cannot be exported as @format, or NULL. */
+struct error *export_check(const struct trace_set *set, enum export_format format);
+
+/*
+ * Waits for the whole index and writes @selection, with the calls that are open at its edges
+ * clipped to it. Being cancelled or ended by @sink is no error. @control may be NULL.
+ */
+struct error *export_to_sink(struct index *index, const struct selection *selection,
+			     enum export_format format, struct export_sink *sink,
+			     struct job_control *control);
+
+/*
+ * The same into the file at @path, which appears or changes only if the export is complete. It
+ * refuses to touch a trace that is open.
+ */
+struct error *export_to_file(struct index *index, const struct selection *selection,
+			     enum export_format format, const char *path,
+			     struct job_control *control);
+
+/*
+ * An error if writing to @path would change a trace of @set. That includes a new file among a
+ * trace's own, which could be taken for one of them the next time.
+ */
+struct error *protect_traces(const struct trace_set *set, const char *path);

@@ -1,0 +1,48 @@
+/* Finding an event's relatives: siblings, loops, the longest child, the waker and the wakee. */
+#pragma once
+
+#include "index/select/scan.h"
+
+#define LOOP_LEAST_CALLS 20
+#define LOOP_MOST_OUTLIERS 8
+
+/* These return ORDINAL_NONE if there is no such event. A @control may be NULL. */
+
+/* The entry of the innermost call around the event, or around the call that it bounds. */
+uint64_t find_parent(struct cursor *cursor, uint64_t ordinal);
+
+/* The next or previous entry or instant under the same call. */
+uint64_t find_sibling(struct cursor *cursor, uint64_t ordinal, bool backward);
+
+/* The entry of the longest call made directly by the one that the event bounds. */
+uint64_t find_longest_child(struct cursor *cursor, uint64_t ordinal, struct job_control *control);
+
+/* The event that began the latest wake-up of @task before @ordinal. */
+uint64_t find_waker(struct cursor *cursor, uint32_t task, uint64_t ordinal,
+		    struct job_control *control);
+
+/* The first event of the task that the event's own task wakes next, at or after @ordinal. */
+uint64_t find_wakee(struct cursor *cursor, uint64_t ordinal, struct job_control *control);
+
+/* Consecutive calls of one function by one caller. Waits between them do not break it. */
+struct loop {
+	uint32_t task, depth, function;
+	uint64_t first, last; /* the entries of its first and last call */
+	uint64_t calls;
+	int64_t total, min, max;
+	/* The slowest calls that took many times longer than a typical one, in the trace's order.
+	 */
+	uint64_t outliers[LOOP_MOST_OUTLIERS];
+	uint32_t outlier_count;
+};
+
+enum loop_answer {
+	LOOP_FOUND,
+	LOOP_NONE,
+	LOOP_UNKNOWN, /* it was cancelled, ran out of slices, or reached the end of a growing index
+		       */
+};
+
+/* Finds the loop that the entry at @ordinal is part of, moving through at most @most_slices. */
+enum loop_answer find_loop(struct cursor *cursor, uint64_t ordinal, uint64_t most_slices,
+			   struct job_control *control, struct loop *loop);

@@ -1,0 +1,47 @@
+/* Which events are selected. */
+#pragma once
+
+#include "index/select/expression.h"
+
+#define FILTER_PATTERNS 2
+
+/* An event must pass every part. The filter does not own them. */
+struct filter {
+	/* Each matches an event's text or its task's label. */
+	struct {
+		struct regex *regex;
+		bool invert;
+	} patterns[FILTER_PATTERNS];
+	struct expression *where;
+	uint32_t task; /* or TASK_NONE */
+	uint32_t name; /* as the event's name or function; or 0 */
+	bool hide_routine;
+};
+
+#define FILTER_NONE ((struct filter){ .task = TASK_NONE })
+
+bool filter_selects_all(const struct filter *filter);
+
+/* Whether it tests more than the task. */
+bool filter_tests_events(const struct filter *filter);
+
+/* Whether its answers are final only once the index is complete. */
+bool filter_needs_whole_index(const struct filter *filter);
+
+/* An error if a pattern proved too costly, so that answers are incomplete; else NULL. */
+struct error *filter_failure(const struct filter *filter);
+
+/* One thread's means to apply a filter. */
+struct matcher;
+
+/* @index may be NULL if the filter has no expression. */
+struct matcher *matcher_new(const struct filter *filter, const struct trace_set *set,
+			    struct index *index);
+void matcher_free(struct matcher *matcher);
+
+/* False if no event of the visited node can be selected. */
+bool matcher_may_select(struct matcher *matcher, const struct visit *visit);
+
+/* Sets @selected[i] to 0 or 1 for each event from @begin up to @end, and returns how many are 1. */
+size_t matcher_select(struct matcher *matcher, const struct slice *slice, size_t begin, size_t end,
+		      uint8_t *selected);

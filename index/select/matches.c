@@ -1,0 +1,423 @@
+#include "index/select/matches.h"
+
+#include "lib/thread.h"
+
+#define FIRST_WINDOW_SLICES 16
+#define MOST_WINDOW_SLICES 512
+#define SELECTIONS_KEPT 128
+#define BLANKS_KEPT 64
+#define WAIT_MILLISECONDS 20
+
+enum mark {
+	MARK_COUNTED = 1 << 0,
+	MARK_EMPTY = 1 << 1,
+	MARK_HIT = 1 << 2,
+};
+
+struct kept_selection {
+	uint64_t slice;
+	ARRAY(uint8_t) selected;
+};
+
+/* Ordinals among which a task has no match although others may: it lets a slow search resume. */
+struct blank {
+	uint32_t task;
+	uint64_t from, to;
+};
+
+struct matches {
+	struct scan scan;
+	struct job_control control;
+	pthread_t thread;
+
+	pthread_mutex_t lock; /* guards this paragraph */
+	pthread_cond_t has_work;
+	ARRAY(uint8_t) marks;
+	ARRAY(uint64_t) task_counts;
+	uint64_t count, counted_slices;
+	uint64_t near; /* the slice to work outward from */
+	bool backward, wanted, counting, complete;
+
+	struct matcher *matcher;
+	struct kept_selection kept[SELECTIONS_KEPT];
+	struct blank blanks[BLANKS_KEPT];
+};
+
+/* Needs the lock. */
+static uint8_t *mark_of(struct matches *matches, uint64_t slice)
+{
+	ARRAY_RESERVE(&matches->marks, slice + 1);
+	return &matches->marks.items[slice];
+}
+
+static void list_tasks(struct scan *scan, struct piece *piece)
+{
+	struct task_run {
+		uint32_t task, count;
+	} run = { TASK_NONE, 0 };
+
+	(void)scan;
+	for (size_t at = piece->begin; piece->matches && at <= piece->end; at++) {
+		if (at < piece->end && !piece->selected[at])
+			continue;
+
+		const uint32_t task =
+			at < piece->end ? piece->slice->events.items[at].task : TASK_NONE;
+
+		if (task != run.task && run.count)
+			text_append(&piece->text, &run, sizeof(run));
+		run = (struct task_run){ task, task == run.task ? run.count + 1 : 1 };
+	}
+}
+
+static bool count_piece(struct scan *scan, struct piece *piece)
+{
+	struct matches *matches = CONTAINER_OF(scan, struct matches, scan);
+	uint32_t run[2];
+
+	pthread_mutex_lock(&matches->lock);
+	*mark_of(matches, piece->slice_number) |= piece->matches ? MARK_HIT : MARK_EMPTY;
+	matches->count += piece->matches;
+	for (size_t at = 0; at < piece->text.length; at += sizeof(run)) {
+		memcpy(run, piece->text.data + at, sizeof(run));
+		ARRAY_RESERVE(&matches->task_counts, (size_t)run[0] + 1);
+		matches->task_counts.items[run[0]] += run[1];
+	}
+	pthread_mutex_unlock(&matches->lock);
+	return true;
+}
+
+/* Picks up to @size uncounted slices, the nearest in one direction. Needs the lock. */
+static bool pick_window(struct matches *matches, uint64_t slices, uint64_t size, bool backward,
+			uint64_t window[2])
+{
+	const uint8_t *marks = mark_of(matches, slices) - slices;
+	uint64_t at = MIN(matches->near + backward, slices), end;
+
+	if (backward) {
+		while (at && marks[at - 1] & MARK_COUNTED)
+			at--;
+		for (end = at; at && end - at < size && !(marks[at - 1] & MARK_COUNTED);)
+			at--;
+	} else {
+		while (at < slices && marks[at] & MARK_COUNTED)
+			at++;
+		for (end = at; end < slices && end - at < size && !(marks[end] & MARK_COUNTED);)
+			end++;
+	}
+	window[0] = at;
+	window[1] = end;
+	return at < end;
+}
+
+static uint64_t edge_of_slice(struct index *index, uint64_t slice, bool end)
+{
+	const struct node *node = index_node(index, 0, slice);
+	const uint64_t ordinal = node->summary.first + (end ? node->summary.events : 0);
+
+	index_release_node(index, node);
+	return ordinal;
+}
+
+/* Called with the lock, which it drops meanwhile. */
+static void count_window(struct matches *matches, const uint64_t window[2])
+{
+	pthread_mutex_unlock(&matches->lock);
+	matches->scan.selection.from = edge_of_slice(matches->scan.index, window[0], false);
+	matches->scan.selection.to = edge_of_slice(matches->scan.index, window[1] - 1, true);
+
+	const bool finished = scan_run(&matches->scan);
+
+	pthread_mutex_lock(&matches->lock);
+	for (uint64_t slice = window[0]; finished && slice < window[1]; slice++) {
+		uint8_t *mark = mark_of(matches, slice);
+
+		*mark |= MARK_COUNTED | (*mark & MARK_HIT ? 0 : MARK_EMPTY);
+		matches->counted_slices++;
+	}
+}
+
+static void *run_counter(void *argument)
+{
+	struct matches *matches = argument;
+	struct index *index = matches->scan.index;
+	uint64_t size = FIRST_WINDOW_SLICES, window[2];
+
+	pthread_mutex_lock(&matches->lock);
+	while (!matches->control.cancelled && !matches->complete) {
+		const struct index_progress progress = index_progress(index);
+		const bool backward = matches->backward;
+
+		if (!matches->counting && !matches->wanted) {
+			pthread_cond_wait(&matches->has_work, &matches->lock);
+			continue;
+		}
+		matches->wanted = false;
+		matches->backward = !backward;
+		if (pick_window(matches, progress.slices, size, backward, window) ||
+		    pick_window(matches, progress.slices, size, !backward, window)) {
+			count_window(matches, window);
+			size = MIN(size * 2, MOST_WINDOW_SLICES);
+		} else if (progress.complete) {
+			matches->complete = true;
+		} else {
+			pthread_mutex_unlock(&matches->lock);
+			index_wait(index, progress.slices + MOST_WINDOW_SLICES, WAIT_MILLISECONDS);
+			pthread_mutex_lock(&matches->lock);
+		}
+	}
+	pthread_mutex_unlock(&matches->lock);
+	index_notify(index);
+	return NULL;
+}
+
+struct matches *matches_start(struct index *index, const struct filter *filter, bool count_all,
+			      uint64_t near)
+{
+	struct matches *matches = xcalloc(1, sizeof(*matches));
+	const uint64_t slice = index_locate(index, KEY_ORDINAL, (int64_t)near);
+
+	matches->scan = (struct scan){ .set = index_set(index),
+				       .index = index,
+				       .selection.filter = *filter,
+				       .control = &matches->control,
+				       .prepare = list_tasks,
+				       .deliver = count_piece };
+	matches->matcher = matcher_new(filter, index_set(index), index);
+	matches->counting = count_all;
+	matches->near = slice == SLICE_NONE ? 0 : slice;
+	pthread_mutex_init(&matches->lock, NULL);
+	pthread_cond_init(&matches->has_work, NULL);
+	matches->thread = thread_start(run_counter, matches);
+	return matches;
+}
+
+void matches_free(struct matches *matches)
+{
+	if (!matches)
+		return;
+	pthread_mutex_lock(&matches->lock);
+	matches->control.cancelled = true;
+	pthread_cond_signal(&matches->has_work);
+	pthread_mutex_unlock(&matches->lock);
+	pthread_join(matches->thread, NULL);
+	pthread_mutex_destroy(&matches->lock);
+	pthread_cond_destroy(&matches->has_work);
+	matcher_free(matches->matcher);
+	for (size_t i = 0; i < SELECTIONS_KEPT; i++)
+		free(matches->kept[i].selected.items);
+	free(matches->marks.items);
+	free(matches->task_counts.items);
+	free(matches);
+}
+
+void matches_stop_counting(struct matches *matches)
+{
+	pthread_mutex_lock(&matches->lock);
+	matches->counting = false;
+	pthread_mutex_unlock(&matches->lock);
+}
+
+struct match_status matches_status(struct matches *matches)
+{
+	const struct index_progress progress = index_progress(matches->scan.index);
+
+	pthread_mutex_lock(&matches->lock);
+
+	const struct match_status status = {
+		.count = matches->count,
+		.percent = (uint32_t)MIN(
+			matches->counted_slices * progress.percent / MAX(progress.slices, 1), 99),
+		.complete = matches->complete,
+		.running = matches->counting && !matches->complete,
+	};
+
+	pthread_mutex_unlock(&matches->lock);
+	return status;
+}
+
+uint64_t matches_of_task(struct matches *matches, uint32_t task)
+{
+	pthread_mutex_lock(&matches->lock);
+
+	const uint64_t count =
+		task < matches->task_counts.capacity ? matches->task_counts.items[task] : 0;
+
+	pthread_mutex_unlock(&matches->lock);
+	return count;
+}
+
+/* Whether one of the slices has @mark or, if not @present, lacks it. */
+static bool any_slice(struct matches *matches, uint64_t first, uint64_t count, enum mark mark,
+		      bool present)
+{
+	bool found = false;
+
+	pthread_mutex_lock(&matches->lock);
+
+	const uint8_t *marks = mark_of(matches, first + count) - count;
+
+	for (uint64_t i = 0; i < count && !found; i++)
+		found = !!(marks[i] & mark) == present;
+	pthread_mutex_unlock(&matches->lock);
+	return found;
+}
+
+bool matches_seen_in(struct matches *matches, uint64_t first, uint64_t count)
+{
+	return any_slice(matches, first, count, MARK_HIT, true);
+}
+
+static bool must_wait_for_index(struct matches *matches)
+{
+	return filter_needs_whole_index(&matches->scan.selection.filter) &&
+	       !index_progress(matches->scan.index).complete;
+}
+
+static bool is_kept(const struct matches *matches, uint64_t number)
+{
+	return matches->kept[number % SELECTIONS_KEPT].selected.count &&
+	       matches->kept[number % SELECTIONS_KEPT].slice == number;
+}
+
+const uint8_t *matches_in_slice(struct matches *matches, uint64_t number)
+{
+	struct kept_selection *kept = &matches->kept[number % SELECTIONS_KEPT];
+
+	if (is_kept(matches, number))
+		return kept->selected.items;
+	if (must_wait_for_index(matches))
+		return NULL;
+
+	const struct slice *slice = index_slice(matches->scan.index, number);
+
+	ARRAY_RESERVE(&kept->selected, slice->events.count);
+	kept->selected.count = slice->events.count;
+	kept->slice = number;
+
+	const size_t count = matcher_select(matches->matcher, slice, 0, slice->events.count,
+					    kept->selected.items);
+
+	index_release_slice(matches->scan.index, slice);
+	pthread_mutex_lock(&matches->lock);
+	*mark_of(matches, number) |= count ? MARK_HIT : MARK_EMPTY;
+	pthread_mutex_unlock(&matches->lock);
+	return kept->selected.items;
+}
+
+struct hunt {
+	struct matches *matches;
+	uint32_t task;
+	uint64_t from, to, found;
+	bool backward;
+	int64_t deadline;
+	uint32_t decoded;
+};
+
+static bool search_slice(struct hunt *hunt, const struct visit *visit)
+{
+	struct index *index = hunt->matches->scan.index;
+	const uint8_t *selected = matches_in_slice(hunt->matches, visit->slice);
+	const struct slice *slice =
+		hunt->task == TASK_NONE ? NULL : index_slice(index, visit->slice);
+	const uint64_t first = visit->summary->first;
+	const uint64_t from = MAX(hunt->from, first),
+		       to = MIN(hunt->to, first + visit->summary->events);
+
+	for (uint64_t step = 0; selected && from + step < to && hunt->found == ORDINAL_NONE;
+	     step++) {
+		const uint64_t at = (hunt->backward ? to - 1 - step : from + step) - first;
+
+		if (selected[at] && (!slice || slice->events.items[at].task == hunt->task))
+			hunt->found = first + at;
+	}
+	index_release_slice(index, slice);
+	return hunt->found != ORDINAL_NONE;
+}
+
+static enum walk_step hunt_node(void *context, const struct visit *visit)
+{
+	struct hunt *hunt = context;
+	struct matches *matches = hunt->matches;
+	const struct summary *summary = visit->summary;
+	const struct blank *blank = &matches->blanks[hunt->task % BLANKS_KEPT];
+	const struct task_summary *task =
+		hunt->task == TASK_NONE ? NULL : visit_task(visit, hunt->task);
+
+	if (hunt->task != TASK_NONE && (!task || !task->events))
+		return WALK_OVER;
+	if (blank->task == hunt->task && summary->first >= blank->from &&
+	    summary->first + summary->events <= blank->to)
+		return WALK_OVER;
+	if (!matcher_may_select(matches->matcher, visit) ||
+	    !any_slice(matches, visit->slice, visit->slices, MARK_EMPTY, false))
+		return WALK_OVER;
+	if (!visit->is_slice)
+		return WALK_INTO;
+
+	/* A slice that is sure to hold the answer is worth decoding, however late it is. */
+	const bool is_answer = hunt->task == TASK_NONE && matches_seen_in(matches, visit->slice, 1);
+
+	/* Two slices at least, or a search that is always late would never get past its first. */
+	if (!is_answer && !is_kept(matches, visit->slice) && hunt->decoded++ >= 2 &&
+	    monotonic_now() > hunt->deadline)
+		return WALK_STOP;
+	return search_slice(hunt, visit) ? WALK_STOP : WALK_OVER;
+}
+
+/* Asks the scan to go on from @slice, where a hunt gave up. */
+static void hand_over(const struct hunt *hunt, uint64_t slice)
+{
+	struct matches *matches = hunt->matches;
+
+	pthread_mutex_lock(&matches->lock);
+	matches->near = slice;
+	matches->backward = hunt->backward;
+	matches->wanted = true;
+	pthread_cond_signal(&matches->has_work);
+	pthread_mutex_unlock(&matches->lock);
+}
+
+/* Keeps the stretch from the start of the hunt to @reached, if it is the task's longest known. */
+static void note_blank(const struct hunt *hunt, uint64_t reached, bool insist)
+{
+	struct blank *blank = &hunt->matches->blanks[hunt->task % BLANKS_KEPT];
+	const struct blank crossed = { hunt->task, hunt->backward ? reached : hunt->from,
+				       hunt->backward ? hunt->to : reached };
+
+	if (crossed.from < crossed.to &&
+	    (insist || crossed.to - crossed.from > blank->to - blank->from))
+		*blank = crossed;
+}
+
+enum found matches_find(struct matches *matches, uint32_t task, uint64_t from, uint64_t to,
+			bool backward, int64_t deadline, uint64_t *ordinal)
+{
+	struct index *index = matches->scan.index;
+	const struct index_progress progress = index_progress(index);
+	const bool open_ended = !progress.complete && to > progress.events;
+	struct hunt hunt = { matches,	   task,     from,     MIN(to, progress.events),
+			     ORDINAL_NONE, backward, deadline, 0 };
+
+	if (must_wait_for_index(matches))
+		return FOUND_PENDING;
+	if (from >= hunt.to)
+		return open_ended ? FOUND_PENDING : FOUND_NONE;
+
+	const uint64_t stop = index_walk(index, index_locate(index, KEY_ORDINAL, (int64_t)from),
+					 index_locate(index, KEY_ORDINAL, (int64_t)hunt.to - 1) + 1,
+					 backward, hunt_node, &hunt);
+
+	*ordinal = hunt.found;
+	if (hunt.found != ORDINAL_NONE) {
+		note_blank(&hunt, hunt.found + backward, false);
+		return FOUND;
+	}
+	if (stop == SLICE_NONE) {
+		note_blank(&hunt, backward ? from : hunt.to, false);
+		return open_ended ? FOUND_PENDING : FOUND_NONE;
+	}
+	note_blank(&hunt, edge_of_slice(index, stop, backward), true);
+	hand_over(&hunt, stop);
+	return FOUND_PENDING;
+}

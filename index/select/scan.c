@@ -1,0 +1,417 @@
+#include "index/select/scan.h"
+
+#include "index/store/decoder.h"
+#include "lib/thread.h"
+
+/* A worker takes a run of slices, so that its streams and their chunks carry on. */
+#define RUN_SLICES 8
+#define RUN_EVENTS 32768
+#define WAIT_MILLISECONDS 10
+
+struct slot {
+	struct piece piece;
+	struct scanning *scanning;
+	struct slice slice; /* used if the scan keeps events */
+	ARRAY(uint8_t) selected;
+	bool done;
+};
+
+struct scanning {
+	struct scan *scan;
+	atomic_bool stopped;
+
+	pthread_mutex_t source_lock; /* guards these three */
+	uint64_t next_slice, next_ticket;
+	bool exhausted;
+
+	pthread_mutex_t lock; /* guards these, and each slot's `done` */
+	pthread_cond_t has_room;
+	uint64_t delivered;
+	bool delivering;
+
+	struct slot *slots;
+	uint32_t slot_count, run_events;
+};
+
+struct worker {
+	struct scanning *scanning;
+	struct decoder decoder;
+	struct matcher *matcher;
+	struct slice slice;
+	uint64_t run[RUN_SLICES], first_ticket, run_events;
+	uint32_t run_length, most_slices;
+};
+
+static bool should_stop(struct scanning *scanning)
+{
+	return scanning->stopped || (scanning->scan->control && scanning->scan->control->cancelled);
+}
+
+static void stop(struct scanning *scanning)
+{
+	pthread_mutex_lock(&scanning->lock);
+	scanning->stopped = true;
+	pthread_cond_broadcast(&scanning->has_room);
+	pthread_mutex_unlock(&scanning->lock);
+}
+
+/* Returns NULL if the scan stops first. */
+static struct slot *wait_for_slot(struct scanning *scanning, uint64_t ticket)
+{
+	pthread_mutex_lock(&scanning->lock);
+	while (!scanning->stopped && ticket >= scanning->delivered + scanning->slot_count)
+		pthread_cond_wait(&scanning->has_room, &scanning->lock);
+	pthread_mutex_unlock(&scanning->lock);
+	return should_stop(scanning) ? NULL : &scanning->slots[ticket % scanning->slot_count];
+}
+
+bool scan_await_turn(struct piece *piece)
+{
+	const struct slot *slot = CONTAINER_OF(piece, struct slot, piece);
+	struct scanning *scanning = slot->scanning;
+
+	pthread_mutex_lock(&scanning->lock);
+	while (!scanning->stopped &&
+	       slot != &scanning->slots[scanning->delivered % scanning->slot_count])
+		pthread_cond_wait(&scanning->has_room, &scanning->lock);
+	pthread_mutex_unlock(&scanning->lock);
+	return !scanning->stopped;
+}
+
+/* Whoever completes the oldest piece delivers it, and all that are ready after it. */
+static void complete(struct scanning *scanning, struct slot *slot)
+{
+	pthread_mutex_lock(&scanning->lock);
+	slot->done = true;
+	while (!scanning->delivering && !scanning->stopped) {
+		struct slot *oldest = &scanning->slots[scanning->delivered % scanning->slot_count];
+
+		if (!oldest->done)
+			break;
+		scanning->delivering = true;
+		pthread_mutex_unlock(&scanning->lock);
+
+		const bool go_on = scanning->scan->deliver(scanning->scan, &oldest->piece);
+
+		slice_clear(&oldest->slice);
+		pthread_mutex_lock(&scanning->lock);
+		if (!go_on)
+			scanning->stopped = true;
+		scanning->delivering = oldest->done = false;
+		scanning->delivered++;
+		pthread_cond_broadcast(&scanning->has_room);
+	}
+	pthread_mutex_unlock(&scanning->lock);
+}
+
+static void process(struct worker *worker, struct slot *slot, const struct slice *slice,
+		    uint64_t number, uint64_t to)
+{
+	struct scan *scan = worker->scanning->scan;
+	struct piece *piece = &slot->piece;
+	const uint64_t end = slice->first + slice->events.count;
+
+	piece->slice = slice;
+	piece->slice_number = number;
+	piece->begin = CLAMP(scan->selection.from, slice->first, end) - slice->first;
+	piece->end = CLAMP(to, slice->first + piece->begin, end) - slice->first;
+	piece->matches = piece->end - piece->begin;
+	piece->text.length = 0;
+	piece->next = piece->begin;
+	slot->scanning = worker->scanning;
+	if (worker->matcher) {
+		ARRAY_RESERVE(&slot->selected, slice->events.count);
+		piece->selected = slot->selected.items;
+		piece->matches = matcher_select(worker->matcher, slice, piece->begin, piece->end,
+						slot->selected.items);
+	}
+	if (scan->prepare)
+		scan->prepare(scan, piece);
+	if (!scan->keep_events)
+		piece->slice = NULL;
+	complete(worker->scanning, slot);
+}
+
+static struct slice *slice_for(struct worker *worker, struct slot *slot)
+{
+	return worker->scanning->scan->keep_events ? &slot->slice : &worker->slice;
+}
+
+static bool step_through_pass(struct worker *worker)
+{
+	struct scanning *scanning = worker->scanning;
+	const struct scan *scan = scanning->scan;
+	uint64_t to = ORDINAL_NONE;
+
+	pthread_mutex_lock(&scanning->source_lock);
+
+	const uint64_t ticket = scanning->next_ticket++;
+	struct slot *slot = scanning->exhausted ? NULL : wait_for_slot(scanning, ticket);
+	struct slice *slice = slot ? slice_for(worker, slot) : NULL;
+	const bool got = slice && pass_next(scan->pass, slice, NULL);
+
+	for (size_t at = 0;
+	     got && scan->last_time < INT64_MAX && at < slice->events.count && to == ORDINAL_NONE;
+	     at++) {
+		if (slice->events.items[at].time > scan->last_time)
+			to = slice->first + at;
+	}
+	scanning->exhausted = !got || to != ORDINAL_NONE;
+	pthread_mutex_unlock(&scanning->source_lock);
+	if (got)
+		process(worker, slot, slice, ticket, to);
+	return got;
+}
+
+static enum walk_step claim_slice(void *context, const struct visit *visit)
+{
+	struct worker *worker = context;
+	struct scanning *scanning = worker->scanning;
+	const struct scan *scan = scanning->scan;
+	const struct summary *summary = visit->summary;
+
+	if (summary->first >= scan->selection.to) {
+		scanning->exhausted = true;
+		return WALK_STOP;
+	}
+	if (summary->first + summary->events <= scan->selection.from ||
+	    (worker->matcher && !scan->every_slice && !matcher_may_select(worker->matcher, visit)))
+		return WALK_OVER;
+	if (!visit->is_slice)
+		return WALK_INTO;
+	worker->run[worker->run_length++] = visit->slice;
+	worker->run_events += summary->events;
+	return worker->run_length == worker->most_slices ||
+			       worker->run_events >= scanning->run_events
+		       ? WALK_STOP
+		       : WALK_OVER;
+}
+
+static void claim_run(struct worker *worker)
+{
+	struct scanning *scanning = worker->scanning;
+	struct index *index = scanning->scan->index;
+
+	worker->run_length = 0;
+	worker->run_events = 0;
+	pthread_mutex_lock(&scanning->source_lock);
+	while (!worker->run_length && !scanning->exhausted && !should_stop(scanning)) {
+		const struct index_progress progress =
+			index_wait(index, scanning->next_slice, WAIT_MILLISECONDS);
+		const uint64_t last = index_walk(index, scanning->next_slice, progress.slices,
+						 false, claim_slice, worker);
+
+		scanning->next_slice =
+			last == SLICE_NONE ? MAX(progress.slices, scanning->next_slice) : last + 1;
+		if (last == SLICE_NONE &&
+		    (progress.complete || progress.events >= scanning->scan->selection.to))
+			scanning->exhausted = true;
+	}
+	worker->first_ticket = scanning->next_ticket;
+	scanning->next_ticket += worker->run_length;
+	pthread_mutex_unlock(&scanning->source_lock);
+}
+
+static void show_progress(const struct scan *scan, const struct slice *slice)
+{
+	const struct index_progress progress = index_progress(scan->index);
+	const uint64_t from = scan->selection.from, to = MIN(scan->selection.to, progress.events);
+
+	if (slice->first > from && to > from)
+		scan->control->percent =
+			(uint32_t)MIN((slice->first - from) * progress.percent / (to - from), 99);
+}
+
+static bool step_through_index(struct worker *worker)
+{
+	const struct scan *scan = worker->scanning->scan;
+
+	claim_run(worker);
+	for (uint32_t i = 0; i < worker->run_length; i++) {
+		struct slot *slot = wait_for_slot(worker->scanning, worker->first_ticket + i);
+
+		if (!slot)
+			return false;
+
+		/* Finding the start has often decoded the first piece, which is delivered at once.
+		 */
+		const struct slice *found =
+			worker->first_ticket + i ? NULL
+						 : index_slice_at_hand(scan->index, worker->run[i]);
+		struct slice *own = slice_for(worker, slot);
+
+		if (!found)
+			decoder_read(&worker->decoder, worker->run[i], own);
+		if (scan->control && !i && !found)
+			show_progress(scan, own);
+		process(worker, slot, found ? found : own, worker->run[i], scan->selection.to);
+		index_release_slice(scan->index, found);
+	}
+	return worker->run_length;
+}
+
+static bool step(struct worker *worker)
+{
+	const bool more = worker->scanning->scan->index ? step_through_index(worker)
+							: step_through_pass(worker);
+
+	/* Others may be waiting for a piece that will now never come. */
+	if (should_stop(worker->scanning))
+		stop(worker->scanning);
+	return more && !worker->scanning->stopped;
+}
+
+static void worker_init(struct worker *worker, struct scanning *scanning)
+{
+	const struct scan *scan = scanning->scan;
+
+	/* Kept events take room, so then the runs are shorter. */
+	*worker = (struct worker){ .scanning = scanning,
+				   .most_slices = scan->keep_events ? RUN_SLICES / 2 : RUN_SLICES };
+	if (scan->index)
+		decoder_init(&worker->decoder, scan->index);
+	if (!filter_selects_all(&scan->selection.filter))
+		worker->matcher = matcher_new(&scan->selection.filter, scan->set, scan->index);
+}
+
+static void worker_free(struct worker *worker)
+{
+	if (worker->scanning->scan->index)
+		decoder_free(&worker->decoder);
+	matcher_free(worker->matcher);
+	slice_free(&worker->slice);
+}
+
+static void *run_helper(void *scanning)
+{
+	struct worker worker;
+
+	worker_init(&worker, scanning);
+	while (step(&worker))
+		continue;
+	worker_free(&worker);
+	return NULL;
+}
+
+/* The first run is done alone: a short scan then starts no thread and decodes nothing in vain. */
+static void run_workers(struct scanning *scanning, uint32_t threads)
+{
+	ARRAY(pthread_t) helpers = { 0 };
+	struct worker worker;
+
+	worker_init(&worker, scanning);
+	for (bool more = step(&worker); more; more = step(&worker)) {
+		while (helpers.count + 1 < threads)
+			*ARRAY_ADD(&helpers) = thread_start(run_helper, scanning);
+	}
+	for (size_t i = 0; i < helpers.count; i++)
+		pthread_join(helpers.items[i], NULL);
+	free(helpers.items);
+	worker_free(&worker);
+}
+
+/* Slices grow when many tasks are active at once, and each slot may hold one. */
+static uint32_t count_slots(const struct scan *scan, uint32_t threads)
+{
+	if (!scan->index)
+		return threads * 2;
+
+	const struct index_progress progress = index_progress(scan->index);
+	const uint64_t slice_events =
+		progress.slices ? MAX(progress.events / progress.slices, 1) : 1;
+	const uint64_t run = CLAMP(RUN_EVENTS / slice_events, 1,
+				   scan->keep_events ? RUN_SLICES / 2 : RUN_SLICES);
+
+	return (uint32_t)run * (threads + 1);
+}
+
+bool scan_run(struct scan *scan)
+{
+	if (scan->index && filter_needs_whole_index(&scan->selection.filter) &&
+	    !wait_for_index(scan->index, scan->control))
+		return false;
+
+	const uint32_t threads = thread_count();
+	struct scanning scanning = { .scan = scan,
+				     .slot_count = count_slots(scan, threads),
+				     .run_events = RUN_EVENTS };
+
+	scanning.slots = xcalloc(scanning.slot_count, sizeof(*scanning.slots));
+	pthread_mutex_init(&scanning.source_lock, NULL);
+	pthread_mutex_init(&scanning.lock, NULL);
+	pthread_cond_init(&scanning.has_room, NULL);
+	run_workers(&scanning, threads);
+	for (uint32_t i = 0; i < scanning.slot_count; i++) {
+		text_free(&scanning.slots[i].piece.text);
+		slice_free(&scanning.slots[i].slice);
+		free(scanning.slots[i].selected.items);
+	}
+	free(scanning.slots);
+	pthread_mutex_destroy(&scanning.source_lock);
+	pthread_mutex_destroy(&scanning.lock);
+	pthread_cond_destroy(&scanning.has_room);
+	return !scan->control || !scan->control->cancelled;
+}
+
+bool wait_for_index(struct index *index, struct job_control *control)
+{
+	while (!index_wait(index, UINT64_MAX, WAIT_MILLISECONDS).complete) {
+		if (control && control->cancelled)
+			return false;
+	}
+	return true;
+}
+
+struct call_scan {
+	struct scan scan;
+	struct call_walker *walker;
+};
+
+static bool feed_walker(struct scan *scan, struct piece *piece)
+{
+	struct call_walker *walker = CONTAINER_OF(scan, struct call_scan, scan)->walker;
+
+	call_walker_feed(walker, piece->slice, piece->begin, piece->end, piece->selected);
+	return !walker->stop;
+}
+
+bool scan_calls(struct index *index, const struct selection *selection, struct call_walker *walker,
+		struct job_control *control)
+{
+	const struct filter *filter = &selection->filter;
+	struct call_scan calls = {
+		.scan = { .set = index_set(index),
+			  .index = index,
+			  .selection = *selection,
+			  .every_slice = filter_tests_events(filter),
+			  .keep_events = true,
+			  .control = control,
+			  .deliver = feed_walker },
+		.walker = walker,
+	};
+
+	if (!wait_for_index(index, control))
+		return false;
+
+	const struct index_progress progress = index_progress(index);
+	const uint64_t to = MIN(selection->to, progress.events);
+	struct summary whole = { 0 };
+	struct decoder decoder;
+
+	if (selection->from >= to)
+		return true;
+	index_summarize(index, 0, progress.slices, &whole);
+	decoder_init(&decoder, index);
+	call_walker_seed(walker, decoder_world_at(&decoder, selection->from),
+			 time_at(index, selection->from), &whole, !filter_tests_events(filter),
+			 filter->task);
+	decoder_free(&decoder);
+
+	const bool finished = scan_run(&calls.scan);
+
+	if (finished && !walker->stop)
+		call_walker_finish(
+			walker, to < progress.events ? time_at(index, to - 1) : INT64_MAX, &whole);
+	summary_free(&whole);
+	return finished;
+}

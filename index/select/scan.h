@@ -1,0 +1,68 @@
+/* Runs over a range of events on all cores, and delivers the results in order. */
+#pragma once
+
+#include "index/decode/calls.h"
+#include "index/select/filter.h"
+#include "index/decode/pass.h"
+
+/* How another thread follows and stops a piece of work. */
+struct job_control {
+	atomic_bool cancelled;
+	_Atomic uint32_t percent;
+};
+
+/* What a command or a pane is about. */
+struct selection {
+	uint64_t from, to; /* ordinals; `to` is excluded, and may be ORDINAL_NONE */
+	struct filter filter;
+};
+
+#define SELECTION_ALL ((struct selection){ .to = ORDINAL_NONE, .filter = FILTER_NONE })
+
+/* One slice's share of a scan. */
+struct piece {
+	const struct slice *slice; /* in deliver(), only if the scan keeps events */
+	uint64_t slice_number;
+	size_t begin, end;
+	const uint8_t *selected; /* by event; NULL if all are */
+	size_t matches;
+	struct text text; /* for prepare() to fill; starts empty */
+	size_t next;	  /* for it to note how far it has come; starts at `begin` */
+};
+
+struct scan {
+	const struct trace_set *set;
+	/* The source: an index, which may still be growing, or else a pass. */
+	struct index *index;
+	struct pass *pass;
+	int64_t last_time; /* a pass ends before the first event that is later */
+
+	struct selection selection;
+	bool every_slice; /* also those in which nothing can be selected */
+	bool keep_events;
+	struct job_control *control; /* or NULL */
+
+	/* Optional. Runs on several pieces at once. */
+	void (*prepare)(struct scan *scan, struct piece *piece);
+	/* Runs on one piece at a time, in order. Returns false to end the scan. */
+	bool (*deliver)(struct scan *scan, struct piece *piece);
+};
+
+/* Returns false if it was cancelled. */
+bool scan_run(struct scan *scan);
+
+/*
+ * For a prepare() that cannot hold all that it makes: waits until every earlier piece is delivered,
+ * after which it may act as deliver() does. Returns false if the scan ends first.
+ */
+bool scan_await_turn(struct piece *piece);
+
+/* Waits until the index is complete. Returns false if cancelled first. @control may be NULL. */
+bool wait_for_index(struct index *index, struct job_control *control);
+
+/*
+ * Feeds @walker the range of @selection, with the calls that are open at its edges clipped to it.
+ * Waits for the whole index. Returns false if it was cancelled.
+ */
+bool scan_calls(struct index *index, const struct selection *selection, struct call_walker *walker,
+		struct job_control *control);

@@ -1,0 +1,298 @@
+/*
+ * The first pass: turns slices into nodes, and gathers the report on the way.
+ *
+ * It goes in rounds, which two threads take in turn: one merges its round while the other tracks
+ * its own. So events are tracked on the core that made them.
+ */
+#include <time.h>
+
+#include "index/decode/pass.h"
+#include "index/decode/name_totals.h"
+#include "index/store/tree.h"
+#include "lib/number.h"
+#include "lib/thread.h"
+
+/* File times come from a clock that ticks at least this often. */
+#define FILE_CLOCK_TICK (10 * 1000 * 1000)
+#define COARSE_FILE_CLOCK_TICK (2 * NANOSECONDS_PER_SECOND)
+
+#define ROUND_SLICES 16 /* of the least size; one slice may grow to that too */
+#define ROUND_BYTES (8 << 20)
+#define ROUNDS_AT_ONCE 2
+/* Slices grow until their nodes are a small part of them. Tests ask for tiny ones, to get many. */
+#define TRACE_BYTES_PER_NODE_BYTE 80
+#define RECORD_HEADER_BYTES 16
+#define LEAST_EVENTS_TO_GROW 1024
+
+struct round {
+	struct slice slices[ROUND_SLICES];
+	struct node_draft nodes[ROUND_SLICES];
+	size_t count;
+	size_t slice_events; /* follows from the round that was here before, so on any machine alike
+			      */
+};
+
+struct builder {
+	struct build *build;
+	struct pass pass;
+	struct round rounds[ROUNDS_AT_ONCE];
+	uint32_t threads;
+	_Atomic uint64_t merged;  /* how many rounds have been merged */
+	pthread_mutex_t tracking; /* over the tracker and all below */
+	struct spine spine;
+	struct summary edge[NODE_LEVELS]; /* of each level's nodes in the spine */
+	int64_t start;
+	struct node_link end;
+	struct text bytes;
+};
+
+/*
+ * A file that is rewritten within one tick of its last change keeps its times, and its index would
+ * then pass for valid. So let that tick go by before reading. Returns false if it is too long.
+ */
+static bool outwait_last_change(struct inputs *inputs)
+{
+	const int64_t changed = inputs_last_change(inputs);
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+
+	const int64_t age = now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec - changed;
+
+	if (age >= 0 && age < FILE_CLOCK_TICK)
+		nanosleep(&(struct timespec){ .tv_nsec = FILE_CLOCK_TICK - age }, NULL);
+	return changed % NANOSECONDS_PER_SECOND || age < 0 || age >= COARSE_FILE_CLOCK_TICK;
+}
+
+static struct node_link write_node(struct builder *builder, const struct node_draft *node,
+				   uint32_t level)
+{
+	struct store *store = &builder->build->tree->file->store;
+	struct node_link link = builder->end;
+
+	builder->bytes.length = 0;
+	node_encode(node, level, &builder->bytes);
+	link.key = store->put(store, builder->bytes.data, builder->bytes.length);
+	return link;
+}
+
+/* Returns how many levels of the spine changed. */
+static uint32_t add_slice(struct builder *builder, const struct node_draft *node)
+{
+	struct spine *spine = &builder->spine;
+	uint32_t level = 0;
+
+	builder->end.events += node->summary.events;
+	builder->end.frames += node->summary.frames;
+	builder->end.reach = MAX(builder->end.reach, node->summary.end_time);
+	spine->links[0][spine_count(spine, 0)] = write_node(builder, node, 0);
+	summary_append(&builder->edge[0], &node->summary);
+	for (; spine_count(spine, level) == NODE_FANOUT - 1; level++) {
+		struct node_draft parent = { .summary = builder->edge[level] };
+
+		memcpy(parent.children, spine->links[level], sizeof(parent.children));
+		spine->links[level + 1][spine_count(spine, level + 1)] =
+			write_node(builder, &parent, level + 1);
+		summary_append(&builder->edge[level + 1], &parent.summary);
+		summary_clear(&builder->edge[level]);
+	}
+	spine->slices++;
+	return level + 1;
+}
+
+static void announce(const struct builder *builder, uint32_t levels, uint64_t bytes_done)
+{
+	struct tree *tree = builder->build->tree;
+	const double share = (double)bytes_done / (double)MAX(builder->build->set->stream_bytes, 1);
+
+	pthread_mutex_lock(&tree->lock);
+	memcpy(tree->spine.links, builder->spine.links, levels * sizeof(tree->spine.links[0]));
+	tree->spine.slices = builder->spine.slices;
+	tree->progress = (struct index_progress){
+		.slices = builder->spine.slices,
+		.events = builder->end.events,
+		.frames = builder->end.frames,
+		.start = builder->start,
+		.reach = builder->end.reach,
+		.percent = (uint32_t)MIN(share * 100, 99),
+	};
+	pthread_mutex_unlock(&tree->lock);
+	/* Whoever waits for more has enough to do with this many. */
+	if (builder->spine.slices < NODE_FANOUT || levels > 1)
+		pthread_cond_broadcast(&tree->grown);
+}
+
+static void notify(const struct build *build)
+{
+	if (build->options.notify)
+		build->options.notify(build->options.context);
+}
+
+static void finish(struct builder *builder, struct reporter *reporter, bool trustworthy)
+{
+	struct build *build = builder->build;
+	struct tree *tree = build->tree;
+	struct summary whole = { 0 };
+
+	for (uint32_t level = NODE_LEVELS; level--;)
+		summary_append(&whole, &builder->edge[level]);
+	call_walker_finish(&reporter->walker, INT64_MAX, &whole);
+	summary_free(&whole);
+	builder->bytes.length = 0;
+	report_encode(&reporter->report, &builder->bytes);
+	tree->report = tree->file->store.put(&tree->file->store, builder->bytes.data,
+					     builder->bytes.length);
+
+	const bool kept = build->publish && trustworthy &&
+			  !inputs_changed(&build->set->catalog->inputs) &&
+			  tree_publish(tree, build->set, build->identity, build->first_problem);
+
+	pthread_mutex_lock(&tree->lock);
+	tree->kept = kept;
+	tree->progress.complete = true;
+	tree->progress.percent = 100;
+	pthread_cond_broadcast(&tree->grown);
+	pthread_mutex_unlock(&tree->lock);
+	notify(build);
+}
+
+/* The first rounds are short, since the first screen waits for them. */
+static void merge_round(struct builder *builder, struct round *round, uint64_t number)
+{
+	const size_t wanted = (size_t)builder->pass.base_events * MIN(number / 2 + 1, ROUND_SLICES);
+	size_t events = 0, bytes = 0;
+
+	for (round->count = 0;
+	     round->count < ROUND_SLICES && events < wanted && bytes < ROUND_BYTES;
+	     round->count++) {
+		struct slice *slice = &round->slices[round->count];
+
+		if (builder->build->abandoned || !pass_merge(&builder->pass, round->slice_events,
+							     slice, &round->nodes[round->count]))
+			break;
+		events += slice->events.count;
+		bytes += slice->blocks.bytes;
+	}
+}
+
+/* Roughly, from a sample. */
+static size_t bytes_in_trace(const struct slice *slice)
+{
+	size_t bytes = slice->events.count * RECORD_HEADER_BYTES;
+
+	for (size_t at = 0; at < slice->events.count; at += 64)
+		bytes += (size_t)slice->events.items[at].size * 64;
+	return bytes;
+}
+
+static void empty_round(struct round *round)
+{
+	for (size_t i = 0; i < ROUND_SLICES; i++) {
+		slice_free(&round->slices[i]);
+		node_draft_free(&round->nodes[i]);
+	}
+}
+
+static void track_round(struct builder *builder, struct round *round)
+{
+	const size_t base = builder->pass.base_events;
+	uint64_t node_bytes = 0, trace_bytes = 1;
+
+	for (size_t i = 0; i < round->count; i++) {
+		struct slice *slice = &round->slices[i];
+		const uint32_t place = spine_count(&builder->spine, 0);
+
+		pass_track(&builder->pass, slice, &round->nodes[i]);
+		if (!slice->first)
+			builder->start = slice->events.items[0].time;
+		trace_bytes += bytes_in_trace(slice);
+		if (builder->build->offer)
+			builder->build->offer(builder->build, builder->spine.slices, slice);
+		announce(builder, add_slice(builder, &round->nodes[i]),
+			 read_ahead_progress(builder->pass.merger.ahead));
+		if (builder->spine.slices == 1)
+			notify(builder->build);
+		node_bytes += builder->spine.links[0][place].key.size;
+		slice_clear(slice);
+	}
+
+	const uint64_t fitting =
+		round->slice_events * node_bytes * TRACE_BYTES_PER_NODE_BYTE / trace_bytes;
+	const size_t events = MIN(fitting / base + 1, ROUND_SLICES) * base;
+
+	if (base < LEAST_EVENTS_TO_GROW || events == round->slice_events)
+		return;
+	/* Otherwise each place would keep room for the largest slice that it ever had. */
+	empty_round(round);
+	round->slice_events = events;
+}
+
+/* Takes every so many rounds from @number on, until one is empty. */
+static void take_rounds(struct builder *builder, uint64_t number)
+{
+	struct read_ahead *ahead = builder->pass.merger.ahead;
+
+	for (bool more = true; more; number += builder->threads) {
+		struct round *round = &builder->rounds[number % ROUNDS_AT_ONCE];
+
+		read_ahead_help(ahead, &builder->merged, number);
+		merge_round(builder, round, number);
+		/* Taken before the next round can start, so that rounds are tracked in order. */
+		pthread_mutex_lock(&builder->tracking);
+		builder->merged = number + 1;
+		read_ahead_nudge(ahead);
+		more = round->count;
+		track_round(builder, round);
+		pthread_mutex_unlock(&builder->tracking);
+	}
+}
+
+static void *take_odd_rounds(void *builder)
+{
+	take_rounds(builder, 1);
+	return NULL;
+}
+
+static void run_rounds(struct builder *builder)
+{
+	pthread_mutex_init(&builder->tracking, NULL);
+	builder->threads = MIN(thread_count(), ROUNDS_AT_ONCE);
+	for (size_t i = 0; i < ROUNDS_AT_ONCE; i++)
+		builder->rounds[i].slice_events = builder->pass.base_events;
+	if (builder->threads > 1) {
+		const pthread_t other = thread_start(take_odd_rounds, builder);
+
+		take_rounds(builder, 0);
+		pthread_join(other, NULL);
+	} else {
+		take_rounds(builder, 0);
+	}
+	for (size_t i = 0; i < ROUNDS_AT_ONCE; i++)
+		empty_round(&builder->rounds[i]);
+	pthread_mutex_destroy(&builder->tracking);
+}
+
+void build_run(struct build *build)
+{
+	const bool trustworthy = outwait_last_change(&build->set->catalog->inputs);
+	struct builder *builder = xcalloc(1, sizeof(*builder));
+	struct reporter reporter;
+
+	builder->build = build;
+	builder->end.reach = INT64_MIN;
+	reporter_init(&reporter, build->set);
+	pass_start(&builder->pass, build->set, thread_count() - 1);
+	builder->pass.tracker.reporter = &reporter;
+	run_rounds(builder);
+
+	const bool ended = !merger_peek(&builder->pass.merger);
+
+	pass_free(&builder->pass);
+	if (ended)
+		finish(builder, &reporter, trustworthy);
+	reporter_free(&reporter);
+	for (uint32_t level = 0; level < NODE_LEVELS; level++)
+		summary_free(&builder->edge[level]);
+	text_free(&builder->bytes);
+	free(builder);
+}

@@ -1,0 +1,172 @@
+#include "index/store/decoder.h"
+
+#include "index/store/rewind.h"
+#include "lib/i18n.h"
+#include "lib/thread.h"
+
+#define MOST_STREAMS_TO_MERGE 32
+#define MOST_SLICES_TO_APPLY 2
+
+static void start(struct decoder *decoder, struct index *index, uint32_t threads)
+{
+	const struct trace_set *set = index_set(index);
+
+	*decoder = (struct decoder){ .index = index, .tracker.set = set };
+	merger_init_idle(&decoder->merger, set);
+	if (set->stream_count > MOST_STREAMS_TO_MERGE)
+		decoder->gatherer = gatherer_new(set, decoder->merger.plan.read_size, threads);
+}
+
+void decoder_init(struct decoder *decoder, struct index *index)
+{
+	start(decoder, index, 1);
+}
+
+void decoder_init_urgent(struct decoder *decoder, struct index *index)
+{
+	start(decoder, index, thread_count());
+}
+
+void decoder_free(struct decoder *decoder)
+{
+	merger_free(&decoder->merger);
+	gatherer_free(decoder->gatherer);
+	tracker_free(&decoder->tracker);
+	extent_list_free(&decoder->extents);
+}
+
+static enum walk_step apply_summary(void *world, const struct visit *visit)
+{
+	world_apply(world, visit_whole(visit));
+	return WALK_OVER;
+}
+
+static void move_world(struct decoder *decoder, uint64_t number)
+{
+	if (decoder->next_slice <= number && number - decoder->next_slice <= MOST_SLICES_TO_APPLY)
+		index_walk(decoder->index, decoder->next_slice, number, false, apply_summary,
+			   &decoder->tracker.world);
+	else
+		world_rewind(&decoder->tracker.world, decoder->index, number);
+	decoder->next_slice = number;
+}
+
+static void report_change(const struct trace_set *set)
+{
+	catalog_damage(set->catalog, set->members[0].trace->path, OFFSET_NONE, "%s",
+		       _("the trace shrank or changed while it was open; open it again"));
+}
+
+/* Every ordinal that the index promised must have an event, even if the file lost it since. */
+static void stand_in_for_missing(const struct trace_set *set, const struct node *node,
+				 struct slice *slice)
+{
+	const struct summary *summary = &node->summary;
+	struct event missing = EVENT_BLANK;
+
+	report_change(set);
+	missing.time = summary->end_time;
+	missing.task = node->tasks.items[0].task;
+	missing.kind = EVENT_LOST;
+	missing.flags = EVENT_DAMAGED;
+	missing.source = SOURCE_NONE;
+	while (slice->events.count < summary->events)
+		*ARRAY_ADD(&slice->events) = missing;
+}
+
+/* Leaves the world at the start of the slice, and its events untracked. */
+static void merge_slice(struct decoder *decoder, uint64_t number, struct slice *slice)
+{
+	const struct node *node = index_node(decoder->index, 0, number);
+
+	slice_clear(slice);
+	slice_reserve(slice, node->summary.events);
+	node_read_extents(node, &decoder->extents);
+	if (decoder->gatherer)
+		gatherer_begin(decoder->gatherer, &decoder->extents, slice);
+	move_world(decoder, number);
+	if (decoder->gatherer) {
+		gatherer_finish(decoder->gatherer);
+	} else {
+		merger_resume(&decoder->merger, &decoder->extents);
+		merger_take(&decoder->merger, slice, node->summary.events, SIZE_MAX, NULL);
+		merger_end_slice(&decoder->merger, slice, NULL);
+	}
+	if (slice->events.count < node->summary.events)
+		stand_in_for_missing(decoder->tracker.set, node, slice);
+	decoder->tracker.world.events = slice->first = node->summary.first;
+	index_release_node(decoder->index, node);
+}
+
+/* A file that is rewritten while it is open may yield as many events as before, but others. */
+static void compare_with_index(const struct decoder *decoder, uint64_t number)
+{
+	const struct node *node = index_node(decoder->index, 0, number);
+	const struct summary *then = &node->summary, *now = &decoder->tracker.summary;
+
+	if (now->start_time != then->start_time || now->end_time != then->end_time ||
+	    memcmp(&now->names, &then->names, sizeof(now->names)) != 0)
+		report_change(decoder->tracker.set);
+	index_release_node(decoder->index, node);
+}
+
+void decoder_read(struct decoder *decoder, uint64_t number, struct slice *slice)
+{
+	merge_slice(decoder, number, slice);
+	tracker_run(&decoder->tracker, slice, 0, slice->events.count);
+	compare_with_index(decoder, number);
+	tracker_cut(&decoder->tracker, NULL);
+	decoder->next_slice = number + 1;
+}
+
+/* Tracks slice @number up to the ordinal @to, and adds the part from @from on to @summary, if any.
+ */
+static void track_part(struct decoder *decoder, uint64_t number, uint64_t from, uint64_t to,
+		       struct summary *summary)
+{
+	struct slice slice = { 0 };
+	struct summary part = { 0 };
+
+	merge_slice(decoder, number, &slice);
+	decoder->next_slice = SLICE_NONE;
+
+	const size_t begin =
+		CLAMP(from, slice.first, slice.first + slice.events.count) - slice.first;
+	const size_t end = CLAMP(to, slice.first, slice.first + slice.events.count) - slice.first;
+
+	tracker_run(&decoder->tracker, &slice, 0, begin);
+	tracker_cut(&decoder->tracker, NULL);
+	tracker_run(&decoder->tracker, &slice, begin, end);
+	tracker_cut(&decoder->tracker, &part);
+	if (summary)
+		summary_append(summary, &part);
+	summary_free(&part);
+	slice_free(&slice);
+}
+
+const struct world *decoder_world_at(struct decoder *decoder, uint64_t ordinal)
+{
+	const struct index_progress progress = index_progress(decoder->index);
+
+	if (!ordinal || ordinal >= progress.events)
+		move_world(decoder, ordinal ? progress.slices : 0);
+	else
+		track_part(decoder, index_locate(decoder->index, KEY_ORDINAL, (int64_t)ordinal),
+			   ordinal, ordinal, NULL);
+	return &decoder->tracker.world;
+}
+
+void decoder_summarize(struct decoder *decoder, uint64_t from, uint64_t to, struct summary *summary)
+{
+	to = MIN(to, index_progress(decoder->index).events);
+	if (from >= to)
+		return;
+
+	const uint64_t first = index_locate(decoder->index, KEY_ORDINAL, (int64_t)from);
+	const uint64_t last = index_locate(decoder->index, KEY_ORDINAL, (int64_t)to - 1);
+
+	track_part(decoder, first, from, to, summary);
+	index_summarize(decoder->index, first + 1, last, summary);
+	if (last > first)
+		track_part(decoder, last, from, to, summary);
+}

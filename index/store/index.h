@@ -1,0 +1,118 @@
+/*
+ * The index of a set of traces: a tree of summaries over slices of the merged order, on disk. It is
+ * loaded from the cache or built in the background, and answers for whatever part exists so far.
+ * Every function is thread-safe.
+ */
+#pragma once
+
+#include "index/store/node.h"
+
+#define SLICE_NONE UINT64_MAX
+
+struct index;
+struct report;
+
+struct index_options {
+	bool rebuild;
+	bool only_cached; /* fail instead of building one */
+	bool shows_start; /* the first slices will be asked for, so the builder hands them over */
+	/* Called from the builder when the first slice is there, and when it is done. */
+	void (*notify)(void *context);
+	void *context;
+};
+
+struct index_progress {
+	uint64_t slices, events, frames;
+	int64_t start; /* the first event's time */
+	int64_t reach; /* the greatest time so far */
+	uint32_t percent;
+	bool complete;
+};
+
+/* Must come before anything else reads an event of @set. Fails only with `only_cached`. */
+struct index *index_open(struct trace_set *set, const struct index_options *options);
+
+/* Abandons a build that is under way. */
+void index_close(struct index *index);
+
+const struct trace_set *index_set(const struct index *index);
+struct index_progress index_progress(struct index *index);
+
+/* Calls the options' notify function, if any. */
+void index_notify(struct index *index);
+
+/* Waits, at most @milliseconds, until there are more than @slices or the index is complete. */
+struct index_progress index_wait(struct index *index, uint64_t slices, uint32_t milliseconds);
+
+/* The file that holds the complete index, to be freed; NULL if it could not be kept. */
+char *index_path(struct index *index);
+uint64_t index_size(struct index *index);
+
+/* The totals per name over the whole trace, added to the zeroed @report. Needs a complete index. */
+void index_report(struct index *index, struct report *report);
+
+enum index_key {
+	KEY_ORDINAL, /* the slice that holds this event */
+	KEY_TIME,    /* the first with an event at or after this time */
+	KEY_FRAME,   /* the one in which this frame ends */
+};
+
+/* Bisects. Returns SLICE_NONE if the answer lies beyond what is indexed. */
+uint64_t index_locate(struct index *index, enum index_key key, int64_t value);
+
+/* These hold what they return until it is released. It must be within what is indexed. */
+const struct node *index_node(struct index *index, uint32_t level, uint64_t number);
+void index_release_node(struct index *index, const struct node *node);
+const struct slice *index_slice(struct index *index, uint64_t number);
+/* The same if that needs no decoding; else NULL. */
+const struct slice *index_slice_at_hand(struct index *index, uint64_t number);
+void index_release_slice(struct index *index, const struct slice *slice);
+
+/* See node_work(). */
+uint64_t index_slice_work(struct index *index, uint64_t number);
+
+enum walk_step {
+	WALK_OVER, /* go on after this node */
+	WALK_INTO, /* visit its children; at a slice, the same as WALK_OVER */
+	WALK_STOP,
+};
+
+/* A node as a walk shows it. */
+struct visit {
+	const struct node *node;
+	struct summary *summary; /* it has only the tasks that were asked for last, see below */
+	uint64_t slice, slices;	 /* the first that it covers, and how many */
+	bool is_slice;
+};
+
+/* NULL if nothing happened to @task. Its calls are in the visit's summary until the next is asked
+ * for. */
+static inline const struct task_summary *visit_task(const struct visit *visit, uint32_t task)
+{
+	return node_read_task(visit->node, task, visit->summary);
+}
+
+/* The summary with all its tasks. */
+static inline const struct summary *visit_whole(const struct visit *visit)
+{
+	node_read_tasks(visit->node, visit->summary);
+	return visit->summary;
+}
+
+typedef enum walk_step walk_visitor(void *context, const struct visit *visit);
+
+/*
+ * Visits, in order or @backward, the fewest nodes that cover the slices from @from up to @to.
+ * Returns the first slice of the node at which the visitor stopped, or SLICE_NONE.
+ */
+uint64_t index_walk(struct index *index, uint64_t from, uint64_t to, bool backward,
+		    walk_visitor *visitor, void *context);
+
+/* What a visitor that looks for a slice answers about a node that may hold it, or cannot. */
+static inline enum walk_step walk_search(const struct visit *visit, bool possible)
+{
+	return !possible ? WALK_OVER : visit->is_slice ? WALK_STOP : WALK_INTO;
+}
+
+/* Extends @summary by the slices from @from up to @to. */
+void index_summarize(struct index *index, uint64_t from, uint64_t to, struct summary *summary);

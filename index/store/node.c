@@ -1,0 +1,481 @@
+/*
+ * The bytes of a node. Every number is a varint. Ordinals and times are differences from the
+ * node's first, or from the one before in a list. In order:
+ *
+ *   the summary's counts, in the order of SUMMARY_COUNTS
+ *   the name filter: a count of 64-bit words, then those words, little-endian
+ *   a count of CPUs; for each its number, task + 1, first and last change, busy time
+ *   a count of tasks; for each its id and then, sized, a mask of enum part and those parts,
+ *     of which the least height and the calls come first
+ *   at level 0, a count of extents; for each stream, count, first, skip, the sized resume point
+ *   above it, NODE_FANOUT links: offset, size, checksum, events, frames, reach
+ */
+#include "index/store/node.h"
+
+#include "lib/bisect.h"
+
+#define SUMMARY_COUNTS(summary)                                                                    \
+	{                                                                                          \
+		&(summary)->first, &(summary)->events, &(summary)->least_number,                   \
+			&(summary)->greatest_number, &(summary)->frames, &(summary)->draws,        \
+			&(summary)->bytes, &(summary)->whole_calls, &(summary)->routine,           \
+			&(summary)->gaps, &(summary)->lost_events, &(summary)->cpu_switches,       \
+			&(summary)->sources                                                        \
+	}
+
+enum part {
+	PART_EVENTS = 1 << 0,
+	PART_STACK = 1 << 1,
+	PART_CHANGES = 1 << 2,
+	PART_LATENCY = 1 << 3,
+	PART_WOKEN = 1 << 4, /* no bytes */
+	PART_WORK = 1 << 5,
+};
+
+static void put_word(struct text *out, uint64_t word)
+{
+	if (HOST_IS_BIG_ENDIAN)
+		word = __builtin_bswap64(word);
+	text_append(out, &word, sizeof(word));
+}
+
+void store_key_encode(struct store_key key, struct text *out)
+{
+	text_varint(out, key.offset);
+	text_varint(out, key.size);
+	put_word(out, key.checksum);
+}
+
+struct store_key store_key_decode(struct reader *in)
+{
+	struct store_key key;
+
+	key.offset = reader_varint(in);
+	key.size = reader_varint(in);
+	key.checksum = reader_u64(in);
+	return key;
+}
+
+void node_link_encode(const struct node_link *link, struct text *out)
+{
+	store_key_encode(link->key, out);
+	text_varint(out, link->events);
+	text_varint(out, link->frames);
+	text_signed_varint(out, link->reach);
+}
+
+struct node_link node_link_decode(struct reader *in)
+{
+	struct node_link link = { .key = store_key_decode(in) };
+
+	link.events = reader_varint(in);
+	link.frames = reader_varint(in);
+	link.reach = reader_signed_varint(in);
+	return link;
+}
+
+/* Reads a number that must be below @limit, and fails the reader otherwise. */
+static uint32_t read_below(struct reader *in, uint64_t limit)
+{
+	const uint64_t value = reader_varint(in);
+
+	if (value < limit)
+		return (uint32_t)value;
+	in->failed = true;
+	return 0;
+}
+
+static void encode_stack(const struct summary *summary, const struct task_summary *task,
+			 struct text *out)
+{
+	struct call_end end = { .time = task->first_time, .ordinal = task->first };
+	struct frame frame = { .start = task->first_time, .entry = task->first };
+
+	text_varint(out, task->before - task->least);
+	text_varint(out, task->after - task->least);
+	text_varint(out, task->greatest - task->least);
+	text_signed_varint(out, task->longest_call);
+	for (uint32_t i = 0; i < (uint32_t)(task->before - task->least); i++) {
+		const struct call_end *next = &summary->closed.items[task->closed_at + i];
+
+		text_signed_varint(out, next->time - end.time);
+		text_signed_varint(out, next->duration - end.duration);
+		text_varint(out, next->ordinal - end.ordinal);
+		text_varint(out, next->descendants - end.descendants);
+		text_varint(out, (uint64_t)next->function << 1 | next->unpaired);
+		end = *next;
+	}
+	for (uint32_t i = 0; i < (uint32_t)(task->after - task->least); i++) {
+		const struct frame *next = &summary->opened.items[task->opened_at + i];
+
+		text_signed_varint(out, next->start - frame.start);
+		text_varint(out, next->entry - frame.entry);
+		text_varint(out, next->calls_before - frame.calls_before);
+		text_varint(out, next->function);
+		text_varint(out, (uint16_t)(next->level + 1));
+		text_varint(out, (uint32_t)next->domain << 2 | next->flags);
+		frame = *next;
+	}
+}
+
+static void decode_stack(const struct node *node, struct task_summary *task, struct reader *in,
+			 struct summary *into)
+{
+	const struct summary *summary = &node->summary;
+	const uint64_t names = node->set->catalog->name_count;
+	struct call_end end = { .time = task->first_time, .ordinal = task->first };
+	struct frame frame = { .start = task->first_time, .entry = task->first };
+
+	const uint32_t room = LIMIT_CALL_DEPTH + 1 - task->least;
+
+	task->before = (uint16_t)(task->least + read_below(in, room));
+	task->after = (uint16_t)(task->least + read_below(in, room));
+	task->greatest = (uint16_t)(task->least + read_below(in, room));
+	task->longest_call = reader_signed_varint(in);
+	for (uint32_t i = task->least; i < task->before && !in->failed; i++) {
+		end.time += reader_signed_varint(in);
+		end.duration += reader_signed_varint(in);
+		end.ordinal += reader_varint(in);
+		end.descendants += reader_varint(in);
+		end.function = read_below(in, names << 1);
+		end.unpaired = end.function & 1;
+		end.function >>= 1;
+		in->failed |= end.ordinal - summary->first >= summary->events;
+		*ARRAY_ADD(&into->closed) = end;
+	}
+	for (uint32_t i = task->least; i < task->after && !in->failed; i++) {
+		frame.start += reader_signed_varint(in);
+		frame.entry += reader_varint(in);
+		frame.calls_before += reader_varint(in);
+		frame.function = read_below(in, names);
+		frame.level = (uint16_t)(reader_varint(in) - 1);
+
+		const uint32_t packed = read_below(in, 256 << 2);
+
+		frame.domain = (uint8_t)(packed >> 2);
+		frame.flags = packed & 3;
+		in->failed |= frame.entry - summary->first >= summary->events;
+		*ARRAY_ADD(&into->opened) = frame;
+	}
+}
+
+static void encode_task(const struct summary *summary, const struct task_summary *task,
+			struct text *out)
+{
+	const uint32_t parts = (task->events ? PART_EVENTS : 0) |
+			       (task->greatest || task->calls ? PART_STACK : 0) |
+			       (task->first_change != TIME_NONE ? PART_CHANGES : 0) |
+			       (task->worst_latency ? PART_LATENCY : 0) |
+			       (task->status.woken ? PART_WOKEN : 0) |
+			       (task->draws || task->bytes ? PART_WORK : 0);
+
+	text_varint(out, parts);
+	if (parts & PART_STACK) {
+		text_varint(out, task->least);
+		text_varint(out, task->calls);
+	}
+	text_signed_varint(out, task->status.since - summary->start_time);
+	text_varint(out, task->status.comm);
+	text_varint(out, (uint32_t)(uint16_t)(task->status.cpu + 1) << 3 | task->status.state);
+	if (parts & PART_EVENTS) {
+		text_varint(out, task->events);
+		text_varint(out, task->first - summary->first);
+		text_varint(out, task->last - task->first);
+		text_signed_varint(out, task->first_time - summary->start_time);
+		text_signed_varint(out, task->last_time - task->first_time);
+	}
+	if (parts & PART_STACK)
+		encode_stack(summary, task, out);
+	if (parts & PART_CHANGES) {
+		text_signed_varint(out, task->first_change - summary->start_time);
+		text_signed_varint(out, task->on_cpu);
+		text_signed_varint(out, task->first_stretch);
+		text_varint(out, task->switches);
+	}
+	if (parts & PART_LATENCY) {
+		text_signed_varint(out, task->worst_latency);
+		text_varint(out, task->worst_latency_at - summary->first);
+	}
+	if (parts & PART_WORK) {
+		text_varint(out, task->draws);
+		text_varint(out, task->bytes);
+	}
+}
+
+static struct reader reader_at(const struct node *node, size_t offset)
+{
+	return (struct reader){ node->bytes->data, node->bytes->size, offset, false, false };
+}
+
+static ALWAYS_INLINE struct task_glance decode_glance(struct reader *in, uint64_t parts)
+{
+	struct task_glance glance = { .has_events = parts & PART_EVENTS };
+
+	if (parts & PART_STACK) {
+		glance.least = (uint16_t)read_below(in, LIMIT_CALL_DEPTH + 1);
+		glance.calls = reader_varint(in);
+	}
+	return glance;
+}
+
+struct task_glance node_glance(const struct node *node, struct task_place place)
+{
+	struct reader in = reader_at(node, place.offset);
+	const uint64_t parts = reader_varint(&in);
+
+	return decode_glance(&in, parts);
+}
+
+static void decode_task(const struct node *node, struct task_place place, struct summary *into)
+{
+	const struct summary *summary = &node->summary;
+	struct reader bytes = reader_at(node, place.offset), *in = &bytes;
+	const uint64_t parts = reader_varint(in);
+	const struct task_glance glance = decode_glance(in, parts);
+	struct task_summary task = {
+		.task = place.task,
+		.least = glance.least,
+		.calls = glance.calls,
+		.closed_at = (uint32_t)into->closed.count,
+		.opened_at = (uint32_t)into->opened.count,
+		.first_change = TIME_NONE,
+	};
+
+	task.status.since = summary->start_time + reader_signed_varint(in);
+	task.status.comm = read_below(in, node->set->catalog->name_count);
+
+	const uint32_t packed = read_below(in, 65536 << 3);
+
+	task.status.cpu = (uint16_t)((packed >> 3) - 1);
+	task.status.state = MIN(packed & 7, STATE_DEAD);
+	task.status.woken = parts & PART_WOKEN;
+	if (parts & PART_EVENTS) {
+		task.events = reader_varint(in);
+		task.first = summary->first + reader_varint(in);
+		task.last = task.first + reader_varint(in);
+		task.first_time = summary->start_time + reader_signed_varint(in);
+		task.last_time = task.first_time + reader_signed_varint(in);
+		in->failed |= MAX(task.first - summary->first, task.last - summary->first) >=
+			      summary->events;
+	}
+	if (parts & PART_STACK)
+		decode_stack(node, &task, in, into);
+	if (parts & PART_CHANGES) {
+		task.first_change = summary->start_time + reader_signed_varint(in);
+		task.on_cpu = reader_signed_varint(in);
+		task.first_stretch = reader_signed_varint(in);
+		task.switches = reader_varint(in);
+	}
+	if (parts & PART_LATENCY) {
+		task.worst_latency = reader_signed_varint(in);
+		task.worst_latency_at = summary->first + reader_varint(in);
+	}
+	if (parts & PART_WORK) {
+		task.draws = reader_varint(in);
+		task.bytes = reader_varint(in);
+	}
+	if (!in->failed)
+		*ARRAY_ADD(&into->tasks) = task;
+}
+
+static void encode_summary(const struct summary *summary, struct text *out)
+{
+	const uint64_t *const counts[] = SUMMARY_COUNTS(summary);
+	size_t words = COUNT_OF(summary->names.words);
+
+	for (size_t i = 0; i < COUNT_OF(counts); i++)
+		text_varint(out, *counts[i]);
+	text_signed_varint(out, summary->start_time);
+	text_signed_varint(out, summary->end_time - summary->start_time);
+	while (words && !summary->names.words[words - 1])
+		words--;
+	text_varint(out, words);
+	for (size_t i = 0; i < words; i++)
+		put_word(out, summary->names.words[i]);
+	text_varint(out, summary->cpus.count);
+	for (size_t i = 0; i < summary->cpus.count; i++) {
+		const struct cpu_summary *cpu = &summary->cpus.items[i];
+
+		text_varint(out, cpu->cpu);
+		text_varint(out, (uint32_t)(cpu->task + 1));
+		text_signed_varint(out, cpu->first_change - summary->start_time);
+		text_signed_varint(out, cpu->last_change - cpu->first_change);
+		text_signed_varint(out, cpu->busy);
+	}
+}
+
+static void decode_summary(struct summary *summary, const struct catalog *catalog,
+			   struct reader *in)
+{
+	uint64_t *const counts[] = SUMMARY_COUNTS(summary);
+
+	for (size_t i = 0; i < COUNT_OF(counts); i++)
+		*counts[i] = reader_varint(in);
+	summary->start_time = reader_signed_varint(in);
+	summary->end_time = summary->start_time + reader_signed_varint(in);
+	for (uint32_t i = 0, words = read_below(in, COUNT_OF(summary->names.words) + 1); i < words;
+	     i++)
+		summary->names.words[i] = reader_u64(in);
+	for (uint32_t count = read_below(in, CPU_NONE); count && !in->failed; count--) {
+		struct cpu_summary *cpu = ARRAY_ADD(&summary->cpus);
+
+		cpu->cpu = read_below(in, CPU_NONE);
+		cpu->task = read_below(in, (uint64_t)catalog->task_count + 1) - 1;
+		cpu->first_change = summary->start_time + reader_signed_varint(in);
+		cpu->last_change = cpu->first_change + reader_signed_varint(in);
+		cpu->busy = reader_signed_varint(in);
+	}
+}
+
+static void encode_tasks(const struct summary *summary, struct text *out)
+{
+	struct text parts = { 0 };
+
+	text_varint(out, summary->tasks.count);
+	for (size_t i = 0; i < summary->tasks.count; i++) {
+		parts.length = 0;
+		encode_task(summary, &summary->tasks.items[i], &parts);
+		text_varint(out, summary->tasks.items[i].task);
+		text_sized(out, parts.data, parts.length);
+	}
+	text_free(&parts);
+}
+
+static void place_tasks(struct node *node, struct reader *in)
+{
+	const uint32_t known = node->set->catalog->task_count;
+	const uint32_t count = read_below(in, (uint64_t)known + 1);
+
+	ARRAY_RESERVE(&node->tasks, count);
+	while (node->tasks.count < count && !in->failed) {
+		const uint32_t task = read_below(in, known);
+		const size_t size = reader_sized(in).size;
+
+		*ARRAY_ADD(&node->tasks) =
+			(struct task_place){ task, (uint32_t)(in->position - size) };
+	}
+}
+
+static void drop_tasks(struct summary *summary)
+{
+	summary->tasks.count = summary->closed.count = summary->opened.count = 0;
+}
+
+const struct task_summary *node_read_place(const struct node *node, struct task_place place,
+					   struct summary *into)
+{
+	drop_tasks(into);
+	decode_task(node, place, into);
+	return into->tasks.count ? into->tasks.items : NULL;
+}
+
+const struct task_summary *node_read_task(const struct node *node, uint32_t task,
+					  struct summary *into)
+{
+	const struct task_place *places = node->tasks.items;
+	const size_t found = BISECT(at, node->tasks.count, places[at].task < task);
+
+	if (found < node->tasks.count && places[found].task == task)
+		return node_read_place(node, places[found], into);
+	drop_tasks(into);
+	return NULL;
+}
+
+void node_read_tasks(const struct node *node, struct summary *into)
+{
+	drop_tasks(into);
+	ARRAY_RESERVE(&into->tasks, node->tasks.count);
+	for (size_t i = 0; i < node->tasks.count; i++)
+		decode_task(node, node->tasks.items[i], into);
+}
+
+static void encode_extents(const struct extent_list *list, struct text *out)
+{
+	text_varint(out, list->extents.count);
+	for (size_t i = 0; i < list->extents.count; i++) {
+		const struct extent *extent = &list->extents.items[i];
+
+		text_varint(out, extent->stream);
+		text_varint(out, extent->count);
+		text_varint(out, extent->first);
+		text_varint(out, extent->skip);
+		text_sized(out, extent->resume_size ? list->resumes.data + extent->resume_at : "",
+			   extent->resume_size);
+	}
+}
+
+void node_read_extents(const struct node *node, struct extent_list *list)
+{
+	const uint32_t streams = node->set->stream_count;
+	struct reader bytes = reader_at(node, node->extents_at), *in = &bytes;
+	struct map seen = { 0 };
+	uint64_t events = 0;
+
+	extent_list_clear(list);
+
+	for (uint32_t count = read_below(in, (uint64_t)streams + 1); count && !in->failed;
+	     count--) {
+		struct extent *extent = ARRAY_ADD(&list->extents);
+
+		extent->stream = read_below(in, streams);
+		extent->count = read_below(in, SLICE_MOST_EVENTS);
+		extent->first = reader_varint(in);
+		extent->skip = read_below(in, SLICE_MOST_EVENTS);
+
+		const struct reader resume = reader_sized(in);
+
+		extent->resume_at = (uint32_t)list->resumes.length;
+		extent->resume_size = (uint32_t)resume.size;
+		text_append(&list->resumes, resume.data, resume.size);
+		events += extent->count;
+		in->failed |= !extent->count || extent->skip > extent->first ||
+			      extent->first > INT64_MAX || map_get(&seen, extent->stream);
+		map_set(&seen, extent->stream, 1);
+	}
+	if (in->failed || events != node->summary.events)
+		extent_list_clear(list);
+	map_free(&seen);
+}
+
+void node_encode(const struct node_draft *draft, uint32_t level, struct text *out)
+{
+	encode_summary(&draft->summary, out);
+	encode_tasks(&draft->summary, out);
+	if (!level)
+		encode_extents(&draft->extents, out);
+	for (size_t i = 0; level && i < NODE_FANOUT; i++)
+		node_link_encode(&draft->children[i], out);
+}
+
+void node_draft_free(struct node_draft *draft)
+{
+	summary_free(&draft->summary);
+	extent_list_free(&draft->extents);
+}
+
+bool node_open(struct node *node, uint32_t level, const struct trace_set *set, struct block *bytes)
+{
+	struct reader in = reader_of(bytes->data, bytes->size, false);
+
+	*node = (struct node){ .bytes = bytes, .set = set };
+	decode_summary(&node->summary, set->catalog, &in);
+	place_tasks(node, &in);
+	node->extents_at = in.position;
+	for (size_t i = 0; level && i < NODE_FANOUT; i++)
+		node->children[i] = node_link_decode(&in);
+	return !in.failed && node->tasks.count && node->summary.events &&
+	       (level || node->summary.events < SLICE_MOST_EVENTS);
+}
+
+void node_free(struct node *node)
+{
+	summary_free(&node->summary);
+	free(node->tasks.items);
+	block_unref(node->bytes);
+}
+
+size_t node_bytes(const struct node *node)
+{
+	return sizeof(*node) + node->summary.cpus.capacity * sizeof(struct cpu_summary) +
+	       node->tasks.capacity * sizeof(struct task_place) + node->bytes->size;
+}

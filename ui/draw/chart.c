@@ -1,0 +1,248 @@
+#include "ui/draw/chart.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "lib/i18n.h"
+#include "lib/number.h"
+#include "ui/model/selection.h"
+
+#define LEAST_LABEL_COLUMNS 3
+
+int32_t column_in_view(const struct timeline *timeline, int64_t time)
+{
+	const double column = timeline->span > 0 ? timeline_column(timeline, time) : -1;
+
+	return column < 0 || column > timeline->columns
+		       ? -1
+		       : (int32_t)MIN(column, timeline->columns - 1.0);
+}
+
+static void draw_labelled(struct pen *pen, enum style style, enum style fill_style,
+			  const char *fill, const char *label, int32_t width, bool edge)
+{
+	const int32_t right = pen_reserve(pen, pen_room(pen) - width);
+
+	pen_repeat(pen, style, glyph(GLYPH_EDGE), edge);
+	if (pen_room(pen) >= MIN(string_width(label), LEAST_LABEL_COLUMNS))
+		pen_string(pen, style, label);
+	pen_repeat(pen, fill_style, fill, width);
+	pen_release(pen, right);
+}
+
+/* The duration if there is room for it after the whole name. */
+static const char *label_for(const struct browser *browser, const char *name, int64_t duration,
+			     int32_t width)
+{
+	const char *timed =
+		duration < 0 ? name
+			     : format_string("%s %s", name, format_short_span(browser, duration));
+
+	return string_width(timed) <= width ? timed : format_fitted_name(name, width);
+}
+
+void draw_bar(const struct browser *browser, struct pen *pen, const char *name, int64_t duration,
+	      int32_t width, bool edge)
+{
+	draw_labelled(pen, style_of_name(STYLE_SPAN, name), style_of_name(STYLE_SPAN_FILL, name),
+		      glyph(GLYPH_FILL), label_for(browser, name, duration, width - edge), width,
+		      edge);
+}
+
+static const char *name_of_cell(struct browser *browser, const struct lane *lane,
+				const struct cell *cell)
+{
+	if (lane->kind == LANE_FRAMES)
+		return format_string("f%" PRIu64, cell->id);
+	if (lane->kind == LANE_CPU)
+		return format_task(browser, (uint32_t)cell->id, cell->comm);
+	return format_name(browser, (uint32_t)cell->id);
+}
+
+static void draw_span(struct browser *browser, struct pen *pen, const struct lane *lane,
+		      const struct cell *cell, int32_t width)
+{
+	const int64_t duration =
+		browser->set->clock == CLOCK_KIND_NONE ? DURATION_UNKNOWN : cell->duration;
+	const bool edge = cell->flags & CELL_EDGE;
+
+	if (!(cell->flags & CELL_WAIT)) {
+		draw_bar(browser, pen, name_of_cell(browser, lane, cell), duration, width, edge);
+		return;
+	}
+
+	const char *label = label_for(browser, _("off CPU"), duration, width - edge);
+
+	draw_labelled(pen, STYLE_FAINT, STYLE_FAINT, glyph(GLYPH_WAITING),
+		      string_width(label) < width ? label : "", width, edge);
+}
+
+static void draw_state(struct pen *pen, const struct cell *cell, int32_t width)
+{
+	const enum glyph shape = cell->id == STATE_RUNNING    ? GLYPH_RUNNING
+				 : cell->id == STATE_RUNNABLE ? GLYPH_RUNNABLE
+				 : cell->id == STATE_BLOCKED  ? GLYPH_BLOCKED
+							      : GLYPH_WAITING;
+
+	pen_repeat(pen, style_of_state((uint8_t)cell->id), glyph(shape), width);
+}
+
+/* One quiet colour: a hue for each of many short calls would be noise. */
+static void draw_narrow(struct pen *pen, const struct lane *lane, const struct cell *cell)
+{
+	enum style style = STYLE_TIME;
+
+	if (lane->kind == LANE_STATES)
+		style = STYLE_RUNNING;
+	else if (cell->flags & CELL_WAIT)
+		style = STYLE_FAINT;
+
+	if (cell->flags & CELL_GAP)
+		pen_string(pen, STYLE_WARNING, glyph(GLYPH_GAP));
+	else if (cell->flags & CELL_MATCH)
+		pen_string(pen, STYLE_MATCH, glyph(GLYPH_MATCH));
+	else if (cell->amount <= 0 && cell->flags & CELL_POINT)
+		pen_string(pen, STYLE_FAINT, glyph(GLYPH_EVENT));
+	else
+		pen_string(pen, style, level_glyph(cell->amount));
+}
+
+static bool continues_bar(const struct cell *first, const struct cell *cell)
+{
+	return (cell->flags & (CELL_SOLID | CELL_EDGE)) == CELL_SOLID && cell->id == first->id &&
+	       cell->ordinal == first->ordinal;
+}
+
+void draw_lane_row(struct browser *browser, struct pen *pen, const struct timeline *timeline,
+		   const struct lane *lane, uint32_t row, int32_t selected)
+{
+	const struct cell *cells = lane->cells + (size_t)row * timeline->columns;
+
+	/* A bar starts at the nearest column edge, which may lie just after its entry's column. */
+	if (selected >= 0 && selected + 1 < (int32_t)timeline->columns &&
+	    cells[selected + 1].ordinal == browser->at && cells[selected + 1].flags & CELL_EDGE)
+		selected++;
+	for (int32_t column = 0, end; column < (int32_t)timeline->columns; column = end) {
+		const struct cell *cell = &cells[column];
+		bool matches = cell->flags & CELL_MATCH;
+
+		for (end = column + 1;
+		     cell->flags & CELL_SOLID && end < (int32_t)timeline->columns &&
+		     continues_bar(cell, &cells[end]);
+		     end++)
+			matches |= cells[end].flags & CELL_MATCH;
+		pen->cover = STYLE_PLAIN;
+		if (selected >= column && selected < end)
+			pen->cover = cell->flags & CELL_SOLID && lane->kind != LANE_STATES
+					     ? STYLE_SELECTED
+					     : STYLE_CURSOR;
+		pen->underline = matches && cell->flags & CELL_SOLID;
+		if (!(cell->flags & CELL_SOLID))
+			draw_narrow(pen, lane, cell);
+		else if (lane->kind == LANE_STATES)
+			draw_state(pen, cell, end - column);
+		else
+			draw_span(browser, pen, lane, cell, end - column);
+	}
+	pen->cover = STYLE_PLAIN;
+	pen->underline = false;
+}
+
+void draw_density(struct browser *browser, struct pen *pen, const struct timeline *timeline,
+		  const struct lane *lane, int32_t cursor)
+{
+	const bool marks_range = lane->id == TASK_NONE;
+	double most = 1, range[2] = { -1, -1 };
+	uint64_t from, to;
+
+	for (uint32_t column = 0; column < timeline->columns; column++)
+		most = MAX(most, lane->cells[column].amount);
+	if (marks_range && browser_range(browser, &from, &to)) {
+		range[0] = floor(timeline_column(timeline, time_at(browser->index, from)));
+		range[1] = timeline_column(timeline, time_at(browser->index, to - 1));
+	}
+	for (int32_t column = 0; column < (int32_t)timeline->columns; column++) {
+		const struct cell *cell = &lane->cells[column];
+		const bool in_range = column >= range[0] && column <= range[1];
+
+		if (column == cursor)
+			pen_string(pen, STYLE_CURSOR, glyph(GLYPH_CURSOR));
+		else if (cell->flags & CELL_GAP)
+			pen_string(pen, STYLE_WARNING, glyph(GLYPH_GAP));
+		else if (cell->flags & CELL_MATCH && !in_range)
+			pen_string(pen, STYLE_MEDIUM, glyph(GLYPH_MATCH));
+		else
+			pen_string(pen, in_range ? STYLE_RANGE : STYLE_TIME,
+				   level_glyph(sqrt(cell->amount / most)));
+	}
+}
+
+/* The least of 1, 2, 5, 10, 20... that is at least @least. */
+static int64_t round_step(double least)
+{
+	int64_t step = 1;
+
+	for (uint32_t turn = 0; (double)step < least && step < INT64_MAX / 4; turn++)
+		step = turn % 3 == 1 ? step / 2 * 5 : step * 2;
+	return step;
+}
+
+static const char *format_tick(const struct browser *browser, int64_t time, int64_t step)
+{
+	struct text *text = format_buffer();
+
+	if (browser->set->clock == CLOCK_KIND_NONE)
+		return format_string("%" PRId64, time);
+	text_string(text, format_time(browser, time, true));
+	for (uint32_t dropped = 0;
+	     browser->set->clock == CLOCK_KIND_NANOSECONDS && dropped < 9 && step % 10 == 0;
+	     dropped++, step /= 10)
+		text->length -= dropped == 8 ? 2 : 1;
+	return text_terminate(text);
+}
+
+void draw_ruler(const struct browser *browser, struct pen *pen, const struct timeline *timeline)
+{
+	const double per_column = (double)timeline->span / MAX(timeline->columns, 1);
+	const int64_t zero =
+		browser->set->clock == CLOCK_KIND_NONE || browser->time_mode == TIME_ABSOLUTE ? 0
+		: browser->time_mode == TIME_RELATIVE ? browser->progress.start
+						      : -browser->set->to_unix.offset;
+	const int32_t left = pen->x - pen->left;
+	int64_t step = round_step(per_column * 10);
+
+	while (step < INT64_MAX / 4 &&
+	       (double)step <
+		       per_column * (string_width(format_tick(
+					     browser, timeline->start + timeline->span, step)) +
+				     3))
+		step = round_step((double)step * 1.5);
+
+	int64_t time = zero + (timeline->start - zero) / step * step;
+
+	for (uint32_t ticks = 0;
+	     ticks <= timeline->columns && time - timeline->start < timeline->span;
+	     ticks++, time += step) {
+		const char *label = format_tick(browser, time, step);
+
+		if (time < timeline->start)
+			continue;
+		pen_move_to(pen, left + column_in_view(timeline, time));
+		pen_string(pen, STYLE_FAINT, glyph(GLYPH_DIVIDER));
+		if (string_width(label) <= pen_room(pen))
+			pen_string(pen, STYLE_TIME, label);
+	}
+}
+
+uint64_t timeline_stamp(struct browser *browser)
+{
+	struct matches *matches = filters_counted(&browser->filters);
+	const uint64_t parts[] = { browser->progress.slices, browser->progress.complete,
+				   browser->selection_version,
+				   matches ? matches_status(matches).count : 0 };
+	uint64_t stamp = 1;
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		stamp = (stamp + parts[i]) * HASH_SPREAD;
+	return stamp;
+}

@@ -1,0 +1,109 @@
+/*
+ * One command a line; a word that starts with '#' starts a comment, unless it is a colour.
+ *
+ *   bind KEY ACTION
+ *   color STYLE [FOREGROUND [BACKGROUND]] [bold] [dim] [underline] [reverse]
+ *   set ascii|mouse|loops on|off
+ */
+#include "ui/model/config.h"
+
+#include "lib/i18n.h"
+#include "lib/paths.h"
+#include "lib/quantity.h"
+#include "ui/term/keys.h"
+#include "ui/term/style.h"
+#include "lib/user_file.h"
+
+#define MOST_WORDS 10
+
+static bool is_colour_command(const char *word)
+{
+	return !strcasecmp(word, "color") || !strcasecmp(word, "colour");
+}
+
+static bool starts_comment(const char *at, char *const *words, uint32_t count)
+{
+	const bool is_rgb = *at == '#' && strspn(at + 1, "0123456789abcdefABCDEF") == 6 &&
+			    (!at[7] || skip_spaces(at + 7) != at + 7);
+
+	/* The colours follow the command and the style. */
+	return *at == '#' && !(is_rgb && (count == 2 || count == 3) && is_colour_command(words[0]));
+}
+
+static uint32_t split_words(char *line, char *words[MOST_WORDS])
+{
+	uint32_t count = 0;
+
+	for (char *at = line + (skip_spaces(line) - line);
+	     *at && !starts_comment(at, words, count) && count < MOST_WORDS;) {
+		words[count++] = at;
+		while (*at && skip_spaces(at) == at)
+			at++;
+
+		char *next = at + (skip_spaces(at) - at);
+
+		*at = '\0';
+		at = next;
+	}
+	return count;
+}
+
+static const char *apply_setting(struct config *config, const char *name, const char *value)
+{
+	const bool on =
+		!strcasecmp(value, "on") || !strcasecmp(value, "yes") || !strcasecmp(value, "true");
+	const bool off = !strcasecmp(value, "off") || !strcasecmp(value, "no") ||
+			 !strcasecmp(value, "false");
+	bool *setting = !strcasecmp(name, "ascii")   ? &config->ascii
+			: !strcasecmp(name, "mouse") ? &config->mouse
+			: !strcasecmp(name, "loops") ? &config->loops
+						     : NULL;
+
+	if (!setting || on == off)
+		return _("expected 'set ascii', 'set mouse' or 'set loops', then on or off");
+	*setting = on;
+	return NULL;
+}
+
+/* Returns what is wrong with the line, or NULL. */
+static const char *apply_line(struct config *config, char *line)
+{
+	char *words[MOST_WORDS];
+	const uint32_t count = split_words(line, words);
+
+	if (!count)
+		return NULL;
+	if (!strcasecmp(words[0], "bind"))
+		return count == 3 ? keys_bind(words[1], words[2]) : _("expected 'bind KEY ACTION'");
+	if (is_colour_command(words[0]))
+		return count >= 3 ? style_configure(words[1], words + 2, count - 2)
+				  : _("expected 'color STYLE FOREGROUND [BACKGROUND]'");
+	if (!strcasecmp(words[0], "set"))
+		return apply_setting(config, count == 3 ? words[1] : "",
+				     count == 3 ? words[2] : "");
+	return _("expected a line that starts with bind, color or set");
+}
+
+struct error *config_load(struct config *config)
+{
+	char *folder = user_folder("XDG_CONFIG_HOME", ".config");
+	char *path = folder ? xasprintf("%s/config", folder) : NULL;
+	struct lines file = { 0 };
+	struct error *error = lines_read(&file, path);
+
+	*config = (struct config){ .mouse = true, .loops = true };
+	keys_reset();
+	for (size_t i = 0; i < file.lines.count && !error; i++) {
+		char *words = xstrdup(file.lines.items[i]);
+		const char *mistake = apply_line(config, words);
+
+		if (mistake)
+			error = error_new("%s:%zu: '%.80s': %s", path, i + 1, file.lines.items[i],
+					  mistake);
+		free(words);
+	}
+	lines_free(&file);
+	free(path);
+	free(folder);
+	return error;
+}

@@ -1,0 +1,456 @@
+/* The call graph: calls merged by their path, as a tree or as a flame graph. */
+#include "lib/i18n.h"
+#include "ui/model/selection.h"
+#include "ui/panes/graph/flame.h"
+#include "ui/model/async_result.h"
+#include "ui/widgets/list.h"
+#include "ui/model/cursor.h"
+
+#define COUNT_COLUMNS 9
+#define SHARE_COLUMNS 6
+/* A graph this small starts unfolded; a larger one only along the heaviest path. */
+#define FEW_NODES 200
+
+struct graph_pane {
+	struct list list;
+	struct gathering gathering;
+	struct graph graph;
+	struct call_path focus;	 /* what the graph is gathered under */
+	struct call_path wanted; /* what to select once it is there */
+	bool has_wanted, as_flame;
+	ARRAY(bool) open;     /* by node */
+	ARRAY(uint32_t) rows; /* the nodes that show */
+	uint32_t flame_root;
+};
+
+static void gather(struct job *job)
+{
+	struct graph_pane *pane = CONTAINER_OF(job, struct graph_pane, gathering.job);
+
+	graph_free(&pane->graph);
+	graph_gather(&pane->graph, pane->gathering.index, &pane->gathering.selection, &pane->focus,
+		     &job->control);
+}
+
+static const struct graph_node *node_of(const struct graph_pane *pane, uint32_t node)
+{
+	return &pane->graph.nodes.items[node];
+}
+
+static uint32_t selected_node(const struct graph_pane *pane)
+{
+	return pane->list.cursor < pane->list.count ? pane->rows.items[pane->list.cursor]
+						    : GRAPH_ROOT;
+}
+
+/* The next node in the order of the rows, going into @node only if @descend. */
+static uint32_t next_node(const struct graph_pane *pane, uint32_t node, bool descend)
+{
+	if (descend && node_of(pane, node)->first_child)
+		return node_of(pane, node)->first_child;
+	while (node && !node_of(pane, node)->next_sibling)
+		node = node_of(pane, node)->parent;
+	return node_of(pane, node)->next_sibling;
+}
+
+/* Unfolds the way to @wanted, lists the rows again, and selects it. */
+static void select_node(struct graph_pane *pane, uint32_t wanted)
+{
+	for (uint32_t node = wanted; node; node = node_of(pane, node)->parent)
+		pane->open.items[node_of(pane, node)->parent] = true;
+	pane->rows.count = 0;
+	for (uint32_t node = next_node(pane, GRAPH_ROOT, true); node;
+	     node = next_node(pane, node, pane->open.items[node])) {
+		if (node == wanted)
+			pane->list.cursor = pane->rows.count;
+		*ARRAY_ADD(&pane->rows) = node;
+	}
+	pane->list.count = pane->rows.count;
+}
+
+static void set_all_open(struct graph_pane *pane, bool open)
+{
+	ARRAY_RESERVE(&pane->open, pane->graph.nodes.count);
+	memset(pane->open.items, open, pane->graph.nodes.count);
+}
+
+static void take_new_graph(struct graph_pane *pane)
+{
+	set_all_open(pane, pane->graph.nodes.count <= FEW_NODES);
+	for (uint32_t node = node_of(pane, GRAPH_ROOT)->first_child; node;
+	     node = node_of(pane, node)->first_child)
+		pane->open.items[node] |= node_of(pane, node)->depth < 8;
+	pane->flame_root = GRAPH_ROOT;
+	pane->list.cursor = 0;
+	select_node(pane, GRAPH_ROOT);
+}
+
+static bool refresh_rows(struct graph_pane *pane)
+{
+	const enum gathered gathered =
+		gathering_update(&pane->gathering, pane->list.pane.browser, gather);
+	uint32_t node = GRAPH_ROOT;
+
+	if (gathered == GATHERED_NOT_YET)
+		pane->list.count = 0;
+	else if (gathered == GATHERED_JUST_NOW)
+		take_new_graph(pane);
+	if (!gathered || !pane->has_wanted)
+		return gathered;
+	for (size_t i = 0;
+	     i < pane->wanted.count && graph_child(&pane->graph, node, pane->wanted.items[i]); i++)
+		node = graph_child(&pane->graph, node, pane->wanted.items[i]);
+	pane->open.items[node] |= pane->focus.count == pane->wanted.count;
+	pane->has_wanted = false;
+	pane->flame_root = GRAPH_ROOT;
+	select_node(pane, node);
+	return true;
+}
+
+static bool is_timed(const struct graph_pane *pane)
+{
+	return pane->list.pane.browser->set->clock != CLOCK_KIND_NONE;
+}
+
+static void draw_row(struct list *list, size_t row, struct pen *pen)
+{
+	struct graph_pane *pane = (struct graph_pane *)list;
+	struct browser *browser = list->pane.browser;
+	const struct graph_node *node = node_of(pane, pane->rows.items[row]);
+	const bool folded = node->truncated || !pane->open.items[pane->rows.items[row]];
+	const uint32_t levels = (uint32_t)MAX(list->pane.area.width / 4 - 8, 4),
+		       depth = node_of(pane, selected_node(pane))->depth;
+	const uint32_t base = depth <= levels ? 1 : (depth - levels / 2) / 4 * 4;
+
+	pen_string(pen, STYLE_PLAIN, " ");
+	pen_right(pen, style_of_span(browser, node->total),
+		  is_timed(pane) ? format_span(browser, node->total)
+				 : format_count((uint64_t)node->total),
+		  SPAN_COLUMNS);
+	pen_right(pen, STYLE_FAINT,
+		  format_string("%.1f%%", 100.0 * (double)node->total /
+						  (double)MAX(node_of(pane, GRAPH_ROOT)->total, 1)),
+		  SHARE_COLUMNS);
+	if (is_timed(pane))
+		pen_right(pen, STYLE_PLAIN, node->calls ? format_span(browser, node->self) : "",
+			  SPAN_COLUMNS);
+	pen_right(pen, STYLE_PLAIN,
+		  node->calls < 10000000 ? format_count(node->calls)
+					 : format_short_count(node->calls),
+		  COUNT_COLUMNS);
+	draw_guides(pen, (int32_t)MIN(node->depth, base + levels) - (int32_t)base);
+	pen_printf(pen, STYLE_STRONG, "%s ",
+		   glyph(!node->first_child && !node->truncated ? GLYPH_LEAF
+			 : folded				? GLYPH_FOLDED
+								: GLYPH_UNFOLDED));
+	draw_name(browser, pen, node->function);
+}
+
+static struct rect flame_area(const struct pane *pane)
+{
+	return (struct rect){ pane->area.y + 1, pane->area.x + 1, pane->area.height - 1,
+			      pane->area.width - 2 };
+}
+
+/* Why only a part of the graph shows, and the way back; or "". */
+static const char *format_narrowing(const struct graph_pane *pane)
+{
+	if (pane->as_flame && pane->flame_root != GRAPH_ROOT)
+		return format_string(_(", zoomed in; %s shows all"), action_key(ACTION_FIT));
+	if (!pane->focus.count)
+		return "";
+	return format_string(
+		_(", under %s only; %s shows all"),
+		format_name(pane->list.pane.browser, pane->focus.items[pane->focus.count - 1]),
+		action_key(ACTION_FOLD_ALL));
+}
+
+static void draw(struct pane *base)
+{
+	struct graph_pane *pane = (struct graph_pane *)base;
+	struct browser *browser = base->browser;
+	struct pen pen = pen_in(base->area, 1);
+
+	if (!refresh_rows(pane)) {
+		draw_waiting(browser, base->area, &pane->gathering.job);
+		return;
+	}
+	draw_title(base->area, 0,
+		   format_string("%s%s%s", pane->as_flame ? _("Flame graph") : _("Calls by path"),
+				 format_scope(browser), format_narrowing(pane)));
+	if (!pane->list.count) {
+		draw_notice(base->area, _("There are no calls here."));
+	} else if (pane->as_flame) {
+		flame_draw(browser, flame_area(base), &pane->graph, pane->flame_root,
+			   selected_node(pane));
+	} else {
+		pen_string(&pen, STYLE_PLAIN, " ");
+		draw_heading(&pen, _("total"), SPAN_COLUMNS, true);
+		draw_heading(&pen, _("share"), SHARE_COLUMNS, false);
+		if (is_timed(pane))
+			draw_heading(&pen, _("self"), SPAN_COLUMNS, false);
+		draw_heading(&pen, _("calls"), COUNT_COLUMNS, false);
+		list_draw(&pane->list);
+	}
+}
+
+/* Gathers again, under @node alone, where there is then room for deeper levels. */
+static void focus_on(struct graph_pane *pane, uint32_t node, uint32_t select)
+{
+	graph_path(&pane->graph, node, &pane->focus);
+	graph_path(&pane->graph, select, &pane->wanted);
+	pane->has_wanted = true;
+	gathering_reset(&pane->gathering);
+}
+
+static void search(struct graph_pane *pane, bool backward)
+{
+	struct browser *browser = pane->list.pane.browser;
+	const uint32_t from = selected_node(pane);
+	uint32_t found = GRAPH_ROOT, node = from;
+
+	/* Once round; backward, the last match before coming back is the nearest. */
+	do {
+		node = next_node(pane, node, true);
+
+		const char *name = format_name(browser, node_of(pane, node)->function);
+
+		if (node && (node != from || !found) &&
+		    filters_search_finds(&browser->filters, name))
+			found = node;
+	} while (node != from && (backward || !found));
+	if (found)
+		select_node(pane, found);
+	else
+		browser_complain(browser, filters_search_failure(browser));
+}
+
+static uint32_t sibling_of(const struct graph_pane *pane, uint32_t node, bool backward)
+{
+	uint32_t sibling = backward ? node_of(pane, node_of(pane, node)->parent)->first_child
+				    : node_of(pane, node)->next_sibling;
+
+	while (backward && sibling != node && node_of(pane, sibling)->next_sibling != node)
+		sibling = node_of(pane, sibling)->next_sibling;
+	return sibling;
+}
+
+/* In the flame graph the arrows follow the picture. */
+static enum action action_in_flame(enum action action)
+{
+	return action == ACTION_UP	? ACTION_PARENT
+	       : action == ACTION_DOWN	? ACTION_LONGEST_CHILD
+	       : action == ACTION_LEFT	? ACTION_PREVIOUS_SIBLING
+	       : action == ACTION_RIGHT ? ACTION_NEXT_SIBLING
+					: action;
+}
+
+/* Zooms out until the selected node is in the picture, and in until it is wide enough to see. */
+static void keep_in_flame(struct graph_pane *pane)
+{
+	const uint32_t selected = selected_node(pane);
+	uint32_t node = selected;
+
+	while (node && node != pane->flame_root)
+		node = node_of(pane, node)->parent;
+	if (node != pane->flame_root)
+		pane->flame_root = node_of(pane, selected)->parent;
+	for (node = selected; node && node_of(pane, node_of(pane, node)->parent)->total /
+						      MAX(pane->list.pane.area.width, 1) <=
+					      node_of(pane, selected)->total;)
+		node = node_of(pane, node)->parent;
+	if (node_of(pane, node)->depth > node_of(pane, pane->flame_root)->depth)
+		pane->flame_root = node;
+}
+
+static uint32_t fold(struct graph_pane *pane, uint32_t node, bool parent_too)
+{
+	const bool foldable = pane->open.items[node] && node_of(pane, node)->first_child;
+	const uint32_t target =
+		foldable || !node_of(pane, node)->parent ? node : node_of(pane, node)->parent;
+
+	if (foldable || parent_too)
+		pane->open.items[target] = false;
+	return target;
+}
+
+/* Returns the node to select, or GRAPH_ROOT if @action is not for the graph. */
+static uint32_t act_on_node(struct graph_pane *pane, enum action action, uint32_t node)
+{
+	const struct graph_node *current = node_of(pane, node);
+	uint32_t target = GRAPH_ROOT;
+
+	switch (action) {
+	case ACTION_LEFT:
+	case ACTION_FOLD:
+		return fold(pane, node, action == ACTION_FOLD);
+	case ACTION_RIGHT:
+	case ACTION_UNFOLD:
+		target = action == ACTION_RIGHT && pane->open.items[node] ? current->first_child
+									  : node;
+		pane->open.items[node] = true;
+		break;
+	case ACTION_FOLD_ALL:
+	case ACTION_UNFOLD_ALL:
+		set_all_open(pane, action == ACTION_UNFOLD_ALL);
+		for (target = node; action == ACTION_FOLD_ALL && node_of(pane, target)->parent;)
+			target = node_of(pane, target)->parent;
+		break;
+	case ACTION_PARENT:
+		target = current->parent;
+		break;
+	case ACTION_LONGEST_CHILD:
+		target = current->first_child;
+		break;
+	case ACTION_PREVIOUS_SIBLING:
+	case ACTION_NEXT_SIBLING:
+		target = sibling_of(pane, node, action == ACTION_PREVIOUS_SIBLING);
+		break;
+	default:
+		return GRAPH_ROOT;
+	}
+	return target ? target : node;
+}
+
+static bool act_on_graph(struct graph_pane *pane, enum action action, uint32_t node)
+{
+	const bool goes_in =
+		action == ACTION_RIGHT || action == ACTION_UNFOLD || action == ACTION_LONGEST_CHILD;
+	uint32_t target;
+
+	if (goes_in && node_of(pane, node)->truncated)
+		focus_on(pane, node, node);
+	else if (action == ACTION_FOLD_ALL && pane->focus.count)
+		focus_on(pane, GRAPH_ROOT, GRAPH_ROOT);
+	else if (action == ACTION_SEARCH_NEXT || action == ACTION_SEARCH_PREVIOUS)
+		search(pane, action == ACTION_SEARCH_PREVIOUS);
+	else if (action == ACTION_OPEN && node_of(pane, node)->calls)
+		jump_and_show(pane->list.pane.browser, node_of(pane, node)->example);
+	else if (action == ACTION_FLAME)
+		pane->as_flame = !pane->as_flame;
+	else if (pane->as_flame &&
+		 (action == ACTION_ZOOM_IN || action == ACTION_ZOOM_OUT || action == ACTION_FIT))
+		pane->flame_root = action == ACTION_ZOOM_IN ? node
+				   : action == ACTION_FIT   ? GRAPH_ROOT
+							  : node_of(pane, pane->flame_root)->parent;
+	else if ((target = act_on_node(pane, action, node)))
+		select_node(pane, target);
+	else
+		return action == ACTION_OPEN || list_act(&pane->list.pane, action);
+	return true;
+}
+
+static bool act(struct pane *base, enum action action)
+{
+	struct graph_pane *pane = (struct graph_pane *)base;
+
+	if (!refresh_rows(pane) || !pane->list.count) {
+		pane->as_flame ^= action == ACTION_FLAME;
+		return gathering_act(&pane->gathering, action) || action == ACTION_FLAME ||
+		       list_act(base, action);
+	}
+
+	const uint32_t before = selected_node(pane);
+	const bool taken =
+		act_on_graph(pane, pane->as_flame ? action_in_flame(action) : action, before);
+
+	if (pane->as_flame && (selected_node(pane) != before || action == ACTION_FLAME))
+		keep_in_flame(pane);
+	return taken;
+}
+
+static bool mouse(struct pane *base, enum input_kind kind, int32_t y, int32_t x)
+{
+	struct graph_pane *pane = (struct graph_pane *)base;
+
+	if (!pane->as_flame || !refresh_rows(pane) || !pane->list.count)
+		return list_mouse(base, kind, y, x);
+
+	const uint32_t node = flame_node_at(flame_area(base), &pane->graph, pane->flame_root,
+					    selected_node(pane), y - 1, x - 1);
+
+	if (node && kind != INPUT_WHEEL_DOWN)
+		select_node(pane, node);
+	return kind == INPUT_CLICK ||
+	       act(base, kind == INPUT_WHEEL_UP ? ACTION_ZOOM_IN : ACTION_ZOOM_OUT);
+}
+
+static uint32_t selected_name(struct pane *base)
+{
+	struct graph_pane *pane = (struct graph_pane *)base;
+
+	return refresh_rows(pane) ? node_of(pane, selected_node(pane))->function : 0;
+}
+
+static void detail(struct pane *base, struct pen *pen)
+{
+	struct graph_pane *pane = (struct graph_pane *)base;
+
+	if (pane->as_flame && selected_name(base)) {
+		const struct graph_node *node = node_of(pane, selected_node(pane));
+
+		pen_printf(pen, STYLE_STRONG, " %s", format_name(base->browser, node->function));
+		pen_printf(pen, STYLE_PLAIN, "  %s  %s  ",
+			   is_timed(pane) ? format_span(base->browser, node->total) : "",
+			   format_calls(node->calls));
+	}
+	draw_hints(pen, (const struct hint[]){ { ACTION_FLAME, pane->as_flame ? N_("as a tree")
+									      : N_("flame graph") },
+					       { pane->as_flame ? ACTION_ZOOM_IN : ACTION_CALLERS,
+						 pane->as_flame ? N_("zoom in") : N_("callers") },
+					       { ACTION_OPEN, N_("to its longest call") },
+					       { ACTION_SEARCH, N_("search") },
+					       { 0 } });
+}
+
+/* At the very start of the trace the cursor means nothing yet, and the top of the graph does. */
+static void show(struct pane *base)
+{
+	struct graph_pane *pane = (struct graph_pane *)base;
+	struct browser *browser = base->browser;
+	const struct event *event = browser->at ? browser_indexed_event(browser) : NULL;
+	struct stack stack = { 0 };
+
+	if (!event)
+		return;
+
+	const size_t depth = event->depth;
+
+	find_stack(&browser->cursor, event->task, browser->at, &stack);
+	pane->wanted.count = 0;
+	for (size_t i = 0; i < MIN(stack.count, depth); i++) {
+		if (!(stack.items[i].flags & FRAME_UNSEEN))
+			*ARRAY_ADD(&pane->wanted) = stack.items[i].function;
+	}
+	*ARRAY_ADD(&pane->wanted) = browser_name(browser);
+	pane->has_wanted = true;
+	free(stack.items);
+}
+
+static void free_members(struct pane *base)
+{
+	struct graph_pane *pane = (struct graph_pane *)base;
+
+	job_cancel(&pane->gathering.job);
+	graph_free(&pane->graph);
+	free(pane->focus.items);
+	free(pane->wanted.items);
+	free(pane->open.items);
+	free(pane->rows.items);
+}
+
+struct pane *graph_pane_new(struct browser *browser)
+{
+	static const struct pane_operations operations = {
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.show = show,
+		.mouse = mouse,
+		.copy = list_copy,
+		.detail = detail,
+		.name = selected_name,
+	};
+
+	return list_new(browser, &operations, sizeof(struct graph_pane), draw_row, 2);
+}

@@ -1,0 +1,195 @@
+#include "ui/panes/tree/draw.h"
+
+#include <inttypes.h>
+
+#include "lib/i18n.h"
+#include "ui/model/selection.h"
+
+static void draw_fold_mark(const struct tree_drawing *drawing, struct pen *pen,
+			   const struct row *row)
+{
+	pen_string(pen, STYLE_STRONG,
+		   glyph(tree_is_open(drawing->model, row) ? GLYPH_UNFOLDED : GLYPH_FOLDED));
+	pen_string(pen, STYLE_STRONG, " ");
+}
+
+/* Keeps room for @note at the right end, if the row can spare it. */
+static int32_t reserve_note(struct pen *pen, const char **note)
+{
+	if (string_width(*note) + 24 > pen_room(pen))
+		*note = "";
+	return pen_reserve(pen, **note ? string_width(*note) + 2 : 0);
+}
+
+static void draw_note(struct pen *pen, int32_t right, const char *note)
+{
+	pen_release(pen, right);
+	if (*note)
+		pen_printf(pen, STYLE_FAINT, " %s", note);
+}
+
+static const char *format_tally(const struct task_tally *tally)
+{
+	const char *draws =
+		format_string(P_("%s draw", "%s draws", tally->draws), format_count(tally->draws));
+
+	return format_string("%s, %s%s%s", format_calls(tally->events), draws,
+			     tally->bytes ? ", " : "",
+			     tally->bytes ? format_size(tally->bytes) : "");
+}
+
+static void draw_frame_row(const struct tree_drawing *drawing, struct pen *pen,
+			   const struct row *row)
+{
+	const struct frame_facts *frame = tree_frame_at(drawing->model, row->ordinal);
+
+	pen_string(pen, STYLE_PLAIN, " ");
+	draw_fold_mark(drawing, pen, row);
+	pen_printf(pen, STYLE_HEADING, _("frame %" PRIu64), frame->number);
+	pen_printf(pen, STYLE_FAINT, "   %s%s", format_tally(&frame->tally.all),
+		   frame->growing ? glyph(GLYPH_ELLIPSIS) : "");
+}
+
+static const char *describe_task(const struct tree_drawing *drawing, const struct row *row)
+{
+	struct browser *browser = drawing->browser;
+	const struct task_summary *life = summary_task(&browser->whole.summary, row->task);
+
+	if (browser->set->has_frames) {
+		const struct task_tally *tally =
+			tally_task(&tree_frame_at(drawing->model, row->ordinal)->tally, row->task);
+
+		return tally ? format_tally(tally) : "";
+	}
+	if (filters_counted(&browser->filters)) {
+		const uint64_t count = matches_of_task(browser->filters.shown, row->task);
+
+		return format_string(P_("%s event matches", "%s events match", count),
+				     format_count(count));
+	}
+	if (!life)
+		return "";
+
+	const char *size = life->calls ? format_calls(life->calls)
+				       : format_string(P_("%s event", "%s events", life->events),
+						       format_count(life->events));
+
+	if (browser->set->clock == CLOCK_KIND_NONE)
+		return size;
+	return format_string("%s, %s%s", size,
+			     format_span(browser, life->last_time - life->first_time),
+			     browser->progress.complete ? "" : glyph(GLYPH_ELLIPSIS));
+}
+
+static void draw_task_row(const struct tree_drawing *drawing, struct pen *pen,
+			  const struct row *row)
+{
+	pen_string(pen, STYLE_PLAIN, drawing->browser->set->has_frames ? "   " : " ");
+	draw_fold_mark(drawing, pen, row);
+	pen_string(pen, STYLE_HEADING, format_task_heading(drawing->browser, row->task, 0));
+	pen_printf(pen, STYLE_FAINT, "   %s", describe_task(drawing, row));
+}
+
+static void draw_indent(const struct tree_drawing *drawing, struct pen *pen, uint32_t depth)
+{
+	const int32_t levels = (int32_t)(depth - MIN(depth, drawing->base_depth));
+	const int32_t most = pen->capture ? 0 : MAX(pen_room(pen) / 4, 2);
+
+	pen->skip = pen->capture ? 0 : drawing->sideways;
+	draw_guides(pen, MIN(levels, most));
+	/* Where the indentation cannot tell the depth, a number does. */
+	if (!pen->capture && (levels > most || (drawing->base_depth && !levels)))
+		pen_printf(pen, STYLE_FAINT, "%" PRIu32 " ", depth);
+}
+
+void tree_draw_loop(struct browser *browser, struct pen *pen, const struct loop *loop)
+{
+	draw_name(browser, pen, loop->function);
+	pen_printf(pen, STYLE_STRONG, " %s%" PRIu64 "  ", glyph(GLYPH_TIMES), loop->calls);
+	pen_printf(pen, STYLE_FAINT, _("min %s  mean %s  max %s"),
+		   format_short_span(browser, loop->min),
+		   format_short_span(browser, loop->total / (int64_t)loop->calls),
+		   format_short_span(browser, loop->max));
+}
+
+static void draw_loop_row(const struct tree_drawing *drawing, struct pen *pen,
+			  const struct row *row)
+{
+	struct browser *browser = drawing->browser;
+	const struct loop *loop = tree_loop_at(drawing->model, row->ordinal);
+	const struct event *first = cursor_get(&browser->cursor, row->ordinal);
+
+	if (!loop || !first)
+		return;
+	draw_columns(browser, pen, &drawing->columns, first, row->ordinal,
+		     &(struct call_facts){ .duration = loop->total });
+	draw_indent(drawing, pen, loop->depth);
+	draw_fold_mark(drawing, pen, row);
+	tree_draw_loop(browser, pen, loop);
+}
+
+static const char *note_for_call(const struct tree_drawing *drawing, const struct row *row,
+				 const struct call_facts *facts)
+{
+	struct tree_model *model = drawing->model;
+	const struct loop *loop = tree_loop_at(model, row->ordinal);
+	struct tally tally = { 0 };
+	const char *note = "";
+
+	if (loop && loop_has_outlier(loop, row->ordinal))
+		return _("outlier");
+	if (drawing->browser->set->has_frames && facts->has_children &&
+	    facts->end != ORDINAL_NONE) {
+		tally_range(&tally, drawing->browser->index, row->ordinal + 1, facts->end);
+		note = tally_task(&tally, row->task) ? format_tally(tally_task(&tally, row->task))
+						     : "";
+		tally_free(&tally);
+	} else if (facts->descendants && !tree_is_open(model, row)) {
+		note = format_calls(facts->descendants);
+	}
+	return note;
+}
+
+static void draw_event_row(const struct tree_drawing *drawing, struct pen *pen,
+			   const struct row *row)
+{
+	struct browser *browser = drawing->browser;
+	const struct call_facts facts = call_facts_at(browser, row->ordinal);
+	char *owned = xstrdup(note_for_call(drawing, row, &facts));
+	const char *note = owned;
+	const struct event *event = cursor_get(&browser->cursor, row->ordinal);
+
+	if (event) {
+		draw_columns(browser, pen, &drawing->columns, event, row->ordinal, &facts);
+		draw_indent(drawing, pen,
+			    event->depth + (event->kind == EVENT_EXIT &&
+					    !(event->flags & EVENT_UNPAIRED)));
+		if (facts.has_children)
+			draw_fold_mark(drawing, pen, row);
+		else
+			pen_printf(pen, STYLE_FAINT, "%s ",
+				   glyph(event_bounds_call(event) || event->flags & EVENT_WHOLE_CALL
+						 ? GLYPH_LEAF
+						 : GLYPH_EVENT));
+
+		const int32_t right = reserve_note(pen, &note);
+
+		draw_call(browser, pen, row->ordinal, &facts);
+		draw_note(pen, right, note);
+	}
+	free(owned);
+}
+
+void tree_draw_row(const struct tree_drawing *drawing, struct pen *pen, const struct row *row)
+{
+	static void (*const drawers[])(const struct tree_drawing *, struct pen *,
+				       const struct row *) = {
+		[ROW_FRAME] = draw_frame_row,
+		[ROW_TASK] = draw_task_row,
+		[ROW_LOOP] = draw_loop_row,
+		[ROW_EVENT] = draw_event_row,
+	};
+
+	drawers[row->kind](drawing, pen, row);
+	pen_finish(pen);
+}

@@ -1,0 +1,129 @@
+/* Finds the loops among the rows on screen: small ones at once, long ones in the background. */
+#include "lib/thread.h"
+#include "ui/panes/tree/model.h"
+
+#define SLICES_AT_ONCE 2
+#define MOST_NOT_LOOPS 50000
+
+bool loop_has_outlier(const struct loop *loop, uint64_t ordinal)
+{
+	for (uint32_t i = 0; i < loop->outlier_count; i++) {
+		if (loop->outliers[i] == ordinal)
+			return true;
+	}
+	return false;
+}
+
+bool tree_loop_hides(const struct tree_model *tree, const struct loop *loop, uint64_t entry)
+{
+	const struct row row = loop_row(loop);
+
+	return !tree_is_open(tree, &row) && !loop_has_outlier(loop, entry);
+}
+
+static const struct loop *keep(struct tree_model *tree, uint64_t ordinal, enum loop_answer answer,
+			       const struct loop *loop)
+{
+	if (answer == LOOP_FOUND) {
+		struct loop *kept = &tree->loops[tree->loop_count++ % LOOPS_KEPT];
+
+		*kept = *loop;
+		return kept;
+	}
+	if (tree->not_loops.count >= MOST_NOT_LOOPS)
+		map_clear(&tree->not_loops);
+	map_set(&tree->not_loops, ordinal, 1 + (uint64_t)answer);
+	return NULL;
+}
+
+static void run_survey(struct job *job)
+{
+	struct tree_model *tree = CONTAINER_OF(job, struct tree_model, survey.job);
+	struct cursor cursor = { .index = tree->survey.index };
+
+	thread_give_way();
+	cursor_read_alone(&cursor);
+	tree->survey.answer = find_loop(&cursor, tree->survey.ordinal, UINT64_MAX, &job->control,
+					&tree->survey.loop);
+	cursor_free(&cursor);
+}
+
+bool tree_collect_loop(struct tree_model *tree)
+{
+	return job_collect(&tree->survey.job) &&
+	       keep(tree, tree->survey.ordinal, tree->survey.answer, &tree->survey.loop);
+}
+
+static void start_survey(struct tree_model *tree, uint64_t ordinal)
+{
+	struct browser *browser = tree->browser;
+
+	if (job_is_out(&tree->survey.job) || !browser->progress.complete)
+		return;
+	tree->survey.job.quiet = true;
+	tree->survey.index = browser->index;
+	tree->survey.ordinal = ordinal;
+	job_start(&browser->jobs, &tree->survey.job, run_survey);
+}
+
+/* Whether the call is a sibling of the one last left to a survey, which will answer for both. */
+static bool awaits_survey(const struct tree_model *tree, uint32_t task, const struct frame *call)
+{
+	return tree->unsettled.function == call->function && tree->unsettled_task == task &&
+	       tree->unsettled.level == call->level &&
+	       (job_is_out(&tree->survey.job) || !tree->browser->progress.complete);
+}
+
+/* Then even a look at the next slice is too slow to do for each row. */
+static bool is_in_costly_slice(struct index *index, uint64_t ordinal)
+{
+	const uint64_t number = index_locate(index, KEY_ORDINAL, (int64_t)ordinal);
+
+	return number != SLICE_NONE && index_slice_work(index, number) > COSTLY_WORK;
+}
+
+const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task, const struct frame *call)
+{
+	struct browser *browser = tree->browser;
+	const uint64_t ordinal = call->entry;
+	struct loop loop;
+
+	if (!browser->fold_loops || browser->set->clock == CLOCK_KIND_NONE ||
+	    filter_tests_events(&browser->filters.filter) || call->flags & FRAME_UNSEEN)
+		return NULL;
+	for (size_t i = 0; i < MIN(tree->loop_count, LOOPS_KEPT); i++) {
+		const struct loop *known = &tree->loops[i];
+
+		if (known->task == task && known->depth == call->level && ordinal >= known->first &&
+		    ordinal <= known->last)
+			return known;
+	}
+	if (call->flags & FRAME_WAIT || awaits_survey(tree, task, call))
+		return NULL;
+
+	const uint64_t asked = map_get(&tree->not_loops, ordinal);
+	enum loop_answer answer = asked ? (enum loop_answer)(asked - 1) : LOOP_UNKNOWN;
+
+	if (!asked && !is_in_costly_slice(browser->index, ordinal)) {
+		answer = find_loop(&browser->cursor, ordinal, SLICES_AT_ONCE, NULL, &loop);
+
+		const struct loop *found = keep(tree, ordinal, answer, &loop);
+
+		if (found)
+			return found;
+	}
+	if (answer == LOOP_UNKNOWN) {
+		tree->unsettled = *call;
+		tree->unsettled_task = task;
+		start_survey(tree, ordinal);
+	}
+	return NULL;
+}
+
+const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal)
+{
+	const struct event *event = cursor_get(&tree->browser->cursor, ordinal);
+	const struct frame call = lineage_frame(event ? event : &EVENT_BLANK, ordinal);
+
+	return event ? tree_loop_of(tree, event->task, &call) : NULL;
+}

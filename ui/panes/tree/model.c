@@ -1,0 +1,71 @@
+#include "ui/panes/tree/model.h"
+
+#define FOLD_OPEN 1
+#define FOLD_SHUT 2
+
+void tree_model_free(struct tree_model *tree)
+{
+	job_cancel(&tree->survey.job);
+	for (size_t i = 0; i < COUNT_OF(tree->frames); i++)
+		tally_free(&tree->frames[i].tally);
+	map_free(&tree->folds);
+	map_free(&tree->not_loops);
+	free(tree->stack.items);
+}
+
+static uint64_t fold_key(const struct row *row)
+{
+	return (row->kind == ROW_TASK ? row->ordinal * LIMIT_TASKS + row->task : row->ordinal)
+		       << 2 |
+	       row->kind;
+}
+
+bool tree_is_open(const struct tree_model *tree, const struct row *row)
+{
+	const uint64_t fold = map_get(&tree->folds, fold_key(row));
+
+	if (fold)
+		return fold == FOLD_OPEN;
+	if (row->kind == ROW_EVENT || (row->kind == ROW_TASK && tree->browser->set->has_frames))
+		return tree->calls_open;
+	return row->kind == ROW_LOOP ? tree->loops_open : tree->roots_open;
+}
+
+void tree_set_open(struct tree_model *tree, const struct row *row, bool open)
+{
+	if (tree_is_open(tree, row) != open)
+		map_set(&tree->folds, fold_key(row), open ? FOLD_OPEN : FOLD_SHUT);
+}
+
+void tree_set_all_open(struct tree_model *tree, bool calls, bool roots)
+{
+	map_clear(&tree->folds);
+	tree->calls_open = calls;
+	tree->roots_open = tree->loops_open = roots;
+}
+
+const struct frame_facts *tree_frame_at(struct tree_model *tree, uint64_t ordinal)
+{
+	struct browser *browser = tree->browser;
+
+	for (size_t i = 0; i < COUNT_OF(tree->frames); i++) {
+		if (ordinal >= tree->frames[i].from && ordinal < tree->frames[i].to &&
+		    !tree->frames[i].growing)
+			return &tree->frames[i];
+	}
+
+	const uint64_t number = cursor_frame(&browser->cursor, ordinal);
+	const uint64_t from = number ? find_frame_end(&browser->cursor, number - 1) + 1 : 0;
+	const uint64_t end = find_frame_end(&browser->cursor, number);
+	const uint64_t to =
+		end == ORDINAL_NONE ? MAX(browser->progress.events, ordinal + 1) : end + 1;
+	struct frame_facts *frame = &tree->frames[number % COUNT_OF(tree->frames)];
+
+	frame->growing = end == ORDINAL_NONE && !browser->progress.complete;
+	if (frame->from != from || frame->to != to)
+		tally_range(&frame->tally, browser->index, from, to);
+	frame->number = number;
+	frame->from = from;
+	frame->to = to;
+	return frame;
+}

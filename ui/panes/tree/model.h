@@ -1,0 +1,89 @@
+/* What the call tree remembers: which rows are folded, and the frames and loops found so far. */
+#pragma once
+
+#include "index/query/navigate.h"
+#include "index/query/range.h"
+#include "ui/widgets/pager.h"
+
+#define LOOPS_KEPT 128
+
+/* A heading's ordinal is where its frame starts, or 0; a loop's is that of its first call. */
+enum row_kind {
+	ROW_FRAME,
+	ROW_TASK,
+	ROW_LOOP,
+	ROW_EVENT,
+};
+
+struct frame_facts {
+	uint64_t number, from, to;
+	bool growing; /* the index has not reached its end */
+	struct tally tally;
+};
+
+/* Set `browser` and `calls_open`; zero is right for the rest. */
+struct tree_model {
+	struct browser *browser;
+	bool calls_open, roots_open, loops_open; /* unless `folds` says otherwise */
+	struct map folds;
+	struct stack stack;		/* see lineage_frame() */
+	struct frame_facts frames[256]; /* by number, as a cache */
+
+	struct loop loops[LOOPS_KEPT];
+	size_t loop_count;
+	struct map not_loops;	/* by entry: 1 + its enum loop_answer; 0 if not asked yet */
+	struct frame unsettled; /* the last call whose answer was LOOP_UNKNOWN */
+	uint32_t unsettled_task;
+	struct {
+		struct job job;
+		struct index *index;
+		uint64_t ordinal;
+		enum loop_answer answer;
+		struct loop loop;
+	} survey;
+};
+
+void tree_model_free(struct tree_model *tree);
+
+/* Whether it is unfolded. */
+bool tree_is_open(const struct tree_model *tree, const struct row *row);
+void tree_set_open(struct tree_model *tree, const struct row *row, bool open);
+
+/* Forgets the single folds. @roots is for the outermost headings, and for loops. */
+void tree_set_all_open(struct tree_model *tree, bool calls, bool roots);
+
+/* The frame that the event at @ordinal is in. Valid until the next call. */
+const struct frame_facts *tree_frame_at(struct tree_model *tree, uint64_t ordinal);
+
+/* In a lineage a frame's `level` is its depth, and an event that opens no call is FRAME_UNSEEN. */
+static inline struct frame lineage_frame(const struct event *event, uint64_t ordinal)
+{
+	return (struct frame){ .entry = ordinal,
+			       .function = event->function,
+			       .level = event->depth,
+			       .flags = event->kind != EVENT_ENTER  ? FRAME_UNSEEN
+					: event->flags & EVENT_WAIT ? FRAME_WAIT
+								    : 0 };
+}
+
+/* Loops, in tree_loops.c. */
+
+/*
+ * The loop that the entry at @ordinal is in; NULL if there is none or it is still being surveyed.
+ */
+const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal);
+/* The same for a frame of a lineage, whose entry it need not decode. */
+const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task, const struct frame *call);
+
+/* Takes in a finished survey. Returns whether that found a loop, so that rows have changed. */
+bool tree_collect_loop(struct tree_model *tree);
+
+bool loop_has_outlier(const struct loop *loop, uint64_t ordinal);
+
+/* Whether the call at @entry has no row because @loop, which it is in, is folded. */
+bool tree_loop_hides(const struct tree_model *tree, const struct loop *loop, uint64_t entry);
+
+static inline struct row loop_row(const struct loop *loop)
+{
+	return (struct row){ loop->first, ROW_LOOP, loop->task };
+}

@@ -1,0 +1,409 @@
+/* The call tree: each call in order, with its arguments, result and duration. */
+#include "lib/i18n.h"
+#include "ui/bars.h"
+#include "ui/draw/captions.h"
+#include "ui/model/selection.h"
+#include "ui/model/cursor.h"
+#include "ui/panes/tree/draw.h"
+#include "ui/model/prefetch.h"
+
+/* Finding the next row looks at about so many events of its task. */
+#define EVENTS_PER_STEP 4
+
+struct tree_pane {
+	struct pane pane;
+	struct pager pager;
+	struct tree_model model;
+	struct row_list above; /* the ancestors of the top row */
+	uint64_t followed;     /* where the cursor was when the selection last agreed with it */
+	uint64_t version;      /* of the filters then; 0 to look again */
+	int32_t first_line;    /* of the rows, below their ancestors */
+	bool heads_back;       /* the last move suggests that the next goes up */
+	struct warmer warmer;
+};
+
+static enum found step(struct pager *pager, struct row *row, bool backward)
+{
+	return tree_step(&CONTAINER_OF(pager, struct tree_pane, pager)->model, row, backward);
+}
+
+static bool must_wait(struct pager *pager, const struct row *row, bool backward)
+{
+	struct browser *browser = CONTAINER_OF(pager, struct tree_pane, pager)->pane.browser;
+
+	return browser_turn_is_spent(browser) && row->kind >= ROW_LOOP &&
+	       !(cursor_has_at_hand(&browser->cursor, row->ordinal) &&
+		 slice_has_more_of(&browser->cursor, row->task, row->ordinal, EVENTS_PER_STEP,
+				   backward));
+}
+
+static int32_t lines_above(struct pager *pager, const struct row *top)
+{
+	struct tree_pane *tree = CONTAINER_OF(pager, struct tree_pane, pager);
+
+	tree_ancestors(&tree->model, top, &tree->above);
+	return (int32_t)MIN(tree->above.count, (size_t)MAX(pager->height / 3, 0));
+}
+
+static void follow_cursor(struct tree_pane *tree)
+{
+	const struct browser *browser = tree->pane.browser;
+	const bool in_a_call = tree->pager.selected.kind == ROW_EVENT;
+
+	if (tree_collect_loop(&tree->model) && in_a_call)
+		tree->version = 0;
+	if (tree->followed == browser->at && tree->version == browser->selection_version)
+		return;
+	pager_select(&tree->pager, tree_reveal(&tree->model, browser->at));
+	tree->followed = browser->at;
+	tree->version = browser->selection_version;
+}
+
+static void lead_cursor(struct tree_pane *tree)
+{
+	tree->followed = tree_event_of(&tree->model, &tree->pager.selected);
+	move_to(tree->pane.browser, tree->followed);
+}
+
+static void select_row(struct tree_pane *tree, struct row row)
+{
+	pager_select(&tree->pager, row);
+	lead_cursor(tree);
+}
+
+/* In steps of four levels, so that the rows do not slide sideways with every key. */
+static uint32_t choose_base_depth(const struct tree_pane *tree, const struct tree_drawing *drawing)
+{
+	const struct pager *pager = &tree->pager;
+	const struct event *event = cursor_get(&drawing->browser->cursor, pager->selected.ordinal);
+	const uint32_t levels = (uint32_t)MAX(
+		(tree->pane.area.width - row_columns_width(&drawing->columns)) / 4, 4);
+	const uint32_t depth = event && pager->selected.kind >= ROW_LOOP ? event->depth : 0;
+
+	return depth < levels ? 0 : (depth - levels / 2) / 4 * 4;
+}
+
+/* The root always, and then the innermost of the others that fit. */
+static const struct row *ancestor_on_line(const struct tree_pane *tree, int32_t line)
+{
+	return &tree->above.items[line ? tree->above.count - (size_t)(tree->first_line - line) : 0];
+}
+
+static bool can_show_rows(struct browser *browser, struct rect area)
+{
+	struct matches *counted = filters_counted(&browser->filters);
+
+	if (draw_if_no_event(browser, area))
+		return false;
+	if (!counted || matches_status(counted).count || filters_show(browser, browser->at))
+		return true;
+	draw_no_matches(area, matches_status(counted).complete);
+	return false;
+}
+
+static struct tree_drawing drawing_for(struct tree_pane *tree, int32_t width)
+{
+	return (struct tree_drawing){ .model = &tree->model,
+				      .browser = tree->pane.browser,
+				      .columns = row_columns_for(tree->pane.browser, width, false),
+				      .sideways = tree->pager.sideways };
+}
+
+/* Goes by the rows of the selected one's task. */
+static void look_ahead(struct tree_pane *tree)
+{
+	const struct pager *pager = &tree->pager;
+	uint64_t first = ORDINAL_NONE, last = 0;
+
+	for (const struct row *row = pager->rows.items; row < pager->rows.items + pager->rows.count;
+	     row++) {
+		if (row->kind >= ROW_LOOP && row->task == pager->selected.task) {
+			first = MIN(first, row->ordinal);
+			last = MAX(last, row->ordinal);
+		}
+	}
+	warmer_look_ahead(&tree->warmer, tree->pane.browser, first, last, tree->heads_back);
+}
+
+static void draw(struct pane *pane)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+	struct pager *pager = &tree->pager;
+	struct tree_drawing drawing = drawing_for(tree, pane->area.width);
+
+	if (!can_show_rows(pane->browser, pane->area))
+		return;
+	follow_cursor(tree);
+	pager_lay_out(pager, pane->area.height);
+	pane->browser->wants_another_turn |= pager->incomplete;
+	pane->browser->drew_in_part |= pager->cut_short;
+	tree->first_line = lines_above(pager, &pager->rows.items[0]);
+	drawing.base_depth = choose_base_depth(tree, &drawing);
+	for (int32_t line = 0; line < tree->first_line + (int32_t)pager->rows.count; line++) {
+		const int32_t row = line - tree->first_line;
+		const struct row *shown =
+			row < 0 ? ancestor_on_line(tree, line) : &pager->rows.items[row];
+		struct pen pen = pen_in(pane->area, line);
+
+		pen.cover = row == pager->offset ? STYLE_SELECTED : STYLE_PLAIN;
+		/*
+		 * A rule under the ancestors says that rows are missing between them and the rest.
+		 */
+		pen.underline = row == -1;
+		if (shown->kind < ROW_LOOP || !call_is_put_off(pane->browser, shown->ordinal))
+			tree_draw_row(&drawing, &pen, shown);
+	}
+	if (!pane->browser->drew_in_part)
+		look_ahead(tree);
+}
+
+static bool can_fold(struct tree_pane *tree, const struct row *row)
+{
+	return row->kind != ROW_EVENT ||
+	       call_facts_at(tree->pane.browser, row->ordinal).has_children;
+}
+
+/* A call in a loop has the loop's row for its parent. */
+static bool find_parent_row(struct tree_pane *tree, struct row *parent, bool loops_too)
+{
+	const struct row *row = &tree->pager.selected;
+	const struct loop *loop = loops_too && row->kind == ROW_EVENT
+					  ? tree_loop_at(&tree->model, row->ordinal)
+					  : NULL;
+	struct row_list ancestors = { 0 };
+
+	tree_ancestors(&tree->model, row, &ancestors);
+	if (loop)
+		*ARRAY_ADD(&ancestors) = loop_row(loop);
+	if (ancestors.count)
+		*parent = ancestors.items[ancestors.count - 1];
+	free(ancestors.items);
+	return ancestors.count;
+}
+
+/* On a row with nothing to fold, goes to the parent and, with @parent_too, folds that. */
+static void fold(struct tree_pane *tree, bool parent_too)
+{
+	struct row row = tree->pager.selected;
+
+	if (can_fold(tree, &row) && tree_is_open(&tree->model, &row)) {
+		tree_set_open(&tree->model, &row, false);
+	} else if (find_parent_row(tree, &row, true)) {
+		if (parent_too)
+			tree_set_open(&tree->model, &row, false);
+		select_row(tree, row);
+	}
+}
+
+/* The first press leaves the cursor's root open on its outermost calls; the next folds that. */
+static void fold_all(struct tree_pane *tree)
+{
+	struct row_list line = { 0 };
+	const bool roots_too = !tree->model.calls_open;
+
+	tree_ancestors(&tree->model, &tree->pager.selected, &line);
+	*ARRAY_ADD(&line) = tree->pager.selected;
+	tree_set_all_open(&tree->model, false, false);
+
+	struct row row = line.items[!roots_too && line.count > 1];
+	const struct loop *loop =
+		row.kind == ROW_EVENT ? tree_loop_at(&tree->model, row.ordinal) : NULL;
+
+	if (!roots_too && line.count > 1)
+		tree_set_open(&tree->model, &line.items[0], true);
+	if (loop && !loop_has_outlier(loop, row.ordinal))
+		row = loop_row(loop);
+	select_row(tree, row);
+	free(line.items);
+}
+
+static void move_by_rows(struct tree_pane *tree, enum action action)
+{
+	const enum found found = pager_move(&tree->pager, action);
+
+	if (found == FOUND)
+		lead_cursor(tree);
+	else if (found == FOUND_PENDING)
+		retry_later(tree->pane.browser, action);
+}
+
+static void move_to_edge(struct tree_pane *tree, enum action action)
+{
+	struct row row;
+	const enum found found = tree_edge(&tree->model, &row, action == ACTION_LAST);
+
+	if (found == FOUND_PENDING) {
+		retry_later(tree->pane.browser, action);
+	} else if (found == FOUND) {
+		jump_to(tree->pane.browser, tree_event_of(&tree->model, &row));
+		select_row(tree, row);
+	}
+}
+
+/* Headings have no siblings in the trace, so theirs are the next headings of the same kind. */
+static bool move_to_next_heading(struct tree_pane *tree, bool backward)
+{
+	struct row row = tree->pager.selected;
+
+	if (row.kind >= ROW_LOOP)
+		return false;
+	if (tree_next_heading(&tree->model, &row, backward) == FOUND)
+		select_row(tree, row);
+	return true;
+}
+
+static bool act_on_folds(struct tree_pane *tree, enum action action)
+{
+	struct tree_model *model = &tree->model;
+	const struct row *row = &tree->pager.selected;
+
+	if (action == ACTION_FOLD || action == ACTION_LEFT)
+		fold(tree, action == ACTION_FOLD);
+	else if (action == ACTION_RIGHT && tree_is_open(model, row) && can_fold(tree, row))
+		move_by_rows(tree, ACTION_DOWN);
+	else if (action == ACTION_UNFOLD || action == ACTION_RIGHT)
+		tree_set_open(model, row, true);
+	else if (action == ACTION_OPEN && row->kind != ROW_EVENT)
+		tree_set_open(model, row, !tree_is_open(model, row));
+	else if (action == ACTION_FOLD_ALL)
+		fold_all(tree);
+	else if (action == ACTION_UNFOLD_ALL)
+		tree_set_all_open(model, true, true);
+	else
+		return false;
+	return true;
+}
+
+static bool act(struct pane *pane, enum action action)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+	struct browser *browser = pane->browser;
+	struct row parent;
+
+	if (!browser_indexed_event(browser))
+		return false;
+	follow_cursor(tree);
+	switch (action) {
+	case ACTION_DOWN:
+	case ACTION_UP:
+	case ACTION_PAGE_DOWN:
+	case ACTION_PAGE_UP:
+		tree->heads_back = action == ACTION_UP || action == ACTION_PAGE_UP;
+		move_by_rows(tree, action);
+		return true;
+	case ACTION_FIRST:
+	case ACTION_LAST:
+		tree->heads_back = action == ACTION_LAST;
+		move_to_edge(tree, action);
+		return true;
+	case ACTION_PARENT:
+		if (find_parent_row(tree, &parent, false) &&
+		    jump_to(browser, tree_event_of(&tree->model, &parent)))
+			select_row(tree, parent);
+		return true;
+	case ACTION_PREVIOUS_SIBLING:
+	case ACTION_NEXT_SIBLING:
+		return move_to_next_heading(tree, action == ACTION_PREVIOUS_SIBLING);
+	case ACTION_PAN_LEFT:
+	case ACTION_PAN_RIGHT:
+		pager_move_sideways(&tree->pager, action == ACTION_PAN_LEFT);
+		return true;
+	case ACTION_LOOPS:
+		browser->fold_loops = !browser->fold_loops;
+		tree->version = 0;
+		browser_say(browser, "%s",
+			    browser->fold_loops ? _("loops are folded")
+						: _("loops are shown call by call"));
+		return true;
+	default:
+		return act_on_folds(tree, action);
+	}
+}
+
+static bool mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+	const int32_t row = y - tree->first_line;
+
+	(void)x;
+	if (kind != INPUT_CLICK || pane->browser->previewing ||
+	    row >= (int32_t)tree->pager.rows.count)
+		return false;
+	if (row != tree->pager.offset)
+		select_row(tree,
+			   row < 0 ? *ancestor_on_line(tree, y) : tree->pager.rows.items[row]);
+	else if (can_fold(tree, &tree->pager.selected))
+		tree_set_open(&tree->model, &tree->pager.selected,
+			      !tree_is_open(&tree->model, &tree->pager.selected));
+	else
+		browser_push(pane->browser, inspector_pane_new(pane->browser, false));
+	return true;
+}
+
+static void copy(struct pane *pane, struct text *out)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+	struct pen pen = pen_capturing(out);
+
+	if (!browser_indexed_event(pane->browser))
+		return;
+	follow_cursor(tree);
+
+	const struct tree_drawing drawing = drawing_for(tree, INT16_MAX);
+
+	tree_draw_row(&drawing, &pen, &tree->pager.selected);
+}
+
+/* A deep loop's row has no room for its figures. */
+static void detail(struct pane *pane, struct pen *pen)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+	const struct row *row = &tree->pager.selected;
+	const bool on_loop = row->kind == ROW_LOOP && tree->followed == pane->browser->at &&
+			     !pane->browser->previewing;
+	const struct loop *loop = on_loop ? tree_loop_at(&tree->model, row->ordinal) : NULL;
+
+	if (!loop) {
+		event_detail_draw(pane->browser, pen);
+		return;
+	}
+	pen_string(pen, STYLE_PLAIN, " ");
+	tree_draw_loop(pane->browser, pen, loop);
+}
+
+static void hide(struct pane *pane)
+{
+	job_cancel(&((struct tree_pane *)pane)->model.survey.job);
+}
+
+static void free_members(struct pane *pane)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+
+	job_cancel(&tree->warmer.job);
+	tree_model_free(&tree->model);
+	pager_free(&tree->pager);
+	free(tree->above.items);
+}
+
+struct pane *tree_pane_new(struct browser *browser)
+{
+	static const struct pane_operations operations = {
+		.draw = draw,
+		.act = act,
+		.free = free_members,
+		.mouse = mouse,
+		.copy = copy,
+		.detail = detail,
+		.hide = hide,
+		.lists_events = true,
+	};
+	struct tree_pane *tree = pane_new(browser, &operations, sizeof(*tree));
+
+	tree->pager.step = step;
+	tree->pager.lines_above = lines_above;
+	tree->pager.must_wait = must_wait;
+	tree->model.browser = browser;
+	tree->model.calls_open = true;
+	return &tree->pane;
+}

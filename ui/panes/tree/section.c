@@ -1,0 +1,236 @@
+#include "ui/panes/tree/section.h"
+
+struct section section_of(struct tree_model *tree, const struct row *row)
+{
+	const struct frame_facts *frame =
+		tree->browser->set->has_frames ? tree_frame_at(tree, row->ordinal) : NULL;
+
+	return (struct section){ row->task, frame ? frame->from : 0,
+				 frame ? frame->to : ORDINAL_NONE };
+}
+
+/* The section's first or last event in a range that the filter selects. */
+static enum found find_candidate(struct tree_model *tree, const struct section *section,
+				 uint64_t from, uint64_t to, bool backward, uint64_t *ordinal)
+{
+	struct browser *browser = tree->browser;
+
+	from = MAX(from, section->from);
+	to = MIN(to, section->to);
+	if (filter_tests_events(&browser->filters.filter))
+		return matches_find(browser->filters.shown, section->task, from, to, backward,
+				    browser->deadline, ordinal);
+	*ordinal = find_in_task(&browser->cursor, section->task, UINT32_MAX, from, to, backward);
+	return *ordinal == ORDINAL_NONE ? FOUND_NONE : FOUND;
+}
+
+/*
+ * An exit is shown in its call's row. Without an entry it has its own, unless it only ends a wait.
+ */
+static bool has_own_row(const struct event *event)
+{
+	return event->kind != EVENT_EXIT || event->flags & EVENT_WHOLE_CALL ||
+	       (event->flags & EVENT_UNPAIRED && !(event->flags & EVENT_WAIT));
+}
+
+void section_lineage(struct tree_model *tree, const struct section *section, uint64_t ordinal)
+{
+	struct cursor *cursor = &tree->browser->cursor;
+	const struct event *found = cursor_get(cursor, ordinal);
+	struct stack *stack = &tree->stack;
+	size_t kept = 0;
+
+	stack->count = 0;
+	if (!found)
+		return;
+
+	const size_t height = found->depth + (size_t)(found->kind == EVENT_EXIT &&
+						      !(found->flags & EVENT_UNPAIRED));
+	const bool own = has_own_row(found);
+	const struct frame own_frame = lineage_frame(found, ordinal);
+
+	if (height)
+		find_stack(cursor, section->task, ordinal, stack);
+	for (size_t at = 0; at < MIN(stack->count, height); at++) {
+		stack->items[at].level = (uint16_t)at;
+		if (!(stack->items[at].flags & FRAME_UNSEEN) &&
+		    stack->items[at].entry >= section->from)
+			stack->items[kept++] = stack->items[at];
+	}
+	stack->count = kept;
+	if (own)
+		*ARRAY_ADD(stack) = own_frame;
+}
+
+/* Where the rows go on after the call at @entry, when what is inside it is hidden. */
+static uint64_t after_call(struct tree_model *tree, uint64_t entry)
+{
+	struct cursor *cursor = &tree->browser->cursor;
+	const struct event *event = cursor_get(cursor, entry);
+	struct call_end end;
+
+	if (!event || event->kind != EVENT_ENTER)
+		return entry + 1;
+	return find_call_end(cursor, event->task, event->depth, entry, &end)
+		       ? end.ordinal + !end.unpaired
+		       : ORDINAL_NONE;
+}
+
+/* Where the rows go on after a call that its folded loop hides. */
+static uint64_t after_hidden_call(struct tree_model *tree, const struct loop *loop, uint64_t entry)
+{
+	for (uint32_t i = 0; i < loop->outlier_count; i++) {
+		if (loop->outliers[i] > entry)
+			return loop->outliers[i];
+	}
+	return after_call(tree, loop->last);
+}
+
+/*
+ * The first row that leads to the match at @ordinal and starts at @from or later; or ORDINAL_NONE.
+ */
+static uint64_t first_new_row(struct tree_model *tree, const struct section *section, uint64_t from,
+			      uint64_t ordinal)
+{
+	if (!filter_tests_events(&tree->browser->filters.filter)) {
+		const struct event *event = cursor_get(&tree->browser->cursor, ordinal);
+
+		return event && has_own_row(event) ? ordinal : ORDINAL_NONE;
+	}
+	section_lineage(tree, section, ordinal);
+	for (size_t at = 0; at < tree->stack.count; at++) {
+		if (tree->stack.items[at].entry >= from)
+			return tree->stack.items[at].entry;
+	}
+	return ORDINAL_NONE;
+}
+
+/* The first row at or after @from, which nothing folded may be open around. */
+static enum found find_next(struct tree_model *tree, const struct section *section, uint64_t from,
+			    struct row *row)
+{
+	for (uint64_t search = from, ordinal;;) {
+		const enum found found =
+			find_candidate(tree, section, search, ORDINAL_NONE, false, &ordinal);
+
+		if (found != FOUND)
+			return found;
+
+		const uint64_t entry = first_new_row(tree, section, from, ordinal);
+		const struct loop *loop = entry == ORDINAL_NONE ? NULL : tree_loop_at(tree, entry);
+
+		if (entry == ORDINAL_NONE) {
+			search = ordinal + 1;
+		} else if (loop && entry == loop->first &&
+			   !(row->kind == ROW_LOOP && row->ordinal == entry)) {
+			*row = loop_row(loop);
+			return FOUND;
+		} else if (loop && tree_loop_hides(tree, loop, entry)) {
+			from = search = after_hidden_call(tree, loop, entry);
+		} else {
+			*row = section_row(section, entry);
+			return FOUND;
+		}
+	}
+}
+
+static uint64_t outlier_before(const struct loop *loop, uint64_t entry)
+{
+	for (uint32_t i = loop->outlier_count; i--;) {
+		if (loop->outliers[i] < entry)
+			return loop->outliers[i];
+	}
+	return ORDINAL_NONE;
+}
+
+/*
+ * The row that shows the event at @ordinal: its own, or the folded one that hides it. Returns
+ * false if there is none, with @limit lowered if a whole stretch can be skipped.
+ */
+static bool row_showing(struct tree_model *tree, const struct section *section, uint64_t ordinal,
+			struct row *row, uint64_t *limit)
+{
+	section_lineage(tree, section, ordinal);
+	for (size_t at = 0; at < tree->stack.count; at++) {
+		const uint64_t entry = tree->stack.items[at].entry;
+		const struct loop *loop = tree_loop_of(tree, section->task, &tree->stack.items[at]);
+
+		*row = section_row(section, entry);
+		if (loop && tree_loop_hides(tree, loop, entry)) {
+			const uint64_t outlier = outlier_before(loop, entry);
+
+			*row = loop_row(loop);
+			*limit = outlier == ORDINAL_NONE ? loop->first : after_call(tree, outlier);
+			return outlier == ORDINAL_NONE;
+		}
+		if (!tree_is_open(tree, row)) {
+			*limit = entry;
+			return true;
+		}
+	}
+	return tree->stack.count;
+}
+
+/*
+ * The last row that starts before @before. An exit stands for its call, whose row may lie before
+ * other rows, so the search goes on until it has passed the best row so far.
+ */
+static enum found find_previous(struct tree_model *tree, const struct section *section,
+				uint64_t before, struct row *best, bool has_best)
+{
+	for (uint64_t limit = before, ordinal;;) {
+		const enum found found = find_candidate(
+			tree, section, has_best ? best->ordinal + 1 : 0, limit, true, &ordinal);
+		struct row row;
+
+		if (found != FOUND)
+			return found == FOUND_NONE && has_best ? FOUND : found;
+		limit = ordinal;
+		if (row_showing(tree, section, ordinal, &row, &limit) &&
+		    (!has_best || row.ordinal > best->ordinal)) {
+			*best = row;
+			has_best = true;
+		}
+	}
+}
+
+enum found section_step_back(struct tree_model *tree, const struct section *section,
+			     struct row *row)
+{
+	const struct loop *loop = row->kind == ROW_EVENT ? tree_loop_at(tree, row->ordinal) : NULL;
+	struct row best = { 0 };
+	bool has_parent = false;
+
+	if (loop && loop->first == row->ordinal) {
+		*row = loop_row(loop);
+		return FOUND;
+	}
+	/* A filter need not select the parent, but it is a row all the same. */
+	if (filter_tests_events(&tree->browser->filters.filter)) {
+		section_lineage(tree, section, row->ordinal);
+		has_parent = tree->stack.count > 1;
+		best = section_row(section,
+				   has_parent ? tree->stack.items[tree->stack.count - 2].entry : 0);
+	}
+
+	const enum found found = find_previous(tree, section, row->ordinal, &best, has_parent);
+
+	if (found == FOUND)
+		*row = best;
+	return found;
+}
+
+enum found section_step_forward(struct tree_model *tree, const struct section *section,
+				struct row *row)
+{
+	if (row->kind != ROW_EVENT)
+		return find_next(tree, section, row->ordinal, row);
+	return find_next(
+		tree, section,
+		tree_is_open(tree, row) ? row->ordinal + 1 : after_call(tree, row->ordinal), row);
+}
+
+enum found section_last(struct tree_model *tree, const struct section *section, struct row *row)
+{
+	return find_previous(tree, section, tree->browser->progress.events, row, false);
+}

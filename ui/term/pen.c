@@ -1,0 +1,177 @@
+#include "ui/term/pen.h"
+
+#include <curses.h>
+#include <stdlib.h>
+#include <wctype.h>
+
+#include "lib/sanitize.h"
+#include "lib/width.h"
+
+#define CAPTURE_COLUMNS (1 << 20)
+
+struct pen pen_in(struct rect area, int32_t row)
+{
+	const bool inside = row >= 0 && row < area.height;
+
+	return (struct pen){ .y = area.y + row,
+			     .x = area.x,
+			     .left = area.x,
+			     .right = area.x + (inside ? MAX(area.width, 0) : 0) };
+}
+
+struct pen pen_capturing(struct text *text)
+{
+	return (struct pen){ .right = CAPTURE_COLUMNS, .capture = text };
+}
+
+static void put(struct pen *pen, uint32_t character, int32_t width)
+{
+	const wchar_t shown = (wchar_t)character;
+
+	if (pen->capture)
+		utf8_append(pen->capture, character);
+	else if (width)
+		mvaddnwstr(pen->y, pen->x, &shown, 1);
+	else if (pen->x > pen->left && pen->x < pen->right)
+		addnwstr(&shown, 1);
+	pen->x += width;
+}
+
+/* Returns the length of the next character, and stores what stands for it. */
+static size_t next_character(const struct pen *pen, const char *text, size_t length,
+			     uint32_t *character)
+{
+	const size_t size = utf8_decode(text, length, character);
+
+	if (size && *character == '\n' && !pen->capture)
+		utf8_decode(glyph(GLYPH_NEWLINE), strlen(glyph(GLYPH_NEWLINE)), character);
+	else if (size && *character == '\t')
+		*character = ' ';
+	else if (!size || (!character_is_harmless(*character) && *character != '\n') ||
+		 (*character > 0x7f && !pen->capture && !iswprint(*character)))
+		*character = '?';
+	return MAX(size, 1);
+}
+
+static void choose_style(const struct pen *pen, enum style style)
+{
+	if (!pen->capture)
+		attrset(style_attributes(pen->cover && style != STYLE_MATCH ? pen->cover : style) |
+			(pen->underline ? A_UNDERLINE : 0));
+}
+
+void pen_text(struct pen *pen, enum style style, const char *text, size_t length)
+{
+	choose_style(pen, style);
+	for (size_t at = 0; at < length && pen->x < pen->right;) {
+		uint32_t character;
+
+		at += next_character(pen, text + at, length - at, &character);
+
+		const int32_t width = (int32_t)character_width(character);
+
+		if (pen->skip > 0) {
+			pen->skip -= width;
+		} else if (width > pen_room(pen) || (width == pen_room(pen) && at < length)) {
+			utf8_decode(glyph(GLYPH_ELLIPSIS), strlen(glyph(GLYPH_ELLIPSIS)),
+				    &character);
+			put(pen, character, 1);
+			while (pen->x < pen->right)
+				put(pen, ' ', 1);
+		} else {
+			put(pen, character, width);
+		}
+	}
+}
+
+void pen_string(struct pen *pen, enum style style, const char *string)
+{
+	pen_text(pen, style, string, strlen(string));
+}
+
+void pen_printf(struct pen *pen, enum style style, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+
+	char *string = sanitize_vformat(format, arguments);
+
+	va_end(arguments);
+	pen_string(pen, style, string);
+	free(string);
+}
+
+void pen_repeat(struct pen *pen, enum style style, const char *glyph, int32_t count)
+{
+	for (; count > 0 && pen->x < pen->right; count--)
+		pen_string(pen, style, glyph);
+}
+
+void pen_move_to(struct pen *pen, int32_t column)
+{
+	const int32_t gap = pen->left + column - pen->x;
+
+	pen->skip = 0;
+	pen_repeat(pen, STYLE_PLAIN, " ", pen->capture && gap > 200 ? 2 : gap);
+}
+
+void pen_finish(struct pen *pen)
+{
+	if (!pen->capture)
+		pen_move_to(pen, pen->right - pen->left);
+}
+
+int32_t pen_reserve(struct pen *pen, int32_t width)
+{
+	const int32_t right = pen->right;
+
+	pen->right = MAX(pen->right - MAX(width, 0), pen->x);
+	return right;
+}
+
+void pen_release(struct pen *pen, int32_t right)
+{
+	pen_move_to(pen, pen->right - pen->left);
+	pen->right = right;
+}
+
+void pen_left(struct pen *pen, enum style style, const char *string, int32_t width)
+{
+	const int32_t right = pen_reserve(
+		pen, pen_room(pen) - (pen->capture ? MAX(width, string_width(string)) : width));
+
+	pen_string(pen, style, string);
+	pen_release(pen, right);
+	pen_repeat(pen, STYLE_PLAIN, " ", 1);
+}
+
+void pen_right(struct pen *pen, enum style style, const char *string, int32_t width)
+{
+	const int32_t own = MIN(string_width(string), width);
+
+	pen_repeat(pen, STYLE_PLAIN, " ", width - own);
+	pen_left(pen, style, string, own);
+}
+
+void pen_task(struct pen *pen, enum style style, const char *label, int32_t width)
+{
+	const char *dash = strrchr(label, '-');
+
+	if (pen->capture || !dash || string_width(label) <= width ||
+	    string_width(dash) >= width - 1) {
+		pen_left(pen, style, label, width);
+		return;
+	}
+
+	const int32_t right = pen_reserve(pen, pen_room(pen) - width + string_width(dash));
+
+	pen_text(pen, style, label, (size_t)(dash - label));
+	pen_release(pen, right);
+	pen_left(pen, style, dash, string_width(dash));
+}
+
+int32_t string_width(const char *string)
+{
+	return (int32_t)text_width(string, strnlen(string, CAPTURE_COLUMNS));
+}

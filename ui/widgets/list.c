@@ -1,0 +1,154 @@
+#include "ui/widgets/list.h"
+
+#include "lib/i18n.h"
+#include "ui/model/selection.h"
+
+/* A blob has millions of rows, and a search through them would hold up the keys. */
+#define MOST_ROWS_SEARCHED 300000
+
+void *list_new(struct browser *browser, const struct pane_operations *operations, size_t size,
+	       void (*draw_row)(struct list *list, size_t row, struct pen *pen),
+	       int32_t heading_lines)
+{
+	struct list *list = pane_new(browser, operations, size);
+
+	list->draw_row = draw_row;
+	list->heading_lines = heading_lines;
+	return list;
+}
+
+static size_t page_of(const struct list *list)
+{
+	return (size_t)MAX(list->pane.area.height - list->heading_lines, 1);
+}
+
+void list_scroll(struct list *list)
+{
+	const size_t page = page_of(list);
+
+	list->cursor = list->count ? MIN(list->cursor, list->count - 1) : 0;
+	/* After a jump, show what is around the row too. */
+	if (list->cursor + 1 < list->top || list->cursor > list->top + page)
+		list->top = list->cursor - MIN(list->cursor, page * 2 / 5);
+	list->top = CLAMP(list->top, list->cursor - MIN(list->cursor, page - 1), list->cursor);
+	list->top = MIN(list->top, list->count - MIN(list->count, page));
+}
+
+void list_draw(struct list *list)
+{
+	const bool focused = browser_pane(list->pane.browser) == &list->pane;
+
+	list_scroll(list);
+	for (size_t row = list->top; row < MIN(list->count, list->top + page_of(list)); row++) {
+		struct pen pen =
+			pen_in(list->pane.area, list->heading_lines + (int32_t)(row - list->top));
+
+		pen.cover = focused && row == list->cursor ? STYLE_SELECTED : STYLE_PLAIN;
+		list->draw_row(list, row, &pen);
+		pen_finish(&pen);
+	}
+}
+
+static void capture_row(struct list *list, size_t row, struct text *out)
+{
+	struct pen pen = pen_capturing(out);
+
+	list->draw_row(list, row, &pen);
+}
+
+static bool row_matches(struct list *list, size_t row)
+{
+	struct text drawn = { 0 };
+
+	if (!list->search_text)
+		capture_row(list, row, &drawn);
+
+	const char *text =
+		list->search_text ? list->search_text(list, row) : text_terminate(&drawn);
+	const bool matches = filters_search_finds(&list->pane.browser->filters, text);
+
+	text_free(&drawn);
+	return matches;
+}
+
+static void search(struct list *list, bool backward)
+{
+	struct browser *browser = list->pane.browser;
+
+	for (size_t step = 1;
+	     browser->filters.search_regex && step <= MIN(list->count, MOST_ROWS_SEARCHED);
+	     step++) {
+		const size_t row =
+			(list->cursor + (backward ? list->count - step : step)) % list->count;
+
+		if (row_matches(list, row)) {
+			list->cursor = row;
+			return;
+		}
+	}
+	if (list->count > MOST_ROWS_SEARCHED && browser->filters.search_regex)
+		browser_say(browser, _("not found in the next %s rows"),
+			    format_count(MOST_ROWS_SEARCHED));
+	else
+		browser_complain(browser, filters_search_failure(browser));
+}
+
+bool list_act(struct pane *pane, enum action action)
+{
+	struct list *list = (struct list *)pane;
+	const size_t page = MAX(page_of(list) - 1, 1), last = list->count ? list->count - 1 : 0;
+
+	switch (action) {
+	case ACTION_DOWN:
+		list->cursor = MIN(list->cursor + 1, last);
+		return true;
+	case ACTION_UP:
+		list->cursor -= list->cursor > 0;
+		return true;
+	case ACTION_PAGE_DOWN:
+		list->cursor = MIN(list->cursor + page, last);
+		list->top += page;
+		return true;
+	case ACTION_PAGE_UP:
+		list->cursor -= MIN(list->cursor, page);
+		list->top -= MIN(list->top, page);
+		return true;
+	case ACTION_FIRST:
+	case ACTION_LAST:
+		list->cursor = action == ACTION_FIRST ? 0 : last;
+		return true;
+	case ACTION_SEARCH_NEXT:
+	case ACTION_SEARCH_PREVIOUS:
+		search(list, action == ACTION_SEARCH_PREVIOUS);
+		return true;
+	default:
+		return false;
+	}
+}
+
+bool list_mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
+{
+	struct list *list = (struct list *)pane;
+	const size_t row = list->top + (size_t)(y - list->heading_lines);
+
+	(void)x;
+	if (kind != INPUT_CLICK)
+		return false;
+	if (y < list->heading_lines || row >= list->count)
+		return true;
+
+	const bool again = row == list->cursor || browser_pane(pane->browser) != pane;
+
+	list->cursor = row;
+	if (again)
+		pane->operations->act(pane, ACTION_OPEN);
+	return true;
+}
+
+void list_copy(struct pane *pane, struct text *out)
+{
+	struct list *list = (struct list *)pane;
+
+	if (list->cursor < list->count)
+		capture_row(list, list->cursor, out);
+}

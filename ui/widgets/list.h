@@ -1,0 +1,29 @@
+/* The base of panes whose rows can be counted: it scrolls, selects, searches and copies. */
+#pragma once
+
+#include "ui/draw/captions.h"
+#include "ui/model/format.h"
+
+struct list {
+	struct pane pane;
+	size_t count, cursor, top;
+	int32_t heading_lines;
+	void (*draw_row)(struct list *list, size_t row, struct pen *pen);
+	/* Optional. What a search looks at; without it, the row as drawn. */
+	const char *(*search_text)(struct list *list, size_t row);
+};
+
+void *list_new(struct browser *browser, const struct pane_operations *operations, size_t size,
+	       void (*draw_row)(struct list *list, size_t row, struct pen *pen),
+	       int32_t heading_lines);
+
+/* Brings the selected row into view. list_draw() does it too. */
+void list_scroll(struct list *list);
+
+/* Draws the rows below the heading lines. */
+void list_draw(struct list *list);
+
+/* Pane operations. list_act() takes moves and searches. A click on the selected row opens it. */
+bool list_act(struct pane *pane, enum action action);
+bool list_mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x);
+void list_copy(struct pane *pane, struct text *out);

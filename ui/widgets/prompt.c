@@ -1,0 +1,324 @@
+#include "ui/widgets/prompt.h"
+
+#include <curses.h>
+
+#include "lib/i18n.h"
+#include "lib/sanitize.h"
+#include "lib/width.h"
+#include "ui/term/terminal.h"
+
+#define HISTORY_LINES 200
+#define MOST_OFFERS 2000
+#define MOST_LINE_BYTES 8192
+#define WORD_BREAKS " \t\"'()!=<>~&|^$,"
+
+static char *history_path(const struct prompt_kind *kind)
+{
+	char *name = kind->history ? xasprintf("history/%s", kind->history) : NULL;
+	char *path = name ? state_path(name) : NULL;
+
+	free(name);
+	return path;
+}
+
+/* History is a convenience, so failing to keep it is not worth a message. */
+static void remember(const struct prompt_kind *kind, const char *line)
+{
+	char *path = *line ? history_path(kind) : NULL;
+	struct lines old = { 0 };
+	struct text all = { 0 };
+
+	if (!path)
+		return;
+	error_free(lines_read(&old, path));
+	for (size_t i = old.lines.count - MIN(old.lines.count, HISTORY_LINES - 1);
+	     i < old.lines.count; i++) {
+		if (strcmp(old.lines.items[i], line) != 0)
+			text_printf(&all, "%s\n", old.lines.items[i]);
+	}
+	text_printf(&all, "%s\n", line);
+	error_free(user_file_write(path, &all));
+	text_free(&all);
+	lines_free(&old);
+	free(path);
+}
+
+static void forget_offers(struct prompt *prompt)
+{
+	for (size_t i = 0; i < prompt->offers.count; i++)
+		free(prompt->offers.items[i]);
+	prompt->offers.count = 0;
+	prompt->offer_at = 0;
+}
+
+/* Replaces the bytes from @from up to @to, and leaves the caret after the new ones. */
+static void replace(struct prompt *prompt, size_t from, size_t to, const char *with)
+{
+	struct text line = { 0 };
+
+	text_append(&line, text_terminate(&prompt->line), from);
+	sanitize_append(&line, with, strlen(with), SANITIZE_LINE);
+	prompt->at = line.length;
+	text_string(&line, prompt->line.data + to);
+	text_terminate(&line);
+	text_free(&prompt->line);
+	prompt->line = line;
+}
+
+void prompt_open(struct prompt *prompt, const struct prompt_kind *kind, const char *initial)
+{
+	char *path = history_path(kind);
+
+	prompt_close(prompt);
+	prompt->kind = kind;
+	replace(prompt, 0, 0, initial);
+	error_free(lines_read(&prompt->history, path));
+	prompt->history_at = prompt->history.lines.count;
+	free(path);
+}
+
+void prompt_close(struct prompt *prompt)
+{
+	forget_offers(prompt);
+	free(prompt->offers.items);
+	lines_free(&prompt->history);
+	text_free(&prompt->line);
+	error_free(prompt->error);
+	*prompt = (struct prompt){ 0 };
+}
+
+static void submit(struct prompt *prompt, struct browser *browser)
+{
+	const struct prompt_kind *kind = prompt->kind;
+	char *line = xstrdup(prompt->line.data);
+
+	prompt_close(prompt);
+
+	struct error *error = kind->accept(browser, line);
+
+	if (error) {
+		prompt_open(prompt, kind, line);
+		prompt->error = error;
+	} else {
+		remember(kind, line);
+	}
+	free(line);
+}
+
+void prompt_offer(struct prompt *prompt, const char *word)
+{
+	const size_t typed = prompt->at - prompt->word_start;
+
+	if (*word && prompt->offers.count < MOST_OFFERS &&
+	    !strncmp(word, prompt->line.data + prompt->word_start, typed))
+		*ARRAY_ADD(&prompt->offers) = xstrdup(word);
+}
+
+static int compare_words(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void gather_offers(struct prompt *prompt, struct browser *browser)
+{
+	size_t kept = 0;
+
+	for (prompt->word_start = prompt->at;
+	     prompt->word_start && !strchr(WORD_BREAKS, prompt->line.data[prompt->word_start - 1]);)
+		prompt->word_start--;
+	prompt->kind->complete(browser, prompt);
+	sort_items(prompt->offers.items, prompt->offers.count, sizeof(char *), compare_words);
+	for (size_t i = 0; i < prompt->offers.count; i++) {
+		if (kept && !strcmp(prompt->offers.items[kept - 1], prompt->offers.items[i]))
+			free(prompt->offers.items[i]);
+		else
+			prompt->offers.items[kept++] = prompt->offers.items[i];
+	}
+	prompt->offers.count = kept;
+}
+
+static bool continues_character(char byte)
+{
+	return (byte & 0xc0) == 0x80;
+}
+
+/* The first Tab types what all the words share; further ones step through them. */
+static void complete(struct prompt *prompt, struct browser *browser)
+{
+	if (prompt->offers.count > 1) {
+		prompt->offer_at = prompt->offer_at % prompt->offers.count + 1;
+		replace(prompt, prompt->word_start, prompt->at,
+			prompt->offers.items[prompt->offer_at - 1]);
+		return;
+	}
+	forget_offers(prompt);
+	gather_offers(prompt, browser);
+	if (!prompt->offers.count)
+		return;
+
+	const char *first = prompt->offers.items[0],
+		   *last = prompt->offers.items[prompt->offers.count - 1];
+	size_t shared = 0;
+
+	while (first[shared] && first[shared] == last[shared])
+		shared++;
+	while (shared && continues_character(first[shared]))
+		shared--;
+
+	char *common = xstrndup(first, shared);
+
+	replace(prompt, prompt->word_start, prompt->at, common);
+	free(common);
+}
+
+static size_t step(const struct prompt *prompt, size_t at, bool backward)
+{
+	if (at == (backward ? 0 : prompt->line.length))
+		return at;
+	do
+		at += backward ? (size_t)-1 : 1;
+	while (at && continues_character(prompt->line.data[at]));
+	return at;
+}
+
+static size_t start_of_word(const struct prompt *prompt)
+{
+	size_t at = prompt->at;
+
+	while (at && prompt->line.data[at - 1] == ' ')
+		at--;
+	while (at && prompt->line.data[at - 1] != ' ')
+		at--;
+	return at;
+}
+
+static void recall(struct prompt *prompt, bool older)
+{
+	const size_t count = prompt->history.lines.count;
+
+	if (prompt->history_at == (older ? 0 : count))
+		return;
+	prompt->history_at += older ? (size_t)-1 : 1;
+	replace(prompt, 0, prompt->line.length,
+		prompt->history_at < count ? prompt->history.lines.items[prompt->history_at] : "");
+}
+
+static void insert(struct prompt *prompt, uint32_t key)
+{
+	struct text typed = { 0 };
+
+	if (key >= SPECIAL_KEY(0) || !character_is_harmless(key) ||
+	    prompt->line.length >= MOST_LINE_BYTES)
+		return;
+	utf8_append(&typed, key);
+	replace(prompt, prompt->at, prompt->at, text_terminate(&typed));
+	text_free(&typed);
+}
+
+static void edit(struct prompt *prompt, uint32_t key)
+{
+	switch (key) {
+	case SPECIAL_KEY(KEY_LEFT):
+	case CONTROL_KEY('b'):
+		prompt->at = step(prompt, prompt->at, true);
+		break;
+	case SPECIAL_KEY(KEY_RIGHT):
+	case CONTROL_KEY('f'):
+		prompt->at = step(prompt, prompt->at, false);
+		break;
+	case SPECIAL_KEY(KEY_HOME):
+	case CONTROL_KEY('a'):
+		prompt->at = 0;
+		break;
+	case SPECIAL_KEY(KEY_END):
+	case CONTROL_KEY('e'):
+		prompt->at = prompt->line.length;
+		break;
+	case SPECIAL_KEY(KEY_BACKSPACE):
+		replace(prompt, step(prompt, prompt->at, true), prompt->at, "");
+		break;
+	case SPECIAL_KEY(KEY_DC):
+	case CONTROL_KEY('d'):
+		replace(prompt, prompt->at, step(prompt, prompt->at, false), "");
+		break;
+	case CONTROL_KEY('w'):
+		replace(prompt, start_of_word(prompt), prompt->at, "");
+		break;
+	case CONTROL_KEY('u'):
+		replace(prompt, 0, prompt->at, "");
+		break;
+	case CONTROL_KEY('k'):
+		replace(prompt, prompt->at, prompt->line.length, "");
+		break;
+	case SPECIAL_KEY(KEY_UP):
+	case CONTROL_KEY('p'):
+		recall(prompt, true);
+		break;
+	case SPECIAL_KEY(KEY_DOWN):
+	case CONTROL_KEY('n'):
+		recall(prompt, false);
+		break;
+	default:
+		insert(prompt, key);
+	}
+}
+
+void prompt_key(struct prompt *prompt, struct browser *browser, uint32_t key)
+{
+	error_free(prompt->error);
+	prompt->error = NULL;
+	if (key == ESCAPE_KEY || key == CONTROL_KEY('g') ||
+	    (key == SPECIAL_KEY(KEY_BACKSPACE) && !prompt->line.length)) {
+		prompt_close(prompt);
+	} else if (key == '\t' && prompt->kind->complete) {
+		complete(prompt, browser);
+	} else {
+		forget_offers(prompt);
+		edit(prompt, key);
+		if (key == '\r' || prompt->kind->one_key)
+			submit(prompt, browser);
+	}
+}
+
+static void draw_note(const struct prompt *prompt, struct pen *pen)
+{
+	if (prompt->error) {
+		pen_printf(pen, STYLE_ERROR, " %s ", prompt->error->message);
+	} else if (prompt->offers.count > 1) {
+		for (size_t i = prompt->offer_at > 3 ? prompt->offer_at - 3 : 0;
+		     i < prompt->offers.count && pen_room(pen) > 0; i++) {
+			pen_string(pen, STYLE_PLAIN, "  ");
+			pen_string(pen, i + 1 == prompt->offer_at ? STYLE_SELECTED : STYLE_PLAIN,
+				   prompt->offers.items[i]);
+		}
+	} else if (prompt->kind->hint) {
+		pen_printf(pen, STYLE_FAINT, " %s", _(prompt->kind->hint));
+	}
+	pen_finish(pen);
+}
+
+int32_t prompt_draw(const struct prompt *prompt, struct rect area)
+{
+	struct pen note = pen_in(area, area.height - 2), pen = pen_in(area, area.height - 1);
+	const char *line = prompt->line.data;
+	const size_t length = prompt->line.length;
+	const bool points = prompt->error && prompt->error->column >= 0;
+	const size_t fault = points ? MIN((size_t)prompt->error->column, length) : length;
+	const size_t after = step(prompt, fault, false);
+
+	draw_note(prompt, &note);
+	pen_string(&pen, STYLE_STRONG, _(prompt->kind->label));
+
+	const int32_t before_caret = (int32_t)text_width(line, prompt->at);
+	const int32_t skip = MAX(before_caret - pen_room(&pen) + 2, 0),
+		      caret = pen.x + before_caret - skip;
+
+	pen.skip = skip;
+	pen_text(&pen, STYLE_PLAIN, line, fault);
+	if (points)
+		pen_text(&pen, STYLE_ERROR, after > fault ? line + fault : " ",
+			 MAX(after - fault, 1));
+	pen_text(&pen, STYLE_PLAIN, line + after, length - after);
+	pen_finish(&pen);
+	return caret;
+}

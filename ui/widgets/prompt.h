@@ -1,0 +1,44 @@
+/* The line editor at the bottom of the screen, with history, completion and errors in place. */
+#pragma once
+
+#include "ui/term/pen.h"
+#include "lib/user_file.h"
+
+struct browser;
+struct prompt;
+
+struct prompt_kind {
+	const char *label;   /* untranslated, if it has words */
+	const char *hint;    /* untranslated; shown above the line. Or NULL */
+	const char *history; /* the name under which its lines are kept, or NULL */
+	/* An error keeps the prompt open. It may open another prompt. */
+	struct error *(*accept)(struct browser *browser, const char *line);
+	/* Optional. Calls prompt_offer() with each word that can be typed. */
+	void (*complete)(struct browser *browser, struct prompt *prompt);
+	bool one_key; /* accept the first key typed */
+};
+
+/* Zero is a closed prompt. */
+struct prompt {
+	const struct prompt_kind *kind;
+	struct text line;
+	size_t at;
+	struct error *error;
+
+	struct lines history;
+	size_t history_at;
+
+	size_t word_start;
+	ARRAY(char *) offers;
+	size_t offer_at; /* 1 + the one that repeated Tabs have reached */
+};
+
+void prompt_open(struct prompt *prompt, const struct prompt_kind *kind, const char *initial);
+void prompt_close(struct prompt *prompt);
+void prompt_key(struct prompt *prompt, struct browser *browser, uint32_t key);
+
+/* Proposes @word, which counts if it continues the word before the caret. */
+void prompt_offer(struct prompt *prompt, const char *word);
+
+/* Draws the note and the line in the two rows of @area, and returns the caret's column. */
+int32_t prompt_draw(const struct prompt *prompt, struct rect area);
