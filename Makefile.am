@@ -42,8 +42,7 @@ installcheck-local:
 	XDG_CACHE_HOME=/dev/null "$(DESTDIR)$(bindir)/tracenav" dump --count \
 		"$(DESTDIR)$(docdir)/examples/uftrace-stall"
 
-# Folders are shipped whole, less what running things leaves in them. See configure.ac for the rest.
+# Folders are shipped whole, less what running things leaves in them.
 dist-hook:
 	chmod -R u+w $(distdir)
 	find $(distdir) \( -name __pycache__ -o -name '*~' \) -prune -exec rm -rf {} +
-	test ! -f $(srcdir)/build-aux/configure || cp $(srcdir)/build-aux/configure $(distdir)/configure

@@ -31,6 +31,7 @@ NEED_MODULE([libpcre2-8], [libpcre2-dev], [pcre2-devel])
 NEED_MODULE([json-c], [libjson-c-dev], [json-c-devel])
 NEED_MODULE([libelf], [libelf-dev], [elfutils-libelf-devel])
 NEED_MODULE([libxxhash], [libxxhash-dev], [xxhash-devel])
+AC_SEARCH_LIBS([snappy_uncompress], [snappy], [], [NEED([libsnappy], [libsnappy-dev], [snappy-devel])])
 AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [break])
 AC_SEARCH_LIBS([cplus_demangle_v3_components], [iberty], [],
 	[NEED([libiberty], [libiberty-dev], [binutils-devel])])
@@ -50,6 +51,8 @@ AC_SUBST([DEPENDENCY_LIBS])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
 	[AC_MSG_WARN([no unit tests without cmocka: install libcmocka-dev (Debian) or libcmocka-devel (Fedora)])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest-3])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
@@ -72,12 +75,3 @@ AC_SUBST([zshcompletiondir], [$with_zsh_completion_dir])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
-
-dnl The committed ./configure is only the lines below, so that a clone can be configured at once.
-dnl A plain autoconf discards its output and writes those same lines, which keeps the tree clean.
-dnl scripts/bootstrap defines WHOLE_SCRIPT to get the real one, and a tarball has only that.
-m4_ifndef([WHOLE_SCRIPT], [m4_wrap([m4_builtin([divert], [-1])m4_builtin([undivert])dnl
-m4_builtin([divert], [0])dnl
-[# Generates the real configure script if need be, and runs it. Written by configure.ac.
-. "$(dirname -- "$][0")/scripts/bootstrap"
-]m4_builtin([m4exit], [0])])])

@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/memory.h"
 #include "lib/paths.h"
-#include "lib/thread.h"
 
 static char *temporary_path(const char *folder)
 {

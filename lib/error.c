@@ -64,12 +64,17 @@ void error_free(struct error *error)
 	free(error);
 }
 
-void fatal(const char *message)
+void fatal_run_hook(void)
 {
 	void (*hook)(void) = fatal_hook;
 
 	if (hook)
 		hook();
+}
+
+void fatal(const char *message)
+{
+	fatal_run_hook();
 	fprintf(stderr, "tracenav: %s\n", message);
 	_exit(1);
 }

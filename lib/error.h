@@ -29,3 +29,4 @@ _Noreturn void fatal(const char *message);
 
 /* Sets what fatal() calls first, such as putting the terminal back. */
 void fatal_set_hook(void (*hook)(void));
+void fatal_run_hook(void);

@@ -1,92 +1,197 @@
 #include "lib/job.h"
 
-#include "lib/memory.h"
-#include "lib/thread.h"
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
-enum stage {
-	STAGE_NONE,
-	STAGE_WANTED,
-	STAGE_UNDER_WAY,
-	STAGE_DONE,
+#include "lib/clock.h"
+#include "lib/error.h"
+#include "lib/i18n.h"
+
+#define LOW_PRIORITY_NICENESS 8
+
+enum job_stage {
+	JOB_IDLE,
+	JOB_QUEUED,
+	JOB_RUNNING,
+	JOB_DONE,
 };
 
-struct background {
-	void (*work)(void *argument);
-	void *argument;
-	pthread_t thread;
-	pthread_mutex_t lock; /* over the rest */
-	pthread_cond_t changed;
-	enum stage stage;
-	bool is_stopping;
-};
+/* Threads are made on demand, and up to pool_width() idle ones are kept. */
+static struct {
+	pthread_mutex_t lock; /* over the rest, and over every job's `stage` */
+	pthread_cond_t has_work, job_ended;
+	struct job *queue; /* started jobs come before offered ones */
+	uint32_t queued, idle_threads, running_offers;
+} pool = { .lock = PTHREAD_MUTEX_INITIALIZER,
+	   .has_work = PTHREAD_COND_INITIALIZER,
+	   .job_ended = PTHREAD_COND_INITIALIZER };
 
-static void *run(void *argument)
+uint32_t pool_width(void)
 {
-	struct background *const background = argument;
+	static _Atomic uint32_t width;
+	cpu_set_t cpus;
 
-	pthread_mutex_lock(&background->lock);
-	while (!background->is_stopping) {
-		if (background->stage != STAGE_WANTED) {
-			pthread_cond_wait(&background->changed, &background->lock);
-			continue;
+	/* The call fails if the machine has more CPUs than the set can hold. */
+	if (!width)
+		width = sched_getaffinity(0, sizeof(cpus), &cpus) ? CPU_SETSIZE : CPU_COUNT(&cpus);
+	return width;
+}
+
+static void dequeue(struct job *job, enum job_stage stage)
+{
+	struct job **link = &pool.queue;
+
+	while (*link != job)
+		link = &(*link)->next;
+	*link = job->next;
+	pool.queued--;
+	job->stage = stage;
+}
+
+/* Called with the lock, which it drops meanwhile. The owner may free @job once it is done. */
+static void run_queued(struct job *job)
+{
+	void (*const notify)(void *) = job->notify;
+
+	dequeue(job, JOB_RUNNING);
+	pool.idle_threads--;
+	pool.running_offers += job->is_offer;
+	pthread_mutex_unlock(&pool.lock);
+	if (job->low_priority)
+		setpriority(PRIO_PROCESS, gettid(),
+			    getpriority(PRIO_PROCESS, gettid()) + LOW_PRIORITY_NICENESS);
+	job->run(job);
+	pthread_mutex_lock(&pool.lock);
+	pool.running_offers -= job->is_offer;
+	pool.idle_threads++;
+	job->stage = JOB_DONE;
+	pthread_cond_broadcast(&pool.job_ended);
+	if (notify)
+		notify(NULL);
+}
+
+static void *serve(void *unused)
+{
+	pthread_mutex_lock(&pool.lock);
+	for (bool spent = false; !spent;) {
+		struct job *job = pool.queue;
+
+		if (job && (!job->is_offer || pool.running_offers < pool_width())) {
+			/* A thread cannot take its priority back, so it then ends. */
+			spent = job->low_priority;
+			run_queued(job);
+		} else if (pool.idle_threads > pool_width()) {
+			spent = true;
+		} else {
+			pthread_cond_wait(&pool.has_work, &pool.lock);
 		}
-		background->stage = STAGE_UNDER_WAY;
-		pthread_mutex_unlock(&background->lock);
-		background->work(background->argument);
-		pthread_mutex_lock(&background->lock);
-		background->stage = STAGE_DONE;
-		pthread_cond_signal(&background->changed);
 	}
-	pthread_mutex_unlock(&background->lock);
-	return NULL;
+	pool.idle_threads--;
+	pthread_mutex_unlock(&pool.lock);
+	return unused;
 }
 
-struct background *background_new(void (*work)(void *argument), void *argument)
+/* The new thread blocks every signal, so that signals reach the main thread. */
+static void add_thread(void)
 {
-	struct background *const background = xmalloc(sizeof(*background));
+	sigset_t all, old;
+	pthread_t thread;
 
-	*background = (struct background){ .work = work, .argument = argument };
-	pthread_mutex_init(&background->lock, NULL);
-	pthread_cond_init(&background->changed, NULL);
-	background->thread = thread_start(run, background);
-	return background;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &old);
+	if (pthread_create(&thread, NULL, serve, NULL))
+		fatal(_("cannot start a thread"));
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	pthread_detach(thread);
 }
 
-void background_free(struct background *background)
+static void submit(struct job *job, bool is_offer)
 {
-	if (!background)
-		return;
-	pthread_mutex_lock(&background->lock);
-	background->is_stopping = true;
-	pthread_mutex_unlock(&background->lock);
-	pthread_cond_signal(&background->changed);
-	pthread_join(background->thread, NULL);
-	pthread_cond_destroy(&background->changed);
-	pthread_mutex_destroy(&background->lock);
-	free(background);
+	struct job **link = &pool.queue;
+
+	pthread_mutex_lock(&pool.lock);
+	while (is_offer && *link)
+		link = &(*link)->next;
+	job->cancelled = false;
+	job->percent = 0;
+	job->stage = JOB_QUEUED;
+	job->is_offer = is_offer;
+	job->next = *link;
+	*link = job;
+
+	const bool needs_thread = ++pool.queued > pool.idle_threads &&
+				  (!is_offer || pool.running_offers + pool.queued <= pool_width());
+
+	pool.idle_threads += needs_thread;
+	pthread_mutex_unlock(&pool.lock);
+	if (needs_thread)
+		add_thread();
+	pthread_cond_signal(&pool.has_work);
 }
 
-void background_begin(struct background *background)
+void job_start(struct job *job)
 {
-	pthread_mutex_lock(&background->lock);
-	background->stage = STAGE_WANTED;
-	pthread_mutex_unlock(&background->lock);
-	pthread_cond_signal(&background->changed);
+	submit(job, false);
 }
 
-bool background_finish(struct background *background)
+void job_offer(struct job *job)
 {
-	if (!background)
+	submit(job, true);
+}
+
+bool job_is_pending(const struct job *job)
+{
+	return job->stage != JOB_IDLE;
+}
+
+bool job_is_done(const struct job *job)
+{
+	return job->stage == JOB_DONE;
+}
+
+void job_wait(struct job *job, int64_t nanoseconds)
+{
+	const struct timespec deadline = deadline_after(CLOCK_REALTIME, nanoseconds);
+
+	pthread_mutex_lock(&pool.lock);
+	while (job->stage != JOB_DONE &&
+	       !pthread_cond_timedwait(&pool.job_ended, &pool.lock, &deadline))
+		continue;
+	pthread_mutex_unlock(&pool.lock);
+}
+
+/* Leaves the pending @job idle. Returns false if no thread had taken it. */
+static bool take_back(struct job *job)
+{
+	pthread_mutex_lock(&pool.lock);
+
+	const bool was_taken = job->stage != JOB_QUEUED;
+
+	if (!was_taken)
+		dequeue(job, JOB_IDLE);
+	while (job->stage == JOB_RUNNING)
+		pthread_cond_wait(&pool.job_ended, &pool.lock);
+	job->stage = JOB_IDLE;
+	pthread_mutex_unlock(&pool.lock);
+	return was_taken;
+}
+
+bool job_finish(struct job *job)
+{
+	if (!job_is_pending(job))
 		return false;
-	pthread_mutex_lock(&background->lock);
-	while (background->stage == STAGE_UNDER_WAY)
-		pthread_cond_wait(&background->changed, &background->lock);
+	if (!take_back(job))
+		job->run(job);
+	return true;
+}
 
-	const enum stage stage = background->stage;
-
-	background->stage = STAGE_NONE;
-	pthread_mutex_unlock(&background->lock);
-	if (stage == STAGE_WANTED)
-		background->work(background->argument);
-	return stage != STAGE_NONE;
+void job_cancel(struct job *job)
+{
+	if (!job_is_pending(job))
+		return;
+	job->cancelled = true;
+	take_back(job);
 }

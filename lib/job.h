@@ -1,20 +1,63 @@
-/* One piece of work at a time, done by another thread while its owner gets on with something else.
+/*
+ * Work on another thread. Every thread of the program but the main one belongs to the pool behind
+ * these functions. A job has one owner, and only that thread starts, finishes or cancels it.
  */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
-/* Starts the thread, which calls @work with @argument once for each background_begin(). */
-struct background *background_new(void (*work)(void *argument), void *argument);
+/* Embed it in the data that the work needs. Zero, with `run` set, is an idle job. */
+struct job {
+	void (*run)(struct job *job);
+	/* Optional. The pool calls it once the job has ended, and passes NULL. */
+	void (*notify)(void *unused);
+	/* For the status line, untranslated: "computing". NULL for work that no user waits for. */
+	const char *label;
+	bool low_priority; /* it gets a smaller share of the CPU */
 
-/* Waits for work that is under way. @background may be NULL. */
-void background_free(struct background *background);
+	atomic_bool cancelled;	  /* `run` should then return soon. Cleared by the next start */
+	_Atomic uint32_t percent; /* for `run` to set */
 
-/* The work before must have been finished. */
-void background_begin(struct background *background);
+	/* Private to the pool. */
+	_Atomic uint8_t stage;
+	bool is_offer;
+	struct job *next;
+};
+
+/* How many threads can compute at once: the number of CPUs in the affinity mask. */
+uint32_t pool_width(void);
+
+/* Runs the idle @job on a thread at once. For work that may wait for other work. */
+void job_start(struct job *job);
 
 /*
- * Returns once the work that was begun is done; false if there was none, or @background is NULL. If
- * the thread has not got to it yet, the caller does it, so that a busy machine costs no wait.
+ * Runs the idle @job once fewer than pool_width() offered jobs are running, which may be never. For
+ * a share of work that its owner could also do alone.
  */
-bool background_finish(struct background *background);
+void job_offer(struct job *job);
+
+/* Whether it was started or offered, and has not been finished or cancelled since. */
+bool job_is_pending(const struct job *job);
+
+/* Whether it is pending and has run to its end, so that job_finish() would not wait. */
+bool job_is_done(const struct job *job);
+
+/* Waits at most @nanoseconds for job_is_done(). */
+void job_wait(struct job *job, int64_t nanoseconds);
+
+/*
+ * Returns once the job has run, and leaves it idle; false if it was idle. If no thread has taken it
+ * yet the caller runs it, so that a busy machine costs no wait.
+ */
+bool job_finish(struct job *job);
+
+/* Sets `cancelled`, and returns once no thread has the job. Does nothing to an idle one. */
+void job_cancel(struct job *job);
+
+/* Whether to stop. Functions that take a job only for this and its `percent` also take NULL. */
+static inline bool job_cancelled(const struct job *job)
+{
+	return job && job->cancelled;
+}

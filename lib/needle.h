@@ -1,4 +1,5 @@
-/* Text that every match of a pattern must hold, and a search for it that is faster than matching.
+/*
+ * Text that every match of a pattern must hold, and a search for it that is faster than matching.
  */
 #pragma once
 
@@ -29,7 +30,8 @@ size_t needle_find(const struct needle *needle, struct text *text, size_t from);
  */
 uint32_t needle_places(const struct needle *needle, const char *text, size_t length);
 
-/* Looks for a needle in all texts of one shape at once. Set `needle`; zero is right for the rest.
+/*
+ * Looks for a needle in all texts of one shape at once. Set `needle`; zero is right for the rest.
  */
 struct needle_trail {
 	const struct needle *needle;

@@ -3,35 +3,11 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "lib/i18n.h"
 #include "lib/input.h"
 #include "lib/paths.h"
-#include "lib/reader.h"
 #include "lib/replace.h"
-#include "lib/sanitize.h"
 #include "lib/span.h"
-
-/* Windows editors save UTF-16 with a byte-order mark. */
-static void take_text(struct text *out, const struct block *block)
-{
-	const uint16_t mark = block->size >= 2 ? load_u16(block->data, false) : 0;
-	const size_t skip = byte_order_mark_length(block->data, block->size);
-
-	if (mark != 0xfeff && mark != 0xfffe) {
-		text_append(out, block->data + skip, block->size - skip);
-		return;
-	}
-	for (size_t at = 2; at + 2 <= block->size; at += 2) {
-		uint32_t character = load_u16(block->data + at, mark == 0xfffe);
-		const uint32_t next =
-			at + 4 <= block->size ? load_u16(block->data + at + 2, mark == 0xfffe) : 0;
-
-		if ((character & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
-			character = 0x10000 + ((character & 0x3ff) << 10 | (next & 0x3ff));
-			at += 2;
-		}
-		utf8_append(out, character);
-	}
-}
 
 static void split(struct lines *lines)
 {
@@ -63,8 +39,12 @@ struct error *lines_read(struct lines *lines, const char *path)
 
 	if (!error)
 		error = input_read_all(input, &block);
-	if (block) {
-		take_text(&lines->storage, block);
+	if (block && memchr(block->data, 0, block->size)) {
+		error = error_new(_("%s: not UTF-8 text; save it again as UTF-8"), path);
+	} else if (block) {
+		const size_t skip = byte_order_mark_length(block->data, block->size);
+
+		text_append(&lines->storage, block->data + skip, block->size - skip);
 		split(lines);
 	}
 	block_unref(block);

@@ -11,7 +11,7 @@ struct lines {
 	struct text storage;
 };
 
-/* Splits the file at @path into lines, less any CR and BOM. A missing file has none. */
+/* Splits the UTF-8 file at @path into lines, less any CR and BOM. A missing file has none. */
 struct error *lines_read(struct lines *lines, const char *path);
 void lines_free(struct lines *lines);
 

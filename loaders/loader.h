@@ -125,6 +125,11 @@ enum probe_answer {
 	PROBE_YES,   /* mine, even if broken */
 };
 
+enum field_place {
+	FIELD_PLACE_NONE = -1,	  /* no such event has it */
+	FIELD_PLACE_UNKNOWN = -2, /* only fields() can tell */
+};
+
 /* Operations marked optional may be NULL. */
 struct loader {
 	const char *name;
@@ -153,7 +158,8 @@ struct loader {
 	 * may stop short of the capacity, and should at BATCH_BYTES.
 	 */
 	void (*read)(struct stream_cursor *cursor, struct batch *batch);
-	/* Appends the cursor's resume point: a few varints, and no catalog ids. Called per batch.
+	/*
+	 * Appends the cursor's resume point: a few varints, and no catalog ids. Called per batch.
 	 */
 	void (*save)(const struct stream_cursor *cursor, struct text *out);
 	/* Moves to a resume point of this stream. Any bytes at all must be safe. */
@@ -183,7 +189,8 @@ struct loader {
 
 	/* The row without time, task and indentation: what filters see. */
 	void (*text)(struct trace *trace, const struct event *event, struct text *out);
-	/* Optional. The same words with the most telling first, for a row that will be cut short.
+	/*
+	 * Optional. The same words with the most telling first, for a row that will be cut short.
 	 */
 	void (*row_text)(struct trace *trace, const struct event *event, struct text *out);
 	/* Optional. Returns false if no event of this one's `type` and `kind` has @needle in its
@@ -191,6 +198,14 @@ struct loader {
 	bool (*may_hold)(struct trace *trace, const struct event *event,
 			 const struct needle *needle);
 	void (*fields)(struct trace *trace, const struct event *event, struct field_sink *sink);
+	/*
+	 * Optional, as a pair: a quick way to one field. The first tells where every event of this
+	 * one's `type` keeps the field @name, or else an enum field_place. The second gives @sink
+	 * the field at that @place, as fields() would.
+	 */
+	int32_t (*find_field)(struct trace *trace, const struct event *event, const char *name);
+	void (*field)(struct trace *trace, const struct event *event, uint32_t place,
+		      struct field_sink *sink);
 	/* Optional. Reads part of the blob at @locator, and returns how many bytes there were. */
 	size_t (*read_blob)(struct trace *trace, uint64_t locator, uint64_t offset, void *into,
 			    size_t size);

@@ -1,5 +1,5 @@
-#include "index/store/decoder.h"
 #include "index/export/event_json.h"
+#include "index/store/decoder.h"
 #include "lib/number.h"
 #include "src/commands.h"
 #include "src/output.h"
@@ -151,11 +151,11 @@ static void print_footer(struct dump *dump, struct text *out)
 	if (!trace->loader->print_end)
 		return;
 	if (dump->scan.pass) {
-		print_open_calls(trace, &dump->pass.tracker.world, out);
+		print_open_calls(trace, &dump->pass.tracker.state, out);
 		return;
 	}
 	decoder_init(&decoder, dump->scan.index);
-	print_open_calls(trace, decoder_world_at(&decoder, ORDINAL_NONE), out);
+	print_open_calls(trace, decoder_state_at(&decoder, ORDINAL_NONE), out);
 	decoder_free(&decoder);
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/i18n.h"
+#include "lib/restart.h"
 #include "src/commands.h"
 #include "src/output.h"
 
@@ -114,6 +115,7 @@ int main(int argc, char **argv)
 	struct options options;
 	enum exit_status status = EXIT_DONE;
 
+	restart_init(argv);
 	set_up_process();
 
 	struct error *error = options_parse(&options, commands, argc, argv);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/i18n.h"
+#include "lib/restart.h"
 #include "lib/sanitize.h"
 
 static _Noreturn void fail_to_write(void)
@@ -18,6 +19,8 @@ static _Noreturn void fail_to_write(void)
 void output_write(struct text *text)
 {
 	static int on_terminal = -1;
+	static uint64_t printed;
+	uint64_t printed_by_first_run;
 
 	if (!text->length)
 		return;
@@ -26,7 +29,10 @@ void output_write(struct text *text)
 	/* A file gets a trace's Latin-1 as it is, but some terminals obey such bytes. */
 	if (on_terminal)
 		sanitize_tail(text, 0, SANITIZE_UTF8);
-	for (size_t done = 0; done < text->length;) {
+	restart_is_second_run(&printed_by_first_run);
+	restart_begin_step();
+	for (size_t done = printed_by_first_run - MIN(printed_by_first_run, printed);
+	     done < text->length;) {
 		const ssize_t wrote = write(STDOUT_FILENO, text->data + done, text->length - done);
 
 		if (wrote >= 0)
@@ -36,6 +42,8 @@ void output_write(struct text *text)
 		else if (errno != EINTR)
 			fail_to_write();
 	}
+	printed += text->length;
+	restart_end_step(printed);
 	text->length = 0;
 }
 

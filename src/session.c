@@ -11,7 +11,7 @@
 
 #define PROGRESS_MILLISECONDS 200
 #define PROGRESS_COLUMNS 30
-#define VOCABULARY_SLICES 2000
+#define FIELD_NAME_SLICES 2000
 
 static struct error *parse_position(struct session *session, enum option_id id,
 				    struct position *position)
@@ -23,13 +23,6 @@ static struct error *parse_position(struct session *session, enum option_id id,
 		    : NULL;
 }
 
-static void free_filter(struct session *session)
-{
-	regex_free(session->selection.filter.patterns[0].regex);
-	expression_free(session->selection.filter.where);
-	session->selection.filter = FILTER_NONE;
-}
-
 static struct error *parse_values(struct session *session)
 {
 	const struct options *options = session->options;
@@ -37,7 +30,7 @@ static struct error *parse_values(struct session *session)
 	struct filter *filter = &session->selection.filter;
 	struct error *error = parse_position(session, OPTION_AT, &session->at);
 
-	free_filter(session);
+	filter_free(&session->selection.filter);
 	filter->patterns[0].invert = values[OPTION_INVERT];
 	if (!error)
 		error = parse_position(session, OPTION_FROM, &session->from);
@@ -72,7 +65,7 @@ enum exit_status session_open(struct session *session, const struct options *opt
 	if (!error)
 		return EXIT_DONE;
 	output_error(error);
-	free_filter(session);
+	filter_free(&session->selection.filter);
 	trace_set_close(session->set);
 	return status;
 }
@@ -128,18 +121,18 @@ void session_finish_index(struct session *session)
 uint64_t session_find(struct session *session, const struct position *position, int64_t origin,
 		      bool past)
 {
-	struct cursor cursor = { .index = session_index(session) };
+	struct event_reader reader = { .index = session_index(session) };
 	bool drawn = false;
 	uint64_t ordinal;
 
 	/* Each wait is for a quarter more, so that a long one draws the bar. */
-	while (position_find(&cursor, position, origin, past, &ordinal) == LANDING_PENDING) {
-		const uint64_t slices = index_progress(cursor.index).slices;
+	while (position_find(&reader, position, origin, past, &ordinal) == LANDING_PENDING) {
+		const uint64_t slices = index_progress(reader.index).slices;
 
 		wait_with_progress(session, slices + slices / 4, &drawn);
 	}
 	erase_progress(drawn);
-	cursor_release(&cursor);
+	event_reader_release(&reader);
 	return ordinal;
 }
 
@@ -171,7 +164,7 @@ void session_find_range(struct session *session)
 
 static struct error *check_fields(struct session *session)
 {
-	struct vocabulary vocabulary = { 0 };
+	struct field_names field_names = { 0 };
 	const struct expression *where = session->selection.filter.where;
 	size_t column;
 	char *unseen = session->index && !session->matched
@@ -181,12 +174,12 @@ static struct error *check_fields(struct session *session)
 	if (!unseen)
 		return NULL;
 	free(unseen);
-	vocabulary_gather(&vocabulary, session->index, VOCABULARY_SLICES);
+	field_names_gather(&field_names, session->index, FIELD_NAME_SLICES);
 
-	struct error *error =
-		option_error(session->options, OPTION_WHERE, vocabulary_check(&vocabulary, where));
+	struct error *error = option_error(session->options, OPTION_WHERE,
+					   field_names_check(&field_names, where));
 
-	vocabulary_free(&vocabulary);
+	field_names_free(&field_names);
 	return error;
 }
 
@@ -220,7 +213,8 @@ bool session_is_misspelt(struct session *session)
 
 	if (!names_unknown_field(session))
 		return false;
-	/* The vocabulary is a sample, and the rest of the expression may match without the field.
+	/*
+	 * The field names are a sample, and the rest of the expression may match without the field.
 	 */
 	scan_run(&search.scan);
 	return names_unknown_field(session);
@@ -228,7 +222,7 @@ bool session_is_misspelt(struct session *session)
 
 struct trace_set *session_hand_over(struct session *session)
 {
-	free_filter(session);
+	filter_free(&session->selection.filter);
 	return session->set;
 }
 
@@ -250,7 +244,7 @@ enum exit_status session_close(struct session *session, struct error *error)
 		output_error(error);
 	else if (catalog->damaged)
 		status = EXIT_DAMAGED;
-	free_filter(session);
+	filter_free(&session->selection.filter);
 	trace_set_close(session->set);
 	return status;
 }

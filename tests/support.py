@@ -1,4 +1,4 @@
-"""Runs the program under test. tests/run.py sets TRACENAV to its path."""
+"""Runs the program under test. `make check` sets TRACENAV to its path."""
 from __future__ import annotations
 
 import json

@@ -64,7 +64,7 @@ class Manual(unittest.TestCase):
         self.assert_words("JSON", in_source(r'json_\w+\([^"\n]*, "(\w+)"', "src/*.c", "index/export/event_json.c"))
 
     def test_built_in_words(self):
-        table, = in_source(r"expression_builtins\[\] = \{([^}]*)", "index/*.c")
+        table, = in_source(r"field_builtins\[\] = \{([^}]*)", "index/select/*.c")
         self.assert_words("FILTER SYNTAX", re.findall(r'"(\w+)"', table))
 
     def test_the_debian_package_has_the_same_version(self):

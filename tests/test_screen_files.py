@@ -62,13 +62,15 @@ class BookmarkTest(PaneTest):
             terminal.press("j", "Enter")
             terminal.wait_for_cursor(2000)
 
-    def test_utf_16(self):
+    def test_a_file_that_is_not_utf_8_is_named_and_left_alone(self):
         path = self.bookmark_file()
-        path.write_text(BOOKMARKS_VERSION_1.decode() + "2001\t2145760539413\t\U0001f41b\n", encoding="utf-16")
+        path.write_text(BOOKMARKS_VERSION_1.decode(), encoding="utf-16")
+        before = path.read_bytes()
         terminal = self.browse(CALLS)
         terminal.press("m")
+        terminal.wait_for("not UTF-8 text")
         self.quit(terminal)
-        self.assertTrue(path.read_text().endswith("café\n2001\t2145760539413\t\U0001f41b\n"))
+        self.assertEqual(path.read_bytes(), before)
 
     def test_a_file_that_is_not_understood_is_left_alone(self):
         path = self.bookmark_file()

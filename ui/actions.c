@@ -4,181 +4,174 @@
 
 #include "lib/i18n.h"
 #include "ui/bars.h"
-#include "ui/draw/event_row.h"
-#include "ui/model/selection.h"
-#include "ui/layout.h"
-#include "ui/panes/minimap.h"
-#include "ui/model/cursor.h"
 #include "ui/clipboard.h"
+#include "ui/draw/event_row.h"
+#include "ui/editor.h"
+#include "ui/layout.h"
 #include "ui/model/navigate.h"
+#include "ui/panes/minimap.h"
+#include "ui/panes/panes.h"
+#include "ui/prompts.h"
 #include "ui/save.h"
 
 #define WHEEL_ROWS 3
 
-static struct error *accept_position(struct browser *browser, const char *line)
+static void turn_tab(struct ui_context *ui, uint32_t step)
 {
-	const struct pane *pane = browser_pane(browser);
-	struct position position;
-
-	if (!*skip_spaces(line))
-		return NULL;
-
-	struct error *error = position_parse(line, browser->set, &position);
-
-	if (error)
-		return error;
-	jump_to_position(browser, position);
-	if (browser->previewing)
-		browser_show(browser, TAB_EVENTS);
-	else if (!pane->operations->lists_events && pane != browser->tabs[TAB_TIMELINE])
-		browser_show_cursor(browser);
-	return NULL;
-}
-
-static const struct prompt_kind position_prompt = {
-	.label = N_("Go to: "),
-	.hint = N_("A timestamp, @4.13, +1.5ms, -2s, 12:30:01, 90%, #NUMBER or fFRAME."),
-	.history = "position",
-	.accept = accept_position,
-};
-
-static void turn_tab(struct browser *browser, uint32_t step)
-{
-	enum tab tab = browser->tab;
+	enum tab tab = ui->workspace->tab;
 
 	do
 		tab = (tab + step) % TAB_COUNT;
-	while (!browser->tabs[tab]);
-	browser_show(browser, tab);
+	while (!ui->workspace->tabs[tab]);
+	workspace_show(ui->workspace, tab);
 }
 
-static void mark_range(struct browser *browser)
+static void mark_range(struct ui_context *ui)
 {
-	if (!browser_indexed_event(browser))
+	const enum range_state state = selection_range_state(ui->selection);
+	uint64_t from, to;
+
+	if (!cursor_indexed_event(ui->cursor))
 		return;
-	if (browser->range.state == RANGE_NONE) {
-		browser->range.state = RANGE_MARKING;
-		browser->range.anchor = browser->at;
-		browser_say(browser, _("move to the other end of the range, and press %s again"),
-			    action_key(ACTION_RANGE));
-		return;
-	}
-	browser->range.state = browser->range.state == RANGE_MARKING ? RANGE_SET : RANGE_NONE;
-	browser->range.end = browser->at;
-	browser->selection_version++;
-	if (browser->range.state == RANGE_NONE) {
-		browser_say(browser, "%s", _("the range is cleared"));
+	if (state == RANGE_NONE) {
+		selection_set_range(ui->selection, RANGE_MARKING, cursor_ordinal(ui->cursor));
+		workspace_say(ui->workspace,
+			      _("move to the other end of the range, and press %s again"),
+			      action_key(ACTION_RANGE));
 		return;
 	}
+	if (state == RANGE_SET) {
+		selection_set_range(ui->selection, RANGE_NONE, 0);
+		workspace_say(ui->workspace, "%s", _("the range is cleared"));
+		return;
+	}
+	selection_range(ui->selection, &from, &to);
 
 	/* A range of one call is that call from its entry to its exit. */
-	const uint64_t partner = browser->at == browser->range.anchor
-					 ? find_partner(&browser->cursor, browser->at)
-					 : ORDINAL_NONE;
+	const uint64_t partner =
+		to - from == 1 ? find_partner(&ui->doc->reader, from) : ORDINAL_NONE;
 
-	if (partner != ORDINAL_NONE)
-		browser->range.end = partner;
-	browser_say(browser,
-		    _("tasks, graph, report and export now cover this range; %s clears it"),
-		    action_key(ACTION_RANGE));
+	selection_set_range(ui->selection, RANGE_SET,
+			    partner != ORDINAL_NONE ? partner : cursor_ordinal(ui->cursor));
+	workspace_say(ui->workspace,
+		      _("tasks, graph, report and export now cover this range; %s clears it"),
+		      action_key(ACTION_RANGE));
 }
 
-static void toggle_bookmark(struct browser *browser)
+static void toggle_bookmark(struct ui_context *ui)
 {
-	const struct event *event = browser_indexed_event(browser);
+	const struct event *event = cursor_indexed_event(ui->cursor);
 	struct text label = { 0 };
 
 	if (!event)
 		return;
 
-	const uint64_t number = event_number(browser->set, event, browser->at);
-	const bool exists = bookmarks_find(&browser->bookmarks, number, event->time);
+	const uint64_t number = event_number(ui->doc->set, event, cursor_ordinal(ui->cursor));
+	const bool exists = bookmarks_find(cursor_bookmarks(ui->cursor), number, event->time);
 
-	event_text(browser->set, event, &label);
+	event_text(ui->doc->set, event, &label);
 	if (exists)
-		browser_say(browser, "%s", _("the bookmark is removed"));
+		workspace_say(ui->workspace, "%s", _("the bookmark is removed"));
 	else
-		browser_say(browser, _("the bookmark is set; %s lists them"),
-			    action_key(ACTION_BOOKMARKS));
-	browser_complain(browser, bookmarks_change(&browser->bookmarks, number, event->time,
-						   exists ? NULL : text_terminate(&label)));
+		workspace_say(ui->workspace, _("the bookmark is set; %s lists them"),
+			      action_key(ACTION_BOOKMARKS));
+	workspace_complain(ui->workspace,
+			   bookmarks_change(cursor_bookmarks(ui->cursor), number, event->time,
+					    exists ? NULL : text_terminate(&label)));
 	text_free(&label);
 }
 
-static void cycle_time_mode(struct browser *browser)
+static void cycle_time_mode(struct ui_context *ui)
 {
 	static const char *const names[] = { N_("times count from the start"),
 					     N_("times are as the trace records them"),
 					     N_("times are wall-clock times") };
 
-	if (browser->set->clock == CLOCK_KIND_NONE) {
-		browser_say(browser, "%s", _("this trace has no clock"));
+	if (ui->doc->set->clock == CLOCK_KIND_NONE) {
+		workspace_say(ui->workspace, "%s", _("this trace has no clock"));
 		return;
 	}
-	browser->time_mode = (browser->time_mode + 1) % (browser->set->to_unix.known ? 3 : 2);
-	browser_say(browser, "%s", _(names[browser->time_mode]));
+	ui->doc->time_mode = (ui->doc->time_mode + 1) % (ui->doc->set->to_unix.known ? 3 : 2);
+	workspace_say(ui->workspace, "%s", _(names[ui->doc->time_mode]));
 }
 
-static void cancel(struct browser *browser)
+static void cancel(struct ui_context *ui)
 {
-	struct matches *shown = browser->filters.shown;
+	struct matches *shown = selection_shown(ui->selection);
 	const bool counting = shown && matches_status(shown).running;
-	const bool working = jobs_cancel(&browser->jobs, false) || counting || browser->errand.kind;
+	const bool working = jobs_busy(ui->jobs) || counting || cursor_pending(ui->cursor);
 
 	if (counting)
 		matches_stop_counting(shown);
-	browser->errand.kind = ERRAND_NONE;
+	while (jobs_busy(ui->jobs))
+		jobs_drop(ui->jobs, jobs_busy(ui->jobs));
+	cursor_cancel_pending(ui->cursor);
 	if (working)
-		browser_say(browser, "%s", _("cancelled"));
-	else if (browser->range.state == RANGE_MARKING)
-		browser->range.state = RANGE_NONE;
-	else if (browser->overlays.count)
-		browser_pop(browser);
-	else if (browser->filters.search)
-		error_free(filters_set_search(browser, ""));
+		workspace_say(ui->workspace, "%s", _("cancelled"));
+	else if (selection_range_state(ui->selection) == RANGE_MARKING)
+		selection_set_range(ui->selection, RANGE_NONE, 0);
+	else if (ui->workspace->overlays.count)
+		workspace_pop(ui->workspace);
+	else if (selection_line(ui->selection, LINE_SEARCH))
+		error_free(selection_set_line(ui->selection, LINE_SEARCH, ""));
 }
 
-static uint32_t selected_name(struct browser *browser)
+static uint32_t selected_name(struct ui_context *ui)
 {
-	struct pane *pane = browser_pane(browser);
+	struct pane *pane = workspace_pane(ui->workspace);
 
-	return pane->operations->name ? pane->operations->name(pane) : browser_name(browser);
+	return pane->operations->name ? pane->operations->name(pane) : cursor_name(ui->cursor);
 }
 
-static void toggle_task(struct browser *browser)
+static void toggle_task(struct ui_context *ui)
 {
-	const struct event *event = browser_event(browser);
+	const struct event *event = cursor_event(ui->cursor);
 
-	filters_set_task(browser, browser->filters.filter.task == TASK_NONE && event ? event->task
-										     : TASK_NONE);
+	selection_set_task(ui->selection,
+			   selection_filter(ui->selection)->task == TASK_NONE && event ? event->task
+										       : TASK_NONE);
 }
 
-static void toggle_routine(struct browser *browser)
+static void toggle_routine(struct ui_context *ui)
 {
-	if (!browser->whole.summary.routine && !browser->filters.filter.hide_routine) {
-		browser_say(browser, "%s", _("this trace has no routine queries"));
+	if (!ui->doc->whole.summary.routine && !selection_filter(ui->selection)->hide_routine) {
+		workspace_say(ui->workspace, "%s", _("this trace has no routine queries"));
 		return;
 	}
-	filters_hide_routine(browser, !browser->filters.filter.hide_routine);
+	selection_hide_routine(ui->selection, !selection_filter(ui->selection)->hide_routine);
 }
 
-static void act_on_name(struct browser *browser, enum action action)
+/* Filters for the events whose name or function is @id. */
+static void show_name(struct ui_context *ui, uint32_t id)
 {
-	const uint32_t name = selected_name(browser);
+	const struct name *name = catalog_name(ui->doc->set->catalog, id);
+	const struct event *event = cursor_event(ui->cursor);
+	struct text line = { 0 };
+
+	text_string(&line, event && event->name != id ? "function == " : "name == ");
+	expression_quote(name->text, name->length, &line);
+	workspace_complain(ui->workspace,
+			   selection_set_line(ui->selection, LINE_WHERE, text_terminate(&line)));
+	text_free(&line);
+}
+
+static void act_on_name(struct ui_context *ui, enum action action)
+{
+	const uint32_t name = selected_name(ui);
 
 	if (name && action == ACTION_CALLERS) {
-		browser_push(browser, callers_pane_new(browser, name));
+		workspace_push(ui->workspace, callers_pane_new(ui, name));
 	} else if (name) {
-		browser_show(browser, TAB_EVENTS);
-		filters_show_name(browser, name);
+		workspace_show(ui->workspace, TAB_EVENTS);
+		show_name(ui, name);
 	}
 }
 
-static bool open_pane_or_prompt(struct browser *browser, enum action action)
+static bool open_pane_or_prompt(struct ui_context *ui, enum action action)
 {
 	static const struct {
 		enum action action;
-		struct pane *(*pane)(struct browser *browser);
+		struct pane *(*pane)(struct ui_context *ui);
 		const struct prompt_kind *prompt;
 	} openers[] = {
 		{ ACTION_INFO, info_pane_new, NULL },
@@ -195,19 +188,17 @@ static bool open_pane_or_prompt(struct browser *browser, enum action action)
 		if (openers[i].action != action)
 			continue;
 		if (openers[i].pane)
-			browser_push(browser, openers[i].pane(browser));
+			workspace_push(ui->workspace, openers[i].pane(ui));
 		else
-			prompt_open(&browser->prompt, openers[i].prompt, "");
+			prompt_open(&ui->workspace->prompt, openers[i].prompt, ui, "");
 		return true;
 	}
 	return false;
 }
 
-static bool run_simple_action(struct browser *browser, enum action action)
+static bool run_simple_action(struct ui_context *ui, enum action action)
 {
-	static void (*const handlers[ACTION_COUNT])(struct browser * browser) = {
-		[ACTION_LAST] = jump_to_end,
-		[ACTION_BACK] = jump_back,
+	static void (*const handlers[ACTION_COUNT])(struct ui_context * ui) = {
 		[ACTION_BOOKMARK] = toggle_bookmark,
 		[ACTION_RANGE] = mark_range,
 		[ACTION_ALL_TASKS] = toggle_task,
@@ -217,48 +208,66 @@ static bool run_simple_action(struct browser *browser, enum action action)
 		[ACTION_COPY_ROW] = copy_row,
 		[ACTION_COPY_COMMAND] = copy_command,
 		[ACTION_EDIT_SOURCE] = edit_source,
-		[ACTION_EXPORT] = transfer_export,
 	};
 
 	if (handlers[action])
-		handlers[action](browser);
+		handlers[action](ui);
 	return handlers[action];
+}
+
+static void save_blob(struct browser *browser)
+{
+	struct ui_context *ui = &browser->ui;
+	struct pane *pane = workspace_pane(ui->workspace);
+	uint64_t ordinal, number;
+
+	if (pane->operations->blob && pane->operations->blob(pane, &ordinal, &number))
+		saver_save_value(browser->saver, ordinal, number);
+	else
+		workspace_say(ui->workspace,
+			      _("select a blob or a string in the inspector first; %s opens it"),
+			      action_key(ACTION_OPEN));
 }
 
 static void act_anywhere(struct browser *browser, enum action action)
 {
-	struct pane *timeline = browser->tabs[TAB_TIMELINE];
+	struct ui_context *ui = &browser->ui;
+	struct pane *timeline = ui->workspace->tabs[TAB_TIMELINE];
 
 	if (action >= ACTION_EVENTS && action <= ACTION_DIFF)
-		browser_show(browser, (enum tab)(action - ACTION_EVENTS));
+		workspace_show(ui->workspace, (enum tab)(action - ACTION_EVENTS));
 	else if (action == ACTION_NEXT_PANE || action == ACTION_PREVIOUS_PANE)
-		turn_tab(browser, action == ACTION_NEXT_PANE ? 1 : TAB_COUNT - 1);
+		turn_tab(ui, action == ACTION_NEXT_PANE ? 1 : TAB_COUNT - 1);
 	else if (action == ACTION_MAXIMISE)
 		browser->maximised = !browser->maximised;
-	else if (action == ACTION_CLOSE && browser->overlays.count)
-		browser_pop(browser);
+	else if (action == ACTION_CLOSE && ui->workspace->overlays.count)
+		workspace_pop(ui->workspace);
 	else if (action == ACTION_CLOSE || action == ACTION_QUIT)
-		browser->wants_quit = action == ACTION_QUIT || !transfer_is_in_the_way(browser);
-	else if (action == ACTION_FIRST && jump_to(browser, 0))
-		land_on_shown_event(browser, 0, false);
-	else if (action == ACTION_OPEN && browser_event(browser))
-		browser_push(browser, inspector_pane_new(browser, false));
+		browser->wants_quit = action == ACTION_QUIT || !saver_is_in_the_way(browser->saver);
+	else if (action == ACTION_FIRST && cursor_jump_to(ui->cursor, 0))
+		cursor_land_on_shown(ui->cursor, 0, false);
+	else if (action == ACTION_OPEN && cursor_event(ui->cursor))
+		workspace_push(ui->workspace, inspector_pane_new(ui, false));
 	else if (action == ACTION_SEARCH_NEXT || action == ACTION_SEARCH_PREVIOUS)
-		search_events(browser, action == ACTION_SEARCH_PREVIOUS);
+		search_in_pane(ui, action == ACTION_SEARCH_PREVIOUS);
 	else if (action == ACTION_CALLERS || action == ACTION_THIS_VALUE)
-		act_on_name(browser, action);
+		act_on_name(ui, action);
 	else if (action == ACTION_RELOAD)
-		browser->wants_reload = !transfer_is_in_the_way(browser);
+		browser->wants_reload = !saver_is_in_the_way(browser->saver);
 	else if (action == ACTION_REDRAW)
 		clearok(curscr, TRUE);
+	else if (action == ACTION_LAST)
+		cursor_jump_to_end(ui->cursor);
+	else if (action == ACTION_BACK)
+		cursor_jump_back(ui->cursor);
+	else if (action == ACTION_EXPORT)
+		saver_export(browser->saver);
 	else if (action == ACTION_SAVE_BLOB)
-		browser_say(browser,
-			    _("select a blob or a string in the inspector first; %s opens it"),
-			    action_key(ACTION_OPEN));
+		save_blob(browser);
 	else if (action >= ACTION_ZOOM_IN && action <= ACTION_FIT &&
-		 browser_pane(browser)->operations->lists_events) {
+		 workspace_pane(ui->workspace)->operations->lists_events) {
 		if (!layout_of(browser).strip.height)
-			browser_show(browser, TAB_TIMELINE);
+			workspace_show(ui->workspace, TAB_TIMELINE);
 		layout_place_panes(browser);
 		timeline->operations->act(timeline, action);
 	}
@@ -266,10 +275,11 @@ static void act_anywhere(struct browser *browser, enum action action)
 
 static void act(struct browser *browser, enum action action)
 {
-	struct pane *pane = browser_pane(browser);
+	struct ui_context *ui = &browser->ui;
+	struct pane *pane = workspace_pane(ui->workspace);
 
-	if (!pane->operations->act(pane, action) && !relatives_act(browser, action) &&
-	    !open_pane_or_prompt(browser, action) && !run_simple_action(browser, action))
+	if (!pane->operations->act(pane, action) && !navigate_act(ui->cursor, action) &&
+	    !open_pane_or_prompt(ui, action) && !run_simple_action(ui, action))
 		act_anywhere(browser, action);
 }
 
@@ -281,39 +291,42 @@ static bool give_mouse(struct pane *pane, struct rect area, const struct termina
 
 static void use_mouse(struct browser *browser, const struct terminal_input *input)
 {
+	struct ui_context *ui = &browser->ui;
 	const struct layout layout = layout_of(browser);
 
-	if (give_mouse(browser_pane(browser), layout.main, input) ||
-	    give_mouse(browser->tabs[TAB_TIMELINE], layout.strip, input) ||
-	    give_mouse(browser->tabs[TAB_TASKS], layout.tasks, input))
+	if (give_mouse(workspace_pane(ui->workspace), layout.main, input) ||
+	    give_mouse(ui->workspace->tabs[TAB_TIMELINE], layout.strip, input) ||
+	    give_mouse(ui->workspace->tabs[TAB_TASKS], layout.tasks, input))
 		return;
 	if (input->kind != INPUT_CLICK) {
 		for (uint32_t row = 0; row < WHEEL_ROWS; row++)
 			act(browser, input->kind == INPUT_WHEEL_UP ? ACTION_UP : ACTION_DOWN);
 	} else if (rect_holds(layout.minimap, input->y, input->x)) {
-		minimap_click(browser, input->x);
+		minimap_click(browser->minimap, ui, input->x);
 	} else if (rect_holds(layout.title, input->y, input->x) &&
-		   title_tab_at(browser, layout.title, input->x) != TAB_COUNT) {
-		browser_show(browser, title_tab_at(browser, layout.title, input->x));
+		   title_tab_at(ui, layout.title, input->x) != TAB_COUNT) {
+		workspace_show(ui->workspace, title_tab_at(ui, layout.title, input->x));
 	}
 }
 
 void browser_input(struct browser *browser, const struct terminal_input *input)
 {
+	struct ui_context *ui = &browser->ui;
+
 	layout_place_panes(browser);
 	if (input->kind == INPUT_RESIZE)
 		return;
-	free(browser->message);
-	browser->message = NULL;
-	if (browser->prompt.kind && input->kind == INPUT_KEY)
-		prompt_key(&browser->prompt, browser, input->key);
-	else if (browser->prompt.kind)
+	free(ui->workspace->message);
+	ui->workspace->message = NULL;
+	if (ui->workspace->prompt.kind && input->kind == INPUT_KEY)
+		prompt_key(&ui->workspace->prompt, input->key);
+	else if (ui->workspace->prompt.kind)
 		return;
 	else if (input->kind != INPUT_KEY)
 		use_mouse(browser, input);
 	else if (input_action(input))
 		act(browser, input_action(input));
 	else
-		browser_say(browser, _("that key does nothing here; %s lists the keys"),
-			    action_key(ACTION_HELP));
+		workspace_say(ui->workspace, _("that key does nothing here; %s lists the keys"),
+			      action_key(ACTION_HELP));
 }

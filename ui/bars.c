@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "lib/i18n.h"
+#include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
-#include "ui/model/selection.h"
 
 #define LEAST_TITLE_COLUMNS 16
 
@@ -13,62 +13,53 @@ static const char *const tab_names[TAB_COUNT] = {
 	N_("Graph"),  N_("Report"), N_("Diff"),
 };
 
-static const char *format_tab(const struct browser *browser, enum tab tab, bool brief)
+static const char *format_tab(const struct ui_context *ui, enum tab tab, bool brief)
 {
 	const char *key = action_key(ACTION_EVENTS + tab);
 
-	if (!browser->tabs[tab])
+	if (!ui->workspace->tabs[tab])
 		return "";
-	if (tab == browser->tab)
+	if (tab == ui->workspace->tab)
 		return format_string("[%s %s]", key, _(tab_names[tab]));
 	return brief ? format_string(" %s ", key)
 		     : format_string(" %s %s ", key, _(tab_names[tab]));
 }
 
-static int32_t tabs_width(const struct browser *browser, bool brief)
+static int32_t tabs_width(const struct ui_context *ui, bool brief)
 {
 	int32_t width = 0;
 
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
-		width += string_width(format_tab(browser, tab, brief));
+		width += string_width(format_tab(ui, tab, brief));
 	return width;
 }
 
-static bool tabs_are_brief(const struct browser *browser, struct rect area)
+static bool tabs_are_brief(const struct ui_context *ui, struct rect area)
 {
-	return tabs_width(browser, false) + LEAST_TITLE_COLUMNS > area.width;
+	return tabs_width(ui, false) + LEAST_TITLE_COLUMNS > area.width;
 }
 
-enum tab title_tab_at(const struct browser *browser, struct rect area, int32_t x)
+enum tab title_tab_at(const struct ui_context *ui, struct rect area, int32_t x)
 {
-	const bool brief = tabs_are_brief(browser, area);
-	int32_t edge = MAX(area.width - tabs_width(browser, brief), 0);
+	const bool brief = tabs_are_brief(ui, area);
+	int32_t edge = MAX(area.width - tabs_width(ui, brief), 0);
 
 	for (enum tab tab = 0; tab < TAB_COUNT && x >= edge; tab++) {
-		edge += string_width(format_tab(browser, tab, brief));
+		edge += string_width(format_tab(ui, tab, brief));
 		if (x < edge)
 			return tab;
 	}
 	return TAB_COUNT;
 }
 
-/* Draws @text after two spaces if all of it fits. */
-static void draw_if_room(struct pen *pen, enum style style, const char *text)
+void title_draw(struct ui_context *ui, struct rect area)
 {
-	if (*text && string_width(text) + 2 <= pen_room(pen)) {
-		pen_string(pen, STYLE_PLAIN, "  ");
-		pen_string(pen, style, text);
-	}
-}
-
-void title_draw(struct browser *browser, struct rect area)
-{
-	const struct trace_set *set = browser->set;
-	const struct index_progress *progress = &browser->progress;
-	const size_t tasks = browser->whole.rows.count;
-	const bool brief = tabs_are_brief(browser, area);
+	const struct trace_set *set = ui->doc->set;
+	const struct index_progress *progress = &ui->doc->progress;
+	const size_t tasks = ui->doc->whole.rows.count;
+	const bool brief = tabs_are_brief(ui, area);
 	struct pen pen = pen_in(area, 0);
-	const int32_t right = pen_reserve(&pen, tabs_width(browser, brief) + 1);
+	const int32_t right = pen_reserve(&pen, tabs_width(ui, brief) + 1);
 
 	pen.cover = STYLE_BAR;
 	for (uint32_t i = 0; i < set->count; i++)
@@ -91,33 +82,33 @@ void title_draw(struct browser *browser, struct rect area)
 					   format_count(progress->frames)));
 	else if (set->clock != CLOCK_KIND_NONE && progress->events && progress->complete)
 		draw_if_room(&pen, STYLE_PLAIN,
-			     format_short_span(browser, progress->reach - progress->start));
+			     format_short_duration(ui->doc, progress->reach - progress->start));
 	pen_release(&pen, right);
 	pen_string(&pen, STYLE_PLAIN, " ");
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
-		pen.cover = tab == browser->tab ? STYLE_TAB : STYLE_BAR;
-		pen_string(&pen, STYLE_PLAIN, format_tab(browser, tab, brief));
+		pen.cover = tab == ui->workspace->tab ? STYLE_TAB : STYLE_BAR;
+		pen_string(&pen, STYLE_PLAIN, format_tab(ui, tab, brief));
 	}
 }
 
-void banner_draw(const struct browser *browser, struct rect area)
+void banner_draw(const struct ui_context *ui, struct rect area)
 {
-	const struct catalog *catalog = browser->set->catalog;
+	const struct catalog *catalog = ui->doc->set->catalog;
 	const uint32_t count = catalog->problem_count;
-	const struct problem *shown = &catalog->problems[browser->problems_seen];
+	const struct problem *shown = &catalog->problems[ui->doc->problems_seen];
 	const char *more = format_string(P_("%" PRIu32 " problem; %s shows it",
 					    "%" PRIu32 " problems; %s shows them", count),
 					 count, action_key(ACTION_INFO));
 	struct pen pen = pen_in(area, 0);
 
-	for (uint32_t i = count; i-- > browser->problems_seen;)
+	for (uint32_t i = count; i-- > ui->doc->problems_seen;)
 		shown = catalog->problems[i].damage ? &catalog->problems[i] : shown;
 
 	/* The title already names the trace, and the end of the message matters most. */
-	const char *path = browser->set->members[0].trace->path, *message = shown->message;
+	const char *path = ui->doc->set->members[0].trace->path, *message = shown->message;
 	const int32_t right = pen_reserve(&pen, string_width(more) + 3);
 
-	if (browser->set->count == 1 && !strncmp(message, path, strlen(path)))
+	if (ui->doc->set->count == 1 && !strncmp(message, path, strlen(path)))
 		message += strlen(path) + strspn(message + strlen(path), "/: ");
 	pen.cover = shown->damage ? STYLE_ERROR : STYLE_WARNING;
 	pen_printf(&pen, STYLE_PLAIN, " %s", message);
@@ -125,55 +116,23 @@ void banner_draw(const struct browser *browser, struct rect area)
 	pen_printf(&pen, STYLE_PLAIN, "  %s ", more);
 }
 
-void event_detail_draw(struct browser *browser, struct pen *pen)
+void detail_draw(struct ui_context *ui, struct pen *pen)
 {
-	const struct event *event = browser_event(browser);
+	struct pane *pane = workspace_pane(ui->workspace);
 
-	if (event && browser_name(browser)) {
-		const char *source = format_source(browser, event);
-
-		pen_printf(pen, STYLE_STRONG, " %s", format_name(browser, browser_name(browser)));
-		draw_if_room(pen, STYLE_TIME, source ? source : "");
-		if (browser->previewing)
-			return;
-
-		const int64_t duration = call_facts_at(browser, browser->at).duration;
-
-		draw_if_room(pen, style_of_span(browser, duration),
-			     duration < 0 || browser->set->clock == CLOCK_KIND_NONE
-				     ? ""
-				     : format_span(browser, duration));
-		draw_if_room(pen, STYLE_PLAIN,
-			     browser->set->has_frames
-				     ? format_string(_("frame %" PRIu64),
-						     cursor_frame(&browser->cursor, browser->at))
-				     : "");
-
-		const char *callers = format_callers(browser, browser->at, pen_room(pen) - 8);
-
-		if (*callers)
-			pen_printf(pen, STYLE_FAINT, "   %s", format_string(_("in %s"), callers));
-	}
-}
-
-void detail_draw(struct browser *browser, struct pen *pen)
-{
-	struct pane *pane = browser_pane(browser);
-
-	if (browser->message)
-		pen_printf(pen, browser->message_style, " %s ", browser->message);
+	if (ui->workspace->message)
+		pen_printf(pen, ui->workspace->message_style, " %s ", ui->workspace->message);
 	else if (pane->operations->detail)
 		pane->operations->detail(pane, pen);
 	else
-		event_detail_draw(browser, pen);
+		event_detail_draw(ui, pen);
 }
 
 /* What is running, or else how many events match. */
-static void append_work(struct browser *browser, struct text *out)
+static void append_work(struct ui_context *ui, struct text *out)
 {
-	const struct filters *filters = &browser->filters;
-	const struct job *job = jobs_busy(&browser->jobs);
-	struct matches *counted = filters_counted(filters);
+	const struct job *job = jobs_busy(ui->jobs);
+	struct matches *counted = selection_counted(ui->selection);
 	const struct match_status status =
 		counted ? matches_status(counted) : (struct match_status){ 0 };
 
@@ -182,59 +141,64 @@ static void append_work(struct browser *browser, struct text *out)
 			    status.count);
 	else if (counted)
 		text_printf(out, _("%" PRIu64 " so far  "), status.count);
-	if (!browser->progress.complete)
-		text_printf(out, _("indexing %" PRIu32 "%%"), browser->progress.percent);
+	if (!ui->doc->progress.complete)
+		text_printf(out, _("indexing %" PRIu32 "%%"), ui->doc->progress.percent);
 	else if (status.running)
 		text_printf(out, _("filtering %" PRIu32 "%%"), status.percent);
-	else if (browser->errand.kind == ERRAND_SEARCH && filters->found)
+	else if (cursor_pending(ui->cursor) == PENDING_SEARCH &&
+		 selection_search_matches(ui->selection))
 		text_printf(out, _("filtering %" PRIu32 "%%"),
-			    matches_status(filters->found).percent);
-	else if (job || browser->errand.kind)
-		text_printf(out, _("filtering %" PRIu32 "%%"),
-			    job ? (uint32_t)job->control.percent : 0);
+			    matches_status(selection_search_matches(ui->selection)).percent);
+	else if (job)
+		text_printf(out, "%s %" PRIu32 "%%", _(job->label), (uint32_t)job->percent);
+	else if (cursor_pending(ui->cursor))
+		text_printf(out, _("filtering %" PRIu32 "%%"), 0);
 	else
 		return;
 	text_string(out, "  ");
 }
 
-static void append_filters(struct browser *browser, struct text *out)
+static void append_filters(struct ui_context *ui, struct text *out)
 {
-	const struct filters *filters = &browser->filters;
 	uint64_t from, to;
 
-	if (browser_range(browser, &from, &to))
-		text_printf(out, _("  range %s"),
-			    format_span(browser, time_between(browser->index, from, to) +
-							 (browser->set->clock == CLOCK_KIND_NONE)));
-	if (filters->filter.task != TASK_NONE)
-		text_printf(out, _("  only %s"), format_task(browser, filters->filter.task, 0));
-	if (filters->filter.hide_routine)
+	if (selection_range(ui->selection, &from, &to))
+		text_printf(
+			out, _("  range %s"),
+			format_duration(ui->doc, time_between(ui->doc->index, from, to) +
+							 (ui->doc->set->clock == CLOCK_KIND_NONE)));
+	if (selection_filter(ui->selection)->task != TASK_NONE)
+		text_printf(out, _("  only %s"),
+			    format_task(ui->doc, selection_filter(ui->selection)->task, 0));
+	if (selection_filter(ui->selection)->hide_routine)
 		text_string(out, _("  no queries"));
-	if (filters->grep)
-		text_printf(out, "  &%s", filters->grep);
-	if (filters->where)
-		text_printf(out, "  =%s", filters->where);
+	if (selection_line(ui->selection, LINE_GREP))
+		text_printf(out, "  &%s", selection_line(ui->selection, LINE_GREP));
+	if (selection_line(ui->selection, LINE_WHERE))
+		text_printf(out, "  =%s", selection_line(ui->selection, LINE_WHERE));
 }
 
-void status_draw(struct browser *browser, struct pen *pen)
+void status_draw(struct ui_context *ui, struct pen *pen)
 {
 	const char *help = format_string(_("%s help "), action_key(ACTION_HELP));
 	struct text place = { 0 }, filters = { 0 }, work = { 0 };
 
-	append_work(browser, &work);
-	append_filters(browser, &filters);
+	append_work(ui, &work);
+	append_filters(ui, &filters);
 
-	const struct event *event = browser_event(browser);
+	const struct event *event = cursor_event(ui->cursor);
 
 	text_string(&place, " #?");
-	if (event && !browser->previewing && browser->errand.kind != ERRAND_POSITION) {
+	if (event && !cursor_preview(ui->cursor) &&
+	    cursor_pending(ui->cursor) != PENDING_POSITION) {
 		place.length--;
-		text_printf(&place, "%" PRIu64, event_number(browser->set, event, browser->at));
+		text_printf(&place, "%" PRIu64,
+			    event_number(ui->doc->set, event, cursor_ordinal(ui->cursor)));
 	}
-	if (event && browser->set->clock != CLOCK_KIND_NONE &&
-	    browser->errand.kind != ERRAND_POSITION) {
+	if (event && ui->doc->set->clock != CLOCK_KIND_NONE &&
+	    cursor_pending(ui->cursor) != PENDING_POSITION) {
 		text_string(&place, "  ");
-		trace_set_time(browser->set, event->time, &place);
+		trace_set_time(ui->doc->set, event->time, &place);
 	}
 	pen->cover = STYLE_BAR;
 	pen_string(pen, STYLE_PLAIN, text_terminate(&place));
@@ -243,7 +207,7 @@ void status_draw(struct browser *browser, struct pen *pen)
 	const int32_t needed =
 		string_width(text_terminate(&filters)) + string_width(text_terminate(&work)) + 2;
 	const char *task =
-		event ? format_task(browser, event->task, event_comm(browser->set, event)) : "";
+		event ? format_task(ui->doc, event->task, event_comm(ui->doc->set, event)) : "";
 
 	if (needed + string_width(help) <= pen_room(pen))
 		text_string(&work, help);

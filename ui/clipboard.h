@@ -1,12 +1,10 @@
-/* What the browser hands to other programs: the clipboard and the editor. */
+/* Copying to the clipboard. Each says what it copied. */
 #pragma once
 
-#include "ui/browser.h"
+#include "ui/model/context.h"
 
-void copy_row(struct browser *browser);
+/* Copies the selected row, as one line. */
+void copy_row(struct ui_context *ui);
 
 /* Copies the command that opens the same traces at the cursor. */
-void copy_command(struct browser *browser);
-
-/* Opens the cursor's source line in $VISUAL or $EDITOR. */
-void edit_source(struct browser *browser);
+void copy_command(struct ui_context *ui);

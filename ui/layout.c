@@ -21,23 +21,25 @@ static struct rect take_top(struct rect *rest, int32_t height)
 
 struct layout layout_of(const struct browser *browser)
 {
-	const struct pane *pane = browser_pane(browser);
+	const struct ui_context *ui = &browser->ui;
+	const struct pane *pane = workspace_pane(ui->workspace);
 	const bool roomy = !browser->maximised && LINES >= 10;
 	const bool at_cursor =
-		pane->operations->lists_events || pane == browser->tabs[TAB_TIMELINE];
+		pane->operations->lists_events || pane == ui->workspace->tabs[TAB_TIMELINE];
 	struct rect rest = { 0, 0, LINES, COLS };
 	struct layout layout = {
-		.bottom = { 0, 0, MIN(LINES, LINES >= 5 || browser->prompt.kind ? 2 : 1), COLS }
+		.bottom = { 0, 0, MIN(LINES, LINES >= 5 || ui->workspace->prompt.kind ? 2 : 1),
+			    COLS }
 	};
 
 	rest.height -= layout.bottom.height;
 	layout.bottom.y = rest.height;
 	layout.title = take_top(&rest, LINES >= 3);
 	layout.minimap = take_top(&rest, roomy);
-	layout.banner = take_top(&rest, LINES >= 8 && browser->set->catalog->problem_count >
-							      browser->problems_seen);
+	layout.banner = take_top(&rest, LINES >= 8 && ui->doc->set->catalog->problem_count >
+							      ui->doc->problems_seen);
 	if (roomy && LINES >= TALL_LINES && pane->operations->lists_events &&
-	    !browser->previewing) {
+	    !cursor_preview(ui->cursor)) {
 		layout.strip = take_top(&rest, MIN(rest.height * 3 / 10, MOST_STRIP_LINES));
 		take_top(&rest, 1);
 	}
@@ -49,7 +51,7 @@ struct layout layout_of(const struct browser *browser)
 		/* Their titles continue the rule under the strip. */
 		side.y -= layout.strip.height > 0;
 		side.height += layout.strip.height > 0;
-		layout.tasks = take_top(&side, (int32_t)MIN(browser->whole.rows.count + 2,
+		layout.tasks = take_top(&side, (int32_t)MIN(ui->doc->whole.rows.count + 2,
 							    (size_t)side.height * 2 / 5));
 		layout.inspector = side;
 	}
@@ -59,14 +61,17 @@ struct layout layout_of(const struct browser *browser)
 
 void layout_place_panes(struct browser *browser)
 {
+	struct ui_context *ui = &browser->ui;
 	const struct layout layout = layout_of(browser);
-	struct pane *pane = browser_pane(browser);
+	struct pane *pane = workspace_pane(ui->workspace);
 
-	browser->tabs[TAB_TIMELINE]->area = layout.strip;
-	browser->tabs[TAB_TASKS]->area = layout.tasks;
+	ui->workspace->tabs[TAB_TASKS]->has_focus = false;
+	pane->has_focus = true;
+	ui->workspace->tabs[TAB_TIMELINE]->area = layout.strip;
+	ui->workspace->tabs[TAB_TASKS]->area = layout.tasks;
 	browser->side_inspector->area = layout.inspector;
 	pane->area = layout.main;
-	pane->browser = browser; /* both sides of a comparison share that pane */
+	pane->ui = ui; /* both sides of a comparison share that pane */
 }
 
 static void draw_pane(struct pane *pane, struct rect area)
@@ -77,6 +82,8 @@ static void draw_pane(struct pane *pane, struct rect area)
 
 static void draw_panes(struct browser *browser, const struct layout *layout)
 {
+	struct ui_context *ui = &browser->ui;
+
 	if (layout->strip.height)
 		draw_title((struct rect){ layout->main.y - 1, 0, 1, COLS }, 0, "");
 	for (int32_t line = 0; layout->inspector.height && line < layout->main.height; line++) {
@@ -86,14 +93,15 @@ static void draw_panes(struct browser *browser, const struct layout *layout)
 
 		pen_string(&pen, STYLE_FAINT, glyph(GLYPH_DIVIDER));
 	}
-	draw_pane(browser_pane(browser), layout->main);
-	draw_pane(browser->tabs[TAB_TIMELINE], layout->strip);
-	draw_pane(browser->tabs[TAB_TASKS], layout->tasks);
+	draw_pane(workspace_pane(ui->workspace), layout->main);
+	draw_pane(ui->workspace->tabs[TAB_TIMELINE], layout->strip);
+	draw_pane(ui->workspace->tabs[TAB_TASKS], layout->tasks);
 	draw_pane(browser->side_inspector, layout->inspector);
 }
 
 void layout_draw(struct browser *browser)
 {
+	struct ui_context *ui = &browser->ui;
 	const struct layout layout = layout_of(browser);
 	struct pen detail = pen_in(layout.bottom, layout.bottom.height - 2),
 		   status = pen_in(layout.bottom, layout.bottom.height - 1);
@@ -102,19 +110,19 @@ void layout_draw(struct browser *browser)
 	attrset(A_NORMAL);
 	erase();
 	draw_panes(browser, &layout);
-	title_draw(browser, layout.title);
+	title_draw(ui, layout.title);
 	if (layout.minimap.height)
-		minimap_draw(browser, layout.minimap);
+		minimap_draw(browser->minimap, ui, layout.minimap);
 	if (layout.banner.height)
-		banner_draw(browser, layout.banner);
-	if (browser->prompt.kind) {
-		const int32_t caret = prompt_draw(&browser->prompt, layout.bottom);
+		banner_draw(ui, layout.banner);
+	if (ui->workspace->prompt.kind) {
+		const int32_t caret = prompt_draw(&ui->workspace->prompt, layout.bottom);
 
 		move(LINES - 1, MIN(caret, COLS - 1));
 	} else {
-		detail_draw(browser, &detail);
-		status_draw(browser, &status);
+		detail_draw(ui, &detail);
+		status_draw(ui, &status);
 	}
-	curs_set(browser->prompt.kind != NULL);
+	curs_set(ui->workspace->prompt.kind != NULL);
 	refresh();
 }

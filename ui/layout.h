@@ -12,9 +12,11 @@ struct layout {
 	struct rect bottom;	      /* the detail line and the status line, or the prompt */
 };
 
+/* The layout for the terminal's size and the current pane. */
 struct layout layout_of(const struct browser *browser);
 
 /* Tells the panes where they are, which they need to know before they take a key. */
 void layout_place_panes(struct browser *browser);
 
+/* Draws the whole screen, and sends it to the terminal. */
 void layout_draw(struct browser *browser);

@@ -1,64 +1,67 @@
 #include "ui/reload.h"
 
-#include "lib/i18n.h"
-#include "ui/model/selection.h"
-#include "ui/model/cursor.h"
-
 /* The same event by its number if the trace has only grown, which is known once it is indexed. */
-static void carry_cursor_over(struct browser *old, struct browser *new)
+static void carry_cursor_over(const struct ui_context *old, struct cursor *cursor)
 {
-	const struct event *event = browser_event(old);
+	const struct event *event = cursor_event(old->cursor);
 
-	if (event && old->previewing)
-		jump_to_position(new,
-				 (struct position){ .kind = POSITION_TIME, .value = event->time });
+	if (event && cursor_preview(old->cursor))
+		cursor_jump_to_position(
+			cursor, (struct position){ .kind = POSITION_TIME, .value = event->time });
 	else if (event)
-		jump_to_same_event(new, event_number(old->set, event, old->at), event->time);
+		cursor_jump_to_same_event(
+			cursor, event_number(old->doc->set, event, cursor_ordinal(old->cursor)),
+			event->time);
 }
 
-static void carry_over(struct browser *old, struct browser *new)
+static void carry_over(const struct ui_context *old, struct ui_context *new)
 {
-	const struct filters *filters = &old->filters;
+	const struct filter *filter = selection_filter(old->selection);
 
-	new->time_mode = old->time_mode == TIME_WALL_CLOCK && !new->set->to_unix.known
-				 ? TIME_ABSOLUTE
-				 : old->time_mode;
-	new->time_mode_is_chosen = true;
-	new->maximised = old->maximised;
-	new->last_listing = old->last_listing;
-	new->tab = old->tab;
-	browser_say(new, "%s", _("reloaded"));
-	browser_complain(new, filters_set_grep(new, filters->grep ? filters->grep : ""));
-	browser_complain(new, filters_set_where(new, filters->where ? filters->where : ""));
-	browser_complain(new, filters_set_search(new, filters->search ? filters->search : ""));
-	filters_hide_routine(new, filters->filter.hide_routine);
-	if (filters->filter.task != TASK_NONE)
-		filters_set_task(
-			new,
-			catalog_add_task(new->set->catalog,
-					 catalog_task(old->set->catalog, filters->filter.task)->key,
+	new->doc->time_mode =
+		old->doc->time_mode == TIME_WALL_CLOCK && !new->doc->set->to_unix.known
+			? TIME_ABSOLUTE
+			: old->doc->time_mode;
+	new->doc->time_mode_is_chosen = true;
+	new->workspace->last_listing = old->workspace->last_listing;
+	new->workspace->tab = old->workspace->tab;
+	workspace_say(new->workspace, "%s", _("reloaded"));
+	for (enum typed_line which = 0; which < LINE_COUNT; which++) {
+		const char *line = selection_line(old->selection, which);
+
+		workspace_complain(new->workspace,
+				   selection_set_line(new->selection, which, line ? line : ""));
+	}
+	selection_hide_routine(new->selection, filter->hide_routine);
+	if (filter->task != TASK_NONE)
+		selection_set_task(
+			new->selection,
+			catalog_add_task(new->doc->set->catalog,
+					 catalog_task(old->doc->set->catalog, filter->task)->key,
 					 0));
-	carry_cursor_over(old, new);
+	carry_cursor_over(old, new->cursor);
 }
 
 struct browser *browser_reload(struct browser *old)
 {
+	const struct trace_set *before = old->ui.doc->set;
 	struct trace_request requests[LIMIT_TRACES];
 	struct trace_set *set;
 
-	for (uint32_t i = 0; i < old->set->count; i++)
-		requests[i] = (struct trace_request){ old->set->members[i].trace->path,
-						      old->set->members[i].user_shift };
+	for (uint32_t i = 0; i < before->count; i++)
+		requests[i] = (struct trace_request){ before->members[i].trace->path,
+						      before->members[i].user_shift };
 
-	struct error *error = trace_set_open(requests, old->set->count, &old->set->options, &set);
+	struct error *error = trace_set_open(requests, before->count, &before->options, &set);
 
 	if (error) {
-		browser_complain(old, error);
+		workspace_complain(&old->workspace, error);
 		return NULL;
 	}
 
-	struct browser *new = browser_new(set, old->fold_loops);
+	struct browser *new = browser_new(set, old->ui.doc->fold_loops);
 
-	carry_over(old, new);
+	new->maximised = old->maximised;
+	carry_over(&old->ui, &new->ui);
 	return new;
 }

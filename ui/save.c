@@ -10,10 +10,11 @@
 
 #define COPY_BYTES (1 << 20)
 
-struct transfer {
+struct saver {
 	struct job job;
-	void (*run)(struct job *job);
+	struct ui_context *ui;
 	struct index *index;
+	bool written;
 	char *path;
 	struct error *error;
 
@@ -27,17 +28,18 @@ struct transfer {
 
 static void run_export(struct job *job)
 {
-	struct transfer *transfer = CONTAINER_OF(job, struct transfer, job);
+	struct saver *saver = CONTAINER_OF(job, struct saver, job);
 
-	transfer->error = export_to_file(transfer->index, &transfer->selection, transfer->format,
-					 transfer->path, &job->control);
+	saver->error =
+		export_to_file(saver->index, &saver->selection, saver->format, saver->path, job);
+	saver->written = !job->cancelled;
 }
 
-static struct error *write_value(struct transfer *transfer, const struct value *value)
+static struct error *write_value(struct saver *saver, const struct value *value)
 {
-	struct job_control *control = &transfer->job.control;
+	struct job *job = &saver->job;
 	struct replacement file;
-	struct error *error = replacement_open(&file, transfer->path, 0, &control->cancelled);
+	struct error *error = replacement_open(&file, saver->path, 0, &job->cancelled);
 	uint64_t done = 0;
 
 	if (error)
@@ -46,11 +48,11 @@ static struct error *write_value(struct transfer *transfer, const struct value *
 	uint8_t *bytes = xmalloc(COPY_BYTES);
 	bool writable = true;
 
-	for (size_t size = 1; size && writable && done < value->size && !control->cancelled;
+	for (size_t size = 1; size && writable && done < value->size && !job->cancelled;
 	     done += size) {
-		size = value_read(transfer->trace, value, done, bytes, COPY_BYTES);
+		size = value_read(saver->trace, value, done, bytes, COPY_BYTES);
 		writable = replacement_write(&file, bytes, size);
-		control->percent = (uint32_t)(done * 100 / value->size);
+		job->percent = (uint32_t)(done * 100 / value->size);
 	}
 	free(bytes);
 	if (done == value->size || !writable)
@@ -61,15 +63,15 @@ static struct error *write_value(struct transfer *transfer, const struct value *
 			    "%s: not written, since the trace holds only %" PRIu64
 			    " of the %" PRIu64 " bytes",
 			    value->size),
-			 transfer->path, done, value->size);
+			 saver->path, done, value->size);
 }
 
 static void visit_value(struct field_sink *sink, const struct value *value)
 {
-	struct transfer *transfer = CONTAINER_OF(sink, struct transfer, sink);
+	struct saver *saver = CONTAINER_OF(sink, struct saver, sink);
 
-	if (!--transfer->number)
-		transfer->error = write_value(transfer, value);
+	if (!--saver->number)
+		saver->error = write_value(saver, value);
 }
 
 static void leave_value(struct field_sink *sink)
@@ -79,54 +81,56 @@ static void leave_value(struct field_sink *sink)
 
 static void run_save(struct job *job)
 {
-	struct transfer *transfer = CONTAINER_OF(job, struct transfer, job);
-	struct cursor cursor = { .index = transfer->index };
-	const struct event *event = cursor_get(&cursor, transfer->ordinal);
+	struct saver *saver = CONTAINER_OF(job, struct saver, job);
+	struct event_reader reader = { .index = saver->index };
+	const struct event *event = event_at(&reader, saver->ordinal);
 
 	if (event) {
-		transfer->trace = event_trace(index_set(transfer->index), event);
-		transfer->sink = (struct field_sink){ visit_value, leave_value };
-		event_fields(index_set(transfer->index), event, &transfer->sink);
+		saver->trace = event_trace(index_set(saver->index), event);
+		saver->sink = (struct field_sink){ visit_value, leave_value };
+		event_fields(index_set(saver->index), event, &saver->sink);
 	}
-	cursor_release(&cursor);
+	event_reader_release(&reader);
+	saver->written = !job->cancelled;
 }
 
-static void start(struct browser *browser)
+static void start(struct saver *saver)
 {
-	browser->transfer->selection = browser_selection(browser);
-	job_start(&browser->jobs, &browser->transfer->job, browser->transfer->run);
-	transfer_update(browser);
+	saver->selection = selection_copy(saver->ui->selection);
+	jobs_start(saver->ui->jobs, &saver->job);
 }
 
-static struct error *accept_consent(struct browser *browser, const char *line)
+static struct error *accept_consent(void *context, const char *line)
 {
+	struct saver *saver = context;
+
 	if ((*line | 0x20) == 'y')
-		start(browser);
+		start(saver);
 	else
-		browser_say(browser, "%s", _("nothing was written"));
+		workspace_say(saver->ui->workspace, "%s", _("nothing was written"));
 	return NULL;
 }
 
-static struct error *accept_path(struct browser *browser, const char *line)
+static struct error *accept_path(void *context, const char *line)
 {
+	struct saver *saver = context;
 	static const struct prompt_kind consent = { N_("That file exists. Replace it? (y/n) "),
 						    .accept = accept_consent, .one_key = true };
-	struct transfer *transfer = browser->transfer;
 	const char *home = getenv("HOME");
 	struct stat status;
 
 	if (!*line)
 		return NULL;
-	free(transfer->path);
-	transfer->path =
+	free(saver->path);
+	saver->path =
 		home && !strncmp(line, "~/", 2) ? xasprintf("%s%s", home, line + 1) : xstrdup(line);
 
-	struct error *error = protect_traces(browser->set, transfer->path);
+	struct error *error = protect_traces(saver->ui->doc->set, saver->path);
 
-	if (!error && lstat(transfer->path, &status))
-		start(browser);
+	if (!error && lstat(saver->path, &status))
+		start(saver);
 	else if (!error)
-		prompt_open(&browser->prompt, &consent, "");
+		prompt_open(&saver->ui->workspace->prompt, &consent, saver, "");
 	return error;
 }
 
@@ -135,46 +139,66 @@ static const struct prompt_kind path_prompt = {
 	.accept = accept_path
 };
 
-static struct error *accept_format(struct browser *browser, const char *line)
+static struct error *accept_format(void *context, const char *line)
 {
+	struct saver *saver = context;
 	const bool folded = *line == 'f';
 
 	if (!folded && *line != 'c')
 		return NULL;
-	browser->transfer->format = folded ? EXPORT_FOLDED : EXPORT_CHROME;
+	saver->format = folded ? EXPORT_FOLDED : EXPORT_CHROME;
 
-	struct error *error = export_check(browser->set, browser->transfer->format);
+	struct error *error = export_check(saver->ui->doc->set, saver->format);
 
 	if (error)
-		browser_complain(browser, error);
+		workspace_complain(saver->ui->workspace, error);
 	else
-		prompt_open(&browser->prompt, &path_prompt,
+		prompt_open(&saver->ui->workspace->prompt, &path_prompt, saver,
 			    folded ? "export.folded" : "export.json");
 	return NULL;
 }
 
-bool transfer_is_in_the_way(struct browser *browser)
+struct saver *saver_new(struct ui_context *ui)
 {
-	const bool running = browser->transfer && job_is_out(&browser->transfer->job);
+	struct saver *saver = xcalloc(1, sizeof(*saver));
 
-	if (running)
-		browser_say(browser, _("%s is still being written; %s cancels it"),
-			    browser->transfer->path, action_key(ACTION_CANCEL));
-	return running;
+	saver->ui = ui;
+	return saver;
 }
 
-static bool prepare(struct browser *browser, void (*run)(struct job *job))
+static void clear(struct saver *saver)
 {
-	if (transfer_is_in_the_way(browser))
+	jobs_drop(saver->ui->jobs, &saver->job);
+	filter_free(&saver->selection.filter);
+	error_free(saver->error);
+	free(saver->path);
+	*saver = (struct saver){ .ui = saver->ui, .index = saver->ui->doc->index };
+}
+
+void saver_free(struct saver *saver)
+{
+	clear(saver);
+	free(saver);
+}
+
+bool saver_is_in_the_way(struct saver *saver)
+{
+	if (job_is_pending(&saver->job))
+		workspace_say(saver->ui->workspace, _("%s is still being written; %s cancels it"),
+			      saver->path, action_key(ACTION_CANCEL));
+	return job_is_pending(&saver->job);
+}
+
+static bool prepare(struct saver *saver, void (*run)(struct job *job))
+{
+	if (saver_is_in_the_way(saver))
 		return false;
-	transfer_free(browser);
-	browser->transfer = xcalloc(1, sizeof(*browser->transfer));
-	browser->transfer->run = run;
-	browser->transfer->index = browser->index;
+	clear(saver);
+	saver->job = (struct job){ run, .label = label_exporting };
 	return true;
 }
 
-void transfer_export(struct browser *browser)
+void saver_export(struct saver *saver)
 {
 	static const struct prompt_kind format_prompt = {
 		N_("Export as (c)hrome JSON or (f)olded stacks? "),
@@ -183,46 +207,36 @@ void transfer_export(struct browser *browser)
 		.one_key = true,
 	};
 
-	if (prepare(browser, run_export))
-		prompt_open(&browser->prompt, &format_prompt, "");
+	if (prepare(saver, run_export))
+		prompt_open(&saver->ui->workspace->prompt, &format_prompt, saver, "");
 }
 
 /* The proposed name holds nothing that the trace chose. */
-void transfer_value(struct browser *browser, uint64_t ordinal, uint64_t number)
+void saver_save_value(struct saver *saver, uint64_t ordinal, uint64_t number)
 {
-	const struct event *event = cursor_get(&browser->cursor, ordinal);
+	struct ui_context *ui = saver->ui;
+	const struct event *event = event_at(&ui->doc->reader, ordinal);
 
-	if (!event || !prepare(browser, run_save))
+	if (!event || !prepare(saver, run_save))
 		return;
-	browser->transfer->ordinal = ordinal;
-	browser->transfer->number = number;
+	saver->ordinal = ordinal;
+	saver->number = number;
 	prompt_open(
-		&browser->prompt, &path_prompt,
-		format_string("blob-%" PRIu64 ".bin", event_number(browser->set, event, ordinal)));
+		&ui->workspace->prompt, &path_prompt, saver,
+		format_string("blob-%" PRIu64 ".bin", event_number(ui->doc->set, event, ordinal)));
 }
 
-void transfer_update(struct browser *browser)
+void saver_update(struct saver *saver)
 {
-	struct transfer *transfer = browser->transfer;
+	struct ui_context *ui = saver->ui;
 
-	if (!transfer || (!job_collect(&transfer->job) && !transfer->job.was_cancelled))
+	if (!jobs_collect(ui->jobs, &saver->job) && !saver->job.cancelled)
 		return;
-	if (transfer->job.was_cancelled && !transfer->job.finished)
-		browser_say(browser, _("cancelled; %s was not written"), transfer->path);
-	else if (transfer->error)
-		browser_complain(browser, error_new("%s", transfer->error->message));
+	if (!saver->written)
+		workspace_say(ui->workspace, _("cancelled; %s was not written"), saver->path);
+	else if (saver->error)
+		workspace_complain(ui->workspace, error_new("%s", saver->error->message));
 	else
-		browser_say(browser, _("wrote %s"), transfer->path);
-	transfer_free(browser);
-}
-
-void transfer_free(struct browser *browser)
-{
-	if (!browser->transfer)
-		return;
-	job_cancel(&browser->transfer->job);
-	error_free(browser->transfer->error);
-	free(browser->transfer->path);
-	free(browser->transfer);
-	browser->transfer = NULL;
+		workspace_say(ui->workspace, _("wrote %s"), saver->path);
+	clear(saver);
 }

@@ -1,19 +1,22 @@
 /*
- * Writing a file from the browser: asks for its name, asks again before replacing one, then works
- * in the background.
+ * Writing a file from the browser: asks for its name, asks before replacing one, then runs a job.
  */
 #pragma once
 
-#include "ui/browser.h"
+#include "ui/model/context.h"
 
-/* Exports the selection. */
-void transfer_export(struct browser *browser);
+/* It writes one file at a time. Freeing it cancels that. */
+struct saver *saver_new(struct ui_context *ui);
+void saver_free(struct saver *saver);
+
+/* Exports the selection as it is when the name is accepted. */
+void saver_export(struct saver *saver);
 
 /* Saves the string or blob that is value @number, from 1, of the event at @ordinal. */
-void transfer_value(struct browser *browser, uint64_t ordinal, uint64_t number);
+void saver_save_value(struct saver *saver, uint64_t ordinal, uint64_t number);
 
 /* Returns whether a file is being written, and says so. */
-bool transfer_is_in_the_way(struct browser *browser);
+bool saver_is_in_the_way(struct saver *saver);
 
-void transfer_update(struct browser *browser);
-void transfer_free(struct browser *browser);
+/* Tells the user how the job ended, if it has. Once a turn. */
+void saver_update(struct saver *saver);

@@ -2,13 +2,14 @@
 
 #include <time.h>
 
-#include "lib/thread.h"
+#include "lib/clock.h"
+#include "lib/restart.h"
 #include "ui/actions.h"
-#include "ui/model/config.h"
-#include "ui/model/selection.h"
-#include "ui/model/format.h"
 #include "ui/layout.h"
-#include "ui/model/cursor.h"
+#include "ui/model/config.h"
+#include "ui/model/format.h"
+#include "ui/model/navigate.h"
+#include "ui/panes/panes.h"
 #include "ui/reload.h"
 
 #define PROGRESS_MILLISECONDS 100
@@ -19,24 +20,26 @@
 #define WORK_PER_TURN 150000 /* see node_work() */
 #define TYPE_AHEAD_NANOSECONDS (250 * 1000 * 1000)
 
-struct ui {
+struct main_loop {
 	struct browser *sides[2], *active;
 	struct pane *comparison;
 	int64_t last_input; /* that came with no move under way */
 	bool more_input;    /* curses may hold keys that a wait would not notice */
 };
 
-static void set_comparison(struct ui *ui, bool wanted)
+static void set_comparison(struct main_loop *loop, bool wanted)
 {
-	pane_free(ui->comparison);
-	ui->comparison = wanted && ui->sides[1] ? diff_pane_new(ui->sides[0], ui->sides[1]) : NULL;
-	for (size_t side = 0; side < COUNT_OF(ui->sides) && ui->sides[side]; side++)
-		ui->sides[side]->tabs[TAB_DIFF] = ui->comparison;
+	pane_free(loop->comparison);
+	loop->comparison = wanted && loop->sides[1]
+				   ? diff_pane_new(&loop->sides[0]->ui, &loop->sides[1]->ui)
+				   : NULL;
+	for (size_t side = 0; side < COUNT_OF(loop->sides) && loop->sides[side]; side++)
+		loop->sides[side]->workspace.tabs[TAB_DIFF] = loop->comparison;
 }
 
-static void reload(struct ui *ui)
+static void reload(struct main_loop *loop)
 {
-	struct browser *old = ui->active;
+	struct browser *old = loop->active;
 
 	old->wants_reload = false;
 
@@ -44,54 +47,55 @@ static void reload(struct ui *ui)
 
 	if (!new)
 		return;
-	set_comparison(ui, false);
-	ui->active = ui->sides[old == ui->sides[1]] = new;
+	set_comparison(loop, false);
+	loop->active = loop->sides[old == loop->sides[1]] = new;
 	browser_free(old);
-	set_comparison(ui, true);
+	set_comparison(loop, true);
 }
 
 static bool move_is_under_way(const struct browser *browser)
 {
-	return browser->errand.kind || job_is_out(&browser->seeker.job);
+	return cursor_pending(browser->ui.cursor) || navigate_is_pending(browser->ui.cursor);
 }
 
 /* A key typed ahead is meant for the place that the key before it leads to, if that comes soon. */
-static void let_move_finish(const struct ui *ui)
+static void let_move_finish(const struct main_loop *loop)
 {
-	struct browser *browser = ui->active;
+	struct browser *browser = loop->active;
 
 	while (move_is_under_way(browser) &&
-	       monotonic_now() < ui->last_input + TYPE_AHEAD_NANOSECONDS) {
+	       monotonic_now() < loop->last_input + TYPE_AHEAD_NANOSECONDS) {
 		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
 		browser_update(browser);
 	}
 }
 
-static void take_input(struct ui *ui)
+static void take_input(struct main_loop *loop)
 {
 	const int64_t end = monotonic_now() + MOST_INPUT_NANOSECONDS;
 	struct terminal_input input;
 
-	while (!ui->active->wants_quit && terminal_read(&input)) {
-		struct browser *browser = ui->active;
+	while (!loop->active->wants_quit && terminal_read(&input)) {
+		struct browser *browser = loop->active;
 
 		if (input.kind == INPUT_KEY && input_action(&input) != ACTION_CANCEL &&
 		    input_action(&input) != ACTION_QUIT)
-			let_move_finish(ui);
+			let_move_finish(loop);
 
 		const bool was_waiting = move_is_under_way(browser);
 
-		browser->patience = WORK_PER_TURN;
+		browser->ui.doc->turn.patience = WORK_PER_TURN;
 		browser_input(browser, &input);
-		ui->last_input = was_waiting ? ui->last_input : monotonic_now();
-		if (browser->hand_over)
-			ui->active = browser->hand_over;
-		browser->hand_over = NULL;
-		if (ui->active->wants_reload)
-			reload(ui);
-		browser_update(ui->active);
+		loop->last_input = was_waiting ? loop->last_input : monotonic_now();
+		if (browser->workspace.hand_over)
+			loop->active =
+				CONTAINER_OF(browser->workspace.hand_over, struct browser, ui);
+		browser->workspace.hand_over = NULL;
+		if (loop->active->wants_reload)
+			reload(loop);
+		browser_update(loop->active);
 		if (monotonic_now() > end) {
-			ui->more_input = true;
+			loop->more_input = true;
 			return;
 		}
 	}
@@ -100,47 +104,62 @@ static void take_input(struct ui *ui)
 /* Patience grows, since a screen's slices need not all fit the cache at once. */
 static void begin_turn(struct browser *browser)
 {
-	browser->patience = MAX(browser->patience, WORK_PER_TURN);
-	if (browser->drew_in_part)
-		browser->patience += browser->cursor.work;
-	browser->cursor.work = 0;
-	browser->wants_another_turn = browser->drew_in_part = false;
+	struct document *doc = browser->ui.doc;
+
+	doc->turn = (struct turn){ .patience = MAX(doc->turn.patience, WORK_PER_TURN) +
+					       (doc->turn.drew_in_part ? doc->reader.work : 0) };
+	doc->reader.work = 0;
 	browser_update(browser);
+}
+
+/* If the index proves damaged, the program starts again at this event. */
+static void note_place(const struct ui_context *ui)
+{
+	const struct event *event = cursor_indexed_event(ui->cursor);
+
+	if (event) {
+		restart_begin_step();
+		restart_end_step(event_number(ui->doc->set, event, cursor_ordinal(ui->cursor)));
+	}
 }
 
 /* In milliseconds. With nothing running it lasts until the next key. */
 static int32_t pause_after_turn(struct browser *browser, bool was_busy)
 {
 	/* Drawing without a pause would take a core from the first pass. */
-	if (browser->drew_in_part)
-		return browser->progress.complete ? 0 : RETRY_MILLISECONDS;
-	if (browser->wants_another_turn || browser->errand.kind)
+	if (browser->ui.doc->turn.drew_in_part)
+		return browser->ui.doc->progress.complete ? 0 : RETRY_MILLISECONDS;
+	if (browser->ui.doc->turn.wants_another || cursor_pending(browser->ui.cursor))
 		return RETRY_MILLISECONDS;
 	return was_busy || browser_is_busy(browser) ? PROGRESS_MILLISECONDS : -1;
 }
 
-static void run_loop(struct ui *ui)
+static void run_loop(struct main_loop *loop)
 {
 	for (;;) {
-		ui->more_input = false;
-		begin_turn(ui->active);
-		take_input(ui);
-		if (ui->active->wants_quit || terminal_must_quit())
+		loop->more_input = false;
+		begin_turn(loop->active);
+		take_input(loop);
+		if (loop->active->wants_quit || terminal_must_quit())
 			return;
 
-		struct browser *browser = ui->active;
+		struct browser *browser = loop->active;
 		const bool was_busy = browser_is_busy(browser);
-		const uint32_t problems = browser->set->catalog->problem_count;
+		const uint32_t problems = browser->ui.doc->set->catalog->problem_count;
 
 		layout_draw(browser);
+		note_place(&browser->ui);
 		/* Drawing decodes, and may come upon damage after the banner has had its turn. */
-		browser->wants_another_turn |= browser->set->catalog->problem_count != problems;
-		terminal_wait(ui->more_input ? 0 : pause_after_turn(browser, was_busy));
+		browser->ui.doc->turn.wants_another |=
+			browser->ui.doc->set->catalog->problem_count != problems;
+		terminal_wait(loop->more_input ? 0 : pause_after_turn(browser, was_busy));
 	}
 }
 
-static void apply_request(struct browser *browser, const struct ui_request *request)
+static void apply_request(struct ui_context *ui, const struct ui_request *request)
 {
+	uint64_t number;
+
 	if (request->grep) {
 		/*
 		 * A pattern of its own that starts with '!' must not be taken for an inverted one.
@@ -150,23 +169,28 @@ static void apply_request(struct browser *browser, const struct ui_request *requ
 				     : *request->grep == '!' ? "\\"
 							     : "";
 
-		browser_complain(browser,
-				 filters_set_grep(browser, format_string("%s%s%s",
-									 request->invert ? "!" : "",
-									 prefix, request->grep)));
+		workspace_complain(
+			ui->workspace,
+			selection_set_line(ui->selection, LINE_GREP,
+					   format_string("%s%s%s", request->invert ? "!" : "",
+							 prefix, request->grep)));
 	}
 	if (request->where)
-		browser_complain(browser, filters_set_where(browser, request->where));
-	if (request->at)
-		jump_from_start(browser, *request->at);
-	if (browser->previewing)
-		browser_show(browser, TAB_EVENTS);
+		workspace_complain(ui->workspace,
+				   selection_set_line(ui->selection, LINE_WHERE, request->where));
+	if (restart_is_second_run(&number) && number)
+		cursor_jump_from_start(
+			ui->cursor, (struct position){ POSITION_NUMBER, .value = (int64_t)number });
+	else if (request->at)
+		cursor_jump_from_start(ui->cursor, *request->at);
+	if (cursor_preview(ui->cursor))
+		workspace_show(ui->workspace, TAB_EVENTS);
 }
 
 struct error *ui_run(const struct ui_request *request)
 {
 	struct config config;
-	struct ui ui = { 0 };
+	struct main_loop loop = { 0 };
 	struct error *error = config_load(&config);
 
 	if (!error)
@@ -177,15 +201,15 @@ struct error *ui_run(const struct ui_request *request)
 		return error;
 	}
 	styles_start(request->ascii || config.ascii);
-	ui.active = ui.sides[0] = browser_new(request->set, config.loops);
-	ui.sides[1] = request->compared ? browser_new(request->compared, config.loops) : NULL;
-	set_comparison(&ui, true);
-	browser_show(ui.active, TAB_DIFF);
-	apply_request(ui.active, request);
-	run_loop(&ui);
+	loop.active = loop.sides[0] = browser_new(request->set, config.loops);
+	loop.sides[1] = request->compared ? browser_new(request->compared, config.loops) : NULL;
+	set_comparison(&loop, true);
+	workspace_show(&loop.active->workspace, TAB_DIFF);
+	apply_request(&loop.active->ui, request);
+	run_loop(&loop);
 	terminal_close();
-	set_comparison(&ui, false);
-	browser_free(ui.sides[0]);
-	browser_free(ui.sides[1]);
+	set_comparison(&loop, false);
+	browser_free(loop.sides[0]);
+	browser_free(loop.sides[1]);
 	return NULL;
 }

@@ -4,20 +4,20 @@
 #include <xxhash.h>
 
 #include "index/analysis/graph.h"
-#include "index/query/event_reader.h"
 #include "index/decode/name_totals.h"
+#include "index/query/event_reader.h"
 #include "lib/number.h"
 
 #define PATH_SEPARATOR " > "
 
-struct comparison {
+struct diff_builder {
 	struct diff *diff;
 	struct map name_rows; /* 1 + the row, by the hash of its text */
 	struct map path_rows; /* 1 + the row, by its parent and the row of its name */
 };
 
 /* Returns the place of @name in `names`, and adds it if it is new. */
-static uint32_t name_row(struct comparison *comparison, const struct name *name)
+static uint32_t name_row(struct diff_builder *comparison, const struct name *name)
 {
 	struct diff_table *names = &comparison->diff->names;
 	uint64_t key = XXH3_64bits(name->text, name->length);
@@ -31,7 +31,7 @@ static uint32_t name_row(struct comparison *comparison, const struct name *name)
 	return (uint32_t)names->count - 1;
 }
 
-static uint32_t path_row(struct comparison *comparison, uint32_t parent, const struct name *name)
+static uint32_t path_row(struct diff_builder *comparison, uint32_t parent, const struct name *name)
 {
 	struct diff_table *paths = &comparison->diff->paths;
 	const uint64_t key = (uint64_t)parent << 32 | name_row(comparison, name);
@@ -55,7 +55,7 @@ static void add_figures(struct diff_row *row, enum diff_side side, struct diff_f
 	}
 }
 
-static void add_names(struct comparison *comparison, enum diff_side side, struct index *index)
+static void add_names(struct diff_builder *comparison, enum diff_side side, struct index *index)
 {
 	struct diff *diff = comparison->diff;
 	struct report report = { 0 };
@@ -74,8 +74,8 @@ static void add_names(struct comparison *comparison, enum diff_side side, struct
 	report_free(&report);
 }
 
-static void add_graph(struct comparison *comparison, enum diff_side side, const struct graph *graph,
-		      const struct catalog *catalog)
+static void add_graph(struct diff_builder *comparison, enum diff_side side,
+		      const struct graph *graph, const struct catalog *catalog)
 {
 	struct diff *diff = comparison->diff;
 	uint32_t *rows = xcalloc(graph->nodes.count, sizeof(*rows));
@@ -97,8 +97,8 @@ static void add_graph(struct comparison *comparison, enum diff_side side, const 
 	free(rows);
 }
 
-static bool add_paths(struct comparison *comparison, enum diff_side side, struct index *index,
-		      struct job_control *control)
+static bool add_paths(struct diff_builder *comparison, enum diff_side side, struct index *index,
+		      struct job *job)
 {
 	struct graph graph = { 0 };
 	struct summary whole = { 0 };
@@ -113,7 +113,7 @@ static bool add_paths(struct comparison *comparison, enum diff_side side, struct
 		return true;
 
 	const bool finished =
-		graph_gather(&graph, index, &SELECTION_ALL, &(struct call_path){ 0 }, control);
+		graph_gather(&graph, index, &SELECTION_ALL, &(struct call_path){ 0 }, job);
 
 	if (finished)
 		add_graph(comparison, side, &graph, index_set(index)->catalog);
@@ -178,31 +178,7 @@ static void describe_runs(struct diff *diff, struct index *const indexes[DIFF_SI
 		diff->rate = RATE_PER_SECOND;
 }
 
-bool diff_gather(struct diff *diff, struct index *old_index, struct index *new_index,
-		 struct job_control *control)
-{
-	struct index *const indexes[DIFF_SIDES] = { old_index, new_index };
-	struct comparison comparison = { .diff = diff };
-	bool finished = true;
-
-	if (!wait_for_index(old_index, control) || !wait_for_index(new_index, control))
-		return false;
-	describe_runs(diff, indexes);
-	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES && finished; side++) {
-		add_names(&comparison, side, indexes[side]);
-		finished = add_paths(&comparison, side, indexes[side], control);
-	}
-	map_free(&comparison.name_rows);
-	map_free(&comparison.path_rows);
-	if (!finished)
-		return false;
-	drop_unknown_rows(&diff->names, 0);
-	drop_unknown_rows(&diff->paths, diff->depth_limit);
-	diff_sort(diff, DIFF_BY_TOTAL);
-	return true;
-}
-
-double diff_rate_of(const struct diff *diff, const struct diff_row *row, enum diff_side side)
+static double diff_rate_of(const struct diff *diff, const struct diff_row *row, enum diff_side side)
 {
 	const double count = (double)row->sides[side].count;
 
@@ -213,7 +189,81 @@ double diff_rate_of(const struct diff *diff, const struct diff_row *row, enum di
 	return 0;
 }
 
-struct sorting {
+static struct datum figure_of_side(const struct diff *diff, const struct diff_row *row,
+				   enum diff_side side, enum diff_figure figure)
+{
+	const struct diff_figures *own = &row->sides[side];
+
+	if (figure == DIFF_RATE)
+		return (struct datum){ diff->rate != RATE_NONE,
+				       .real = diff_rate_of(diff, row, side) };
+	if (figure == DIFF_COUNT || figure == DIFF_EVENTS)
+		return datum_integer(figure == DIFF_COUNT || !row->timed, (int64_t)own->count);
+	return datum_integer(row->timed, figure == DIFF_SELF ? own->self : own->total);
+}
+
+static struct datum path_of(struct diff_table *rows, size_t number)
+{
+	size_t length = 0;
+
+	for (size_t at = number; at != DIFF_NO_PARENT; at = rows->items[at].parent)
+		length++;
+	ARRAY_RESERVE(&rows->path, length);
+	for (size_t i = length; i--; number = rows->items[number].parent)
+		rows->path.items[i] = rows->items[number].text;
+	return (struct datum){ true, (int64_t)length, .path = rows->path.items };
+}
+
+static struct datum get_figure(struct table *table, size_t number, uint32_t id)
+{
+	struct diff_table *rows = CONTAINER_OF(table, struct diff_table, table);
+	const struct diff_row *row = &rows->items[number];
+	const bool has_old = row->sides[DIFF_OLD].count, has_new = row->sides[DIFF_NEW].count;
+
+	if (id == DIFF_NAME)
+		return datum_text(row->text);
+	if (id == DIFF_PATH)
+		return path_of(rows, number);
+	if (id == DIFF_ONLY)
+		return datum_text(has_old == has_new ? NULL : has_old ? "old" : "new");
+	if (id / DIFF_FIGURES != DIFF_CHANGE)
+		return figure_of_side(rows->diff, row, id / DIFF_FIGURES, id % DIFF_FIGURES);
+
+	const struct datum old = figure_of_side(rows->diff, row, DIFF_OLD, id % DIFF_FIGURES);
+	const struct datum new = figure_of_side(rows->diff, row, DIFF_NEW, id % DIFF_FIGURES);
+
+	return (struct datum){ new.present, new.integer - old.integer,
+			       .real = new.real - old.real };
+}
+
+bool diff_gather(struct diff *diff, struct index *old_index, struct index *new_index,
+		 struct job *job)
+{
+	struct index *const indexes[DIFF_SIDES] = { old_index, new_index };
+	struct diff_builder comparison = { .diff = diff };
+	bool finished = true;
+
+	if (!wait_for_index(old_index, job) || !wait_for_index(new_index, job))
+		return false;
+	describe_runs(diff, indexes);
+	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES && finished; side++) {
+		add_names(&comparison, side, indexes[side]);
+		finished = add_paths(&comparison, side, indexes[side], job);
+	}
+	map_free(&comparison.name_rows);
+	map_free(&comparison.path_rows);
+	if (!finished)
+		return false;
+	drop_unknown_rows(&diff->names, 0);
+	drop_unknown_rows(&diff->paths, diff->depth_limit);
+	diff_sort(diff, DIFF_BY_TOTAL);
+	diff->names.diff = diff->paths.diff = diff;
+	diff->names.table = (struct table){ index_set(old_index), diff->names.count, get_figure };
+	diff->paths.table = (struct table){ index_set(old_index), diff->paths.count, get_figure };
+	return true;
+}
+
+struct diff_sorting {
 	const struct diff *diff;
 	const struct diff_row *rows;
 	enum diff_order order;
@@ -237,7 +287,7 @@ static double size_of_change(const struct diff *diff, const struct diff_row *row
 
 static int compare_places(const void *a, const void *b, void *context)
 {
-	const struct sorting *sorting = context;
+	const struct diff_sorting *sorting = context;
 	const uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
 	const enum diff_order orders[] = { sorting->order, DIFF_BY_TOTAL, DIFF_BY_SELF,
 					   DIFF_BY_COUNT };
@@ -267,7 +317,7 @@ static void sort_table(const struct diff *diff, struct diff_table *table, enum d
 	for (uint32_t i = 0; i < table->count; i++)
 		ranking[i] = i;
 	qsort_r(ranking, table->count, sizeof(*ranking), compare_places,
-		&(struct sorting){ diff, rows, order });
+		&(struct diff_sorting){ diff, rows, order });
 	for (uint32_t i = 0; i < table->count; i++)
 		places[ranking[i]] = i;
 	for (uint32_t i = 0; i < table->count; i++) {
@@ -294,34 +344,11 @@ void diff_sort(struct diff *diff, enum diff_order order)
 	sort_table(diff, &diff->paths, order);
 }
 
-static const struct diff_row *caller_of(const struct diff *diff, const struct diff_row *row)
-{
-	return row->parent == DIFF_NO_PARENT ? NULL : &diff->paths.items[row->parent];
-}
-
-void diff_path_text(const struct diff *diff, const struct diff_row *row, struct text *out)
-{
-	const size_t gap = sizeof(PATH_SEPARATOR) - 1;
-	size_t length = strlen(row->text);
-
-	for (const struct diff_row *at = row; (at = caller_of(diff, at));)
-		length += strlen(at->text) + gap;
-
-	char *start = text_reserve(out, length) + length;
-
-	text_commit(out, start);
-	for (const struct diff_row *at = row; at; at = caller_of(diff, at)) {
-		const size_t size = strlen(at->text);
-
-		if (at != row)
-			start = memcpy(start - gap, PATH_SEPARATOR, gap);
-		start = memcpy(start - size, at->text, size);
-	}
-}
-
 void diff_free(struct diff *diff)
 {
 	free(diff->names.items);
 	free(diff->paths.items);
+	free(diff->names.path.items);
+	free(diff->paths.path.items);
 	*diff = (struct diff){ 0 };
 }

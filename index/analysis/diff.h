@@ -1,6 +1,7 @@
 /* Two runs side by side, per name and per call path. Names are matched by their text. */
 #pragma once
 
+#include "index/analysis/table.h"
 #include "index/select/scan.h"
 
 #define DIFF_NO_PARENT UINT32_MAX
@@ -26,9 +27,29 @@ struct diff_row {
 	bool timed;	 /* it has calls whose durations can be compared */
 };
 
+/* A table's figures are DIFF_FIGURE() of these; with DIFF_CHANGE, the new less the old. */
+enum diff_figure {
+	DIFF_TOTAL, /* these two only in a row that is `timed` */
+	DIFF_SELF,
+	DIFF_COUNT,
+	DIFF_EVENTS, /* the count, only in a row that is not */
+	DIFF_RATE,
+	/* These have no sides. */
+	DIFF_NAME,
+	DIFF_PATH,
+	DIFF_ONLY, /* "old" or "new" if the other side lacks the row */
+	DIFF_FIGURES,
+};
+
+#define DIFF_CHANGE DIFF_SIDES
+#define DIFF_FIGURE(side, figure) (DIFF_##side * DIFF_FIGURES + DIFF_##figure)
+
 struct diff_table {
 	struct diff_row *items;
 	size_t count, capacity;
+	struct table table;
+	const struct diff *diff;
+	ARRAY(const char *) path;
 };
 
 /* What a count is divided by, to compare runs of different lengths. */
@@ -60,21 +81,15 @@ enum diff_order {
 
 /*
  * Fills the zeroed @diff and sorts it DIFF_BY_TOTAL. Waits for both indexes. Returns false if
- * cancelled; free it either way. @control may be NULL.
+ * cancelled; free it either way. @job may be NULL.
  */
 bool diff_gather(struct diff *diff, struct index *old_index, struct index *new_index,
-		 struct job_control *control);
+		 struct job *job);
 
 /*
  * Largest change first, whether up or down. Ties go by the other orders, and by time, rows that
  * are not timed come last.
  */
 void diff_sort(struct diff *diff, enum diff_order order);
-
-/* The row's count on @side, per second or per frame; 0 with RATE_NONE. */
-double diff_rate_of(const struct diff *diff, const struct diff_row *row, enum diff_side side);
-
-/* Appends the path of a row of `paths`, outermost first: "main > serve > handle". */
-void diff_path_text(const struct diff *diff, const struct diff_row *row, struct text *out);
 
 void diff_free(struct diff *diff);

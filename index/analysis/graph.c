@@ -146,14 +146,14 @@ static void add_whole_call(struct call_walker *walker, const struct event *event
 		count(grapher, node_under(grapher, parent, event->name), ordinal, 1, 1);
 }
 
-struct ranking {
+struct graph_ranking {
 	const struct graph *graph;
 	const struct catalog *catalog;
 };
 
 static int compare_lightest_first(const void *a, const void *b, void *context)
 {
-	const struct ranking *ranking = context;
+	const struct graph_ranking *ranking = context;
 	const struct graph_node *left = &ranking->graph->nodes.items[*(const uint32_t *)a];
 	const struct graph_node *right = &ranking->graph->nodes.items[*(const uint32_t *)b];
 
@@ -181,7 +181,7 @@ static void link_nodes(struct graph *graph, const struct trace_set *set)
 			nodes[nodes[i].parent].total += nodes[i].total;
 	}
 	qsort_r(order, count, sizeof(*order), compare_lightest_first,
-		&(struct ranking){ graph, set->catalog });
+		&(struct graph_ranking){ graph, set->catalog });
 	for (size_t i = 0; i < count; i++) {
 		struct graph_node *parent = &nodes[nodes[order[i]].parent];
 
@@ -193,7 +193,7 @@ static void link_nodes(struct graph *graph, const struct trace_set *set)
 }
 
 bool graph_gather(struct graph *graph, struct index *index, const struct selection *selection,
-		  const struct call_path *focus, struct job_control *control)
+		  const struct call_path *focus, struct job *job)
 {
 	static const struct call_handlers handlers = { open_call, close_call, add_whole_call };
 	struct grapher grapher = {
@@ -206,7 +206,7 @@ bool graph_gather(struct graph *graph, struct index *index, const struct selecti
 
 	*ARRAY_ADD(&graph->nodes) = (struct graph_node){ 0 };
 
-	const bool finished = scan_calls(index, selection, &grapher.walker, control);
+	const bool finished = scan_calls(index, selection, &grapher.walker, job);
 
 	map_free(&grapher.children);
 	call_walker_free(&grapher.walker);

@@ -33,7 +33,7 @@ struct call_path {
  * stays exact; focus on a truncated node to see below it. Returns false if cancelled.
  */
 bool graph_gather(struct graph *graph, struct index *index, const struct selection *selection,
-		  const struct call_path *focus, struct job_control *control);
+		  const struct call_path *focus, struct job *job);
 
 /* Replaces @path with that of @node. */
 void graph_path(const struct graph *graph, uint32_t node, struct call_path *path);
@@ -63,6 +63,5 @@ struct neighbours {
 
 /* Fills the zeroed @neighbours of @function from @selection. Returns false if cancelled. */
 bool neighbours_gather(struct neighbours *neighbours, struct index *index,
-		       const struct selection *selection, uint32_t function,
-		       struct job_control *control);
+		       const struct selection *selection, uint32_t function, struct job *job);
 void neighbours_free(struct neighbours *neighbours);

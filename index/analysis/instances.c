@@ -49,7 +49,7 @@ static int64_t duration_of(const struct ranking *ranking, const struct piece *pi
 /* Judges events outside the piece. Its matcher is made on first use. */
 struct outside {
 	const struct scan *scan;
-	struct cursor cursor;
+	struct event_reader reader;
 	struct matcher *matcher;
 	ARRAY(uint8_t) selected;
 };
@@ -58,10 +58,10 @@ static bool is_selected(struct outside *outside, uint64_t ordinal)
 {
 	const struct scan *scan = outside->scan;
 
-	if (!cursor_get(&outside->cursor, ordinal))
+	if (!event_at(&outside->reader, ordinal))
 		return false;
 
-	const struct slice *slice = outside->cursor.slice;
+	const struct slice *slice = outside->reader.slice;
 	const size_t at = ordinal - slice->first;
 
 	if (!outside->matcher)
@@ -84,7 +84,7 @@ static uint64_t entry_of_selected_exit(struct outside *outside, const struct pie
 		return partner >= piece->begin && !piece->selected[partner] ? first + partner
 									    : ORDINAL_NONE;
 
-	const uint64_t entry = find_partner(&outside->cursor, first + at);
+	const uint64_t entry = find_partner(&outside->reader, first + at);
 
 	return entry >= outside->scan->selection.from && !is_selected(outside, entry)
 		       ? entry
@@ -95,7 +95,7 @@ static void collect(struct scan *scan, struct piece *piece)
 {
 	const struct ranking *ranking = CONTAINER_OF(scan, struct ranking, scan);
 	const uint32_t name = scan->selection.filter.name;
-	struct outside outside = { .scan = scan, .cursor.index = scan->index };
+	struct outside outside = { .scan = scan, .reader.index = scan->index };
 
 	for (size_t at = piece->begin; at < piece->end; at++) {
 		const struct event *event = &piece->slice->events.items[at];
@@ -119,7 +119,7 @@ static void collect(struct scan *scan, struct piece *piece)
 			instance.duration = duration_of(ranking, piece, event);
 		text_append(&piece->text, &instance, sizeof(instance));
 	}
-	cursor_release(&outside.cursor);
+	event_reader_release(&outside.reader);
 	matcher_free(outside.matcher);
 	free(outside.selected.items);
 }
@@ -144,13 +144,13 @@ static bool rank(struct scan *scan, struct piece *piece)
 
 bool instances_gather(struct instances *instances, struct index *index,
 		      const struct selection *selection, uint32_t name,
-		      const struct instance *after, struct job_control *control)
+		      const struct instance *after, struct job *job)
 {
 	struct ranking ranking = {
 		.scan = { .set = index_set(index),
 			  .index = index,
 			  .selection = *selection,
-			  .control = control,
+			  .job = job,
 			  .prepare = collect,
 			  .deliver = rank },
 		.instances = instances,
@@ -158,7 +158,7 @@ bool instances_gather(struct instances *instances, struct index *index,
 		.ends_differ = filter_tests_events(&selection->filter),
 	};
 
-	if (!name || !wait_for_index(index, control))
+	if (!name || !wait_for_index(index, job))
 		return !name;
 	ranking.scan.selection.filter.name = name;
 	index_summarize(index, 0, index_progress(index).slices, &ranking.whole);

@@ -23,6 +23,6 @@ struct instances {
  */
 bool instances_gather(struct instances *instances, struct index *index,
 		      const struct selection *selection, uint32_t name,
-		      const struct instance *after, struct job_control *control);
+		      const struct instance *after, struct job *job);
 
 void instances_free(struct instances *instances);

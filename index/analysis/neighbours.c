@@ -90,8 +90,7 @@ static void finish_side(struct side *side)
 }
 
 bool neighbours_gather(struct neighbours *neighbours, struct index *index,
-		       const struct selection *selection, uint32_t function,
-		       struct job_control *control)
+		       const struct selection *selection, uint32_t function, struct job *job)
 {
 	static const struct call_handlers handlers = { note_caller, count_call, count_event };
 	struct census census = {
@@ -100,7 +99,7 @@ bool neighbours_gather(struct neighbours *neighbours, struct index *index,
 		.callers.list = &neighbours->callers,
 		.callees.list = &neighbours->callees,
 	};
-	const bool finished = scan_calls(index, selection, &census.walker, control);
+	const bool finished = scan_calls(index, selection, &census.walker, job);
 
 	finish_side(&census.callers);
 	finish_side(&census.callees);

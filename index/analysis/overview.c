@@ -8,7 +8,7 @@
 #include "lib/number.h"
 #include "lib/sanitize.h"
 
-void span_text(const struct trace_set *set, int64_t length, struct text *out)
+void duration_text(const struct trace_set *set, int64_t length, struct text *out)
 {
 	if (set->clock == CLOCK_KIND_NANOSECONDS)
 		text_duration(out, length);
@@ -16,7 +16,7 @@ void span_text(const struct trace_set *set, int64_t length, struct text *out)
 		text_signed(out, length);
 }
 
-void short_span_text(const struct trace_set *set, int64_t length, struct text *out)
+void short_duration_text(const struct trace_set *set, int64_t length, struct text *out)
 {
 	if (set->clock == CLOCK_KIND_NANOSECONDS)
 		text_short_duration(out, length);
@@ -77,7 +77,7 @@ static void describe_span(struct describing *describing, const struct trace_set 
 	text_string(value, " - ");
 	trace_set_time(set, progress->reach, value);
 	text_string(value, "  (");
-	span_text(set, progress->reach - progress->start, value);
+	duration_text(set, progress->reach - progress->start, value);
 	text_string(value, set->clock == CLOCK_KIND_TICKS ? _(" ticks)") : ")");
 	say(describing, _("span"));
 	if (set->to_unix.known) {
@@ -192,13 +192,13 @@ static bool is_of_source(const struct event_search *search, const struct event *
 }
 
 /* The time of the first or last event of one trace, or TIME_NONE. */
-static int64_t edge_of(struct cursor *cursor, uint32_t source, bool last)
+static int64_t edge_of(struct event_reader *reader, uint32_t source, bool last)
 {
 	const struct source_search wanted = {
 		{ .possible = may_hold_source, .matches = is_of_source }, source
 	};
 	const struct event *event =
-		cursor_get(cursor, find_event(cursor, &wanted.search, 0, ORDINAL_NONE, last));
+		event_at(reader, find_event(reader, &wanted.search, 0, ORDINAL_NONE, last));
 
 	return event ? event->time : TIME_NONE;
 }
@@ -206,18 +206,18 @@ static int64_t edge_of(struct cursor *cursor, uint32_t source, bool last)
 void overview_check_overlap(struct index *index)
 {
 	const struct trace_set *set = index_set(index);
-	struct cursor cursor = { .index = index };
+	struct event_reader reader = { .index = index };
 
 	for (uint32_t i = 1; i < set->count; i++) {
-		const int64_t start = edge_of(&cursor, i, false),
-			      first_start = edge_of(&cursor, 0, false);
+		const int64_t start = edge_of(&reader, i, false),
+			      first_start = edge_of(&reader, 0, false);
 		const int64_t gap = MAX(start, first_start) -
-				    MIN(edge_of(&cursor, i, true), edge_of(&cursor, 0, true));
+				    MIN(edge_of(&reader, i, true), edge_of(&reader, 0, true));
 		struct text distance = { 0 }, shift = { 0 };
 
 		if (start == TIME_NONE || first_start == TIME_NONE || gap <= 0)
 			continue;
-		span_text(set, gap, &distance);
+		duration_text(set, gap, &distance);
 		trace_set_time(set, set->members[i].user_shift + first_start - start, &shift);
 		catalog_warn(set->catalog,
 			     _("%s: does not overlap in time with %s (they are %s apart); to make "
@@ -228,5 +228,5 @@ void overview_check_overlap(struct index *index)
 		text_free(&distance);
 		text_free(&shift);
 	}
-	cursor_release(&cursor);
+	event_reader_release(&reader);
 }

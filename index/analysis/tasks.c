@@ -1,5 +1,6 @@
 #include "index/analysis/tasks.h"
 
+#include "index/query/range.h"
 #include "index/store/decoder.h"
 #include "lib/i18n.h"
 
@@ -78,12 +79,12 @@ static bool is_active(const struct task_summary *task)
 
 /* A task can hold a CPU through the whole range without an event, and so without a summary. */
 static void add_silent_runners(struct task_table *table, const struct catalog *catalog,
-			       const struct world *world, int64_t start)
+			       const struct trace_state *state, int64_t start)
 {
-	for (uint32_t task = 0; table->summary.cpu_switches && task < world->tasks.count; task++) {
+	for (uint32_t task = 0; table->summary.cpu_switches && task < state->tasks.count; task++) {
 		const struct task_summary *own = summary_task(&table->summary, task);
 		const struct task_status *status =
-			own ? &own->status : &world->tasks.items[task].status;
+			own ? &own->status : &state->tasks.items[task].status;
 
 		if (status->state == STATE_RUNNING && !is_active(own))
 			add_row(table, catalog,
@@ -106,21 +107,21 @@ void task_table_fill(struct task_table *table, struct index *index, uint64_t fro
 	if (!from && to >= progress.events)
 		index_summarize(index, 0, progress.slices, &table->summary);
 	else
-		decoder_summarize(&decoder, from, to, &table->summary);
+		range_summarize(&table->summary, index, from, to, RANGE_EVERYTHING);
 
-	const struct world *world = decoder_world_at(&decoder, from);
+	const struct trace_state *state = decoder_state_at(&decoder, from);
 	const int64_t start = from ? time_at(index, from) : table->summary.start_time;
 
 	for (size_t i = 0; i < table->summary.tasks.count; i++) {
 		const struct task_summary *task = &table->summary.tasks.items[i];
 		const struct task_track *before =
-			task->task < world->tasks.count ? &world->tasks.items[task->task] : NULL;
+			task->task < state->tasks.count ? &state->tasks.items[task->task] : NULL;
 
 		if (is_active(task))
 			add_row(table, catalog, task)->on_cpu +=
 				edge_correction(&table->summary, task, before, start);
 	}
-	add_silent_runners(table, catalog, world, start);
+	add_silent_runners(table, catalog, state, start);
 	decoder_free(&decoder);
 	if (table->rows.count)
 		qsort_r(table->rows.items, table->rows.count, sizeof(*table->rows.items),
@@ -142,10 +143,10 @@ void snapshot_take(struct snapshot *snapshot, struct index *index, uint64_t ordi
 	snapshot->time = time_at(index, ordinal);
 	decoder_init(&decoder, index);
 
-	const struct world *world = decoder_world_at(&decoder, ordinal + 1);
+	const struct trace_state *state = decoder_state_at(&decoder, ordinal + 1);
 
-	for (uint32_t task = 0; task < world->tasks.count; task++) {
-		const struct task_track *track = &world->tasks.items[task];
+	for (uint32_t task = 0; task < state->tasks.count; task++) {
+		const struct task_track *track = &state->tasks.items[task];
 		const size_t depth = track->stack.count;
 
 		if (track->status.state == STATE_DEAD ||
@@ -154,7 +155,8 @@ void snapshot_take(struct snapshot *snapshot, struct index *index, uint64_t ordi
 		*ARRAY_ADD(&snapshot->tasks) = (struct task_moment){
 			task,
 			track->status,
-			{ xmemdup(track->stack.items, depth * sizeof(struct frame)), depth, depth }
+			{ xmemdup(track->stack.items, depth * sizeof(struct stack_frame)), depth,
+			  depth }
 		};
 	}
 	decoder_free(&decoder);

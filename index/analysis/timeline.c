@@ -35,16 +35,17 @@ struct painting {
 static void paint_call(const struct painting *painting, const struct strand *strand, size_t depth,
 		       const struct call_end *end)
 {
-	const struct frame *frame = &strand->stack.items[depth];
+	const struct stack_frame *frame = &strand->stack.items[depth];
 
 	/* With no clock an event takes one step of the axis, so a group lasts through its exit. */
-	cells_paint(
-		&painting->timeline, cells_row(&painting->timeline, strand->calls, (uint32_t)depth),
-		frame->start, end->time + (!painting->has_clock && !end->unpaired),
-		(struct cell){ .id = frame->function ? frame->function : end->function,
-			       .ordinal = frame->flags & FRAME_UNSEEN ? ORDINAL_NONE : frame->entry,
-			       .duration = end->duration,
-			       .flags = frame->flags & FRAME_WAIT ? CELL_WAIT : 0 });
+	cells_paint(&painting->timeline,
+		    cells_row(&painting->timeline, strand->calls, (uint32_t)depth), frame->start,
+		    end->time + (!painting->has_clock && !end->unpaired),
+		    (struct cell){ .id = frame->function ? frame->function : end->function,
+				   .ordinal = frame->flags & STACK_FRAME_UNSEEN ? ORDINAL_NONE
+										: frame->entry,
+				   .duration = end->duration,
+				   .flags = frame->flags & STACK_FRAME_WAIT ? CELL_WAIT : 0 });
 }
 
 static uint32_t name_of_task(const struct painting *painting, uint32_t task)
@@ -109,7 +110,7 @@ static void follow_calls(const struct painting *painting, struct strand *strand,
 	for (size_t depth = strand->stack.count; depth-- > event->depth;) {
 		const bool paired = closes && depth == event->depth &&
 				    (!(event->flags & EVENT_UNPAIRED) ||
-				     strand->stack.items[depth].flags & FRAME_UNSEEN);
+				     strand->stack.items[depth].flags & STACK_FRAME_UNSEEN);
 
 		paint_call(painting, strand, depth,
 			   &(struct call_end){

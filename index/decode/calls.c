@@ -53,21 +53,21 @@ void call_walker_lone_exit(struct call_walker *walker, const struct event *event
 	call_stack_pop(walker, walker->handlers, stack, event->task, event->duration, event);
 }
 
-void call_walker_seed(struct call_walker *walker, const struct world *world, int64_t time,
+void call_walker_seed(struct call_walker *walker, const struct trace_state *state, int64_t time,
 		      const struct summary *whole, bool selected, uint32_t only_task)
 {
-	for (uint32_t task = 0; task < world->tasks.count; task++) {
-		const struct stack *open = &world->tasks.items[task].stack;
+	for (uint32_t task = 0; task < state->tasks.count; task++) {
+		const struct stack *open = &state->tasks.items[task].stack;
 		const struct task_summary *life = summary_task(whole, task);
 
-		for (size_t i = 0; life && life->last >= world->events && i < open->count; i++)
+		for (size_t i = 0; life && life->last >= state->events && i < open->count; i++)
 			call_stack_push(
 				walker, walker->handlers, call_walker_stack(walker, task), task,
 				(struct call){ .start = time,
 					       .entry = open->items[i].entry,
 					       .function = open->items[i].function,
-					       .unseen = open->items[i].flags & FRAME_UNSEEN,
-					       .wait = open->items[i].flags & FRAME_WAIT,
+					       .unseen = open->items[i].flags & STACK_FRAME_UNSEEN,
+					       .wait = open->items[i].flags & STACK_FRAME_WAIT,
 					       .clipped = true,
 					       .selected = selected && (only_task == TASK_NONE ||
 									only_task == task) },

@@ -14,7 +14,7 @@ struct call {
 	uint32_t function;
 	uint32_t tag;	      /* the handler's own */
 	uint16_t same_bucket; /* 1 + the depth of the next call out whose function hashes alike */
-	bool unseen, wait;    /* see enum frame_flag */
+	bool unseen, wait;    /* see enum stack_frame_flag */
 	bool clipped;	      /* it began before the walk, and `start` is where the walk did */
 	bool selected;	      /* its entry or its exit is */
 	bool recursive;	      /* inside another call of its function */
@@ -56,10 +56,10 @@ static inline int64_t call_self(const struct call *call)
 }
 
 /*
- * Starts inside the trace: the calls open in @world count from @time, unless their task has no
+ * Starts inside the trace: the calls open in @state count from @time, unless their task has no
  * further event in @whole. They are selected if @selected and, unless it is TASK_NONE, of @task.
  */
-void call_walker_seed(struct call_walker *walker, const struct world *world, int64_t time,
+void call_walker_seed(struct call_walker *walker, const struct trace_state *state, int64_t time,
 		      const struct summary *whole, bool selected, uint32_t task);
 
 /* Walks the events of @slice from @begin up to @end. @selected is by event, or NULL for all. */

@@ -3,6 +3,7 @@
 
 #include "index/decode/calls.h"
 
+/* The stack of @task, which is added if it is new. That may move the others. */
 struct call_stack *call_walker_stack(struct call_walker *walker, uint32_t task);
 
 /* Brings the task's stack to @height by ending calls at @time, or by adding unseen ones. */

@@ -1,6 +1,6 @@
 #include "index/decode/feed.h"
 
-#include "lib/thread.h"
+#include "lib/job.h"
 
 /* Waking a thread costs about as much as decoding a few hundred events. */
 #define EVENTS_WORTH_A_WAKE 4096
@@ -12,7 +12,11 @@ struct read_ahead {
 	uint64_t queued_events;
 	_Atomic uint64_t progress;
 	_Atomic uint64_t stops;
-	ARRAY(pthread_t) threads;
+	struct read_ahead_helper {
+		struct job job;
+		struct read_ahead *ahead;
+	} * helpers;
+	uint32_t helper_count;
 };
 
 struct feed *feed_open(const struct trace_set *set, uint32_t stream, const struct feed_plan *plan)
@@ -151,12 +155,11 @@ void read_ahead_help(struct read_ahead *ahead, const _Atomic uint64_t *turn, uin
 	pthread_mutex_unlock(&ahead->lock);
 }
 
-static void *read_ahead_run(void *argument)
+static void read_ahead_run(struct job *job)
 {
-	struct read_ahead *ahead = argument;
+	struct read_ahead *ahead = CONTAINER_OF(job, struct read_ahead_helper, job)->ahead;
 
 	read_ahead_help(ahead, &ahead->stops, 1);
-	return NULL;
 }
 
 void read_ahead_nudge(struct read_ahead *ahead)
@@ -250,8 +253,13 @@ struct read_ahead *read_ahead_start(uint32_t threads)
 	pthread_mutex_init(&ahead->lock, NULL);
 	pthread_cond_init(&ahead->has_work, NULL);
 	pthread_cond_init(&ahead->has_load, NULL);
-	while (ahead->threads.count + 1 < threads)
-		*ARRAY_ADD(&ahead->threads) = thread_start(read_ahead_run, ahead);
+	ahead->helpers = xcalloc(threads, sizeof(*ahead->helpers));
+	for (; ahead->helper_count + 1 < threads; ahead->helper_count++) {
+		struct read_ahead_helper *helper = &ahead->helpers[ahead->helper_count];
+
+		*helper = (struct read_ahead_helper){ { .run = read_ahead_run }, ahead };
+		job_offer(&helper->job);
+	}
 	return ahead;
 }
 
@@ -261,12 +269,12 @@ void read_ahead_stop(struct read_ahead *ahead)
 		return;
 	ahead->stops++;
 	read_ahead_nudge(ahead);
-	for (size_t i = 0; i < ahead->threads.count; i++)
-		pthread_join(ahead->threads.items[i], NULL);
+	for (uint32_t i = 0; i < ahead->helper_count; i++)
+		job_cancel(&ahead->helpers[i].job);
 	pthread_mutex_destroy(&ahead->lock);
 	pthread_cond_destroy(&ahead->has_work);
 	pthread_cond_destroy(&ahead->has_load);
-	free(ahead->threads.items);
+	free(ahead->helpers);
 	free(ahead);
 }
 

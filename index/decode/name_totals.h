@@ -1,7 +1,7 @@
 /* Totals per name: of calls by function, and of other events by their own name. */
 #pragma once
 
-#include "index/select/scan.h"
+#include "index/decode/calls.h"
 
 /* Bucket 0 holds durations below 2^HISTOGRAM_FIRST_BIT; each further one is twice as wide. */
 #define HISTOGRAM_BUCKETS 28
@@ -20,16 +20,6 @@ struct report {
 	ARRAY(struct name_totals) rows;
 };
 
-enum report_order {
-	ORDER_TOTAL,
-	ORDER_SELF,
-	ORDER_COUNT,
-	ORDER_MIN,
-	ORDER_MEAN,
-	ORDER_MAX,
-	ORDER_NAME,
-};
-
 static inline uint64_t totals_count(const struct name_totals *totals)
 {
 	return totals->calls + totals->events;
@@ -40,14 +30,8 @@ static inline int64_t totals_mean(const struct name_totals *totals)
 	return totals->calls ? totals->sum / (int64_t)totals->calls : 0;
 }
 
-/* Fills the zeroed @report for @selection. Waits for the whole index. Returns false if cancelled.
+/* For the index. Decoding fills the zeroed @report, and returns false if the bytes are no report.
  */
-bool report_gather(struct report *report, struct index *index, const struct selection *selection,
-		   struct job_control *control);
-
-/* Largest first, or by rising name. Ties go by count, then by name. */
-void report_sort(struct report *report, const struct catalog *catalog, enum report_order order);
-
 void report_encode(const struct report *report, struct text *out);
 bool report_decode(struct report *report, const struct catalog *catalog, struct reader *in);
 void report_free(struct report *report);
@@ -59,6 +43,7 @@ struct reporter {
 	ARRAY(uint32_t) rows; /* by name: 1 + its row, or 0 */
 };
 
+/* Starts with an empty report. Feed its `walker`, then read its `report`. */
 void reporter_init(struct reporter *reporter, const struct trace_set *set);
 
 void reporter_free(struct reporter *reporter);

@@ -22,10 +22,8 @@ bool pass_start_at(struct pass *pass, const struct trace_set *set, int64_t time)
 	return merger_init_at(&pass->merger, set, time, &before);
 }
 
-bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct node_draft *node)
+bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct extent_list *list)
 {
-	struct extent_list *list = node ? &node->extents : NULL;
-
 	slice_clear(slice);
 	if (!merger_peek(&pass->merger))
 		return false;
@@ -43,23 +41,24 @@ bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct no
 	return true;
 }
 
-void pass_track(struct pass *pass, struct slice *slice, struct node_draft *node)
+void pass_track(struct pass *pass, struct slice *slice, const struct extent_list *list,
+		struct summary *summary)
 {
 	tracker_run(&pass->tracker, slice, 0, slice->events.count);
-	tracker_cut(&pass->tracker, node ? &node->summary : NULL);
-	for (size_t i = 0; node && i < node->extents.extents.count; i++) {
-		const struct trace_member *member = trace_set_member_of(
-			pass->tracker.set, node->extents.extents.items[i].stream);
+	tracker_cut(&pass->tracker, summary);
+	for (size_t i = 0; summary && i < list->extents.count; i++) {
+		const struct trace_member *member =
+			trace_set_member_of(pass->tracker.set, list->extents.items[i].stream);
 
-		node->summary.sources |= UINT64_C(1) << member->trace->source;
+		summary->sources |= UINT64_C(1) << member->trace->source;
 	}
 }
 
-bool pass_next(struct pass *pass, struct slice *slice, struct node_draft *node)
+bool pass_next(struct pass *pass, struct slice *slice)
 {
-	if (!pass_merge(pass, pass->base_events, slice, node))
+	if (!pass_merge(pass, pass->base_events, slice, NULL))
 		return false;
-	pass_track(pass, slice, node);
+	pass_track(pass, slice, NULL, NULL);
 	return true;
 }
 

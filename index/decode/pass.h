@@ -2,7 +2,6 @@
 #pragma once
 
 #include "index/decode/merge.h"
-#include "index/store/node.h"
 #include "index/decode/tracker.h"
 
 struct pass {
@@ -20,12 +19,16 @@ void pass_start(struct pass *pass, const struct trace_set *set, uint32_t threads
  */
 bool pass_start_at(struct pass *pass, const struct trace_set *set, int64_t time);
 
-/* Fills @slice and, unless it is NULL, its @node. Returns false at the end. */
-bool pass_next(struct pass *pass, struct slice *slice, struct node_draft *node);
+/* Replaces @slice with the next, tracked. Returns false at the end. */
+bool pass_next(struct pass *pass, struct slice *slice);
 
-/* Its two halves, which may run at once on different slices. Each takes the slices in order. */
-bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct node_draft *node);
-void pass_track(struct pass *pass, struct slice *slice, struct node_draft *node);
+/*
+ * Its two halves, which may run at once on different slices; each takes the slices in order. They
+ * note in @list where the events came from, and store their @summary. Both may be NULL.
+ */
+bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct extent_list *list);
+void pass_track(struct pass *pass, struct slice *slice, const struct extent_list *list,
+		struct summary *summary);
 
 void pass_free(struct pass *pass);
 

@@ -27,9 +27,9 @@ static uint32_t standin_task(struct catalog *catalog, uint16_t cpu)
 
 uint32_t schedule_task_of_cpu(struct tracker *tracker, struct event *event)
 {
-	const struct world *world = &tracker->world;
+	const struct trace_state *state = &tracker->state;
 	const struct cpu_track *cpu =
-		event->cpu < world->cpus.count ? &world->cpus.items[event->cpu] : NULL;
+		event->cpu < state->cpus.count ? &state->cpus.items[event->cpu] : NULL;
 	struct trace *trace = event_trace(tracker->set, event);
 	uint32_t task, comm = 0;
 
@@ -51,7 +51,7 @@ static bool is_work(const struct catalog *catalog, uint32_t task)
 static void set_cpu_task(const struct moment *now, uint16_t number, uint32_t task)
 {
 	struct summary *summary = &now->tracker->summary;
-	struct cpu_track *cpu = world_cpu(&now->tracker->world, number);
+	struct cpu_track *cpu = trace_state_cpu(&now->tracker->state, number);
 
 	if (!cpu->slot) {
 		*ARRAY_ADD(&summary->cpus) =
@@ -63,8 +63,8 @@ static void set_cpu_task(const struct moment *now, uint16_t number, uint32_t tas
 
 	if (is_work(now->tracker->set->catalog, cpu->task))
 		lane->busy += MAX(now->time - cpu->since, 0);
-	if (cpu->task < now->tracker->world.tasks.count)
-		now->tracker->world.tasks.items[cpu->task].settled = 0;
+	if (cpu->task < now->tracker->state.tasks.count)
+		now->tracker->state.tasks.items[cpu->task].settled = 0;
 	lane->task = cpu->task = task;
 	lane->last_change = cpu->since = now->time;
 	cpu->seen = true;
@@ -73,26 +73,26 @@ static void set_cpu_task(const struct moment *now, uint16_t number, uint32_t tas
 }
 
 static void set_state(const struct moment *now, uint32_t task, struct task_summary *summary,
-		      uint8_t state)
+		      uint8_t new_state)
 {
-	struct task_status *status = &now->tracker->world.tasks.items[task].status;
+	struct task_status *status = &now->tracker->state.tasks.items[task].status;
 
 	if (summary->first_change == TIME_NONE) {
 		summary->first_change = now->time;
 		summary->first_stretch = summary->on_cpu;
 	}
 	*status = (struct task_status){
-		.since = now->time, .comm = status->comm, .cpu = CPU_NONE, .state = state
+		.since = now->time, .comm = status->comm, .cpu = CPU_NONE, .state = new_state
 	};
 	*ARRAY_ADD(&now->slice->changes) =
-		(struct state_change){ now->time, task, CPU_NONE, state };
+		(struct state_change){ now->time, task, CPU_NONE, new_state };
 }
 
 /* The task was replaced with no record of it. It ran until its last event at least. */
 static void lose_sight(const struct moment *now, uint32_t task)
 {
 	struct task_summary *summary = tracker_touch(now->tracker, task, now->time);
-	const struct task_track *track = &now->tracker->world.tasks.items[task];
+	const struct task_track *track = &now->tracker->state.tasks.items[task];
 
 	if (track->last_time > track->status.since)
 		summary->on_cpu += track->last_time - track->status.since;
@@ -102,24 +102,24 @@ static void lose_sight(const struct moment *now, uint32_t task)
 /* The task shows up on @cpu, so it is no longer where it was last seen. */
 static void leave_other_cpu(const struct moment *now, uint32_t task, uint16_t cpu)
 {
-	struct world *world = &now->tracker->world;
-	const uint16_t last = world->tasks.items[task].status.cpu;
+	struct trace_state *state = &now->tracker->state;
+	const uint16_t last = state->tasks.items[task].status.cpu;
 
-	if (last != CPU_NONE && last != cpu && world_cpu(world, last)->task == task)
+	if (last != CPU_NONE && last != cpu && trace_state_cpu(state, last)->task == task)
 		set_cpu_task(now, last, TASK_NONE);
 }
 
 static void start_running(const struct moment *now, uint32_t task, uint16_t cpu)
 {
-	struct world *world = &now->tracker->world;
-	const uint32_t replaced = cpu == CPU_NONE ? TASK_NONE : world_cpu(world, cpu)->task;
+	struct trace_state *state = &now->tracker->state;
+	const uint32_t replaced = cpu == CPU_NONE ? TASK_NONE : trace_state_cpu(state, cpu)->task;
 
 	if (replaced != TASK_NONE && replaced != task &&
-	    world_task(world, replaced)->status.cpu == cpu)
+	    trace_state_task(state, replaced)->status.cpu == cpu)
 		lose_sight(now, replaced);
 
 	struct task_summary *summary = tracker_touch(now->tracker, task, now->time);
-	struct task_status *status = &world->tasks.items[task].status;
+	struct task_status *status = &state->tasks.items[task].status;
 	const int64_t waited = now->time - status->since;
 
 	if (status->state == STATE_RUNNING) {
@@ -138,7 +138,7 @@ static void start_running(const struct moment *now, uint32_t task, uint16_t cpu)
 static void stop_running(const struct moment *now, const struct event *event)
 {
 	struct task_summary *summary = tracker_touch(now->tracker, event->task, now->time);
-	const struct task_status *status = &now->tracker->world.tasks.items[event->task].status;
+	const struct task_status *status = &now->tracker->state.tasks.items[event->task].status;
 
 	/* A task first met on no CPU in particular has been running since. */
 	if (status->state == STATE_RUNNING || status->state == STATE_UNKNOWN)
@@ -152,7 +152,7 @@ static void stop_running(const struct moment *now, const struct event *event)
 static void wake(const struct moment *now, uint32_t task)
 {
 	struct task_summary *summary = tracker_touch(now->tracker, task, now->time);
-	struct task_status *status = &now->tracker->world.tasks.items[task].status;
+	struct task_status *status = &now->tracker->state.tasks.items[task].status;
 
 	if (status->state == STATE_RUNNING || status->state == STATE_RUNNABLE)
 		return;
@@ -163,11 +163,12 @@ static void wake(const struct moment *now, uint32_t task)
 /* The event's task is not the one known to be on its CPU. */
 static void infer_switch(const struct moment *now, const struct event *event)
 {
-	const struct task_status *status = &world_task(&now->tracker->world, event->task)->status;
+	const struct task_status *status =
+		&trace_state_task(&now->tracker->state, event->task)->status;
 
 	/* The switch itself was missed, so the wait says nothing about latency. */
 	if (status->woken)
-		world_task(&now->tracker->world, event->task)->status.woken = false;
+		trace_state_task(&now->tracker->state, event->task)->status.woken = false;
 	start_running(now, event->task, event->cpu);
 }
 
@@ -175,15 +176,15 @@ void schedule_follow(struct tracker *tracker, struct slice *slice, const struct 
 		     uint64_t ordinal)
 {
 	const struct moment now = { tracker, slice, event->time, ordinal };
-	struct world *world = &tracker->world;
+	struct trace_state *state = &tracker->state;
 	const bool elsewhere =
-		event->cpu != CPU_NONE && world_cpu(world, event->cpu)->task != event->task;
+		event->cpu != CPU_NONE && trace_state_cpu(state, event->cpu)->task != event->task;
 
 	if (elsewhere && event->role != ROLE_SWITCH_IN && event->role != ROLE_SWITCH_OUT)
 		infer_switch(&now, event);
 	if (event_has_other(event) && event->other_comm) {
 		tracker_touch(tracker, event->other, event->time);
-		world->tasks.items[event->other].status.comm = event->other_comm;
+		state->tasks.items[event->other].status.comm = event->other_comm;
 	}
 	switch (event->role) {
 	case ROLE_SWITCH:

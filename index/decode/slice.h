@@ -46,6 +46,12 @@ struct extent_list {
 	struct text resumes;
 };
 
+/* Where in @slice the event at @ordinal is; 0 or its count for one before or after it. */
+static inline size_t slice_offset(const struct slice *slice, uint64_t ordinal)
+{
+	return CLAMP(ordinal, slice->first, slice->first + slice->events.count) - slice->first;
+}
+
 /* Empties @slice but keeps its memory. */
 void slice_clear(struct slice *slice);
 /* Gives the empty @slice room for @events, and not much more. The room is not zeroed. */
@@ -53,6 +59,7 @@ void slice_reserve(struct slice *slice, size_t events);
 void slice_free(struct slice *slice);
 size_t slice_bytes(const struct slice *slice);
 
+/* The bytes that loader.restore() needs to reach @extent, which must be one of @list. */
 struct reader extent_resume_point(const struct extent_list *list, const struct extent *extent);
 void extent_list_clear(struct extent_list *list);
 void extent_list_free(struct extent_list *list);

@@ -2,7 +2,7 @@
 
 #include "index/decode/feed.h"
 #include "index/decode/time_order.h"
-#include "lib/thread.h"
+#include "lib/job.h"
 
 #define PARTS_AT_ONCE 16
 #define PARTS_WORTH_A_THREAD 128
@@ -16,73 +16,73 @@ struct source {
 };
 
 /* Where an extent's events go in the slice, and how many came. */
-struct part {
+struct sort_part {
 	uint32_t at, count;
 };
 
-struct hand {
-	struct gatherer *gatherer;
+struct sort_worker {
+	struct sort_merger *sorter;
 	struct block_list blocks;
-	pthread_t thread;
+	struct job job;
 };
 
-struct gatherer {
+struct sort_merger {
 	const struct trace_set *set;
 	size_t read_size;
 	struct source *sources; /* by stream */
 	_Atomic size_t open_cursors;
 	uint64_t stamp;
-	struct hand *hands; /* the first is the caller's */
-	uint32_t hand_count, busy_hands;
+	struct sort_worker *workers; /* the first is the caller's */
+	uint32_t worker_count, busy_workers;
 	struct time_order order;
 
 	const struct extent_list *list;
 	struct slice *slice;
-	ARRAY(struct part) parts;
+	ARRAY(struct sort_part) parts;
 	_Atomic size_t next_part;
 };
 
-struct gatherer *gatherer_new(const struct trace_set *set, size_t read_size, uint32_t threads)
+struct sort_merger *sort_merger_new(const struct trace_set *set, size_t read_size, uint32_t threads)
 {
-	struct gatherer *gatherer = xcalloc(1, sizeof(*gatherer));
+	struct sort_merger *sorter = xcalloc(1, sizeof(*sorter));
 
-	gatherer->set = set;
-	gatherer->read_size = read_size;
-	gatherer->sources = xcalloc(set->stream_count, sizeof(*gatherer->sources));
-	gatherer->hands = xcalloc(threads, sizeof(*gatherer->hands));
-	gatherer->hand_count = threads;
+	sorter->set = set;
+	sorter->read_size = read_size;
+	sorter->sources = xcalloc(set->stream_count, sizeof(*sorter->sources));
+	sorter->workers = xcalloc(threads, sizeof(*sorter->workers));
+	sorter->worker_count = threads;
 	for (uint32_t i = 0; i < threads; i++)
-		gatherer->hands[i].gatherer = gatherer;
-	return gatherer;
+		sorter->workers[i] = (struct sort_worker){ .sorter = sorter };
+	return sorter;
 }
 
 /* Closes the cursors that the slice of the current stamp did not use. */
-static void close_idle_cursors(struct gatherer *gatherer)
+static void close_idle_cursors(struct sort_merger *sorter)
 {
-	for (uint32_t stream = 0; stream < gatherer->set->stream_count; stream++) {
-		struct source *source = &gatherer->sources[stream];
+	for (uint32_t stream = 0; stream < sorter->set->stream_count; stream++) {
+		struct source *source = &sorter->sources[stream];
 
-		if (source->cursor && source->stamp != gatherer->stamp) {
+		if (source->cursor && source->stamp != sorter->stamp) {
 			source->cursor->trace->loader->cursor_close(source->cursor);
 			*source = (struct source){ 0 };
-			gatherer->open_cursors--;
+			sorter->open_cursors--;
 		}
 	}
 }
 
-void gatherer_free(struct gatherer *gatherer)
+void sort_merger_free(struct sort_merger *sorter)
 {
-	if (!gatherer)
+	if (!sorter)
 		return;
-	gatherer->stamp++;
-	close_idle_cursors(gatherer);
-	for (uint32_t i = 0; i < gatherer->hand_count; i++)
-		block_list_free(&gatherer->hands[i].blocks);
-	time_order_free(&gatherer->order);
-	free(gatherer->hands);
-	free(gatherer->sources);
-	free(gatherer->parts.items);
-	free(gatherer);
+	sorter->stamp++;
+	close_idle_cursors(sorter);
+	for (uint32_t i = 0; i < sorter->worker_count; i++)
+		block_list_free(&sorter->workers[i].blocks);
+	time_order_free(&sorter->order);
+	free(sorter->workers);
+	free(sorter->sources);
+	free(sorter->parts.items);
+	free(sorter);
 }
 
 /* Returns how many of the @wanted events there were. */
@@ -125,38 +125,36 @@ static bool move_to_extent(struct source *source, const struct extent_list *list
 	return source->ordinal == extent->first;
 }
 
-static void read_part(struct hand *hand, size_t number)
+static void read_part(struct sort_worker *worker, size_t number)
 {
-	struct gatherer *gatherer = hand->gatherer;
-	const struct extent *extent = &gatherer->list->extents.items[number];
-	const struct trace_member *member = trace_set_member_of(gatherer->set, extent->stream);
-	struct source *source = &gatherer->sources[extent->stream];
-	struct part *part = &gatherer->parts.items[number];
-	struct event *events = gatherer->slice->events.items + part->at;
+	struct sort_merger *sorter = worker->sorter;
+	const struct extent *extent = &sorter->list->extents.items[number];
+	const struct trace_member *member = trace_set_member_of(sorter->set, extent->stream);
+	struct source *source = &sorter->sources[extent->stream];
+	struct sort_part *part = &sorter->parts.items[number];
+	struct event *events = sorter->slice->events.items + part->at;
 
 	if (!source->cursor) {
 		source->cursor = member->trace->loader->cursor_open(
-			member->trace, extent->stream - member->first_stream, gatherer->read_size);
-		gatherer->open_cursors++;
+			member->trace, extent->stream - member->first_stream, sorter->read_size);
+		sorter->open_cursors++;
 	}
-	source->stamp = gatherer->stamp;
-	if (move_to_extent(source, gatherer->list, extent))
-		part->count = read_events(source, events, extent->count, &hand->blocks);
+	source->stamp = sorter->stamp;
+	if (move_to_extent(source, sorter->list, extent))
+		part->count = read_events(source, events, extent->count, &worker->blocks);
 	place_on_common_axis(member, events, part->count);
 }
 
-static void *read_parts(void *argument)
+static void read_parts(struct job *job)
 {
-	struct hand *hand = argument;
-	struct gatherer *gatherer = hand->gatherer;
-	const size_t count = gatherer->parts.count;
+	struct sort_worker *worker = CONTAINER_OF(job, struct sort_worker, job);
+	struct sort_merger *sorter = worker->sorter;
+	const size_t count = sorter->parts.count;
 
-	for (size_t first;
-	     (first = atomic_fetch_add(&gatherer->next_part, PARTS_AT_ONCE)) < count;) {
+	for (size_t first; (first = atomic_fetch_add(&sorter->next_part, PARTS_AT_ONCE)) < count;) {
 		for (size_t number = first; number < MIN(first + PARTS_AT_ONCE, count); number++)
-			read_part(hand, number);
+			read_part(worker, number);
 	}
-	return NULL;
 }
 
 static int compare_streams(const void *a, const void *b)
@@ -164,48 +162,49 @@ static int compare_streams(const void *a, const void *b)
 	return COMPARE(((const struct extent *)a)->stream, ((const struct extent *)b)->stream);
 }
 
-void gatherer_begin(struct gatherer *gatherer, struct extent_list *list, struct slice *slice)
+void sort_merger_begin(struct sort_merger *sorter, struct extent_list *list, struct slice *slice)
 {
 	uint32_t events = 0;
 
 	sort_items(list->extents.items, list->extents.count, sizeof(struct extent),
 		   compare_streams);
-	gatherer->parts.count = 0;
+	sorter->parts.count = 0;
 	for (size_t i = 0; i < list->extents.count; i++) {
-		*ARRAY_ADD(&gatherer->parts) = (struct part){ .at = events };
+		*ARRAY_ADD(&sorter->parts) = (struct sort_part){ .at = events };
 		events += list->extents.items[i].count;
 	}
-	gatherer->list = list;
-	gatherer->slice = slice;
-	gatherer->next_part = 0;
-	gatherer->stamp++;
-	gatherer->busy_hands =
-		(uint32_t)MIN(list->extents.count / PARTS_WORTH_A_THREAD + 1, gatherer->hand_count);
-	for (uint32_t i = 1; i < gatherer->busy_hands; i++)
-		gatherer->hands[i].thread = thread_start(read_parts, &gatherer->hands[i]);
+	sorter->list = list;
+	sorter->slice = slice;
+	sorter->next_part = 0;
+	sorter->stamp++;
+	sorter->busy_workers =
+		(uint32_t)MIN(list->extents.count / PARTS_WORTH_A_THREAD + 1, sorter->worker_count);
+	for (uint32_t i = 1; i < sorter->busy_workers; i++) {
+		sorter->workers[i].job.run = read_parts;
+		job_offer(&sorter->workers[i].job);
+	}
 }
 
-void gatherer_finish(struct gatherer *gatherer)
+void sort_merger_finish(struct sort_merger *sorter)
 {
-	struct slice *slice = gatherer->slice;
+	struct slice *slice = sorter->slice;
 
-	read_parts(&gatherer->hands[0]);
-	for (uint32_t i = 0; i < gatherer->busy_hands; i++) {
-		if (i)
-			pthread_join(gatherer->hands[i].thread, NULL);
-		block_list_take(&slice->blocks, &gatherer->hands[i].blocks);
+	read_parts(&sorter->workers[0].job);
+	for (uint32_t i = 0; i < sorter->busy_workers; i++) {
+		job_cancel(&sorter->workers[i].job);
+		block_list_take(&slice->blocks, &sorter->workers[i].blocks);
 	}
-	for (size_t i = 0; i < gatherer->parts.count; i++) {
-		const struct part part = gatherer->parts.items[i];
+	for (size_t i = 0; i < sorter->parts.count; i++) {
+		const struct sort_part part = sorter->parts.items[i];
 		struct event *events = slice->events.items + slice->events.count;
 
 		if (part.at != slice->events.count)
 			memmove(events, slice->events.items + part.at,
 				part.count * sizeof(*events));
-		time_order_add_run(&gatherer->order, events, part.count);
+		time_order_add_run(&sorter->order, events, part.count);
 		slice->events.count += part.count;
 	}
-	time_order_apply(&gatherer->order, slice->events.items);
-	if (gatherer->open_cursors > gatherer->parts.count + IDLE_CURSORS_KEPT)
-		close_idle_cursors(gatherer);
+	time_order_apply(&sorter->order, slice->events.items);
+	if (sorter->open_cursors > sorter->parts.count + IDLE_CURSORS_KEPT)
+		close_idle_cursors(sorter);
 }

@@ -8,15 +8,16 @@
 #include "index/decode/slice.h"
 #include "loaders/trace_set.h"
 
-struct gatherer;
+struct sort_merger;
 
 /* It uses up to @threads at a time, the caller's included. */
-struct gatherer *gatherer_new(const struct trace_set *set, size_t read_size, uint32_t threads);
-void gatherer_free(struct gatherer *gatherer);
+struct sort_merger *sort_merger_new(const struct trace_set *set, size_t read_size,
+				    uint32_t threads);
+void sort_merger_free(struct sort_merger *sorter);
 
 /*
  * Fills the empty @slice, which has the room, with the events of @list; with fewer if streams have
- * lost some. The other threads start at once, and the caller's joins them in gatherer_finish().
+ * lost some. The other threads start at once, and the caller's joins them in sort_merger_finish().
  */
-void gatherer_begin(struct gatherer *gatherer, struct extent_list *list, struct slice *slice);
-void gatherer_finish(struct gatherer *gatherer);
+void sort_merger_begin(struct sort_merger *sorter, struct extent_list *list, struct slice *slice);
+void sort_merger_finish(struct sort_merger *sorter);

@@ -69,7 +69,7 @@ static void copy_task(struct summary *out, const struct summary *from,
 	copy_opened(out, from, task->opened_at, task->after - task->least);
 }
 
-static void join_counts(struct task_summary *joined, const struct task_summary *b)
+void task_summary_add(struct task_summary *joined, const struct task_summary *b)
 {
 	if (b->events && !joined->events) {
 		joined->first = b->first;
@@ -87,6 +87,8 @@ static void join_counts(struct task_summary *joined, const struct task_summary *
 		joined->worst_latency = b->worst_latency;
 		joined->worst_latency_at = b->worst_latency_at;
 	}
+	joined->least = MIN(joined->least, b->least);
+	joined->after = b->after;
 	joined->greatest = MAX(joined->greatest, b->greatest);
 	joined->longest_call = MAX(joined->longest_call, b->longest_call);
 	joined->events += b->events;
@@ -121,9 +123,7 @@ static void join_task(struct summary *out, const struct summary *left, const str
 	copy_closed(out, right, b->closed_at + cancelled, b->before - b->least - cancelled);
 	copy_opened(out, left, a->opened_at, a->after - a->least - cancelled);
 	copy_opened(out, right, b->opened_at, b->after - b->least);
-	joined->least = MIN(a->least, b->least);
-	joined->after = b->after;
-	join_counts(joined, b);
+	task_summary_add(joined, b);
 }
 
 static void join_tasks(struct summary *out, const struct summary *left, const struct summary *right)
@@ -160,32 +160,39 @@ static void join_cpus(struct summary *out, const struct summary *left, const str
 	}
 }
 
-void summary_append(struct summary *summary, const struct summary *next)
+void summary_add_totals(struct summary *summary, const struct summary *next)
 {
+	const struct summary *bounds = summary->events ? summary : next;
+
 	if (!next->events)
 		return;
+	summary->first = bounds->first;
+	summary->start_time = MIN(bounds->start_time, next->start_time);
+	summary->end_time = MAX(bounds->end_time, next->end_time);
+	summary->least_number = MIN(bounds->least_number, next->least_number);
+	summary->greatest_number = MAX(bounds->greatest_number, next->greatest_number);
+	summary->events += next->events;
+	summary->frames += next->frames;
+	summary->draws += next->draws;
+	summary->bytes += next->bytes;
+	summary->whole_calls += next->whole_calls;
+	summary->routine += next->routine;
+	summary->gaps += next->gaps;
+	summary->lost_events += next->lost_events;
+	summary->sources |= next->sources;
+	summary->cpu_switches += next->cpu_switches;
+	for (size_t i = 0; i < COUNT_OF(summary->names.words); i++)
+		summary->names.words[i] |= next->names.words[i];
+}
 
-	const struct summary *bounds = summary->events ? summary : next;
-	struct summary joined = {
-		.first = bounds->first,
-		.events = summary->events + next->events,
-		.start_time = MIN(bounds->start_time, next->start_time),
-		.end_time = MAX(bounds->end_time, next->end_time),
-		.least_number = MIN(bounds->least_number, next->least_number),
-		.greatest_number = MAX(bounds->greatest_number, next->greatest_number),
-		.frames = summary->frames + next->frames,
-		.draws = summary->draws + next->draws,
-		.bytes = summary->bytes + next->bytes,
-		.whole_calls = summary->whole_calls + next->whole_calls,
-		.routine = summary->routine + next->routine,
-		.gaps = summary->gaps + next->gaps,
-		.lost_events = summary->lost_events + next->lost_events,
-		.sources = summary->sources | next->sources,
-		.cpu_switches = summary->cpu_switches + next->cpu_switches,
-	};
+void summary_append(struct summary *summary, const struct summary *next)
+{
+	struct summary joined = { 0 };
 
-	for (size_t i = 0; i < COUNT_OF(joined.names.words); i++)
-		joined.names.words[i] = summary->names.words[i] | next->names.words[i];
+	if (!next->events)
+		return;
+	summary_add_totals(&joined, summary);
+	summary_add_totals(&joined, next);
 	join_tasks(&joined, summary, next);
 	join_cpus(&joined, summary, next);
 	summary_free(summary);

@@ -10,13 +10,14 @@
 #define NAME_FILTER_BITS 2048
 #define TIME_NONE INT64_MIN
 
-enum frame_flag {
-	FRAME_UNSEEN = 1 << 0, /* its entry is not in the trace; `entry` is where it first showed */
-	FRAME_WAIT = 1 << 1,   /* see EVENT_WAIT */
+enum stack_frame_flag {
+	STACK_FRAME_UNSEEN =
+		1 << 0, /* its entry is not in the trace; `entry` is where it first showed */
+	STACK_FRAME_WAIT = 1 << 1, /* see EVENT_WAIT */
 };
 
 /* An open call. */
-struct frame {
+struct stack_frame {
 	int64_t start;
 	uint64_t entry;
 	uint64_t calls_before; /* the task's count of calls, this one included */
@@ -86,7 +87,7 @@ struct summary {
 	ARRAY(struct task_summary) tasks; /* by rising id */
 	ARRAY(struct cpu_summary) cpus;	  /* by rising number */
 	ARRAY(struct call_end) closed;
-	ARRAY(struct frame) opened;
+	ARRAY(struct stack_frame) opened;
 };
 
 static inline void name_filter_add(struct name_filter *filter, uint32_t name)
@@ -99,6 +100,7 @@ static inline bool name_filter_has(const struct name_filter *filter, uint32_t na
 	return filter->words[name % NAME_FILTER_BITS / 64] >> name % 64 & 1;
 }
 
+/* Whether some name may be in both. Different names can share a bit. */
 bool name_filters_meet(const struct name_filter *a, const struct name_filter *b);
 
 /* Makes @summary that of no events, keeping its memory. Zero is such a summary too. */
@@ -110,3 +112,7 @@ const struct task_summary *summary_task(const struct summary *summary, uint32_t 
 
 /* Extends @summary by the run that follows it. */
 void summary_append(struct summary *summary, const struct summary *next);
+
+/* The parts of that which need no lists: all but the tasks and CPUs, and one task's figures. */
+void summary_add_totals(struct summary *summary, const struct summary *next);
+void task_summary_add(struct task_summary *joined, const struct task_summary *b);

@@ -14,6 +14,7 @@ struct time_order {
 	size_t runs;
 };
 
+/* Notes the times of the next run, which follows the earlier ones in memory. */
 void time_order_add_run(struct time_order *order, const struct event *events, size_t count);
 
 /* Sorts @events, which are the runs one after another, and forgets the runs. */

@@ -1,10 +1,10 @@
 #include "index/decode/trace_state.h"
 
-struct task_track *world_task(struct world *world, uint32_t task)
+struct task_track *trace_state_task(struct trace_state *state, uint32_t task)
 {
-	ARRAY_RESERVE(&world->tasks, (size_t)task + 1);
-	for (; world->tasks.count <= task; world->tasks.count++) {
-		struct task_track *track = &world->tasks.items[world->tasks.count];
+	ARRAY_RESERVE(&state->tasks, (size_t)task + 1);
+	for (; state->tasks.count <= task; state->tasks.count++) {
+		struct task_track *track = &state->tasks.items[state->tasks.count];
 
 		/* A reset leaves the stack's memory behind for reuse. */
 		*track = (struct task_track){
@@ -13,27 +13,28 @@ struct task_track *world_task(struct world *world, uint32_t task)
 			.last_time = TIME_NONE,
 		};
 	}
-	return &world->tasks.items[task];
+	return &state->tasks.items[task];
 }
 
-struct cpu_track *world_cpu(struct world *world, uint32_t cpu)
+struct cpu_track *trace_state_cpu(struct trace_state *state, uint32_t cpu)
 {
-	while (world->cpus.count <= cpu)
-		*ARRAY_ADD(&world->cpus) = (struct cpu_track){ .task = TASK_NONE };
-	return &world->cpus.items[cpu];
+	while (state->cpus.count <= cpu)
+		*ARRAY_ADD(&state->cpus) = (struct cpu_track){ .task = TASK_NONE };
+	return &state->cpus.items[cpu];
 }
 
-void world_set_cpu(struct world *world, const struct cpu_summary *cpu)
+void trace_state_set_cpu(struct trace_state *state, const struct cpu_summary *cpu)
 {
-	*world_cpu(world, cpu->cpu) =
+	*trace_state_cpu(state, cpu->cpu) =
 		(struct cpu_track){ .since = cpu->last_change, .task = cpu->task, .seen = true };
 }
 
 void stack_resize(struct stack *stack, size_t height, int64_t time, uint64_t ordinal)
 {
 	while (stack->count < height)
-		*ARRAY_ADD(stack) =
-			(struct frame){ .start = time, .entry = ordinal, .flags = FRAME_UNSEEN };
+		*ARRAY_ADD(stack) = (struct stack_frame){ .start = time,
+							  .entry = ordinal,
+							  .flags = STACK_FRAME_UNSEEN };
 	stack->count = height;
 }
 
@@ -42,10 +43,11 @@ void stack_follow(struct stack *stack, const struct event *event, uint64_t ordin
 	stack_resize(stack, event->depth, event->time, ordinal);
 	if (event->kind == EVENT_ENTER && event->depth < LIMIT_CALL_DEPTH)
 		*ARRAY_ADD(stack) =
-			(struct frame){ .start = event->time,
-					.entry = ordinal,
-					.function = event->function,
-					.flags = event->flags & EVENT_WAIT ? FRAME_WAIT : 0 };
+			(struct stack_frame){ .start = event->time,
+					      .entry = ordinal,
+					      .function = event->function,
+					      .flags = event->flags & EVENT_WAIT ? STACK_FRAME_WAIT
+										 : 0 };
 }
 
 void stack_apply(struct stack *stack, const struct summary *summary,
@@ -56,11 +58,11 @@ void stack_apply(struct stack *stack, const struct summary *summary,
 		*ARRAY_ADD(stack) = summary->opened.items[task->opened_at + i];
 }
 
-void world_apply(struct world *world, const struct summary *summary)
+void trace_state_apply(struct trace_state *state, const struct summary *summary)
 {
 	for (size_t i = 0; i < summary->tasks.count; i++) {
 		const struct task_summary *task = &summary->tasks.items[i];
-		struct task_track *track = world_task(world, task->task);
+		struct task_track *track = trace_state_task(state, task->task);
 
 		stack_apply(&track->stack, summary, task);
 		track->status = task->status;
@@ -70,20 +72,20 @@ void world_apply(struct world *world, const struct summary *summary)
 			track->last_time = task->last_time;
 	}
 	for (size_t i = 0; i < summary->cpus.count; i++)
-		world_set_cpu(world, &summary->cpus.items[i]);
-	world->events += summary->events;
-	world->frames += summary->frames;
+		trace_state_set_cpu(state, &summary->cpus.items[i]);
+	state->events += summary->events;
+	state->frames += summary->frames;
 }
 
-void print_open_calls(struct trace *trace, const struct world *world, struct text *out)
+void print_open_calls(struct trace *trace, const struct trace_state *state, struct text *out)
 {
 	ARRAY(struct open_call) calls = { 0 };
 
-	for (uint32_t task = 0; task < world->tasks.count; task++) {
-		const struct stack *stack = &world->tasks.items[task].stack;
+	for (uint32_t task = 0; task < state->tasks.count; task++) {
+		const struct stack *stack = &state->tasks.items[task].stack;
 
 		for (size_t depth = 0; depth < stack->count; depth++) {
-			const struct frame *frame = &stack->items[depth];
+			const struct stack_frame *frame = &stack->items[depth];
 
 			if (!frame->flags)
 				*ARRAY_ADD(&calls) =
@@ -95,19 +97,19 @@ void print_open_calls(struct trace *trace, const struct world *world, struct tex
 	free(calls.items);
 }
 
-void world_reset(struct world *world)
+void trace_state_reset(struct trace_state *state)
 {
-	world->events = 0;
-	world->frames = 0;
-	world->tasks.count = 0;
-	world->cpus.count = 0;
+	state->events = 0;
+	state->frames = 0;
+	state->tasks.count = 0;
+	state->cpus.count = 0;
 }
 
-void world_free(struct world *world)
+void trace_state_free(struct trace_state *state)
 {
-	for (size_t i = 0; i < world->tasks.capacity; i++)
-		free(world->tasks.items[i].stack.items);
-	free(world->tasks.items);
-	free(world->cpus.items);
-	*world = (struct world){ 0 };
+	for (size_t i = 0; i < state->tasks.capacity; i++)
+		free(state->tasks.items[i].stack.items);
+	free(state->tasks.items);
+	free(state->cpus.items);
+	*state = (struct trace_state){ 0 };
 }

@@ -6,7 +6,7 @@
 
 /* Outermost first. */
 struct stack {
-	struct frame *items;
+	struct stack_frame *items;
 	size_t count, capacity;
 };
 
@@ -28,22 +28,22 @@ struct cpu_track {
 	bool seen;
 };
 
-/* Zero is the world before the first event. */
-struct world {
+/* Zero is the trace state before the first event. */
+struct trace_state {
 	uint64_t events, frames; /* how many have passed */
 	ARRAY(struct task_track) tasks;
 	ARRAY(struct cpu_track) cpus;
 };
 
 /* These add the task or CPU if it is new, which may move the others. */
-struct task_track *world_task(struct world *world, uint32_t task);
-struct cpu_track *world_cpu(struct world *world, uint32_t cpu);
+struct task_track *trace_state_task(struct trace_state *state, uint32_t task);
+struct cpu_track *trace_state_cpu(struct trace_state *state, uint32_t cpu);
 
 /* Leaves that CPU as it is at the end of its summary. */
-void world_set_cpu(struct world *world, const struct cpu_summary *cpu);
+void trace_state_set_cpu(struct trace_state *state, const struct cpu_summary *cpu);
 
-/* Moves on to the end of @summary, which must begin where the world stands. */
-void world_apply(struct world *world, const struct summary *summary);
+/* Moves on to the end of @summary, which must begin where the trace state stands. */
+void trace_state_apply(struct trace_state *state, const struct summary *summary);
 
 /* The same for one task's stack. */
 void stack_apply(struct stack *stack, const struct summary *summary,
@@ -58,9 +58,9 @@ void stack_resize(struct stack *stack, size_t height, int64_t time, uint64_t ord
 /* Applies a tracked @event of the stack's task. Frames made here have no level or call count. */
 void stack_follow(struct stack *stack, const struct event *event, uint64_t ordinal);
 
-/* Appends what @trace prints after its last event, given the calls that are open in @world. */
-void print_open_calls(struct trace *trace, const struct world *world, struct text *out);
+/* Appends what @trace prints after its last event, given the calls that are open in @state. */
+void print_open_calls(struct trace *trace, const struct trace_state *state, struct text *out);
 
 /* Goes back to before the first event. */
-void world_reset(struct world *world);
-void world_free(struct world *world);
+void trace_state_reset(struct trace_state *state);
+void trace_state_free(struct trace_state *state);

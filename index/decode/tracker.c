@@ -16,36 +16,12 @@ struct step {
 #define COPY(step)                                                                                 \
 	(&(struct step){ (step)->tracker, (step)->slice, (step)->track, (step)->summary })
 
-struct task_summary *tracker_touch(struct tracker *tracker, uint32_t task, int64_t time)
-{
-	struct world *world = &tracker->world;
-	struct task_track *track =
-		task < world->tasks.count ? &world->tasks.items[task] : world_task(world, task);
-
-	if (UNLIKELY(!track->slot)) {
-		const uint16_t height = (uint16_t)track->stack.count;
-
-		*ARRAY_ADD(&tracker->summary.tasks) = (struct task_summary){
-			.task = task,
-			.before = height,
-			.least = height,
-			.greatest = height,
-			.first_change = TIME_NONE,
-		};
-		track->slot = (uint32_t)tracker->summary.tasks.count;
-		if (!track->seen)
-			track->status.since = time;
-		track->seen = true;
-	}
-	return &tracker->summary.tasks.items[track->slot - 1];
-}
-
 static ALWAYS_INLINE uint8_t domain_of(const struct event *event)
 {
 	return (uint8_t)(event->source * DOMAIN_COUNT + event->domain);
 }
 
-static ALWAYS_INLINE void push_frame(const struct step *step, struct frame frame)
+static ALWAYS_INLINE void push_frame(const struct step *step, struct stack_frame frame)
 {
 	struct stack *stack = &step->track->stack;
 
@@ -53,7 +29,7 @@ static ALWAYS_INLINE void push_frame(const struct step *step, struct frame frame
 	step->summary->greatest = MAX(step->summary->greatest, (uint16_t)stack->count);
 }
 
-static NOINLINE void note_end(const struct step *step, const struct frame *frame, size_t at,
+static NOINLINE void note_end(const struct step *step, const struct stack_frame *frame, size_t at,
 			      int64_t duration, bool paired)
 {
 	const struct event *event = &step->slice->events.items[at];
@@ -76,8 +52,8 @@ static ALWAYS_INLINE void pop_frame(const struct step *step, struct event *event
 {
 	struct slice *slice = step->slice;
 	struct stack *stack = &step->track->stack;
-	const struct frame *frame = &stack->items[--stack->count];
-	const bool seen = !(frame->flags & FRAME_UNSEEN);
+	const struct stack_frame *frame = &stack->items[--stack->count];
+	const bool seen = !(frame->flags & STACK_FRAME_UNSEEN);
 	const int64_t length = MAX(event->time - frame->start, 0);
 	int64_t duration = seen ? length : DURATION_UNKNOWN;
 
@@ -91,7 +67,8 @@ static ALWAYS_INLINE void pop_frame(const struct step *step, struct event *event
 			event->flags |= EVENT_UNPAIRED;
 	}
 
-	/* Out of range for a call from an earlier slice, and for one that a forged index misplaces.
+	/*
+	 * Out of range for a call from an earlier slice, and for one that a forged index misplaces.
 	 */
 	const uint64_t entry = frame->entry - slice->first;
 
@@ -125,7 +102,7 @@ static size_t find_level(const struct stack *stack, const struct event *event, u
 
 	*expected = 0;
 	for (size_t at = stack->count; at && found - at < SEARCH_DEPTH; at--) {
-		const struct frame *frame = &stack->items[at - 1];
+		const struct stack_frame *frame = &stack->items[at - 1];
 
 		if (frame->domain != domain_of(event))
 			continue;
@@ -143,7 +120,7 @@ static size_t find_level(const struct stack *stack, const struct event *event, u
 static size_t find_function(const struct stack *stack, const struct event *event)
 {
 	for (size_t at = stack->count; at && stack->count - at < SEARCH_DEPTH; at--) {
-		const struct frame *frame = &stack->items[at - 1];
+		const struct stack_frame *frame = &stack->items[at - 1];
 
 		if (frame->domain == domain_of(event) &&
 		    (!event->function || frame->function == event->function))
@@ -160,12 +137,12 @@ static void fill_skipped_levels(const struct step *step, size_t at, uint32_t lev
 	if (event->level > level + LIMIT_UNSEEN_CALLS)
 		return;
 	for (; level < event->level && step->track->stack.count < LIMIT_CALL_DEPTH; level++)
-		push_frame(step, (struct frame){ .start = event->time,
-						 .entry = step->slice->first + at,
-						 .calls_before = step->track->calls,
-						 .level = (uint16_t)level,
-						 .domain = domain_of(event),
-						 .flags = FRAME_UNSEEN });
+		push_frame(step, (struct stack_frame){ .start = event->time,
+						       .entry = step->slice->first + at,
+						       .calls_before = step->track->calls,
+						       .level = (uint16_t)level,
+						       .domain = domain_of(event),
+						       .flags = STACK_FRAME_UNSEEN });
 }
 
 /* Brings the stack to where an entry that does not simply nest belongs. */
@@ -177,7 +154,7 @@ static NOINLINE void prepare_entry(const struct step *step, size_t at)
 	uint32_t expected;
 
 	/* A task that makes a call is not waiting, even if the end of the wait was lost. */
-	if (stack->count && stack->items[stack->count - 1].flags & FRAME_WAIT)
+	if (stack->count && stack->items[stack->count - 1].flags & STACK_FRAME_WAIT)
 		abandon_frames(step, at, stack->count - 1);
 	if (event->level == LEVEL_NONE)
 		return;
@@ -191,9 +168,9 @@ static ALWAYS_INLINE bool simply_nests(const struct stack *stack, const struct e
 	if (!stack->count)
 		return event->level == LEVEL_NONE || !event->level;
 
-	const struct frame *top = &stack->items[stack->count - 1];
+	const struct stack_frame *top = &stack->items[stack->count - 1];
 
-	return !(top->flags & FRAME_WAIT) &&
+	return !(top->flags & STACK_FRAME_WAIT) &&
 	       (event->level == LEVEL_NONE ||
 		(top->domain == domain_of(event) && top->level + 1 == event->level));
 }
@@ -217,13 +194,14 @@ static ALWAYS_INLINE void track_entry(const struct step *step, struct event *eve
 	step->track->calls += is_call;
 	step->summary->calls += is_call;
 	event->duration = DURATION_UNKNOWN;
-	push_frame(step, (struct frame){ .start = event->time,
-					 .entry = step->slice->first + at,
-					 .calls_before = step->track->calls,
-					 .function = event->function,
-					 .level = event->level,
-					 .domain = domain_of(event),
-					 .flags = event->flags & EVENT_WAIT ? FRAME_WAIT : 0 });
+	push_frame(step, (struct stack_frame){ .start = event->time,
+					       .entry = step->slice->first + at,
+					       .calls_before = step->track->calls,
+					       .function = event->function,
+					       .level = event->level,
+					       .domain = domain_of(event),
+					       .flags = event->flags & EVENT_WAIT ? STACK_FRAME_WAIT
+										  : 0 });
 }
 
 static NOINLINE void track_odd_exit(const struct step *step, struct event *event, size_t at)
@@ -234,7 +212,7 @@ static NOINLINE void track_odd_exit(const struct step *step, struct event *event
 							: find_level(stack, event, &expected);
 
 	if (found < stack->count) {
-		const struct frame *frame = &stack->items[found];
+		const struct stack_frame *frame = &stack->items[found];
 		const bool same =
 			!event->function || !frame->function || frame->function == event->function;
 
@@ -253,7 +231,7 @@ static NOINLINE void track_odd_exit(const struct step *step, struct event *event
 static ALWAYS_INLINE void track_exit(const struct step *step, struct event *event, size_t at)
 {
 	const struct stack *stack = &step->track->stack;
-	const struct frame *top = stack->count ? &stack->items[stack->count - 1] : NULL;
+	const struct stack_frame *top = stack->count ? &stack->items[stack->count - 1] : NULL;
 
 	if (LIKELY(top && top->function == event->function && top->level == event->level &&
 		   top->domain == domain_of(event)))
@@ -284,18 +262,19 @@ static ALWAYS_INLINE void count_whole_call(const struct step *step, const struct
 	step->summary->calls++;
 }
 
-static bool is_on_its_cpu(const struct world *world, const struct event *event)
+static bool is_on_its_cpu(const struct trace_state *state, const struct event *event)
 {
-	return event->cpu == CPU_NONE || (event->cpu < world->cpus.count &&
-					  world->cpus.items[event->cpu].task == event->task);
+	return event->cpu == CPU_NONE || (event->cpu < state->cpus.count &&
+					  state->cpus.items[event->cpu].task == event->task);
 }
 
-/* All that only some events need: those with a role, and a task's first in a summary or on a CPU.
+/*
+ * All that only some events need: those with a role, and a task's first in a summary or on a CPU.
  */
 static NOINLINE void settle_event(struct tracker *tracker, struct slice *slice, struct event *event,
 				  uint64_t ordinal)
 {
-	struct world *world = &tracker->world;
+	struct trace_state *state = &tracker->state;
 
 	if (event->task == TASK_OF_CPU)
 		event->task = schedule_task_of_cpu(tracker, event);
@@ -305,10 +284,10 @@ static NOINLINE void settle_event(struct tracker *tracker, struct slice *slice, 
 		trace->loader->resolve(trace, event);
 	}
 	if ((event->role >= ROLE_SWITCH && event->role <= ROLE_RENAME) ||
-	    !is_on_its_cpu(world, event))
+	    !is_on_its_cpu(state, event))
 		schedule_follow(tracker, slice, event, ordinal);
 	tracker->summary.frames += event->role == ROLE_FRAME_END;
-	world->frames += event->role == ROLE_FRAME_END;
+	state->frames += event->role == ROLE_FRAME_END;
 	tracker->summary.draws += event->role == ROLE_DRAW;
 
 	struct task_summary *summary = tracker_touch(tracker, event->task, event->time);
@@ -317,7 +296,7 @@ static NOINLINE void settle_event(struct tracker *tracker, struct slice *slice, 
 		summary->first = ordinal;
 		summary->first_time = event->time;
 	}
-	world->tasks.items[event->task].settled = is_on_its_cpu(world, event) ? event->cpu + 1U : 0;
+	state->tasks.items[event->task].settled = is_on_its_cpu(state, event) ? event->cpu + 1U : 0;
 }
 
 static ALWAYS_INLINE void report_event(struct reporter *reporter, const struct event *event,
@@ -332,15 +311,15 @@ static ALWAYS_INLINE void track_event(struct tracker *tracker, struct slice *sli
 				      struct event *event, size_t at, struct reporter *reporter,
 				      uint8_t *names)
 {
-	const struct world *world = &tracker->world;
+	const struct trace_state *state = &tracker->state;
 	const uint64_t ordinal = slice->first + at;
 
-	if (UNLIKELY(event->task >= world->tasks.count ||
-		     world->tasks.items[event->task].settled != event->cpu + 1U ||
+	if (UNLIKELY(event->task >= state->tasks.count ||
+		     state->tasks.items[event->task].settled != event->cpu + 1U ||
 		     event->role | (event->flags & EVENT_UNRESOLVED)))
 		settle_event(tracker, slice, event, ordinal);
 
-	struct task_track *track = &world->tasks.items[event->task];
+	struct task_track *track = &state->tasks.items[event->task];
 	const struct step *step = &(struct step){ tracker, slice, track,
 						  &tracker->summary.tasks.items[track->slot - 1] };
 
@@ -418,8 +397,8 @@ void tracker_run(struct tracker *tracker, struct slice *slice, size_t from, size
 	if (from >= to)
 		return;
 	if (!from) {
-		slice->first = tracker->world.events;
-		slice->first_frame = tracker->world.frames;
+		slice->first = tracker->state.events;
+		slice->first_frame = tracker->state.frames;
 	}
 	if (!summary->events) {
 		summary->first = slice->first + from;
@@ -440,7 +419,7 @@ void tracker_run(struct tracker *tracker, struct slice *slice, size_t from, size
 	if (tracker->set->numbered)
 		note_numbers(summary, slice->events.items + from, to - from);
 	summary->events += to - from;
-	tracker->world.events += to - from;
+	tracker->state.events += to - from;
 }
 
 static int compare_tasks(const void *a, const void *b)
@@ -461,11 +440,12 @@ static void complete_summary(struct tracker *tracker)
 {
 	struct summary *summary = &tracker->summary;
 
-	/* Each task's `closed_at` first points past its ends, and falls as they are put in place.
+	/*
+	 * Each task's `closed_at` first points past its ends, and falls as they are put in place.
 	 */
 	for (size_t i = 0; i < summary->tasks.count; i++) {
 		struct task_summary *task = &summary->tasks.items[i];
-		const struct task_track *track = &tracker->world.tasks.items[task->task];
+		const struct task_track *track = &tracker->state.tasks.items[task->task];
 
 		task->after = (uint16_t)track->stack.count;
 		task->status = track->status;
@@ -495,12 +475,12 @@ void tracker_cut(struct tracker *tracker, struct summary *out)
 
 	for (size_t i = 0; i < summary->tasks.count; i++) {
 		struct task_track *track =
-			&tracker->world.tasks.items[summary->tasks.items[i].task];
+			&tracker->state.tasks.items[summary->tasks.items[i].task];
 
 		track->slot = track->settled = 0;
 	}
 	for (size_t i = 0; i < summary->cpus.count; i++)
-		tracker->world.cpus.items[summary->cpus.items[i].cpu].slot = 0;
+		tracker->state.cpus.items[summary->cpus.items[i].cpu].slot = 0;
 	if (out) {
 		const struct summary spare = *out;
 
@@ -514,7 +494,7 @@ void tracker_cut(struct tracker *tracker, struct summary *out)
 
 void tracker_free(struct tracker *tracker)
 {
-	world_free(&tracker->world);
+	trace_state_free(&tracker->state);
 	summary_free(&tracker->summary);
 	free(tracker->ends.items);
 }

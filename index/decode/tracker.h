@@ -1,6 +1,6 @@
 /*
  * Follows the merged events: pairs calls, fills in each event's task, depth and duration, keeps the
- * world up to date, and summarises what it saw. The rules for calls are in loaders/event.h.
+ * state up to date, and summarises what it saw. The rules for calls are in loaders/event.h.
  */
 #pragma once
 
@@ -18,12 +18,12 @@ struct tracker {
 	const struct trace_set *set;
 	struct reporter
 		*reporter; /* if not NULL, it is fed every event as soon as that is tracked */
-	struct world world;
+	struct trace_state state;
 	struct summary summary; /* under way: unsorted, and without its frames */
 	ARRAY(struct pending_end) ends;
 };
 
-/* Tracks the events of @slice from @from up to @to. The world must stand just before them. */
+/* Tracks the events of @slice from @from up to @to. The trace state must stand just before them. */
 void tracker_run(struct tracker *tracker, struct slice *slice, size_t from, size_t to);
 
 /* Ends the summary under way and stores it in @out, unless that is NULL. */
@@ -34,7 +34,30 @@ void tracker_free(struct tracker *tracker);
 /* Between tracker.c and schedule.c. */
 
 /* The task's part of the summary under way. May move other tasks' tracks and summaries. */
-struct task_summary *tracker_touch(struct tracker *tracker, uint32_t task, int64_t time);
+static inline struct task_summary *tracker_touch(struct tracker *tracker, uint32_t task,
+						 int64_t time)
+{
+	struct trace_state *state = &tracker->state;
+	struct task_track *track = task < state->tasks.count ? &state->tasks.items[task]
+							     : trace_state_task(state, task);
+
+	if (UNLIKELY(!track->slot)) {
+		const uint16_t height = (uint16_t)track->stack.count;
+
+		*ARRAY_ADD(&tracker->summary.tasks) = (struct task_summary){
+			.task = task,
+			.before = height,
+			.least = height,
+			.greatest = height,
+			.first_change = TIME_NONE,
+		};
+		track->slot = (uint32_t)tracker->summary.tasks.count;
+		if (!track->seen)
+			track->status.since = time;
+		track->seen = true;
+	}
+	return &tracker->summary.tasks.items[track->slot - 1];
+}
 
 /* Which task an event with TASK_OF_CPU belongs to. */
 uint32_t schedule_task_of_cpu(struct tracker *tracker, struct event *event);

@@ -2,9 +2,9 @@
  * Trace Event JSON, an event to a line. A call is a "B" and an "E", which nest whatever a reader's
  * rounding; one that proves to be wanted only when it ends is an "X".
  */
+#include "index/analysis/tasks.h"
 #include "index/export/event_json.h"
 #include "index/export/writer.h"
-#include "index/analysis/tasks.h"
 #include "lib/json.h"
 #include "lib/number.h"
 
@@ -29,9 +29,9 @@ struct track {
 
 struct chrome {
 	struct export_writer writer;
-	struct cursor cursor;	  /* for entries that the walk does not show */
-	int64_t origin;		  /* the time that is written as 0 */
-	int64_t earliest, latest; /* where calls are clipped */
+	struct event_reader reader; /* for entries that the walk does not show */
+	int64_t origin;		    /* the time that is written as 0 */
+	int64_t earliest, latest;   /* where calls are clipped */
 	ARRAY(struct track) tracks;
 	struct map leaders; /* by pid: 1 + its first task, until the process has been named */
 	int64_t last_spare;
@@ -246,7 +246,7 @@ static ALWAYS_INLINE int64_t end_of(const struct call *call, const struct event 
 /* NULL if only the call's exit is in the trace. */
 static const struct event *find_entry(struct chrome *chrome, const struct call *call)
 {
-	const struct event *entry = cursor_get(&chrome->cursor, call->entry);
+	const struct event *entry = event_at(&chrome->reader, call->entry);
 
 	return entry && entry->kind == EVENT_ENTER ? entry : NULL;
 }
@@ -392,7 +392,7 @@ void export_chrome(struct export_writer writer)
 	const uint64_t from = writer.selection->from, to = writer.selection->to;
 	struct chrome chrome = {
 		.writer = writer,
-		.cursor = { .index = writer.index },
+		.reader = { .index = writer.index },
 		.origin = choose_origin(&progress),
 		.earliest = from ? time_at(writer.index, from) : INT64_MIN,
 		.latest =
@@ -406,7 +406,7 @@ void export_chrome(struct export_writer writer)
 	if (export_walk(&chrome.writer))
 		text_string(&chrome.writer.out, "\n]}\n");
 	export_finish(&chrome.writer);
-	cursor_release(&chrome.cursor);
+	event_reader_release(&chrome.reader);
 	free(chrome.tracks.items);
 	free(chrome.quoted.items);
 	map_free(&chrome.leaders);

@@ -6,7 +6,7 @@
 #include "lib/number.h"
 #include "lib/real.h"
 
-struct field_writer {
+struct json_field_writer {
 	struct field_sink sink;
 	struct text *out;
 	struct text *labels; /* members for the labels of top-level fields, or NULL */
@@ -25,7 +25,7 @@ static void write_real(struct text *out, const struct value *value)
 						    : "\"inf\"");
 }
 
-static void write_name(struct field_writer *writer, const struct value *value)
+static void write_name(struct json_field_writer *writer, const struct value *value)
 {
 	struct text *out = writer->out;
 
@@ -50,7 +50,7 @@ static void write_name(struct field_writer *writer, const struct value *value)
 
 static void write_value(struct field_sink *sink, const struct value *value)
 {
-	struct field_writer *writer = CONTAINER_OF(sink, struct field_writer, sink);
+	struct json_field_writer *writer = CONTAINER_OF(sink, struct json_field_writer, sink);
 	struct text *out = writer->out;
 
 	if (writer->depth > LIMIT_NESTING) {
@@ -92,7 +92,7 @@ static void write_value(struct field_sink *sink, const struct value *value)
 
 static void write_close(struct field_sink *sink)
 {
-	struct field_writer *writer = CONTAINER_OF(sink, struct field_writer, sink);
+	struct json_field_writer *writer = CONTAINER_OF(sink, struct json_field_writer, sink);
 
 	if (writer->depth && writer->depth-- <= LIMIT_NESTING + 1)
 		text_char(writer->out, writer->closers[writer->depth + 1]);
@@ -101,9 +101,9 @@ static void write_close(struct field_sink *sink)
 static void write_fields(const struct trace_set *set, const struct event *event,
 			 struct text *labels, struct text *out)
 {
-	struct field_writer writer = { .sink = { write_value, write_close },
-				       .out = out,
-				       .labels = labels };
+	struct json_field_writer writer = { .sink = { write_value, write_close },
+					    .out = out,
+					    .labels = labels };
 
 	event_fields(set, event, &writer.sink);
 	while (writer.depth)

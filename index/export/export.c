@@ -5,32 +5,6 @@
 #include "lib/paths.h"
 #include "lib/replace.h"
 
-static bool is_cancelled(const struct job_control *control)
-{
-	return control && control->cancelled;
-}
-
-void export_flush(struct export_writer *writer)
-{
-	if (!writer->walker.stop)
-		writer->walker.stop = is_cancelled(writer->control) ||
-				      !writer->sink->write(writer->sink, &writer->out);
-	writer->out.length = 0;
-}
-
-bool export_walk(struct export_writer *writer)
-{
-	return scan_calls(writer->index, writer->selection, &writer->walker, writer->control) &&
-	       !writer->walker.stop;
-}
-
-void export_finish(struct export_writer *writer)
-{
-	export_flush(writer);
-	text_free(&writer->out);
-	call_walker_free(&writer->walker);
-}
-
 struct error *export_check(const struct trace_set *set, enum export_format format)
 {
 	if (format == EXPORT_CHROME && set->clock == CLOCK_KIND_NONE)
@@ -41,19 +15,18 @@ struct error *export_check(const struct trace_set *set, enum export_format forma
 }
 
 struct error *export_to_sink(struct index *index, const struct selection *selection,
-			     enum export_format format, struct export_sink *sink,
-			     struct job_control *control)
+			     enum export_format format, struct export_sink *sink, struct job *job)
 {
 	const struct export_writer writer = {
 		.walker = { .set = index_set(index) },
 		.index = index,
 		.selection = selection,
-		.control = control,
+		.job = job,
 		.sink = sink,
 	};
 	struct error *error = export_check(index_set(index), format);
 
-	if (error || !wait_for_index(index, control))
+	if (error || !wait_for_index(index, job))
 		return error;
 	if (format == EXPORT_CHROME)
 		export_chrome(writer);
@@ -106,33 +79,30 @@ static bool write_to_file(struct export_sink *sink, struct text *text)
 }
 
 static struct error *write_file(struct index *index, const struct selection *selection,
-				enum export_format format, const char *path,
-				struct job_control *control)
+				enum export_format format, const char *path, struct job *job)
 {
 	struct file_sink sink = { .sink = { write_to_file } };
-	struct error *error =
-		replacement_open(&sink.file, path, 0, control ? &control->cancelled : NULL);
+	struct error *error = replacement_open(&sink.file, path, 0, job ? &job->cancelled : NULL);
 
 	if (error)
 		return error;
-	error = export_to_sink(index, selection, format, &sink.sink, control);
-	if (!error && !is_cancelled(control))
+	error = export_to_sink(index, selection, format, &sink.sink, job);
+	if (!error && !job_cancelled(job))
 		return replacement_commit(&sink.file);
 	replacement_abandon(&sink.file);
 	return error;
 }
 
 struct error *export_to_file(struct index *index, const struct selection *selection,
-			     enum export_format format, const char *path,
-			     struct job_control *control)
+			     enum export_format format, const char *path, struct job *job)
 {
 	struct error *error = export_check(index_set(index), format);
 
 	if (!error)
 		error = protect_traces(index_set(index), path);
 	if (!error)
-		error = write_file(index, selection, format, path, control);
-	if (!is_cancelled(control))
+		error = write_file(index, selection, format, path, job);
+	if (!job_cancelled(job))
 		return error;
 	error_free(error);
 	return NULL;

@@ -19,19 +19,17 @@ struct error *export_check(const struct trace_set *set, enum export_format forma
 
 /*
  * Waits for the whole index and writes @selection, with the calls that are open at its edges
- * clipped to it. Being cancelled or ended by @sink is no error. @control may be NULL.
+ * clipped to it. Being cancelled or ended by @sink is no error. @job may be NULL.
  */
 struct error *export_to_sink(struct index *index, const struct selection *selection,
-			     enum export_format format, struct export_sink *sink,
-			     struct job_control *control);
+			     enum export_format format, struct export_sink *sink, struct job *job);
 
 /*
  * The same into the file at @path, which appears or changes only if the export is complete. It
  * refuses to touch a trace that is open.
  */
 struct error *export_to_file(struct index *index, const struct selection *selection,
-			     enum export_format format, const char *path,
-			     struct job_control *control);
+			     enum export_format format, const char *path, struct job *job);
 
 /*
  * An error if writing to @path would change a trace of @set. That includes a new file among a

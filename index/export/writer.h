@@ -1,4 +1,4 @@
-/* Between export.c and the formats. */
+/* What the formats of an export share: walking the selection's calls, and buffering the output. */
 #pragma once
 
 #include "index/export/export.h"
@@ -9,7 +9,7 @@ struct export_writer {
 	struct call_walker walker; /* the format sets its handlers */
 	struct index *index;
 	const struct selection *selection;
-	struct job_control *control;
+	struct job *job;
 	struct export_sink *sink;
 	struct text out;
 };

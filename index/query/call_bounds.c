@@ -5,7 +5,7 @@
 #define NOTED_ENDS 512
 
 /* Each table is a cache with one place for a key. A note's `slice` is one more than its number. */
-struct cursor_notes {
+struct event_reader_notes {
 	struct stack_note {
 		uint64_t slice;
 		uint32_t task;
@@ -18,20 +18,10 @@ struct cursor_notes {
 	} ends[NOTED_ENDS];
 };
 
-void cursor_keep_notes(struct cursor *cursor)
+void event_reader_keep_notes(struct event_reader *reader)
 {
-	cursor->notes = xcalloc(1, sizeof(*cursor->notes));
-	cursor->places = xcalloc(1, sizeof(*cursor->places));
-}
-
-void cursor_drop_notes(struct cursor *cursor)
-{
-	for (size_t i = 0; cursor->notes && i < NOTED_STACKS; i++)
-		free(cursor->notes->stacks[i].stack.items);
-	free(cursor->notes);
-	task_places_free(cursor->places);
-	cursor->notes = NULL;
-	cursor->places = NULL;
+	reader->notes = xcalloc(1, sizeof(*reader->notes));
+	reader->places = xcalloc(1, sizeof(*reader->places));
 }
 
 struct stack_search {
@@ -49,39 +39,40 @@ static enum walk_step apply_to_stack(void *context, const struct visit *visit)
 	return WALK_OVER;
 }
 
-/* Fills the empty @stack for the start of the cursor's slice. */
-static void find_stack_at_start(const struct cursor *cursor, uint32_t task, struct stack *stack)
+/* Fills the empty @stack for the start of the reader's slice. */
+static void find_stack_at_start(const struct event_reader *reader, uint32_t task,
+				struct stack *stack)
 {
-	const uint64_t number = cursor->slice_number;
+	const uint64_t number = reader->slice_number;
 	struct stack_note *note =
-		cursor->notes ? &cursor->notes->stacks[(number + task * 7ULL) % NOTED_STACKS]
+		reader->notes ? &reader->notes->stacks[(number + task * 7ULL) % NOTED_STACKS]
 			      : NULL;
 
 	if (note && (note->slice != number + 1 || note->task != task)) {
 		*note = (struct stack_note){ number + 1,
 					     task,
 					     { note->stack.items, 0, note->stack.capacity } };
-		index_walk(cursor->index, 0, number, false, apply_to_stack,
+		index_walk(reader->index, 0, number, false, apply_to_stack,
 			   &(struct stack_search){ task, &note->stack });
 	}
 	for (size_t i = 0; note && i < note->stack.count; i++)
 		*ARRAY_ADD(stack) = note->stack.items[i];
 	if (!note)
-		index_walk(cursor->index, 0, number, false, apply_to_stack,
+		index_walk(reader->index, 0, number, false, apply_to_stack,
 			   &(struct stack_search){ task, stack });
 }
 
-void find_stack(struct cursor *cursor, uint32_t task, uint64_t ordinal, struct stack *stack)
+void find_stack(struct event_reader *reader, uint32_t task, uint64_t ordinal, struct stack *stack)
 {
 	stack->count = 0;
-	if (!cursor_get(cursor, ordinal))
+	if (!event_at(reader, ordinal))
 		return;
 
-	const struct slice *slice = cursor->slice;
+	const struct slice *slice = reader->slice;
 
-	find_stack_at_start(cursor, task, stack);
+	find_stack_at_start(reader, task, stack);
 	for (size_t at = 0;
-	     (at = next_place(cursor->places, slice, task, at)) < ordinal - slice->first; at++)
+	     (at = next_place(reader->places, slice, task, at)) < ordinal - slice->first; at++)
 		stack_follow(stack, &slice->events.items[at], slice->first + at);
 }
 
@@ -116,20 +107,20 @@ bool find_end_after(struct index *index, uint64_t number, uint32_t task, uint32_
 	return find_end_from(index, number + 1, task, depth, end);
 }
 
-/* find_end_from() through the cursor's notes. */
-static bool recall_end(const struct cursor *cursor, uint64_t number, uint32_t task, uint32_t depth,
-		       struct call_end *end)
+/* find_end_from() through the reader's notes. */
+static bool recall_end(const struct event_reader *reader, uint64_t number, uint32_t task,
+		       uint32_t depth, struct call_end *end)
 {
 	struct end_note *note =
-		cursor->notes
-			? &cursor->notes->ends[(number * 31 + task * 61ULL + depth) % NOTED_ENDS]
+		reader->notes
+			? &reader->notes->ends[(number * 31 + task * 61ULL + depth) % NOTED_ENDS]
 			: NULL;
 
 	if (note && note->slice == number + 1 && note->task == task && note->depth == depth) {
 		*end = note->end;
 		return true;
 	}
-	if (!find_end_from(cursor->index, number, task, depth, end))
+	if (!find_end_from(reader->index, number, task, depth, end))
 		return false;
 	if (note)
 		*note = (struct end_note){ number + 1, task, depth, *end };
@@ -149,15 +140,16 @@ static uint32_t height_after(const struct event *event)
 }
 
 /*
- * Where in the cursor's slice the call that is open at @depth after the event @at began, or first
+ * Where in the reader's slice the call that is open at @depth after the event @at began, or first
  * showed; SIZE_MAX if that was in an earlier slice.
  */
-static size_t find_opening(const struct cursor *cursor, uint32_t task, uint32_t depth, size_t at)
+static size_t find_opening(const struct event_reader *reader, uint32_t task, uint32_t depth,
+			   size_t at)
 {
 	size_t opening = SIZE_MAX;
 
-	for (at++; (at = previous_place(cursor->places, cursor->slice, task, at)) != PLACE_NONE;) {
-		const struct event *event = &cursor->slice->events.items[at];
+	for (at++; (at = previous_place(reader->places, reader->slice, task, at)) != PLACE_NONE;) {
+		const struct event *event = &reader->slice->events.items[at];
 
 		if (height_after(event) <= depth)
 			return opening;
@@ -166,35 +158,35 @@ static size_t find_opening(const struct cursor *cursor, uint32_t task, uint32_t 
 		opening = at;
 	}
 
-	const struct node *node = index_node(cursor->index, 0, cursor->slice_number);
+	const struct node *node = index_node(reader->index, 0, reader->slice_number);
 	struct summary room = { 0 };
 	const struct task_summary *summary = node_read_task(node, task, &room);
 
 	if (!summary || summary->before > depth)
 		opening = SIZE_MAX;
 	summary_free(&room);
-	index_release_node(cursor->index, node);
+	index_release_node(reader->index, node);
 	return opening;
 }
 
-bool find_call_end(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_t ordinal,
+bool find_call_end(struct event_reader *reader, uint32_t task, uint32_t depth, uint64_t ordinal,
 		   struct call_end *end)
 {
-	if (!cursor_get(cursor, ordinal))
+	if (!event_at(reader, ordinal))
 		return false;
 
-	const struct slice *slice = cursor->slice;
-	const size_t opening = find_opening(cursor, task, depth, ordinal - slice->first);
+	const struct slice *slice = reader->slice;
+	const size_t opening = find_opening(reader, task, depth, ordinal - slice->first);
 
 	if (opening == SIZE_MAX)
-		return recall_end(cursor, cursor->slice_number, task, depth, end);
+		return recall_end(reader, reader->slice_number, task, depth, end);
 
 	const struct event *entry = &slice->events.items[opening];
 	const bool seen = entry->depth == depth;
 	uint64_t descendants = 0;
 
 	for (size_t at = opening + seen;
-	     (at = next_place(cursor->places, slice, task, at)) != PLACE_NONE; at++) {
+	     (at = next_place(reader->places, slice, task, at)) != PLACE_NONE; at++) {
 		const struct event *event = &slice->events.items[at];
 
 		if (event->depth > depth) {
@@ -216,31 +208,43 @@ bool find_call_end(struct cursor *cursor, uint32_t task, uint32_t depth, uint64_
 					  .unpaired = !paired };
 		return true;
 	}
-	return recall_end(cursor, cursor->slice_number + 1, task, depth, end);
+	return recall_end(reader, reader->slice_number + 1, task, depth, end);
 }
 
-uint64_t find_partner(struct cursor *cursor, uint64_t ordinal)
+uint64_t find_partner(struct event_reader *reader, uint64_t ordinal)
 {
-	const struct event *event = cursor_get(cursor, ordinal);
+	const struct event *event = event_at(reader, ordinal);
 
 	if (!event || !event_bounds_call(event) || event->flags & EVENT_UNPAIRED)
 		return ORDINAL_NONE;
 
-	const uint32_t partner = cursor->slice->partners.items[ordinal - cursor->slice->first];
+	const uint32_t partner = reader->slice->partners.items[ordinal - reader->slice->first];
 	const uint32_t task = event->task, depth = event->depth;
 	struct stack stack = { 0 };
 	struct call_end end;
 
 	if (partner != PARTNER_NONE)
-		return cursor->slice->first + partner;
+		return reader->slice->first + partner;
 	if (event->kind == EVENT_ENTER)
-		return find_call_end(cursor, task, depth, ordinal, &end) && !end.unpaired
+		return find_call_end(reader, task, depth, ordinal, &end) && !end.unpaired
 			       ? end.ordinal
 			       : ORDINAL_NONE;
-	find_stack(cursor, task, cursor->slice->first, &stack);
+	find_stack(reader, task, reader->slice->first, &stack);
 
 	const uint64_t entry = depth < stack.count ? stack.items[depth].entry : ORDINAL_NONE;
 
 	free(stack.items);
 	return entry;
+}
+
+void event_reader_free(struct event_reader *reader)
+{
+	event_reader_release(reader);
+	event_reader_drop_decoder(reader);
+	for (size_t i = 0; reader->notes && i < NOTED_STACKS; i++)
+		free(reader->notes->stacks[i].stack.items);
+	free(reader->notes);
+	task_places_free(reader->places);
+	reader->notes = NULL;
+	reader->places = NULL;
 }

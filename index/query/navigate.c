@@ -3,24 +3,24 @@
 /* An outlier takes this many times the median, rounded up to a power of two. */
 #define OUTLIER_FACTOR 8
 
-static bool is_cancelled(const struct job_control *control)
+static bool is_cancelled(const struct job *job)
 {
-	return control && control->cancelled;
+	return job && job->cancelled;
 }
 
 /* An exit stands for its call's entry. */
-static uint64_t entry_of(struct cursor *cursor, uint64_t ordinal)
+static uint64_t entry_of(struct event_reader *reader, uint64_t ordinal)
 {
-	const struct event *event = cursor_get(cursor, ordinal);
+	const struct event *event = event_at(reader, ordinal);
 	const uint64_t entry =
-		event && event->kind == EVENT_EXIT ? find_partner(cursor, ordinal) : ORDINAL_NONE;
+		event && event->kind == EVENT_EXIT ? find_partner(reader, ordinal) : ORDINAL_NONE;
 
 	return entry == ORDINAL_NONE ? ordinal : entry;
 }
 
-uint64_t find_parent(struct cursor *cursor, uint64_t ordinal)
+uint64_t find_parent(struct event_reader *reader, uint64_t ordinal)
 {
-	const struct event *event = cursor_get(cursor, ordinal);
+	const struct event *event = event_at(reader, ordinal);
 	struct stack stack = { 0 };
 	uint64_t parent = ORDINAL_NONE;
 
@@ -29,9 +29,9 @@ uint64_t find_parent(struct cursor *cursor, uint64_t ordinal)
 
 	const size_t depth = event->depth;
 
-	find_stack(cursor, event->task, ordinal, &stack);
+	find_stack(reader, event->task, ordinal, &stack);
 	for (size_t at = 0; at < MIN(depth, stack.count); at++) {
-		if (!(stack.items[at].flags & FRAME_UNSEEN))
+		if (!(stack.items[at].flags & STACK_FRAME_UNSEEN))
 			parent = stack.items[at].entry;
 	}
 	free(stack.items);
@@ -39,15 +39,15 @@ uint64_t find_parent(struct cursor *cursor, uint64_t ordinal)
 }
 
 /* Steps to the next event at exactly @depth that is not an exit, without leaving the parent. */
-static const struct event *step_on_level(struct cursor *cursor, uint32_t task, uint32_t depth,
+static const struct event *step_on_level(struct event_reader *reader, uint32_t task, uint32_t depth,
 					 uint64_t *ordinal, bool backward)
 {
 	for (;;) {
-		*ordinal = backward ? find_in_task(cursor, task, depth, 0, *ordinal, true)
-				    : find_in_task(cursor, task, depth, *ordinal + 1, ORDINAL_NONE,
+		*ordinal = backward ? find_in_task(reader, task, depth, 0, *ordinal, true)
+				    : find_in_task(reader, task, depth, *ordinal + 1, ORDINAL_NONE,
 						   false);
 
-		const struct event *event = cursor_get(cursor, *ordinal);
+		const struct event *event = event_at(reader, *ordinal);
 
 		if (!event || event->depth < depth)
 			return NULL;
@@ -56,34 +56,34 @@ static const struct event *step_on_level(struct cursor *cursor, uint32_t task, u
 	}
 }
 
-uint64_t find_sibling(struct cursor *cursor, uint64_t ordinal, bool backward)
+uint64_t find_sibling(struct event_reader *reader, uint64_t ordinal, bool backward)
 {
-	ordinal = entry_of(cursor, ordinal);
+	ordinal = entry_of(reader, ordinal);
 
-	const struct event *event = cursor_get(cursor, ordinal);
+	const struct event *event = event_at(reader, ordinal);
 
-	return event && step_on_level(cursor, event->task, event->depth, &ordinal, backward)
+	return event && step_on_level(reader, event->task, event->depth, &ordinal, backward)
 		       ? ordinal
 		       : ORDINAL_NONE;
 }
 
-/* Of the call whose entry the cursor holds. One that never ends counts as the longest possible. */
-static int64_t duration_of(const struct cursor *cursor, const struct event *entry)
+/* Of the call whose entry the reader holds. One that never ends counts as the longest possible. */
+static int64_t duration_of(const struct event_reader *reader, const struct event *entry)
 {
 	struct call_end end;
 
 	if (entry->duration >= 0)
 		return entry->duration;
-	return find_end_after(cursor->index, cursor->slice_number, entry->task, entry->depth, &end)
+	return find_end_after(reader->index, reader->slice_number, entry->task, entry->depth, &end)
 		       ? end.duration
 		       : INT64_MAX;
 }
 
-uint64_t find_longest_child(struct cursor *cursor, uint64_t ordinal, struct job_control *control)
+uint64_t find_longest_child(struct event_reader *reader, uint64_t ordinal, struct job *job)
 {
-	ordinal = entry_of(cursor, ordinal);
+	ordinal = entry_of(reader, ordinal);
 
-	const struct event *event = cursor_get(cursor, ordinal);
+	const struct event *event = event_at(reader, ordinal);
 	uint64_t longest = ORDINAL_NONE;
 	int64_t most = -1;
 
@@ -92,10 +92,10 @@ uint64_t find_longest_child(struct cursor *cursor, uint64_t ordinal, struct job_
 
 	const uint32_t task = event->task, depth = event->depth + 1U;
 
-	while (!is_cancelled(control) &&
-	       (event = step_on_level(cursor, task, depth, &ordinal, false))) {
-		if (event->kind == EVENT_ENTER && duration_of(cursor, event) > most) {
-			most = duration_of(cursor, event);
+	while (!is_cancelled(job) &&
+	       (event = step_on_level(reader, task, depth, &ordinal, false))) {
+		if (event->kind == EVENT_ENTER && duration_of(reader, event) > most) {
+			most = duration_of(reader, event);
 			longest = ordinal;
 		}
 	}
@@ -104,13 +104,13 @@ uint64_t find_longest_child(struct cursor *cursor, uint64_t ordinal, struct job_
 
 struct wake_search {
 	struct event_search search;
-	const struct job_control *control;
+	const struct job *job;
 };
 
 static bool may_involve_task(const struct event_search *search, const struct visit *visit)
 {
 	return visit_task(visit, search->task) &&
-	       !is_cancelled(CONTAINER_OF(search, const struct wake_search, search)->control);
+	       !is_cancelled(CONTAINER_OF(search, const struct wake_search, search)->job);
 }
 
 static bool wakes_task(const struct event_search *search, const struct event *event)
@@ -129,40 +129,39 @@ static bool is_wake_by_task(const struct event_search *search, const struct even
 	return event->role == ROLE_WAKE && event->other != search->task;
 }
 
-uint64_t find_waker(struct cursor *cursor, uint32_t task, uint64_t ordinal,
-		    struct job_control *control)
+uint64_t find_waker(struct event_reader *reader, uint32_t task, uint64_t ordinal, struct job *job)
 {
-	struct wake_search wake = { { may_involve_task, wakes_task, task, 0, false }, control };
-	const uint64_t last = find_event(cursor, &wake.search, 0, ordinal, true);
+	struct wake_search wake = { { may_involve_task, wakes_task, task, 0, false }, job };
+	const uint64_t last = find_event(reader, &wake.search, 0, ordinal, true);
 
 	if (last == ORDINAL_NONE)
 		return last;
 
 	/* One wake-up can be recorded twice: where it is asked for, then on the task's own CPU. */
-	const uint32_t name = cursor_get(cursor, last)->name;
+	const uint32_t name = event_at(reader, last)->name;
 
 	wake.search.matches = involves_task;
 
-	const uint64_t earlier = find_event(cursor, &wake.search, 0, last, true);
-	const struct event *event = cursor_get(cursor, earlier);
+	const uint64_t earlier = find_event(reader, &wake.search, 0, last, true);
+	const struct event *event = event_at(reader, earlier);
 
 	return event && wakes_task(&wake.search, event) && event->name != name ? earlier : last;
 }
 
-uint64_t find_wakee(struct cursor *cursor, uint64_t ordinal, struct job_control *control)
+uint64_t find_wakee(struct event_reader *reader, uint64_t ordinal, struct job *job)
 {
-	const struct event *event = cursor_get(cursor, ordinal);
+	const struct event *event = event_at(reader, ordinal);
 
 	if (!event)
 		return ORDINAL_NONE;
 
 	const struct wake_search wake = {
-		{ may_involve_task, is_wake_by_task, event->task, 0, true }, control
+		{ may_involve_task, is_wake_by_task, event->task, 0, true }, job
 	};
 
-	ordinal = find_event(cursor, &wake.search, ordinal, ORDINAL_NONE, false);
-	event = cursor_get(cursor, ordinal);
-	return event ? find_in_task(cursor, event->other, UINT32_MAX, ordinal + 1, ORDINAL_NONE,
+	ordinal = find_event(reader, &wake.search, ordinal, ORDINAL_NONE, false);
+	event = event_at(reader, ordinal);
+	return event ? find_in_task(reader, event->other, UINT32_MAX, ordinal + 1, ORDINAL_NONE,
 				    false)
 		     : ORDINAL_NONE;
 }
@@ -174,7 +173,7 @@ struct slow_call {
 
 struct loop_survey {
 	struct loop *loop;
-	struct job_control *control;
+	struct job *job;
 	uint64_t slices_left;
 	uint64_t histogram[65]; /* by the number of bits in the duration */
 	struct slow_call slowest[LOOP_MOST_OUTLIERS];
@@ -200,28 +199,28 @@ static void add_to_loop(struct loop_survey *survey, uint64_t ordinal, int64_t du
 }
 
 /* Returns false if it could not see where the loop ends. */
-static bool survey_one_way(struct loop_survey *survey, struct cursor *cursor, uint64_t ordinal,
-			   bool backward)
+static bool survey_one_way(struct loop_survey *survey, struct event_reader *reader,
+			   uint64_t ordinal, bool backward)
 {
 	const struct loop *loop = survey->loop;
-	const bool complete = index_progress(cursor->index).complete;
+	const bool complete = index_progress(reader->index).complete;
 
-	for (uint64_t slice = cursor->slice_number;; slice = cursor->slice_number) {
+	for (uint64_t slice = reader->slice_number;; slice = reader->slice_number) {
 		const struct event *event =
-			step_on_level(cursor, loop->task, loop->depth, &ordinal, backward);
+			step_on_level(reader, loop->task, loop->depth, &ordinal, backward);
 
 		if (!event)
 			return backward || complete || ordinal != ORDINAL_NONE;
 		if (!(event->flags & EVENT_WAIT) &&
 		    (event->kind != EVENT_ENTER || event->function != loop->function))
 			return true;
-		if (is_cancelled(survey->control) ||
-		    (slice != cursor->slice_number && !survey->slices_left--))
+		if (is_cancelled(survey->job) ||
+		    (slice != reader->slice_number && !survey->slices_left--))
 			return false;
 		if (event->flags & EVENT_WAIT)
 			continue;
 
-		const int64_t duration = duration_of(cursor, event);
+		const int64_t duration = duration_of(reader, event);
 
 		if (duration == INT64_MAX)
 			return complete;
@@ -248,19 +247,17 @@ static void pick_outliers(const struct loop_survey *survey)
 	sort_items(loop->outliers, loop->outlier_count, sizeof(*loop->outliers), compare_ordinals);
 }
 
-enum loop_answer find_loop(struct cursor *cursor, uint64_t ordinal, uint64_t most_slices,
-			   struct job_control *control, struct loop *loop)
+enum loop_answer find_loop(struct event_reader *reader, uint64_t ordinal, uint64_t most_slices,
+			   struct job *job, struct loop *loop)
 {
-	struct loop_survey survey = { .loop = loop,
-				      .control = control,
-				      .slices_left = most_slices };
-	const bool complete = index_progress(cursor->index).complete;
-	const struct event *entry = cursor_get(cursor, ordinal);
+	struct loop_survey survey = { .loop = loop, .job = job, .slices_left = most_slices };
+	const bool complete = index_progress(reader->index).complete;
+	const struct event *entry = event_at(reader, ordinal);
 
 	if (!entry || entry->kind != EVENT_ENTER || entry->flags & (EVENT_WAIT | EVENT_WHOLE_CALL))
 		return LOOP_NONE;
 
-	const int64_t duration = duration_of(cursor, entry);
+	const int64_t duration = duration_of(reader, entry);
 
 	if (duration == INT64_MAX)
 		return complete ? LOOP_NONE : LOOP_UNKNOWN;
@@ -270,8 +267,8 @@ enum loop_answer find_loop(struct cursor *cursor, uint64_t ordinal, uint64_t mos
 			       .first = ordinal,
 			       .min = INT64_MAX };
 	add_to_loop(&survey, ordinal, duration);
-	if (!survey_one_way(&survey, cursor, ordinal, false) ||
-	    !survey_one_way(&survey, cursor, ordinal, true))
+	if (!survey_one_way(&survey, reader, ordinal, false) ||
+	    !survey_one_way(&survey, reader, ordinal, true))
 		return LOOP_UNKNOWN;
 	if (loop->calls < LOOP_LEAST_CALLS)
 		return LOOP_NONE;

@@ -1,28 +1,29 @@
-/* Finding an event's relatives: siblings, loops, the longest child, the waker and the wakee. */
+/* Navigating from an event: its parent, siblings, loops, the longest child, the waker and the
+ * wakee. */
 #pragma once
 
-#include "index/select/scan.h"
+#include "index/query/event_reader.h"
+#include "lib/job.h"
 
 #define LOOP_LEAST_CALLS 20
 #define LOOP_MOST_OUTLIERS 8
 
-/* These return ORDINAL_NONE if there is no such event. A @control may be NULL. */
+/* These return ORDINAL_NONE if there is no such event. A @job may be NULL. */
 
 /* The entry of the innermost call around the event, or around the call that it bounds. */
-uint64_t find_parent(struct cursor *cursor, uint64_t ordinal);
+uint64_t find_parent(struct event_reader *reader, uint64_t ordinal);
 
 /* The next or previous entry or instant under the same call. */
-uint64_t find_sibling(struct cursor *cursor, uint64_t ordinal, bool backward);
+uint64_t find_sibling(struct event_reader *reader, uint64_t ordinal, bool backward);
 
 /* The entry of the longest call made directly by the one that the event bounds. */
-uint64_t find_longest_child(struct cursor *cursor, uint64_t ordinal, struct job_control *control);
+uint64_t find_longest_child(struct event_reader *reader, uint64_t ordinal, struct job *job);
 
 /* The event that began the latest wake-up of @task before @ordinal. */
-uint64_t find_waker(struct cursor *cursor, uint32_t task, uint64_t ordinal,
-		    struct job_control *control);
+uint64_t find_waker(struct event_reader *reader, uint32_t task, uint64_t ordinal, struct job *job);
 
 /* The first event of the task that the event's own task wakes next, at or after @ordinal. */
-uint64_t find_wakee(struct cursor *cursor, uint64_t ordinal, struct job_control *control);
+uint64_t find_wakee(struct event_reader *reader, uint64_t ordinal, struct job *job);
 
 /* Consecutive calls of one function by one caller. Waits between them do not break it. */
 struct loop {
@@ -30,7 +31,8 @@ struct loop {
 	uint64_t first, last; /* the entries of its first and last call */
 	uint64_t calls;
 	int64_t total, min, max;
-	/* The slowest calls that took many times longer than a typical one, in the trace's order.
+	/*
+	 * The slowest calls that took many times longer than a typical one, in the trace's order.
 	 */
 	uint64_t outliers[LOOP_MOST_OUTLIERS];
 	uint32_t outlier_count;
@@ -44,5 +46,5 @@ enum loop_answer {
 };
 
 /* Finds the loop that the entry at @ordinal is part of, moving through at most @most_slices. */
-enum loop_answer find_loop(struct cursor *cursor, uint64_t ordinal, uint64_t most_slices,
-			   struct job_control *control, struct loop *loop);
+enum loop_answer find_loop(struct event_reader *reader, uint64_t ordinal, uint64_t most_slices,
+			   struct job *job, struct loop *loop);

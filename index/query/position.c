@@ -248,23 +248,23 @@ static uint64_t after(uint64_t ordinal)
 	return ordinal == ORDINAL_NONE ? ordinal : ordinal + 1;
 }
 
-static uint64_t find_count(struct cursor *cursor, const struct position *position, bool past)
+static uint64_t find_count(struct event_reader *reader, const struct position *position, bool past)
 {
 	const uint64_t value = (uint64_t)position->value;
 
 	if (position->kind == POSITION_FRAME)
-		return (value + past) ? after(find_frame_end(cursor, value + past - 1)) : 0;
+		return (value + past) ? after(find_frame_end(reader, value + past - 1)) : 0;
 
-	const uint64_t ordinal = find_number(cursor, value);
-	const struct event *event = past ? cursor_get(cursor, ordinal) : NULL;
+	const uint64_t ordinal = find_number(reader, value);
+	const struct event *event = past ? event_at(reader, ordinal) : NULL;
 
-	return ordinal + (event && event_number(index_set(cursor->index), event, ordinal) == value);
+	return ordinal + (event && event_number(index_set(reader->index), event, ordinal) == value);
 }
 
-enum landing position_find(struct cursor *cursor, const struct position *position, int64_t origin,
-			   bool past, uint64_t *ordinal)
+enum landing position_find(struct event_reader *reader, const struct position *position,
+			   int64_t origin, bool past, uint64_t *ordinal)
 {
-	const struct index_progress progress = index_progress(cursor->index);
+	const struct index_progress progress = index_progress(reader->index);
 	const struct landmarks landmarks = { progress.events ? progress.start : TIME_NONE,
 					     progress.complete ? progress.reach : TIME_NONE,
 					     origin };
@@ -272,9 +272,9 @@ enum landing position_find(struct cursor *cursor, const struct position *positio
 
 	*ordinal = ORDINAL_NONE;
 	if (position->kind == POSITION_NUMBER || position->kind == POSITION_FRAME)
-		*ordinal = find_count(cursor, position, past);
-	else if (position_time(index_set(cursor->index), position, &landmarks, &time))
-		*ordinal = find_time(cursor, add_clamped(time, past));
+		*ordinal = find_count(reader, position, past);
+	else if (position_time(index_set(reader->index), position, &landmarks, &time))
+		*ordinal = find_time(reader, add_clamped(time, past));
 	if (*ordinal >= progress.events) {
 		*ordinal = progress.events;
 		return progress.complete ? LANDING_AFTER : LANDING_PENDING;

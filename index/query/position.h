@@ -42,8 +42,8 @@ enum landing {
 };
 
 /* Finds the first event at or after @position or, if @past, the first after all that it names. */
-enum landing position_find(struct cursor *cursor, const struct position *position, int64_t origin,
-			   bool past, uint64_t *ordinal);
+enum landing position_find(struct event_reader *reader, const struct position *position,
+			   int64_t origin, bool past, uint64_t *ordinal);
 
 /* Appends the local date and time of @time. The set must know its offset from the epoch. */
 void wall_clock_text(const struct trace_set *set, int64_t time, bool with_date, struct text *out);

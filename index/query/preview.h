@@ -10,7 +10,8 @@ struct preview {
 	bool at_start, at_end; /* of the trace */
 };
 
-/* Returns false if the streams cannot be bisected. @start is the time of the trace's first event.
+/*
+ * Returns false if the streams cannot be bisected. @start is the time of the trace's first event.
  */
 bool preview_load(struct preview *preview, const struct trace_set *set, int64_t start,
 		  int64_t time);

@@ -1,100 +1,134 @@
 #include "index/query/range.h"
 
-struct counting {
-	struct tally *tally;
+#include "index/store/decoder.h"
+
+struct range_walk {
+	struct summary *summary;
 	struct index *index;
 	uint64_t from, to;
-	struct map places; /* by task: 1 + its place */
+	struct decoder *decoder; /* NULL for RANGE_COUNTS */
+	struct map places;	 /* by task: 1 + its place in the summary */
 };
 
-static void add(struct counting *counting, struct task_tally more)
+/* A task that is new starts as @first, and then the result is NULL. */
+static struct task_summary *find_or_add(struct range_walk *walk, const struct task_summary *first)
 {
-	struct tally *tally = counting->tally;
+	const uint64_t place = map_get(&walk->places, first->task);
 
-	if (!more.events)
-		return;
-	if (!map_get(&counting->places, more.task)) {
-		*ARRAY_ADD(&tally->tasks) = (struct task_tally){ .task = more.task };
-		map_set(&counting->places, more.task, tally->tasks.count);
-	}
-
-	struct task_tally *sums[] = {
-		&tally->all, &tally->tasks.items[map_get(&counting->places, more.task) - 1]
-	};
-
-	for (size_t i = 0; i < COUNT_OF(sums); i++) {
-		sums[i]->events += more.events;
-		sums[i]->draws += more.draws;
-		sums[i]->bytes += more.bytes;
-	}
+	if (place)
+		return &walk->summary->tasks.items[place - 1];
+	*ARRAY_ADD(&walk->summary->tasks) = *first;
+	map_set(&walk->places, first->task, walk->summary->tasks.count);
+	return NULL;
 }
 
-static void count_slice(struct counting *counting, uint64_t number)
+static void add_task(struct range_walk *walk, const struct task_summary *more)
 {
-	const struct slice *slice = index_slice(counting->index, number);
-	struct task_tally run = { 0 };
+	struct task_summary *task = find_or_add(walk, more);
 
-	for (uint64_t at = MAX(counting->from, slice->first);
-	     at < MIN(counting->to, slice->first + slice->events.count); at++) {
-		const struct event *event = &slice->events.items[at - slice->first];
+	if (task)
+		task_summary_add(task, more);
+}
 
-		if (event->task != run.task) {
-			add(counting, run);
-			run = (struct task_tally){ .task = event->task };
-		}
+static void add_summary(struct range_walk *walk, const struct summary *more)
+{
+	summary_add_totals(walk->summary, more);
+	for (size_t i = 0; i < more->tasks.count; i++)
+		add_task(walk, &more->tasks.items[i]);
+}
+
+static struct task_summary blank_task(uint32_t task)
+{
+	return (struct task_summary){ .task = task,
+				      .least = UINT16_MAX,
+				      .first_change = TIME_NONE };
+}
+
+/* Adds the run of one task's events that starts at @at, and returns where it ends. */
+static size_t count_run(struct range_walk *walk, const struct event *events, size_t at, size_t end)
+{
+	struct task_summary run = blank_task(events[at].task);
+
+	for (; at < end && events[at].task == run.task; at++) {
+		const struct event *event = &events[at];
+
 		run.events++;
 		run.draws += event->role == ROLE_DRAW;
 		run.bytes += event->flags & EVENT_WHOLE_CALL ? event->amount : 0;
+		run.least = MIN(run.least, event->depth);
+		run.greatest = MAX(run.greatest, event->depth + (event->kind == EVENT_ENTER));
 	}
-	add(counting, run);
-	index_release_slice(counting->index, slice);
+	walk->summary->events += run.events;
+	walk->summary->draws += run.draws;
+	walk->summary->bytes += run.bytes;
+	add_task(walk, &run);
+	return at;
 }
 
-static enum walk_step count_node(void *context, const struct visit *visit)
+static void count_part(struct range_walk *walk, uint64_t number)
 {
-	struct counting *counting = context;
-	const struct summary *summary = visit->summary;
+	const struct slice *slice = index_slice(walk->index, number);
+	const struct event *events = slice->events.items;
+	const size_t begin = slice_offset(slice, walk->from), end = slice_offset(slice, walk->to);
 
-	if (summary->first >= counting->from && summary->first + summary->events <= counting->to) {
-		visit_whole(visit);
-		for (const struct task_summary *task = summary->tasks.items;
-		     task < summary->tasks.items + summary->tasks.count; task++)
-			add(counting, (struct task_tally){ task->task, task->events, task->draws,
-							   task->bytes });
-	} else if (visit->is_slice) {
-		count_slice(counting, visit->slice);
-	} else {
+	for (size_t at = begin; at < end;)
+		at = count_run(walk, events, at, end);
+	for (size_t i = 0; end && i < slice->changes.count; i++) {
+		const struct state_change *change = &slice->changes.items[i];
+		struct task_summary task = blank_task(change->task);
+
+		task.first_change = change->time;
+		if (change->cpu == CPU_NONE && change->time <= events[end - 1].time &&
+		    (!begin || change->time > events[begin - 1].time))
+			add_task(walk, &task);
+	}
+	index_release_slice(walk->index, slice);
+}
+
+static enum walk_step add_node(void *context, const struct visit *visit)
+{
+	struct range_walk *walk = context;
+	struct summary part = { 0 };
+
+	if (visit->summary->first >= walk->from &&
+	    visit->summary->first + visit->summary->events <= walk->to) {
+		add_summary(walk, visit_whole(visit));
+	} else if (!visit->is_slice) {
 		return WALK_INTO;
+	} else if (walk->decoder) {
+		decoder_track_part(walk->decoder, visit->slice, walk->from, walk->to, &part);
+		add_summary(walk, &part);
+		summary_free(&part);
+	} else {
+		count_part(walk, visit->slice);
 	}
 	return WALK_OVER;
 }
 
-void tally_range(struct tally *tally, struct index *index, uint64_t from, uint64_t to)
+static int compare_ids(const void *a, const void *b)
 {
-	struct counting counting = {
-		tally, index, from, MIN(to, index_progress(index).events), { 0 }
-	};
-
-	tally->all = (struct task_tally){ 0 };
-	tally->tasks.count = 0;
-	if (from < counting.to)
-		index_walk(index, index_locate(index, KEY_ORDINAL, (int64_t)from),
-			   index_locate(index, KEY_ORDINAL, (int64_t)counting.to - 1) + 1, false,
-			   count_node, &counting);
-	map_free(&counting.places);
+	return COMPARE(((const struct task_summary *)a)->task,
+		       ((const struct task_summary *)b)->task);
 }
 
-const struct task_tally *tally_task(const struct tally *tally, uint32_t task)
+void range_summarize(struct summary *summary, struct index *index, uint64_t from, uint64_t to,
+		     enum range_detail detail)
 {
-	for (size_t i = 0; i < tally->tasks.count; i++) {
-		if (tally->tasks.items[i].task == task)
-			return &tally->tasks.items[i];
-	}
-	return NULL;
-}
+	struct range_walk walk = { summary, index, from,
+				   .to = MIN(to, index_progress(index).events) };
+	struct decoder decoder;
 
-void tally_free(struct tally *tally)
-{
-	free(tally->tasks.items);
-	*tally = (struct tally){ 0 };
+	summary_clear(summary);
+	if (from >= walk.to)
+		return;
+	if (detail == RANGE_EVERYTHING)
+		decoder_init(walk.decoder = &decoder, index);
+	index_walk(index, index_locate(index, KEY_ORDINAL, (int64_t)from),
+		   index_locate(index, KEY_ORDINAL, (int64_t)walk.to - 1) + 1, false, add_node,
+		   &walk);
+	if (walk.decoder)
+		decoder_free(&decoder);
+	map_free(&walk.places);
+	sort_items(summary->tasks.items, summary->tasks.count, sizeof(struct task_summary),
+		   compare_ids);
 }

@@ -1,24 +1,20 @@
-/* Counts of the calls, draws and bytes in a range of events, per task. */
+/*
+ * The summary of any range of events. Every count over a range, short of a scan, comes from here.
+ */
 #pragma once
 
 #include "index/store/index.h"
 
-struct task_tally {
-	uint32_t task;
-	uint64_t events, draws, bytes;
+/* What is wanted of the one or two slices that a range covers only in part. */
+enum range_detail {
+	/* Events, draws, bytes, stack heights and `first_change`. Quick: it uses cached slices. */
+	RANGE_COUNTS,
+	RANGE_EVERYTHING,
 };
 
-/* Zero is an empty one. */
-struct tally {
-	struct task_tally all;
-	ARRAY(struct task_tally) tasks;
-};
-
-/* Replaces @tally with that of the indexed ordinals from @from up to @to. Decodes two slices at
- * most. */
-void tally_range(struct tally *tally, struct index *index, uint64_t from, uint64_t to);
-
-/* NULL if @task has no events in the range. */
-const struct task_tally *tally_task(const struct tally *tally, uint32_t task);
-
-void tally_free(struct tally *tally);
+/*
+ * Replaces @summary with that of the indexed ordinals from @from up to @to. It has no CPUs, and
+ * does not list the calls that cross its ends.
+ */
+void range_summarize(struct summary *summary, struct index *index, uint64_t from, uint64_t to,
+		     enum range_detail detail);

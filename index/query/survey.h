@@ -1,5 +1,4 @@
-/* Which tasks are around in a range of events, and how deep their stacks get. Cheaper than a
- * summary. */
+/* Which tasks are around at the start of a stretch of time, and how deep their stacks get in it. */
 #pragma once
 
 #include "index/store/index.h"

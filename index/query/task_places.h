@@ -1,6 +1,6 @@
 /*
- * Steps among one task's events in a cursor's slice. With thousands of tasks they lie far apart, so
- * a cursor that keeps notes lists them once.
+ * Finds a task's next or previous event within a decoded slice. A linear search is slow when
+ * thousands of tasks interleave, so a reader can cache each task's event offsets.
  */
 #pragma once
 

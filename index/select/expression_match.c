@@ -21,7 +21,7 @@ enum outcome {
 
 struct test {
 	const struct trace_set *set;
-	struct subject *subject;
+	struct field_source *subject;
 	const struct event *event; /* NULL if only the following are known */
 	uint32_t name, function;
 };
@@ -171,133 +171,6 @@ static bool test_value(const struct test *test, const struct comparison *compari
 	}
 }
 
-/* Follows a path through the fields as they stream by. An array that is not indexed stands for any
- * element. */
-struct field_test {
-	struct field_sink sink;
-	const struct test *test;
-	const struct comparison *comparison;
-	enum outcome outcome;
-	uint32_t depth, skipped;
-	struct {
-		uint32_t steps; /* how much of the path leads here */
-		bool is_array, is_forms;
-		uint64_t members;
-	} levels[LIMIT_NESTING + 2];
-};
-
-/* How many steps of the path are done at @value, or -1 if it is off the path. */
-static int64_t follow_path(struct field_test *field, const struct value *value)
-{
-	const uint32_t steps = field->levels[field->depth].steps;
-	const uint64_t member = field->levels[field->depth].members++;
-	const struct path_step *step = steps < field->comparison->path.count
-					       ? &field->comparison->path.items[steps]
-					       : NULL;
-
-	if (field->levels[field->depth].is_array && (!step || step->name))
-		return steps;
-	if (field->levels[field->depth].is_array)
-		return step->index == member ? (int64_t)steps + 1 : -1;
-	if (step && step->name && value->name && *step->name == *value->name &&
-	    !strcmp(step->name, value->name))
-		return steps + 1;
-	if (field->levels[field->depth].is_forms ? !member : !value->name || !*value->name)
-		return steps;
-	return -1;
-}
-
-static void test_field(struct field_sink *sink, const struct value *value)
-{
-	struct field_test *field = CONTAINER_OF(sink, struct field_test, sink);
-	const bool nests = value->kind == VALUE_STRUCT || value->kind == VALUE_ARRAY;
-
-	if (field->comparison->any_field) {
-		if (!nests && value->kind != VALUE_BLOB && field->outcome != OUTCOME_TRUE)
-			field->outcome = test_value(field->test, field->comparison, value)
-						 ? OUTCOME_TRUE
-						 : OUTCOME_FALSE;
-		return;
-	}
-
-	const int64_t steps =
-		field->skipped || field->outcome == OUTCOME_TRUE ? -1 : follow_path(field, value);
-	const bool arrived = steps == (int64_t)field->comparison->path.count;
-	const bool stands_for_members =
-		value->kind == VALUE_ARRAY ? value->size : value->flags & VALUE_FORMS;
-
-	if (arrived && !stands_for_members)
-		field->outcome = test_value(field->test, field->comparison, value) ? OUTCOME_TRUE
-										   : OUTCOME_FALSE;
-	if (!nests)
-		return;
-	if (steps < 0 || (arrived && !stands_for_members) || field->depth > LIMIT_NESTING) {
-		field->skipped++;
-		return;
-	}
-	field->depth++;
-	field->levels[field->depth].steps = (uint32_t)steps;
-	field->levels[field->depth].is_array = value->kind == VALUE_ARRAY;
-	field->levels[field->depth].is_forms = value->flags & VALUE_FORMS;
-	field->levels[field->depth].members = 0;
-}
-
-static void close_field(struct field_sink *sink)
-{
-	struct field_test *field = CONTAINER_OF(sink, struct field_test, sink);
-
-	if (field->skipped)
-		field->skipped--;
-	else if (field->depth)
-		field->depth--;
-}
-
-static enum outcome test_fields_of(const struct test *test, struct comparison *comparison,
-				   const struct event *event)
-{
-	struct field_test field; /* not zeroed: the levels are many, and few are used */
-
-	field.sink = (struct field_sink){ test_field, close_field };
-	field.test = test;
-	field.comparison = comparison;
-	field.outcome = OUTCOME_ABSENT;
-	field.depth = field.skipped = 0;
-	memset(&field.levels[0], 0, sizeof(field.levels[0]));
-	event_fields(test->set, event, &field.sink);
-	if (field.outcome != OUTCOME_ABSENT &&
-	    !atomic_load_explicit(&comparison->seen, memory_order_relaxed))
-		comparison->seen = true;
-	return field.outcome;
-}
-
-static const struct event *partner_of(const struct test *test)
-{
-	struct subject *subject = test->subject;
-	const uint32_t partner = subject->slice->partners.items[subject->at];
-
-	if (!event_bounds_call(test->event) ||
-	    test->event->flags & (EVENT_UNPAIRED | EVENT_WHOLE_CALL))
-		return NULL;
-	if (partner != PARTNER_NONE)
-		return &subject->slice->events.items[partner];
-	return cursor_get(&subject->cursor,
-			  find_partner(&subject->cursor, subject->slice->first + subject->at));
-}
-
-static int64_t duration_of(const struct test *test)
-{
-	const struct event *event = test->event;
-	struct subject *subject = test->subject;
-	struct call_end end;
-
-	if (event->kind != EVENT_ENTER || event->duration >= 0)
-		return event->duration;
-	if (find_call_end(&subject->cursor, event->task, event->depth,
-			  subject->slice->first + subject->at, &end))
-		return end.duration;
-	return DURATION_UNKNOWN;
-}
-
 static enum outcome test_name(const struct test *test, const struct comparison *comparison,
 			      uint32_t id)
 {
@@ -311,73 +184,33 @@ static enum outcome test_name(const struct test *test, const struct comparison *
 	return test_text(test, comparison, name->text, name->length) ? OUTCOME_TRUE : OUTCOME_FALSE;
 }
 
-static enum outcome test_number(const struct test *test, const struct comparison *comparison,
-				bool present, int64_t number)
-{
-	if (!present)
-		return OUTCOME_ABSENT;
-	return test_integer(test, comparison,
-			    &(struct value){ .kind = VALUE_SIGNED, .integer = (uint64_t)number })
-		       ? OUTCOME_TRUE
-		       : OUTCOME_FALSE;
-}
+struct value_test {
+	const struct test *test;
+	const struct comparison *comparison;
+	bool holds;
+};
 
-static enum outcome test_builtin(const struct test *test, const struct comparison *comparison)
+static bool try_value(void *context, const struct value *value)
 {
-	const struct event *event = test->event;
-	const struct task *task = catalog_task(test->set->catalog, event->task);
-	const bool has_tid = task->key.kind != TASK_STANDIN;
-	const int64_t duration = comparison->operand == OPERAND_DURATION ? duration_of(test) : 0;
+	struct value_test *trial = context;
 
-	switch (comparison->operand) {
-	case OPERAND_TIME:
-		return test_number(test, comparison, true, event->time);
-	case OPERAND_DURATION:
-		return test_number(test, comparison, duration >= 0, duration);
-	case OPERAND_DEPTH:
-		return test_number(test, comparison, true, event->depth);
-	case OPERAND_FRAME:
-		return test_number(test, comparison, test->set->has_frames,
-				   (int64_t)test->subject->frame);
-	case OPERAND_TID:
-	case OPERAND_COMMON_PID:
-		return test_number(test, comparison, has_tid, task_tid(task));
-	case OPERAND_PID:
-		return test_number(test, comparison, has_tid,
-				   task->pid ? task->pid : task_tid(task));
-	case OPERAND_COMM:
-	case OPERAND_COMMON_COMM:
-		return test_name(test, comparison, event_comm(test->set, event));
-	default:
-		return test_number(test, comparison, event->cpu != CPU_NONE,
-				   event_cpu(test->set, event));
-	}
+	trial->holds = test_value(trial->test, trial->comparison, value);
+	return trial->holds;
 }
 
 static enum outcome test_comparison(const struct test *test, struct comparison *comparison)
 {
-	if (comparison->operand == OPERAND_NAME)
+	struct value_test trial = { test, comparison, false };
+
+	if (comparison->field.kind == FIELD_NAME)
 		return test_name(test, comparison, test->name);
-	if (comparison->operand == OPERAND_FUNCTION)
+	if (comparison->field.kind == FIELD_FUNCTION)
 		return test_name(test, comparison, test->function);
 	if (!test->event)
 		return OUTCOME_ANY;
-	if (comparison->operand < OPERAND_TID)
-		return test_builtin(test, comparison);
-
-	const enum outcome own = test_fields_of(test, comparison, test->event);
-
-	if (own == OUTCOME_TRUE || (own == OUTCOME_FALSE && !comparison->any_field))
-		return own;
-	if (comparison->operand != OPERAND_FIELD)
-		return test_builtin(test, comparison);
-
-	const struct event *partner = partner_of(test);
-
-	const enum outcome other =
-		partner ? test_fields_of(test, comparison, partner) : OUTCOME_ABSENT;
-
-	return other == OUTCOME_ABSENT ? own : other;
+	if (!field_visit(&comparison->field, test->set, test->subject, try_value, &trial))
+		return OUTCOME_ABSENT;
+	return trial.holds ? OUTCOME_TRUE : OUTCOME_FALSE;
 }
 
 static uint32_t negate(uint32_t outcomes)
@@ -413,7 +246,7 @@ static uint32_t test_term(const struct test *test, const struct term *term)
 	return term->kind == TERM_ANY ? negate(all) : all;
 }
 
-bool expression_matches(struct expression *expression, struct subject *subject)
+bool expression_matches(struct expression *expression, struct field_source *subject)
 {
 	const struct event *event = &subject->slice->events.items[subject->at];
 	const struct test test = { expression->set, subject, event, event->name,
@@ -422,7 +255,7 @@ bool expression_matches(struct expression *expression, struct subject *subject)
 	return test_term(&test, expression->root) == OUTCOME_TRUE;
 }
 
-enum verdict expression_verdict(struct expression *expression, struct subject *subject,
+enum verdict expression_verdict(struct expression *expression, struct field_source *subject,
 				uint32_t name, uint32_t function)
 {
 	const uint32_t outcomes = test_term(
@@ -436,11 +269,7 @@ enum verdict expression_verdict(struct expression *expression, struct subject *s
 bool expression_needs_whole_calls(const struct expression *expression)
 {
 	for (size_t i = 0; i < expression->comparisons.count; i++) {
-		const enum operand_kind operand = expression->comparisons.items[i]->operand;
-
-		/* A task's process, too, may be learned only later. */
-		if (operand == OPERAND_FIELD || operand == OPERAND_DURATION ||
-		    operand == OPERAND_PID)
+		if (field_needs_whole_index(&expression->comparisons.items[i]->field))
 			return true;
 	}
 	return false;
@@ -461,12 +290,12 @@ char *expression_unseen_field(const struct expression *expression, size_t number
 		const struct comparison *comparison = expression->comparisons.items[i];
 		struct text path = { 0 };
 
-		if (comparison->operand != OPERAND_FIELD || comparison->seen || number--)
+		if (comparison->field.kind != FIELD_OWN || comparison->field.seen || number--)
 			continue;
-		for (size_t step = 0; step < comparison->path.count; step++) {
-			if (comparison->path.items[step].name)
+		for (size_t step = 0; step < comparison->field.path.count; step++) {
+			if (comparison->field.path.items[step].name)
 				text_printf(&path, "%s%s", step ? "." : "",
-					    comparison->path.items[step].name);
+					    comparison->field.path.items[step].name);
 		}
 		*column = comparison->column;
 		return text_take(&path);

@@ -7,41 +7,27 @@
  */
 #include <errno.h>
 
-#include "index/select/expression_tree.h"
 #include "index/query/position.h"
+#include "index/select/expression_tree.h"
 #include "lib/ascii.h"
 #include "lib/i18n.h"
 #include "lib/number.h"
 
-const char *const expression_builtins[] = {
-	"name",	       "function",   "time", "duration", "depth", "frame", "common_pid",
-	"common_comm", "common_cpu", "tid",  "pid",	 "comm",  "cpu",   NULL,
-};
-
-bool expression_is_builtin(const char *word)
-{
-	const char *const *builtin = expression_builtins;
-
-	while (*builtin && strcmp(*builtin, word) != 0)
-		builtin++;
-	return *builtin;
-}
-
-struct parser {
+struct expression_parser {
 	const char *text, *at;
 	struct expression *expression;
 	struct error *error;
 	uint32_t nesting;
 };
 
-static void *fail(struct parser *parser, const char *message)
+static void *fail(struct expression_parser *parser, const char *message)
 {
 	if (!parser->error)
 		parser->error = error_at((size_t)(parser->at - parser->text), "%s", message);
 	return NULL;
 }
 
-static bool accept(struct parser *parser, const char *token)
+static bool accept(struct expression_parser *parser, const char *token)
 {
 	parser->at = skip_spaces(parser->at);
 	if (strncmp(parser->at, token, strlen(token)) != 0)
@@ -50,18 +36,18 @@ static bool accept(struct parser *parser, const char *token)
 	return true;
 }
 
-static bool parse_path(struct parser *parser, struct comparison *comparison)
+static bool parse_path(struct expression_parser *parser, struct comparison *comparison)
 {
 	do {
 		const char *start = parser->at;
 
 		while (is_word_byte(*parser->at))
 			parser->at++;
-		if (parser->at == start || (!comparison->path.count && is_digit(*start))) {
+		if (parser->at == start || (!comparison->field.path.count && is_digit(*start))) {
 			parser->at = start;
 			return fail(parser, _("expected the name of a field"));
 		}
-		*ARRAY_ADD(&comparison->path) =
+		*ARRAY_ADD(&comparison->field.path) =
 			(struct path_step){ .name = arena_strndup(&parser->expression->arena, start,
 								  (size_t)(parser->at - start)) };
 		while (*parser->at == '[') {
@@ -71,13 +57,14 @@ static bool parse_path(struct parser *parser, struct comparison *comparison)
 			if (!read_decimal(&parser->at, &index) || index.has_fraction ||
 			    !accept(parser, "]"))
 				return fail(parser, _("expected an index such as [0]"));
-			*ARRAY_ADD(&comparison->path) = (struct path_step){ .index = index.whole };
+			*ARRAY_ADD(&comparison->field.path) =
+				(struct path_step){ .index = index.whole };
 		}
 	} while (*parser->at == '.' && parser->at++);
 	return true;
 }
 
-static enum relation parse_relation(struct parser *parser)
+static enum relation parse_relation(struct expression_parser *parser)
 {
 	static const struct {
 		const char *token;
@@ -99,7 +86,7 @@ static enum relation parse_relation(struct parser *parser)
 }
 
 /* In a pattern a backslash is the pattern's own, except before the quote. */
-static bool parse_quoted(struct parser *parser, const char *quote, bool is_pattern,
+static bool parse_quoted(struct expression_parser *parser, const char *quote, bool is_pattern,
 			 struct text *out)
 {
 	const size_t length = strlen(quote);
@@ -126,7 +113,7 @@ static bool parse_quoted(struct parser *parser, const char *quote, bool is_patte
 	return true;
 }
 
-static void parse_bare(struct parser *parser, struct text *out)
+static void parse_bare(struct expression_parser *parser, struct text *out)
 {
 	const char *start = parser->at;
 
@@ -174,7 +161,7 @@ static void read_number(struct literal *literal)
 		set_integer(literal, nanoseconds);
 }
 
-static bool read_time(struct parser *parser, struct literal *literal, const char *start)
+static bool read_time(struct expression_parser *parser, struct literal *literal, const char *start)
 {
 	struct position position;
 	struct error *error = position_parse(literal->text, parser->expression->set, &position);
@@ -193,7 +180,7 @@ static bool read_time(struct parser *parser, struct literal *literal, const char
 	return false;
 }
 
-static bool parse_literal(struct parser *parser, struct comparison *comparison)
+static bool parse_literal(struct expression_parser *parser, struct comparison *comparison)
 {
 	const bool is_regex = comparison->relation >= RELATION_REGEX;
 	const bool is_pattern = comparison->relation >= RELATION_GLOB;
@@ -222,11 +209,11 @@ static bool parse_literal(struct parser *parser, struct comparison *comparison)
 			parser->error->column += (int32_t)(start - parser->text);
 		return !parser->error;
 	}
-	if (comparison->operand == OPERAND_TIME && !is_pattern)
+	if (comparison->field.kind == FIELD_TIME && !is_pattern)
 		return read_time(parser, literal, start);
 	if (!quote && !is_pattern)
 		read_number(literal);
-	if (comparison->operand == OPERAND_DURATION && !literal->is_number) {
+	if (comparison->field.kind == FIELD_DURATION && !literal->is_number) {
 		parser->at = start;
 		return fail(
 			parser,
@@ -236,7 +223,7 @@ static bool parse_literal(struct parser *parser, struct comparison *comparison)
 }
 
 /* After `field & number`: takes `== 1` or `) == 1`, which compare the masked value. */
-static void parse_masked(struct parser *parser, struct comparison *comparison)
+static void parse_masked(struct expression_parser *parser, struct comparison *comparison)
 {
 	const char *before = parser->at;
 	const enum relation relation = parse_relation(parser);
@@ -256,7 +243,8 @@ static bool takes_mask(const struct term *term)
 	       term->comparison->literal.is_number;
 }
 
-static struct term *new_term(struct parser *parser, enum term_kind kind, struct term *first_child)
+static struct term *new_term(struct expression_parser *parser, enum term_kind kind,
+			     struct term *first_child)
 {
 	struct term *term = arena_alloc(&parser->expression->arena, sizeof(*term));
 
@@ -264,7 +252,7 @@ static struct term *new_term(struct parser *parser, enum term_kind kind, struct 
 	return term;
 }
 
-static struct term *parse_comparison(struct parser *parser)
+static struct term *parse_comparison(struct expression_parser *parser)
 {
 	struct comparison *comparison =
 		arena_alloc(&parser->expression->arena, sizeof(*comparison));
@@ -273,21 +261,17 @@ static struct term *parse_comparison(struct parser *parser)
 
 	*ARRAY_ADD(&parser->expression->comparisons) = term->comparison = comparison;
 	comparison->column = (size_t)(parser->at - parser->text);
-	comparison->operand = OPERAND_FIELD;
 	comparison->mask = UINT64_MAX;
-	comparison->any_field = !forced && accept(parser, "*");
-	comparison->seen = comparison->any_field;
-	if (!comparison->any_field && !parse_path(parser, comparison))
+	comparison->field.kind = !forced && accept(parser, "*") ? FIELD_ANY : FIELD_OWN;
+	if (comparison->field.kind == FIELD_OWN && !parse_path(parser, comparison))
 		return NULL;
-	for (size_t i = 0; !forced && comparison->path.count == 1 && expression_builtins[i]; i++) {
-		if (!strcmp(comparison->path.items[0].name, expression_builtins[i]))
-			comparison->operand = (enum operand_kind)i;
-	}
+	if (!forced && comparison->field.path.count == 1)
+		comparison->field.kind = field_kind_of(comparison->field.path.items[0].name);
 
 	const struct trace_set *set = parser->expression->set;
 
 	if (set && set->clock == CLOCK_KIND_NONE &&
-	    (comparison->operand == OPERAND_TIME || comparison->operand == OPERAND_DURATION)) {
+	    (comparison->field.kind == FIELD_TIME || comparison->field.kind == FIELD_DURATION)) {
 		parser->at = parser->text + comparison->column;
 		return fail(parser, _("this trace has no clock, so it has no times or durations"));
 	}
@@ -296,9 +280,9 @@ static struct term *parse_comparison(struct parser *parser)
 											 : NULL;
 }
 
-static struct term *parse_list(struct parser *parser, enum term_kind kind);
+static struct term *parse_list(struct expression_parser *parser, enum term_kind kind);
 
-static struct term *parse_factor(struct parser *parser)
+static struct term *parse_factor(struct expression_parser *parser)
 {
 	struct term *term;
 
@@ -320,7 +304,7 @@ static struct term *parse_factor(struct parser *parser)
 	return parser->error ? NULL : term;
 }
 
-static struct term *parse_list(struct parser *parser, enum term_kind kind)
+static struct term *parse_list(struct expression_parser *parser, enum term_kind kind)
 {
 	struct term *first = NULL, **link = &first;
 
@@ -336,9 +320,9 @@ static struct term *parse_list(struct parser *parser, enum term_kind kind)
 struct error *expression_parse(const char *text, const struct trace_set *set,
 			       struct expression **expression)
 {
-	struct parser parser = { .text = text,
-				 .at = text,
-				 .expression = xcalloc(1, sizeof(**expression)) };
+	struct expression_parser parser = { .text = text,
+					    .at = text,
+					    .expression = xcalloc(1, sizeof(**expression)) };
 
 	parser.expression->set = set;
 	parser.expression->root = parse_list(&parser, TERM_ANY);
@@ -355,10 +339,21 @@ void expression_free(struct expression *expression)
 	if (!expression)
 		return;
 	for (size_t i = 0; i < expression->comparisons.count; i++) {
-		free(expression->comparisons.items[i]->path.items);
+		free(expression->comparisons.items[i]->field.path.items);
 		regex_free(expression->comparisons.items[i]->literal.regex);
 	}
 	free(expression->comparisons.items);
 	arena_free(&expression->arena);
 	free(expression);
+}
+
+void expression_quote(const char *text, size_t length, struct text *out)
+{
+	text_char(out, '"');
+	for (size_t i = 0; i < length && text[i]; i++) {
+		if (strchr("\"\\\n\t", text[i]))
+			text_char(out, '\\');
+		text_char(out, (char)(text[i] == '\n' ? 'n' : text[i] == '\t' ? 't' : text[i]));
+	}
+	text_char(out, '"');
 }

@@ -3,25 +3,6 @@
 
 #include "index/select/expression.h"
 
-/* In the order of expression_builtins. */
-enum operand_kind {
-	OPERAND_NAME,
-	OPERAND_FUNCTION,
-	OPERAND_TIME,
-	OPERAND_DURATION,
-	OPERAND_DEPTH,
-	OPERAND_FRAME,
-	OPERAND_COMMON_PID,
-	OPERAND_COMMON_COMM,
-	OPERAND_COMMON_CPU,
-	/* For these four, a field of the same name wins. */
-	OPERAND_TID,
-	OPERAND_PID,
-	OPERAND_COMM,
-	OPERAND_CPU,
-	OPERAND_FIELD,
-};
-
 enum relation {
 	RELATION_SET, /* no operator: not zero, not empty */
 	RELATION_EQUAL,
@@ -36,12 +17,6 @@ enum relation {
 	RELATION_NOT_REGEX,
 };
 
-/* A member's name or, if that is NULL, an element's index. */
-struct path_step {
-	const char *name;
-	uint64_t index;
-};
-
 struct literal {
 	const char *text; /* as typed, without quotes */
 	size_t length;
@@ -52,14 +27,11 @@ struct literal {
 };
 
 struct comparison {
-	enum operand_kind operand;
-	ARRAY(struct path_step) path;
-	bool any_field; /* the path is `*` */
+	struct field field;
 	size_t column;
 	uint64_t mask; /* applied to the value first: `flags & 3 == 1` */
 	enum relation relation;
 	struct literal literal;
-	atomic_bool seen; /* some event had the field */
 };
 
 enum term_kind {

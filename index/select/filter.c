@@ -29,7 +29,7 @@ struct pattern_memory {
 struct matcher {
 	struct filter filter;
 	const struct trace_set *set;
-	struct subject subject;
+	struct field_source subject;
 	struct text text;
 	struct pattern_memory patterns[FILTER_PATTERNS];
 
@@ -43,6 +43,14 @@ bool filter_tests_events(const struct filter *filter)
 {
 	return filter->patterns[0].regex || filter->patterns[1].regex || filter->where ||
 	       filter->name || filter->hide_routine;
+}
+
+void filter_free(struct filter *filter)
+{
+	for (size_t i = 0; i < FILTER_PATTERNS; i++)
+		regex_free(filter->patterns[i].regex);
+	expression_free(filter->where);
+	*filter = FILTER_NONE;
 }
 
 bool filter_selects_all(const struct filter *filter)
@@ -73,7 +81,7 @@ struct matcher *matcher_new(const struct filter *filter, const struct trace_set 
 
 	matcher->filter = *filter;
 	matcher->set = set;
-	matcher->subject.cursor.index = index;
+	matcher->subject.reader.index = index;
 	matcher->subject.scratch = regex_scratch_new();
 	return matcher;
 }
@@ -272,7 +280,7 @@ static void apply_pattern(struct matcher *matcher, size_t pattern, const struct 
 static void apply_expression(struct matcher *matcher, const struct slice *slice, size_t begin,
 			     size_t end, uint8_t *selected)
 {
-	struct subject *subject = &matcher->subject;
+	struct field_source *subject = &matcher->subject;
 
 	judge_new_names(matcher);
 	subject->slice = slice;
@@ -293,7 +301,7 @@ static void apply_expression(struct matcher *matcher, const struct slice *slice,
 				       : verdict == VERDICT_ALWAYS;
 		subject->frame += event->role == ROLE_FRAME_END;
 	}
-	cursor_release(&subject->cursor);
+	event_reader_release(&subject->reader);
 }
 
 static bool passes_cheap_tests(const struct filter *filter, const struct event *event)

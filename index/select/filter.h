@@ -20,6 +20,10 @@ struct filter {
 
 #define FILTER_NONE ((struct filter){ .task = TASK_NONE })
 
+/* For their owner: frees the parts, and leaves FILTER_NONE. */
+void filter_free(struct filter *filter);
+
+/* Whether it has no parts, so that no event needs testing. */
 bool filter_selects_all(const struct filter *filter);
 
 /* Whether it tests more than the task. */

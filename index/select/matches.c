@@ -1,6 +1,6 @@
 #include "index/select/matches.h"
 
-#include "lib/thread.h"
+#include "lib/clock.h"
 
 #define FIRST_WINDOW_SLICES 16
 #define MOST_WINDOW_SLICES 512
@@ -8,7 +8,7 @@
 #define BLANKS_KEPT 64
 #define WAIT_MILLISECONDS 20
 
-enum mark {
+enum slice_mark {
 	MARK_COUNTED = 1 << 0,
 	MARK_EMPTY = 1 << 1,
 	MARK_HIT = 1 << 2,
@@ -27,8 +27,7 @@ struct blank {
 
 struct matches {
 	struct scan scan;
-	struct job_control control;
-	pthread_t thread;
+	struct job job;
 
 	pthread_mutex_t lock; /* guards this paragraph */
 	pthread_cond_t has_work;
@@ -137,14 +136,14 @@ static void count_window(struct matches *matches, const uint64_t window[2])
 	}
 }
 
-static void *run_counter(void *argument)
+static void run_counter(struct job *job)
 {
-	struct matches *matches = argument;
+	struct matches *matches = CONTAINER_OF(job, struct matches, job);
 	struct index *index = matches->scan.index;
 	uint64_t size = FIRST_WINDOW_SLICES, window[2];
 
 	pthread_mutex_lock(&matches->lock);
-	while (!matches->control.cancelled && !matches->complete) {
+	while (!matches->job.cancelled && !matches->complete) {
 		const struct index_progress progress = index_progress(index);
 		const bool backward = matches->backward;
 
@@ -168,7 +167,6 @@ static void *run_counter(void *argument)
 	}
 	pthread_mutex_unlock(&matches->lock);
 	index_notify(index);
-	return NULL;
 }
 
 struct matches *matches_start(struct index *index, const struct filter *filter, bool count_all,
@@ -180,7 +178,7 @@ struct matches *matches_start(struct index *index, const struct filter *filter, 
 	matches->scan = (struct scan){ .set = index_set(index),
 				       .index = index,
 				       .selection.filter = *filter,
-				       .control = &matches->control,
+				       .job = &matches->job,
 				       .prepare = list_tasks,
 				       .deliver = count_piece };
 	matches->matcher = matcher_new(filter, index_set(index), index);
@@ -188,7 +186,8 @@ struct matches *matches_start(struct index *index, const struct filter *filter, 
 	matches->near = slice == SLICE_NONE ? 0 : slice;
 	pthread_mutex_init(&matches->lock, NULL);
 	pthread_cond_init(&matches->has_work, NULL);
-	matches->thread = thread_start(run_counter, matches);
+	matches->job.run = run_counter;
+	job_start(&matches->job);
 	return matches;
 }
 
@@ -197,10 +196,10 @@ void matches_free(struct matches *matches)
 	if (!matches)
 		return;
 	pthread_mutex_lock(&matches->lock);
-	matches->control.cancelled = true;
+	matches->job.cancelled = true;
 	pthread_cond_signal(&matches->has_work);
 	pthread_mutex_unlock(&matches->lock);
-	pthread_join(matches->thread, NULL);
+	job_cancel(&matches->job);
 	pthread_mutex_destroy(&matches->lock);
 	pthread_cond_destroy(&matches->has_work);
 	matcher_free(matches->matcher);
@@ -248,7 +247,7 @@ uint64_t matches_of_task(struct matches *matches, uint32_t task)
 }
 
 /* Whether one of the slices has @mark or, if not @present, lacks it. */
-static bool any_slice(struct matches *matches, uint64_t first, uint64_t count, enum mark mark,
+static bool any_slice(struct matches *matches, uint64_t first, uint64_t count, enum slice_mark mark,
 		      bool present)
 {
 	bool found = false;

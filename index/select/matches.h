@@ -6,14 +6,9 @@
 #pragma once
 
 #include "index/select/scan.h"
+#include "lib/found.h"
 
 struct matches;
-
-enum found {
-	FOUND,
-	FOUND_NONE,
-	FOUND_PENDING, /* ask again later */
-};
 
 struct match_status {
 	uint64_t count;
@@ -32,6 +27,7 @@ void matches_free(struct matches *matches);
 /* Ends the counting for good. Searches still work. */
 void matches_stop_counting(struct matches *matches);
 
+/* How far the count has come. It never waits for the scan. */
 struct match_status matches_status(struct matches *matches);
 
 /* The count for one task. Final only when the status is complete. */

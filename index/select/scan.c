@@ -1,12 +1,13 @@
 #include "index/select/scan.h"
 
 #include "index/store/decoder.h"
-#include "lib/thread.h"
 
 /* A worker takes a run of slices, so that its streams and their chunks carry on. */
 #define RUN_SLICES 8
 #define RUN_EVENTS 32768
 #define WAIT_MILLISECONDS 10
+/* Each worker holds a decoder and a run of slices, so memory bounds how many there are. */
+#define MOST_WORKERS 16
 
 struct slot {
 	struct piece piece;
@@ -44,7 +45,7 @@ struct worker {
 
 static bool should_stop(struct scanning *scanning)
 {
-	return scanning->stopped || (scanning->scan->control && scanning->scan->control->cancelled);
+	return scanning->stopped || job_cancelled(scanning->scan->job);
 }
 
 static void stop(struct scanning *scanning)
@@ -148,7 +149,7 @@ static bool step_through_pass(struct worker *worker)
 	const uint64_t ticket = scanning->next_ticket++;
 	struct slot *slot = scanning->exhausted ? NULL : wait_for_slot(scanning, ticket);
 	struct slice *slice = slot ? slice_for(worker, slot) : NULL;
-	const bool got = slice && pass_next(scan->pass, slice, NULL);
+	const bool got = slice && pass_next(scan->pass, slice);
 
 	for (size_t at = 0;
 	     got && scan->last_time < INT64_MAX && at < slice->events.count && to == ORDINAL_NONE;
@@ -218,7 +219,7 @@ static void show_progress(const struct scan *scan, const struct slice *slice)
 	const uint64_t from = scan->selection.from, to = MIN(scan->selection.to, progress.events);
 
 	if (slice->first > from && to > from)
-		scan->control->percent =
+		scan->job->percent =
 			(uint32_t)MIN((slice->first - from) * progress.percent / (to - from), 99);
 }
 
@@ -233,7 +234,8 @@ static bool step_through_index(struct worker *worker)
 		if (!slot)
 			return false;
 
-		/* Finding the start has often decoded the first piece, which is delivered at once.
+		/*
+		 * Finding the start has often decoded the first piece, which is delivered at once.
 		 */
 		const struct slice *found =
 			worker->first_ticket + i ? NULL
@@ -242,7 +244,7 @@ static bool step_through_index(struct worker *worker)
 
 		if (!found)
 			decoder_read(&worker->decoder, worker->run[i], own);
-		if (scan->control && !i && !found)
+		if (scan->job && !i && !found)
 			show_progress(scan, own);
 		process(worker, slot, found ? found : own, worker->run[i], scan->selection.to);
 		index_release_slice(scan->index, found);
@@ -282,31 +284,37 @@ static void worker_free(struct worker *worker)
 	slice_free(&worker->slice);
 }
 
-static void *run_helper(void *scanning)
+struct scan_helper {
+	struct job job;
+	struct scanning *scanning;
+};
+
+static void run_helper(struct job *job)
 {
 	struct worker worker;
 
-	worker_init(&worker, scanning);
+	worker_init(&worker, CONTAINER_OF(job, struct scan_helper, job)->scanning);
 	while (step(&worker))
 		continue;
 	worker_free(&worker);
-	return NULL;
 }
 
-/* The first run is done alone: a short scan then starts no thread and decodes nothing in vain. */
+/* The first run is done alone: a short scan then wakes no thread and decodes nothing in vain. */
 static void run_workers(struct scanning *scanning, uint32_t threads)
 {
-	ARRAY(pthread_t) helpers = { 0 };
+	struct scan_helper helpers[MOST_WORKERS];
 	struct worker worker;
+	uint32_t count = 0;
 
 	worker_init(&worker, scanning);
-	for (bool more = step(&worker); more; more = step(&worker)) {
-		while (helpers.count + 1 < threads)
-			*ARRAY_ADD(&helpers) = thread_start(run_helper, scanning);
+	while (step(&worker)) {
+		for (; count + 1 < threads; count++) {
+			helpers[count] = (struct scan_helper){ { .run = run_helper }, scanning };
+			job_offer(&helpers[count].job);
+		}
 	}
-	for (size_t i = 0; i < helpers.count; i++)
-		pthread_join(helpers.items[i], NULL);
-	free(helpers.items);
+	while (count)
+		job_cancel(&helpers[--count].job);
 	worker_free(&worker);
 }
 
@@ -328,10 +336,10 @@ static uint32_t count_slots(const struct scan *scan, uint32_t threads)
 bool scan_run(struct scan *scan)
 {
 	if (scan->index && filter_needs_whole_index(&scan->selection.filter) &&
-	    !wait_for_index(scan->index, scan->control))
+	    !wait_for_index(scan->index, scan->job))
 		return false;
 
-	const uint32_t threads = thread_count();
+	const uint32_t threads = MIN(pool_width(), MOST_WORKERS);
 	struct scanning scanning = { .scan = scan,
 				     .slot_count = count_slots(scan, threads),
 				     .run_events = RUN_EVENTS };
@@ -350,13 +358,13 @@ bool scan_run(struct scan *scan)
 	pthread_mutex_destroy(&scanning.source_lock);
 	pthread_mutex_destroy(&scanning.lock);
 	pthread_cond_destroy(&scanning.has_room);
-	return !scan->control || !scan->control->cancelled;
+	return !job_cancelled(scan->job);
 }
 
-bool wait_for_index(struct index *index, struct job_control *control)
+bool wait_for_index(struct index *index, struct job *job)
 {
 	while (!index_wait(index, UINT64_MAX, WAIT_MILLISECONDS).complete) {
-		if (control && control->cancelled)
+		if (job_cancelled(job))
 			return false;
 	}
 	return true;
@@ -376,7 +384,7 @@ static bool feed_walker(struct scan *scan, struct piece *piece)
 }
 
 bool scan_calls(struct index *index, const struct selection *selection, struct call_walker *walker,
-		struct job_control *control)
+		struct job *job)
 {
 	const struct filter *filter = &selection->filter;
 	struct call_scan calls = {
@@ -385,12 +393,12 @@ bool scan_calls(struct index *index, const struct selection *selection, struct c
 			  .selection = *selection,
 			  .every_slice = filter_tests_events(filter),
 			  .keep_events = true,
-			  .control = control,
+			  .job = job,
 			  .deliver = feed_walker },
 		.walker = walker,
 	};
 
-	if (!wait_for_index(index, control))
+	if (!wait_for_index(index, job))
 		return false;
 
 	const struct index_progress progress = index_progress(index);
@@ -402,7 +410,7 @@ bool scan_calls(struct index *index, const struct selection *selection, struct c
 		return true;
 	index_summarize(index, 0, progress.slices, &whole);
 	decoder_init(&decoder, index);
-	call_walker_seed(walker, decoder_world_at(&decoder, selection->from),
+	call_walker_seed(walker, decoder_state_at(&decoder, selection->from),
 			 time_at(index, selection->from), &whole, !filter_tests_events(filter),
 			 filter->task);
 	decoder_free(&decoder);

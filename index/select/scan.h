@@ -2,14 +2,9 @@
 #pragma once
 
 #include "index/decode/calls.h"
-#include "index/select/filter.h"
 #include "index/decode/pass.h"
-
-/* How another thread follows and stops a piece of work. */
-struct job_control {
-	atomic_bool cancelled;
-	_Atomic uint32_t percent;
-};
+#include "index/select/filter.h"
+#include "lib/job.h"
 
 /* What a command or a pane is about. */
 struct selection {
@@ -40,7 +35,7 @@ struct scan {
 	struct selection selection;
 	bool every_slice; /* also those in which nothing can be selected */
 	bool keep_events;
-	struct job_control *control; /* or NULL */
+	struct job *job; /* or NULL */
 
 	/* Optional. Runs on several pieces at once. */
 	void (*prepare)(struct scan *scan, struct piece *piece);
@@ -57,12 +52,12 @@ bool scan_run(struct scan *scan);
  */
 bool scan_await_turn(struct piece *piece);
 
-/* Waits until the index is complete. Returns false if cancelled first. @control may be NULL. */
-bool wait_for_index(struct index *index, struct job_control *control);
+/* Waits until the index is complete. Returns false if cancelled first. @job may be NULL. */
+bool wait_for_index(struct index *index, struct job *job);
 
 /*
  * Feeds @walker the range of @selection, with the calls that are open at its edges clipped to it.
  * Waits for the whole index. Returns false if it was cancelled.
  */
 bool scan_calls(struct index *index, const struct selection *selection, struct call_walker *walker,
-		struct job_control *control);
+		struct job *job);

@@ -6,11 +6,10 @@
  */
 #include <time.h>
 
-#include "index/decode/pass.h"
 #include "index/decode/name_totals.h"
+#include "index/decode/pass.h"
 #include "index/store/tree.h"
 #include "lib/number.h"
-#include "lib/thread.h"
 
 /* File times come from a clock that ticks at least this often. */
 #define FILE_CLOCK_TICK (10 * 1000 * 1000)
@@ -37,6 +36,7 @@ struct builder {
 	struct pass pass;
 	struct round rounds[ROUNDS_AT_ONCE];
 	uint32_t threads;
+	struct job odd_rounds;
 	_Atomic uint64_t merged;  /* how many rounds have been merged */
 	pthread_mutex_t tracking; /* over the tracker and all below */
 	struct spine spine;
@@ -143,8 +143,7 @@ static void finish(struct builder *builder, struct reporter *reporter, bool trus
 	tree->report = tree->file->store.put(&tree->file->store, builder->bytes.data,
 					     builder->bytes.length);
 
-	const bool kept = build->publish && trustworthy &&
-			  !inputs_changed(&build->set->catalog->inputs) &&
+	const bool kept = trustworthy && !inputs_changed(&build->set->catalog->inputs) &&
 			  tree_publish(tree, build->set, build->identity, build->first_problem);
 
 	pthread_mutex_lock(&tree->lock);
@@ -167,8 +166,9 @@ static void merge_round(struct builder *builder, struct round *round, uint64_t n
 	     round->count++) {
 		struct slice *slice = &round->slices[round->count];
 
-		if (builder->build->abandoned || !pass_merge(&builder->pass, round->slice_events,
-							     slice, &round->nodes[round->count]))
+		if (builder->build->job.cancelled ||
+		    !pass_merge(&builder->pass, round->slice_events, slice,
+				&round->nodes[round->count].extents))
 			break;
 		events += slice->events.count;
 		bytes += slice->blocks.bytes;
@@ -202,7 +202,8 @@ static void track_round(struct builder *builder, struct round *round)
 		struct slice *slice = &round->slices[i];
 		const uint32_t place = spine_count(&builder->spine, 0);
 
-		pass_track(&builder->pass, slice, &round->nodes[i]);
+		pass_track(&builder->pass, slice, &round->nodes[i].extents,
+			   &round->nodes[i].summary);
 		if (!slice->first)
 			builder->start = slice->events.items[0].time;
 		trace_bytes += bytes_in_trace(slice);
@@ -247,33 +248,30 @@ static void take_rounds(struct builder *builder, uint64_t number)
 	}
 }
 
-static void *take_odd_rounds(void *builder)
+static void take_odd_rounds(struct job *job)
 {
-	take_rounds(builder, 1);
-	return NULL;
+	take_rounds(CONTAINER_OF(job, struct builder, odd_rounds), 1);
 }
 
 static void run_rounds(struct builder *builder)
 {
 	pthread_mutex_init(&builder->tracking, NULL);
-	builder->threads = MIN(thread_count(), ROUNDS_AT_ONCE);
+	builder->threads = MIN(pool_width(), ROUNDS_AT_ONCE);
 	for (size_t i = 0; i < ROUNDS_AT_ONCE; i++)
 		builder->rounds[i].slice_events = builder->pass.base_events;
-	if (builder->threads > 1) {
-		const pthread_t other = thread_start(take_odd_rounds, builder);
-
-		take_rounds(builder, 0);
-		pthread_join(other, NULL);
-	} else {
-		take_rounds(builder, 0);
-	}
+	builder->odd_rounds.run = take_odd_rounds;
+	if (builder->threads > 1)
+		job_start(&builder->odd_rounds);
+	take_rounds(builder, 0);
+	job_finish(&builder->odd_rounds);
 	for (size_t i = 0; i < ROUNDS_AT_ONCE; i++)
 		empty_round(&builder->rounds[i]);
 	pthread_mutex_destroy(&builder->tracking);
 }
 
-void build_run(struct build *build)
+void build_run(struct job *job)
 {
+	struct build *build = CONTAINER_OF(job, struct build, job);
 	const bool trustworthy = outwait_last_change(&build->set->catalog->inputs);
 	struct builder *builder = xcalloc(1, sizeof(*builder));
 	struct reporter reporter;
@@ -281,7 +279,7 @@ void build_run(struct build *build)
 	builder->build = build;
 	builder->end.reach = INT64_MIN;
 	reporter_init(&reporter, build->set);
-	pass_start(&builder->pass, build->set, thread_count() - 1);
+	pass_start(&builder->pass, build->set, pool_width() - 1);
 	builder->pass.tracker.reporter = &reporter;
 	run_rounds(builder);
 

@@ -2,7 +2,7 @@
 
 #include "index/store/rewind.h"
 #include "lib/i18n.h"
-#include "lib/thread.h"
+#include "lib/job.h"
 
 #define MOST_STREAMS_TO_MERGE 32
 #define MOST_SLICES_TO_APPLY 2
@@ -14,7 +14,7 @@ static void start(struct decoder *decoder, struct index *index, uint32_t threads
 	*decoder = (struct decoder){ .index = index, .tracker.set = set };
 	merger_init_idle(&decoder->merger, set);
 	if (set->stream_count > MOST_STREAMS_TO_MERGE)
-		decoder->gatherer = gatherer_new(set, decoder->merger.plan.read_size, threads);
+		decoder->sorter = sort_merger_new(set, decoder->merger.plan.read_size, threads);
 }
 
 void decoder_init(struct decoder *decoder, struct index *index)
@@ -24,30 +24,30 @@ void decoder_init(struct decoder *decoder, struct index *index)
 
 void decoder_init_urgent(struct decoder *decoder, struct index *index)
 {
-	start(decoder, index, thread_count());
+	start(decoder, index, pool_width());
 }
 
 void decoder_free(struct decoder *decoder)
 {
 	merger_free(&decoder->merger);
-	gatherer_free(decoder->gatherer);
+	sort_merger_free(decoder->sorter);
 	tracker_free(&decoder->tracker);
 	extent_list_free(&decoder->extents);
 }
 
-static enum walk_step apply_summary(void *world, const struct visit *visit)
+static enum walk_step apply_summary(void *state, const struct visit *visit)
 {
-	world_apply(world, visit_whole(visit));
+	trace_state_apply(state, visit_whole(visit));
 	return WALK_OVER;
 }
 
-static void move_world(struct decoder *decoder, uint64_t number)
+static void move_state(struct decoder *decoder, uint64_t number)
 {
 	if (decoder->next_slice <= number && number - decoder->next_slice <= MOST_SLICES_TO_APPLY)
 		index_walk(decoder->index, decoder->next_slice, number, false, apply_summary,
-			   &decoder->tracker.world);
+			   &decoder->tracker.state);
 	else
-		world_rewind(&decoder->tracker.world, decoder->index, number);
+		trace_state_rewind(&decoder->tracker.state, decoder->index, number);
 	decoder->next_slice = number;
 }
 
@@ -74,7 +74,7 @@ static void stand_in_for_missing(const struct trace_set *set, const struct node 
 		*ARRAY_ADD(&slice->events) = missing;
 }
 
-/* Leaves the world at the start of the slice, and its events untracked. */
+/* Leaves the trace state at the start of the slice, and its events untracked. */
 static void merge_slice(struct decoder *decoder, uint64_t number, struct slice *slice)
 {
 	const struct node *node = index_node(decoder->index, 0, number);
@@ -82,11 +82,11 @@ static void merge_slice(struct decoder *decoder, uint64_t number, struct slice *
 	slice_clear(slice);
 	slice_reserve(slice, node->summary.events);
 	node_read_extents(node, &decoder->extents);
-	if (decoder->gatherer)
-		gatherer_begin(decoder->gatherer, &decoder->extents, slice);
-	move_world(decoder, number);
-	if (decoder->gatherer) {
-		gatherer_finish(decoder->gatherer);
+	if (decoder->sorter)
+		sort_merger_begin(decoder->sorter, &decoder->extents, slice);
+	move_state(decoder, number);
+	if (decoder->sorter) {
+		sort_merger_finish(decoder->sorter);
 	} else {
 		merger_resume(&decoder->merger, &decoder->extents);
 		merger_take(&decoder->merger, slice, node->summary.events, SIZE_MAX, NULL);
@@ -94,7 +94,7 @@ static void merge_slice(struct decoder *decoder, uint64_t number, struct slice *
 	}
 	if (slice->events.count < node->summary.events)
 		stand_in_for_missing(decoder->tracker.set, node, slice);
-	decoder->tracker.world.events = slice->first = node->summary.first;
+	decoder->tracker.state.events = slice->first = node->summary.first;
 	index_release_node(decoder->index, node);
 }
 
@@ -119,54 +119,30 @@ void decoder_read(struct decoder *decoder, uint64_t number, struct slice *slice)
 	decoder->next_slice = number + 1;
 }
 
-/* Tracks slice @number up to the ordinal @to, and adds the part from @from on to @summary, if any.
- */
-static void track_part(struct decoder *decoder, uint64_t number, uint64_t from, uint64_t to,
-		       struct summary *summary)
+void decoder_track_part(struct decoder *decoder, uint64_t number, uint64_t from, uint64_t to,
+			struct summary *summary)
 {
 	struct slice slice = { 0 };
-	struct summary part = { 0 };
 
 	merge_slice(decoder, number, &slice);
 	decoder->next_slice = SLICE_NONE;
-
-	const size_t begin =
-		CLAMP(from, slice.first, slice.first + slice.events.count) - slice.first;
-	const size_t end = CLAMP(to, slice.first, slice.first + slice.events.count) - slice.first;
-
-	tracker_run(&decoder->tracker, &slice, 0, begin);
+	tracker_run(&decoder->tracker, &slice, 0, slice_offset(&slice, from));
 	tracker_cut(&decoder->tracker, NULL);
-	tracker_run(&decoder->tracker, &slice, begin, end);
-	tracker_cut(&decoder->tracker, &part);
-	if (summary)
-		summary_append(summary, &part);
-	summary_free(&part);
+	tracker_run(&decoder->tracker, &slice, slice_offset(&slice, from),
+		    slice_offset(&slice, to));
+	tracker_cut(&decoder->tracker, summary);
 	slice_free(&slice);
 }
 
-const struct world *decoder_world_at(struct decoder *decoder, uint64_t ordinal)
+const struct trace_state *decoder_state_at(struct decoder *decoder, uint64_t ordinal)
 {
 	const struct index_progress progress = index_progress(decoder->index);
 
 	if (!ordinal || ordinal >= progress.events)
-		move_world(decoder, ordinal ? progress.slices : 0);
+		move_state(decoder, ordinal ? progress.slices : 0);
 	else
-		track_part(decoder, index_locate(decoder->index, KEY_ORDINAL, (int64_t)ordinal),
-			   ordinal, ordinal, NULL);
-	return &decoder->tracker.world;
-}
-
-void decoder_summarize(struct decoder *decoder, uint64_t from, uint64_t to, struct summary *summary)
-{
-	to = MIN(to, index_progress(decoder->index).events);
-	if (from >= to)
-		return;
-
-	const uint64_t first = index_locate(decoder->index, KEY_ORDINAL, (int64_t)from);
-	const uint64_t last = index_locate(decoder->index, KEY_ORDINAL, (int64_t)to - 1);
-
-	track_part(decoder, first, from, to, summary);
-	index_summarize(decoder->index, first + 1, last, summary);
-	if (last > first)
-		track_part(decoder, last, from, to, summary);
+		decoder_track_part(decoder,
+				   index_locate(decoder->index, KEY_ORDINAL, (int64_t)ordinal),
+				   ordinal, ordinal, NULL);
+	return &decoder->tracker.state;
 }

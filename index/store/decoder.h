@@ -1,31 +1,34 @@
 /* Decodes indexed slices again, in any order. Going forward is cheapest. One thread at a time. */
 #pragma once
 
-#include "index/decode/sort_merge.h"
-#include "index/store/index.h"
 #include "index/decode/merge.h"
+#include "index/decode/sort_merge.h"
 #include "index/decode/tracker.h"
+#include "index/store/index.h"
 
 struct decoder {
 	struct index *index;
 	struct merger merger;
-	struct gatherer *gatherer; /* takes the merger's place if there are many streams */
+	struct sort_merger *sorter; /* takes the merger's place if there are many streams */
 	struct tracker tracker;
 	struct extent_list extents;
-	uint64_t next_slice; /* before which the world stands, or SLICE_NONE if it is inside one */
+	uint64_t next_slice; /* before which the trace state stands, or SLICE_NONE if it is inside
+				one */
 };
 
+/* A decoder of @index that works on the calling thread alone. */
 void decoder_init(struct decoder *decoder, struct index *index);
 /* The same for one that a user waits for, which may use every core. */
 void decoder_init_urgent(struct decoder *decoder, struct index *index);
 void decoder_free(struct decoder *decoder);
 
+/* Replaces @slice with slice @number, tracked. Lost events stand in for any that the file lacks. */
 void decoder_read(struct decoder *decoder, uint64_t number, struct slice *slice);
 
-/* The world just before @ordinal, which may be the end of what is indexed. Valid until the next
- * call. */
-const struct world *decoder_world_at(struct decoder *decoder, uint64_t ordinal);
+/* The trace state just before @ordinal, which may be the end of what is indexed. Valid until the
+ * next call. */
+const struct trace_state *decoder_state_at(struct decoder *decoder, uint64_t ordinal);
 
-/* Extends @summary by the events from @from up to @to. */
-void decoder_summarize(struct decoder *decoder, uint64_t from, uint64_t to,
-		       struct summary *summary);
+/* Stores in @summary, unless NULL, that of the ordinals of slice @number from @from up to @to. */
+void decoder_track_part(struct decoder *decoder, uint64_t number, uint64_t from, uint64_t to,
+			struct summary *summary);

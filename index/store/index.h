@@ -1,7 +1,7 @@
 /*
  * The index of a set of traces: a tree of summaries over slices of the merged order, on disk. It is
  * loaded from the cache or built in the background, and answers for whatever part exists so far.
- * Every function is thread-safe.
+ * Every function is thread-safe. One that finds the file damaged removes it and calls restart().
  */
 #pragma once
 
@@ -35,6 +35,7 @@ struct index *index_open(struct trace_set *set, const struct index_options *opti
 /* Abandons a build that is under way. */
 void index_close(struct index *index);
 
+/* The traces that it was opened on. */
 const struct trace_set *index_set(const struct index *index);
 struct index_progress index_progress(struct index *index);
 
@@ -50,6 +51,9 @@ uint64_t index_size(struct index *index);
 
 /* The totals per name over the whole trace, added to the zeroed @report. Needs a complete index. */
 void index_report(struct index *index, struct report *report);
+
+/* Reads every record, and returns false if one is damaged. Needs a complete index. */
+bool index_is_sound(struct index *index);
 
 enum index_key {
 	KEY_ORDINAL, /* the slice that holds this event */

@@ -5,7 +5,7 @@
  *   the summary's counts, in the order of SUMMARY_COUNTS
  *   the name filter: a count of 64-bit words, then those words, little-endian
  *   a count of CPUs; for each its number, task + 1, first and last change, busy time
- *   a count of tasks; for each its id and then, sized, a mask of enum part and those parts,
+ *   a count of tasks; for each its id and then, sized, a mask of enum node_part and those parts,
  *     of which the least height and the calls come first
  *   at level 0, a count of extents; for each stream, count, first, skip, the sized resume point
  *   above it, NODE_FANOUT links: offset, size, checksum, events, frames, reach
@@ -23,7 +23,7 @@
 			&(summary)->sources                                                        \
 	}
 
-enum part {
+enum node_part {
 	PART_EVENTS = 1 << 0,
 	PART_STACK = 1 << 1,
 	PART_CHANGES = 1 << 2,
@@ -89,7 +89,7 @@ static void encode_stack(const struct summary *summary, const struct task_summar
 			 struct text *out)
 {
 	struct call_end end = { .time = task->first_time, .ordinal = task->first };
-	struct frame frame = { .start = task->first_time, .entry = task->first };
+	struct stack_frame frame = { .start = task->first_time, .entry = task->first };
 
 	text_varint(out, task->before - task->least);
 	text_varint(out, task->after - task->least);
@@ -106,7 +106,7 @@ static void encode_stack(const struct summary *summary, const struct task_summar
 		end = *next;
 	}
 	for (uint32_t i = 0; i < (uint32_t)(task->after - task->least); i++) {
-		const struct frame *next = &summary->opened.items[task->opened_at + i];
+		const struct stack_frame *next = &summary->opened.items[task->opened_at + i];
 
 		text_signed_varint(out, next->start - frame.start);
 		text_varint(out, next->entry - frame.entry);
@@ -124,7 +124,7 @@ static void decode_stack(const struct node *node, struct task_summary *task, str
 	const struct summary *summary = &node->summary;
 	const uint64_t names = node->set->catalog->name_count;
 	struct call_end end = { .time = task->first_time, .ordinal = task->first };
-	struct frame frame = { .start = task->first_time, .entry = task->first };
+	struct stack_frame frame = { .start = task->first_time, .entry = task->first };
 
 	const uint32_t room = LIMIT_CALL_DEPTH + 1 - task->least;
 

@@ -51,11 +51,13 @@ struct node {
 	const struct trace_set *set;
 };
 
+/* Each pair appends and reads one record's varints. Bad bytes set the reader's `failed`. */
 void store_key_encode(struct store_key key, struct text *out);
 struct store_key store_key_decode(struct reader *in);
 void node_link_encode(const struct node_link *link, struct text *out);
 struct node_link node_link_decode(struct reader *in);
 
+/* Appends the bytes that node_open() reads. */
 void node_encode(const struct node_draft *draft, uint32_t level, struct text *out);
 void node_draft_free(struct node_draft *draft);
 

@@ -5,7 +5,7 @@
 #include "index/store/rewind.h"
 
 struct rewinding {
-	struct world *world;
+	struct trace_state *state;
 	ARRAY(uint16_t) unknown; /* by task: how many of its outermost frames are still to find */
 };
 
@@ -26,28 +26,28 @@ static void learn_task(struct task_track *track, uint16_t *unknown, const struct
 	*unknown = MIN(*unknown, task->least);
 }
 
-static void learn_cpus(struct world *world, const struct summary *summary)
+static void learn_cpus(struct trace_state *state, const struct summary *summary)
 {
 	for (size_t i = 0; i < summary->cpus.count; i++) {
 		const struct cpu_summary *cpu = &summary->cpus.items[i];
 
-		if (!world_cpu(world, cpu->cpu)->seen)
-			world_set_cpu(world, cpu);
+		if (!trace_state_cpu(state, cpu->cpu)->seen)
+			trace_state_set_cpu(state, cpu);
 	}
 }
 
 static enum walk_step learn_node(void *context, const struct visit *visit)
 {
 	struct rewinding *rewinding = context;
-	struct world *world = rewinding->world;
+	struct trace_state *state = rewinding->state;
 	const struct node *node = visit->node;
 
 	for (size_t i = 0; i < node->tasks.count; i++) {
 		const struct task_place place = node->tasks.items[i];
 		const struct task_glance glance = node_glance(node, place);
-		struct task_track *track = world_task(world, place.task);
+		struct task_track *track = trace_state_task(state, place.task);
 
-		ARRAY_RESERVE(&rewinding->unknown, world->tasks.count);
+		ARRAY_RESERVE(&rewinding->unknown, state->tasks.count);
 
 		uint16_t *unknown = &rewinding->unknown.items[place.task];
 		const bool tells_more = !track->seen || glance.least < *unknown ||
@@ -59,17 +59,17 @@ static enum walk_step learn_node(void *context, const struct visit *visit)
 		if (task)
 			learn_task(track, unknown, visit->summary, task);
 	}
-	learn_cpus(world, visit->summary);
-	world->events += visit->summary->events;
-	world->frames += visit->summary->frames;
+	learn_cpus(state, visit->summary);
+	state->events += visit->summary->events;
+	state->frames += visit->summary->frames;
 	return WALK_OVER;
 }
 
-void world_rewind(struct world *world, struct index *index, uint64_t number)
+void trace_state_rewind(struct trace_state *state, struct index *index, uint64_t number)
 {
-	struct rewinding rewinding = { .world = world };
+	struct rewinding rewinding = { .state = state };
 
-	world_reset(world);
+	trace_state_reset(state);
 	index_walk(index, 0, number, true, learn_node, &rewinding);
 	free(rewinding.unknown.items);
 }

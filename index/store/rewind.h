@@ -1,8 +1,8 @@
-/* Finds the world at the start of any slice. */
+/* Finds the trace state at the start of any slice. */
 #pragma once
 
-#include "index/store/index.h"
 #include "index/decode/trace_state.h"
+#include "index/store/index.h"
 
-/* Gives @world what applying every summary before slice @number to an empty one would. */
-void world_rewind(struct world *world, struct index *index, uint64_t number);
+/* Gives @state what applying every summary before slice @number to an empty one would. */
+void trace_state_rewind(struct trace_state *state, struct index *index, uint64_t number);

@@ -18,13 +18,12 @@
 /* Raise it with any change to the records, or to how events are merged, cut or tracked. */
 #define INDEX_VERSION 6
 
-struct tree *tree_new(struct index_file *file, uint32_t generation)
+struct tree *tree_new(struct index_file *file)
 {
 	struct tree *tree = xcalloc(1, sizeof(*tree));
 	pthread_condattr_t attributes;
 
 	tree->file = file;
-	tree->generation = generation;
 	tree->progress.reach = INT64_MIN;
 	pthread_mutex_init(&tree->lock, NULL);
 	pthread_condattr_init(&attributes);
@@ -185,11 +184,11 @@ struct tree *tree_load(struct trace_set *set, const char *name, uint64_t identit
 	if (!file)
 		return NULL;
 
-	struct tree *tree = tree_new(file, 0);
+	struct tree *tree = tree_new(file);
 	struct block *block = file->store.get(&file->store, key);
 	struct reader root = reader_of(block ? block->data : NULL, block ? block->size : 0, false);
 
-	tree->loaded = tree->kept = tree->progress.complete = true;
+	tree->kept = tree->progress.complete = true;
 	tree->progress.percent = 100;
 	if (!load_root(tree, set, &root)) {
 		tree_free(tree);

@@ -3,6 +3,7 @@
 
 #include "index/store/file.h"
 #include "index/store/index.h"
+#include "lib/job.h"
 
 /* The right edge of the tree: on each level, the nodes that have no parent yet. */
 struct spine {
@@ -12,8 +13,6 @@ struct spine {
 
 struct tree {
 	struct index_file *file;
-	uint32_t generation; /* tells its nodes from another tree's in the cache */
-	bool loaded;	     /* from the cache, so it may be damaged */
 
 	pthread_mutex_t lock; /* guards the rest */
 	pthread_cond_t grown;
@@ -24,7 +23,7 @@ struct tree {
 };
 
 /* Takes @file over. */
-struct tree *tree_new(struct index_file *file, uint32_t generation);
+struct tree *tree_new(struct index_file *file);
 void tree_free(struct tree *tree);
 
 /* How many nodes of @level the spine holds. */
@@ -37,11 +36,13 @@ static inline uint32_t spine_count(const struct spine *spine, uint32_t level)
 char *tree_file_name(const struct trace_set *set);
 uint64_t tree_identity(const struct trace_set *set);
 
-/* Loads the published tree, with the catalog and the loaders' state; NULL if there is no valid one.
+/*
+ * Loads the published tree, with the catalog and the loaders' state; NULL if there is no valid one.
  */
 struct tree *tree_load(struct trace_set *set, const char *name, uint64_t identity);
 
-/* Writes what tree_load() reads, and publishes it. Problems before @first_problem came from open().
+/*
+ * Writes what tree_load() reads, and publishes it. Problems before @first_problem came from open().
  */
 bool tree_publish(struct tree *tree, struct trace_set *set, uint64_t identity,
 		  uint32_t first_problem);
@@ -51,12 +52,12 @@ struct build {
 	struct tree *tree;
 	uint64_t identity;
 	uint32_t first_problem;
-	bool publish;
+
 	struct index_options options;
 	/* If not NULL, it is offered each slice before that is announced, and may take it over. */
 	void (*offer)(struct build *build, uint64_t number, struct slice *slice);
-	atomic_bool abandoned;
+	struct job job;
 };
 
-/* Runs the first pass and fills the tree. */
-void build_run(struct build *build);
+/* The work of a build's job: runs the first pass and fills the tree. */
+void build_run(struct job *job);

@@ -62,8 +62,8 @@ struct error *container_explain(const struct container *container, struct ending
 }
 
 /* The last landmark at or before @position, or else one that is all zero. */
-static struct landmark find_landmark(struct container *container, const struct landmarks *landmarks,
-				     uint64_t position)
+static struct landmark find_landmark(struct container *container,
+				     const struct landmark_list *landmarks, uint64_t position)
 {
 	pthread_mutex_lock(&container->lock);
 
@@ -76,14 +76,14 @@ static struct landmark find_landmark(struct container *container, const struct l
 }
 
 /* Whether a landmark at @position would be a new one, at least @spacing after the last. */
-static bool is_wanted(struct container *container, const struct landmarks *landmarks,
+static bool is_wanted(struct container *container, const struct landmark_list *landmarks,
 		      uint64_t position, uint64_t spacing)
 {
 	return !container->loaded &&
 	       position >= find_landmark(container, landmarks, UINT64_MAX).position + spacing;
 }
 
-static void add_landmark(struct container *container, struct landmarks *landmarks,
+static void add_landmark(struct container *container, struct landmark_list *landmarks,
 			 struct landmark landmark)
 {
 	pthread_mutex_lock(&container->lock);
@@ -161,7 +161,7 @@ void container_note_restart(struct container *container, struct unpacker *unpack
 }
 
 void container_note_far_piece(struct container *container, const struct unpacker *unpacker,
-			      const struct piece *piece)
+			      const struct plain_piece *piece)
 {
 	const struct block *block = piece->block;
 
@@ -179,7 +179,8 @@ void container_note_far_piece(struct container *container, const struct unpacker
 	pthread_mutex_unlock(&container->lock);
 }
 
-bool container_find_cached(struct container *container, uint64_t position, struct piece *piece)
+bool container_find_cached(struct container *container, uint64_t position,
+			   struct plain_piece *piece)
 {
 	size_t i = 0;
 
@@ -194,13 +195,13 @@ bool container_find_cached(struct container *container, uint64_t position, struc
 	return i < CONTAINER_CACHED_PIECES;
 }
 
-void container_cache(struct container *container, const struct piece *piece)
+void container_cache(struct container *container, const struct plain_piece *piece)
 {
 	if (piece->block->size > LARGEST_CACHED_PIECE)
 		return;
 	pthread_mutex_lock(&container->lock);
 
-	struct piece *slot =
+	struct plain_piece *slot =
 		&container->cache[container->next_to_replace++ % CONTAINER_CACHED_PIECES];
 	struct block *old = slot->block;
 
@@ -210,13 +211,14 @@ void container_cache(struct container *container, const struct piece *piece)
 	block_unref(old);
 }
 
-bool container_find_copy(struct container *container, uint64_t position, struct piece *piece)
+bool container_find_copy(struct container *container, uint64_t position, struct plain_piece *piece)
 {
 	const struct landmark copy = find_landmark(container, &container->copies, position);
 
 	if (!copy.position || position - copy.position > LARGEST_CACHED_PIECE)
 		return false;
-	*piece = (struct piece){ fetch(*container->store, copy.key), copy.position, copy.offset };
+	*piece = (struct plain_piece){ fetch(*container->store, copy.key), copy.position,
+				       copy.offset };
 	if (!piece_holds(piece, position)) {
 		block_unref(piece->block);
 		return false;
@@ -237,7 +239,7 @@ bool container_ends_before(struct container *container, uint64_t position, struc
 	return past;
 }
 
-static void save_landmarks(const struct landmarks *landmarks, struct text *out)
+static void save_landmarks(const struct landmark_list *landmarks, struct text *out)
 {
 	struct landmark last = { 0 };
 
@@ -254,7 +256,7 @@ static void save_landmarks(const struct landmarks *landmarks, struct text *out)
 	}
 }
 
-static void load_landmarks(struct landmarks *landmarks, struct reader *saved)
+static void load_landmarks(struct landmark_list *landmarks, struct reader *saved)
 {
 	struct landmark landmark = { 0 };
 

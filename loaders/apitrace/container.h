@@ -12,13 +12,13 @@
 #define LARGEST_CACHED_PIECE (2 << 20)
 
 /* Decompressed bytes. */
-struct piece {
+struct plain_piece {
 	struct block *block;
 	uint64_t position;
 	uint64_t progress; /* the offset that decoding had reached after them */
 };
 
-static inline bool piece_holds(const struct piece *piece, uint64_t position)
+static inline bool piece_holds(const struct plain_piece *piece, uint64_t position)
 {
 	return piece->block && position >= piece->position &&
 	       position - piece->position < piece->block->size;
@@ -30,7 +30,7 @@ struct landmark {
 	struct store_key key;
 };
 
-struct landmarks {
+struct landmark_list {
 	ARRAY(struct landmark) list; /* by position */
 };
 
@@ -41,11 +41,11 @@ struct container {
 	struct store *const *store; /* where the store is, once there is one */
 	/* The rest is private. */
 	pthread_mutex_t lock;
-	struct landmarks restarts, copies;
+	struct landmark_list restarts, copies;
 	struct ending ending; /* noted only after copies, where finding it again would be slow */
 	uint64_t ending_position;
 	atomic_bool loaded; /* the landmarks came from an index, and are complete */
-	struct piece cache[CONTAINER_CACHED_PIECES];
+	struct plain_piece cache[CONTAINER_CACHED_PIECES];
 	size_t next_to_replace;
 };
 
@@ -68,14 +68,15 @@ void container_note_restart(struct container *container, struct unpacker *unpack
 
 /* Copies @piece, which @unpacker has just yielded far from a restart point, into the store. */
 void container_note_far_piece(struct container *container, const struct unpacker *unpacker,
-			      const struct piece *piece);
+			      const struct plain_piece *piece);
 
 /* Keeps @piece for a while, for other readers. */
-void container_cache(struct container *container, const struct piece *piece);
+void container_cache(struct container *container, const struct plain_piece *piece);
 
 /* These give the piece that holds @position, with a reference to its block, without decoding. */
-bool container_find_cached(struct container *container, uint64_t position, struct piece *piece);
-bool container_find_copy(struct container *container, uint64_t position, struct piece *piece);
+bool container_find_cached(struct container *container, uint64_t position,
+			   struct plain_piece *piece);
+bool container_find_copy(struct container *container, uint64_t position, struct plain_piece *piece);
 
 /* Whether the data is known to end at or before @position; if so, stores how. */
 bool container_ends_before(struct container *container, uint64_t position, struct ending *ending);

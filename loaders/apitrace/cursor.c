@@ -14,7 +14,7 @@
 struct pending_call {
 	uint64_t number;
 	/* Only its `position` is set if `bytes`, which are owned, is NULL. */
-	struct record enter;
+	struct call_record enter;
 };
 
 struct call_cursor {
@@ -145,7 +145,7 @@ static NOINLINE void add_meaning_of_values(struct call_cursor *cursor, struct ev
 }
 
 /* @call is the enter event, with the whole call's tally and payload. */
-static ALWAYS_INLINE void make_event(struct call_cursor *cursor, const struct record *call,
+static ALWAYS_INLINE void make_event(struct call_cursor *cursor, const struct call_record *call,
 				     uint64_t number, struct event *event)
 {
 	static const struct {
@@ -204,11 +204,11 @@ static void read_ordinary_calls(struct call_cursor *cursor, struct batch *batch)
 			     skimmer.tally.arguments > function->count))
 			break;
 		make_event(cursor,
-			   &(struct record){ .function = function,
-					     .thread = thread,
-					     .tally = skimmer.tally,
-					     .bytes = start + 1,
-					     .size = (size_t)(at - start - 1) },
+			   &(struct call_record){ .function = function,
+						  .thread = thread,
+						  .tally = skimmer.tally,
+						  .bytes = start + 1,
+						  .size = (size_t)(at - start - 1) },
 			   number, event);
 		start = at;
 	}
@@ -239,8 +239,9 @@ static void end_reading(struct call_cursor *cursor, struct batch *batch, struct 
 		add_gap(cursor, batch, cursor->next_number, error);
 }
 
-static struct error *check_arguments(const struct call_cursor *cursor, const struct record *enter,
-				     const struct record *record)
+static struct error *check_arguments(const struct call_cursor *cursor,
+				     const struct call_record *enter,
+				     const struct call_record *record)
 {
 	if (record->tally.arguments <= enter->function->count)
 		return NULL;
@@ -248,7 +249,7 @@ static struct error *check_arguments(const struct call_cursor *cursor, const str
 			    _("a call has more arguments than its function"));
 }
 
-static struct error *add_pending(struct call_cursor *cursor, const struct record *enter)
+static struct error *add_pending(struct call_cursor *cursor, const struct call_record *enter)
 {
 	struct error *error = check_arguments(cursor, enter, enter);
 
@@ -289,7 +290,7 @@ static void remove_pending(struct call_cursor *cursor, size_t index)
 }
 
 /* Replaces @enter, of which only the position is known. */
-static struct error *read_again(struct call_cursor *cursor, struct record *enter)
+static struct error *read_again(struct call_cursor *cursor, struct call_record *enter)
 {
 	const uint64_t position = enter->position;
 	struct error *error;
@@ -304,10 +305,10 @@ static struct error *read_again(struct call_cursor *cursor, struct record *enter
 
 /* Adds the event for the pending call at @index, and forgets it. @leave is NULL if it has none. */
 static struct error *finish_call(struct call_cursor *cursor, struct batch *batch, size_t index,
-				 const struct record *leave)
+				 const struct call_record *leave)
 {
 	const struct pending_call *pending = &cursor->pending.items[index];
-	struct record call = pending->enter;
+	struct call_record call = pending->enter;
 	struct error *error = call.bytes ? NULL : read_again(cursor, &call);
 
 	if (!error && leave)
@@ -334,7 +335,7 @@ static struct error *finish_call(struct call_cursor *cursor, struct batch *batch
 /* Reads one enter or leave of any kind. It adds at most one event. */
 static void read_record(struct call_cursor *cursor, struct batch *batch)
 {
-	struct record record;
+	struct call_record record;
 	struct error *error;
 	const bool whole = record_read(&cursor->reader, &record, &error);
 

@@ -207,7 +207,7 @@ static const uint8_t *walk_value(struct walker *walker, const char *name, const 
 	return at;
 }
 
-static void emit_frame(struct walker *walker, const struct stack_frame *frame)
+static void emit_frame(struct walker *walker, const struct backtrace_frame *frame)
 {
 	struct field_sink *sink = walker->sink;
 
@@ -277,7 +277,7 @@ bool apitrace_locate(struct trace *trace, const struct event *event, struct text
 	const uint8_t *at = call.backtrace;
 
 	for (uint64_t count = at ? take_number(&at) : 0; count; count--) {
-		const struct stack_frame *frame =
+		const struct backtrace_frame *frame =
 			&payload_signature(signatures, SIGNATURE_FRAME, &at)->frame;
 
 		if (frame->file && frame->line > 0 && frame->line <= UINT32_MAX) {

@@ -1,7 +1,5 @@
 #include "loaders/apitrace/plain.h"
 
-#include "lib/job.h"
-#include "lib/thread.h"
 #include "loaders/apitrace/grammar.h"
 
 /* What is at least this far from a restart point gets copied. `repack` writes frames this long. */
@@ -52,9 +50,9 @@ static void place_unpacker(struct plain_reader *reader, uint64_t position)
 }
 
 /* Touches only the unpacker, which has not ended, and the file: so any thread can do it. */
-static void decode_next(void *argument)
+static void decode_next(struct job *job)
 {
-	struct plain_reader *reader = argument;
+	struct plain_reader *reader = CONTAINER_OF(job, struct plain_reader, ahead);
 	struct unpacker *unpacker = reader->unpacker;
 
 	reader->is_next_far = unpacker->position - unpacker->restart >= FAR_FROM_RESTART;
@@ -70,14 +68,13 @@ static void decode_ahead(struct plain_reader *reader, size_t size)
 	if (reader->stretch <= LONG_STRETCH || size > LARGEST_CACHED_PIECE ||
 	    reader->unpacker->ending.cause)
 		return;
-	if (!reader->ahead && thread_count() > 1)
-		reader->ahead = background_new(decode_next, reader);
-	if (reader->ahead)
-		background_begin(reader->ahead);
+	reader->ahead.run = decode_next;
+	if (pool_width() > 1)
+		job_offer(&reader->ahead);
 }
 
 /* Learns from what decode_next() gave. Unless that holds @position, it is dropped. */
-static bool take_next(struct plain_reader *reader, uint64_t position, struct piece *piece)
+static bool take_next(struct plain_reader *reader, uint64_t position, struct plain_piece *piece)
 {
 	*piece = reader->next;
 	container_note_restart(reader->container, reader->unpacker);
@@ -93,7 +90,7 @@ static bool take_next(struct plain_reader *reader, uint64_t position, struct pie
 	return true;
 }
 
-static bool decode_piece(struct plain_reader *reader, uint64_t position, struct piece *piece)
+static bool decode_piece(struct plain_reader *reader, uint64_t position, struct plain_piece *piece)
 {
 	const struct codec *codec = reader->container->codec;
 
@@ -106,7 +103,7 @@ static bool decode_piece(struct plain_reader *reader, uint64_t position, struct 
 		reader->stretch = 0;
 	}
 	while (!unpacker->ending.cause) {
-		decode_next(reader);
+		decode_next(&reader->ahead);
 		if (take_next(reader, position, piece))
 			return true;
 	}
@@ -114,11 +111,11 @@ static bool decode_piece(struct plain_reader *reader, uint64_t position, struct 
 	return false;
 }
 
-static bool find_piece(struct plain_reader *reader, uint64_t position, struct piece *piece)
+static bool find_piece(struct plain_reader *reader, uint64_t position, struct plain_piece *piece)
 {
 	struct container *container = reader->container;
 
-	if ((background_finish(reader->ahead) && take_next(reader, position, piece)) ||
+	if ((job_finish(&reader->ahead) && take_next(reader, position, piece)) ||
 	    container_find_cached(container, position, piece))
 		return true;
 	if (container_ends_before(container, position, &reader->ending))
@@ -140,10 +137,8 @@ static void drop_piece(struct plain_reader *reader, uint64_t position)
 
 void plain_close(struct plain_reader *reader)
 {
-	if (background_finish(reader->ahead))
+	if (job_finish(&reader->ahead))
 		block_unref(reader->next.block);
-	background_free(reader->ahead);
-	reader->ahead = NULL;
 	drop_piece(reader, 0);
 	drop_unpacker(reader);
 }
@@ -159,7 +154,7 @@ void plain_seek(struct plain_reader *reader, uint64_t position)
 bool plain_fill(struct plain_reader *reader)
 {
 	const uint64_t position = plain_position(reader);
-	struct piece piece;
+	struct plain_piece piece;
 
 	if (reader->used < reader->size)
 		return true;

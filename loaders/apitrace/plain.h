@@ -1,6 +1,7 @@
 /* Reading the decompressed data of an apitrace file. */
 #pragma once
 
+#include "lib/job.h"
 #include "loaders/apitrace/container.h"
 
 /*
@@ -9,15 +10,15 @@
  */
 struct plain_reader {
 	struct container *container;
-	struct piece piece;
+	struct plain_piece piece;
 	size_t used, size;    /* of the piece; 0 if there is none */
 	struct ending ending; /* set when plain_fill() fails */
 	/* The rest is private. */
 	struct unpacker *unpacker;
-	uint64_t stretch;	  /* the bytes that it has yielded with none left out */
-	struct piece next;	  /* being decoded */
-	bool is_next_far;	  /* from a restart point */
-	struct background *ahead; /* has the unpacker while it decodes `next`; or NULL */
+	uint64_t stretch;	 /* the bytes that it has yielded with none left out */
+	struct plain_piece next; /* being decoded */
+	bool is_next_far;	 /* from a restart point */
+	struct job ahead;	 /* has the unpacker while it decodes `next`; or NULL */
 };
 
 void plain_close(struct plain_reader *reader);

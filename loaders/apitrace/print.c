@@ -16,7 +16,7 @@
  * The end of the text travels as `to`, in a register; `out` is brought up to date only when it must
  * grow. After make_room(), and after each put_*() that returns one, STEP_ROOM bytes are free.
  */
-struct printer {
+struct apitrace_printer {
 	struct signatures *signatures;
 	struct text *out;
 	const char *limit; /* the last `to` with enough room */
@@ -25,7 +25,7 @@ struct printer {
 	const uint8_t *from; /* the end of the value put last */
 };
 
-static NOINLINE char *resume(struct printer *printer)
+static NOINLINE char *resume(struct apitrace_printer *printer)
 {
 	struct text *out = printer->out;
 	char *to = text_reserve(out, 2 * STEP_ROOM);
@@ -34,7 +34,7 @@ static NOINLINE char *resume(struct printer *printer)
 	return to;
 }
 
-static ALWAYS_INLINE char *make_room(struct printer *printer, char *to)
+static ALWAYS_INLINE char *make_room(struct apitrace_printer *printer, char *to)
 {
 	if (LIKELY(to <= printer->limit))
 		return to;
@@ -48,8 +48,8 @@ static ALWAYS_INLINE char *put_literal(char *to, const char *literal)
 }
 
 /* Leaves out the first @skipped bytes, which are at most two. Needs make_room() some time after. */
-static ALWAYS_INLINE char *put_name(struct printer *printer, char *to, const struct name *name,
-				    size_t skipped)
+static ALWAYS_INLINE char *put_name(struct apitrace_printer *printer, char *to,
+				    const struct name *name, size_t skipped)
 {
 	if (LIKELY(name->length <= SIGNATURE_NAME_ROOM - 2)) {
 		memcpy(to, name->text + skipped, SIGNATURE_NAME_ROOM - 2);
@@ -60,8 +60,8 @@ static ALWAYS_INLINE char *put_name(struct printer *printer, char *to, const str
 	return resume(printer);
 }
 
-static ALWAYS_INLINE char *put_lead(struct printer *printer, char *to, const struct member *member,
-				    bool first)
+static ALWAYS_INLINE char *put_lead(struct apitrace_printer *printer, char *to,
+				    const struct member *member, bool first)
 {
 	return put_name(printer, to, &member->lead, first ? strlen(", ") : 0);
 }
@@ -112,10 +112,11 @@ static ALWAYS_INLINE char *put_float(char *to, const uint8_t **from)
 	return end;
 }
 
-static char *put_other_value(struct printer *printer, char *to, const uint8_t *at);
+static char *put_other_value(struct apitrace_printer *printer, char *to, const uint8_t *at);
 
 /* Puts the value at @from, and moves that past it. */
-static ALWAYS_INLINE char *put_value(struct printer *printer, char *to, const uint8_t **from)
+static ALWAYS_INLINE char *put_value(struct apitrace_printer *printer, char *to,
+				     const uint8_t **from)
 {
 	const uint8_t type = *(*from)++;
 
@@ -136,13 +137,14 @@ static ALWAYS_INLINE char *put_value(struct printer *printer, char *to, const ui
 }
 
 /* A short value can stand for a long name, so the text needs a limit of its own. */
-static ALWAYS_INLINE bool is_too_long(const struct printer *printer, const char *to)
+static ALWAYS_INLINE bool is_too_long(const struct apitrace_printer *printer, const char *to)
 {
 	return UNLIKELY((size_t)(to - printer->out->data) > printer->most);
 }
 
 /* Passes @count values without showing them. */
-static char *put_ellipsis(struct printer *printer, char *to, const uint8_t *at, uint64_t count)
+static char *put_ellipsis(struct apitrace_printer *printer, char *to, const uint8_t *at,
+			  uint64_t count)
 {
 	for (; count; count--)
 		at = payload_skip(printer->signatures, at);
@@ -151,7 +153,7 @@ static char *put_ellipsis(struct printer *printer, char *to, const uint8_t *at, 
 	return make_room(printer, put_literal(to, "..."));
 }
 
-static char *put_array(struct printer *printer, char *to, const uint8_t *at)
+static char *put_array(struct apitrace_printer *printer, char *to, const uint8_t *at)
 {
 	uint64_t count = take_number(&at);
 
@@ -173,7 +175,7 @@ static char *put_array(struct printer *printer, char *to, const uint8_t *at)
 }
 
 /* The members of a nameless struct count as its parent's. Other nameless ones are left out. */
-static char *put_members(struct printer *printer, char *to, const uint8_t *at, bool *first)
+static char *put_members(struct apitrace_printer *printer, char *to, const uint8_t *at, bool *first)
 {
 	struct signatures *signatures = printer->signatures;
 	const struct signature *structure = payload_signature(signatures, SIGNATURE_STRUCT, &at);
@@ -198,7 +200,7 @@ static char *put_members(struct printer *printer, char *to, const uint8_t *at, b
 }
 
 /* @value is at the type byte. */
-static char *put_struct(struct printer *printer, char *to, const uint8_t *value)
+static char *put_struct(struct apitrace_printer *printer, char *to, const uint8_t *value)
 {
 	struct signatures *signatures = printer->signatures;
 	const uint8_t *at = value + 1;
@@ -218,7 +220,7 @@ static char *put_struct(struct printer *printer, char *to, const uint8_t *value)
 }
 
 /* Strings and bitmasks, whose text has no bound. */
-static char *put_long_value(struct printer *printer, char *to, const uint8_t *at)
+static char *put_long_value(struct apitrace_printer *printer, char *to, const uint8_t *at)
 {
 	if (is_too_long(printer, to))
 		return put_ellipsis(printer, to, at, 1);
@@ -249,7 +251,7 @@ static char *put_long_value(struct printer *printer, char *to, const uint8_t *at
 	return resume(printer);
 }
 
-static char *put_other_value(struct printer *printer, char *to, const uint8_t *at)
+static char *put_other_value(struct apitrace_printer *printer, char *to, const uint8_t *at)
 {
 	const uint8_t *const value = at++;
 	uint64_t number;
@@ -294,7 +296,7 @@ static char *put_other_value(struct printer *printer, char *to, const uint8_t *a
 	return to;
 }
 
-static char *put_backtrace(struct printer *printer, char *to, const uint8_t *at)
+static char *put_backtrace(struct apitrace_printer *printer, char *to, const uint8_t *at)
 {
 	to = put_literal(to, "\nBacktrace:");
 	for (uint64_t count = take_number(&at); count; count--) {
@@ -310,8 +312,8 @@ static char *put_backtrace(struct printer *printer, char *to, const uint8_t *at)
 }
 
 /* Puts what follows the opening parenthesis, for any call. */
-static NOINLINE char *put_any_call(struct printer *printer, char *to, const struct event *event,
-				   bool with_backtrace)
+static NOINLINE char *put_any_call(struct apitrace_printer *printer, char *to,
+				   const struct event *event, bool with_backtrace)
 {
 	struct api_call call;
 
@@ -339,8 +341,9 @@ static NOINLINE char *put_any_call(struct printer *printer, char *to, const stru
  * The same in one sweep, for a call that gives its arguments in order on entry and at most a result
  * on leaving. Returns NULL for any other. @at is at the details.
  */
-static ALWAYS_INLINE char *put_ordinary_call(struct printer *printer, char *to, const uint8_t *at,
-					     const struct signature *function, const uint8_t *end)
+static ALWAYS_INLINE char *put_ordinary_call(struct apitrace_printer *printer, char *to,
+					     const uint8_t *at, const struct signature *function,
+					     const uint8_t *end)
 {
 	const struct member *const members = function->members;
 
@@ -361,8 +364,8 @@ static ALWAYS_INLINE char *put_ordinary_call(struct printer *printer, char *to, 
 }
 
 /* With @whole, puts the number, the thread and the backtrace too. */
-static ALWAYS_INLINE char *put_call(struct printer *printer, char *to, const struct event *event,
-				    bool whole)
+static ALWAYS_INLINE char *put_call(struct apitrace_printer *printer, char *to,
+				    const struct event *event, bool whole)
 {
 	const uint8_t *at = event->payload;
 	uint64_t thread;
@@ -385,7 +388,7 @@ static ALWAYS_INLINE char *put_call(struct printer *printer, char *to, const str
 	return to ? to : put_any_call(printer, printer->out->data + start, event, whole);
 }
 
-static void finish(struct trace *trace, const struct printer *printer, const char *to)
+static void finish(struct trace *trace, const struct apitrace_printer *printer, const char *to)
 {
 	text_commit(printer->out, to);
 	if (printer->was_cut)
@@ -395,7 +398,8 @@ static void finish(struct trace *trace, const struct printer *printer, const cha
 
 void apitrace_text(struct trace *trace, const struct event *event, struct text *out)
 {
-	struct printer printer = { .signatures = &apitrace_of(trace)->signatures, .out = out };
+	struct apitrace_printer printer = { .signatures = &apitrace_of(trace)->signatures,
+					    .out = out };
 
 	if (event->kind == EVENT_LOST)
 		text_string(out, "[UNDECODABLE DATA]");
@@ -406,7 +410,8 @@ void apitrace_text(struct trace *trace, const struct event *event, struct text *
 size_t apitrace_print(struct trace *trace, const struct event *events, size_t count,
 		      struct text *out)
 {
-	struct printer printer = { .signatures = &apitrace_of(trace)->signatures, .out = out };
+	struct apitrace_printer printer = { .signatures = &apitrace_of(trace)->signatures,
+					    .out = out };
 	char *to = resume(&printer);
 
 	/* The layout has no line for a gap, which is reported on stderr. */

@@ -327,7 +327,7 @@ static void copy_details(struct record_reader *reader, struct tally *tally)
 	}
 }
 
-static void copy_record(struct record_reader *reader, struct record *record)
+static void copy_record(struct record_reader *reader, struct call_record *record)
 {
 	struct text *out = &reader->copy;
 
@@ -350,7 +350,7 @@ static void copy_record(struct record_reader *reader, struct record *record)
 }
 
 /* Tries the quick decoder, which leaves the bytes where they are. */
-static bool skim_record(struct record_reader *reader, struct record *record)
+static bool skim_record(struct record_reader *reader, struct call_record *record)
 {
 	struct plain_reader *plain = &reader->plain;
 	const uint8_t *const start = plain->piece.block->data + plain->used;
@@ -375,9 +375,9 @@ static bool skim_record(struct record_reader *reader, struct record *record)
 	return true;
 }
 
-bool record_read(struct record_reader *reader, struct record *record, struct error **error)
+bool record_read(struct record_reader *reader, struct call_record *record, struct error **error)
 {
-	const struct record blank = { .position = plain_position(&reader->plain) };
+	const struct call_record blank = { .position = plain_position(&reader->plain) };
 
 	*record = blank;
 	*error = NULL;

@@ -11,7 +11,7 @@ struct tally {
 	bool has_string; /* or a GUID: a value whose text is neither a number nor in a signature */
 };
 
-struct record {
+struct call_record {
 	uint8_t kind;
 	uint64_t position;
 	const struct signature *function; /* of an enter */
@@ -40,7 +40,7 @@ void record_reader_close(struct record_reader *reader);
  * Reads the next event. Returns false if there is none, with @error set unless the data ended
  * cleanly between two events.
  */
-bool record_read(struct record_reader *reader, struct record *record, struct error **error);
+bool record_read(struct record_reader *reader, struct call_record *record, struct error **error);
 
 /* An error for the undecodable data at @position. */
 struct error *record_error(const struct record_reader *reader, uint64_t position, const char *cause)

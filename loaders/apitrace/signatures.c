@@ -7,7 +7,7 @@
 #include "loaders/apitrace/grammar.h"
 
 /* Turns one body into a signature. */
-struct builder {
+struct signature_builder {
 	struct signatures *signatures;
 	struct reader body;
 	struct text scratch;
@@ -59,20 +59,20 @@ const struct signature *signatures_find_other(struct signatures *signatures,
 	return signature;
 }
 
-static void *allocate(struct builder *builder, size_t size)
+static void *allocate(struct signature_builder *builder, size_t size)
 {
 	builder->signatures->memory += size;
 	return arena_alloc(&builder->signatures->arena, size);
 }
 
-static bool can_go_on(const struct builder *builder)
+static bool can_go_on(const struct signature_builder *builder)
 {
 	return !builder->body.failed &&
 	       builder->signatures->memory <= LIMIT_APITRACE_SIGNATURE_BYTES;
 }
 
 /* Keeps what the scratch text holds, and empties it. */
-static struct name keep_name(struct builder *builder)
+static struct name keep_name(struct signature_builder *builder)
 {
 	const size_t length = builder->scratch.length;
 	char *text = allocate(builder, MAX(length + 1, SIGNATURE_NAME_ROOM));
@@ -82,7 +82,7 @@ static struct name keep_name(struct builder *builder)
 	return (struct name){ text, (uint32_t)length };
 }
 
-static struct name read_name(struct builder *builder)
+static struct name read_name(struct signature_builder *builder)
 {
 	const struct reader name = reader_sized(&builder->body);
 
@@ -90,7 +90,8 @@ static struct name read_name(struct builder *builder)
 	return keep_name(builder);
 }
 
-static void read_count(struct builder *builder, struct signature *signature, uint64_t most)
+static void read_count(struct signature_builder *builder, struct signature *signature,
+		       uint64_t most)
 {
 	const uint64_t count = reader_varint(&builder->body);
 
@@ -99,7 +100,7 @@ static void read_count(struct builder *builder, struct signature *signature, uin
 	signature->members = allocate(builder, signature->count * sizeof(*signature->members));
 }
 
-static void read_members(struct builder *builder, struct signature *signature)
+static void read_members(struct signature_builder *builder, struct signature *signature)
 {
 	signature->name = read_name(builder);
 	read_count(builder, signature, LIMIT_APITRACE_MEMBERS);
@@ -114,7 +115,8 @@ static void read_members(struct builder *builder, struct signature *signature)
 	}
 }
 
-static void read_values(struct builder *builder, struct signature *signature, uint64_t most)
+static void read_values(struct signature_builder *builder, struct signature *signature,
+			uint64_t most)
 {
 	read_count(builder, signature, most);
 	for (uint32_t i = 0; i < signature->count && can_go_on(builder); i++) {
@@ -130,7 +132,7 @@ static void index_enumerators(struct signatures *signatures, struct signature *s
 	signatures->memory += signature->first_members.capacity * sizeof(struct map_slot);
 }
 
-static void format_frame(const struct stack_frame *frame, struct text *out)
+static void format_frame(const struct backtrace_frame *frame, struct text *out)
 {
 	text_string(out, frame->module ? frame->module : "?");
 	if (frame->function) {
@@ -151,9 +153,9 @@ static void format_frame(const struct stack_frame *frame, struct text *out)
 	}
 }
 
-static void read_frame(struct builder *builder, struct signature *signature)
+static void read_frame(struct signature_builder *builder, struct signature *signature)
 {
-	struct stack_frame frame = { .line = -1, .offset = -1 };
+	struct backtrace_frame frame = { .line = -1, .offset = -1 };
 
 	for (uint8_t detail; (detail = reader_u8(&builder->body)) && can_go_on(builder);) {
 		if (detail == FRAME_MODULE)
@@ -172,7 +174,7 @@ static void read_frame(struct builder *builder, struct signature *signature)
 	signature->frame = frame;
 }
 
-static struct signature *build(struct builder *builder, enum signature_kind kind)
+static struct signature *build(struct signature_builder *builder, enum signature_kind kind)
 {
 	struct signature *signature = allocate(builder, sizeof(*signature));
 	const struct reader body = builder->body;
@@ -215,7 +217,7 @@ static void publish(struct signatures *signatures, struct signature *signature)
 const struct signature *signatures_add(struct signatures *signatures, enum signature_kind kind,
 				       uint64_t id, uint64_t position, struct reader body)
 {
-	struct builder builder = { .signatures = signatures, .body = body };
+	struct signature_builder builder = { .signatures = signatures, .body = body };
 
 	pthread_mutex_lock(&signatures->lock);
 

@@ -32,7 +32,7 @@ struct member {
 };
 
 /* A frame of a backtrace. What it lacks is NULL or -1. */
-struct stack_frame {
+struct backtrace_frame {
 	const char *module, *function, *file;
 	int64_t line, offset;
 };
@@ -50,7 +50,7 @@ struct signature {
 		};
 		bool is_guid;
 		struct map first_members; /* of an enum, by value */
-		struct stack_frame frame;
+		struct backtrace_frame frame;
 	};
 	/* The rest is private. */
 	enum signature_kind kind;

@@ -1,4 +1,6 @@
 /* The recorder's own container: "at", then raw snappy blocks, each after its 32-bit size. */
+#include <snappy-c.h>
+
 #include "lib/limits.h"
 #include "lib/reader.h"
 #include "loaders/apitrace/codec.h"
@@ -8,7 +10,7 @@
 #define SIZE_BYTES 4
 #define MOST_LENGTH_BYTES 5
 
-struct chunk {
+struct snappy_chunk {
 	uint64_t packed_size, plain_size;
 };
 
@@ -29,7 +31,7 @@ static void start(struct unpacker *unpacker, const struct block *checkpoint)
 }
 
 /* Returns false, with the ending set, if no chunk starts here. */
-static bool peek_chunk(struct unpacker *unpacker, struct chunk *chunk)
+static bool peek_chunk(struct unpacker *unpacker, struct snappy_chunk *chunk)
 {
 	const uint64_t offset = unpacker->offset, file_size = unpacker->input->size;
 	uint8_t head[SIZE_BYTES + MOST_LENGTH_BYTES];
@@ -51,7 +53,7 @@ static bool peek_chunk(struct unpacker *unpacker, struct chunk *chunk)
 	return !unpacker->ending.cause;
 }
 
-static void pass_chunk(struct unpacker *unpacker, const struct chunk *chunk)
+static void pass_chunk(struct unpacker *unpacker, const struct snappy_chunk *chunk)
 {
 	unpacker->offset += SIZE_BYTES + chunk->packed_size;
 	unpacker->position += chunk->plain_size;
@@ -60,7 +62,7 @@ static void pass_chunk(struct unpacker *unpacker, const struct chunk *chunk)
 
 static bool skip(struct unpacker *unpacker, uint64_t position)
 {
-	struct chunk chunk;
+	struct snappy_chunk chunk;
 
 	if (!peek_chunk(unpacker, &chunk) || chunk.plain_size > position - unpacker->position ||
 	    unpacker->offset + SIZE_BYTES + chunk.packed_size > unpacker->input->size)
@@ -69,7 +71,7 @@ static bool skip(struct unpacker *unpacker, uint64_t position)
 	return true;
 }
 
-static struct block *decode_chunk(struct unpacker *unpacker, const struct chunk *chunk)
+static struct block *decode_chunk(struct unpacker *unpacker, const struct snappy_chunk *chunk)
 {
 	const uint64_t offset = unpacker->offset + SIZE_BYTES;
 	struct block *packed = input_read_block(unpacker->input, offset, chunk->packed_size);
@@ -80,7 +82,8 @@ static struct block *decode_chunk(struct unpacker *unpacker, const struct chunk 
 
 	struct block *plain = block_new(chunk->plain_size);
 
-	if (!cut && !unsnap_whole(packed, plain))
+	if (!cut && snappy_uncompress((const char *)packed->data, packed->size, (char *)plain->data,
+				      &(size_t){ plain->size }) != SNAPPY_OK)
 		unpacker_end(unpacker, ENDING_CORRUPT, unpacker->offset);
 	if (unpacker->ending.cause) {
 		plain = unpacker_trim(plain, unsnap_salvage(packed, plain));
@@ -94,7 +97,7 @@ static struct block *decode_chunk(struct unpacker *unpacker, const struct chunk 
 
 static struct block *next(struct unpacker *unpacker)
 {
-	for (struct chunk chunk; !unpacker->ending.cause && peek_chunk(unpacker, &chunk);) {
+	for (struct snappy_chunk chunk; !unpacker->ending.cause && peek_chunk(unpacker, &chunk);) {
 		struct block *plain = decode_chunk(unpacker, &chunk);
 
 		if (plain->size)

@@ -160,7 +160,7 @@ static bool ctf_load_state(struct trace *trace, struct reader *saved)
 
 const struct loader ctf_loader = {
 	.name = "ctf",
-	.version = 2,
+	.version = 3,
 	.trace_size = sizeof(struct ctf_trace),
 	.probe = ctf_probe,
 	.open = ctf_open,

@@ -5,14 +5,14 @@
 #include "lib/number.h"
 #include "loaders/ctf/trace.h"
 
-struct describer {
+struct ctf_describer {
 	struct fact_sink *sink;
 	struct text value;
 	struct map told; /* traces opened together repeat each other's facts */
 };
 
 /* Passes on the value written so far, unless it is empty or was told before. */
-static void tell(struct describer *describer, const char *key)
+static void tell(struct ctf_describer *describer, const char *key)
 {
 	struct text *const value = &describer->value;
 	const uint64_t hash =
@@ -25,7 +25,7 @@ static void tell(struct describer *describer, const char *key)
 	value->length = 0;
 }
 
-static void describe_recorder(struct describer *describer, const struct ctf_metadata *metadata)
+static void describe_recorder(struct ctf_describer *describer, const struct ctf_metadata *metadata)
 {
 	static const char *const parts[] = { "tracer_major", "tracer_minor", "tracer_patchlevel",
 					     "tracer_patch" };
@@ -40,7 +40,7 @@ static void describe_recorder(struct describer *describer, const struct ctf_meta
 	tell(describer, "recorder");
 }
 
-static void describe_source(struct describer *describer, const struct ctf_metadata *metadata)
+static void describe_source(struct ctf_describer *describer, const struct ctf_metadata *metadata)
 {
 	struct text *const value = &describer->value;
 
@@ -90,7 +90,7 @@ static void add_losses(const struct ctf_stream *stream, struct ctf_losses *total
 void ctf_describe(struct trace *base, struct fact_sink *sink)
 {
 	const struct ctf_trace *const trace = ctf_trace_of(base);
-	struct describer describer = { .sink = sink };
+	struct ctf_describer describer = { .sink = sink };
 	struct ctf_losses losses = { 0 };
 
 	for (size_t i = 0; i < trace->sources.count; i++)

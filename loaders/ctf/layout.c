@@ -5,7 +5,7 @@
 /* Plans spell out a name wherever its type is used, so a long one counts as several fields. */
 #define NAME_BYTES_PER_FIELD 64
 
-struct builder {
+struct layout_builder {
 	struct ctf_workshop *workshop;
 	const struct ctf_metadata *metadata;
 	struct ctf_layout *layout;
@@ -37,22 +37,23 @@ uint32_t ctf_roles_within(const struct ctf_field *field)
 }
 
 /* TSDL lets a name start with an underscore to keep it from being a keyword. */
-static const char *shown_name(const struct builder *builder, const char *written)
+static const char *shown_name(const struct layout_builder *builder, const char *written)
 {
 	if (!written)
 		return "";
 	return written + (builder->metadata->version == 1 && *written == '_');
 }
 
-static void fail_at_path(struct builder *builder, const struct ctf_path *path, const char *cause)
+static void fail_at_path(struct layout_builder *builder, const struct ctf_path *path,
+			 const char *cause)
 {
 	if (!builder->error)
 		builder->error = ctf_error(builder->metadata, path->where, "'%s': %s",
 					   path->names[path->count - 1], cause);
 }
 
-static struct ctf_field *find_child(const struct builder *builder, const struct ctf_field *parent,
-				    const char *name)
+static struct ctf_field *find_child(const struct layout_builder *builder,
+				    const struct ctf_field *parent, const char *name)
 {
 	for (uint32_t i = 0; name && i < parent->child_count; i++) {
 		if (parent->children[i].written && !strcmp(parent->children[i].written, name))
@@ -62,8 +63,8 @@ static struct ctf_field *find_child(const struct builder *builder, const struct 
 }
 
 /* Adds to the targets what @names lead to from @field. */
-static void follow(struct builder *builder, struct ctf_field *field, const char *const *names,
-		   uint32_t count)
+static void follow(struct layout_builder *builder, struct ctf_field *field,
+		   const char *const *names, uint32_t count)
 {
 	if (!field)
 		return;
@@ -84,7 +85,7 @@ static void follow(struct builder *builder, struct ctf_field *field, const char 
 	}
 }
 
-static void follow_in_scope(struct builder *builder, enum ctf_scope scope,
+static void follow_in_scope(struct layout_builder *builder, enum ctf_scope scope,
 			    const struct ctf_path *path)
 {
 	follow(builder, builder->layout->scopes[scope], path->names, path->count);
@@ -114,7 +115,7 @@ static uint32_t simplify(struct ctf_path *path, const char **room)
 	return ups;
 }
 
-static void find_targets(struct builder *builder, struct ctf_path path)
+static void find_targets(struct layout_builder *builder, struct ctf_path path)
 {
 	const bool searches_outward = builder->metadata->version == 1;
 	const char *names[LIMIT_NESTING];
@@ -139,7 +140,7 @@ static void find_targets(struct builder *builder, struct ctf_path path)
 }
 
 /* The options of a variant can each hold the field that a path names: they then share a slot. */
-static uint16_t share_slot(struct builder *builder, const struct ctf_path *path)
+static uint16_t share_slot(struct layout_builder *builder, const struct ctf_path *path)
 {
 	uint16_t slot = builder->targets.items[0]->slot;
 
@@ -164,7 +165,7 @@ static uint16_t share_slot(struct builder *builder, const struct ctf_path *path)
 }
 
 /* Ties @field to what its type's path names, and returns that field; or NULL. */
-static const struct ctf_field *tie(struct builder *builder, struct ctf_field *field)
+static const struct ctf_field *tie(struct layout_builder *builder, struct ctf_field *field)
 {
 	const struct ctf_path *const path = field->type->path;
 
@@ -186,8 +187,8 @@ static const struct ctf_field *tie(struct builder *builder, struct ctf_field *fi
 }
 
 /* In TSDL an option is selected by the label of the same name. */
-static struct ctf_ranges ranges_of_label(const struct builder *builder, const struct ctf_type *tag,
-					 const struct ctf_field *option)
+static struct ctf_ranges ranges_of_label(const struct layout_builder *builder,
+					 const struct ctf_type *tag, const struct ctf_field *option)
 {
 	for (uint32_t i = 0; i < tag->label_count; i++) {
 		if (!strcmp(tag->labels[i].name, option->written))
@@ -200,7 +201,7 @@ static struct ctf_ranges ranges_of_label(const struct builder *builder, const st
 	return (struct ctf_ranges){ 0 };
 }
 
-static uint32_t roles_by_name(const struct builder *builder, const struct ctf_field *field)
+static uint32_t roles_by_name(const struct layout_builder *builder, const struct ctf_field *field)
 {
 	static const struct {
 		const char *name;
@@ -236,7 +237,7 @@ static uint32_t roles_by_name(const struct builder *builder, const struct ctf_fi
 	return 0;
 }
 
-static void settle_roles(struct builder *builder, struct ctf_field *field)
+static void settle_roles(struct layout_builder *builder, struct ctf_field *field)
 {
 	if (builder->scope > CTF_EVENT_HEADER)
 		return;
@@ -265,10 +266,10 @@ static void settle_array(struct ctf_field *array)
 	}
 }
 
-static void build(struct builder *builder, struct ctf_field *field,
+static void build(struct layout_builder *builder, struct ctf_field *field,
 		  const struct ctf_member *member);
 
-static void build_children(struct builder *builder, struct ctf_field *field,
+static void build_children(struct layout_builder *builder, struct ctf_field *field,
 			   const struct ctf_field *tag)
 {
 	const struct ctf_type *const type = field->type;
@@ -301,7 +302,8 @@ static void build_children(struct builder *builder, struct ctf_field *field,
 		settle_array(field);
 }
 
-static void build(struct builder *builder, struct ctf_field *field, const struct ctf_member *member)
+static void build(struct layout_builder *builder, struct ctf_field *field,
+		  const struct ctf_member *member)
 {
 	const struct ctf_type *const type = member->type;
 	const enum ctf_order order = type->order ?: builder->metadata->order;
@@ -343,7 +345,7 @@ struct error *ctf_lay_out(struct ctf_workshop *workshop, const struct ctf_metada
 			  const struct ctf_type *const types[CTF_SCOPE_COUNT],
 			  struct ctf_where where, struct ctf_layout *layout)
 {
-	struct builder builder = {
+	struct layout_builder builder = {
 		.workshop = workshop, .metadata = metadata, .layout = layout, .where = where
 	};
 

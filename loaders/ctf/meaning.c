@@ -5,13 +5,6 @@
 #include "lib/ascii.h"
 #include "loaders/ctf/trace.h"
 
-/* Bits of a prev_state. */
-#define LINUX_INTERRUPTIBLE 0x1
-#define LINUX_UNINTERRUPTIBLE 0x2
-#define LINUX_EXITED 0x30
-#define LINUX_NOT_RUNNABLE 0xff
-#define LINUX_NO_LOAD 0x400
-
 struct reading {
 	struct ctf_trace *trace;
 	const struct ctf_metadata *metadata;
@@ -25,20 +18,11 @@ static const struct known_event {
 	const char *names;
 	enum event_kind kind;
 	enum event_role role;
-	enum ctf_domain domain;
+	uint8_t domain;
 	enum ctf_lesson lesson;
 	const char *function;
 	const char *fields[CTF_CAPTURE_COUNT];
 } known_events[] = {
-	{ "sched_switch|sched:sched_switch", .role = ROLE_SWITCH,
-	  .fields = { [CTF_TID] = "prev_tid|prev_pid",
-		      [CTF_COMM] = "prev_comm",
-		      [CTF_STATE] = "prev_state",
-		      [CTF_OTHER_TID] = "next_tid|next_pid",
-		      [CTF_OTHER_COMM] = "next_comm" } },
-	{ "sched_waking|sched_wakeup|sched_wakeup_new|sched:sched_waking|sched:sched_wakeup|"
-	  "sched:sched_wakeup_new",
-	  .role = ROLE_WAKE, .fields = { [CTF_OTHER_TID] = "tid|pid", [CTF_OTHER_COMM] = "comm" } },
 	{ "sched_process_fork|sched:sched_process_fork", .role = ROLE_RENAME,
 	  .fields = { [CTF_OTHER_TID] = "child_tid|child_pid",
 		      [CTF_OTHER_PID] = "child_pid",
@@ -47,18 +31,6 @@ static const struct known_event {
 	  .fields = { [CTF_OTHER_TID] = "tid",
 		      [CTF_OTHER_PID] = "pid",
 		      [CTF_OTHER_COMM] = "name|comm" } },
-	{ "irq_handler_entry|irq:irq_handler_entry", EVENT_ENTER, .domain = CTF_DOMAIN_IRQS,
-	  .function = "irq_handler" },
-	{ "irq_handler_exit|irq:irq_handler_exit", EVENT_EXIT, .domain = CTF_DOMAIN_IRQS,
-	  .function = "irq_handler" },
-	{ "irq_softirq_entry|softirq_entry|irq:softirq_entry", EVENT_ENTER,
-	  .domain = CTF_DOMAIN_SOFTIRQS, .function = "softirq" },
-	{ "irq_softirq_exit|softirq_exit|irq:softirq_exit", EVENT_EXIT,
-	  .domain = CTF_DOMAIN_SOFTIRQS, .function = "softirq" },
-	{ "raw_syscalls:sys_enter", EVENT_ENTER, .domain = CTF_DOMAIN_SYSCALLS,
-	  .function = "syscall" },
-	{ "raw_syscalls:sys_exit|exit_syscall", EVENT_EXIT, .domain = CTF_DOMAIN_SYSCALLS },
-
 	{ "lttng_ust_cyg_profile:func_entry|lttng_ust_cyg_profile_fast:func_entry", EVENT_ENTER,
 	  .domain = CTF_DOMAIN_FUNCTIONS, .lesson = CTF_NAME_FUNCTION,
 	  .fields = { [CTF_ADDRESS] = "addr" } },
@@ -191,16 +163,14 @@ static void capture_contexts(struct reading *reading)
 				?: find_field(reading, CTF_PAYLOAD, capture, in_payload[capture]);
 }
 
-static void make_call(struct reading *reading, enum event_kind kind, enum ctf_domain domain,
+static void make_call(struct reading *reading, enum event_kind kind, uint8_t domain,
 		      const char *function)
 {
 	struct event *const model = &reading->plan->model;
-	const bool is_flat = domain == CTF_DOMAIN_SYSCALLS || domain == CTF_DOMAIN_IRQS ||
-			     domain == CTF_DOMAIN_SOFTIRQS;
 
 	model->kind = kind;
 	model->domain = domain;
-	model->level = is_flat ? 0 : LEVEL_NONE;
+	model->level = domain < LINUX_DOMAIN_COUNT ? 0 : LEVEL_NONE;
 	model->function = catalog_add_string(reading->trace->base.catalog, function);
 }
 
@@ -242,33 +212,48 @@ static bool read_known(struct reading *reading)
 	return false;
 }
 
-static bool read_syscall(struct reading *reading)
+/* LTTng names an event without its system, and perf as "system:name". */
+static bool read_kernel_event(struct reading *reading)
 {
-	static const struct {
-		const char *prefix;
-		enum event_kind kind;
-		const char *partner; /* an event that the trace must also have, or NULL */
-	} forms[] = {
-		{ "syscall_entry_", EVENT_ENTER, NULL },
-		{ "syscall_exit_", EVENT_EXIT, NULL },
-		{ "compat_syscall_entry_", EVENT_ENTER, NULL },
-		{ "compat_syscall_exit_", EVENT_EXIT, NULL },
-		{ "syscalls:sys_enter_", EVENT_ENTER, NULL },
-		{ "syscalls:sys_exit_", EVENT_EXIT, NULL },
-		{ "sys_", EVENT_ENTER, "exit_syscall" },
-		{ "compat_sys_", EVENT_ENTER, "exit_syscall" },
-	};
+	static const char *const unnamed[LINUX_DOMAIN_COUNT] = { [LINUX_DOMAIN_SYSCALL] = "syscall",
+								 [LINUX_DOMAIN_SOFTIRQ] = "softirq",
+								 [LINUX_DOMAIN_IRQ] =
+									 "irq_handler" };
+	struct span name = span_from(reading->name);
+	const struct span system =
+		strchr(name.data, ':') ? span_take_until(&name, ':') : span_from("");
+	struct linux_meaning kernel;
 
-	for (size_t i = 0; i < COUNT_OF(forms); i++) {
-		const size_t length = strlen(forms[i].prefix);
+	if (!linux_event_meaning(system, name, &kernel) || kernel.role == ROLE_RENAME ||
+	    kernel.domain == LINUX_DOMAIN_VECTOR)
+		return false;
+	if (kernel.kind == EVENT_INSTANT)
+		return apply_known(reading,
+				   &(struct known_event){
+					   .role = kernel.role,
+					   .fields = { [CTF_TID] = kernel.own_tid,
+						       [CTF_COMM] = kernel.own_comm,
+						       [CTF_STATE] = kernel.state,
+						       [CTF_OTHER_TID] = kernel.subject,
+						       [CTF_OTHER_COMM] = kernel.subject_comm } });
+	make_call(reading, kernel.kind, kernel.domain,
+		  kernel.naming == LINUX_NAMED_BY_EVENT ? kernel.function.data
+		  : kernel.kind == EVENT_EXIT && kernel.domain == LINUX_DOMAIN_SYSCALL
+			  ? ""
+			  : unnamed[kernel.domain]);
+	return true;
+}
 
-		if (strncmp(reading->name, forms[i].prefix, length) != 0 ||
-		    (forms[i].partner && !ctf_declares_event(reading->metadata, forms[i].partner)))
-			continue;
-		make_call(reading, forms[i].kind, CTF_DOMAIN_SYSCALLS, reading->name + length);
-		return true;
-	}
-	return false;
+/* Before 2.6, LTTng named an entry "sys_NAME", and every exit "exit_syscall". */
+static bool read_old_syscall(struct reading *reading)
+{
+	struct span name = span_from(reading->name);
+
+	span_take(&name, "compat_");
+	if (!span_take(&name, "sys_") || !ctf_declares_event(reading->metadata, "exit_syscall"))
+		return false;
+	make_call(reading, EVENT_ENTER, LINUX_DOMAIN_SYSCALL, name.data);
+	return true;
 }
 
 static bool is_capital(char character)
@@ -367,31 +352,13 @@ static bool follows_cpu(const struct reading *reading)
 	return false;
 }
 
-/*
- * Linux 4.14 moved its mark for a dead task from 0x40 to 0x80, and began to report 0x80 for an idle
- * one instead. LTTng went on recording the unreported state until 2.11.
- */
-static uint8_t dead_state(const struct ctf_metadata *metadata)
+/* Until 2.11, LTTng recorded a task's own state and not the one that the kernel reports. */
+static struct linux_states states_of(const struct ctf_metadata *metadata)
 {
 	const char *release = ctf_setting_text(metadata, "kernel_release");
 
-	if (!*release)
-		release = ctf_setting_text(metadata, "release");
-	if (*release && strverscmp(release, "4.14") < 0)
-		return 0x40;
-	return ctf_is_lttng(metadata, 0) && !ctf_is_lttng(metadata, 11) ? 0x80 : 0;
-}
-
-enum task_state ctf_task_state(const struct ctf_plan *plan, uint64_t state)
-{
-	if (!(state & LINUX_NOT_RUNNABLE))
-		return STATE_RUNNABLE;
-	if (state & (LINUX_EXITED | plan->dead_state))
-		return STATE_DEAD;
-	return (state & (LINUX_INTERRUPTIBLE | LINUX_UNINTERRUPTIBLE | LINUX_NO_LOAD)) ==
-			       LINUX_UNINTERRUPTIBLE
-		       ? STATE_BLOCKED
-		       : STATE_SLEEPING;
+	return linux_states_of_release(*release ? release : ctf_setting_text(metadata, "release"),
+				       ctf_is_lttng(metadata, 0) && !ctf_is_lttng(metadata, 11));
 }
 
 /* For events that name no thread. */
@@ -428,11 +395,11 @@ void ctf_plan_meaning(struct ctf_trace *trace, const struct ctf_event_class *cla
 	plan->model = EVENT_BLANK;
 	plan->model.type = class->number;
 	plan->model.name = catalog_add_string(trace->base.catalog, reading.name);
-	plan->dead_state = dead_state(reading.metadata);
+	plan->states = states_of(reading.metadata);
 	while (trace->sources.items[plan->trace].metadata != reading.metadata)
 		plan->trace++;
 	capture_contexts(&reading);
-	if (!read_known(&reading) && !read_syscall(&reading))
+	if (!read_kernel_event(&reading) && !read_known(&reading) && !read_old_syscall(&reading))
 		read_pair(&reading);
 	if (plan->model.kind == EVENT_EXIT &&
 	    !ctf_member_named(plan->layout.scopes[CTF_PAYLOAD], "retval"))

@@ -4,13 +4,10 @@
 #include "loaders/ctf/plan.h"
 #include "loaders/ctf/symbols.h"
 
-/* Entries and exits pair up within these. */
+/* Entries and exits pair up within these, and within those of the kernel. */
 enum ctf_domain {
-	CTF_DOMAIN_PAIRS,
+	CTF_DOMAIN_PAIRS = LINUX_DOMAIN_COUNT,
 	CTF_DOMAIN_FUNCTIONS,
-	CTF_DOMAIN_SYSCALLS,
-	CTF_DOMAIN_IRQS,
-	CTF_DOMAIN_SOFTIRQS,
 	CTF_DOMAIN_CALLBACKS,
 };
 
@@ -35,6 +32,3 @@ static inline struct ctf_space ctf_space_of(const struct ctf_walker *walker,
 
 /* Whether the trace records context switches. */
 bool ctf_has_switches(const struct ctf_metadata *metadata);
-
-/* What the prev_state of a sched_switch of @plan says of the task that stops. */
-enum task_state ctf_task_state(const struct ctf_plan *plan, uint64_t state);

@@ -6,6 +6,7 @@
 
 #include "loaders/ctf/walk.h"
 #include "loaders/event.h"
+#include "loaders/linux/events.h"
 
 /* Followed by at least CTF_LITERAL_SLACK readable bytes. */
 #define CTF_LITERAL_SLACK 32
@@ -101,16 +102,17 @@ struct ctf_plan {
 	struct event model;	    /* what all its events have in common */
 	const struct ctf_run *runs; /* NULL if they must be walked */
 
-	/* If set, these bytes of the first run decide the task and its name, in all such classes.
+	/*
+	 * If set, these bytes of the first run decide the task and its name, in all such classes.
 	 */
 	bool has_identity;
 	uint32_t identity_at;
 	uint64_t identity_masks[CTF_IDENTITY_WORDS];
 	struct ctf_place places[CTF_CAPTURE_COUNT];
-	bool has_task;	    /* `model.task` holds, unless a tid is captured */
-	bool follows_cpu;   /* else, on a known CPU, the task is whichever runs there */
-	bool is_broken;	    /* its declaration is faulty, and nothing else is set */
-	uint8_t dead_state; /* the bit of a prev_state that means dead, beyond the usual ones */
+	bool has_task;	  /* `model.task` holds, unless a tid is captured */
+	bool follows_cpu; /* else, on a known CPU, the task is whichever runs there */
+	bool is_broken;	  /* its declaration is faulty, and nothing else is set */
+	struct linux_states states;
 	enum ctf_lesson lesson;
 	uint32_t trace; /* the index of its metadata */
 	int64_t pid;	/* from the environment, or 0 */

@@ -14,7 +14,7 @@
 
 typedef int8_t chunk __attribute__((vector_size(16)));
 
-struct printer {
+struct ctf_printer {
 	struct ctf_walker *walker;
 	struct text *out;
 	size_t most; /* the length of `out` at which arrays and labels are cut short */
@@ -118,7 +118,7 @@ static void print_integer(struct text *out, const struct ctf_field *field, uint6
 }
 
 /* Whether the text has reached its limit; if so, appends @mark for what is left out. */
-static bool cut_short(struct printer *printer, const char *mark)
+static bool cut_short(struct ctf_printer *printer, const char *mark)
 {
 	if (LIKELY(printer->out->length <= printer->most))
 		return false;
@@ -128,7 +128,7 @@ static bool cut_short(struct printer *printer, const char *mark)
 }
 
 /* Appends the labels that apply, after @opening; returns whether there were any. */
-static bool print_labels(struct printer *printer, const struct ctf_field *field, uint64_t value,
+static bool print_labels(struct ctf_printer *printer, const struct ctf_field *field, uint64_t value,
 			 const char *opening)
 {
 	struct text *const out = printer->out;
@@ -149,7 +149,7 @@ static bool print_labels(struct printer *printer, const struct ctf_field *field,
 	return found;
 }
 
-static void print_number(struct printer *printer, const struct ctf_field *field, uint64_t value)
+static void print_number(struct ctf_printer *printer, const struct ctf_field *field, uint64_t value)
 {
 	struct text *const out = printer->out;
 
@@ -199,9 +199,9 @@ static void print_bytes(struct text *out, const struct ctf_field *field, struct 
 	}
 }
 
-static void run(struct printer *printer, const struct ctf_step *step);
+static void run(struct ctf_printer *printer, const struct ctf_step *step);
 
-static void print_array(struct printer *printer, const struct ctf_step *step)
+static void print_array(struct ctf_printer *printer, const struct ctf_step *step)
 {
 	const uint64_t count = ctf_length(printer->walker, step->field);
 	struct text *const out = printer->out;
@@ -227,7 +227,7 @@ static void print_array(struct printer *printer, const struct ctf_step *step)
 }
 
 /* The steps that work on the walker and the text themselves. */
-static void run_other(struct printer *printer, const struct ctf_step *step)
+static void run_other(struct ctf_printer *printer, const struct ctf_step *step)
 {
 	struct ctf_walker *const walker = printer->walker;
 	const struct ctf_field *const field = step->field;
@@ -260,7 +260,7 @@ static ALWAYS_INLINE uint64_t take(struct ctf_walker *walker, const struct ctf_s
 	return value;
 }
 
-static void run(struct printer *printer, const struct ctf_step *step)
+static void run(struct ctf_printer *printer, const struct ctf_step *step)
 {
 	struct ctf_walker *const walker = printer->walker;
 	struct text *const out = printer->out;
@@ -303,7 +303,7 @@ static void run(struct printer *printer, const struct ctf_step *step)
 
 bool ctf_run_steps(const struct ctf_step *steps, struct ctf_walker *walker, struct text *out)
 {
-	struct printer printer = { walker, out, out->length + LIMIT_EVENT_BYTES, false };
+	struct ctf_printer printer = { walker, out, out->length + LIMIT_EVENT_BYTES, false };
 
 	run(&printer, steps);
 	return !printer.was_cut;

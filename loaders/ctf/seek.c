@@ -80,7 +80,7 @@ static struct ctf_spot find_packet(struct ctf_trace *trace, const struct ctf_str
 	return ctf_spot_at(stream, index, offset);
 }
 
-struct landing {
+struct seek_result {
 	bool is_found;
 	struct ctf_spot spot;
 	uint64_t size;	    /* of its packet */
@@ -91,11 +91,11 @@ struct landing {
  * Looks from @spot for the last packet with events that begins no later than @latest. The packet at
  * @spot itself will not do unless it is the stream's first: its losses follow from the one before.
  */
-static struct landing find_landing(const struct ctf_stream *stream, struct ctf_spot spot,
-				   int64_t latest)
+static struct seek_result find_landing(const struct ctf_stream *stream, struct ctf_spot spot,
+				       int64_t latest)
 {
 	const bool is_start = !spot.extent && spot.offset == stream->extents.items->start;
-	struct landing landing = { is_start, spot, 0, INT64_MIN };
+	struct seek_result landing = { is_start, spot, 0, INT64_MIN };
 	struct ctf_scan scan = ctf_scan_extent(stream, spot.extent);
 
 	scan.offset = spot.offset;
@@ -116,18 +116,18 @@ static struct landing find_landing(const struct ctf_stream *stream, struct ctf_s
 		spot.offset = scan.packet.offset;
 		spot.is_inside = false;
 		if ((is_start || !is_first) && scan.packet.content_bits > scan.packet.head_bits)
-			landing = (struct landing){ true, spot, scan.packet.content_bits / 8,
-						    landing.first_time };
+			landing = (struct seek_result){ true, spot, scan.packet.content_bits / 8,
+							landing.first_time };
 		ctf_spot_enter(&spot, stream, &scan.packet);
 		is_first = false;
 	}
 }
 
-static struct landing land_before(struct ctf_trace *trace, const struct ctf_stream *stream,
-				  int64_t time)
+static struct seek_result land_before(struct ctf_trace *trace, const struct ctf_stream *stream,
+				      int64_t time)
 {
 	for (int64_t bound = time;;) {
-		const struct landing landing =
+		const struct seek_result landing =
 			find_landing(stream, find_packet(trace, stream, bound),
 				     MIN(bound, MAX(time, INT64_MIN + 1) - 1));
 
@@ -161,8 +161,8 @@ bool ctf_seek(struct stream_cursor *base, int64_t time)
 	struct ctf_cursor *const cursor = CONTAINER_OF(base, struct ctf_cursor, base);
 	const struct ctf_stream *const stream = cursor->stream;
 	const struct ctf_extent *const last = &stream->extents.items[stream->extents.count - 1];
-	struct landing landing = { .spot = ctf_first_spot(stream),
-				   .size = last->bytes_before + last->end - last->start };
+	struct seek_result landing = { .spot = ctf_first_spot(stream),
+				       .size = last->bytes_before + last->end - last->start };
 
 	if (!stream->class->plan->clock)
 		return false;

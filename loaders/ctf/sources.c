@@ -27,7 +27,7 @@ struct search {
 	bool is_incomplete;
 };
 
-struct opener {
+struct ctf_opener {
 	struct ctf_trace *trace;
 	struct map by_content, by_identity; /* hashes, to one more than the source's index */
 };
@@ -217,7 +217,8 @@ static uint64_t identity_of(const struct ctf_metadata *metadata)
 }
 
 /* Metadata only grows, so the largest copy describes all the folders of a trace. */
-static size_t adopt_metadata(struct opener *opener, struct ctf_metadata *metadata, uint64_t size)
+static size_t adopt_metadata(struct ctf_opener *opener, struct ctf_metadata *metadata,
+			     uint64_t size)
 {
 	struct ctf_trace *const trace = opener->trace;
 	const uint64_t identity = identity_of(metadata);
@@ -243,7 +244,7 @@ static size_t adopt_metadata(struct opener *opener, struct ctf_metadata *metadat
 }
 
 /* Stores one more than the index of the source that the metadata at @path describes. */
-static struct error *read_metadata(struct opener *opener, const char *path, size_t *number)
+static struct error *read_metadata(struct ctf_opener *opener, const char *path, size_t *number)
 {
 	struct catalog *const catalog = opener->trace->base.catalog;
 	struct ctf_metadata *metadata = NULL;
@@ -296,7 +297,7 @@ static void add_stream_file(struct catalog *catalog, struct ctf_source *source, 
 	*ARRAY_ADD(&source->files) = file;
 }
 
-static struct error *add_folder(struct opener *opener, const char *folder)
+static struct error *add_folder(struct ctf_opener *opener, const char *folder)
 {
 	struct names files = { 0 }, folders = { 0 };
 	char *path = join(folder, "metadata");
@@ -318,7 +319,7 @@ static struct error *add_folder(struct opener *opener, const char *folder)
 /* One bad trace among several is damage; if all are bad, the first says why. */
 static struct error *add_folders(struct ctf_trace *trace, const struct names *folders)
 {
-	struct opener opener = { .trace = trace };
+	struct ctf_opener opener = { .trace = trace };
 	struct error *first = NULL;
 
 	for (size_t i = 0; i < folders->all.count; i++) {

@@ -5,14 +5,14 @@
 #include "loaders/ctf/trace.h"
 
 /* A packet that stands for its whole file, or for the bytes `start` to `end` of it. */
-struct part {
+struct stream_part {
 	struct ctf_file file;
 	struct ctf_packet packet;
 	uint64_t start, end;
 };
 
 struct parts {
-	ARRAY(struct part) all;
+	ARRAY(struct stream_part) all;
 };
 
 static int compare_numbers(uint64_t a, uint64_t b)
@@ -47,7 +47,7 @@ static int compare_turns(const struct ctf_packet *a, const struct ctf_packet *b)
 	return compare_numbers(a->begin, b->begin) ?: compare_numbers(a->sequence, b->sequence);
 }
 
-static int compare_places(const struct part *a, const struct part *b)
+static int compare_places(const struct stream_part *a, const struct stream_part *b)
 {
 	return strverscmp(a->file.data->path, b->file.data->path)
 		       ?: compare_numbers(a->start, b->start);
@@ -55,7 +55,7 @@ static int compare_places(const struct part *a, const struct part *b)
 
 static int compare_files(const void *left, const void *right)
 {
-	const struct part *a = left, *b = right;
+	const struct stream_part *a = left, *b = right;
 
 	return compare_streams(&a->packet, &b->packet)
 		       ?: compare_numbers(can_join(&a->packet), can_join(&b->packet))
@@ -72,13 +72,13 @@ static int compare_copies(const struct ctf_packet *a, const struct ctf_packet *b
 /* Of two copies of a packet, a whole one comes first. */
 static int compare_packets(const void *left, const void *right)
 {
-	const struct part *a = left, *b = right;
+	const struct stream_part *a = left, *b = right;
 
 	return compare_copies(&a->packet, &b->packet)
 		       ?: compare_numbers(a->packet.is_cut, b->packet.is_cut) ?: compare_places(a, b);
 }
 
-static struct ctf_scan scan_of(const struct part *file, uint64_t offset)
+static struct ctf_scan scan_of(const struct stream_part *file, uint64_t offset)
 {
 	return (struct ctf_scan){ .metadata = file->packet.class->metadata,
 				  .input = file->file.data,
@@ -86,7 +86,7 @@ static struct ctf_scan scan_of(const struct part *file, uint64_t offset)
 				  .end = file->end };
 }
 
-static bool overlaps(const struct part *file, const struct part *next)
+static bool overlaps(const struct stream_part *file, const struct stream_part *next)
 {
 	const uint64_t indexed = ctf_index_find(file->packet.class, &file->file, INT64_MAX);
 	struct ctf_scan scan = scan_of(file, indexed == CTF_NO_OFFSET ? 0 : indexed);
@@ -98,7 +98,8 @@ static bool overlaps(const struct part *file, const struct part *next)
 	return false;
 }
 
-static void add_extent(struct ctf_trace *trace, struct ctf_stream *stream, const struct part *part)
+static void add_extent(struct ctf_trace *trace, struct ctf_stream *stream,
+		       const struct stream_part *part)
 {
 	struct ctf_extent *last =
 		stream->extents.count ? &stream->extents.items[stream->extents.count - 1] : NULL;
@@ -116,7 +117,7 @@ static void add_extent(struct ctf_trace *trace, struct ctf_stream *stream, const
 }
 
 /* Damaged bytes stay with the packet before them, so that reading the stream meets them. */
-static void list_packets(const struct part *file, struct parts *packets)
+static void list_packets(const struct stream_part *file, struct parts *packets)
 {
 	struct ctf_scan scan = scan_of(file, 0);
 
@@ -124,22 +125,23 @@ static void list_packets(const struct part *file, struct parts *packets)
 		if (!is_first)
 			packets->all.items[packets->all.count - 1].end = scan.packet.offset;
 		*ARRAY_ADD(&packets->all) =
-			(struct part){ file->file, scan.packet, is_first ? 0 : scan.packet.offset,
-				       file->end };
+			(struct stream_part){ file->file, scan.packet,
+					      is_first ? 0 : scan.packet.offset, file->end };
 	}
 }
 
-static void interleave(struct ctf_trace *trace, struct ctf_stream *stream, const struct part *files,
-		       size_t count)
+static void interleave(struct ctf_trace *trace, struct ctf_stream *stream,
+		       const struct stream_part *files, size_t count)
 {
 	struct parts packets = { 0 };
-	const struct part *kept = NULL;
+	const struct stream_part *kept = NULL;
 
 	for (size_t i = 0; i < count; i++)
 		list_packets(&files[i], &packets);
-	sort_items(packets.all.items, packets.all.count, sizeof(struct part), compare_packets);
+	sort_items(packets.all.items, packets.all.count, sizeof(struct stream_part),
+		   compare_packets);
 	for (size_t i = 0; i < packets.all.count; i++) {
-		const struct part *part = &packets.all.items[i];
+		const struct stream_part *part = &packets.all.items[i];
 
 		if (kept && kept->file.data != part->file.data &&
 		    !compare_copies(&kept->packet, &part->packet))
@@ -150,7 +152,7 @@ static void interleave(struct ctf_trace *trace, struct ctf_stream *stream, const
 	free(packets.all.items);
 }
 
-static void add_stream(struct ctf_trace *trace, const struct part *files, size_t count)
+static void add_stream(struct ctf_trace *trace, const struct stream_part *files, size_t count)
 {
 	struct ctf_stream stream = { .class = files->packet.class,
 				     .cpu = files->packet.cpu,
@@ -172,7 +174,7 @@ static void add_stream(struct ctf_trace *trace, const struct part *files, size_t
 }
 
 /* Reads the first sound packet of @part's file. */
-static struct error *identify(const struct ctf_metadata *metadata, struct part *part)
+static struct error *identify(const struct ctf_metadata *metadata, struct stream_part *part)
 {
 	struct input *const input = part->file.data;
 	struct ctf_window window = { .read_size = CTF_HEAD_READ_SIZE };
@@ -195,8 +197,8 @@ static void add_source(struct ctf_trace *trace, const struct ctf_source *source,
 	struct parts files = { 0 };
 
 	for (size_t i = 0; i < source->files.count; i++) {
-		struct part part = { .file = source->files.items[i],
-				     .end = source->files.items[i].data->size };
+		struct stream_part part = { .file = source->files.items[i],
+					    .end = source->files.items[i].data->size };
 		struct error *error = identify(source->metadata, &part);
 
 		if (error && *first)
@@ -211,9 +213,9 @@ static void add_source(struct ctf_trace *trace, const struct ctf_source *source,
 				_("%s: has another UUID than the metadata, and may be misread"),
 				part.file.data->path);
 	}
-	sort_items(files.all.items, files.all.count, sizeof(struct part), compare_files);
+	sort_items(files.all.items, files.all.count, sizeof(struct stream_part), compare_files);
 	for (size_t at = 0, count; at < files.all.count; at += count) {
-		const struct part *const file = &files.all.items[at];
+		const struct stream_part *const file = &files.all.items[at];
 
 		for (count = 1; at + count < files.all.count && can_join(&file->packet) &&
 				!compare_streams(&file->packet, &file[count].packet);)

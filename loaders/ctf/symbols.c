@@ -21,7 +21,7 @@ struct region {
 };
 
 /* An address, and its name for a span of time. `version` is odd while the answer is written. */
-struct site {
+struct ctf_site {
 	uint64_t space, address;
 	_Atomic uint32_t version;
 	_Atomic int64_t from, until;
@@ -31,7 +31,7 @@ struct site {
 struct ctf_symbols {
 	/* Only added to, so that they can be read without the lock. Unused pages cost nothing. */
 	_Atomic uint32_t buckets[1 << BUCKET_BITS];
-	struct site sites[MOST_SITES];
+	struct ctf_site sites[MOST_SITES];
 	uint32_t site_count;
 	_Atomic uint32_t generation; /* of what is known; older answers are void */
 	pthread_mutex_t lock;	     /* over the rest, and writes to the sites */
@@ -300,7 +300,7 @@ uint32_t ctf_symbols_site(struct ctf_symbols *symbols, struct ctf_space space, u
 		       ?: add_site(symbols, key_of(space), address);
 }
 
-static NOINLINE uint32_t name_anew(struct ctf_symbols *symbols, struct site *site, int64_t time)
+static NOINLINE uint32_t name_anew(struct ctf_symbols *symbols, struct ctf_site *site, int64_t time)
 {
 	struct query query = { site->space, site->address, time, INT64_MIN, NEVER };
 
@@ -320,7 +320,7 @@ static NOINLINE uint32_t name_anew(struct ctf_symbols *symbols, struct site *sit
 
 uint32_t ctf_symbols_name(struct ctf_symbols *symbols, uint32_t number, int64_t time)
 {
-	struct site *const site = &symbols->sites[number];
+	struct ctf_site *const site = &symbols->sites[number];
 	const uint32_t version = site->version;
 	const uint32_t name = site->name;
 

@@ -52,5 +52,6 @@ void ctf_read_other(struct ctf_tasks *tasks, const struct ctf_walker *walker,
 	if (places[CTF_OTHER_COMM].is_present)
 		event->other_comm = ctf_name(tasks, walker, &places[CTF_OTHER_COMM]);
 	if (places[CTF_STATE].is_present)
-		event->state = ctf_task_state(plan, ctf_place_number(walker, &places[CTF_STATE]));
+		event->state = linux_task_state(&plan->states,
+						ctf_place_number(walker, &places[CTF_STATE]));
 }

@@ -13,7 +13,7 @@ enum name_space {
 	SPACE_COUNT
 };
 
-struct enumerator {
+struct tsdl_enumerator {
 	size_t label;
 	struct ctf_range range;
 };
@@ -182,7 +182,7 @@ static struct ctf_range enumerator_range(struct tsdl *parser, bool is_signed, ui
 
 /* Gives each label all the ranges declared under its name. */
 static void gather_ranges(struct tsdl *parser, struct ctf_label *labels,
-			  const struct enumerator *entries, size_t count)
+			  const struct tsdl_enumerator *entries, size_t count)
 {
 	struct ctf_range *room = arena_alloc(&parser->metadata->arena, count * sizeof(*room));
 
@@ -200,7 +200,7 @@ static void gather_ranges(struct tsdl *parser, struct ctf_label *labels,
 
 static void read_enumerators(struct tsdl *parser, struct ctf_type *type)
 {
-	ARRAY(struct enumerator) entries = { 0 };
+	ARRAY(struct tsdl_enumerator) entries = { 0 };
 	ARRAY(struct ctf_label) labels = { 0 };
 	struct map known = { 0 };
 	uint64_t next = 0;
@@ -219,7 +219,7 @@ static void read_enumerators(struct tsdl *parser, struct ctf_type *type)
 		const size_t label = map_get(&known, key) - 1;
 
 		labels.items[label].ranges.count++;
-		*ARRAY_ADD(&entries) = (struct enumerator){ label, range };
+		*ARRAY_ADD(&entries) = (struct tsdl_enumerator){ label, range };
 		next = range.high + 1;
 		if (parser->token.kind != '}')
 			tsdl_expect(parser, ',');

@@ -45,7 +45,8 @@ static void append_argument(struct text *out, struct kernel *kernel, struct conv
 	}
 }
 
-bool bprint_message(const struct print_plan *plan, const struct record *record, struct text *out)
+bool bprint_message(const struct print_plan *plan, const struct kernel_record *record,
+		    struct text *out)
 {
 	struct kernel *kernel = record->kernel;
 	const struct span *string = string_table_find(

@@ -18,7 +18,7 @@ static bool is_less(uint64_t a, uint64_t b, bool is_signed)
 	return is_signed ? (int64_t)a < (int64_t)b : a < b;
 }
 
-static uint64_t evaluate_binary(const struct node *node, const struct record *record)
+static uint64_t evaluate_binary(const struct print_node *node, const struct kernel_record *record)
 {
 	const bool is_signed = node->operand_type.is_signed;
 	const uint64_t a =
@@ -66,12 +66,13 @@ static uint64_t evaluate_binary(const struct node *node, const struct record *re
 	}
 }
 
-static const struct node *chosen(const struct node *choice, const struct record *record)
+static const struct print_node *chosen(const struct print_node *choice,
+				       const struct kernel_record *record)
 {
 	return choice->operands[evaluate_number(choice->operands[0], record) ? 1 : 2];
 }
 
-static uint64_t evaluate_element(const struct node *node, const struct record *record)
+static uint64_t evaluate_element(const struct print_node *node, const struct kernel_record *record)
 {
 	const struct span bytes = evaluate_bytes(node->operands[0], record);
 
@@ -80,7 +81,7 @@ static uint64_t evaluate_element(const struct node *node, const struct record *r
 	return load_unsigned(bytes.data, node->type.size, record->kernel->big_endian);
 }
 
-uint64_t evaluate_operation(const struct node *node, const struct record *record)
+uint64_t evaluate_operation(const struct print_node *node, const struct kernel_record *record)
 {
 	uint64_t value;
 
@@ -107,7 +108,7 @@ uint64_t evaluate_operation(const struct node *node, const struct record *record
 	return c_convert(value, node->type);
 }
 
-struct span evaluate_bytes(const struct node *node, const struct record *record)
+struct span evaluate_bytes(const struct print_node *node, const struct kernel_record *record)
 {
 	switch (node->kind) {
 	case NODE_STRING:
@@ -125,12 +126,13 @@ struct span evaluate_bytes(const struct node *node, const struct record *record)
 	}
 }
 
-static uint64_t table_value(const struct node *node, const struct record *record)
+static uint64_t table_value(const struct print_node *node, const struct kernel_record *record)
 {
 	return c_convert(evaluate_number(node->operands[0], record), node->operand_type);
 }
 
-static void append_symbolic(const struct node *node, const struct record *record, struct text *out)
+static void append_symbolic(const struct print_node *node, const struct kernel_record *record,
+			    struct text *out)
 {
 	const uint64_t value = table_value(node, record);
 
@@ -143,7 +145,8 @@ static void append_symbolic(const struct node *node, const struct record *record
 	append_address(out, value);
 }
 
-static void append_flags(const struct node *node, const struct record *record, struct text *out)
+static void append_flags(const struct print_node *node, const struct kernel_record *record,
+			 struct text *out)
 {
 	const struct table_entry *entry = node->entries;
 	uint64_t value = table_value(node, record);
@@ -161,7 +164,8 @@ static void append_flags(const struct node *node, const struct record *record, s
 }
 
 /* The bytes of the first operand, cut to as many elements of @size as the second counts. */
-static struct span counted_bytes(const struct node *node, const struct record *record, size_t size)
+static struct span counted_bytes(const struct print_node *node, const struct kernel_record *record,
+				 size_t size)
 {
 	struct span bytes = evaluate_bytes(node->operands[0], record);
 	const uint64_t count = evaluate_number(node->operands[1], record);
@@ -170,7 +174,8 @@ static struct span counted_bytes(const struct node *node, const struct record *r
 	return bytes;
 }
 
-static void append_array(const struct node *node, const struct record *record, struct text *out)
+static void append_array(const struct print_node *node, const struct kernel_record *record,
+			 struct text *out)
 {
 	const uint64_t given = evaluate_number(node->operands[2], record);
 	const size_t size = given == 2 || given == 4 || given == 8 ? (size_t)given : 1;
@@ -185,7 +190,7 @@ static void append_array(const struct node *node, const struct record *record, s
 }
 
 /* A pointer to a string in the kernel, which the recording has only if it is a constant. */
-static void append_kernel_string(const struct node *node, const struct record *record,
+static void append_kernel_string(const struct print_node *node, const struct kernel_record *record,
 				 struct text *out)
 {
 	const uint64_t address = kernel_address(record->kernel, evaluate_number(node, record));
@@ -197,7 +202,8 @@ static void append_kernel_string(const struct node *node, const struct record *r
 		text_hex(out, address);
 }
 
-void evaluate_text(const struct node *node, const struct record *record, struct text *out)
+void evaluate_text(const struct print_node *node, const struct kernel_record *record,
+		   struct text *out)
 {
 	while (node->kind == NODE_CHOICE)
 		node = chosen(node, record);

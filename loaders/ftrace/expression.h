@@ -41,7 +41,7 @@ struct table_entry {
 	struct span name;
 };
 
-struct node {
+struct print_node {
 	uint8_t kind, sort;
 	struct c_type type; /* of a number, or of the elements of bytes */
 	struct c_type operand_type;
@@ -53,20 +53,20 @@ struct node {
 	uint32_t entry_count;
 	uint64_t value;
 	const struct event_field *field; /* one that it depends on, or NULL */
-	const struct node *operands[3];
+	const struct print_node *operands[3];
 	struct span string;
 	const struct table_entry *entries;
 };
 
 /* One event. */
-struct record {
+struct kernel_record {
 	struct kernel *kernel;
 	const uint8_t *payload;
 	uint32_t size;
 };
 
 struct arguments {
-	ARRAY(struct node) nodes; /* the format string first */
+	ARRAY(struct print_node) nodes; /* the format string first */
 };
 
 /*
@@ -77,10 +77,11 @@ bool parse_print_format(struct kernel *kernel, const struct event_format *format
 			struct arguments *arguments);
 
 /* The slow half of evaluate_number(). */
-uint64_t evaluate_operation(const struct node *node, const struct record *record);
+uint64_t evaluate_operation(const struct print_node *node, const struct kernel_record *record);
 
 /* Division by zero, and an element outside its array, give 0. */
-static inline uint64_t evaluate_number(const struct node *node, const struct record *record)
+static inline uint64_t evaluate_number(const struct print_node *node,
+				       const struct kernel_record *record)
 {
 	if (node->kind == NODE_FIELD)
 		return field_number(node->field, record->payload);
@@ -88,7 +89,8 @@ static inline uint64_t evaluate_number(const struct node *node, const struct rec
 }
 
 /* For SORT_BYTES, and for a NODE_FIELD. */
-struct span evaluate_bytes(const struct node *node, const struct record *record);
+struct span evaluate_bytes(const struct print_node *node, const struct kernel_record *record);
 
 /* Appends, raw, what "%s" makes of a node of any sort. */
-void evaluate_text(const struct node *node, const struct record *record, struct text *out);
+void evaluate_text(const struct print_node *node, const struct kernel_record *record,
+		   struct text *out);

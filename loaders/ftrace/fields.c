@@ -3,14 +3,14 @@
 #include "loaders/ftrace/render.h"
 
 struct field_writer {
-	struct record record;
+	struct kernel_record record;
 	const struct print_plan *plan;
 	struct field_sink *sink;
 	struct text label;
 };
 
 /* A number that has no name is printed as itself, which is no label. */
-static void append_label(const struct step_detail *step, const struct record *record,
+static void append_label(const struct step_detail *step, const struct kernel_record *record,
 			 struct text *out)
 {
 	const size_t start = out->length;
@@ -38,7 +38,7 @@ void render_field_label(struct kernel *kernel, const struct event_format *format
 			struct text *out)
 {
 	append_label(plan_of(kernel, format)->hints[field - format->fields].label,
-		     &(struct record){ kernel, payload, size }, out);
+		     &(struct kernel_record){ kernel, payload, size }, out);
 }
 
 static void write_number(struct field_writer *writer, const struct event_field *field,
@@ -97,7 +97,7 @@ static void write_string(struct field_writer *writer, const struct event_field *
 static void write_field(struct field_writer *writer, const struct event_field *field,
 			const struct field_hint *hint)
 {
-	const struct record *record = &writer->record;
+	const struct kernel_record *record = &writer->record;
 	const struct span bytes = field_bytes(field, record->payload, record->size);
 	struct text *label = &writer->label;
 
@@ -118,6 +118,17 @@ static void write_field(struct field_writer *writer, const struct event_field *f
 	} else {
 		write_array(writer, field, bytes, hint->is_hex);
 	}
+}
+
+void render_event_field(struct kernel *kernel, const struct event_format *format, uint32_t number,
+			const uint8_t *payload, uint32_t size, struct field_sink *sink)
+{
+	struct field_writer writer = { .record = { kernel, payload, size },
+				       .plan = plan_of(kernel, format),
+				       .sink = sink };
+
+	write_field(&writer, &format->fields[number], &writer.plan->hints[number]);
+	text_free(&writer.label);
 }
 
 void render_event_fields(struct kernel *kernel, const struct event_format *format,

@@ -2,56 +2,59 @@
 #include "lib/number.h"
 #include "loaders/ftrace/parser.h"
 
-static struct node parse_as(struct parser *parser, enum node_sort sort)
+static struct print_node parse_as(struct print_parser *parser, enum node_sort sort)
 {
 	return node_as(parser, parse_expression(parser), sort);
 }
 
-static struct node parse_next(struct parser *parser, enum node_sort sort)
+static struct print_node parse_next(struct print_parser *parser, enum node_sort sort)
 {
 	parser_expect(parser, ',');
 	return parse_as(parser, sort);
 }
 
-static struct node text_node(enum node_kind kind, const char *separator)
+static struct print_node text_node(enum node_kind kind, const char *separator)
 {
-	return (struct node){ .kind = kind, .sort = SORT_TEXT, .string = span_from(separator) };
+	return (struct print_node){ .kind = kind,
+				    .sort = SORT_TEXT,
+				    .string = span_from(separator) };
 }
 
-static struct node parse_get_bytes(struct parser *parser)
+static struct print_node parse_get_bytes(struct print_parser *parser)
 {
 	const struct event_field *field = parse_field_name(parser);
 
 	return field ? node_field_bytes(field) : parser_fail(parser);
 }
 
-static struct node length_of(struct parser *parser, struct node bytes)
+static struct print_node length_of(struct print_parser *parser, struct print_node bytes)
 {
-	return node_with(parser, (struct node){ .kind = NODE_LENGTH, .type = { 4, false } }, &bytes,
-			 1);
+	return node_with(parser, (struct print_node){ .kind = NODE_LENGTH, .type = { 4, false } },
+			 &bytes, 1);
 }
 
-static struct node parse_get_length(struct parser *parser)
+static struct print_node parse_get_length(struct print_parser *parser)
 {
 	return length_of(parser, parse_get_bytes(parser));
 }
 
-static struct node parse_get_bitmask(struct parser *parser)
+static struct print_node parse_get_bitmask(struct print_parser *parser)
 {
-	const struct node bytes = parse_get_bytes(parser);
+	const struct print_node bytes = parse_get_bytes(parser);
 
 	return node_with(parser, text_node(NODE_BITMASK, ""), &bytes, 1);
 }
 
-static struct node parse_get_cpumask(struct parser *parser)
+static struct print_node parse_get_cpumask(struct print_parser *parser)
 {
-	const struct node bytes = parse_get_bytes(parser);
+	const struct print_node bytes = parse_get_bytes(parser);
 
 	return node_with(parser, text_node(NODE_CPUMASK, ""), &bytes, 1);
 }
 
 /* Parses ", { KEY, NAME }" as often as it comes. As in the kernel, a null name ends the table. */
-static struct node parse_table(struct parser *parser, struct node node, struct node value)
+static struct print_node parse_table(struct print_parser *parser, struct print_node node,
+				     struct print_node value)
 {
 	ARRAY(struct table_entry) entries = { 0 };
 	const bool was_in_table = parser->in_table;
@@ -62,11 +65,11 @@ static struct node parse_table(struct parser *parser, struct node node, struct n
 		if (lexer_take(&parser->lexer, '}'))
 			continue;
 
-		const struct node key = parse_as(parser, SORT_NUMBER);
+		const struct print_node key = parse_as(parser, SORT_NUMBER);
 
 		parser_expect(parser, ',');
 
-		const struct node name = parse_expression(parser);
+		const struct print_node name = parse_expression(parser);
 
 		lexer_take(&parser->lexer, ',');
 		parser_expect(parser, '}');
@@ -92,26 +95,26 @@ static struct node parse_table(struct parser *parser, struct node node, struct n
 }
 
 /* Keys are compared in the width of the value, so that an unsigned field can match a key of -1. */
-static struct node table_node(enum node_kind kind, const struct node *value)
+static struct print_node table_node(enum node_kind kind, const struct print_node *value)
 {
-	struct node node = text_node(kind, "");
+	struct print_node node = text_node(kind, "");
 
 	node.operand_type.size = MAX(value->type.size, 4);
 	return node;
 }
 
-static struct node parse_print_symbolic(struct parser *parser)
+static struct print_node parse_print_symbolic(struct print_parser *parser)
 {
-	const struct node value = parse_as(parser, SORT_NUMBER);
+	const struct print_node value = parse_as(parser, SORT_NUMBER);
 
 	return parse_table(parser, table_node(NODE_SYMBOLIC, &value), value);
 }
 
-static struct node parse_print_flags(struct parser *parser)
+static struct print_node parse_print_flags(struct print_parser *parser)
 {
-	const struct node value = parse_as(parser, SORT_NUMBER);
-	const struct node separator = parse_next(parser, SORT_BYTES);
-	struct node node = table_node(NODE_FLAGS, &value);
+	const struct print_node value = parse_as(parser, SORT_NUMBER);
+	const struct print_node separator = parse_next(parser, SORT_BYTES);
+	struct print_node node = table_node(NODE_FLAGS, &value);
 
 	if (separator.kind != NODE_STRING)
 		return parser_fail(parser);
@@ -119,101 +122,101 @@ static struct node parse_print_flags(struct parser *parser)
 	return parse_table(parser, node, value);
 }
 
-static struct node parse_hex(struct parser *parser, const char *separator)
+static struct print_node parse_hex(struct print_parser *parser, const char *separator)
 {
-	const struct node bytes = parse_as(parser, SORT_BYTES);
-	const struct node count = parse_next(parser, SORT_NUMBER);
+	const struct print_node bytes = parse_as(parser, SORT_BYTES);
+	const struct print_node count = parse_next(parser, SORT_NUMBER);
 
-	return node_with(parser, text_node(NODE_HEX, separator), (struct node[]){ bytes, count },
-			 2);
+	return node_with(parser, text_node(NODE_HEX, separator),
+			 (struct print_node[]){ bytes, count }, 2);
 }
 
-static struct node parse_print_hex(struct parser *parser)
+static struct print_node parse_print_hex(struct print_parser *parser)
 {
 	return parse_hex(parser, " ");
 }
 
-static struct node parse_print_hex_string(struct parser *parser)
+static struct print_node parse_print_hex_string(struct print_parser *parser)
 {
 	return parse_hex(parser, "");
 }
 
 /* The bytes are shown as __print_hex() does; the other arguments only lay them out in rows. */
-static struct node parse_print_hex_dump(struct parser *parser)
+static struct print_node parse_print_hex_dump(struct print_parser *parser)
 {
 	for (uint32_t i = 0; i < 4; i++) {
 		parse_expression(parser);
 		parser_expect(parser, ',');
 	}
 
-	const struct node node = parse_print_hex(parser);
+	const struct print_node node = parse_print_hex(parser);
 
 	parse_next(parser, SORT_NUMBER);
 	return node;
 }
 
-static struct node parse_print_array(struct parser *parser)
+static struct print_node parse_print_array(struct print_parser *parser)
 {
-	const struct node bytes = parse_as(parser, SORT_BYTES);
-	const struct node count = parse_next(parser, SORT_NUMBER);
-	const struct node size = parse_next(parser, SORT_NUMBER);
+	const struct print_node bytes = parse_as(parser, SORT_BYTES);
+	const struct print_node count = parse_next(parser, SORT_NUMBER);
+	const struct print_node size = parse_next(parser, SORT_NUMBER);
 
-	return node_with(parser, text_node(NODE_ARRAY, ""), (struct node[]){ bytes, count, size },
-			 3);
+	return node_with(parser, text_node(NODE_ARRAY, ""),
+			 (struct print_node[]){ bytes, count, size }, 3);
 }
 
-static struct node parse_print_dynamic_array(struct parser *parser)
+static struct print_node parse_print_dynamic_array(struct print_parser *parser)
 {
-	const struct node bytes = parse_get_bytes(parser);
-	const struct node size = parse_next(parser, SORT_NUMBER);
-	const struct node count = node_binary(parser, '/', length_of(parser, bytes), size);
+	const struct print_node bytes = parse_get_bytes(parser);
+	const struct print_node size = parse_next(parser, SORT_NUMBER);
+	const struct print_node count = node_binary(parser, '/', length_of(parser, bytes), size);
 
-	return node_with(parser, text_node(NODE_ARRAY, ""), (struct node[]){ bytes, count, size },
-			 3);
+	return node_with(parser, text_node(NODE_ARRAY, ""),
+			 (struct print_node[]){ bytes, count, size }, 3);
 }
 
-static struct node parse_split_seconds(struct parser *parser, int32_t operation)
+static struct print_node parse_split_seconds(struct print_parser *parser, int32_t operation)
 {
 	return node_binary(parser, operation, parse_expression(parser),
 			   node_constant(NANOSECONDS_PER_SECOND, (struct c_type){ 8, false }));
 }
 
-static struct node parse_seconds(struct parser *parser)
+static struct print_node parse_seconds(struct print_parser *parser)
 {
 	return parse_split_seconds(parser, '/');
 }
 
-static struct node parse_nanoseconds(struct parser *parser)
+static struct print_node parse_nanoseconds(struct print_parser *parser)
 {
 	return parse_split_seconds(parser, '%');
 }
 
-static struct node parse_expect(struct parser *parser)
+static struct print_node parse_expect(struct print_parser *parser)
 {
-	const struct node value = parse_expression(parser);
+	const struct print_node value = parse_expression(parser);
 
 	parse_next(parser, SORT_NUMBER);
 	return value;
 }
 
-static struct node parse_is_constant(struct parser *parser)
+static struct print_node parse_is_constant(struct print_parser *parser)
 {
 	return node_constant(parse_expression(parser).kind == NODE_CONSTANT, C_INT);
 }
 
-static struct node parse_swap(struct parser *parser, uint8_t size)
+static struct print_node parse_swap(struct print_parser *parser, uint8_t size)
 {
-	const struct node value = parse_as(parser, SORT_NUMBER);
+	const struct print_node value = parse_as(parser, SORT_NUMBER);
 
-	return node_with(parser, (struct node){ .kind = NODE_SWAP, .type = { size, false } },
+	return node_with(parser, (struct print_node){ .kind = NODE_SWAP, .type = { size, false } },
 			 &value, 1);
 }
 
-struct node parse_helper(struct parser *parser, struct span name)
+struct print_node parse_helper(struct print_parser *parser, struct span name)
 {
 	static const struct {
 		const char *name;
-		struct node (*parse)(struct parser *parser);
+		struct print_node (*parse)(struct print_parser *parser);
 	} helpers[] = {
 		{ "str", parse_get_bytes },
 		{ "dynamic_array", parse_get_bytes },

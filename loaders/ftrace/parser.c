@@ -8,21 +8,21 @@ struct type_name {
 	uint32_t stars;
 };
 
-static struct node parse_unary(struct parser *parser);
+static struct print_node parse_unary(struct print_parser *parser);
 
-void parser_expect(struct parser *parser, int32_t token)
+void parser_expect(struct print_parser *parser, int32_t token)
 {
 	if (!lexer_take(&parser->lexer, token))
 		parser_fail(parser);
 }
 
-static struct c_type unsigned_long(const struct parser *parser)
+static struct c_type unsigned_long(const struct print_parser *parser)
 {
 	return (struct c_type){ parser->kernel->long_size, false };
 }
 
 /* A constant has the first type that holds it, from the one that its suffix asks for. */
-static struct node parse_number(struct parser *parser)
+static struct print_node parse_number(struct print_parser *parser)
 {
 	struct span text = parser->lexer.text;
 	const bool is_decimal = text.data[0] != '0';
@@ -48,7 +48,7 @@ static struct node parse_number(struct parser *parser)
 	return node_constant(value, type);
 }
 
-static struct node parse_character(struct parser *parser)
+static struct print_node parse_character(struct print_parser *parser)
 {
 	struct span text = parser->lexer.text;
 
@@ -58,10 +58,10 @@ static struct node parse_character(struct parser *parser)
 	return node_constant((uint8_t)span_take_escaped(&text), C_INT);
 }
 
-static struct node parse_strings(struct parser *parser)
+static struct print_node parse_strings(struct print_parser *parser)
 {
 	struct text text = { 0 };
-	struct node node = { .kind = NODE_STRING, .sort = SORT_BYTES, .type = { 1, false } };
+	struct print_node node = { .kind = NODE_STRING, .sort = SORT_BYTES, .type = { 1, false } };
 
 	for (; parser->lexer.token == TOKEN_STRING; lexer_next(&parser->lexer)) {
 		for (struct span rest = parser->lexer.text; rest.length;)
@@ -73,7 +73,7 @@ static struct node parse_strings(struct parser *parser)
 	return node;
 }
 
-const struct event_field *parse_field_name(struct parser *parser)
+const struct event_field *parse_field_name(struct print_parser *parser)
 {
 	for (uint32_t i = 0; i < parser->format->field_count; i++) {
 		const struct event_field *field = &parser->format->fields[i];
@@ -104,7 +104,7 @@ static bool take_record(struct lexer *lexer)
 	return true;
 }
 
-static struct node parse_field(struct parser *parser)
+static struct print_node parse_field(struct print_parser *parser)
 {
 	const struct event_field *field = parse_field_name(parser);
 
@@ -112,9 +112,9 @@ static struct node parse_field(struct parser *parser)
 		return parser_fail(parser);
 	if (field->shape != FIELD_NUMBER)
 		return node_field_bytes(field);
-	return (struct node){ .kind = NODE_FIELD,
-			      .type = { field->element_size, field->is_signed },
-			      .field = field };
+	return (struct print_node){ .kind = NODE_FIELD,
+				    .type = { field->element_size, field->is_signed },
+				    .field = field };
 }
 
 /* Kernels before 4.1 left these in their formats unresolved. */
@@ -140,7 +140,7 @@ static bool find_enumerator(struct span name, uint64_t *value)
 	return false;
 }
 
-static struct node resolve_identifier(struct parser *parser, struct span name)
+static struct print_node resolve_identifier(struct print_parser *parser, struct span name)
 {
 	const struct kernel_symbol *symbol = NULL;
 	uint64_t value;
@@ -159,14 +159,14 @@ static struct node resolve_identifier(struct parser *parser, struct span name)
 		symbol = symbol_table_find_name(kernel_symbols(parser->kernel), name);
 	}
 
-	struct node node = symbol ? node_constant(symbol->address, unsigned_long(parser))
-				  : node_constant(0, C_INT);
+	struct print_node node = symbol ? node_constant(symbol->address, unsigned_long(parser))
+					: node_constant(0, C_INT);
 
 	node.is_guess = !symbol;
 	return node;
 }
 
-static struct type_name parse_type_name(struct parser *parser)
+static struct type_name parse_type_name(struct print_parser *parser)
 {
 	struct lexer *lexer = &parser->lexer;
 	struct span words = span_of(lexer->text.data, 0);
@@ -176,7 +176,7 @@ static struct type_name parse_type_name(struct parser *parser)
 		lexer_next(lexer);
 		parser_expect(parser, '(');
 
-		const struct node example = parse_expression(parser);
+		const struct print_node example = parse_expression(parser);
 
 		parser_expect(parser, ')');
 		if (example.sort == SORT_NUMBER)
@@ -198,7 +198,7 @@ static struct type_name parse_type_name(struct parser *parser)
 }
 
 /* Whether a type in parentheses comes next. Most typedefs are unknown, so what follows decides. */
-static bool at_cast(const struct parser *parser)
+static bool at_cast(const struct print_parser *parser)
 {
 	struct lexer ahead = parser->lexer;
 	bool is_pointer = false;
@@ -215,7 +215,8 @@ static bool at_cast(const struct parser *parser)
 		ahead.token == TOKEN_WORD || ahead.token == TOKEN_NUMBER);
 }
 
-static struct node apply_cast(struct parser *parser, struct type_name type, struct node operand)
+static struct print_node apply_cast(struct print_parser *parser, struct type_name type,
+				    struct print_node operand)
 {
 	if (type.stars && operand.sort == SORT_BYTES) {
 		if (type.stars > 1)
@@ -228,7 +229,7 @@ static struct node apply_cast(struct parser *parser, struct type_name type, stru
 }
 
 /* "{ TYPE NAME = VALUE; ... VALUE; }". Other statements need the kernel. */
-static struct node parse_block(struct parser *parser)
+static struct print_node parse_block(struct print_parser *parser)
 {
 	struct lexer *lexer = &parser->lexer;
 	const uint32_t outer_count = parser->variable_count;
@@ -246,7 +247,7 @@ static struct node parse_block(struct parser *parser)
 		parser->variables[parser->variable_count++] = variable;
 	}
 
-	const struct node value = parse_expression(parser);
+	const struct print_node value = parse_expression(parser);
 
 	parser_expect(parser, ';');
 	parser_expect(parser, '}');
@@ -254,11 +255,11 @@ static struct node parse_block(struct parser *parser)
 	return value;
 }
 
-static struct node parse_primary(struct parser *parser)
+static struct print_node parse_primary(struct print_parser *parser)
 {
 	struct lexer *lexer = &parser->lexer;
 	const struct span word = lexer->text;
-	struct node node;
+	struct print_node node;
 
 	if (take_record(lexer))
 		return parse_field(parser);
@@ -280,12 +281,12 @@ static struct node parse_primary(struct parser *parser)
 	return node;
 }
 
-static struct node parse_postfix(struct parser *parser)
+static struct print_node parse_postfix(struct print_parser *parser)
 {
-	struct node node = parse_primary(parser);
+	struct print_node node = parse_primary(parser);
 
 	while (lexer_take(&parser->lexer, '[')) {
-		const struct node index = parse_expression(parser);
+		const struct print_node index = parse_expression(parser);
 
 		node = node_element(parser, node_binary(parser, '+', node, index));
 		parser_expect(parser, ']');
@@ -293,7 +294,7 @@ static struct node parse_postfix(struct parser *parser)
 	return node;
 }
 
-static struct node parse_sizeof(struct parser *parser)
+static struct print_node parse_sizeof(struct print_parser *parser)
 {
 	uint32_t size = 0;
 
@@ -305,7 +306,7 @@ static struct node parse_sizeof(struct parser *parser)
 		size = type.stars ? parser->kernel->long_size : type.base.size;
 		parser_expect(parser, ')');
 	} else {
-		const struct node operand = parse_unary(parser);
+		const struct print_node operand = parse_unary(parser);
 
 		if (operand.sort == SORT_NUMBER)
 			size = operand.type.size;
@@ -315,7 +316,7 @@ static struct node parse_sizeof(struct parser *parser)
 	return size ? node_constant(size, unsigned_long(parser)) : parser_fail(parser);
 }
 
-static struct node parse_prefixed(struct parser *parser)
+static struct print_node parse_prefixed(struct print_parser *parser)
 {
 	struct lexer *lexer = &parser->lexer;
 
@@ -331,7 +332,7 @@ static struct node parse_prefixed(struct parser *parser)
 	if (lexer_take(lexer, '*'))
 		return node_element(parser, parse_unary(parser));
 	if (lexer_take(lexer, '&')) {
-		const struct node place = parse_unary(parser);
+		const struct print_node place = parse_unary(parser);
 
 		return place.kind == NODE_ELEMENT ? *place.operands[0]
 						  : node_as(parser, place, SORT_BYTES);
@@ -348,19 +349,20 @@ static struct node parse_prefixed(struct parser *parser)
 	return apply_cast(parser, type, parse_unary(parser));
 }
 
-static struct node parse_nested(struct parser *parser, struct node (*parse)(struct parser *))
+static struct print_node parse_nested(struct print_parser *parser,
+				      struct print_node (*parse)(struct print_parser *))
 {
 	if (parser->nesting == LIMIT_NESTING)
 		return parser_fail(parser);
 	parser->nesting++;
 
-	const struct node node = parse(parser);
+	const struct print_node node = parse(parser);
 
 	parser->nesting--;
 	return node;
 }
 
-static struct node parse_unary(struct parser *parser)
+static struct print_node parse_unary(struct print_parser *parser)
 {
 	return parse_nested(parser, parse_prefixed);
 }
@@ -390,9 +392,9 @@ static size_t precedence_of(int32_t token)
 	return 0;
 }
 
-static struct node parse_binary(struct parser *parser, size_t above)
+static struct print_node parse_binary(struct print_parser *parser, size_t above)
 {
-	struct node left = parse_unary(parser);
+	struct print_node left = parse_unary(parser);
 
 	for (size_t level; (level = precedence_of(parser->lexer.token)) > above;) {
 		const int32_t operation = parser->lexer.token;
@@ -403,14 +405,14 @@ static struct node parse_binary(struct parser *parser, size_t above)
 	return left;
 }
 
-struct node parse_expression(struct parser *parser)
+struct print_node parse_expression(struct print_parser *parser)
 {
-	const struct node condition = parse_binary(parser, 0);
+	const struct print_node condition = parse_binary(parser, 0);
 
 	if (!lexer_take(&parser->lexer, '?'))
 		return condition;
 
-	const struct node yes =
+	const struct print_node yes =
 		parser->lexer.token == ':' ? condition : parse_nested(parser, parse_expression);
 
 	parser_expect(parser, ':');
@@ -420,16 +422,16 @@ struct node parse_expression(struct parser *parser)
 bool parse_print_format(struct kernel *kernel, const struct event_format *format,
 			struct arguments *arguments)
 {
-	struct parser parser = { .lexer.rest = format->print_format,
-				 .kernel = kernel,
-				 .format = format };
+	struct print_parser parser = { .lexer.rest = format->print_format,
+				       .kernel = kernel,
+				       .format = format };
 	size_t size = 0;
 
 	if (!format->print_format.length || format->print_format.length > LIMIT_PRINT_FORMAT_BYTES)
 		return false;
 	lexer_next(&parser.lexer);
 	do {
-		const struct node node = parse_expression(&parser);
+		const struct print_node node = parse_expression(&parser);
 
 		*ARRAY_ADD(&arguments->nodes) = node;
 		size += node.size + 1;

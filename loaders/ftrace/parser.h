@@ -13,10 +13,10 @@
 /* Declared in a statement expression, such as min() expands to. */
 struct variable {
 	struct span name;
-	struct node value;
+	struct print_node value;
 };
 
-struct parser {
+struct print_parser {
 	struct lexer lexer;
 	struct kernel *kernel;
 	const struct event_format *format;
@@ -29,39 +29,40 @@ struct parser {
 /* parser.c */
 
 /* Parses an expression that has no comma operator. */
-struct node parse_expression(struct parser *parser);
+struct print_node parse_expression(struct print_parser *parser);
 
 /* Steps over @token, or fails. */
-void parser_expect(struct parser *parser, int32_t token);
+void parser_expect(struct print_parser *parser, int32_t token);
 
 /* Steps over the name of a field and returns the field; or fails, and returns NULL. */
-const struct event_field *parse_field_name(struct parser *parser);
+const struct event_field *parse_field_name(struct print_parser *parser);
 
 /* helpers.c */
 
 /* Parses the arguments of the helper @name, from after the '(' to before the ')'. */
-struct node parse_helper(struct parser *parser, struct span name);
+struct print_node parse_helper(struct print_parser *parser, struct span name);
 
 /* nodes.c: each checks its operands' sorts, and folds constants. */
 
 /* Gives up: from here on there are no more tokens. Returns a harmless node. */
-struct node parser_fail(struct parser *parser);
+struct print_node parser_fail(struct print_parser *parser);
 
-struct node node_constant(uint64_t value, struct c_type type);
-struct node node_field_bytes(const struct event_field *field);
+struct print_node node_constant(uint64_t value, struct c_type type);
+struct print_node node_field_bytes(const struct event_field *field);
 
 /* Completes @node with @count @operands. */
-struct node node_with(struct parser *parser, struct node node, const struct node *operands,
-		      size_t count);
+struct print_node node_with(struct print_parser *parser, struct print_node node,
+			    const struct print_node *operands, size_t count);
 
 /* Returns @node if it is of @sort, or can be taken as such; else fails. */
-struct node node_as(struct parser *parser, struct node node, enum node_sort sort);
+struct print_node node_as(struct print_parser *parser, struct print_node node, enum node_sort sort);
 
-struct node node_cast(struct parser *parser, struct node operand, struct c_type type);
-struct node node_binary(struct parser *parser, int32_t operation, struct node left,
-			struct node right);
-struct node node_choice(struct parser *parser, struct node condition, struct node yes,
-			struct node no);
+struct print_node node_cast(struct print_parser *parser, struct print_node operand,
+			    struct c_type type);
+struct print_node node_binary(struct print_parser *parser, int32_t operation,
+			      struct print_node left, struct print_node right);
+struct print_node node_choice(struct print_parser *parser, struct print_node condition,
+			      struct print_node yes, struct print_node no);
 
 /* What `*bytes` is. */
-struct node node_element(struct parser *parser, struct node bytes);
+struct print_node node_element(struct print_parser *parser, struct print_node bytes);

@@ -12,7 +12,7 @@ struct compiler {
 	struct text literal;
 	bool is_harmless;
 	size_t room;
-	ARRAY(struct step) steps;
+	ARRAY(struct print_step) steps;
 };
 
 static void *keep(struct compiler *compiler, const void *bytes, size_t size)
@@ -22,15 +22,15 @@ static void *keep(struct compiler *compiler, const void *bytes, size_t size)
 	return size ? memcpy(kept, bytes, size) : kept;
 }
 
-static const struct node *take_argument(struct compiler *compiler)
+static const struct print_node *take_argument(struct compiler *compiler)
 {
 	if (compiler->used == compiler->arguments.nodes.count)
 		return NULL;
 	return keep(compiler, &compiler->arguments.nodes.items[compiler->used++],
-		    sizeof(struct node));
+		    sizeof(struct print_node));
 }
 
-static bool take_count(struct compiler *compiler, const struct node **count)
+static bool take_count(struct compiler *compiler, const struct print_node **count)
 {
 	*count = take_argument(compiler);
 	return *count && (*count)->sort == SORT_NUMBER;
@@ -58,7 +58,7 @@ static enum step_kind kind_of(const struct conversion *conversion)
 }
 
 /* Finds where the number that @node yields always lies: in a field, or at a fixed index of one. */
-static bool find_place(const struct node *node, uint32_t *offset, struct c_type *type)
+static bool find_place(const struct print_node *node, uint32_t *offset, struct c_type *type)
 {
 	if (node->kind == NODE_FIELD) {
 		*offset = node->field->offset;
@@ -68,8 +68,8 @@ static bool find_place(const struct node *node, uint32_t *offset, struct c_type 
 	if (node->kind != NODE_ELEMENT || node->operands[0]->kind != NODE_ADVANCE)
 		return false;
 
-	const struct node *advance = node->operands[0];
-	const struct node *array = advance->operands[0], *index = advance->operands[1];
+	const struct print_node *advance = node->operands[0];
+	const struct print_node *array = advance->operands[0], *index = advance->operands[1];
 
 	if (array->kind != NODE_FIELD_BYTES || array->field->shape != FIELD_ARRAY ||
 	    index->kind != NODE_CONSTANT || index->value >= array->field->size ||
@@ -82,7 +82,7 @@ static bool find_place(const struct node *node, uint32_t *offset, struct c_type 
 
 /* Makes @step load its value already converted, if one load can. */
 static bool bind_load(const struct kernel *kernel, const struct step_detail *detail,
-		      struct step *step)
+		      struct print_step *step)
 {
 	const struct c_type wanted = detail->conversion.type;
 	struct c_type type;
@@ -98,10 +98,10 @@ static bool bind_load(const struct kernel *kernel, const struct step_detail *det
 	return !type.is_signed || wanted.is_signed;
 }
 
-static void choose_kind(struct kernel *kernel, struct step_detail *detail, struct step *step)
+static void choose_kind(struct kernel *kernel, struct step_detail *detail, struct print_step *step)
 {
 	const struct conversion *conversion = &detail->conversion;
-	const struct node *value = detail->value;
+	const struct print_node *value = detail->value;
 	const struct event_field *field = value->many_fields ? NULL : value->field;
 
 	step->kind = kind_of(conversion);
@@ -136,7 +136,8 @@ static bool bind_arguments(struct compiler *compiler, struct step_detail *step)
 	step->value = take_argument(compiler);
 	if (!step->value)
 		return false;
-	/* The target of a pointer field was not recorded, so the pointer is all there is to show.
+	/*
+	 * The target of a pointer field was not recorded, so the pointer is all there is to show.
 	 */
 	if (conversion_takes_bytes(conversion) && step->value->sort == SORT_NUMBER &&
 	    (step->value->kind != NODE_FIELD || step->value->field->is_pointer))
@@ -146,7 +147,7 @@ static bool bind_arguments(struct compiler *compiler, struct step_detail *step)
 	return conversion->letter == 's' || step->value->sort == SORT_NUMBER;
 }
 
-static void add_piece(struct compiler *compiler, struct step step, struct span *literal)
+static void add_piece(struct compiler *compiler, struct print_step step, struct span *literal)
 {
 	step.literal_length = (uint8_t)MIN(literal->length, LITERAL_ROOM);
 	memcpy(step.literal, literal->data, step.literal_length);
@@ -161,7 +162,7 @@ static void add_step(struct compiler *compiler, struct step_detail detail)
 {
 	const size_t length = compiler->literal.length;
 	struct span literal = span_of(keep(compiler, compiler->literal.data, length), length);
-	struct step step = { .kind = STEP_END };
+	struct print_step step = { .kind = STEP_END };
 
 	sanitize_tail(&compiler->literal, 0, SANITIZE_DUMP);
 	for (size_t i = 0; i < length; i++)
@@ -173,7 +174,7 @@ static void add_step(struct compiler *compiler, struct step_detail detail)
 		choose_kind(compiler->kernel, &detail, &step);
 	step.detail = keep(compiler, &detail, sizeof(detail));
 	while (literal.length > LITERAL_ROOM)
-		add_piece(compiler, (struct step){ .kind = STEP_LITERAL }, &literal);
+		add_piece(compiler, (struct print_step){ .kind = STEP_LITERAL }, &literal);
 	add_piece(compiler, step, &literal);
 }
 
@@ -213,7 +214,7 @@ static bool is_label(const struct step_detail *step)
 
 static void gather_hints(struct print_plan *plan, const struct event_format *format)
 {
-	for (const struct step *at = plan->steps; at->kind != STEP_END; at++) {
+	for (const struct print_step *at = plan->steps; at->kind != STEP_END; at++) {
 		const struct step_detail *step = at->detail;
 
 		if (!step || !step->value->field || step->value->many_fields)
@@ -255,7 +256,7 @@ static void recognise_special(const struct event_format *format, struct print_pl
 	if (format_is_stack(format)) {
 		plan->data = format_field(format, "caller");
 		plan->count = format_number(format, "size");
-		for (const struct step *step = plan->steps; step;
+		for (const struct print_step *step = plan->steps; step;
 		     step = step->kind == STEP_END ? NULL : step + 1) {
 			if (!plan->first)
 				plan->first = step->detail;

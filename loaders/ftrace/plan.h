@@ -35,13 +35,13 @@ struct memo {
 
 struct step_detail {
 	struct span literal; /* the whole of it */
-	const struct node *value, *width, *precision;
+	const struct print_node *value, *width, *precision;
 	struct conversion conversion;
 	const struct memo *_Atomic *memos; /* by a hash of the key; the first to come stays */
 };
 
 /* Two to a cache line: all that the common kinds need. */
-struct step {
+struct print_step {
 	char literal[LITERAL_ROOM];
 	uint8_t literal_length, kind, unused_bits;
 	bool is_signed;
@@ -66,7 +66,7 @@ struct print_plan {
 	uint8_t kind;
 	bool is_harmless; /* its literals need no sanitising */
 	size_t room;	  /* what its steps can write to, leaving out those that go the slow way */
-	const struct step *steps;
+	const struct print_step *steps;
 	struct field_hint *hints; /* one for each field */
 	/* For PLAN_STACK, whose `count` may be NULL, and for PLAN_BPRINT. */
 	const struct event_field *data, *count, *caller, *string;
@@ -87,7 +87,8 @@ static inline const struct print_plan *plan_of(struct kernel *kernel,
 /* steps.c */
 
 /* Appends, raw, the conversion of @step without its literal. */
-void step_convert(const struct step_detail *step, const struct record *record, struct text *out);
+void step_convert(const struct step_detail *step, const struct kernel_record *record,
+		  struct text *out);
 
 enum steps_result {
 	STEPS_HARMLESS,
@@ -96,13 +97,14 @@ enum steps_result {
 };
 
 /* Appends the text of a PLAN_STEPS. */
-enum steps_result steps_run(const struct print_plan *plan, const struct record *record,
+enum steps_result steps_run(const struct print_plan *plan, const struct kernel_record *record,
 			    struct text *out);
 
 /* render.c and bprint.c */
 
 /* The addresses of a PLAN_STACK's event, without what pads them. */
-struct span stack_entries(const struct print_plan *plan, const struct record *record);
+struct span stack_entries(const struct print_plan *plan, const struct kernel_record *record);
 
 /* Appends, raw, the message of a PLAN_BPRINT's event. Appends nothing if it returns false. */
-bool bprint_message(const struct print_plan *plan, const struct record *record, struct text *out);
+bool bprint_message(const struct print_plan *plan, const struct kernel_record *record,
+		    struct text *out);

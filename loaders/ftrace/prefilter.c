@@ -38,7 +38,7 @@ static void allow_symbols(struct gap *gap, struct kernel *kernel)
 }
 
 /* Follows evaluate_text(). */
-static void allow_text(struct gap *gap, const struct node *node)
+static void allow_text(struct gap *gap, const struct print_node *node)
 {
 	switch (node->kind) {
 	case NODE_CHOICE:
@@ -87,7 +87,7 @@ bool render_may_reach(struct kernel *kernel, const struct event_format *format,
 
 	if (plan->kind != PLAN_STEPS)
 		return true;
-	for (const struct step *step = plan->steps; !trail->found; step++) {
+	for (const struct print_step *step = plan->steps; !trail->found; step++) {
 		needle_trail_pass(trail, step->literal, step->literal_length);
 		most += step->literal_length;
 		if (step->kind == STEP_END)

@@ -10,7 +10,7 @@ static uint64_t stack_entry(const struct kernel *kernel, struct span entries, si
 	return load_unsigned(entries.data + at, kernel->long_size, kernel->big_endian);
 }
 
-struct span stack_entries(const struct print_plan *plan, const struct record *record)
+struct span stack_entries(const struct print_plan *plan, const struct kernel_record *record)
 {
 	const struct kernel *kernel = record->kernel;
 	const struct span all = field_bytes(plan->data, record->payload, record->size);
@@ -30,7 +30,7 @@ struct span stack_entries(const struct print_plan *plan, const struct record *re
 }
 
 /* Prints every entry as the print format does its first two. */
-static void append_stack(const struct print_plan *plan, const struct record *record,
+static void append_stack(const struct print_plan *plan, const struct kernel_record *record,
 			 struct text *out)
 {
 	const struct span entries = stack_entries(plan, record);
@@ -47,7 +47,7 @@ static void append_stack(const struct print_plan *plan, const struct record *rec
 	append_span(out, plan->last->literal);
 }
 
-static bool append_bprint(const struct print_plan *plan, const struct record *record,
+static bool append_bprint(const struct print_plan *plan, const struct kernel_record *record,
 			  struct text *out)
 {
 	append_symbol(out, record->kernel,
@@ -67,7 +67,7 @@ static void append_field_number(const struct event_field *field, uint64_t value,
 		text_unsigned(out, value);
 }
 
-static void append_field(const struct event_field *field, const struct record *record,
+static void append_field(const struct event_field *field, const struct kernel_record *record,
 			 struct text *out)
 {
 	const struct span bytes = field_bytes(field, record->payload, record->size);
@@ -89,8 +89,8 @@ static void append_field(const struct event_field *field, const struct record *r
 		text_char(out, ']');
 }
 
-static NOINLINE void append_fields(const struct event_format *format, const struct record *record,
-				   struct text *out)
+static NOINLINE void append_fields(const struct event_format *format,
+				   const struct kernel_record *record, struct text *out)
 {
 	const size_t start = out->length;
 
@@ -112,8 +112,8 @@ static NOINLINE void append_fields(const struct event_format *format, const stru
 }
 
 /* Returns false if the event must be shown as its fields. */
-static NOINLINE bool append_special(const struct print_plan *plan, const struct record *record,
-				    struct text *out)
+static NOINLINE bool append_special(const struct print_plan *plan,
+				    const struct kernel_record *record, struct text *out)
 {
 	if (plan->kind == PLAN_STACK)
 		append_stack(plan, record, out);
@@ -125,7 +125,7 @@ void render_event_text(struct kernel *kernel, const struct event_format *format,
 		       const uint8_t *payload, uint32_t size, struct text *out)
 {
 	const struct print_plan *plan = plan_of(kernel, format);
-	const struct record record = { kernel, payload, size };
+	const struct kernel_record record = { kernel, payload, size };
 	const size_t start = out->length;
 	const enum steps_result result =
 		LIKELY(plan->kind == PLAN_STEPS) ? steps_run(plan, &record, out) : STEPS_FAILED;

@@ -20,6 +20,10 @@ bool render_may_reach(struct kernel *kernel, const struct event_format *format,
 void render_event_fields(struct kernel *kernel, const struct event_format *format,
 			 const uint8_t *payload, uint32_t size, struct field_sink *sink);
 
+/* The same for the one field that is @number in @format. */
+void render_event_field(struct kernel *kernel, const struct event_format *format, uint32_t number,
+			const uint8_t *payload, uint32_t size, struct field_sink *sink);
+
 /* Appends, raw, what the print format calls the value of @field, if it names it at all. */
 void render_field_label(struct kernel *kernel, const struct event_format *format,
 			const struct event_field *field, const uint8_t *payload, uint32_t size,

@@ -6,7 +6,7 @@
 #define COMMIT_LOST (UINT32_C(1) << 31)
 #define COMMIT_LOST_COUNTED (UINT32_C(1) << 30)
 
-enum record_type {
+enum ring_record_type {
 	RECORD_LONG_EVENT = 0,
 	RECORD_DISCARDED = 29,
 	RECORD_TIME_EXTEND = 30,

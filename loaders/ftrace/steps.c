@@ -6,7 +6,8 @@
 #define ONES UINT64_C(0x0101010101010101)
 #define ALL_MEMOS_BYTES (4 << 20)
 
-void step_convert(const struct step_detail *step, const struct record *record, struct text *out)
+void step_convert(const struct step_detail *step, const struct kernel_record *record,
+		  struct text *out)
 {
 	struct conversion conversion = step->conversion;
 	const size_t start = out->length;
@@ -27,7 +28,7 @@ void step_convert(const struct step_detail *step, const struct record *record, s
 	}
 }
 
-static ALWAYS_INLINE uint64_t load_value(const struct step *step, const uint8_t *payload,
+static ALWAYS_INLINE uint64_t load_value(const struct print_step *step, const uint8_t *payload,
 					 bool big_endian)
 {
 	const uint64_t word = load_u64(payload + step->offset, big_endian);
@@ -37,7 +38,7 @@ static ALWAYS_INLINE uint64_t load_value(const struct step *step, const uint8_t 
 			       : high >> step->unused_bits;
 }
 
-static char *put_padded_number(char *at, const struct step *step, uint64_t value)
+static char *put_padded_number(char *at, const struct print_step *step, uint64_t value)
 {
 	const uint32_t width = (uint32_t)step->detail->conversion.width;
 
@@ -72,13 +73,13 @@ static ALWAYS_INLINE char *put_comm(char *at, const uint8_t *name)
 	return length == 16 || !name[length] ? at + length : NULL;
 }
 
-static const struct memo *_Atomic *memo_slot(const struct step *step, uint64_t key)
+static const struct memo *_Atomic *memo_slot(const struct print_step *step, uint64_t key)
 {
 	return &step->detail->memos[(key * HASH_SPREAD >> 56) % MEMO_SLOTS];
 }
 
 /* Returns NULL if the step has not printed @key before. */
-static ALWAYS_INLINE char *put_remembered(char *at, const struct step *step, uint64_t key)
+static ALWAYS_INLINE char *put_remembered(char *at, const struct print_step *step, uint64_t key)
 {
 	const struct memo *memo = atomic_load_explicit(memo_slot(step, key), memory_order_acquire);
 
@@ -90,7 +91,8 @@ static ALWAYS_INLINE char *put_remembered(char *at, const struct step *step, uin
 	return at + memo->length;
 }
 
-static void remember(struct kernel *kernel, const struct step *step, uint64_t key, struct span text)
+static void remember(struct kernel *kernel, const struct print_step *step, uint64_t key,
+		     struct span text)
 {
 	const struct memo *_Atomic *slot = memo_slot(step, key);
 	const size_t size = sizeof(struct memo) + text.length + MEMO_STRIDE;
@@ -110,7 +112,7 @@ static void remember(struct kernel *kernel, const struct step *step, uint64_t ke
 }
 
 /* Any step, the slow way. Returns whether it printed only printable ASCII. */
-static NOINLINE bool append_any(const struct step *step, const struct record *record,
+static NOINLINE bool append_any(const struct print_step *step, const struct kernel_record *record,
 				struct text *out)
 {
 	const size_t start = out->length;
@@ -128,7 +130,7 @@ static NOINLINE bool append_any(const struct step *step, const struct record *re
 }
 
 /* Writes the conversion of @step, or returns NULL if it needs the slow way. */
-static ALWAYS_INLINE char *put_step(char *at, const struct step *step, const uint8_t *payload,
+static ALWAYS_INLINE char *put_step(char *at, const struct print_step *step, const uint8_t *payload,
 				    bool big_endian)
 {
 	const uint64_t value = load_value(step, payload, big_endian);
@@ -158,15 +160,16 @@ static ALWAYS_INLINE char *put_step(char *at, const struct step *step, const uin
 	}
 }
 
-static ALWAYS_INLINE enum steps_result
-run(const struct print_plan *plan, const struct record *record, struct text *out, bool big_endian)
+static ALWAYS_INLINE enum steps_result run(const struct print_plan *plan,
+					   const struct kernel_record *record, struct text *out,
+					   bool big_endian)
 {
 	const size_t most = out->length + LIMIT_PRINT_TEXT_BYTES;
 	const uint8_t *payload = record->payload;
 	bool is_harmless = plan->is_harmless;
 	char *at = text_reserve(out, plan->room);
 
-	for (const struct step *step = plan->steps;; step++) {
+	for (const struct print_step *step = plan->steps;; step++) {
 		memcpy(at, step->literal, LITERAL_ROOM);
 		at += step->literal_length;
 		if (step->kind == STEP_END)
@@ -188,7 +191,7 @@ run(const struct print_plan *plan, const struct record *record, struct text *out
 	return is_harmless ? STEPS_HARMLESS : STEPS_RAW;
 }
 
-enum steps_result steps_run(const struct print_plan *plan, const struct record *record,
+enum steps_result steps_run(const struct print_plan *plan, const struct kernel_record *record,
 			    struct text *out)
 {
 	return record->kernel->big_endian ? run(plan, record, out, true)

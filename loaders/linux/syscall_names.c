@@ -1,5 +1,8 @@
 /* The names of system calls in the order of their numbers. A "-" stands for an unused number. */
-#include "loaders/tracedat/syscalls.h"
+#include "loaders/linux/syscall_names.h"
+
+#include "lib/number.h"
+#include "lib/span.h"
 
 const char syscalls_x86_64[] =
 	"read write open close stat fstat lstat poll lseek mmap mprotect munmap brk rt_sigaction "
@@ -284,3 +287,22 @@ const char syscalls_shared[] =
 	"map_shadow_stack futex_wake futex_wait futex_requeue statmount listmount "
 	"lsm_get_self_attr lsm_set_self_attr lsm_list_modules mseal setxattrat getxattrat "
 	"listxattrat removexattrat open_tree_attr file_getattr file_setattr ";
+
+void syscalls_name(const char *names, int64_t number, struct text *out)
+{
+	const bool is_shared = *names && number >= SYSCALLS_FIRST_SHARED;
+	struct span rest = span_from(is_shared ? syscalls_shared : names);
+
+	for (uint64_t skip = (uint64_t)number - (is_shared ? SYSCALLS_FIRST_SHARED : 0);
+	     skip && rest.length; skip--)
+		span_take_until(&rest, ' ');
+
+	const struct span name = span_take_until(&rest, ' ');
+
+	if (name.length && !span_is(name, "-")) {
+		text_append(out, name.data, name.length);
+	} else {
+		text_string(out, "syscall_");
+		text_signed(out, number);
+	}
+}

@@ -23,7 +23,8 @@ static inline bool chunk_is_end(const struct tracedat *file, const struct stream
 	return offset >= stream->end || stream->end - offset <= slack;
 }
 
-/* Reads the chunk at @offset, which is not the end: about @read_size bytes, if there is a choice.
+/*
+ * Reads the chunk at @offset, which is not the end: about @read_size bytes, if there is a choice.
  */
 struct chunk chunk_read(const struct tracedat *file, const struct stream *stream, uint64_t offset,
 			size_t read_size);

@@ -7,11 +7,21 @@
 #define NAME_COLUMNS 20
 #define STATE_BITS 16
 
-static const struct event_field *text_field(const struct event_format *format, const char *name)
+/* The first of the '|'-separated @choices that @format has as text, or as a number; or NULL. */
+static const struct event_field *find_field(const struct event_format *format, const char *choices,
+					    bool is_text)
 {
-	const struct event_field *field = format_field(format, name);
+	const struct event_field *found = NULL;
 
-	return field && field->is_text ? field : NULL;
+	for (struct span rest = span_from(choices ? choices : ""); rest.length && !found;) {
+		const struct span choice = span_take_until(&rest, '|');
+		char *name = xstrndup(choice.data, choice.length);
+
+		found = is_text ? format_field(format, name) : format_number(format, name);
+		found = found && is_text && !found->is_text ? NULL : found;
+		free(name);
+	}
+	return found;
 }
 
 /* The bits of a task's state differ between kernels, so the print format is asked for each. */
@@ -32,49 +42,17 @@ static void learn_states(struct tracedat *file, struct event_class *class)
 			render_field_label(&file->kernel, class->format, state, payload, size,
 					   &label);
 		payload[at] = 0;
-
-		const char letter = label.length ? label.data[0] : bit < 2 ? "SD"[bit] : 'R';
-
-		if (letter == 'X' || letter == 'Z' || letter == 'x')
-			class->dead |= 1U << bit;
-		else if (letter == 'D')
-			class->blocked |= 1U << bit;
-		else if (letter == 'I' || letter == 'N')
-			class->idle |= 1U << bit;
-		else if (letter != 'R' && letter != 'W')
-			class->asleep |= 1U << bit;
+		linux_states_learn(&class->states, 1U << bit,
+				   (char)(label.length ? label.data[0]
+					  : bit < 2    ? "SD"[bit]
+						       : 'R'));
 	}
 	text_free(&label);
 	free(payload);
 }
 
-static void set_other(struct event_class *class, enum event_role role, const char *pid,
-		      const char *comm)
-{
-	class->subject = format_number(class->format, pid);
-	class->subject_comm = text_field(class->format, comm);
-	if (class->subject) {
-		class->meaning = role == ROLE_SWITCH ? MEANING_SWITCH : MEANING_OTHER;
-		class->template.role = role;
-	}
-}
-
-static void recognise_sched(struct tracedat *file, struct event_class *class, struct span name)
-{
-	if (span_is(name, "sched_switch")) {
-		set_other(class, ROLE_SWITCH, "next_pid", "next_comm");
-		class->own_comm = text_field(class->format, "prev_comm");
-		class->state = format_number(class->format, "prev_state");
-		if (class->state)
-			learn_states(file, class);
-	} else if (span_is(name, "sched_waking") || span_is(name, "sched_wakeup") ||
-		   span_is(name, "sched_wakeup_new")) {
-		set_other(class, ROLE_WAKE, "pid", "comm");
-	}
-}
-
 /* Makes @class an entry or an exit, if it has the field that a @meaning other than plain needs. */
-static void set_call(struct event_class *class, bool is_entry, enum domain domain,
+static void set_call(struct event_class *class, bool is_entry, enum linux_domain domain,
 		     enum meaning meaning, const struct event_field *subject)
 {
 	if (meaning != MEANING_PLAIN && !subject)
@@ -87,21 +65,12 @@ static void set_call(struct event_class *class, bool is_entry, enum domain domai
 		class->result = format_number(class->format, "ret");
 }
 
-static void set_function(struct tracedat *file, struct event_class *class, const char *prefix,
-			 struct span name)
-{
-	char *whole = xasprintf("%s%.*s", prefix, (int)name.length, name.data);
-
-	class->template.function = catalog_add_string(file->trace.catalog, whole);
-	free(whole);
-}
-
 static void recognise_ftrace(struct event_class *class, struct span name)
 {
 	const struct event_format *format = class->format;
 
 	if (span_is(name, "funcgraph_entry") || span_is(name, "funcgraph_exit")) {
-		set_call(class, span_is(name, "funcgraph_entry"), DOMAIN_GRAPH, MEANING_GRAPH,
+		set_call(class, span_is(name, "funcgraph_entry"), LINUX_DOMAIN_GRAPH, MEANING_GRAPH,
 			 format_number(format, "func"));
 		class->depth = format_number(format, "depth");
 		class->called = format_number(format, "calltime");
@@ -112,78 +81,47 @@ static void recognise_ftrace(struct event_class *class, struct span name)
 	}
 }
 
-static void recognise_syscall(struct tracedat *file, struct event_class *class, struct span name)
+static void recognise_call(struct tracedat *file, struct event_class *class,
+			   const struct linux_meaning *known)
 {
-	const struct event_format *format = class->format;
-	const bool is_entry = span_take(&name, "sys_enter");
+	static const enum meaning meanings[] = { [LINUX_NAMED_BY_STRING] = MEANING_HANDLER,
+						 [LINUX_NAMED_BY_LABEL] = MEANING_VECTOR,
+						 [LINUX_NAMED_BY_SYSCALL] = MEANING_RAW_SYSCALL };
+	const bool is_named = known->naming == LINUX_NAMED_BY_EVENT;
 
-	if (!is_entry && !span_take(&name, "sys_exit"))
+	class->prefix = known->prefix;
+	set_call(class, known->kind == EVENT_ENTER, known->domain,
+		 is_named && known->subject ? MEANING_NAMED_SYSCALL : meanings[known->naming],
+		 find_field(class->format, known->subject, known->naming == LINUX_NAMED_BY_STRING));
+	if (!is_named || !class->template.kind)
 		return;
-	if (!name.length) {
-		set_call(class, is_entry, DOMAIN_SYSCALL, MEANING_RAW_SYSCALL,
-			 format_number(format, "id"));
-		return;
-	}
 
-	const struct event_field *number = format_number(format, "__syscall_nr");
+	char *name = xasprintf("%s%.*s", known->prefix, (int)known->function.length,
+			       known->function.data);
 
-	set_call(class, is_entry, DOMAIN_SYSCALL, MEANING_NAMED_SYSCALL,
-		 number ? number : format_number(format, "nr"));
-	if (class->subject)
-		set_function(file, class, "", span_after(name, 1));
-}
-
-static bool take_suffix(struct span *name, const char *suffix)
-{
-	const size_t length = strlen(suffix);
-
-	if (name->length <= length || !span_is(span_after(*name, name->length - length), suffix))
-		return false;
-	name->length -= length;
-	return true;
-}
-
-static void recognise_interrupt(struct tracedat *file, struct event_class *class, struct span name)
-{
-	const struct event_format *format = class->format;
-	const bool is_entry = take_suffix(&name, "_entry");
-
-	if (!is_entry && !take_suffix(&name, "_exit"))
-		return;
-	if (!strcmp(format->system, "irq_vectors")) {
-		set_call(class, is_entry, DOMAIN_VECTOR, MEANING_PLAIN, NULL);
-		set_function(file, class, "irq:", name);
-	} else if (span_is(name, "irq_handler")) {
-		/* The exit does not name the handler, and takes the name of the call it closes. */
-		class->prefix = "irq:";
-		set_call(class, is_entry, DOMAIN_IRQ, is_entry ? MEANING_HANDLER : MEANING_PLAIN,
-			 text_field(format, "name"));
-	} else if (span_is(name, "softirq")) {
-		class->prefix = "softirq:";
-		set_call(class, is_entry, DOMAIN_SOFTIRQ, MEANING_VECTOR,
-			 format_number(format, "vec"));
-	} else if (span_is(name, "ipi")) {
-		class->prefix = "ipi:";
-		set_call(class, is_entry, DOMAIN_VECTOR, MEANING_VECTOR,
-			 format_number(format, "reason"));
-	}
+	class->template.function = catalog_add_string(file->trace.catalog, name);
+	free(name);
 }
 
 static void recognise(struct tracedat *file, struct event_class *class)
 {
-	const struct span name = span_from(class->format->name);
-	const struct span system = span_from(class->format->system);
+	const struct event_format *format = class->format;
+	struct linux_meaning known;
 
-	if (span_is(system, "sched"))
-		recognise_sched(file, class, name);
-	else if (span_is(system, "task") && span_is(name, "task_rename"))
-		set_other(class, ROLE_RENAME, "pid", "newcomm");
-	else if (span_is(system, "ftrace"))
-		recognise_ftrace(class, name);
-	else if (span_is(system, "syscalls") || span_is(system, "raw_syscalls"))
-		recognise_syscall(file, class, name);
-	else if (span_is(system, "irq") || span_is(system, "irq_vectors") || span_is(system, "ipi"))
-		recognise_interrupt(file, class, name);
+	if (!strcmp(format->system, "ftrace"))
+		recognise_ftrace(class, span_from(format->name));
+	if (!linux_event_meaning(span_from(format->system), span_from(format->name), &known))
+		return;
+	if (known.kind != EVENT_INSTANT) {
+		recognise_call(file, class, &known);
+	} else if ((class->subject = find_field(format, known.subject, false))) {
+		class->meaning = known.role == ROLE_SWITCH ? MEANING_SWITCH : MEANING_OTHER;
+		class->template.role = known.role;
+		class->subject_comm = find_field(format, known.subject_comm, true);
+		class->own_comm = find_field(format, known.own_comm, true);
+		if ((class->state = find_field(format, known.state, false)))
+			learn_states(file, class);
+	}
 }
 
 struct event_class *class_new(struct tracedat *file, uint16_t id)

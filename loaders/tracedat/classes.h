@@ -1,6 +1,7 @@
 /* What each kind of kernel event means, worked out once from its format. */
 #pragma once
 
+#include "loaders/linux/events.h"
 #include "loaders/tracedat/tracedat.h"
 
 /* This many bytes of a column of the dump can always be read, so that it is one wide copy. */
@@ -18,14 +19,6 @@ enum meaning {
 	MEANING_VECTOR,	 /* named by the label of a number */
 };
 
-enum domain {
-	DOMAIN_GRAPH,
-	DOMAIN_SYSCALL,
-	DOMAIN_SOFTIRQ,
-	DOMAIN_IRQ,
-	DOMAIN_VECTOR, /* on ARM these come within an IRQ's handler */
-};
-
 struct event_class {
 	struct event template;
 	const struct event_format *format; /* NULL if the file has none for this ID */
@@ -40,8 +33,8 @@ struct event_class {
 	/* These may be NULL. */
 	const struct event_field *subject_comm, *own_comm, *state, *depth, *called, *returned,
 		*result;
-	uint32_t dead, blocked, idle, asleep; /* the bits of `state` that say so */
-	const char *prefix;		      /* of the function's name */
+	struct linux_states states;
+	const char *prefix; /* of the function's name */
 };
 
 /* The caller frees it. */

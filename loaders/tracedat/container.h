@@ -12,7 +12,8 @@
 /* Reads the file's metadata, and lists its streams in the order in which ties are broken. */
 struct error *container_open(struct tracedat *file);
 
-/* Reads a number of @size bytes at @offset and steps over it. Past the end, @offset is OFFSET_NONE.
+/*
+ * Reads a number of @size bytes at @offset and steps over it. Past the end, @offset is OFFSET_NONE.
  */
 uint64_t container_number(const struct tracedat *file, uint64_t *offset, size_t size);
 

@@ -2,12 +2,12 @@
 
 #include "lib/i18n.h"
 
-static struct cursor *cursor_of(const struct stream_cursor *base)
+static struct tracedat_cursor *cursor_of(const struct stream_cursor *base)
 {
-	return CONTAINER_OF(base, struct cursor, base);
+	return CONTAINER_OF(base, struct tracedat_cursor, base);
 }
 
-static const struct buffer *buffer_of(const struct cursor *cursor)
+static const struct buffer *buffer_of(const struct tracedat_cursor *cursor)
 {
 	return stream_buffer(cursor->interpreter.file, cursor->interpreter.stream);
 }
@@ -15,7 +15,7 @@ static const struct buffer *buffer_of(const struct cursor *cursor)
 struct stream_cursor *tracedat_cursor_open(struct trace *trace, uint32_t stream, size_t read_size)
 {
 	struct tracedat *file = tracedat_of(trace);
-	struct cursor *cursor = xcalloc(1, sizeof(*cursor));
+	struct tracedat_cursor *cursor = xcalloc(1, sizeof(*cursor));
 
 	cursor->base.trace = trace;
 	cursor->interpreter =
@@ -31,7 +31,7 @@ void tracedat_cursor_close(struct stream_cursor *base)
 	free(cursor_of(base));
 }
 
-void cursor_move(struct cursor *cursor, uint64_t offset)
+void cursor_move(struct tracedat_cursor *cursor, uint64_t offset)
 {
 	const struct stream *stream = cursor->interpreter.stream;
 
@@ -44,7 +44,7 @@ void cursor_move(struct cursor *cursor, uint64_t offset)
 	cursor->base.progress = cursor->offset - stream->start;
 }
 
-enum cursor_step cursor_load(struct cursor *cursor)
+enum cursor_step cursor_load(struct tracedat_cursor *cursor)
 {
 	struct tracedat *file = cursor->interpreter.file;
 	const struct stream *stream = cursor->interpreter.stream;
@@ -67,7 +67,7 @@ enum cursor_step cursor_load(struct cursor *cursor)
 	return CURSOR_READY;
 }
 
-struct event *cursor_add_gap(struct cursor *cursor, struct batch *batch, int64_t time,
+struct event *cursor_add_gap(struct tracedat_cursor *cursor, struct batch *batch, int64_t time,
 			     uint8_t flags)
 {
 	const struct tracedat *file = cursor->interpreter.file;
@@ -87,14 +87,14 @@ struct event *cursor_add_gap(struct cursor *cursor, struct batch *batch, int64_t
 	return event;
 }
 
-static int64_t corrected(const struct cursor *cursor, uint64_t timestamp)
+static int64_t corrected(const struct tracedat_cursor *cursor, uint64_t timestamp)
 {
 	return clock_correct(&cursor->interpreter.file->clock, cursor->interpreter.stream->cpu,
 			     timestamp);
 }
 
 /* One mark stands for all that is damaged in a row. At the start it must wait for a time. */
-static void enter_gap(struct cursor *cursor, struct batch *batch)
+static void enter_gap(struct tracedat_cursor *cursor, struct batch *batch)
 {
 	if ((cursor->flags & (CURSOR_HAS_TIME | CURSOR_IN_GAP)) == CURSOR_HAS_TIME)
 		cursor_add_gap(cursor, batch, corrected(cursor, cursor->page.time), EVENT_DAMAGED);
@@ -102,12 +102,12 @@ static void enter_gap(struct cursor *cursor, struct batch *batch)
 }
 
 /* Where byte @position of the page is in the file; for a compressed page, where its chunk is. */
-static uint64_t file_offset(const struct cursor *cursor, uint64_t position)
+static uint64_t file_offset(const struct tracedat_cursor *cursor, uint64_t position)
 {
 	return cursor->offset + (buffer_of(cursor)->is_compressed ? 0 : cursor->at + position);
 }
 
-static void leave_page(struct cursor *cursor)
+static void leave_page(struct tracedat_cursor *cursor)
 {
 	cursor->at += buffer_of(cursor)->page_size;
 	cursor->flags &= ~CURSOR_IN_PAGE;
@@ -115,7 +115,7 @@ static void leave_page(struct cursor *cursor)
 }
 
 /* A loss has the time of the event after it, so that the merge keeps the two together. */
-static void add_loss(struct cursor *cursor, struct batch *batch)
+static void add_loss(struct tracedat_cursor *cursor, struct batch *batch)
 {
 	struct ring_page ahead = cursor->page;
 	struct ring_record record;
@@ -127,7 +127,7 @@ static void add_loss(struct cursor *cursor, struct batch *batch)
 }
 
 /* Tries the page at the cursor, and adds at most one event. */
-static void enter_page(struct cursor *cursor, struct batch *batch)
+static void enter_page(struct tracedat_cursor *cursor, struct batch *batch)
 {
 	struct tracedat *file = cursor->interpreter.file;
 	const struct block *block = cursor->chunk.block;
@@ -155,7 +155,8 @@ static void enter_page(struct cursor *cursor, struct batch *batch)
 	}
 }
 
-static void spoil_event(struct cursor *cursor, struct batch *batch, struct ring_record record)
+static void spoil_event(struct tracedat_cursor *cursor, struct batch *batch,
+			struct ring_record record)
 {
 	struct tracedat *file = cursor->interpreter.file;
 	const struct event_format *format =
@@ -169,7 +170,7 @@ static void spoil_event(struct cursor *cursor, struct batch *batch, struct ring_
 	cursor_add_gap(cursor, batch, corrected(cursor, cursor->page.time), EVENT_DAMAGED);
 }
 
-static void read_page(struct cursor *cursor, struct batch *batch)
+static void read_page(struct tracedat_cursor *cursor, struct batch *batch)
 {
 	struct page_stop stop = { .step = RING_END };
 	const uint32_t count =
@@ -197,7 +198,7 @@ static void read_page(struct cursor *cursor, struct batch *batch)
 
 void tracedat_read(struct stream_cursor *base, struct batch *batch)
 {
-	struct cursor *cursor = cursor_of(base);
+	struct tracedat_cursor *cursor = cursor_of(base);
 	const size_t pinned = batch->blocks->bytes;
 
 	if (buffer_of(cursor)->is_text) {
@@ -230,7 +231,7 @@ void tracedat_read(struct stream_cursor *base, struct batch *batch)
 
 void tracedat_save(const struct stream_cursor *base, struct text *out)
 {
-	const struct cursor *cursor = cursor_of(base);
+	const struct tracedat_cursor *cursor = cursor_of(base);
 	const bool is_compressed = buffer_of(cursor)->is_compressed;
 
 	text_varint(out, cursor->flags);
@@ -245,7 +246,7 @@ void tracedat_save(const struct stream_cursor *base, struct text *out)
 
 void tracedat_restore(struct stream_cursor *base, struct reader *saved)
 {
-	struct cursor *cursor = cursor_of(base);
+	struct tracedat_cursor *cursor = cursor_of(base);
 	const uint64_t flags = reader_varint(saved);
 	const uint64_t offset = cursor->interpreter.stream->start + reader_varint(saved);
 	const uint64_t at = reader_varint(saved);

@@ -10,7 +10,7 @@ enum cursor_flag {
 	CURSOR_IN_GAP = 1 << 2,	  /* nothing could be read since the last damage */
 };
 
-struct cursor {
+struct tracedat_cursor {
 	struct stream_cursor base;
 	struct interpreter interpreter;
 	size_t read_size;
@@ -40,17 +40,17 @@ enum cursor_step {
 };
 
 /* Reads the chunk that the cursor is in, or the next. Reports damage, and steps over it. */
-enum cursor_step cursor_load(struct cursor *cursor);
+enum cursor_step cursor_load(struct tracedat_cursor *cursor);
 
 /* Moves to the start of the chunk at @offset. */
-void cursor_move(struct cursor *cursor, uint64_t offset);
+void cursor_move(struct tracedat_cursor *cursor, uint64_t offset);
 
 /* Adds an EVENT_LOST, flagged @flags, to @batch. */
-struct event *cursor_add_gap(struct cursor *cursor, struct batch *batch, int64_t time,
+struct event *cursor_add_gap(struct tracedat_cursor *cursor, struct batch *batch, int64_t time,
 			     uint8_t flags);
 
 /* tracedat_read() for the text of a latency tracer. */
-void cursor_read_lines(struct cursor *cursor, struct batch *batch);
+void cursor_read_lines(struct tracedat_cursor *cursor, struct batch *batch);
 
 /* The time at which the first stream with pages starts, or 0. */
 int64_t tracedat_start_time(struct tracedat *file);

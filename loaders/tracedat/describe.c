@@ -4,14 +4,14 @@
 #include "loaders/ftrace/conversion.h"
 #include "loaders/tracedat/layout.h"
 
-struct describer {
+struct tracedat_describer {
 	const struct tracedat *file;
 	struct fact_sink *sink;
 	struct text text;
 };
 
 /* Gives the sink the text gathered so far, if there is any. */
-static void flush(struct describer *describer, const char *key)
+static void flush(struct tracedat_describer *describer, const char *key)
 {
 	if (describer->text.length)
 		describer->sink->fact(describer->sink, key, text_terminate(&describer->text),
@@ -20,7 +20,7 @@ static void flush(struct describer *describer, const char *key)
 }
 
 /* A fact for each line of @text, or with a @joint one for them all. */
-static void describe_lines(struct describer *describer, const char *key, struct span text,
+static void describe_lines(struct tracedat_describer *describer, const char *key, struct span text,
 			   const char *joint)
 {
 	for (text = span_string(text); text.length;) {
@@ -35,7 +35,7 @@ static void describe_lines(struct describer *describer, const char *key, struct 
 	flush(describer, key);
 }
 
-static void describe_guest(struct describer *describer, struct reader *option)
+static void describe_guest(struct tracedat_describer *describer, struct reader *option)
 {
 	struct text *text = &describer->text;
 
@@ -49,10 +49,10 @@ static void describe_guest(struct describer *describer, struct reader *option)
 	flush(describer, "guest");
 }
 
-static void describe_option(struct describer *describer, const struct option *option)
+static void describe_option(struct tracedat_describer *describer, const struct option *option)
 {
 	static const struct {
-		enum option_id id;
+		enum tracedat_option id;
 		const char *key, *joint;
 	} texts[] = {
 		{ OPTION_UNAME, "uname", " " },
@@ -77,7 +77,7 @@ static void describe_option(struct describer *describer, const struct option *op
 	}
 }
 
-static void describe_clock(struct describer *describer)
+static void describe_clock(struct tracedat_describer *describer)
 {
 	const struct clock *clock = &describer->file->clock;
 	struct text *text = &describer->text;
@@ -98,7 +98,7 @@ static void describe_clock(struct describer *describer)
 void tracedat_describe(struct trace *trace, struct fact_sink *sink)
 {
 	const struct tracedat *file = tracedat_of(trace);
-	struct describer describer = { .file = file, .sink = sink };
+	struct tracedat_describer describer = { .file = file, .sink = sink };
 	const char *compression = file->compression == COMPRESSION_ZLIB ? "zlib" : "zstd";
 
 	sink_fact(sink, "recorder", "trace-cmd");

@@ -45,7 +45,7 @@ void tracedat_prepare_layout(struct tracedat *file)
 		if (!numbers->slots[i].value)
 			continue;
 
-		struct command *command = &file->commands.items[numbers->slots[i].value - 1];
+		struct saved_command *command = &file->commands.items[numbers->slots[i].value - 1];
 
 		column.length = 0;
 		append_right_aligned(&column, command->name, COMM_COLUMNS);
@@ -179,6 +179,29 @@ void tracedat_fields(struct trace *trace, const struct event *event, struct fiel
 		sink_string(sink, "common_instance", instance.data, instance.length);
 }
 
+int32_t tracedat_find_field(struct trace *trace, const struct event *event, const char *name)
+{
+	const struct event_format *format = event->type >= TYPE_FIRST_ID
+						    ? event_class(tracedat_of(trace), event)->format
+						    : NULL;
+
+	if (!format || !strcmp(name, "retval") || !strncmp(name, "common_", strlen("common_")))
+		return FIELD_PLACE_UNKNOWN;
+
+	const struct event_field *field = format_field(format, name);
+
+	return field && !field->is_common ? (int32_t)(field - format->fields) : FIELD_PLACE_NONE;
+}
+
+void tracedat_field(struct trace *trace, const struct event *event, uint32_t place,
+		    struct field_sink *sink)
+{
+	struct tracedat *file = tracedat_of(trace);
+
+	render_event_field(&file->kernel, event_class(file, event)->format, place, event->payload,
+			   event->size, sink);
+}
+
 void tracedat_print_start(struct trace *trace, struct text *out)
 {
 	text_printf(out, "cpus=%u\n", tracedat_of(trace)->cpu_count);
@@ -221,7 +244,7 @@ static void print_event(struct tracedat *file, const struct event *event, struct
 			  unknown[COLUMN_ROOM] = "           <...>";
 	const struct event_class *class = event_class(file, event);
 	const int32_t pid = class_pid(class, event->payload, event->size, file->kernel.big_endian);
-	const struct command *command = pid ? command_of(file, pid) : NULL;
+	const struct saved_command *command = pid ? command_of(file, pid) : NULL;
 	const struct span task =
 		command ? command->column : span_of(pid ? unknown : idle, COMM_COLUMNS);
 	char *at = text_reserve(out,

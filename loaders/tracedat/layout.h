@@ -9,6 +9,9 @@ void tracedat_prepare_layout(struct tracedat *file);
 void tracedat_text(struct trace *trace, const struct event *event, struct text *out);
 bool tracedat_may_hold(struct trace *trace, const struct event *event, const struct needle *needle);
 void tracedat_fields(struct trace *trace, const struct event *event, struct field_sink *sink);
+int32_t tracedat_find_field(struct trace *trace, const struct event *event, const char *name);
+void tracedat_field(struct trace *trace, const struct event *event, uint32_t place,
+		    struct field_sink *sink);
 void tracedat_print_start(struct trace *trace, struct text *out);
 
 /* The layout of `trace-cmd report -t -N`. */

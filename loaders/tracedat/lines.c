@@ -5,7 +5,7 @@
 #define LINE_BYTES 65536
 
 /* Appends the next line, with its newline, to @line; or what there is of it. */
-static enum cursor_step take_line(struct cursor *cursor, struct text *line)
+static enum cursor_step take_line(struct tracedat_cursor *cursor, struct text *line)
 {
 	const size_t start = line->length;
 
@@ -30,7 +30,7 @@ static enum cursor_step take_line(struct cursor *cursor, struct text *line)
 	return CURSOR_READY;
 }
 
-static struct event line_template(struct cursor *cursor)
+static struct event line_template(struct tracedat_cursor *cursor)
 {
 	struct tracedat *file = cursor->interpreter.file;
 	struct catalog *catalog = file->trace.catalog;
@@ -63,7 +63,7 @@ static void attach_lines(struct batch *batch, const struct text *lines)
 	block_unref(block);
 }
 
-void cursor_read_lines(struct cursor *cursor, struct batch *batch)
+void cursor_read_lines(struct tracedat_cursor *cursor, struct batch *batch)
 {
 	const struct event template = line_template(cursor);
 	struct text lines = { 0 };

@@ -116,7 +116,7 @@ static void tracedat_close(struct trace *trace)
 const struct loader tracedat_loader = {
 	.name = "tracedat",
 	.default_path = "trace.dat",
-	.version = 1,
+	.version = 2,
 	.trace_size = sizeof(struct tracedat),
 	.probe = tracedat_probe,
 	.open = tracedat_open,
@@ -131,6 +131,8 @@ const struct loader tracedat_loader = {
 	.text = tracedat_text,
 	.may_hold = tracedat_may_hold,
 	.fields = tracedat_fields,
+	.find_field = tracedat_find_field,
+	.field = tracedat_field,
 	.describe = tracedat_describe,
 	.print = tracedat_print,
 	.print_start = tracedat_print_start,

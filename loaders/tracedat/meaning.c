@@ -53,7 +53,7 @@ static uint32_t name_id(struct tracedat *file, struct span text)
 static NOINLINE uint64_t add_task(struct tracedat *file, int32_t pid, uint16_t cpu)
 {
 	struct catalog *catalog = file->trace.catalog;
-	const struct command *command = command_of(file, pid);
+	const struct saved_command *command = command_of(file, pid);
 	const struct task_key key = { .number = pid ? pid : cpu,
 				      .kind = pid ? TASK_THREAD : TASK_IDLE,
 				      .machine = file->trace.machine };
@@ -103,21 +103,6 @@ static void interpret_other(struct tracedat *file, const struct event_class *cla
 	event->other_comm = learn_comm(file, other, class->subject_comm, event);
 	if (event->role == ROLE_RENAME && !event->other_comm)
 		event->role = ROLE_NONE;
-}
-
-static enum task_state state_of(const struct event_class *class, const uint8_t *payload)
-{
-	if (!class->state)
-		return STATE_UNKNOWN;
-
-	const uint64_t bits = field_number(class->state, payload);
-
-	if (bits & class->dead)
-		return STATE_DEAD;
-	/* Before Linux 4.14 an idle kernel thread has the bit for blocked as well. */
-	if (bits & class->blocked && !(bits & class->idle))
-		return STATE_BLOCKED;
-	return bits & (class->idle | class->asleep) ? STATE_SLEEPING : STATE_RUNNABLE;
 }
 
 static NOINLINE void interpret_graph(struct tracedat *file, const struct event_class *class,
@@ -275,7 +260,7 @@ static ALWAYS_INLINE uint32_t vector_function(struct tracedat *file,
 {
 	const uint64_t number = field_number(class->subject, event->payload);
 
-	if (class->template.domain != DOMAIN_SOFTIRQ || number >= SOFTIRQ_SLOTS)
+	if (class->template.domain != LINUX_DOMAIN_SOFTIRQ || number >= SOFTIRQ_SLOTS)
 		return name_vector(file, class, event, NULL);
 
 	_Atomic uint32_t *slot =
@@ -293,7 +278,9 @@ static ALWAYS_INLINE void interpret(struct interpreter *interpreter,
 
 	switch (class->meaning) {
 	case MEANING_SWITCH:
-		event->state = state_of(class, event->payload);
+		if (class->state)
+			event->state = linux_task_state(&class->states,
+							field_number(class->state, event->payload));
 		event->comm = learn_comm(file, task, class->own_comm, event);
 		interpret_other(file, class, event);
 		break;

@@ -129,7 +129,7 @@ void metadata_read_option(struct tracedat *file, struct option option, uint64_t 
 				_("a correction of the clock is damaged, so times may be wrong"));
 }
 
-struct span option_text(const struct tracedat *file, enum option_id id)
+struct span option_text(const struct tracedat *file, enum tracedat_option id)
 {
 	for (size_t i = 0; i < file->options.count; i++) {
 		if (file->options.items[i].id == id)

@@ -50,7 +50,7 @@ static uint64_t bisect(struct tracedat *file, const struct stream *stream, int64
 
 bool tracedat_seek(struct stream_cursor *base, int64_t time)
 {
-	struct cursor *cursor = CONTAINER_OF(base, struct cursor, base);
+	struct tracedat_cursor *cursor = CONTAINER_OF(base, struct tracedat_cursor, base);
 	struct tracedat *file = cursor->interpreter.file;
 	const struct stream *stream = cursor->interpreter.stream;
 

@@ -1,7 +1,5 @@
 #include "loaders/tracedat/syscalls.h"
 
-#include "lib/number.h"
-
 static const struct architecture {
 	const char *machines; /* how uname's name for it starts */
 	const char *system;   /* of events that only it has */
@@ -64,23 +62,4 @@ const char *syscalls_of(struct tracedat *file)
 		}
 	}
 	return "";
-}
-
-void syscalls_name(const char *names, int64_t number, struct text *out)
-{
-	const bool is_shared = *names && number >= SYSCALLS_FIRST_SHARED;
-	struct span rest = span_from(is_shared ? syscalls_shared : names);
-
-	for (uint64_t skip = (uint64_t)number - (is_shared ? SYSCALLS_FIRST_SHARED : 0);
-	     skip && rest.length; skip--)
-		span_take_until(&rest, ' ');
-
-	const struct span name = span_take_until(&rest, ' ');
-
-	if (name.length && !span_is(name, "-")) {
-		text_append(out, name.data, name.length);
-	} else {
-		text_string(out, "syscall_");
-		text_signed(out, number);
-	}
 }

@@ -1,17 +1,8 @@
-/* The names of system calls, which raw_syscalls events give only by number. */
+/* Which architecture numbered the system calls of a file. */
 #pragma once
 
+#include "loaders/linux/syscall_names.h"
 #include "loaders/tracedat/tracedat.h"
-
-/* From this number on, every architecture has the same calls. */
-#define SYSCALLS_FIRST_SHARED 424
-
-/* Names in the order of their numbers, each followed by a space. */
-extern const char syscalls_x86_64[], syscalls_i386[], syscalls_arm[], syscalls_generic[],
-	syscalls_s390x[], syscalls_powerpc[], syscalls_shared[];
 
 /* The names for the machine that @file was recorded on, or "" if that is unknown. */
 const char *syscalls_of(struct tracedat *file);
-
-/* Appends the name of call @number among @names, or else "syscall_NUMBER". */
-void syscalls_name(const char *names, int64_t number, struct text *out);

@@ -7,7 +7,7 @@
 #include "loaders/tracedat/clock.h"
 
 /* An option and the section that it points to have the same number. */
-enum option_id {
+enum tracedat_option {
 	OPTION_DONE = 0,
 	OPTION_DATE = 1,
 	OPTION_CPUSTAT = 2,
@@ -73,7 +73,7 @@ struct stream {
 };
 
 /* A line of saved_cmdlines. */
-struct command {
+struct saved_command {
 	struct span name;
 	struct span column; /* "NAME-PID" as a dump has it */
 };
@@ -96,7 +96,7 @@ struct tracedat {
 	ARRAY(struct option) options;
 	ARRAY(struct buffer) buffers;
 	ARRAY(struct stream) streams;
-	ARRAY(struct command) commands;
+	ARRAY(struct saved_command) commands;
 	struct map command_numbers; /* a pid's 32 bits to index + 1 */
 	struct meanings *meanings;
 };
@@ -112,7 +112,7 @@ static inline const struct buffer *stream_buffer(const struct tracedat *file,
 	return &file->buffers.items[stream->buffer];
 }
 
-static inline const struct command *command_of(const struct tracedat *file, int32_t pid)
+static inline const struct saved_command *command_of(const struct tracedat *file, int32_t pid)
 {
 	const uint64_t number = map_get(&file->command_numbers, (uint32_t)pid);
 
@@ -120,7 +120,7 @@ static inline const struct command *command_of(const struct tracedat *file, int3
 }
 
 /* The text of the first option @id; empty if there is none. */
-struct span option_text(const struct tracedat *file, enum option_id id);
+struct span option_text(const struct tracedat *file, enum tracedat_option id);
 
 /* Reports damage at byte @offset of the file. */
 #define tracedat_damage(file, offset, ...)                                                         \

@@ -9,20 +9,20 @@
 #define SECTION_COMPRESSED 1
 #define PLAUSIBLE_RATIO 32 /* beyond it, a section may only claim to be that long */
 
-struct section {
+struct file_section {
 	uint64_t offset, start, end; /* of its header, and of its contents within the file */
 	uint16_t id;
 	bool is_compressed, is_cut;
 };
 
-struct opener {
+struct section_opener {
 	struct tracedat *file;
 	uint64_t offsets[OPTION_CMDLINES + 1]; /* of the metadata sections */
 	struct map seen;		       /* the offsets of the sections dealt with */
 };
 
 static bool read_section_header(const struct tracedat *file, uint64_t offset,
-				struct section *section)
+				struct file_section *section)
 {
 	uint8_t bytes[SECTION_HEADER_BYTES];
 	const bool big_endian = file->kernel.big_endian;
@@ -32,7 +32,7 @@ static bool read_section_header(const struct tracedat *file, uint64_t offset,
 
 	const uint64_t start = offset + sizeof(bytes), size = load_u64(bytes + 8, big_endian);
 
-	*section = (struct section){
+	*section = (struct file_section){
 		.offset = offset,
 		.start = start,
 		.end = start + MIN(size, file->input->size - start),
@@ -45,9 +45,10 @@ static bool read_section_header(const struct tracedat *file, uint64_t offset,
 }
 
 /* Returns the contents of the section @id at @offset, or NULL if they cannot be had. */
-static struct block *load_section(const struct tracedat *file, uint64_t offset, enum option_id id)
+static struct block *load_section(const struct tracedat *file, uint64_t offset,
+				  enum tracedat_option id)
 {
-	struct section section;
+	struct file_section section;
 
 	if (!read_section_header(file, offset, &section) || section.id != id ||
 	    !container_has_room(file, section.end - section.start))
@@ -107,12 +108,13 @@ static struct span read_name(struct reader *reader)
 	return span_of(name, strnlen(name, LIMIT_NAME_BYTES));
 }
 
-static bool read_buffer(struct opener *opener, enum option_id id, struct reader *option)
+static bool read_buffer(struct section_opener *opener, enum tracedat_option id,
+			struct reader *option)
 {
 	struct tracedat *file = opener->file;
 	struct buffer buffer = { .offset = reader_u64(option),
 				 .is_text = id == OPTION_BUFFER_TEXT };
-	struct section section;
+	struct file_section section;
 
 	buffer.name = read_name(option);
 	buffer.clock = read_name(option);
@@ -142,7 +144,7 @@ static bool read_buffer(struct opener *opener, enum option_id id, struct reader 
 }
 
 /* Returns false unless the section is whole. @next is the following one in the chain, or 0. */
-static bool read_options(struct opener *opener, uint64_t offset, uint64_t *next)
+static bool read_options(struct section_opener *opener, uint64_t offset, uint64_t *next)
 {
 	struct tracedat *file = opener->file;
 	struct block *block = load_section(file, offset, OPTION_DONE);
@@ -179,7 +181,7 @@ static bool read_options(struct opener *opener, uint64_t offset, uint64_t *next)
 }
 
 /* Returns false if the chain breaks. @last is the link at which it ends, or breaks. */
-static bool follow_chain(struct opener *opener, uint64_t first, uint64_t *last)
+static bool follow_chain(struct section_opener *opener, uint64_t first, uint64_t *last)
 {
 	for (uint64_t next = first; next;) {
 		*last = next;
@@ -190,15 +192,15 @@ static bool follow_chain(struct opener *opener, uint64_t first, uint64_t *last)
 	return first;
 }
 
-static bool is_data(const struct section *section)
+static bool is_data(const struct file_section *section)
 {
 	return section->id == OPTION_BUFFER || section->id == OPTION_BUFFER_TEXT;
 }
 
 /* A section's size is filled in once its contents are written. */
-static bool walk_to(const struct tracedat *file, uint64_t offset, struct section *section)
+static bool walk_to(const struct tracedat *file, uint64_t offset, struct file_section *section)
 {
-	struct section next;
+	struct file_section next;
 
 	if (!read_section_header(file, offset, section) || section->id > OPTION_MODULES)
 		return false;
@@ -209,9 +211,9 @@ static bool walk_to(const struct tracedat *file, uint64_t offset, struct section
 	return section->end > section->start || is_data(section);
 }
 
-static void walk_metadata(struct opener *opener, uint64_t offset)
+static void walk_metadata(struct section_opener *opener, uint64_t offset)
 {
-	struct section section;
+	struct file_section section;
 	uint64_t next;
 
 	for (size_t count = 0;
@@ -224,7 +226,7 @@ static void walk_metadata(struct opener *opener, uint64_t offset)
 	}
 }
 
-static void salvage_buffer(struct tracedat *file, const struct section *section)
+static void salvage_buffer(struct tracedat *file, const struct file_section *section)
 {
 	struct buffer buffer = { .offset = section->offset,
 				 .is_text = section->id == OPTION_BUFFER_TEXT,
@@ -250,11 +252,11 @@ static void salvage_buffer(struct tracedat *file, const struct section *section)
 }
 
 /* Returns whether there were buffers that no option lists. */
-static bool walk_data(struct opener *opener, uint64_t offset)
+static bool walk_data(struct section_opener *opener, uint64_t offset)
 {
 	struct tracedat *file = opener->file;
 	const size_t listed = file->buffers.count;
-	struct section section;
+	struct file_section section;
 
 	for (size_t count = 0; count < LIMIT_STREAMS && walk_to(file, offset, &section);
 	     count++, offset = section.end) {
@@ -273,10 +275,10 @@ static void read_commands(struct tracedat *file, struct reader *reader)
 		metadata_read_commands(file, span_of(text, size));
 }
 
-static void read_metadata(const struct opener *opener)
+static void read_metadata(const struct section_opener *opener)
 {
 	static const struct {
-		enum option_id id;
+		enum tracedat_option id;
 		void (*read)(struct tracedat *file, struct reader *reader);
 		const char *damage;
 	} parts[] = {
@@ -308,7 +310,7 @@ static void read_metadata(const struct opener *opener)
 
 struct error *version7_open(struct tracedat *file, uint64_t offset)
 {
-	struct opener opener = { .file = file };
+	struct section_opener opener = { .file = file };
 	uint64_t last = offset;
 	const uint64_t first = container_number(file, &offset, 8);
 	const bool is_whole = follow_chain(&opener, first, &last) && file->buffers.count;

@@ -1,4 +1,5 @@
-/* Which name uftrace gives a kernel function that has several. It is not the kernel's own choice.
+/*
+ * Which name uftrace gives a kernel function that has several. It is not the kernel's own choice.
  */
 #pragma once
 

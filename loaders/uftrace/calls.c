@@ -12,7 +12,7 @@ enum {
 	PLACE_CALLER
 };
 
-struct decoder {
+struct call_decoder {
 	struct recording *recording;
 	struct uftrace_cursor *cursor;
 	struct batch *batch;
@@ -40,13 +40,13 @@ static ALWAYS_INLINE size_t measure_payload(const struct argument_plan *plan, co
 	return plan->count && padded(size) <= room ? padded(size) : UNKNOWN_SIZE;
 }
 
-static void advance(struct decoder *decoder, size_t size)
+static void advance(struct call_decoder *decoder, size_t size)
 {
 	decoder->view.at += size;
 	decoder->cursor->offset += size;
 }
 
-static size_t bring_into_view(struct decoder *decoder)
+static size_t bring_into_view(struct call_decoder *decoder)
 {
 	const size_t size = window_fetch(&decoder->cursor->window, decoder->cursor->offset,
 					 LOOKAHEAD, &decoder->view.at);
@@ -55,7 +55,7 @@ static size_t bring_into_view(struct decoder *decoder)
 	return size;
 }
 
-static NOINLINE void skip_damage(struct decoder *decoder, const char *cause)
+static NOINLINE void skip_damage(struct call_decoder *decoder, const char *cause)
 {
 	struct uftrace_cursor *cursor = decoder->cursor;
 
@@ -71,7 +71,7 @@ static NOINLINE void skip_damage(struct decoder *decoder, const char *cause)
 	} while (!uftrace_is_landing(&decoder->view, cursor->time));
 }
 
-static bool at_file_end(const struct decoder *decoder)
+static bool at_file_end(const struct call_decoder *decoder)
 {
 	const struct uftrace_cursor *cursor = decoder->cursor;
 
@@ -84,9 +84,9 @@ static const char *cut_short(void)
 }
 
 /* Returns the new program's name if the thread has just been through an exec, else 0. */
-static uint32_t enter_scope(struct decoder *decoder, int64_t time)
+static uint32_t enter_scope(struct call_decoder *decoder, int64_t time)
 {
-	const struct session *before = decoder->scope.session;
+	const struct uftrace_session *before = decoder->scope.session;
 
 	if (time >= decoder->scope.from && time < decoder->scope.until)
 		return 0;
@@ -99,7 +99,7 @@ static uint32_t enter_scope(struct decoder *decoder, int64_t time)
 }
 
 /* The depth field wraps, and what it carries is added to the address. */
-static uint32_t unwrap_level(struct decoder *decoder, struct record record)
+static uint32_t unwrap_level(struct call_decoder *decoder, struct uftrace_record record)
 {
 	const uint64_t known = decoder->cursor->place[PLACE_HEIGHT];
 	const uint32_t height = (uint32_t)MIN(known & ~HEIGHT_UNSURE, HIGHEST_LEVEL);
@@ -127,7 +127,7 @@ static uint32_t unwrap_level(struct decoder *decoder, struct record record)
 	return level < most ? level : depth;
 }
 
-static ALWAYS_INLINE void fill_call(struct event *event, struct record record,
+static ALWAYS_INLINE void fill_call(struct event *event, struct uftrace_record record,
 				    const struct site *site, uint32_t name, uint32_t task,
 				    uint32_t level)
 {
@@ -154,7 +154,7 @@ static void set_payload(struct event *event, const uint8_t *payload, size_t size
 	event->flags = 0;
 }
 
-static void report_undecoded(const struct decoder *decoder, const struct site *site)
+static void report_undecoded(const struct call_decoder *decoder, const struct site *site)
 {
 	struct catalog *catalog = decoder->recording->trace.catalog;
 
@@ -172,8 +172,8 @@ static void report_undecoded(const struct decoder *decoder, const struct site *s
  * The size of a call's payload, or UNKNOWN_SIZE. Where the specs do not lead to the next record but
  * a search does, the call is kept without its values.
  */
-static size_t call_payload_size(struct decoder *decoder, struct record record, struct site *site,
-				bool *decoded)
+static size_t call_payload_size(struct call_decoder *decoder, struct uftrace_record record,
+				struct site *site, bool *decoded)
 {
 	const uint8_t *payload = decoder->view.at + RECORD_BYTES;
 	const size_t room = (size_t)(decoder->view.end - payload);
@@ -202,7 +202,7 @@ static size_t call_payload_size(struct decoder *decoder, struct record record, s
 	return found;
 }
 
-static void decode_call(struct decoder *decoder, struct record record)
+static void decode_call(struct call_decoder *decoder, struct uftrace_record record)
 {
 	struct uftrace_cursor *cursor = decoder->cursor;
 	struct sites *sites = &decoder->recording->sites;
@@ -244,7 +244,7 @@ static void decode_call(struct decoder *decoder, struct record record)
 	advance(decoder, RECORD_BYTES + size);
 }
 
-static void decode_note(struct decoder *decoder, struct record record)
+static void decode_note(struct call_decoder *decoder, struct uftrace_record record)
 {
 	struct uftrace_cursor *cursor = decoder->cursor;
 	const uint8_t *payload = decoder->view.at + RECORD_BYTES;
@@ -280,7 +280,7 @@ static void decode_note(struct decoder *decoder, struct record record)
 	advance(decoder, RECORD_BYTES + size);
 }
 
-static void decode_loss(struct decoder *decoder, struct record record)
+static void decode_loss(struct call_decoder *decoder, struct uftrace_record record)
 {
 	struct uftrace_cursor *cursor = decoder->cursor;
 	const int64_t time = cursor->time ? cursor->time : decoder->scope.session->start;
@@ -293,14 +293,14 @@ static void decode_loss(struct decoder *decoder, struct record record)
 }
 
 /* Decodes one record of any kind, into at most one event. */
-static NOINLINE void decode_any(struct decoder *decoder)
+static NOINLINE void decode_any(struct call_decoder *decoder)
 {
 	if (decoder->view.end - decoder->view.at < RECORD_BYTES) {
 		skip_damage(decoder, cut_short());
 		return;
 	}
 
-	const struct record record = record_at(decoder->view.at, decoder->view.big_endian);
+	const struct uftrace_record record = record_at(decoder->view.at, decoder->view.big_endian);
 	const int64_t step = record.time - decoder->cursor->time;
 
 	if (!record_is_sound(record) ||
@@ -321,7 +321,7 @@ static NOINLINE void decode_any(struct decoder *decoder)
  * Decodes the calls that start before @stop for as long as there is nothing special about them,
  * exactly as decode_any() would.
  */
-static ALWAYS_INLINE void decode_plain_calls(struct decoder *decoder, const uint8_t *stop,
+static ALWAYS_INLINE void decode_plain_calls(struct call_decoder *decoder, const uint8_t *stop,
 					     bool big_endian)
 {
 	struct uftrace_cursor *cursor = decoder->cursor;
@@ -336,7 +336,7 @@ static ALWAYS_INLINE void decode_plain_calls(struct decoder *decoder, const uint
 	int64_t time = cursor->time;
 
 	while (at < stop && event < full) {
-		const struct record record = record_at(at, big_endian);
+		const struct uftrace_record record = record_at(at, big_endian);
 		const uint64_t is_exit = record.word & RECORD_EXIT, level = height - is_exit;
 
 		if (UNLIKELY(!record_has_magic(record) || !record_is_call(record) ||
@@ -384,7 +384,7 @@ static ALWAYS_INLINE void decode_plain_calls(struct decoder *decoder, const uint
 	advance(decoder, (size_t)(at - decoder->view.at));
 }
 
-static bool can_go_on(const struct decoder *decoder)
+static bool can_go_on(const struct call_decoder *decoder)
 {
 	const struct uftrace_cursor *cursor = decoder->cursor;
 	const struct batch *batch = decoder->batch;
@@ -397,7 +397,7 @@ static bool can_go_on(const struct decoder *decoder)
 static void read_calls(struct uftrace_cursor *cursor, struct batch *batch)
 {
 	struct recording *recording = recording_of(cursor->base.trace);
-	struct decoder decoder = {
+	struct call_decoder decoder = {
 		.recording = recording,
 		.cursor = cursor,
 		.batch = batch,

@@ -9,7 +9,7 @@
 
 #define SPACE " \t"
 
-struct enumerator {
+struct uftrace_enumerator {
 	int64_t value;
 	const char *name; /* sanitised */
 	uint32_t length, order;
@@ -17,13 +17,14 @@ struct enumerator {
 
 struct enumeration {
 	const char *name;
-	ARRAY(struct enumerator) members; /* largest first; of equals, the one defined last */
-	bool wide;			  /* it does not fit an int */
+	ARRAY(struct uftrace_enumerator)
+	members;   /* largest first; of equals, the one defined last */
+	bool wide; /* it does not fit an int */
 };
 
 static int compare_enumerators(const void *left, const void *right)
 {
-	const struct enumerator *a = left, *b = right;
+	const struct uftrace_enumerator *a = left, *b = right;
 
 	if (a->value != b->value)
 		return a->value < b->value ? 1 : -1;
@@ -50,16 +51,16 @@ static void parse_members(struct enumeration *enumeration, struct arena *arena, 
 			value = (int64_t)strtoull(at + 1, NULL, 0);
 		enumeration->wide |= value != (int32_t)value;
 
-		const struct enumerator member = { value++,
-						   arena_strndup(arena, name.data, name.length),
-						   (uint32_t)name.length,
-						   (uint32_t)enumeration->members.count };
+		const struct uftrace_enumerator member = {
+			value++, arena_strndup(arena, name.data, name.length),
+			(uint32_t)name.length, (uint32_t)enumeration->members.count
+		};
 
 		*ARRAY_ADD(&enumeration->members) = member;
 	}
 	text_free(&name);
 	sort_items(enumeration->members.items, enumeration->members.count,
-		   sizeof(struct enumerator), compare_enumerators);
+		   sizeof(struct uftrace_enumerator), compare_enumerators);
 }
 
 void uftrace_enums_parse(struct enum_table *table, const char *source)
@@ -119,11 +120,11 @@ bool uftrace_enum_label(const struct enumeration *enumeration, int64_t value, st
 	if (!enumeration)
 		return false;
 
-	const struct enumerator *members = enumeration->members.items;
+	const struct uftrace_enumerator *members = enumeration->members.items;
 	const size_t count = enumeration->members.count;
 
 	for (size_t i = BISECT(at, count, members[at].value > value); i < count; i++) {
-		const struct enumerator *member = &members[i];
+		const struct uftrace_enumerator *member = &members[i];
 
 		if (member->value > value)
 			continue;

@@ -38,7 +38,8 @@ static void guess_header(struct uftrace_info *info, const struct folder *folder)
 		    input_read(file->input, 0, bytes, sizeof(bytes)) < sizeof(bytes))
 			continue;
 
-		const struct record little = record_at(bytes, false), big = record_at(bytes, true);
+		const struct uftrace_record little = record_at(bytes, false),
+					    big = record_at(bytes, true);
 
 		info->big_endian = record_is_sound(big) &&
 				   (!record_is_sound(little) || big.time < little.time);

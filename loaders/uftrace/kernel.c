@@ -9,6 +9,7 @@
 #include "lib/i18n.h"
 #include "loaders/ftrace/render.h"
 #include "loaders/ftrace/ring.h"
+#include "loaders/linux/events.h"
 #include "loaders/uftrace/aliases.h"
 
 #define LARGEST_PAGE (1 << 20)
@@ -287,8 +288,10 @@ static void fill_event(struct uftrace_kernel *data, const struct event_format *f
 	event->payload = record.payload;
 	event->size = record.size;
 
+	struct linux_meaning known;
 	const bool wakes =
-		!strcmp(format->name, "sched_waking") || !strcmp(format->name, "sched_wakeup");
+		linux_event_meaning(span_from(format->system), span_from(format->name), &known) &&
+		known.role == ROLE_WAKE;
 	uint32_t woken;
 
 	if (wakes && task_in_field(data, format, record.payload, "pid", &woken) &&

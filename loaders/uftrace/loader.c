@@ -143,7 +143,7 @@ static void describe(struct trace *trace, struct fact_sink *sink)
 const struct loader uftrace_loader = {
 	.name = "uftrace",
 	.default_path = "uftrace.data",
-	.version = 2,
+	.version = 3,
 	.trace_size = sizeof(struct recording),
 	.probe = uftrace_probe,
 	.open = recording_open,

@@ -116,7 +116,7 @@ struct input *uftrace_module_file(const struct modules *modules, const struct mo
 }
 
 /* "START-END PERMISSIONS OFFSET DEVICE INODE PATH", perhaps with a build id after it. */
-static bool parse_mapping(struct modules *modules, struct session *session, char *line)
+static bool parse_mapping(struct modules *modules, struct uftrace_session *session, char *line)
 {
 	struct mapping mapping;
 	char *at = scan_hex(line, &mapping.start);
@@ -161,7 +161,7 @@ static int compare_mappings(const void *left, const void *right)
 	return COMPARE(a->start, b->start);
 }
 
-static void read_map(struct modules *modules, struct session *session)
+static void read_map(struct modules *modules, struct uftrace_session *session)
 {
 	char *name = xasprintf("sid-%s.map", session->id);
 	struct input *input = uftrace_folder_find(modules->folder, name);
@@ -191,7 +191,7 @@ static void read_map(struct modules *modules, struct session *session)
 	}
 }
 
-static const struct mapping *mapping_at(struct modules *modules, struct session *session,
+static const struct mapping *mapping_at(struct modules *modules, struct uftrace_session *session,
 					uint64_t address)
 {
 	if (UNLIKELY(!session->mapped)) {
@@ -228,7 +228,8 @@ static struct place place_in(struct modules *modules, struct module *module, uin
 }
 
 /* A library's end is not on record, so on a miss the nearest one below is the likely owner. */
-static struct place place_in_libraries(struct modules *modules, const struct session *session,
+static struct place place_in_libraries(struct modules *modules,
+				       const struct uftrace_session *session,
 				       uint32_t library_count, uint64_t address)
 {
 	const struct library_load *nearest = NULL;
@@ -252,7 +253,7 @@ static struct place place_in_libraries(struct modules *modules, const struct ses
 	return (struct place){ .module = nearest ? nearest->module : NULL };
 }
 
-struct place uftrace_place_of(struct modules *modules, struct session *session,
+struct place uftrace_place_of(struct modules *modules, struct uftrace_session *session,
 			      uint32_t library_count, uint64_t address)
 {
 	const struct mapping *mapping = mapping_at(modules, session, address);

@@ -57,7 +57,7 @@ void uftrace_modules_init(struct modules *modules, struct catalog *catalog,
 void uftrace_modules_free(struct modules *modules);
 
 /* Looks in the session's map, then in its first @library_count libraries, newest first. */
-struct place uftrace_place_of(struct modules *modules, struct session *session,
+struct place uftrace_place_of(struct modules *modules, struct uftrace_session *session,
 			      uint32_t library_count, uint64_t address);
 
 /* The symbol's demangled name, as an id in the catalog. */

@@ -18,7 +18,7 @@ struct margin {
 };
 
 /* Keeps what consecutive lines mostly share. */
-struct printer {
+struct uftrace_printer {
 	struct recording *recording;
 	const struct catalog *catalog;
 	struct text *out;
@@ -183,7 +183,7 @@ static void set_margin(struct margin *margin, const char *text, const char *end)
 	memcpy(margin->text, text, margin->length);
 }
 
-static NOINLINE void learn_tid(struct printer *printer, uint32_t task)
+static NOINLINE void learn_tid(struct uftrace_printer *printer, uint32_t task)
 {
 	char text[2 * NUMBER_ROOM];
 	const uint32_t tid = (uint32_t)task_tid(catalog_task(printer->catalog, task));
@@ -193,7 +193,7 @@ static NOINLINE void learn_tid(struct printer *printer, uint32_t task)
 	printer->tid_tasks[task % TID_SLOTS] = task + 1;
 }
 
-static NOINLINE void learn_second(struct printer *printer, int64_t time)
+static NOINLINE void learn_second(struct uftrace_printer *printer, int64_t time)
 {
 	char text[2 * NUMBER_ROOM];
 	char *at = put_padded(text, (uint64_t)(time / NANOSECONDS_PER_SECOND), SECONDS_WIDTH, ' ');
@@ -225,7 +225,7 @@ static ALWAYS_INLINE char *put_duration(char *at, int64_t duration)
 	return PUT_LITERAL(at + 7, " us");
 }
 
-static ALWAYS_INLINE char *put_time(struct printer *printer, char *at, int64_t time)
+static ALWAYS_INLINE char *put_time(struct uftrace_printer *printer, char *at, int64_t time)
 {
 	if (UNLIKELY((uint64_t)(time - printer->second) >= NANOSECONDS_PER_SECOND || time < 0)) {
 		if (time < 0)
@@ -237,7 +237,7 @@ static ALWAYS_INLINE char *put_time(struct printer *printer, char *at, int64_t t
 }
 
 /* Writes all before the text, and returns its place, with LINE_ROOM and @more bytes free there. */
-static ALWAYS_INLINE char *start_line(struct printer *printer, const struct event *event,
+static ALWAYS_INLINE char *start_line(struct uftrace_printer *printer, const struct event *event,
 				      int64_t duration, size_t more)
 {
 	const size_t indent = 2 * (size_t)event->depth;
@@ -254,14 +254,14 @@ static ALWAYS_INLINE char *start_line(struct printer *printer, const struct even
 	return at + indent;
 }
 
-static ALWAYS_INLINE void end_line(struct printer *printer, char *at)
+static ALWAYS_INLINE void end_line(struct uftrace_printer *printer, char *at)
 {
 	*at = '\n';
 	text_commit(printer->out, at + 1);
 }
 
 /* @leave is the exit to fold into the line, or NULL. */
-static ALWAYS_INLINE void print_entry(struct printer *printer, const struct event *event,
+static ALWAYS_INLINE void print_entry(struct uftrace_printer *printer, const struct event *event,
 				      const struct event *leave)
 {
 	struct recording *recording = printer->recording;
@@ -275,7 +275,7 @@ static ALWAYS_INLINE void print_entry(struct printer *printer, const struct even
 	end_line(printer, put_caller(recording, event, printer->out, at));
 }
 
-static ALWAYS_INLINE void print_exit(struct printer *printer, const struct event *event)
+static ALWAYS_INLINE void print_exit(struct uftrace_printer *printer, const struct event *event)
 {
 	const struct name *name = catalog_name(printer->catalog, event->name);
 	char *at = start_line(printer, event, event->duration, name->length);
@@ -291,7 +291,7 @@ static ALWAYS_INLINE void print_exit(struct printer *printer, const struct event
 }
 
 /* Anything but a function's entry or exit is a comment. */
-static NOINLINE void print_comment(struct printer *printer, const struct event *event,
+static NOINLINE void print_comment(struct uftrace_printer *printer, const struct event *event,
 				   const struct event *leave)
 {
 	const struct event *timed = event->kind == EVENT_EXIT ? event : leave;
@@ -315,9 +315,9 @@ static ALWAYS_INLINE bool closes(const struct event *next, const struct event *e
 size_t uftrace_print(struct trace *trace, const struct event *events, size_t count,
 		     struct text *out)
 {
-	struct printer printer = { .recording = recording_of(trace),
-				   .catalog = trace->catalog,
-				   .out = out };
+	struct uftrace_printer printer = { .recording = recording_of(trace),
+					   .catalog = trace->catalog,
+					   .out = out };
 
 	learn_second(&printer, 0);
 	for (const struct event *event = events, *end = events + count; event < end; event++) {

@@ -18,47 +18,48 @@ enum record_type {
 	RECORD_EVENT, /* the address is the event's id */
 };
 
-struct record {
+struct uftrace_record {
 	int64_t time;
 	uint64_t word;
 };
 
-static inline struct record record_at(const uint8_t *at, bool big_endian)
+static inline struct uftrace_record record_at(const uint8_t *at, bool big_endian)
 {
-	return (struct record){ (int64_t)load_u64(at, big_endian), load_u64(at + 8, big_endian) };
+	return (struct uftrace_record){ (int64_t)load_u64(at, big_endian),
+					load_u64(at + 8, big_endian) };
 }
 
-static inline enum record_type record_type(struct record record)
+static inline enum record_type record_type(struct uftrace_record record)
 {
 	return (enum record_type)(record.word & 3);
 }
 
-static inline bool record_is_call(struct record record)
+static inline bool record_is_call(struct uftrace_record record)
 {
 	return record_type(record) <= RECORD_EXIT;
 }
 
-static inline bool record_has_payload(struct record record)
+static inline bool record_has_payload(struct uftrace_record record)
 {
 	return record.word & 4;
 }
 
-static inline bool record_has_magic(struct record record)
+static inline bool record_has_magic(struct uftrace_record record)
 {
 	return (record.word >> 3 & 7) == RECORD_MAGIC;
 }
 
-static inline uint32_t record_depth(struct record record)
+static inline uint32_t record_depth(struct uftrace_record record)
 {
 	return record.word >> 6 & (DEPTH_MODULUS - 1);
 }
 
-static inline uint64_t record_address(struct record record)
+static inline uint64_t record_address(struct uftrace_record record)
 {
 	return record.word >> 16;
 }
 
-static inline bool record_is_sound(struct record record)
+static inline bool record_is_sound(struct uftrace_record record)
 {
 	return record_has_magic(record) && (record.time > 0 || record_type(record) == RECORD_LOST);
 }

@@ -27,7 +27,7 @@ struct record_view {
 };
 
 /* Whether @record is believable after one at the time @earlier, which may be 0 for none. */
-static inline bool may_follow(int64_t earlier, struct record record)
+static inline bool may_follow(int64_t earlier, struct uftrace_record record)
 {
 	if (!record_has_magic(record))
 		return false;
@@ -41,14 +41,16 @@ static inline bool may_follow(int64_t earlier, struct record record)
  * Where the record that continues @call starts, from the start of its payload; or UNKNOWN_SIZE.
  * If @strictly, it must fit in depth as well as in time.
  */
-size_t uftrace_find_successor(const struct record_view *view, struct record call, bool strictly);
+size_t uftrace_find_successor(const struct record_view *view, struct uftrace_record call,
+			      bool strictly);
 
 /* Whether decoding can start again here: a believable record, which the next one bears out. */
 bool uftrace_is_landing(const struct record_view *view, int64_t last);
 
 /* A time far from the last is spoiled if the next record goes on from the last instead. */
-bool uftrace_time_is_spoiled(const struct record_view *view, int64_t last, struct record record);
+bool uftrace_time_is_spoiled(const struct record_view *view, int64_t last,
+			     struct uftrace_record record);
 
 /* Whether the bytes from @at to the record at @end look more like spoiled records than values. */
-bool uftrace_hides_records(const struct record_view *view, struct record call, const uint8_t *at,
-			   const uint8_t *end);
+bool uftrace_hides_records(const struct record_view *view, struct uftrace_record call,
+			   const uint8_t *at, const uint8_t *end);

@@ -5,7 +5,7 @@
 #include "loaders/uftrace/parse.h"
 #include "loaders/uftrace/window.h"
 
-struct parser {
+struct session_parser {
 	struct sessions *sessions;
 	struct catalog *catalog;
 	struct map by_id; /* a session's id, as a number, to its place plus one */
@@ -33,11 +33,11 @@ static const char *quoted_field(struct sessions *sessions, const char *line, con
 	return end ? arena_strndup(&sessions->arena, start, (size_t)(end - start)) : NULL;
 }
 
-static struct session *add_session(struct parser *parser, const char *id, size_t id_length,
-				   const char *program)
+static struct uftrace_session *add_session(struct session_parser *parser, const char *id,
+					   size_t id_length, const char *program)
 {
 	struct sessions *sessions = parser->sessions;
-	struct session *session = arena_alloc(&sessions->arena, sizeof(*session));
+	struct uftrace_session *session = arena_alloc(&sessions->arena, sizeof(*session));
 
 	session->id = arena_strndup(&sessions->arena, id, id_length);
 	session->program = program;
@@ -46,7 +46,7 @@ static struct session *add_session(struct parser *parser, const char *id, size_t
 	return session;
 }
 
-static bool parse_session(struct parser *parser, const char *line, int64_t time)
+static bool parse_session(struct session_parser *parser, const char *line, int64_t time)
 {
 	struct sessions *sessions = parser->sessions;
 	const char *program = quoted_field(sessions, line, " exename=\"");
@@ -58,7 +58,7 @@ static bool parse_session(struct parser *parser, const char *line, int64_t time)
 	if (!program || !id_end || !pid)
 		return false;
 
-	struct session *session = add_session(parser, id, (size_t)(id_end - id), program);
+	struct uftrace_session *session = add_session(parser, id, (size_t)(id_end - id), program);
 
 	session->start = time;
 	session->pid = pid;
@@ -67,7 +67,7 @@ static bool parse_session(struct parser *parser, const char *line, int64_t time)
 	return true;
 }
 
-static bool parse_thread(struct parser *parser, const char *line, int64_t time)
+static bool parse_thread(struct session_parser *parser, const char *line, int64_t time)
 {
 	const int32_t tid = task_field(line, " tid="), pid = task_field(line, " pid=");
 
@@ -77,7 +77,7 @@ static bool parse_thread(struct parser *parser, const char *line, int64_t time)
 	return true;
 }
 
-static bool parse_fork(struct parser *parser, const char *line, int64_t time)
+static bool parse_fork(struct session_parser *parser, const char *line, int64_t time)
 {
 	struct sessions *sessions = parser->sessions;
 	const int32_t pid = task_field(line, " pid="), parent = task_field(line, " ppid=");
@@ -89,7 +89,7 @@ static bool parse_fork(struct parser *parser, const char *line, int64_t time)
 	return true;
 }
 
-static bool parse_library(struct parser *parser, const char *line, int64_t time)
+static bool parse_library(struct session_parser *parser, const char *line, int64_t time)
 {
 	struct library_load load = { .time = time };
 	uint64_t id;
@@ -99,17 +99,18 @@ static bool parse_library(struct parser *parser, const char *line, int64_t time)
 	    !scan_hex(field_of(line, " sid="), &id) || !map_get(&parser->by_id, id))
 		return false;
 
-	struct session *session = parser->sessions->all.items[map_get(&parser->by_id, id) - 1];
+	struct uftrace_session *session =
+		parser->sessions->all.items[map_get(&parser->by_id, id) - 1];
 
 	*ARRAY_ADD(&session->libraries) = load;
 	return true;
 }
 
-static bool parse_line(struct parser *parser, const char *line)
+static bool parse_line(struct session_parser *parser, const char *line)
 {
 	static const struct {
 		const char *tag;
-		bool (*parse)(struct parser *parser, const char *line, int64_t time);
+		bool (*parse)(struct session_parser *parser, const char *line, int64_t time);
 	} kinds[] = {
 		{ "SESS ", parse_session },
 		{ "TASK ", parse_thread },
@@ -129,7 +130,8 @@ static bool parse_line(struct parser *parser, const char *line)
 }
 
 /* With no session on record, a map file serves only if there is no other to choose. */
-static void assume_session(struct parser *parser, const struct folder *folder, const char *program)
+static void assume_session(struct session_parser *parser, const struct folder *folder,
+			   const char *program)
 {
 	const char *id = "";
 	size_t count = 0;
@@ -165,8 +167,8 @@ static int compare_change_times(const void *a, const void *b)
 
 static int compare_sessions(const void *a, const void *b)
 {
-	return compare_numbers((*(struct session *const *)a)->start,
-			       (*(struct session *const *)b)->start);
+	return compare_numbers((*(struct uftrace_session *const *)a)->start,
+			       (*(struct uftrace_session *const *)b)->start);
 }
 
 static int compare_loads(const void *a, const void *b)
@@ -192,7 +194,7 @@ static const struct task_change *change_at(const struct task_changes *changes, i
 }
 
 /* For a process of unknown descent, such as a daemon that init adopted: the newest image. */
-static struct session *newest_session(const struct sessions *sessions, int64_t time)
+static struct uftrace_session *newest_session(const struct sessions *sessions, int64_t time)
 {
 	const size_t begun =
 		BISECT(at, sessions->all.count, sessions->all.items[at]->start <= time);
@@ -234,7 +236,7 @@ static void sort_all(struct sessions *sessions)
 	sort_items(sessions->processes.list.items, sessions->processes.list.count,
 		   sizeof(struct task_change), compare_changes);
 	for (size_t i = 0; i < sessions->all.count; i++) {
-		struct session *session = sessions->all.items[i];
+		struct uftrace_session *session = sessions->all.items[i];
 
 		sort_items(session->libraries.items, session->libraries.count,
 			   sizeof(struct library_load), compare_loads);
@@ -245,7 +247,7 @@ void uftrace_sessions_read(struct sessions *sessions, const struct folder *folde
 			   struct catalog *catalog, const char *program)
 {
 	struct input *input = uftrace_folder_find(folder, "task.txt");
-	struct parser parser = { .sessions = sessions, .catalog = catalog };
+	struct session_parser parser = { .sessions = sessions, .catalog = catalog };
 
 	if (input) {
 		struct line_reader lines = line_reader_of(catalog, input, 65536);

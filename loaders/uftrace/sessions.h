@@ -18,7 +18,7 @@ struct library_load {
 };
 
 /* One program image, from its launch or exec. Forked children share it. */
-struct session {
+struct uftrace_session {
 	const char *id, *program; /* both "" if nothing is known */
 	int64_t start;
 	int32_t pid;
@@ -38,7 +38,7 @@ struct session {
 struct task_change {
 	int64_t time;
 	int32_t id, owner;
-	struct session *session;
+	struct uftrace_session *session;
 };
 
 struct task_changes {
@@ -46,14 +46,14 @@ struct task_changes {
 };
 
 struct sessions {
-	ARRAY(struct session *) all; /* by start; never empty */
+	ARRAY(struct uftrace_session *) all; /* by start; never empty */
 	struct task_changes threads, processes;
 	struct arena arena;
 };
 
 /* What a thread's addresses mean from the time `from` until just before `until`. */
 struct scope {
-	struct session *session;
+	struct uftrace_session *session;
 	uint32_t library_count; /* how many of the session's libraries were loaded by then */
 	int64_t from, until;
 };

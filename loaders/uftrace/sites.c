@@ -62,7 +62,8 @@ static struct site_table *larger_table(struct site_table *older)
 	return table;
 }
 
-static void remember(struct sites *sites, struct session *session, uint64_t key, struct site *site)
+static void remember(struct sites *sites, struct uftrace_session *session, uint64_t key,
+		     struct site *site)
 {
 	struct site_table *table = session->sites;
 

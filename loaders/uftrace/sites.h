@@ -12,7 +12,7 @@ struct site {
 	uint32_t name;
 	uint32_t caller; /* a name such as "main+0x23", on the copy made for one call site; or 0 */
 	const struct argument_plan *_Atomic plans[2]; /* indexed by record type; NULL until used */
-	struct session *session;
+	struct uftrace_session *session;
 	struct place place;
 };
 

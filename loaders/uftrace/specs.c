@@ -18,7 +18,7 @@ struct item {
 	bool exact; /* set by a name, not by a pattern */
 };
 
-struct builder {
+struct spec_builder {
 	struct specs *specs;
 	enum record_type type;
 	ARRAY(struct item) items;
@@ -153,7 +153,7 @@ static bool parse_item(const struct uftrace_info *info, const char *at, struct i
 	return true;
 }
 
-static void add_item(struct builder *builder, const struct item *item)
+static void add_item(struct spec_builder *builder, const struct item *item)
 {
 	for (size_t i = 0; i < builder->items.count; i++) {
 		struct item *earlier = &builder->items.items[i];
@@ -168,7 +168,7 @@ static void add_item(struct builder *builder, const struct item *item)
 		*ARRAY_ADD(&builder->items) = *item;
 }
 
-static void add_items(struct builder *builder, const char *items, bool exact)
+static void add_items(struct spec_builder *builder, const char *items, bool exact)
 {
 	for (const char *at = items; *at; at = next_item(at)) {
 		struct item item = { .exact = exact };
@@ -247,7 +247,7 @@ static bool is_named(const struct module *module, const char *prefix)
 	return module && after_prefix(uftrace_base_name(module->path), prefix);
 }
 
-static bool is_in_module(const struct session *session, const struct place *place,
+static bool is_in_module(const struct uftrace_session *session, const struct place *place,
 			 const char *wanted)
 {
 	if (!*wanted)
@@ -268,7 +268,7 @@ static bool is_in_module(const struct session *session, const struct place *plac
 }
 
 /* The items that the debug information, or else the recorder's table, has for a function. */
-static const char *automatic_items(struct builder *builder, const struct place *place,
+static const char *automatic_items(struct spec_builder *builder, const struct place *place,
 				   const char *name, struct debug_details *details)
 {
 	const struct spec_direction *direction = &builder->specs->directions[builder->type];
@@ -299,7 +299,7 @@ static void resolve_type(struct specs *specs, struct module *module, const struc
 		argument->enumeration = uftrace_enum_find(&specs->enums, argument->type);
 }
 
-static const struct argument_plan *finish_plan(struct builder *builder, struct module *module)
+static const struct argument_plan *finish_plan(struct spec_builder *builder, struct module *module)
 {
 	struct argument_plan *plan =
 		arena_alloc(&builder->specs->arena,
@@ -318,12 +318,13 @@ static const struct argument_plan *finish_plan(struct builder *builder, struct m
 	return plan;
 }
 
-const struct argument_plan *uftrace_specs_plan(struct specs *specs, const struct session *session,
+const struct argument_plan *uftrace_specs_plan(struct specs *specs,
+					       const struct uftrace_session *session,
 					       const struct place *place, enum record_type type)
 {
 	const uint32_t name_id = uftrace_symbol_name(specs->modules, place->module, place->symbol);
 	const char *name = catalog_name(specs->modules->catalog, name_id)->text, *automatic = NULL;
-	struct builder builder = { .specs = specs, .type = type };
+	struct spec_builder builder = { .specs = specs, .type = type };
 	struct debug_details details = { 0 };
 
 	if (!specs->parsed)

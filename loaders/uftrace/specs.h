@@ -61,7 +61,8 @@ struct specs {
 };
 
 /* The plan of the function at @place, on entry or exit. Its count is 0 if no spec applies. */
-const struct argument_plan *uftrace_specs_plan(struct specs *specs, const struct session *session,
+const struct argument_plan *uftrace_specs_plan(struct specs *specs,
+					       const struct uftrace_session *session,
 					       const struct place *place, enum record_type type);
 void uftrace_specs_free(struct specs *specs);
 

@@ -12,7 +12,7 @@
 #define X87_BIAS 16383
 #define X87_SPECIAL 0x7fff
 
-struct walk {
+struct value_walk {
 	struct recording *recording;
 	const struct site *site;
 	const struct argument *argument, *end;
@@ -20,7 +20,8 @@ struct walk {
 	bool big_endian;
 };
 
-static ALWAYS_INLINE struct walk walk_of(struct recording *recording, const struct event *event)
+static ALWAYS_INLINE struct value_walk walk_of(struct recording *recording,
+					       const struct event *event)
 {
 	const struct site *site = event_site(event);
 	const bool entry = event->kind == EVENT_ENTER;
@@ -28,22 +29,22 @@ static ALWAYS_INLINE struct walk walk_of(struct recording *recording, const stru
 		&site->plans[entry ? RECORD_ENTRY : RECORD_EXIT], memory_order_acquire);
 
 	/* A result can be recorded in two forms at once; the first is shown. */
-	return (struct walk){ recording,       site,
-			      plan->arguments, plan->arguments + (entry ? plan->count : 1),
-			      event->payload,  recording->info.big_endian };
+	return (struct value_walk){ recording,	     site,
+				    plan->arguments, plan->arguments + (entry ? plan->count : 1),
+				    event->payload,  recording->info.big_endian };
 }
 
-static ALWAYS_INLINE void walk_on(struct walk *walk)
+static ALWAYS_INLINE void walk_on(struct value_walk *walk)
 {
 	walk->at += argument_span(walk->argument++, walk->at, walk->big_endian);
 }
 
-static ALWAYS_INLINE uint64_t walk_bits(const struct walk *walk)
+static ALWAYS_INLINE uint64_t walk_bits(const struct value_walk *walk)
 {
 	return load_unsigned(walk->at, walk->argument->size, walk->big_endian);
 }
 
-static int64_t walk_signed(const struct walk *walk)
+static int64_t walk_signed(const struct value_walk *walk)
 {
 	return sign_extend(walk_bits(walk), walk->argument->size * 8U);
 }
@@ -67,7 +68,7 @@ static long double x87_value(const uint8_t *at)
 	return top >> 15 ? -value : value;
 }
 
-static long double walk_real(const struct walk *walk)
+static long double walk_real(const struct value_walk *walk)
 {
 	const uint64_t bits = walk_bits(walk);
 	const uint32_t half = (uint32_t)bits;
@@ -82,7 +83,7 @@ static long double walk_real(const struct walk *walk)
 }
 
 /* The name of the symbol that a pointer points into, or NULL. */
-static const struct name *pointee(const struct walk *walk, uint64_t address)
+static const struct name *pointee(const struct value_walk *walk, uint64_t address)
 {
 	struct modules *modules = &walk->recording->modules;
 
@@ -141,7 +142,7 @@ static ALWAYS_INLINE void append_quoted(struct text *out, const uint8_t *bytes, 
 	text_char(out, quote);
 }
 
-static ALWAYS_INLINE void append_string(const struct walk *walk, struct text *out)
+static ALWAYS_INLINE void append_string(const struct value_walk *walk, struct text *out)
 {
 	const size_t length = load_u16(walk->at, walk->big_endian);
 
@@ -153,7 +154,7 @@ static ALWAYS_INLINE void append_string(const struct walk *walk, struct text *ou
 		text_char(out, 's');
 }
 
-static void append_real(const struct walk *walk, struct text *out)
+static void append_real(const struct value_walk *walk, struct text *out)
 {
 	const long double value = walk_real(walk);
 
@@ -163,7 +164,7 @@ static void append_real(const struct walk *walk, struct text *out)
 		text_real_fixed(out, (double)value, 6);
 }
 
-static void append_pointer(const struct walk *walk, struct text *out)
+static void append_pointer(const struct value_walk *walk, struct text *out)
 {
 	const struct name *name = pointee(walk, walk_bits(walk));
 
@@ -175,7 +176,7 @@ static void append_pointer(const struct walk *walk, struct text *out)
 	}
 }
 
-static void append_enum(const struct walk *walk, struct text *out)
+static void append_enum(const struct value_walk *walk, struct text *out)
 {
 	const struct enumeration *enumeration = walk->argument->enumeration;
 	const int64_t value = uftrace_enum_value(enumeration, walk_bits(walk));
@@ -188,7 +189,7 @@ static void append_enum(const struct walk *walk, struct text *out)
 		append_hex(out, value == (int32_t)value ? (uint32_t)value : (uint64_t)value);
 }
 
-static NOINLINE void append_rare_value(struct walk walk, struct text *out)
+static NOINLINE void append_rare_value(struct value_walk walk, struct text *out)
 {
 	const struct argument *argument = walk.argument;
 
@@ -219,7 +220,7 @@ static NOINLINE void append_rare_value(struct walk walk, struct text *out)
 	}
 }
 
-static ALWAYS_INLINE void append_value(const struct walk *walk, struct text *out)
+static ALWAYS_INLINE void append_value(const struct value_walk *walk, struct text *out)
 {
 	int64_t small;
 
@@ -251,7 +252,7 @@ static ALWAYS_INLINE void append_value(const struct walk *walk, struct text *out
 
 void uftrace_values_text(struct recording *recording, const struct event *event, struct text *out)
 {
-	for (struct walk walk = walk_of(recording, event);; walk_on(&walk)) {
+	for (struct value_walk walk = walk_of(recording, event);; walk_on(&walk)) {
 		append_value(&walk, out);
 		if (walk.argument + 1 == walk.end)
 			return;
@@ -259,7 +260,7 @@ void uftrace_values_text(struct recording *recording, const struct event *event,
 	}
 }
 
-static void set_integer(struct value *value, const struct walk *walk)
+static void set_integer(struct value *value, const struct value_walk *walk)
 {
 	const enum argument_format format = walk->argument->format;
 	int64_t small;
@@ -284,7 +285,7 @@ static void set_integer(struct value *value, const struct walk *walk)
 	}
 }
 
-static void set_enum(struct value *value, const struct walk *walk, struct text *label)
+static void set_enum(struct value *value, const struct value_walk *walk, struct text *label)
 {
 	const struct enumeration *enumeration = walk->argument->enumeration;
 	const int64_t number = uftrace_enum_value(enumeration, walk_bits(walk));
@@ -310,7 +311,7 @@ void uftrace_values_fields(struct recording *recording, const struct event *even
 {
 	struct text label = { 0 };
 
-	for (struct walk walk = walk_of(recording, event); walk.argument < walk.end;
+	for (struct value_walk walk = walk_of(recording, event); walk.argument < walk.end;
 	     walk_on(&walk)) {
 		const struct argument *argument = walk.argument;
 		struct value value = { .name = argument->name, .type = argument->type };

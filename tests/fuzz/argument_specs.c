@@ -47,7 +47,7 @@ static void check_symbol(struct specs *specs, const char *mangled, uint64_t bits
 		.name = catalog_add_string(specs->modules->catalog, name ? name : mangled),
 		.type = bits & 1 ? 'P' : 'T',
 	};
-	const struct session session = { .main_module = &module };
+	const struct uftrace_session session = { .main_module = &module };
 	const struct place place = { .module = &module, .symbol = &symbol, .mapped = true };
 
 	free(name);

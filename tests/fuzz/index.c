@@ -5,7 +5,7 @@
  * edited records reach their decoders and then the queries.
  */
 #include "index/analysis/overview.h"
-#include "index/decode/name_totals.h"
+#include "index/analysis/report.h"
 #include "index/store/tree.h"
 #include "tests/fuzz/harness.h"
 
@@ -94,34 +94,34 @@ static void publish_edited_root(const struct trace_set *set, const struct origin
 	free(name);
 }
 
-static void query_event(struct cursor *cursor, uint64_t ordinal)
+static void query_event(struct event_reader *reader, uint64_t ordinal)
 {
-	const struct event *found = cursor_get(cursor, ordinal);
+	const struct event *found = event_at(reader, ordinal);
 	struct stack stack = { 0 };
 
 	if (!found)
 		return;
-	check_event(index_set(cursor->index), found);
+	check_event(index_set(reader->index), found);
 
 	const struct event event = *found;
 
-	find_stack(cursor, event.task, ordinal, &stack);
+	find_stack(reader, event.task, ordinal, &stack);
 	if (event_bounds_call(&event))
-		find_partner(cursor, ordinal);
-	find_in_task(cursor, event.task, 0, 0, ordinal, true);
-	find_time(cursor, event.time);
-	find_number(cursor, ordinal);
-	find_frame_end(cursor, cursor_frame(cursor, ordinal));
+		find_partner(reader, ordinal);
+	find_in_task(reader, event.task, 0, 0, ordinal, true);
+	find_time(reader, event.time);
+	find_number(reader, ordinal);
+	find_frame_end(reader, frame_at(reader, ordinal));
 	free(stack.items);
 }
 
 static void query_events(struct index *index)
 {
-	struct cursor cursor = { .index = index };
+	struct event_reader reader = { .index = index };
 
 	for (uint64_t ordinal = 0; ordinal < index_progress(index).events; ordinal += 7)
-		query_event(&cursor, ordinal);
-	cursor_release(&cursor);
+		query_event(&reader, ordinal);
+	event_reader_release(&reader);
 }
 
 static void query_tasks(struct index *index)
@@ -143,14 +143,14 @@ static void query_last_moment(struct index *index)
 
 static void query_report(struct index *index)
 {
-	struct report report = { 0 };
+	struct report_table view = { 0 };
 
-	index_report(index, &report);
-	report_sort(&report, index_set(index)->catalog, ORDER_NAME);
-	report_free(&report);
+	report_gather(&view, index, &SELECTION_ALL, NULL);
+	report_sort(&view, REPORT_NAME);
+	report_free(&view.report);
 }
 
-/* The first to notice damage has it repaired for the rest, so any may come @first. */
+/* Each fills the caches for the rest, so any may come @first. */
 static void query(struct index *index, size_t first)
 {
 	static void (*const queries[])(struct index *) = { query_events, query_tasks,
@@ -158,32 +158,6 @@ static void query(struct index *index, size_t first)
 
 	for (size_t i = 0; i < COUNT_OF(queries); i++)
 		queries[(first + i) % COUNT_OF(queries)](index);
-}
-
-static void save_totals_and_state(struct index *index, struct text *out)
-{
-	struct trace *trace = index_set(index)->members[0].trace;
-
-	text_varint(out, index_progress(index).slices);
-	text_varint(out, index_progress(index).events);
-	if (trace->loader->save_state)
-		trace->loader->save_state(trace, out);
-}
-
-/* If not, a repair finds other events, takes the trace for changed and ends the program. */
-static bool can_be_repaired(struct index *index, struct index *sound)
-{
-	struct text ours = { 0 }, theirs = { 0 };
-
-	save_totals_and_state(index, &ours);
-	save_totals_and_state(sound, &theirs);
-
-	const bool same =
-		ours.length == theirs.length && !memcmp(ours.data, theirs.data, ours.length);
-
-	text_free(&ours);
-	text_free(&theirs);
-	return same;
 }
 
 void fuzz_index(const uint8_t *data, size_t size)
@@ -201,8 +175,17 @@ void fuzz_index(const uint8_t *data, size_t size)
 	struct index *index = index_open(set, &(struct index_options){ .only_cached = true });
 
 	if (index) {
-		set->members[0].trace->store->get = get_edited;
-		if (can_be_repaired(index, sample_index(sample)))
+		struct store *store = set->members[0].trace->store;
+		const struct store unedited = *store;
+
+		/* A query that meets a bad record ends the program. Sound ones stay in the cache.
+		 */
+		store->get = get_edited;
+
+		const bool sound = index_is_sound(index);
+
+		store->get = unedited.get;
+		if (sound)
 			query(index, choice / SAMPLE_COUNT);
 		else
 			check_merged_order(set);

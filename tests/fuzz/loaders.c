@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "index/store/file.h"
 #include "index/decode/pass.h"
+#include "index/store/file.h"
 #include "loaders/identify.h"
 #include "tests/fuzz/harness.h"
 
@@ -199,7 +199,9 @@ void check_merged_order(const struct trace_set *set)
 	if (trace->loader->print_start)
 		trace->loader->print_start(trace, &out);
 	pass_start(&pass, set, 0);
-	while (pass.tracker.world.events < MOST_EVENTS && pass_next(&pass, &slice, &node)) {
+	while (pass.tracker.state.events < MOST_EVENTS &&
+	       pass_merge(&pass, pass.base_events, &slice, &node.extents)) {
+		pass_track(&pass, &slice, &node.extents, &node.summary);
 		const size_t count = MIN(slice.events.count, MOST_EVENTS);
 
 		for (size_t i = 0; i < count; i++)
@@ -209,7 +211,7 @@ void check_merged_order(const struct trace_set *set)
 		check_node(set, &node);
 	}
 	if (trace->loader->print_end)
-		print_open_calls(trace, &pass.tracker.world, &out);
+		print_open_calls(trace, &pass.tracker.state, &out);
 	require_harmless(&out);
 	pass_free(&pass);
 	slice_free(&slice);

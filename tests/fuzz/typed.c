@@ -1,7 +1,7 @@
 /* What users type. An input is a position or an expression, which is tried on every sample. */
-#include "index/select/filter.h"
 #include "index/query/position.h"
 #include "index/select/field_names.h"
+#include "index/select/filter.h"
 #include "tests/fuzz/harness.h"
 
 static bool take_typing_error(struct error *error, const char *text)
@@ -14,7 +14,7 @@ static void check_position(struct index *index, const char *text)
 {
 	const struct index_progress progress = index_progress(index);
 	const int64_t origins[] = { TIME_NONE, progress.reach };
-	struct cursor cursor = { .index = index };
+	struct event_reader reader = { .index = index };
 	struct position position;
 
 	if (take_typing_error(position_parse(text, index_set(index), &position), text))
@@ -22,11 +22,11 @@ static void check_position(struct index *index, const char *text)
 	for (size_t i = 0; i < 2 * COUNT_OF(origins); i++) {
 		uint64_t ordinal;
 
-		REQUIRE(position_find(&cursor, &position, origins[i / 2], i % 2, &ordinal) !=
+		REQUIRE(position_find(&reader, &position, origins[i / 2], i % 2, &ordinal) !=
 			LANDING_PENDING);
 		REQUIRE(ordinal <= progress.events);
 	}
-	cursor_release(&cursor);
+	event_reader_release(&reader);
 }
 
 void fuzz_position(const uint8_t *data, size_t size)
@@ -66,7 +66,7 @@ static enum walk_step check_slice(void *context, const struct visit *visit)
 
 static void check_expression(size_t sample, const char *text)
 {
-	static struct vocabulary vocabularies[SAMPLE_COUNT];
+	static struct field_names vocabularies[SAMPLE_COUNT];
 	struct index *index = sample_index(sample);
 	const uint64_t slices = index_progress(index).slices;
 	struct filter filter = FILTER_NONE;
@@ -81,8 +81,8 @@ static void check_expression(size_t sample, const char *text)
 	matcher_free(matcher);
 	take_error(filter_failure(&filter));
 	if (!vocabularies[sample].fields.count)
-		vocabulary_gather(&vocabularies[sample], index, (uint32_t)slices);
-	take_typing_error(vocabulary_check(&vocabularies[sample], filter.where), text);
+		field_names_gather(&vocabularies[sample], index, (uint32_t)slices);
+	take_typing_error(field_names_check(&vocabularies[sample], filter.where), text);
 	expression_free(filter.where);
 }
 

@@ -337,9 +337,6 @@ static void test_snappy(void **state)
 		const size_t before = salvaged;
 
 		memcpy(block->data, packed.data, size);
-		assert_int_equal(unsnap_whole(block, plain), size == packed.length);
-		if (size == packed.length)
-			assert_memory_equal(plain->data, wanted.data, wanted.length);
 		salvaged = unsnap_salvage(block, plain);
 		assert_true(salvaged > before);
 		assert_memory_equal(plain->data, wanted.data, salvaged);

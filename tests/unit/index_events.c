@@ -41,18 +41,18 @@ static void check_seeks(struct specimen *specimen)
 
 		for (uint32_t steps = 0; steps < 5 && ordinal < specimen->count; steps++) {
 			check_event(&specimen->model, ordinal,
-				    cursor_get(&specimen->cursor, ordinal));
+				    event_at(&specimen->reader, ordinal));
 			ordinal += i % 2 ? 1 : -1;
 		}
 	}
-	assert_null(cursor_get(&specimen->cursor, specimen->count));
-	assert_null(cursor_get(&specimen->cursor, ORDINAL_NONE));
+	assert_null(event_at(&specimen->reader, specimen->count));
+	assert_null(event_at(&specimen->reader, ORDINAL_NONE));
 }
 
 static void check_backward(struct specimen *specimen)
 {
 	for (uint64_t ordinal = specimen->count; ordinal--;)
-		check_event(&specimen->model, ordinal, cursor_get(&specimen->cursor, ordinal));
+		check_event(&specimen->model, ordinal, event_at(&specimen->reader, ordinal));
 }
 
 static void check_pass(struct specimen *specimen)
@@ -62,7 +62,7 @@ static void check_pass(struct specimen *specimen)
 	uint64_t ordinal = 0;
 
 	pass_start(&pass, specimen->set, 3);
-	while (pass_next(&pass, &slice, NULL)) {
+	while (pass_next(&pass, &slice)) {
 		assert_int_equal(slice.first, ordinal);
 		require(slice.first + slice.events.count <= specimen->count);
 		for (size_t at = 0; at < slice.events.count; at++)
@@ -83,10 +83,10 @@ static void check_times(struct specimen *specimen)
 		while (wanted < specimen->count &&
 		       model_event(&specimen->model, wanted)->time < time)
 			wanted++;
-		assert_int_equal(find_time(&specimen->cursor, time),
+		assert_int_equal(find_time(&specimen->reader, time),
 				 wanted < specimen->count ? wanted : ORDINAL_NONE);
 	}
-	assert_int_equal(find_time(&specimen->cursor, INT64_MIN), 0);
+	assert_int_equal(find_time(&specimen->reader, INT64_MIN), 0);
 }
 
 static void check_numbers(struct specimen *specimen)
@@ -102,7 +102,7 @@ static void check_numbers(struct specimen *specimen)
 			exact = its == number ? at : exact;
 			higher = its > number ? at : higher;
 		}
-		assert_int_equal(find_number(&specimen->cursor, number),
+		assert_int_equal(find_number(&specimen->reader, number),
 				 exact == ORDINAL_NONE ? higher : exact);
 	}
 }
@@ -112,12 +112,12 @@ static void check_frames(struct specimen *specimen)
 	uint64_t frame = 0;
 
 	for (uint64_t at = 0; specimen->set->has_frames && at < specimen->count; at++) {
-		assert_int_equal(cursor_frame(&specimen->cursor, at), frame);
+		assert_int_equal(frame_at(&specimen->reader, at), frame);
 		if (model_event(&specimen->model, at)->role == ROLE_FRAME_END)
-			assert_int_equal(find_frame_end(&specimen->cursor, frame++), at);
+			assert_int_equal(find_frame_end(&specimen->reader, frame++), at);
 	}
 	assert_int_equal(index_progress(specimen->index).frames, frame);
-	assert_int_equal(find_frame_end(&specimen->cursor, frame), ORDINAL_NONE);
+	assert_int_equal(find_frame_end(&specimen->reader, frame), ORDINAL_NONE);
 }
 
 static uint32_t pick_task(struct specimen *specimen)
@@ -133,7 +133,7 @@ static void check_stacks(struct specimen *specimen)
 		const uint64_t ordinal = pick_ordinal(specimen);
 		const uint32_t task = pick_task(specimen);
 
-		find_stack(&specimen->cursor, task, ordinal, &stack);
+		find_stack(&specimen->reader, task, ordinal, &stack);
 		model_check_stack(&specimen->model, task, ordinal, &stack);
 	}
 	free(stack.items);
@@ -143,7 +143,7 @@ static void check_end(struct specimen *specimen, const struct model_call *call, 
 {
 	struct call_end end;
 
-	assert_int_equal(find_call_end(&specimen->cursor, call->task, call->depth, from, &end),
+	assert_int_equal(find_call_end(&specimen->reader, call->task, call->depth, from, &end),
 			 call->end != ORDINAL_NONE);
 	if (call->end == ORDINAL_NONE)
 		return;
@@ -176,7 +176,7 @@ static void check_partners(struct specimen *specimen)
 		const struct model_call *call =
 			id == CALL_NONE ? NULL : &specimen->model.calls.items[id];
 
-		assert_int_equal(find_partner(&specimen->cursor, at),
+		assert_int_equal(find_partner(&specimen->reader, at),
 				 !call || !call->paired || call->unseen ? ORDINAL_NONE
 				 : call->entry == at			? call->end
 									: call->entry);
@@ -199,9 +199,9 @@ static void check_task_searches(struct specimen *specimen)
 			}
 		}
 		to = to == specimen->count ? ORDINAL_NONE : to;
-		assert_int_equal(find_in_task(&specimen->cursor, task, depth, from, to, false),
+		assert_int_equal(find_in_task(&specimen->reader, task, depth, from, to, false),
 				 first);
-		assert_int_equal(find_in_task(&specimen->cursor, task, depth, from, to, true),
+		assert_int_equal(find_in_task(&specimen->reader, task, depth, from, to, true),
 				 last);
 	}
 }
@@ -214,7 +214,7 @@ static void check_growing_index(struct specimen *specimen)
 
 	index_close(specimen->index);
 	specimen->index = index_open(specimen->set, &(struct index_options){ .rebuild = true });
-	specimen->cursor.index = specimen->index;
+	specimen->reader.index = specimen->index;
 	while (!progress.complete) {
 		progress = index_wait(specimen->index, progress.slices, 1000);
 		if (!progress.events)
@@ -223,8 +223,8 @@ static void check_growing_index(struct specimen *specimen)
 		const uint64_t newest = progress.events - 1;
 		const uint32_t task = pick_task(specimen);
 
-		check_event(&specimen->model, newest, cursor_get(&specimen->cursor, newest));
-		find_stack(&specimen->cursor, task, newest, &stack);
+		check_event(&specimen->model, newest, event_at(&specimen->reader, newest));
+		find_stack(&specimen->reader, task, newest, &stack);
 		model_check_stack(&specimen->model, task, newest, &stack);
 	}
 	assert_int_equal(progress.events, specimen->count);

@@ -116,10 +116,10 @@ static void check_loop(struct specimen *specimen, uint64_t ordinal)
 
 	const enum loop_answer wanted =
 		run.entries.count >= LOOP_LEAST_CALLS ? LOOP_FOUND : LOOP_NONE;
-	const enum loop_answer hasty = find_loop(&specimen->cursor, ordinal, 1, NULL, &loop);
+	const enum loop_answer hasty = find_loop(&specimen->reader, ordinal, 1, NULL, &loop);
 
 	assert_true(hasty == wanted || hasty == LOOP_UNKNOWN);
-	assert_int_equal(find_loop(&specimen->cursor, ordinal, UINT64_MAX, NULL, &loop), wanted);
+	assert_int_equal(find_loop(&specimen->reader, ordinal, UINT64_MAX, NULL, &loop), wanted);
 	if (wanted == LOOP_FOUND) {
 		loops_found++;
 		check_figures(model, &run, &loop);
@@ -196,9 +196,9 @@ static void check_wake_ups(struct specimen *specimen)
 		const uint64_t ordinal = pick_ordinal(specimen);
 		const uint32_t task = (uint32_t)random_below(&specimen->random, model->task_count);
 
-		assert_int_equal(find_waker(&specimen->cursor, task, ordinal, NULL),
+		assert_int_equal(find_waker(&specimen->reader, task, ordinal, NULL),
 				 scan_for_waker(model, task, ordinal));
-		assert_int_equal(find_wakee(&specimen->cursor, ordinal, NULL),
+		assert_int_equal(find_wakee(&specimen->reader, ordinal, NULL),
 				 scan_for_wakee(model, ordinal));
 	}
 }

@@ -27,7 +27,7 @@ static void check_parents(struct specimen *specimen)
 
 		while (call != CALL_NONE && model->calls.items[call].unseen)
 			call = model->calls.items[call].parent;
-		assert_int_equal(find_parent(&specimen->cursor, ordinal),
+		assert_int_equal(find_parent(&specimen->reader, ordinal),
 				 call == CALL_NONE ? ORDINAL_NONE : model->calls.items[call].entry);
 	}
 }
@@ -49,8 +49,8 @@ static void check_siblings(struct specimen *specimen)
 			    is_sibling(model, at, record->event.task, record->within))
 				*(at < start ? &previous : &next) = at;
 		}
-		assert_int_equal(find_sibling(&specimen->cursor, ordinal, true), previous);
-		assert_int_equal(find_sibling(&specimen->cursor, ordinal, false), next);
+		assert_int_equal(find_sibling(&specimen->reader, ordinal, true), previous);
+		assert_int_equal(find_sibling(&specimen->reader, ordinal, false), next);
 	}
 }
 
@@ -75,7 +75,7 @@ static void check_longest_children(struct specimen *specimen)
 				longest = call->entry;
 			}
 		}
-		assert_int_equal(find_longest_child(&specimen->cursor,
+		assert_int_equal(find_longest_child(&specimen->reader,
 						    model->calls.items[parent].entry, NULL),
 				 longest);
 	}

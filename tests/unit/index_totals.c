@@ -1,7 +1,7 @@
 /* Reports, call graphs, neighbours and instances, against the model. */
 #include "index/analysis/graph.h"
 #include "index/analysis/instances.h"
-#include "index/decode/name_totals.h"
+#include "index/analysis/report.h"
 #include "tests/unit/support/specimen.h"
 
 #define QUESTIONS 10
@@ -229,11 +229,13 @@ static void check_report(const struct question *question)
 {
 	const uint32_t name_count = question->model->set->catalog->name_count;
 	struct name_totals *names = xcalloc(name_count, sizeof(*names));
-	struct report report = { 0 };
+	struct report_table view = { 0 };
+	struct report report;
 	size_t rows = 0;
 
 	total_by_name(question, names);
-	assert_true(report_gather(&report, question->specimen->index, &question->selection, NULL));
+	assert_true(report_gather(&view, question->specimen->index, &question->selection, NULL));
+	report = view.report;
 	for (uint32_t name = 0; name < name_count; name++)
 		rows += totals_count(&names[name]) > 0;
 	assert_int_equal(report.rows.count, rows);

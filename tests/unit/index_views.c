@@ -1,11 +1,11 @@
 /* The timeline, previews and tallies, against the model. */
 #include <math.h>
 
-#include "index/query/preview.h"
-#include "index/query/survey.h"
-#include "index/query/range.h"
 #include "index/analysis/tasks.h"
 #include "index/analysis/timeline.h"
+#include "index/query/preview.h"
+#include "index/query/range.h"
+#include "index/query/survey.h"
 #include "tests/unit/support/specimen.h"
 
 #define QUESTIONS 40
@@ -171,10 +171,10 @@ static void check_previews(struct specimen *specimen)
 }
 
 /* For TASK_NONE, of all tasks. */
-static void check_tally(const struct model *model, const struct task_tally *found, uint32_t task,
-			uint64_t from, uint64_t to)
+static void check_counts(const struct model *model, const struct task_summary *found, uint32_t task,
+			 uint64_t from, uint64_t to)
 {
-	struct task_tally wanted = { 0 };
+	struct task_summary wanted = { 0 };
 
 	for (uint64_t at = from; at < to; at++) {
 		const struct event *event = model_event(model, at);
@@ -190,19 +190,24 @@ static void check_tally(const struct model *model, const struct task_tally *foun
 	assert_int_equal(found ? found->bytes : 0, wanted.bytes);
 }
 
-static void check_tallies(struct specimen *specimen)
+static void check_range_counts(struct specimen *specimen)
 {
-	struct tally tally = { 0 };
+	struct summary summary = { 0 };
 
 	for (uint64_t i = 0, from, to; i < QUESTIONS; i++) {
 		pick_range(specimen, &from, &to);
-		tally_range(&tally, specimen->index, from,
-			    to == specimen->count ? ORDINAL_NONE : to);
-		check_tally(&specimen->model, &tally.all, TASK_NONE, from, to);
+		range_summarize(&summary, specimen->index, from,
+				to == specimen->count ? ORDINAL_NONE : to, RANGE_COUNTS);
+		check_counts(&specimen->model,
+			     &(struct task_summary){ .events = summary.events,
+						     .draws = summary.draws,
+						     .bytes = summary.bytes },
+			     TASK_NONE, from, to);
 		for (uint32_t task = 0; task < specimen->model.task_count; task++)
-			check_tally(&specimen->model, tally_task(&tally, task), task, from, to);
+			check_counts(&specimen->model, summary_task(&summary, task), task, from,
+				     to);
 	}
-	tally_free(&tally);
+	summary_free(&summary);
 }
 
 static void check_survey(const struct specimen *specimen, int64_t start, int64_t end)
@@ -238,7 +243,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		SPECIMEN_TEST(check_timelines),
 		SPECIMEN_TEST(check_previews),
-		SPECIMEN_TEST(check_tallies),
+		SPECIMEN_TEST(check_range_counts),
 		SPECIMEN_TEST(check_surveys),
 	};
 

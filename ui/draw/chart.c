@@ -5,7 +5,6 @@
 
 #include "lib/i18n.h"
 #include "lib/number.h"
-#include "ui/model/selection.h"
 
 #define LEAST_LABEL_COLUMNS 3
 
@@ -31,47 +30,46 @@ static void draw_labelled(struct pen *pen, enum style style, enum style fill_sty
 }
 
 /* The duration if there is room for it after the whole name. */
-static const char *label_for(const struct browser *browser, const char *name, int64_t duration,
+static const char *label_for(const struct ui_context *ui, const char *name, int64_t duration,
 			     int32_t width)
 {
-	const char *timed =
-		duration < 0 ? name
-			     : format_string("%s %s", name, format_short_span(browser, duration));
+	const char *timed = duration < 0 ? name
+					 : format_string("%s %s", name,
+							 format_short_duration(ui->doc, duration));
 
 	return string_width(timed) <= width ? timed : format_fitted_name(name, width);
 }
 
-void draw_bar(const struct browser *browser, struct pen *pen, const char *name, int64_t duration,
+void draw_bar(const struct ui_context *ui, struct pen *pen, const char *name, int64_t duration,
 	      int32_t width, bool edge)
 {
 	draw_labelled(pen, style_of_name(STYLE_SPAN, name), style_of_name(STYLE_SPAN_FILL, name),
-		      glyph(GLYPH_FILL), label_for(browser, name, duration, width - edge), width,
-		      edge);
+		      glyph(GLYPH_FILL), label_for(ui, name, duration, width - edge), width, edge);
 }
 
-static const char *name_of_cell(struct browser *browser, const struct lane *lane,
+static const char *name_of_cell(struct ui_context *ui, const struct lane *lane,
 				const struct cell *cell)
 {
 	if (lane->kind == LANE_FRAMES)
 		return format_string("f%" PRIu64, cell->id);
 	if (lane->kind == LANE_CPU)
-		return format_task(browser, (uint32_t)cell->id, cell->comm);
-	return format_name(browser, (uint32_t)cell->id);
+		return format_task(ui->doc, (uint32_t)cell->id, cell->comm);
+	return format_name(ui->doc, (uint32_t)cell->id);
 }
 
-static void draw_span(struct browser *browser, struct pen *pen, const struct lane *lane,
+static void draw_span(struct ui_context *ui, struct pen *pen, const struct lane *lane,
 		      const struct cell *cell, int32_t width)
 {
 	const int64_t duration =
-		browser->set->clock == CLOCK_KIND_NONE ? DURATION_UNKNOWN : cell->duration;
+		ui->doc->set->clock == CLOCK_KIND_NONE ? DURATION_UNKNOWN : cell->duration;
 	const bool edge = cell->flags & CELL_EDGE;
 
 	if (!(cell->flags & CELL_WAIT)) {
-		draw_bar(browser, pen, name_of_cell(browser, lane, cell), duration, width, edge);
+		draw_bar(ui, pen, name_of_cell(ui, lane, cell), duration, width, edge);
 		return;
 	}
 
-	const char *label = label_for(browser, _("off CPU"), duration, width - edge);
+	const char *label = label_for(ui, _("off CPU"), duration, width - edge);
 
 	draw_labelled(pen, STYLE_FAINT, STYLE_FAINT, glyph(GLYPH_WAITING),
 		      string_width(label) < width ? label : "", width, edge);
@@ -113,14 +111,15 @@ static bool continues_bar(const struct cell *first, const struct cell *cell)
 	       cell->ordinal == first->ordinal;
 }
 
-void draw_lane_row(struct browser *browser, struct pen *pen, const struct timeline *timeline,
+void draw_lane_row(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
 		   const struct lane *lane, uint32_t row, int32_t selected)
 {
 	const struct cell *cells = lane->cells + (size_t)row * timeline->columns;
 
 	/* A bar starts at the nearest column edge, which may lie just after its entry's column. */
 	if (selected >= 0 && selected + 1 < (int32_t)timeline->columns &&
-	    cells[selected + 1].ordinal == browser->at && cells[selected + 1].flags & CELL_EDGE)
+	    cells[selected + 1].ordinal == cursor_ordinal(ui->cursor) &&
+	    cells[selected + 1].flags & CELL_EDGE)
 		selected++;
 	for (int32_t column = 0, end; column < (int32_t)timeline->columns; column = end) {
 		const struct cell *cell = &cells[column];
@@ -142,13 +141,13 @@ void draw_lane_row(struct browser *browser, struct pen *pen, const struct timeli
 		else if (lane->kind == LANE_STATES)
 			draw_state(pen, cell, end - column);
 		else
-			draw_span(browser, pen, lane, cell, end - column);
+			draw_span(ui, pen, lane, cell, end - column);
 	}
 	pen->cover = STYLE_PLAIN;
 	pen->underline = false;
 }
 
-void draw_density(struct browser *browser, struct pen *pen, const struct timeline *timeline,
+void draw_density(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
 		  const struct lane *lane, int32_t cursor)
 {
 	const bool marks_range = lane->id == TASK_NONE;
@@ -157,9 +156,9 @@ void draw_density(struct browser *browser, struct pen *pen, const struct timelin
 
 	for (uint32_t column = 0; column < timeline->columns; column++)
 		most = MAX(most, lane->cells[column].amount);
-	if (marks_range && browser_range(browser, &from, &to)) {
-		range[0] = floor(timeline_column(timeline, time_at(browser->index, from)));
-		range[1] = timeline_column(timeline, time_at(browser->index, to - 1));
+	if (marks_range && selection_range(ui->selection, &from, &to)) {
+		range[0] = floor(timeline_column(timeline, time_at(ui->doc->index, from)));
+		range[1] = timeline_column(timeline, time_at(ui->doc->index, to - 1));
 	}
 	for (int32_t column = 0; column < (int32_t)timeline->columns; column++) {
 		const struct cell *cell = &lane->cells[column];
@@ -187,35 +186,34 @@ static int64_t round_step(double least)
 	return step;
 }
 
-static const char *format_tick(const struct browser *browser, int64_t time, int64_t step)
+static const char *format_tick(const struct ui_context *ui, int64_t time, int64_t step)
 {
 	struct text *text = format_buffer();
 
-	if (browser->set->clock == CLOCK_KIND_NONE)
+	if (ui->doc->set->clock == CLOCK_KIND_NONE)
 		return format_string("%" PRId64, time);
-	text_string(text, format_time(browser, time, true));
+	text_string(text, format_time(ui->doc, time, true));
 	for (uint32_t dropped = 0;
-	     browser->set->clock == CLOCK_KIND_NANOSECONDS && dropped < 9 && step % 10 == 0;
+	     ui->doc->set->clock == CLOCK_KIND_NANOSECONDS && dropped < 9 && step % 10 == 0;
 	     dropped++, step /= 10)
 		text->length -= dropped == 8 ? 2 : 1;
 	return text_terminate(text);
 }
 
-void draw_ruler(const struct browser *browser, struct pen *pen, const struct timeline *timeline)
+void draw_ruler(const struct ui_context *ui, struct pen *pen, const struct timeline *timeline)
 {
 	const double per_column = (double)timeline->span / MAX(timeline->columns, 1);
 	const int64_t zero =
-		browser->set->clock == CLOCK_KIND_NONE || browser->time_mode == TIME_ABSOLUTE ? 0
-		: browser->time_mode == TIME_RELATIVE ? browser->progress.start
-						      : -browser->set->to_unix.offset;
+		ui->doc->set->clock == CLOCK_KIND_NONE || ui->doc->time_mode == TIME_ABSOLUTE ? 0
+		: ui->doc->time_mode == TIME_RELATIVE ? ui->doc->progress.start
+						      : -ui->doc->set->to_unix.offset;
 	const int32_t left = pen->x - pen->left;
 	int64_t step = round_step(per_column * 10);
 
 	while (step < INT64_MAX / 4 &&
-	       (double)step <
-		       per_column * (string_width(format_tick(
-					     browser, timeline->start + timeline->span, step)) +
-				     3))
+	       (double)step < per_column * (string_width(format_tick(
+						    ui, timeline->start + timeline->span, step)) +
+					    3))
 		step = round_step((double)step * 1.5);
 
 	int64_t time = zero + (timeline->start - zero) / step * step;
@@ -223,7 +221,7 @@ void draw_ruler(const struct browser *browser, struct pen *pen, const struct tim
 	for (uint32_t ticks = 0;
 	     ticks <= timeline->columns && time - timeline->start < timeline->span;
 	     ticks++, time += step) {
-		const char *label = format_tick(browser, time, step);
+		const char *label = format_tick(ui, time, step);
 
 		if (time < timeline->start)
 			continue;
@@ -234,11 +232,11 @@ void draw_ruler(const struct browser *browser, struct pen *pen, const struct tim
 	}
 }
 
-uint64_t timeline_stamp(struct browser *browser)
+uint64_t timeline_stamp(struct ui_context *ui)
 {
-	struct matches *matches = filters_counted(&browser->filters);
-	const uint64_t parts[] = { browser->progress.slices, browser->progress.complete,
-				   browser->selection_version,
+	struct matches *matches = selection_counted(ui->selection);
+	const uint64_t parts[] = { ui->doc->progress.slices, ui->doc->progress.complete,
+				   selection_version(ui->selection, true),
 				   matches ? matches_status(matches).count : 0 };
 	uint64_t stamp = 1;
 

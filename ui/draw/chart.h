@@ -1,30 +1,32 @@
 /* Draws the rows of a timeline. */
 #pragma once
 
-#include "ui/model/format.h"
+#include "index/analysis/timeline.h"
+#include "ui/draw/names.h"
 
 /*
  * A bar of @width columns: an edge if it starts there, as much of @name as reads, @duration if it
  * fits and is not negative, and a fill.
  */
-void draw_bar(const struct browser *browser, struct pen *pen, const char *name, int64_t duration,
+void draw_bar(const struct ui_context *ui, struct pen *pen, const char *name, int64_t duration,
 	      int32_t width, bool edge);
 
 /* Draws one row of a lane. The bar that holds column @selected, unless that is -1, stands out. */
-void draw_lane_row(struct browser *browser, struct pen *pen, const struct timeline *timeline,
+void draw_lane_row(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
 		   const struct lane *lane, uint32_t row, int32_t selected);
 
 /*
  * Draws how many events there are in each column, the marks, the range, and the cursor at column
- * @cursor.
+ * cursor.
  */
-void draw_density(struct browser *browser, struct pen *pen, const struct timeline *timeline,
+void draw_density(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
 		  const struct lane *lane, int32_t cursor);
 
-void draw_ruler(const struct browser *browser, struct pen *pen, const struct timeline *timeline);
+/* Draws ticks at round times, with their labels. */
+void draw_ruler(const struct ui_context *ui, struct pen *pen, const struct timeline *timeline);
 
 /* The column that @time falls in, or -1 if it is not in view. */
 int32_t column_in_view(const struct timeline *timeline, int64_t time);
 
 /* A number that changes whenever a timeline of the same view could look different. */
-uint64_t timeline_stamp(struct browser *browser);
+uint64_t timeline_stamp(struct ui_context *ui);

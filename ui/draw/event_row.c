@@ -4,21 +4,20 @@
 
 #include "lib/i18n.h"
 #include "lib/number.h"
-#include "ui/model/selection.h"
 
 #define MOST_TASK_COLUMNS 22
 #define MOST_SOURCE_COLUMNS 12
 #define TASKS_MEASURED 512
 #define FEW_BYTES 12
 
-int32_t task_label_width(const struct browser *browser)
+int32_t task_label_width(const struct ui_context *ui)
 {
 	int32_t width = 0;
 
-	for (size_t i = 0; i < MIN(browser->whole.rows.count, TASKS_MEASURED); i++) {
-		const struct task_totals *task = &browser->whole.rows.items[i];
+	for (size_t i = 0; i < MIN(ui->doc->whole.rows.count, TASKS_MEASURED); i++) {
+		const struct task_totals *task = &ui->doc->whole.rows.items[i];
 		const int32_t own =
-			(int32_t)(catalog_name(browser->set->catalog, task->comm)->length + 1 +
+			(int32_t)(catalog_name(ui->doc->set->catalog, task->comm)->length + 1 +
 				  decimal_length((uint64_t)task->tid));
 
 		width = MAX(width, own);
@@ -26,10 +25,10 @@ int32_t task_label_width(const struct browser *browser)
 	return MAX(width, 9);
 }
 
-struct row_columns row_columns_for(const struct browser *browser, int32_t width, bool with_task)
+struct row_columns row_columns_for(const struct ui_context *ui, int32_t width, bool with_task)
 {
-	const struct trace_set *set = browser->set;
-	const struct summary *whole = &browser->whole.summary;
+	const struct trace_set *set = ui->doc->set;
+	const struct summary *whole = &ui->doc->whole.summary;
 	const bool has_clock = set->clock != CLOCK_KIND_NONE;
 	struct row_columns columns = { .precise = width >= 120 };
 	bool has_calls = false;
@@ -37,23 +36,24 @@ struct row_columns row_columns_for(const struct browser *browser, int32_t width,
 	for (size_t i = 0; i < whole->tasks.count && !has_calls; i++)
 		has_calls = whole->tasks.items[i].greatest;
 	if (has_clock)
-		columns.time = string_width(format_time(
-			browser, browser->progress.start + browser_span(browser), columns.precise));
+		columns.time = string_width(
+			format_time(ui->doc, ui->doc->progress.start + document_span(ui->doc),
+				    columns.precise));
 	else
 		columns.number = (int32_t)decimal_length(
-			MAX(browser->progress.events, whole->greatest_number));
+			MAX(ui->doc->progress.events, whole->greatest_number));
 	for (uint32_t i = 0; set->count > 1 && i < set->count; i++)
 		columns.source = MAX(columns.source,
 				     MIN(string_width(trace_short_name(set->members[i].trace)),
 					 MIN(MOST_SOURCE_COLUMNS, width / 12)));
-	if (with_task && browser->whole.rows.count > 1)
+	if (with_task && ui->doc->whole.rows.count > 1)
 		columns.task =
-			MIN(task_label_width(browser), MIN(MOST_TASK_COLUMNS, MAX(width / 7, 14)));
+			MIN(task_label_width(ui), MIN(MOST_TASK_COLUMNS, MAX(width / 7, 14)));
 	if (with_task && whole->cpus.count && (width >= 120 || !set->opens_on_calls))
 		columns.cpu =
 			(int32_t)decimal_length(whole->cpus.items[whole->cpus.count - 1].cpu) + 2;
 	if (has_clock && has_calls && (!with_task || set->opens_on_calls || width >= 120))
-		columns.duration = SPAN_COLUMNS;
+		columns.duration = DURATION_COLUMNS;
 	return columns;
 }
 
@@ -69,29 +69,29 @@ int32_t row_columns_width(const struct row_columns *columns)
 }
 
 /* For a call with no end: what its task did after the entry, which is all inside it. */
-static void describe_open_call(struct browser *browser, uint64_t ordinal, const struct event *entry,
+static void describe_open_call(struct ui_context *ui, uint64_t ordinal, const struct event *entry,
 			       struct call_facts *facts)
 {
-	const struct task_summary *life = summary_task(&browser->whole.summary, entry->task);
+	const struct task_summary *life = summary_task(&ui->doc->whole.summary, entry->task);
 
-	facts->may_end = !browser->progress.complete;
+	facts->may_end = !ui->doc->progress.complete;
 	facts->has_children = life && life->last > ordinal;
 }
 
-bool call_is_put_off(struct browser *browser, uint64_t ordinal)
+bool call_is_put_off(struct ui_context *ui, uint64_t ordinal)
 {
-	struct cursor *cursor = &browser->cursor;
-	const bool put_off = browser_turn_is_spent(browser) &&
-			     !(cursor_has_at_hand(cursor, ordinal) &&
-			       cursor_has_at_hand(cursor, find_partner(cursor, ordinal)));
+	struct event_reader *reader = &ui->doc->reader;
+	const bool put_off = document_turn_is_spent(ui->doc) &&
+			     !(event_reader_has_at_hand(reader, ordinal) &&
+			       event_reader_has_at_hand(reader, find_partner(reader, ordinal)));
 
-	browser->drew_in_part |= put_off;
+	ui->doc->turn.drew_in_part |= put_off;
 	return put_off;
 }
 
-struct call_facts call_facts_at(struct browser *browser, uint64_t ordinal)
+struct call_facts call_facts_at(struct ui_context *ui, uint64_t ordinal)
 {
-	const struct event *found = cursor_get(&browser->cursor, ordinal);
+	const struct event *found = event_at(&ui->doc->reader, ordinal);
 	struct call_facts facts = { .duration = DURATION_UNKNOWN, .end = ORDINAL_NONE };
 	struct call_end end;
 
@@ -102,28 +102,29 @@ struct call_facts call_facts_at(struct browser *browser, uint64_t ordinal)
 
 	if (event.kind == EVENT_EXIT) {
 		facts.duration = event.duration;
-	} else if (find_call_end(&browser->cursor, event.task, event.depth, ordinal, &end)) {
+	} else if (find_call_end(&ui->doc->reader, event.task, event.depth, ordinal, &end)) {
 		facts = (struct call_facts){ .duration = end.duration,
 					     .descendants = end.descendants,
 					     .end = end.ordinal,
 					     .has_exit = !end.unpaired };
 		facts.has_children = end.descendants ||
-				     find_in_task(&browser->cursor, event.task, UINT32_MAX,
+				     find_in_task(&ui->doc->reader, event.task, UINT32_MAX,
 						  ordinal + 1, end.ordinal, false) != ORDINAL_NONE;
 	} else {
-		describe_open_call(browser, ordinal, &event, &facts);
+		describe_open_call(ui, ordinal, &event, &facts);
 	}
 	return facts;
 }
 
-static void draw_gutter(const struct browser *browser, struct pen *pen, const struct event *event,
+static void draw_gutter(const struct ui_context *ui, struct pen *pen, const struct event *event,
 			uint64_t ordinal)
 {
 	uint64_t from, to;
-	const bool in_range = browser_range(browser, &from, &to) && ordinal >= from && ordinal < to;
+	const bool in_range =
+		selection_range(ui->selection, &from, &to) && ordinal >= from && ordinal < to;
 	const bool marked = ordinal != ORDINAL_NONE &&
-			    bookmarks_find(&browser->bookmarks,
-					   event_number(browser->set, event, ordinal), event->time);
+			    bookmarks_find(cursor_bookmarks(ui->cursor),
+					   event_number(ui->doc->set, event, ordinal), event->time);
 
 	if (!pen->capture)
 		pen_string(pen,
@@ -135,51 +136,51 @@ static void draw_gutter(const struct browser *browser, struct pen *pen, const st
 				      : " ");
 }
 
-static void draw_task(struct browser *browser, struct pen *pen, const struct event *event,
+static void draw_task(struct ui_context *ui, struct pen *pen, const struct event *event,
 		      int32_t width)
 {
-	const char *label = format_task(browser, event->task, event_comm(browser->set, event));
+	const char *label = format_task(ui->doc, event->task, event_comm(ui->doc->set, event));
 
 	pen_task(pen, style_of_name(STYLE_NAME, label), label, width);
 }
 
-static void draw_duration(const struct browser *browser, struct pen *pen, const struct event *event,
+static void draw_duration(const struct ui_context *ui, struct pen *pen, const struct event *event,
 			  const struct call_facts *facts)
 {
 	if (facts->duration >= 0)
-		pen_right(pen, style_of_span(browser, facts->duration),
-			  format_span(browser, facts->duration), SPAN_COLUMNS);
+		pen_right(pen, style_of_duration(ui->doc, facts->duration),
+			  format_duration(ui->doc, facts->duration), DURATION_COLUMNS);
 	else
 		pen_right(pen, STYLE_FAINT,
 			  facts->may_end	       ? glyph(GLYPH_ELLIPSIS)
 			  : event->kind == EVENT_ENTER ? _("open")
 						       : "",
-			  SPAN_COLUMNS);
+			  DURATION_COLUMNS);
 }
 
-void draw_columns(struct browser *browser, struct pen *pen, const struct row_columns *columns,
+void draw_columns(struct ui_context *ui, struct pen *pen, const struct row_columns *columns,
 		  const struct event *event, uint64_t ordinal, const struct call_facts *facts)
 {
-	const struct trace *trace = event_trace(browser->set, event);
-	const uint16_t cpu = event_cpu(browser->set, event);
+	const struct trace *trace = event_trace(ui->doc->set, event);
+	const uint16_t cpu = event_cpu(ui->doc->set, event);
 
-	draw_gutter(browser, pen, event, ordinal);
+	draw_gutter(ui, pen, event, ordinal);
 	if (columns->number)
 		pen_right(pen, STYLE_TIME,
-			  format_string("%" PRIu64, event_number(browser->set, event, ordinal)),
+			  format_string("%" PRIu64, event_number(ui->doc->set, event, ordinal)),
 			  columns->number);
 	if (columns->time)
-		pen_right(pen, STYLE_TIME, format_time(browser, event->time, columns->precise),
+		pen_right(pen, STYLE_TIME, format_time(ui->doc, event->time, columns->precise),
 			  columns->time);
 	if (columns->source)
 		pen_left(pen, STYLE_FAINT, trace ? trace_short_name(trace) : "", columns->source);
 	if (columns->task)
-		draw_task(browser, pen, event, columns->task);
+		draw_task(ui, pen, event, columns->task);
 	if (columns->cpu)
 		pen_right(pen, STYLE_FAINT, cpu == CPU_NONE ? "" : format_string("[%u]", cpu),
 			  columns->cpu);
 	if (columns->duration)
-		draw_duration(browser, pen, event, facts);
+		draw_duration(ui, pen, event, facts);
 }
 
 static bool is_subdued(const struct event *event)
@@ -188,39 +189,37 @@ static bool is_subdued(const struct event *event)
 }
 
 /* The name at the start of the text gets its colour, unless a match runs through the row. */
-static void draw_text(struct browser *browser, struct pen *pen, const struct event *event,
+static void draw_text(struct ui_context *ui, struct pen *pen, const struct event *event,
 		      const struct text *text)
 {
-	const struct name *name = catalog_name(browser->set->catalog, event->name);
-	const struct filters *filters = &browser->filters;
-	struct regex *regex = filters_marked(filters);
+	const struct name *name = catalog_name(ui->doc->set->catalog, event->name);
 	size_t bounds[2], coloured = text->length >= name->length && name->length &&
 						     !memcmp(text->data, name->text, name->length)
 					     ? name->length
 					     : 0;
 
 	if (event->kind == EVENT_LOST || is_subdued(event)) {
-		draw_marked(browser, pen, event->kind == EVENT_LOST ? STYLE_WARNING : STYLE_FAINT,
+		draw_marked(ui, pen, event->kind == EVENT_LOST ? STYLE_WARNING : STYLE_FAINT,
 			    text->data, text->length);
 		return;
 	}
-	if (regex && regex_find(regex, filters->scratch, text->data, text->length, 0, bounds) &&
+	if (selection_find_mark(ui->selection, text->data, text->length, 0, bounds) &&
 	    bounds[0] < coloured && bounds[1] > coloured)
 		coloured = 0;
-	draw_marked(browser, pen, style_of_name(STYLE_NAME, name->text), text->data, coloured);
+	draw_marked(ui, pen, style_of_name(STYLE_NAME, name->text), text->data, coloured);
 	if (coloured < text->length)
-		draw_marked(browser, pen,
+		draw_marked(ui, pen,
 			    event->role == ROLE_DRAW || event->role == ROLE_MARKER ? STYLE_STRONG
 										   : STYLE_PLAIN,
 			    text->data + coloured, text->length - coloured);
 }
 
-void draw_event(struct browser *browser, struct pen *pen, const struct event *event)
+void draw_event(struct ui_context *ui, struct pen *pen, const struct event *event)
 {
 	struct text *text = format_buffer();
 
-	event_row_text(browser->set, event, text);
-	draw_text(browser, pen, event, text);
+	event_row_text(ui->doc->set, event, text);
+	draw_text(ui, pen, event, text);
 }
 
 struct result_finder {
@@ -249,19 +248,19 @@ static void leave_field(struct field_sink *sink)
 }
 
 /* An exit that reads like a call, `f() = 3`, has the result in its format's own words. */
-static void append_result(struct browser *browser, uint64_t ordinal, struct text *out)
+static void append_result(struct ui_context *ui, uint64_t ordinal, struct text *out)
 {
-	const struct event *exit = cursor_get(&browser->cursor, ordinal);
+	const struct event *exit = event_at(&ui->doc->reader, ordinal);
 	struct text *text = format_buffer();
 
 	if (!exit || exit->flags & (EVENT_WHOLE_CALL | EVENT_WAIT))
 		return;
 	if (exit->name != exit->function) {
-		event_fields(browser->set, exit,
+		event_fields(ui->doc->set, exit,
 			     &(struct result_finder){ { find_result, leave_field }, out, 0 }.sink);
 		return;
 	}
-	event_text(browser->set, exit, text);
+	event_text(ui->doc->set, exit, text);
 
 	const char *result = strstr(text_terminate(text), ") = ");
 
@@ -270,15 +269,15 @@ static void append_result(struct browser *browser, uint64_t ordinal, struct text
 }
 
 /* The event's name says only that a call begins, so the function takes its place. */
-static void draw_as_function(struct browser *browser, struct pen *pen, const struct event *event,
+static void draw_as_function(struct ui_context *ui, struct pen *pen, const struct event *event,
 			     struct text *text, const char *result)
 {
-	const struct name *name = catalog_name(browser->set->catalog, event->name);
-	const struct name *function = catalog_name(browser->set->catalog, event->function);
+	const struct name *name = catalog_name(ui->doc->set->catalog, event->name);
+	const struct name *function = catalog_name(ui->doc->set->catalog, event->function);
 	const char *rest = text_terminate(text);
 
 	if (event->flags & EVENT_WAIT) {
-		pen_string(pen, STYLE_FAINT, format_name(browser, event->function));
+		pen_string(pen, STYLE_FAINT, format_name(ui->doc, event->function));
 		return;
 	}
 	if (!(event->flags & EVENT_WHOLE_CALL) && !strncmp(rest, name->text, name->length))
@@ -286,34 +285,34 @@ static void draw_as_function(struct browser *browser, struct pen *pen, const str
 	/* Some say little more than the function's name again. */
 	if (strstr(rest, function->text) && strlen(rest) < function->length + FEW_BYTES)
 		rest = "";
-	draw_name(browser, pen, event->function);
-	draw_marked(browser, pen, STYLE_VALUE, result, strlen(result));
+	draw_name(ui, pen, event->function);
+	draw_marked(ui, pen, STYLE_VALUE, result, strlen(result));
 	pen_string(pen, STYLE_PLAIN, "  ");
-	draw_marked(browser, pen, STYLE_FAINT, rest, strlen(rest));
+	draw_marked(ui, pen, STYLE_FAINT, rest, strlen(rest));
 }
 
-void draw_call(struct browser *browser, struct pen *pen, uint64_t ordinal,
+void draw_call(struct ui_context *ui, struct pen *pen, uint64_t ordinal,
 	       const struct call_facts *facts)
 {
 	struct text *text = format_buffer(), *result = format_buffer();
 
 	if (facts->has_exit)
-		append_result(browser, facts->end, result);
+		append_result(ui, facts->end, result);
 
-	const struct event *event = cursor_get(&browser->cursor, ordinal);
+	const struct event *event = event_at(&ui->doc->reader, ordinal);
 
 	if (!event)
 		return;
 
 	const bool ends_group = event->kind == EVENT_EXIT && event->flags & EVENT_WHOLE_CALL;
 
-	event_row_text(browser->set, event, text);
+	event_row_text(ui->doc->set, event, text);
 	if (event_bounds_call(event) && event->function && !ends_group &&
 	    (event->function != event->name || event->flags & EVENT_WAIT)) {
-		draw_as_function(browser, pen, event, text, text_terminate(result));
+		draw_as_function(ui, pen, event, text, text_terminate(result));
 	} else {
-		draw_text(browser, pen, event, text);
-		draw_marked(browser, pen, STYLE_VALUE, result->data, result->length);
+		draw_text(ui, pen, event, text);
+		draw_marked(ui, pen, STYLE_VALUE, result->data, result->length);
 	}
 	if (facts->end != ORDINAL_NONE && !facts->has_exit)
 		pen_printf(pen, STYLE_FAINT, "  %s", _("(no return seen)"));
@@ -321,27 +320,27 @@ void draw_call(struct browser *browser, struct pen *pen, uint64_t ordinal,
 		pen_printf(pen, STYLE_FAINT, "  %s", _("(no entry seen)"));
 }
 
-bool find_source_line(const struct browser *browser, const struct event *event, struct text *path,
+bool find_source_line(const struct ui_context *ui, const struct event *event, struct text *path,
 		      uint32_t *line)
 {
-	struct trace *trace = event_trace(browser->set, event);
+	struct trace *trace = event_trace(ui->doc->set, event);
 
 	return trace && trace->loader->locate && trace->loader->locate(trace, event, path, line);
 }
 
-const char *format_source(const struct browser *browser, const struct event *event)
+const char *format_source(const struct ui_context *ui, const struct event *event)
 {
 	struct text *path = format_buffer();
 	uint32_t line = 0;
 
-	if (!find_source_line(browser, event, path, &line))
+	if (!find_source_line(ui, event, path, &line))
 		return NULL;
 	return format_string("%s:%" PRIu32, text_terminate(path), line);
 }
 
-const char *format_callers(struct browser *browser, uint64_t ordinal, int32_t width)
+const char *format_callers(struct ui_context *ui, uint64_t ordinal, int32_t width)
 {
-	const struct event *event = cursor_get(&browser->cursor, ordinal);
+	const struct event *event = event_at(&ui->doc->reader, ordinal);
 	struct text *text = format_buffer();
 	struct stack stack = { 0 };
 
@@ -350,20 +349,20 @@ const char *format_callers(struct browser *browser, uint64_t ordinal, int32_t wi
 
 	const size_t depth = event->depth;
 
-	find_stack(&browser->cursor, event->task, ordinal, &stack);
+	find_stack(&ui->doc->reader, event->task, ordinal, &stack);
 	stack.count = MIN(stack.count, depth);
 
 	size_t first = stack.count;
 
 	for (int32_t used = 4;
-	     first && (used += string_width(format_name(browser, stack.items[first - 1].function)) +
+	     first && (used += string_width(format_name(ui->doc, stack.items[first - 1].function)) +
 			       3) <= width + 3;)
 		first--;
 	if (first && first < stack.count)
 		text_string(text, glyph(GLYPH_ELLIPSIS));
 	for (size_t at = first; at < stack.count; at++)
 		text_printf(text, "%s%s", text->length ? " > " : "",
-			    format_name(browser, stack.items[at].function));
+			    format_name(ui->doc, stack.items[at].function));
 	free(stack.items);
 	return text_terminate(text);
 }

@@ -1,34 +1,38 @@
 #include "ui/model/async_result.h"
 
-void gathering_reset(struct gathering *gathering)
+void async_result_reset(struct async_result *result)
 {
-	job_cancel(&gathering->job);
-	gathering->version = 0;
-	gathering->ready = false;
+	if (result->jobs)
+		jobs_drop(result->jobs, &result->job);
+	result->version = 0;
+	result->ready = false;
 }
 
-enum gathered gathering_update(struct gathering *gathering, struct browser *browser,
-			       void (*run)(struct job *job))
+enum readiness async_result_update(struct async_result *result, struct ui_context *ui,
+				   void (*run)(struct job *job))
 {
-	if (gathering->version != browser->selection_version) {
-		gathering_reset(gathering);
-		gathering->index = browser->index;
-		gathering->selection = browser_selection(browser);
-		gathering->version = browser->selection_version;
-		job_start(&browser->jobs, &gathering->job, run);
+	if (result->version != selection_version(ui->selection, true)) {
+		async_result_reset(result);
+		*result =
+			(struct async_result){ .job = { run, .label = label_computing },
+					       .index = ui->doc->index,
+					       .selection = selection_get(ui->selection),
+					       .jobs = ui->jobs,
+					       .version = selection_version(ui->selection, true) };
+		jobs_start(ui->jobs, &result->job);
 	}
-	if (job_collect(&gathering->job)) {
-		gathering->ready = true;
-		return GATHERED_JUST_NOW;
+	if (jobs_collect(result->jobs, &result->job)) {
+		result->ready = true;
+		return READY_JUST_NOW;
 	}
-	return gathering->ready ? GATHERED_BEFORE : GATHERED_NOT_YET;
+	return result->ready ? READY_BEFORE : READY_NOT_YET;
 }
 
-bool gathering_act(struct gathering *gathering, enum action action)
+bool async_result_act(struct async_result *result, enum action action)
 {
-	if (gathering->ready || action != ACTION_OPEN)
+	if (result->ready || action != ACTION_OPEN)
 		return false;
-	if (gathering->job.was_cancelled)
-		gathering_reset(gathering);
+	if (result->job.cancelled)
+		async_result_reset(result);
 	return true;
 }

@@ -15,9 +15,11 @@ struct bookmarks {
 	ARRAY(struct bookmark) marks; /* by time, then number */
 };
 
+/* Reads those of @set into the zeroed @bookmarks, which are usable even after an error. */
 struct error *bookmarks_open(struct bookmarks *bookmarks, const struct trace_set *set);
 void bookmarks_free(struct bookmarks *bookmarks);
 
+/* The one on the event of this @number and @time, or NULL. Valid until the next change. */
 const struct bookmark *bookmarks_find(const struct bookmarks *bookmarks, uint64_t number,
 				      int64_t time);
 

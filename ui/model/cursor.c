@@ -1,64 +1,129 @@
 #include "ui/model/cursor.h"
 
 #include "lib/i18n.h"
-#include "ui/model/selection.h"
+#include "ui/model/cursor_private.h"
 
-void move_to(struct browser *browser, uint64_t ordinal)
+struct cursor *cursor_new(struct document *doc, struct ui_selection *selection, struct jobs *jobs,
+			  struct workspace *workspace)
 {
-	browser->at = ordinal;
-	browser->previewing = false;
-	browser->errand.kind = ERRAND_NONE;
-	/* The index may have come further since this turn began. */
-	browser->wants_another_turn |= ordinal >= browser->progress.events;
+	struct cursor *cursor = xmalloc(sizeof(*cursor));
+
+	*cursor = (struct cursor){ doc, selection, jobs, workspace, .at = 0 };
+	workspace_complain(workspace, bookmarks_open(&cursor->bookmarks, doc->set));
+	return cursor;
 }
 
-static void remember_place(struct browser *browser)
+void cursor_free(struct cursor *cursor)
 {
-	const uint32_t count = browser->jump_count;
+	jobs_drop(cursor->jobs, &cursor->related.job);
+	bookmarks_free(&cursor->bookmarks);
+	slice_free(&cursor->preview.slice);
+	free(cursor);
+}
 
-	if (count && browser->jumps[count - 1].at == browser->at &&
-	    browser->jumps[count - 1].tab == browser->tab)
+uint64_t cursor_ordinal(const struct cursor *cursor)
+{
+	return cursor->at;
+}
+
+const struct preview *cursor_preview(const struct cursor *cursor)
+{
+	return cursor->previewing ? &cursor->preview : NULL;
+}
+
+struct bookmarks *cursor_bookmarks(struct cursor *cursor)
+{
+	return &cursor->bookmarks;
+}
+
+enum pending_kind cursor_pending(const struct cursor *cursor)
+{
+	return cursor->pending.kind;
+}
+
+void cursor_cancel_pending(struct cursor *cursor)
+{
+	cursor->pending.kind = PENDING_NONE;
+}
+
+const struct event *cursor_event(struct cursor *cursor)
+{
+	if (cursor->previewing)
+		return &cursor->preview.slice.events.items[cursor->preview.at];
+	return event_at(&cursor->doc->reader, cursor->at);
+}
+
+const struct event *cursor_indexed_event(struct cursor *cursor)
+{
+	return cursor->previewing ? NULL : cursor_event(cursor);
+}
+
+uint32_t cursor_name(struct cursor *cursor)
+{
+	const struct event *event = cursor_event(cursor);
+
+	return !event					     ? 0
+	       : event_bounds_call(event) && event->function ? event->function
+							     : event->name;
+}
+
+void cursor_move_to(struct cursor *cursor, uint64_t ordinal)
+{
+	cursor->at = ordinal;
+	selection_follow(cursor->selection, ordinal);
+	cursor->previewing = false;
+	cursor->pending.kind = PENDING_NONE;
+	/* The index may have come further since this turn began. */
+	cursor->doc->turn.wants_another |= ordinal >= cursor->doc->progress.events;
+}
+
+static void remember_place(struct cursor *cursor)
+{
+	const uint32_t count = cursor->jump_count;
+
+	if (count && cursor->jumps[count - 1].at == cursor->at &&
+	    cursor->jumps[count - 1].tab == cursor->workspace->tab)
 		return;
 	if (count == JUMPS_KEPT)
-		memmove(browser->jumps, browser->jumps + 1,
-			--browser->jump_count * sizeof(browser->jumps[0]));
-	browser->jumps[browser->jump_count].at = browser->at;
-	browser->jumps[browser->jump_count++].tab = browser->tab;
+		memmove(cursor->jumps, cursor->jumps + 1,
+			--cursor->jump_count * sizeof(cursor->jumps[0]));
+	cursor->jumps[cursor->jump_count].at = cursor->at;
+	cursor->jumps[cursor->jump_count++].tab = cursor->workspace->tab;
 }
 
-bool jump_to(struct browser *browser, uint64_t ordinal)
+bool cursor_jump_to(struct cursor *cursor, uint64_t ordinal)
 {
 	if (ordinal == ORDINAL_NONE)
 		return false;
-	if (ordinal != browser->at || !browser_pane(browser)->operations->lists_events)
-		remember_place(browser);
-	move_to(browser, ordinal);
+	if (ordinal != cursor->at || !workspace_pane(cursor->workspace)->operations->lists_events)
+		remember_place(cursor);
+	cursor_move_to(cursor, ordinal);
 	return true;
 }
 
-void jump_and_show(struct browser *browser, uint64_t ordinal)
+void cursor_jump_and_show(struct cursor *cursor, uint64_t ordinal)
 {
-	if (jump_to(browser, ordinal))
-		browser_show_cursor(browser);
+	if (cursor_jump_to(cursor, ordinal))
+		workspace_show_cursor(cursor->workspace);
 }
 
-void jump_back(struct browser *browser)
+void cursor_jump_back(struct cursor *cursor)
 {
-	if (!browser->jump_count) {
-		browser_say(browser, "%s", _("there is no earlier jump"));
+	if (!cursor->jump_count) {
+		workspace_say(cursor->workspace, "%s", _("there is no earlier jump"));
 		return;
 	}
-	browser->jump_count--;
-	move_to(browser, browser->jumps[browser->jump_count].at);
-	browser_show(browser, browser->jumps[browser->jump_count].tab);
+	cursor->jump_count--;
+	cursor_move_to(cursor, cursor->jumps[cursor->jump_count].at);
+	workspace_show(cursor->workspace, cursor->jumps[cursor->jump_count].tab);
 }
 
-static bool show_preview(struct browser *browser, int64_t time)
+static bool show_preview(struct cursor *cursor, int64_t time)
 {
-	browser->previewing =
-		browser->progress.events &&
-		preview_load(&browser->preview, browser->set, browser->progress.start, time);
-	return browser->previewing;
+	cursor->previewing =
+		cursor->doc->progress.events &&
+		preview_load(&cursor->preview, cursor->doc->set, cursor->doc->progress.start, time);
+	return cursor->previewing;
 }
 
 /* How many events just before the preview's cursor share its time. */
@@ -73,9 +138,9 @@ static size_t ties_before(const struct preview *preview)
 	return ties;
 }
 
-void move_in_preview(struct browser *browser, int64_t rows)
+void cursor_move_in_preview(struct cursor *cursor, int64_t rows)
 {
-	struct preview *preview = &browser->preview;
+	struct preview *preview = &cursor->preview;
 	const int64_t margin = 100, target = (int64_t)preview->at + rows,
 		      count = (int64_t)preview->slice.events.count;
 
@@ -84,208 +149,225 @@ void move_in_preview(struct browser *browser, int64_t rows)
 	    (target > count - margin && !preview->at_end)) {
 		const size_t ties = ties_before(preview);
 
-		if (show_preview(browser, preview->slice.events.items[preview->at].time))
+		if (show_preview(cursor, preview->slice.events.items[preview->at].time))
 			preview->at = MIN(preview->at + ties, preview->slice.events.count - 1);
 	}
 }
 
-static void leave_preview_if_indexed(struct browser *browser)
+static void leave_preview_if_indexed(struct cursor *cursor)
 {
-	const int64_t time = browser_event(browser)->time;
+	const int64_t time = cursor_event(cursor)->time;
 
-	if (browser->progress.complete || browser->progress.reach > time) {
-		const uint64_t first =
-			MIN(find_time(&browser->cursor, time), browser->progress.events - 1);
+	if (cursor->doc->progress.complete || cursor->doc->progress.reach > time) {
+		const uint64_t first = MIN(find_time(&cursor->doc->reader, time),
+					   cursor->doc->progress.events - 1);
 
-		move_to(browser,
-			MIN(first + ties_before(&browser->preview), browser->progress.events - 1));
+		cursor_move_to(cursor, MIN(first + ties_before(&cursor->preview),
+					   cursor->doc->progress.events - 1));
 	}
 }
 
 /* Shows the place at once if the streams can be bisected. */
-static bool preview_position(struct browser *browser, const struct errand *errand)
+static bool preview_position(struct cursor *cursor, const struct pending_move *pending)
 {
-	struct landmarks landmarks = { browser->progress.start, TIME_NONE, errand->origin };
+	struct landmarks landmarks = { cursor->doc->progress.start, TIME_NONE, pending->origin };
 	int64_t start, time;
 
-	if (browser->filters.shown || !browser->progress.events)
+	if (selection_shown(cursor->selection) || !cursor->doc->progress.events)
 		return false;
-	if (browser->end_estimate == TIME_NONE &&
-	    !find_span_unindexed(browser->set, &start, &browser->end_estimate)) {
-		browser->end_estimate = TIME_NONE;
+	if (cursor->doc->end_estimate == TIME_NONE &&
+	    !find_span_unindexed(cursor->doc->set, &start, &cursor->doc->end_estimate)) {
+		cursor->doc->end_estimate = TIME_NONE;
 		return false;
 	}
-	landmarks.end = browser->end_estimate;
-	if (!position_time(browser->set, &errand->position, &landmarks, &time) ||
-	    !show_preview(browser, MIN(time, landmarks.end)))
+	landmarks.end = cursor->doc->end_estimate;
+	if (!position_time(cursor->doc->set, &pending->position, &landmarks, &time) ||
+	    !show_preview(cursor, MIN(time, landmarks.end)))
 		return false;
 	if (time > landmarks.end)
-		browser->preview.at = browser->preview.slice.events.count - 1;
-	if (time > landmarks.end && !errand->quiet)
-		browser_say(browser, "%s",
-			    _("that is after the end of the trace; this is the last event"));
+		cursor->preview.at = cursor->preview.slice.events.count - 1;
+	if (time > landmarks.end && !pending->quiet)
+		workspace_say(cursor->workspace, "%s",
+			      _("that is after the end of the trace; this is the last event"));
 	return true;
 }
 
-static void run_position_errand(struct browser *browser)
+static void run_position_move(struct cursor *cursor)
 {
-	const struct errand errand = browser->errand;
+	const struct pending_move pending = cursor->pending;
 	uint64_t ordinal;
-	const enum landing landing =
-		position_find(&browser->cursor, &errand.position, errand.origin, false, &ordinal);
+	const enum landing landing = position_find(&cursor->doc->reader, &pending.position,
+						   pending.origin, false, &ordinal);
 
 	if (landing == LANDING_PENDING) {
-		if (!errand.previewed && preview_position(browser, &errand))
-			browser->errand.kind = ERRAND_NONE;
-		browser->errand.previewed = browser->progress.events;
+		if (!pending.previewed && preview_position(cursor, &pending))
+			cursor->pending.kind = PENDING_NONE;
+		cursor->pending.previewed = cursor->doc->progress.events;
 		return;
 	}
-	if (errand.checks_time && time_at(browser->index, ordinal) != errand.origin) {
-		browser->errand = (struct errand){ .kind = ERRAND_POSITION,
-						   .position = { .kind = POSITION_TIME,
-								 .value = errand.origin } };
-		run_position_errand(browser);
+	if (pending.checks_time && time_at(cursor->doc->index, ordinal) != pending.origin) {
+		cursor->pending = (struct pending_move){ .kind = PENDING_POSITION,
+							 .position = { .kind = POSITION_TIME,
+								       .value = pending.origin } };
+		run_position_move(cursor);
 		return;
 	}
-	browser->errand.kind = ERRAND_NONE;
+	cursor->pending.kind = PENDING_NONE;
 	if (landing == LANDING_AFTER && !ordinal)
 		return;
-	if (landing != LANDING_INSIDE && !errand.quiet)
-		browser_say(
-			browser, "%s",
+	if (landing != LANDING_INSIDE && !pending.quiet)
+		workspace_say(
+			cursor->workspace, "%s",
 			landing == LANDING_AFTER
 				? _("that is after the end of the trace; this is the last event")
 				: _("that is before the start of the trace; this is the first "
 				    "event"));
 	ordinal -= landing == LANDING_AFTER;
-	move_to(browser, ordinal);
+	cursor_move_to(cursor, ordinal);
 	/* An event named by its number is shown even if the filter would hide it. */
-	if (errand.position.kind != POSITION_NUMBER)
-		land_on_shown_event(browser, ordinal, landing == LANDING_AFTER);
+	if (pending.position.kind != POSITION_NUMBER)
+		cursor_land_on_shown(cursor, ordinal, landing == LANDING_AFTER);
 }
 
 /* Looks one way from `from`, and then the other way or, in a search, on from the far end. */
-static enum found look_both_ways(struct browser *browser, struct matches *matches,
-				 uint64_t *ordinal)
+static enum found look_both_ways(struct cursor *cursor, struct matches *matches, uint64_t *ordinal)
 {
-	struct errand *errand = &browser->errand;
+	struct pending_move *pending = &cursor->pending;
 
-	for (;; errand->wrapped = true) {
-		const bool below = errand->backward != errand->wrapped;
-		const bool backward = errand->kind == ERRAND_SEARCH ? errand->backward : below;
-		const enum found found = matches_find(matches, TASK_NONE, below ? 0 : errand->from,
-						      below ? errand->from : ORDINAL_NONE, backward,
-						      browser->deadline, ordinal);
+	for (;; pending->wrapped = true) {
+		const bool below = pending->backward != pending->wrapped;
+		const bool backward = pending->kind == PENDING_SEARCH ? pending->backward : below;
+		const enum found found =
+			matches_find(matches, TASK_NONE, below ? 0 : pending->from,
+				     below ? pending->from : ORDINAL_NONE, backward,
+				     cursor->doc->turn.deadline, ordinal);
 
-		if (found != FOUND_NONE || errand->wrapped)
+		if (found != FOUND_NONE || pending->wrapped)
 			return found;
 	}
 }
 
-static void run_match_errand(struct browser *browser)
+static void run_match_move(struct cursor *cursor)
 {
-	const bool searching = browser->errand.kind == ERRAND_SEARCH;
-	struct matches *matches =
-		searching ? filters_search_matches(browser) : browser->filters.shown;
+	const bool searching = cursor->pending.kind == PENDING_SEARCH;
+	struct matches *matches = searching ? selection_search_matches(cursor->selection)
+					    : selection_shown(cursor->selection);
 	uint64_t ordinal;
-	const enum found found = matches ? look_both_ways(browser, matches, &ordinal) : FOUND_NONE;
+	const enum found found = matches ? look_both_ways(cursor, matches, &ordinal) : FOUND_NONE;
 
 	if (found == FOUND_PENDING)
 		return;
-	browser->errand.kind = ERRAND_NONE;
+	cursor->pending.kind = PENDING_NONE;
 	if (searching && found == FOUND_NONE)
-		browser_complain(browser, filters_search_failure(browser));
-	else if (searching && browser->errand.wrapped)
-		browser_say(browser, "%s",
-			    browser->errand.backward ? _("the search went on from the end")
-						     : _("the search went on from the start"));
+		workspace_complain(cursor->workspace, selection_search_failure(cursor->selection));
+	else if (searching && cursor->pending.wrapped)
+		workspace_say(cursor->workspace, "%s",
+			      cursor->pending.backward ? _("the search went on from the end")
+						       : _("the search went on from the start"));
 	if (found == FOUND && searching)
-		jump_to(browser, ordinal);
+		cursor_jump_to(cursor, ordinal);
 	else if (found == FOUND)
-		move_to(browser, ordinal);
+		cursor_move_to(cursor, ordinal);
 }
 
-static void start_position_errand(struct browser *browser, struct errand errand)
+static void start_position_move(struct cursor *cursor, struct pending_move pending)
 {
-	errand.kind = ERRAND_POSITION;
-	browser->errand = errand;
-	remember_place(browser);
-	run_position_errand(browser);
+	pending.kind = PENDING_POSITION;
+	cursor->pending = pending;
+	cursor->filter_version = selection_version(cursor->selection, false);
+	remember_place(cursor);
+	run_position_move(cursor);
 }
 
-void jump_to_position(struct browser *browser, struct position position)
+void cursor_jump_to_position(struct cursor *cursor, struct position position)
 {
-	const struct event *event = browser_event(browser);
+	const struct event *event = cursor_event(cursor);
 
-	start_position_errand(
-		browser,
-		(struct errand){ .position = position, .origin = event ? event->time : TIME_NONE });
+	start_position_move(cursor,
+			    (struct pending_move){ .position = position,
+						   .origin = event ? event->time : TIME_NONE });
 }
 
-void jump_from_start(struct browser *browser, struct position position)
+void cursor_jump_from_start(struct cursor *cursor, struct position position)
 {
-	start_position_errand(browser,
-			      (struct errand){ .position = position, .origin = TIME_NONE });
+	start_position_move(cursor,
+			    (struct pending_move){ .position = position, .origin = TIME_NONE });
 }
 
-void jump_to_same_event(struct browser *browser, uint64_t number, int64_t time)
+void cursor_jump_to_same_event(struct cursor *cursor, uint64_t number, int64_t time)
 {
-	start_position_errand(
-		browser,
-		(struct errand){ .position = { .kind = POSITION_NUMBER,
-					       .value = (int64_t)MIN(number, INT64_MAX - 1) },
-				 .origin = time,
-				 .checks_time = browser->set->clock != CLOCK_KIND_NONE });
+	start_position_move(
+		cursor,
+		(struct pending_move){ .position = { .kind = POSITION_NUMBER,
+						     .value = (int64_t)MIN(number, INT64_MAX - 1) },
+				       .origin = time,
+				       .checks_time = cursor->doc->set->clock != CLOCK_KIND_NONE });
 }
 
-void jump_to_end(struct browser *browser)
+void cursor_jump_to_end(struct cursor *cursor)
 {
-	start_position_errand(
-		browser, (struct errand){ .position = { .kind = POSITION_TIME, .value = INT64_MAX },
-					  .quiet = true });
+	start_position_move(cursor, (struct pending_move){ .position = { .kind = POSITION_TIME,
+									 .value = INT64_MAX },
+							   .quiet = true });
 }
 
-void land_on_shown_event(struct browser *browser, uint64_t from, bool backward)
+void cursor_land_on_shown(struct cursor *cursor, uint64_t from, bool backward)
 {
-	browser->errand = (struct errand){ .kind = ERRAND_LANDING,
-					   .from = from + backward,
-					   .backward = backward };
-	run_match_errand(browser);
+	cursor->pending = (struct pending_move){ .kind = PENDING_LANDING,
+						 .from = from + backward,
+						 .backward = backward };
+	run_match_move(cursor);
 }
 
-void search_events(struct browser *browser, bool backward)
+void cursor_search(struct cursor *cursor, bool backward)
 {
-	browser->errand = (struct errand){ .kind = ERRAND_SEARCH,
-					   .from = browser->at + !backward,
-					   .backward = backward };
-	if (!browser->previewing)
-		run_match_errand(browser);
+	cursor->pending = (struct pending_move){ .kind = PENDING_SEARCH,
+						 .from = cursor->at + !backward,
+						 .backward = backward };
+	if (!cursor->previewing)
+		run_match_move(cursor);
 }
 
-void retry_later(struct browser *browser, enum action action)
+void cursor_retry_later(struct cursor *cursor, enum action action)
 {
-	browser->errand = (struct errand){ .kind = ERRAND_ACTION, .action = action };
+	cursor->pending = (struct pending_move){ .kind = PENDING_ACTION, .action = action };
 }
 
-void moves_update(struct browser *browser)
+/* Leaves an event that a new filter hides. */
+static void follow_filter(struct cursor *cursor)
 {
-	struct errand errand = browser->errand;
+	const uint64_t before = cursor->filter_version;
 
-	if (browser->previewing) {
-		leave_preview_if_indexed(browser);
-		if (errand.kind == ERRAND_SEARCH || errand.kind == ERRAND_LANDING)
-			errand.from =
-				browser->at + (errand.backward == (errand.kind == ERRAND_LANDING));
-		browser->errand = errand;
+	cursor->filter_version = selection_version(cursor->selection, false);
+	if (cursor->filter_version == before || !selection_shown(cursor->selection))
+		return;
+	if (cursor->previewing)
+		cursor->pending = (struct pending_move){ .kind = PENDING_LANDING };
+	else if (cursor->pending.kind != PENDING_POSITION)
+		cursor_land_on_shown(cursor, cursor->at, false);
+}
+
+void cursor_update(struct cursor *cursor)
+{
+	follow_filter(cursor);
+
+	struct pending_move pending = cursor->pending;
+
+	if (cursor->previewing) {
+		leave_preview_if_indexed(cursor);
+		if (pending.kind == PENDING_SEARCH || pending.kind == PENDING_LANDING)
+			pending.from = cursor->at +
+				       (pending.backward == (pending.kind == PENDING_LANDING));
+		cursor->pending = pending;
 	}
-	if (browser->errand.kind == ERRAND_POSITION) {
-		run_position_errand(browser);
-	} else if (browser->errand.kind == ERRAND_ACTION) {
-		struct pane *pane = browser_pane(browser);
+	if (cursor->pending.kind == PENDING_POSITION) {
+		run_position_move(cursor);
+	} else if (cursor->pending.kind == PENDING_ACTION) {
+		struct pane *pane = workspace_pane(cursor->workspace);
 
-		browser->errand.kind = ERRAND_NONE;
-		pane->operations->act(pane, errand.action);
-	} else if (browser->errand.kind != ERRAND_NONE && !browser->previewing) {
-		run_match_errand(browser);
+		cursor->pending.kind = PENDING_NONE;
+		pane->operations->act(pane, pending.action);
+	} else if (cursor->pending.kind != PENDING_NONE && !cursor->previewing) {
+		run_match_move(cursor);
 	}
 }

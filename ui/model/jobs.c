@@ -1,92 +1,57 @@
 #include "ui/model/jobs.h"
 
-#include <time.h>
+#include <string.h>
 
-#include "lib/number.h"
-#include "lib/thread.h"
 #include "ui/term/terminal.h"
 
 #define PATIENCE_NANOSECONDS (20 * 1000 * 1000)
 
-static void *run_job(void *argument)
-{
-	struct job *job = argument;
+const char label_computing[] = N_("computing"), label_exporting[] = N_("exporting");
 
-	job->run(job);
-	job->done = true;
-	terminal_wake(NULL);
-	return NULL;
+void jobs_start(struct jobs *jobs, struct job *job)
+{
+	jobs_drop(jobs, job);
+	*ARRAY_ADD(&jobs->started) = job;
+	job->notify = terminal_wake;
+	job_start(job);
+	if (job->label)
+		job_wait(job, PATIENCE_NANOSECONDS);
 }
 
-static bool join_if_quick(const struct job *job)
+bool jobs_collect(struct jobs *jobs, struct job *job)
 {
-	struct timespec limit;
-
-	clock_gettime(CLOCK_REALTIME, &limit);
-	limit.tv_nsec += PATIENCE_NANOSECONDS;
-	limit.tv_sec += limit.tv_nsec / NANOSECONDS_PER_SECOND;
-	limit.tv_nsec %= NANOSECONDS_PER_SECOND;
-	return !pthread_timedjoin_np(job->thread, NULL, &limit);
-}
-
-void job_start(struct job_list *list, struct job *job, void (*run)(struct job *job))
-{
-	job_cancel(job);
-	*job = (struct job){ .quiet = job->quiet, .run = run, .list = list, .next = list->first };
-	list->first = job;
-	job->thread = thread_start(run_job, job);
-	job->joined = !job->quiet && join_if_quick(job);
-}
-
-static void retire(struct job *job)
-{
-	struct job **link = &job->list->first;
-
-	if (!job->joined)
-		pthread_join(job->thread, NULL);
-	while (*link != job)
-		link = &(*link)->next;
-	*link = job->next;
-	job->list = NULL;
-}
-
-bool job_collect(struct job *job)
-{
-	if (!job->list || !job->done)
+	if (!job_is_done(job))
 		return false;
-	retire(job);
+	job_finish(job);
+	jobs_drop(jobs, job);
 	return true;
 }
 
-void job_cancel(struct job *job)
+void jobs_drop(struct jobs *jobs, struct job *job)
 {
-	if (!job->list)
-		return;
-	job->finished = job->done;
-	job->control.cancelled = true;
-	job->was_cancelled = true;
-	retire(job);
-}
+	size_t kept = 0;
 
-bool jobs_cancel(struct job_list *list, bool finished_too)
-{
-	bool any = false;
-
-	for (struct job *job = list->first, *next; job; job = next) {
-		next = job->next;
-		if (finished_too || (!job->done && !job->quiet)) {
-			job_cancel(job);
-			any = true;
-		}
+	job_cancel(job);
+	for (size_t i = 0; i < jobs->started.count; i++) {
+		if (jobs->started.items[i] != job)
+			jobs->started.items[kept++] = jobs->started.items[i];
 	}
-	return any;
+	jobs->started.count = kept;
 }
 
-const struct job *jobs_busy(const struct job_list *list)
+void jobs_drop_filter_users(struct jobs *jobs)
 {
-	const struct job *job = list->first;
+	for (size_t i = jobs->started.count; i--;) {
+		if (jobs->started.items[i]->label != label_exporting)
+			jobs_drop(jobs, jobs->started.items[i]);
+	}
+}
 
-	while (job && (job->done || job->quiet))
-		job = job->next;
-	return job;
+struct job *jobs_busy(const struct jobs *jobs)
+{
+	for (size_t i = jobs->started.count; i--;) {
+		if (jobs->started.items[i]->label && !job_is_done(jobs->started.items[i]))
+			return jobs->started.items[i];
+	}
+	return NULL;
 }

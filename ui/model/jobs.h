@@ -1,49 +1,34 @@
-/* A piece of work on another thread. Zero is an idle job. */
+/* The jobs that the browser has started, for the status line to show and for Esc to cancel. */
 #pragma once
 
-#include "index/select/scan.h"
+#include <stddef.h>
 
-struct job;
+#include "lib/i18n.h"
+#include "lib/job.h"
+#include "lib/memory.h"
 
-/* The jobs that have been started and not yet collected or cancelled. */
-struct job_list {
-	struct job *first;
-};
+/* Labels. A job has its own copy of the filter if, and only if, it is one that exports. */
+extern const char label_computing[], label_exporting[];
 
-struct job {
-	struct job_control control;
-	bool was_cancelled; /* until it is started again */
-	bool finished;	    /* it had run to its end when it was cancelled */
-	bool quiet;	    /* not worth a word in the status line, nor Esc */
-	/* The rest is private. */
-	void (*run)(struct job *job);
-	pthread_t thread;
-	struct job_list *list;
-	struct job *next;
-	bool joined;
-	atomic_bool done;
+/* Zero is an empty list. */
+struct jobs {
+	ARRAY(struct job *) started;
 };
 
 /*
- * Cancels the job's earlier run and calls @run on a new thread. Waits a moment for it, so that
- * quick work never shows as work.
+ * Cancels @job if it is pending, and starts it with its `run` and `label`. Waits a moment for one
+ * that has a label, so that quick work never shows as work.
  */
-void job_start(struct job_list *list, struct job *job, void (*run)(struct job *job));
+void jobs_start(struct jobs *jobs, struct job *job);
 
-/* Whether it has been started, and neither collected nor cancelled. */
-static inline bool job_is_out(const struct job *job)
-{
-	return job->list;
-}
+/* Returns true, once, when @job has run to its end. Its results are then the caller's. */
+bool jobs_collect(struct jobs *jobs, struct job *job);
 
-/* Returns true, once, when the job has run to its end. Its results are then the caller's. */
-bool job_collect(struct job *job);
+/* Stops @job and waits until it has let go of its data. Call it before freeing that. */
+void jobs_drop(struct jobs *jobs, struct job *job);
 
-/* Stops the job and waits until it has let go of its data. */
-void job_cancel(struct job *job);
+/* Drops those that may read the browser's filter, also if they are done. */
+void jobs_drop_filter_users(struct jobs *jobs);
 
-/* Cancels the jobs that are still working; with @finished_too, drops the results of the others. */
-bool jobs_cancel(struct job_list *list, bool finished_too);
-
-/* One that is still working and is not quiet, or NULL. */
-const struct job *jobs_busy(const struct job_list *list);
+/* The latest that has a label and is still working, or NULL. */
+struct job *jobs_busy(const struct jobs *jobs);

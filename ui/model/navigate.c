@@ -2,42 +2,47 @@
 
 #include "index/query/navigate.h"
 #include "lib/i18n.h"
+#include "ui/model/cursor_private.h"
 #include "ui/model/format.h"
-#include "ui/model/cursor.h"
 
-static void seek_relative(struct job *job)
+static void find_related(struct job *job)
 {
-	struct seeker *seeker = CONTAINER_OF(job, struct seeker, job);
-	struct cursor cursor = { .index = seeker->index };
+	struct related_search *related = CONTAINER_OF(job, struct related_search, job);
+	struct event_reader reader = { .index = related->index };
 
-	cursor_read_alone(&cursor);
-	if (seeker->action == ACTION_LONGEST_CHILD)
-		seeker->found = find_longest_child(&cursor, seeker->from, &job->control);
-	else if (seeker->action == ACTION_WAKER)
-		seeker->found = find_waker(&cursor, seeker->task, seeker->from, &job->control);
+	event_reader_bypass_cache(&reader);
+	if (related->action == ACTION_LONGEST_CHILD)
+		related->found = find_longest_child(&reader, related->from, job);
+	else if (related->action == ACTION_WAKER)
+		related->found = find_waker(&reader, related->task, related->from, job);
 	else
-		seeker->found = find_wakee(&cursor, seeker->from, &job->control);
-	cursor_free(&cursor);
+		related->found = find_wakee(&reader, related->from, job);
+	event_reader_free(&reader);
 }
 
-void relatives_update(struct browser *browser)
+bool navigate_is_pending(const struct cursor *cursor)
 {
-	const struct seeker *seeker = &browser->seeker;
+	return job_is_pending(&cursor->related.job);
+}
 
-	if (!job_collect(&browser->seeker.job) || browser->at != seeker->from)
+void navigate_update(struct cursor *cursor)
+{
+	const struct related_search *related = &cursor->related;
+
+	if (!jobs_collect(cursor->jobs, &cursor->related.job) || cursor->at != related->from)
 		return;
-	if (jump_to(browser, seeker->found) && seeker->action == ACTION_WAKER) {
-		const struct event *event = browser_event(browser);
+	if (cursor_jump_to(cursor, related->found) && related->action == ACTION_WAKER) {
+		const struct event *event = cursor_event(cursor);
 
-		browser_say(browser, _("%s woke %s here"),
-			    format_task(browser, event->task, event->comm),
-			    format_task(browser, seeker->task, 0));
-	} else if (seeker->found == ORDINAL_NONE) {
-		browser_say(browser, "%s",
-			    seeker->action == ACTION_LONGEST_CHILD ? _("this makes no calls")
-			    : seeker->action == ACTION_WAKER
-				    ? _("no earlier wake-up of this task is recorded")
-				    : _("no later wake-up by this task is recorded"));
+		workspace_say(cursor->workspace, _("%s woke %s here"),
+			      format_task(cursor->doc, event->task, event->comm),
+			      format_task(cursor->doc, related->task, 0));
+	} else if (related->found == ORDINAL_NONE) {
+		workspace_say(cursor->workspace, "%s",
+			      related->action == ACTION_LONGEST_CHILD ? _("this makes no calls")
+			      : related->action == ACTION_WAKER
+				      ? _("no earlier wake-up of this task is recorded")
+				      : _("no later wake-up by this task is recorded"));
 	}
 }
 
@@ -45,49 +50,53 @@ void relatives_update(struct browser *browser)
  * At a switch away from an idle CPU, or at the one just jumped to, the task of interest is the
  * next.
  */
-static uint32_t subject_of(const struct browser *browser, const struct event *event)
+static uint32_t subject_of(const struct cursor *cursor, const struct event *event)
 {
-	const bool chosen = browser->seeker.action == ACTION_WORST_WAKEUP &&
-			    browser->seeker.found == browser->at;
+	const bool chosen = cursor->related.action == ACTION_WORST_WAKEUP &&
+			    cursor->related.found == cursor->at;
 
 	if (event->role == ROLE_SWITCH &&
-	    (chosen || catalog_task(browser->set->catalog, event->task)->key.kind == TASK_IDLE))
+	    (chosen || catalog_task(cursor->doc->set->catalog, event->task)->key.kind == TASK_IDLE))
 		return event->other;
 	return event->task;
 }
 
-static void start_seeking(struct browser *browser, enum action action, const struct event *event)
+static void start_search(struct cursor *cursor, enum action action, const struct event *event)
 {
-	const uint32_t task = subject_of(browser, event);
+	const uint32_t task = subject_of(cursor, event);
 
-	job_cancel(&browser->seeker.job);
-	browser->seeker = (struct seeker){
-		.index = browser->index, .action = action, .from = browser->at, .task = task
-	};
-	job_start(&browser->jobs, &browser->seeker.job, seek_relative);
-	relatives_update(browser);
+	jobs_drop(cursor->jobs, &cursor->related.job);
+	cursor->related =
+		(struct related_search){ .job = { find_related, .label = label_computing },
+					 .index = cursor->doc->index,
+					 .action = action,
+					 .from = cursor->at,
+					 .task = task };
+	jobs_start(cursor->jobs, &cursor->related.job);
+	navigate_update(cursor);
 }
 
-void jump_to_worst_wakeup(struct browser *browser, const struct task_totals *task)
+void navigate_to_worst_wakeup(struct cursor *cursor, const struct task_totals *task)
 {
 	if (!task || !task->worst_latency) {
-		browser_say(browser, "%s", _("no wake-up of this task is recorded"));
+		workspace_say(cursor->workspace, "%s", _("no wake-up of this task is recorded"));
 		return;
 	}
-	job_cancel(&browser->seeker.job);
-	browser->seeker =
-		(struct seeker){ .action = ACTION_WORST_WAKEUP, .found = task->worst_latency_at };
-	browser_say(browser, _("%s waited %s for a CPU until this switch; %s goes to its wake-up"),
-		    format_task(browser, task->task, task->comm),
-		    format_span(browser, task->worst_latency), action_key(ACTION_WAKER));
-	jump_and_show(browser, task->worst_latency_at);
+	jobs_drop(cursor->jobs, &cursor->related.job);
+	cursor->related = (struct related_search){ .action = ACTION_WORST_WAKEUP,
+						   .found = task->worst_latency_at };
+	workspace_say(cursor->workspace,
+		      _("%s waited %s for a CPU until this switch; %s goes to its wake-up"),
+		      format_task(cursor->doc, task->task, task->comm),
+		      format_duration(cursor->doc, task->worst_latency), action_key(ACTION_WAKER));
+	cursor_jump_and_show(cursor, task->worst_latency_at);
 }
 
-static const struct task_totals *totals_of(const struct browser *browser, uint32_t task)
+static const struct task_totals *totals_of(const struct cursor *cursor, uint32_t task)
 {
-	for (size_t i = 0; i < browser->whole.rows.count; i++) {
-		if (browser->whole.rows.items[i].task == task)
-			return &browser->whole.rows.items[i];
+	for (size_t i = 0; i < cursor->doc->whole.rows.count; i++) {
+		if (cursor->doc->whole.rows.items[i].task == task)
+			return &cursor->doc->whole.rows.items[i];
 	}
 	return NULL;
 }
@@ -104,79 +113,79 @@ static bool is_draw(const struct event_search *search, const struct event *event
 	return event->role == ROLE_DRAW;
 }
 
-static uint64_t find_draw(struct browser *browser, bool backward)
+static uint64_t find_draw(struct cursor *cursor, bool backward)
 {
 	const struct event_search search = { .possible = has_draws, .matches = is_draw };
 
-	return find_event(&browser->cursor, &search, backward ? 0 : browser->at + 1,
-			  backward ? browser->at : ORDINAL_NONE, backward);
+	return find_event(&cursor->doc->reader, &search, backward ? 0 : cursor->at + 1,
+			  backward ? cursor->at : ORDINAL_NONE, backward);
 }
 
 /* Backward, the start of this frame comes before that of the one before. */
-static uint64_t find_frame_start(struct browser *browser, bool backward)
+static uint64_t find_frame_start(struct cursor *cursor, bool backward)
 {
-	if (!browser->set->has_frames || (backward && !browser->at))
+	if (!cursor->doc->set->has_frames || (backward && !cursor->at))
 		return ORDINAL_NONE;
 
-	const uint64_t frame = cursor_frame(&browser->cursor, browser->at - backward) + !backward;
-	const uint64_t end = frame ? find_frame_end(&browser->cursor, frame - 1) : 0;
+	const uint64_t frame = frame_at(&cursor->doc->reader, cursor->at - backward) + !backward;
+	const uint64_t end = frame ? find_frame_end(&cursor->doc->reader, frame - 1) : 0;
 
-	return !frame ? 0 : end < browser->progress.events - 1 ? end + 1 : ORDINAL_NONE;
+	return !frame ? 0 : end < cursor->doc->progress.events - 1 ? end + 1 : ORDINAL_NONE;
 }
 
-static void jump_or_say(struct browser *browser, uint64_t ordinal, const char *otherwise)
+static void jump_or_say(struct cursor *cursor, uint64_t ordinal, const char *otherwise)
 {
-	if (!jump_to(browser, ordinal))
-		browser_say(browser, "%s", otherwise);
+	if (!cursor_jump_to(cursor, ordinal))
+		workspace_say(cursor->workspace, "%s", otherwise);
 }
 
-static void step_or_say(struct browser *browser, uint64_t ordinal, const char *otherwise)
+static void step_or_say(struct cursor *cursor, uint64_t ordinal, const char *otherwise)
 {
 	if (ordinal == ORDINAL_NONE)
-		browser_say(browser, "%s", otherwise);
+		workspace_say(cursor->workspace, "%s", otherwise);
 	else
-		move_to(browser, ordinal);
+		cursor_move_to(cursor, ordinal);
 }
 
-bool relatives_act(struct browser *browser, enum action action)
+bool navigate_act(struct cursor *cursor, enum action action)
 {
-	const struct event *event = browser_indexed_event(browser);
-	struct cursor *cursor = &browser->cursor;
+	const struct event *event = cursor_indexed_event(cursor);
+	struct event_reader *reader = &cursor->doc->reader;
 
 	if (!event)
 		return false;
 	switch (action) {
 	case ACTION_PARENT:
-		jump_or_say(browser, find_parent(cursor, browser->at),
+		jump_or_say(cursor, find_parent(reader, cursor->at),
 			    _("this has no caller in the trace"));
 		return true;
 	case ACTION_OTHER_END:
-		jump_or_say(browser, find_partner(cursor, browser->at),
+		jump_or_say(cursor, find_partner(reader, cursor->at),
 			    _("this has no other end in the trace"));
 		return true;
 	case ACTION_PREVIOUS_SIBLING:
 	case ACTION_NEXT_SIBLING:
-		step_or_say(browser,
-			    find_sibling(cursor, browser->at, action == ACTION_PREVIOUS_SIBLING),
+		step_or_say(cursor,
+			    find_sibling(reader, cursor->at, action == ACTION_PREVIOUS_SIBLING),
 			    _("there is no further sibling"));
 		return true;
 	case ACTION_PREVIOUS_DRAW:
 	case ACTION_NEXT_DRAW:
-		step_or_say(browser, find_draw(browser, action == ACTION_PREVIOUS_DRAW),
+		step_or_say(cursor, find_draw(cursor, action == ACTION_PREVIOUS_DRAW),
 			    _("there is no further draw"));
 		return true;
 	case ACTION_PREVIOUS_FRAME:
 	case ACTION_NEXT_FRAME:
-		step_or_say(browser, find_frame_start(browser, action == ACTION_PREVIOUS_FRAME),
+		step_or_say(cursor, find_frame_start(cursor, action == ACTION_PREVIOUS_FRAME),
 			    _("there is no further frame"));
 		return true;
 	case ACTION_LONGEST_CHILD:
 	case ACTION_WAKER:
 	case ACTION_WAKEE:
-		start_seeking(browser, action, event);
+		start_search(cursor, action, event);
 		return true;
 	case ACTION_WORST_WAKEUP:
-		jump_to_worst_wakeup(browser, totals_of(browser, subject_of(browser, event)));
+		navigate_to_worst_wakeup(cursor, totals_of(cursor, subject_of(cursor, event)));
 		return true;
 	default:
 		return false;

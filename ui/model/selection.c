@@ -1,330 +1,304 @@
 #include "ui/model/selection.h"
 
-#include "lib/i18n.h"
-#include "ui/model/cursor.h"
+#include "lib/quantity.h"
+#include "ui/term/keys.h"
 
-#define VOCABULARY_SLICES 48
+#define FIELD_NAME_SLICES 48
+
+struct ui_selection {
+	struct document *doc;
+	struct jobs *jobs;
+	struct filter filter;
+	char *lines[LINE_COUNT];
+	uint64_t filter_version, range_version;
+	enum range_state range;
+	uint64_t ends[2], cursor;
+
+	struct regex *search;
+	struct regex_scratch *scratch;
+	struct matches *shown;
+	struct matches *found; /* made on first use */
+	bool checked;
+	struct field_names field_names;
+	uint64_t field_name_slices;
+};
+
+struct ui_selection *selection_new(struct document *doc, struct jobs *jobs)
+{
+	struct ui_selection *selection = xmalloc(sizeof(*selection));
+
+	*selection = (struct ui_selection){ doc, jobs, FILTER_NONE, .range_version = 1,
+					    .scratch = regex_scratch_new() };
+	return selection;
+}
 
 /* Nothing may be running on a filter while its parts are replaced. */
-static void stop_using_filter(struct browser *browser)
+static void stop_using_filter(struct ui_selection *selection)
 {
-	jobs_cancel(&browser->jobs, true);
-	matches_free(browser->filters.shown);
-	matches_free(browser->filters.found);
-	browser->filters.shown = browser->filters.found = NULL;
+	jobs_drop_filter_users(selection->jobs);
+	matches_free(selection->shown);
+	matches_free(selection->found);
+	selection->shown = selection->found = NULL;
 }
 
-static bool is_counted(const struct filters *filters)
+void selection_free(struct ui_selection *selection)
 {
-	return filters->grep || filters->where;
+	stop_using_filter(selection);
+	filter_free(&selection->filter);
+	regex_free(selection->search);
+	regex_scratch_free(selection->scratch);
+	field_names_free(&selection->field_names);
+	for (size_t i = 0; i < LINE_COUNT; i++)
+		free(selection->lines[i]);
+	free(selection);
 }
 
-static void start_using_filter(struct browser *browser)
+static bool is_counted(const struct ui_selection *selection)
 {
-	struct filters *filters = &browser->filters;
-
-	browser->selection_version++;
-	filters->checked = false;
-	if (filter_selects_all(&filters->filter))
-		return;
-	filters->shown =
-		matches_start(browser->index, &filters->filter, is_counted(filters), browser->at);
-	if (browser->previewing)
-		browser->errand = (struct errand){ .kind = ERRAND_LANDING };
-	else if (browser->errand.kind != ERRAND_POSITION)
-		land_on_shown_event(browser, browser->at, false);
+	return selection->lines[LINE_GREP] || selection->lines[LINE_WHERE];
 }
 
-static void keep_line(char **kept, const char *line)
+static void start_using_filter(struct ui_selection *selection)
 {
-	char *copy = *line ? xstrdup(line) : NULL;
-
-	free(*kept);
-	*kept = copy;
+	selection->filter_version++;
+	selection->checked = false;
+	if (!filter_selects_all(&selection->filter))
+		selection->shown = matches_start(selection->doc->index, &selection->filter,
+						 is_counted(selection), selection->cursor);
 }
 
-static struct error *compile(const char *pattern, struct regex **regex)
+/*
+ * Sets the part of @filter that @line is for, which must be empty. A search is the first pattern.
+ */
+static struct error *compile(const struct trace_set *set, enum typed_line which, const char *line,
+			     struct filter *filter)
 {
-	*regex = NULL;
-	return *pattern ? regex_compile(pattern, !regex_has_capitals(pattern), regex) : NULL;
-}
+	if (which == LINE_WHERE)
+		return *skip_spaces(line) ? expression_parse(line, set, &filter->where) : NULL;
 
-struct error *filters_set_grep(struct browser *browser, const char *line)
-{
-	struct filter *filter = &browser->filters.filter;
-	const bool invert = *line == '!';
-	struct regex *regex;
-	struct error *error = compile(line + invert, &regex);
+	const bool invert = filter->patterns[0].invert = which == LINE_GREP && *line == '!';
+	struct error *error = line[invert] ? regex_compile(line + invert, !regex_has_capitals(line),
+							   &filter->patterns[0].regex)
+					   : NULL;
 
-	if (error) {
+	if (error)
 		error->column += invert;
-		return error;
-	}
-	stop_using_filter(browser);
-	regex_free(filter->patterns[0].regex);
-	filter->patterns[0].regex = regex;
-	filter->patterns[0].invert = invert;
-	keep_line(&browser->filters.grep, regex ? line : "");
-	start_using_filter(browser);
-	return NULL;
+	return error;
 }
 
-struct error *filters_set_where(struct browser *browser, const char *line)
+struct error *selection_set_line(struct ui_selection *selection, enum typed_line which,
+				 const char *line)
 {
-	struct expression *where = NULL;
-	struct error *error =
-		*skip_spaces(line) ? expression_parse(line, browser->set, &where) : NULL;
+	struct filter *filter = &selection->filter, new = FILTER_NONE;
+	struct error *error = compile(selection->doc->set, which, line, &new);
 
 	if (error)
 		return error;
-	stop_using_filter(browser);
-	expression_free(browser->filters.filter.where);
-	browser->filters.filter.where = where;
-	keep_line(&browser->filters.where, where ? line : "");
-	start_using_filter(browser);
-	return NULL;
-}
 
-struct error *filters_set_search(struct browser *browser, const char *line)
-{
-	struct filters *filters = &browser->filters;
-	struct regex *regex;
-	struct error *error = compile(line, &regex);
+	char *kept = new.where || new.patterns[0].regex ? xstrdup(line) : NULL;
 
-	if (error)
-		return error;
-	matches_free(filters->found);
-	filters->found = NULL;
-	regex_free(filters->search_regex);
-	filters->search_regex = regex;
-	keep_line(&filters->search, line);
-	return NULL;
-}
-
-void filters_set_task(struct browser *browser, uint32_t task)
-{
-	stop_using_filter(browser);
-	browser->filters.filter.task = task;
-	start_using_filter(browser);
-}
-
-void filters_hide_routine(struct browser *browser, bool hide)
-{
-	stop_using_filter(browser);
-	browser->filters.filter.hide_routine = hide;
-	start_using_filter(browser);
-}
-
-void filters_quote(const char *text, size_t length, struct text *out)
-{
-	text_char(out, '"');
-	for (size_t i = 0; i < length && text[i]; i++) {
-		if (strchr("\"\\\n\t", text[i]))
-			text_char(out, '\\');
-		text_char(out, (char)(text[i] == '\n' ? 'n' : text[i] == '\t' ? 't' : text[i]));
+	free(selection->lines[which]);
+	selection->lines[which] = kept;
+	if (which == LINE_SEARCH) {
+		matches_free(selection->found);
+		selection->found = NULL;
+		regex_free(selection->search);
+		selection->search = new.patterns[0].regex;
+		return NULL;
 	}
-	text_char(out, '"');
+	stop_using_filter(selection);
+	if (which == LINE_GREP) {
+		regex_free(filter->patterns[0].regex);
+		filter->patterns[0] = new.patterns[0];
+	} else {
+		expression_free(filter->where);
+		filter->where = new.where;
+	}
+	start_using_filter(selection);
+	return NULL;
 }
 
-void filters_show_name(struct browser *browser, uint32_t id)
+void selection_set_task(struct ui_selection *selection, uint32_t task)
 {
-	const struct name *name = catalog_name(browser->set->catalog, id);
-	const struct event *event = browser_event(browser);
-	struct text line = { 0 };
-
-	text_string(&line, event && event->name != id ? "function == " : "name == ");
-	filters_quote(name->text, name->length, &line);
-	browser_complain(browser, filters_set_where(browser, text_terminate(&line)));
-	text_free(&line);
+	stop_using_filter(selection);
+	selection->filter.task = task;
+	start_using_filter(selection);
 }
 
-const struct vocabulary *filters_vocabulary(struct browser *browser)
+void selection_hide_routine(struct ui_selection *selection, bool hide)
 {
-	struct filters *filters = &browser->filters;
-
-	if (filters->vocabulary_slices != browser->progress.slices)
-		vocabulary_gather(&filters->vocabulary, browser->index, VOCABULARY_SLICES);
-	filters->vocabulary_slices = browser->progress.slices;
-	return &filters->vocabulary;
+	stop_using_filter(selection);
+	selection->filter.hide_routine = hide;
+	start_using_filter(selection);
 }
 
-struct matches *filters_counted(const struct filters *filters)
+void selection_set_range(struct ui_selection *selection, enum range_state state, uint64_t ordinal)
 {
-	return is_counted(filters) ? filters->shown : NULL;
+	selection->range_version += state == RANGE_SET || selection->range == RANGE_SET;
+	selection->range = state;
+	selection->ends[state == RANGE_SET] = ordinal;
 }
 
-enum found filters_find_shown(struct browser *browser, uint64_t from, bool backward,
-			      uint64_t *ordinal)
+void selection_follow(struct ui_selection *selection, uint64_t ordinal)
 {
-	const uint64_t events = browser->progress.events;
+	selection->cursor = ordinal;
+}
 
-	if (browser->filters.shown)
-		return matches_find(browser->filters.shown, TASK_NONE, backward ? 0 : from,
-				    backward ? from : ORDINAL_NONE, backward, browser->deadline,
+uint64_t selection_version(const struct ui_selection *selection, bool with_range)
+{
+	return selection->filter_version + (with_range ? selection->range_version : 0);
+}
+
+const char *selection_line(const struct ui_selection *selection, enum typed_line which)
+{
+	return selection->lines[which];
+}
+
+const struct filter *selection_filter(const struct ui_selection *selection)
+{
+	return &selection->filter;
+}
+
+struct selection selection_get(const struct ui_selection *selection)
+{
+	struct selection result = { .to = ORDINAL_NONE, .filter = selection->filter };
+
+	if (selection->range == RANGE_SET)
+		selection_range(selection, &result.from, &result.to);
+	return result;
+}
+
+struct selection selection_copy(const struct ui_selection *selection)
+{
+	struct selection copy = selection_get(selection);
+
+	for (enum typed_line which = LINE_GREP; which <= LINE_WHERE; which++) {
+		if (selection->lines[which])
+			error_free(compile(selection->doc->set, which, selection->lines[which],
+					   &copy.filter));
+	}
+	return copy;
+}
+
+enum range_state selection_range_state(const struct ui_selection *selection)
+{
+	return selection->range;
+}
+
+bool selection_range(const struct ui_selection *selection, uint64_t *from, uint64_t *to)
+{
+	const uint64_t end =
+		selection->range == RANGE_MARKING ? selection->cursor : selection->ends[1];
+
+	*from = MIN(selection->ends[0], end);
+	*to = MAX(selection->ends[0], end) + 1;
+	return selection->range != RANGE_NONE;
+}
+
+struct matches *selection_shown(const struct ui_selection *selection)
+{
+	return selection->shown;
+}
+
+struct matches *selection_counted(const struct ui_selection *selection)
+{
+	return is_counted(selection) ? selection->shown : NULL;
+}
+
+enum found selection_find_shown(struct ui_selection *selection, uint64_t from, bool backward,
+				uint64_t *ordinal)
+{
+	const struct document *doc = selection->doc;
+
+	if (selection->shown)
+		return matches_find(selection->shown, TASK_NONE, backward ? 0 : from,
+				    backward ? from : ORDINAL_NONE, backward, doc->turn.deadline,
 				    ordinal);
-	*ordinal = backward ? MIN(from, events) - 1 : from;
-	if (*ordinal < events)
+	*ordinal = backward ? MIN(from, doc->progress.events) - 1 : from;
+	if (*ordinal < doc->progress.events)
 		return FOUND;
-	return backward || browser->progress.complete ? FOUND_NONE : FOUND_PENDING;
+	return backward || doc->progress.complete ? FOUND_NONE : FOUND_PENDING;
 }
 
-struct regex *filters_marked(const struct filters *filters)
+bool selection_shows(struct ui_selection *selection, uint64_t ordinal)
 {
-	if (filters->search_regex)
-		return filters->search_regex;
-	return filters->filter.patterns[0].invert ? NULL : filters->filter.patterns[0].regex;
+	struct event_reader *reader = &selection->doc->reader;
+
+	if (!selection->shown || !event_at(reader, ordinal))
+		return true;
+
+	const uint8_t *selected = matches_in_slice(selection->shown, reader->slice_number);
+
+	return !selected || selected[ordinal - reader->slice->first];
 }
 
-bool filters_search_finds(const struct filters *filters, const char *text)
+struct error *selection_check(struct ui_selection *selection)
 {
-	return filters->search_regex &&
-	       regex_matches(filters->search_regex, filters->scratch, text, strlen(text));
+	struct error *error = NULL;
+
+	if (!selection->shown || selection->checked || !matches_status(selection->shown).complete)
+		return NULL;
+	selection->checked = true;
+	if (selection->filter.where && !matches_status(selection->shown).count)
+		error = field_names_check(selection_field_names(selection),
+					  selection->filter.where);
+	return error ? error : filter_failure(&selection->filter);
 }
 
-struct matches *filters_search_matches(struct browser *browser)
+const struct field_names *selection_field_names(struct ui_selection *selection)
 {
-	struct filters *filters = &browser->filters;
-	struct filter filter = filters->filter;
-
-	filter.patterns[1].regex = filters->search_regex;
-	if (filters->search_regex && !filters->found)
-		filters->found = matches_start(browser->index, &filter, false, browser->at);
-	return filters->found;
+	if (selection->field_name_slices != selection->doc->progress.slices)
+		field_names_gather(&selection->field_names, selection->doc->index,
+				   FIELD_NAME_SLICES);
+	selection->field_name_slices = selection->doc->progress.slices;
+	return &selection->field_names;
 }
 
-struct error *filters_search_failure(const struct browser *browser)
+bool selection_find_mark(const struct ui_selection *selection, const char *text, size_t length,
+			 size_t at, size_t bounds[2])
 {
-	struct filter filter = browser->filters.filter;
+	struct regex *regex = selection->search;
 
-	filter.patterns[1].regex = browser->filters.search_regex;
+	if (!regex && !selection->filter.patterns[0].invert)
+		regex = selection->filter.patterns[0].regex;
+	return regex && regex_find(regex, selection->scratch, text, length, at, bounds);
+}
 
+bool selection_search_finds(void *context, const char *text)
+{
+	const struct ui_selection *selection = context;
+
+	return selection->search &&
+	       regex_matches(selection->search, selection->scratch, text, strlen(text));
+}
+
+static struct filter with_search(const struct ui_selection *selection)
+{
+	struct filter filter = selection->filter;
+
+	filter.patterns[1].regex = selection->search;
+	return filter;
+}
+
+struct matches *selection_search_matches(struct ui_selection *selection)
+{
+	const struct filter filter = with_search(selection);
+
+	if (selection->search && !selection->found)
+		selection->found =
+			matches_start(selection->doc->index, &filter, false, selection->cursor);
+	return selection->found;
+}
+
+struct error *selection_search_failure(const struct ui_selection *selection)
+{
+	const struct filter filter = with_search(selection);
 	struct error *error = filter_failure(&filter);
 
 	if (error)
 		return error;
-	if (!browser->filters.search)
+	if (!selection->search)
 		return error_new(_("there is no search yet; %s starts one"),
 				 action_key(ACTION_SEARCH));
-	return error_new(_("not found: %s"), browser->filters.search);
+	return error_new(_("not found: %s"), selection->lines[LINE_SEARCH]);
 }
-
-bool filters_show(struct browser *browser, uint64_t ordinal)
-{
-	if (!browser->filters.shown || !cursor_get(&browser->cursor, ordinal))
-		return true;
-
-	const uint8_t *selected =
-		matches_in_slice(browser->filters.shown, browser->cursor.slice_number);
-
-	return !selected || selected[ordinal - browser->cursor.slice->first];
-}
-
-void filters_update(struct browser *browser)
-{
-	struct filters *filters = &browser->filters;
-
-	if (!filters->shown || filters->checked || !matches_status(filters->shown).complete)
-		return;
-	filters->checked = true;
-	browser_complain(browser, filter_failure(&filters->filter));
-	if (filters->where && !matches_status(filters->shown).count)
-		browser_complain(browser, vocabulary_check(filters_vocabulary(browser),
-							   filters->filter.where));
-}
-
-void filters_free(struct filters *filters)
-{
-	matches_free(filters->shown);
-	matches_free(filters->found);
-	regex_free(filters->filter.patterns[0].regex);
-	regex_free(filters->search_regex);
-	regex_scratch_free(filters->scratch);
-	expression_free(filters->filter.where);
-	vocabulary_free(&filters->vocabulary);
-	free(filters->grep);
-	free(filters->where);
-	free(filters->search);
-}
-
-static void offer_names(struct browser *browser, struct prompt *prompt)
-{
-	for (uint32_t name = 1; name < browser->set->catalog->name_count; name++) {
-		if (name_filter_has(&browser->whole.summary.names, name))
-			prompt_offer(prompt, catalog_name(browser->set->catalog, name)->text);
-	}
-}
-
-static void offer_fields(struct browser *browser, struct prompt *prompt)
-{
-	const struct vocabulary *vocabulary = filters_vocabulary(browser);
-
-	for (size_t i = 0; i < vocabulary->fields.count; i++)
-		prompt_offer(prompt, vocabulary->fields.items[i]);
-}
-
-static void offer_values(struct browser *browser, struct prompt *prompt)
-{
-	const struct vocabulary *vocabulary = filters_vocabulary(browser);
-
-	offer_names(browser, prompt);
-	for (size_t i = 0; i < vocabulary->labels.count; i++)
-		prompt_offer(prompt, vocabulary->labels.items[i]);
-}
-
-static void complete_pattern(struct browser *browser, struct prompt *prompt)
-{
-	offer_values(browser, prompt);
-	offer_fields(browser, prompt);
-}
-
-/* After an operator comes a value; anywhere else, a field. */
-static void complete_expression(struct browser *browser, struct prompt *prompt)
-{
-	const char *line = prompt->line.data;
-	size_t at = prompt->word_start;
-
-	while (at && strchr(" \"'^", line[at - 1]))
-		at--;
-	if (at && (strchr("=~<>", line[at - 1]) ||
-		   (line[at - 1] == '&' && (at < 2 || line[at - 2] != '&')))) {
-		offer_values(browser, prompt);
-		return;
-	}
-	for (const char *const *word = expression_builtins; *word; word++)
-		prompt_offer(prompt, *word);
-	offer_fields(browser, prompt);
-}
-
-static struct error *accept_search(struct browser *browser, const char *line)
-{
-	struct pane *pane = browser_pane(browser);
-	struct error *error = filters_set_search(browser, line);
-
-	if (!error && *line && !pane->operations->act(pane, ACTION_SEARCH_NEXT))
-		search_events(browser, false);
-	return error;
-}
-
-const struct prompt_kind grep_prompt = {
-	.label = "&",
-	.hint = N_("Show only what matches a regex; !regex hides it. Empty clears, Tab completes."),
-	.history = "pattern",
-	.accept = filters_set_grep,
-	.complete = complete_pattern,
-};
-
-const struct prompt_kind where_prompt = {
-	.label = "=",
-	.hint = N_("Such as: duration > 5ms && name =~ \"^db_\". Empty clears, Tab completes."),
-	.history = "where",
-	.accept = filters_set_where,
-	.complete = complete_expression,
-};
-
-const struct prompt_kind search_prompt = {
-	.label = "/",
-	.hint = N_("Search for a regex. Tab completes."),
-	.history = "pattern",
-	.accept = accept_search,
-	.complete = complete_pattern,
-};

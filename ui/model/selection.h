@@ -1,51 +1,99 @@
-/* The browser's filters and its search. */
+/* What the user has narrowed the trace to (filters, a task, a range), and what they search for. */
 #pragma once
 
-#include "ui/browser.h"
+#include "index/select/field_names.h"
+#include "index/select/matches.h"
+#include "ui/model/document.h"
+#include "ui/model/jobs.h"
 
-extern const struct prompt_kind grep_prompt, where_prompt, search_prompt;
+struct ui_selection;
 
-/* An empty line clears. A pattern with no capital letter ignores case; a leading '!' inverts. */
-struct error *filters_set_grep(struct browser *browser, const char *line);
-struct error *filters_set_where(struct browser *browser, const char *line);
-struct error *filters_set_search(struct browser *browser, const char *line);
+enum typed_line {
+	LINE_GREP,
+	LINE_WHERE,
+	LINE_SEARCH,
+	LINE_COUNT,
+};
 
-/* TASK_NONE shows all. */
-void filters_set_task(struct browser *browser, uint32_t task);
-void filters_hide_routine(struct browser *browser, bool hide);
+enum range_state {
+	RANGE_NONE,
+	RANGE_MARKING, /* one end follows the cursor, and nothing is narrowed yet */
+	RANGE_SET,
+};
 
-/* Filters for the events whose name or function is @name. */
-void filters_show_name(struct browser *browser, uint32_t name);
+/* Selects everything. The arguments must outlast it. */
+struct ui_selection *selection_new(struct document *doc, struct jobs *jobs);
+void selection_free(struct ui_selection *selection);
 
-/* Appends @text as a string of the expression language. */
-void filters_quote(const char *text, size_t length, struct text *out);
-
-/* The fields that events are known to have. */
-const struct vocabulary *filters_vocabulary(struct browser *browser);
+/* Changing it. A new filter drops the jobs that read the old one. */
 
 /*
- * The matches of the pattern and the expression, which are counted and marked; NULL with neither.
+ * An empty line clears. A pattern with no capital letter ignores case, and for LINE_GREP a leading
+ * '!' inverts it. After an error, which has a column, nothing has changed.
  */
-struct matches *filters_counted(const struct filters *filters);
+struct error *selection_set_line(struct ui_selection *selection, enum typed_line which,
+				 const char *line);
+
+/* TASK_NONE shows all. */
+void selection_set_task(struct ui_selection *selection, uint32_t task);
+void selection_hide_routine(struct ui_selection *selection, bool hide);
+
+/* RANGE_MARKING puts the first end at @ordinal, and RANGE_SET the second. */
+void selection_set_range(struct ui_selection *selection, enum range_state state, uint64_t ordinal);
+
+/* The cursor calls it when it moves: matches are counted outward from there. */
+void selection_follow(struct ui_selection *selection, uint64_t ordinal);
+
+/* Reading it. */
+
+/* A number that rises when a filter changes or, @with_range, also the range. */
+uint64_t selection_version(const struct ui_selection *selection, bool with_range);
+
+/* As it was typed, or NULL. */
+const char *selection_line(const struct ui_selection *selection, enum typed_line which);
+
+/* These are valid until a filter changes. */
+const struct filter *selection_filter(const struct ui_selection *selection);
+struct selection selection_get(const struct ui_selection *selection);
+
+/* A copy that outlasts any change. Free its filter's parts with filter_free(). */
+struct selection selection_copy(const struct ui_selection *selection);
+
+enum range_state selection_range_state(const struct ui_selection *selection);
+
+/* The ordinals of the range, also while it is being marked. Returns false if there is none. */
+bool selection_range(const struct ui_selection *selection, uint64_t *from, uint64_t *to);
+
+/* The events that the filters show; NULL if that is all of them. */
+struct matches *selection_shown(const struct ui_selection *selection);
+
+/* The same if there is a pattern or an expression, whose matches are counted and marked. */
+struct matches *selection_counted(const struct ui_selection *selection);
 
 /* The first shown event from @from on or, @backward, the last before it. */
-enum found filters_find_shown(struct browser *browser, uint64_t from, bool backward,
-			      uint64_t *ordinal);
-
-/* What is marked in rows: the search, or else the pattern unless it hides. May be NULL. */
-struct regex *filters_marked(const struct filters *filters);
-
-/* Whether there is a search, and it matches @text. */
-bool filters_search_finds(const struct filters *filters, const char *text);
-
-/* NULL if there is no search. */
-struct matches *filters_search_matches(struct browser *browser);
-
-/* Why a search found nothing. */
-struct error *filters_search_failure(const struct browser *browser);
+enum found selection_find_shown(struct ui_selection *selection, uint64_t from, bool backward,
+				uint64_t *ordinal);
 
 /* Whether the filters show the indexed event at @ordinal; true while that is not known. */
-bool filters_show(struct browser *browser, uint64_t ordinal);
+bool selection_shows(struct ui_selection *selection, uint64_t ordinal);
 
-void filters_update(struct browser *browser);
-void filters_free(struct filters *filters);
+/* Once for each filter, when its count is complete: what is wrong with it, or NULL. */
+struct error *selection_check(struct ui_selection *selection);
+
+/* The fields that events are known to have. */
+const struct field_names *selection_field_names(struct ui_selection *selection);
+
+/* Searching. */
+
+/* Finds, from byte @at on, what is marked in a row: the search, or else a pattern that shows. */
+bool selection_find_mark(const struct ui_selection *selection, const char *text, size_t length,
+			 size_t at, size_t bounds[2]);
+
+/* Whether the search of the ui_selection @context matches @text. */
+bool selection_search_finds(void *context, const char *text);
+
+/* The shown events that the search matches; NULL if there is no search. */
+struct matches *selection_search_matches(struct ui_selection *selection);
+
+/* Why a search found nothing. */
+struct error *selection_search_failure(const struct ui_selection *selection);

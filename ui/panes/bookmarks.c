@@ -2,32 +2,33 @@
 #include <inttypes.h>
 
 #include "lib/i18n.h"
+#include "ui/draw/captions.h"
+#include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
-#include "ui/model/cursor.h"
 
 static const struct bookmark *selected_mark(const struct list *list)
 {
-	const struct bookmarks *bookmarks = &list->pane.browser->bookmarks;
+	const struct bookmarks *bookmarks = cursor_bookmarks(list->pane.ui->cursor);
 
 	return list->cursor < bookmarks->marks.count ? &bookmarks->marks.items[list->cursor] : NULL;
 }
 
 static void draw_row(struct list *list, size_t row, struct pen *pen)
 {
-	struct browser *browser = list->pane.browser;
-	const struct bookmark *mark = &browser->bookmarks.marks.items[row];
+	struct ui_context *ui = list->pane.ui;
+	const struct bookmark *mark = &cursor_bookmarks(ui->cursor)->marks.items[row];
 
 	pen_right(pen, STYLE_FAINT, format_string("#%" PRIu64, mark->number), 12);
-	if (browser->set->clock != CLOCK_KIND_NONE)
-		pen_printf(pen, STYLE_TIME, "%s  ", format_time(browser, mark->time, true));
-	draw_marked(browser, pen, STYLE_PLAIN, mark->label, strlen(mark->label));
+	if (ui->doc->set->clock != CLOCK_KIND_NONE)
+		pen_printf(pen, STYLE_TIME, "%s  ", format_time(ui->doc, mark->time, true));
+	draw_marked(ui, pen, STYLE_PLAIN, mark->label, strlen(mark->label));
 }
 
 static void draw(struct pane *pane)
 {
 	struct list *list = (struct list *)pane;
 
-	list->count = pane->browser->bookmarks.marks.count;
+	list->count = cursor_bookmarks(pane->ui->cursor)->marks.count;
 	draw_title(pane->area, 0, _("Bookmarks"));
 	if (!list->count)
 		draw_notice(pane->area,
@@ -36,36 +37,38 @@ static void draw(struct pane *pane)
 	list_draw(list);
 }
 
-static void go_to(struct browser *browser, const struct bookmark *mark)
+static void go_to(struct ui_context *ui, const struct bookmark *mark)
 {
-	jump_to_same_event(browser, mark->number, mark->time);
-	browser_show_cursor(browser);
+	cursor_jump_to_same_event(ui->cursor, mark->number, mark->time);
+	workspace_show_cursor(ui->workspace);
 }
 
-static struct error *accept_label(struct browser *browser, const char *line)
+static struct error *accept_label(void *context, const char *line)
 {
-	const struct bookmark *mark = selected_mark((const struct list *)browser_pane(browser));
+	struct ui_context *ui = context;
+	const struct bookmark *mark =
+		selected_mark((const struct list *)workspace_pane(ui->workspace));
 
 	if (mark)
-		browser_complain(browser, bookmarks_change(&browser->bookmarks, mark->number,
-							   mark->time, line));
+		workspace_complain(ui->workspace, bookmarks_change(cursor_bookmarks(ui->cursor),
+								   mark->number, mark->time, line));
 	return NULL;
 }
 
 static bool act(struct pane *pane, enum action action)
 {
 	static const struct prompt_kind label_prompt = { N_("Label: "), .accept = accept_label };
-	struct browser *browser = pane->browser;
+	struct ui_context *ui = pane->ui;
 	const struct bookmark *mark = selected_mark((struct list *)pane);
 
-	((struct list *)pane)->count = browser->bookmarks.marks.count;
+	((struct list *)pane)->count = cursor_bookmarks(ui->cursor)->marks.count;
 	if (mark && action == ACTION_OPEN)
-		go_to(browser, mark);
+		go_to(ui, mark);
 	else if (mark && action == ACTION_DELETE)
-		browser_complain(browser, bookmarks_change(&browser->bookmarks, mark->number,
-							   mark->time, NULL));
+		workspace_complain(ui->workspace, bookmarks_change(cursor_bookmarks(ui->cursor),
+								   mark->number, mark->time, NULL));
 	else if (mark && action == ACTION_BOOKMARK)
-		prompt_open(&browser->prompt, &label_prompt, mark->label);
+		prompt_open(&ui->workspace->prompt, &label_prompt, ui, mark->label);
 	else
 		return action == ACTION_OPEN || list_act(pane, action);
 	return true;
@@ -81,15 +84,16 @@ static void detail(struct pane *pane, struct pen *pen)
 					       { 0 } });
 }
 
-struct pane *bookmarks_pane_new(struct browser *browser)
+struct pane *bookmarks_pane_new(struct ui_context *ui)
 {
 	static const struct pane_operations operations = {
 		.draw = draw,
 		.act = act,
 		.mouse = list_mouse,
 		.copy = list_copy,
+		.find = list_find,
 		.detail = detail,
 	};
 
-	return list_new(browser, &operations, sizeof(struct list), draw_row, 1);
+	return list_new(ui, &operations, sizeof(struct list), draw_row, 1);
 }

@@ -1,37 +1,58 @@
 /* Who calls one function, and what it calls. */
 #include "index/analysis/graph.h"
 #include "lib/i18n.h"
+#include "ui/draw/captions.h"
+#include "ui/draw/table_row.h"
 #include "ui/model/async_result.h"
+#include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
-#include "ui/model/cursor.h"
 
 /* The rows are a heading, the callers, another heading, and the callees. */
 struct callers_pane {
 	struct list list;
-	struct gathering gathering;
+	struct async_result result;
 	uint32_t name;
 	struct neighbours neighbours;
+	struct table table;
 };
+
+enum callers_figure {
+	CALLERS_TOTAL,
+	CALLERS_LONGEST,
+	CALLERS_CALLS
+};
+
+/* With no clock, only the last. */
+static const struct column *columns_of(const struct pane *pane)
+{
+	static const struct column columns[] = {
+		{ N_("total"), COLUMN_DURATION, CALLERS_TOTAL, .width = DURATION_COLUMNS },
+		{ N_("max"), COLUMN_DURATION, CALLERS_LONGEST, .width = DURATION_COLUMNS },
+		{ N_("calls"), COLUMN_COUNT, CALLERS_CALLS, .width = 13 },
+		{ 0 },
+	};
+
+	return &columns[pane->ui->doc->set->clock == CLOCK_KIND_NONE ? CALLERS_CALLS : 0];
+}
 
 static void gather(struct job *job)
 {
-	struct callers_pane *pane = CONTAINER_OF(job, struct callers_pane, gathering.job);
+	struct callers_pane *pane = CONTAINER_OF(job, struct callers_pane, result.job);
 
 	neighbours_free(&pane->neighbours);
-	neighbours_gather(&pane->neighbours, pane->gathering.index, &pane->gathering.selection,
-			  pane->name, &job->control);
+	neighbours_gather(&pane->neighbours, pane->result.index, &pane->result.selection,
+			  pane->name, job);
 }
 
 static bool refresh_rows(struct callers_pane *pane)
 {
-	const enum gathered gathered =
-		gathering_update(&pane->gathering, pane->list.pane.browser, gather);
+	const enum readiness ready = async_result_update(&pane->result, pane->list.pane.ui, gather);
 
 	pane->list.count =
-		gathered ? pane->neighbours.callers.count + pane->neighbours.callees.count + 2 : 0;
-	if (gathered == GATHERED_JUST_NOW)
+		ready ? pane->neighbours.callers.count + pane->neighbours.callees.count + 2 : 0;
+	if (ready == READY_JUST_NOW)
 		pane->list.cursor = 1;
-	return gathered;
+	return ready;
 }
 
 /* NULL for a heading. */
@@ -45,12 +66,22 @@ static const struct neighbour *neighbour_in(const struct callers_pane *pane, siz
 			      : &pane->neighbours.callees.items[row - callers - 2];
 }
 
+static struct datum get_figure(struct table *table, size_t row, uint32_t figure)
+{
+	const struct neighbour *neighbour =
+		neighbour_in(CONTAINER_OF(table, struct callers_pane, table), row);
+
+	if (!neighbour)
+		return (struct datum){ 0 };
+	return datum_integer(true, (int64_t[]){ neighbour->total, neighbour->longest,
+						(int64_t)neighbour->calls }[figure]);
+}
+
 static void draw_row(struct list *list, size_t row, struct pen *pen)
 {
 	struct callers_pane *pane = (struct callers_pane *)list;
-	struct browser *browser = list->pane.browser;
+	struct ui_context *ui = list->pane.ui;
 	const struct neighbour *neighbour = neighbour_in(pane, row);
-	const bool timed = browser->set->clock != CLOCK_KIND_NONE;
 
 	pen_string(pen, STYLE_PLAIN, " ");
 	if (!neighbour) {
@@ -61,16 +92,10 @@ static void draw_row(struct list *list, size_t row, struct pen *pen)
 		pen_printf(pen, STYLE_FAINT, "  %s", any ? "" : _("none"));
 		return;
 	}
-	if (timed) {
-		pen_right(pen, style_of_span(browser, neighbour->total),
-			  format_span(browser, neighbour->total), SPAN_COLUMNS);
-		pen_right(pen, style_of_span(browser, neighbour->longest),
-			  format_span(browser, neighbour->longest), SPAN_COLUMNS);
-	}
-	pen_right(pen, STYLE_PLAIN, format_count(neighbour->calls), 13);
+	draw_table_row(ui->doc, pen, &pane->table, row, columns_of(&list->pane));
 	pen_string(pen, STYLE_PLAIN, " ");
 	if (neighbour->function)
-		draw_name(browser, pen, neighbour->function);
+		draw_name(ui, pen, neighbour->function);
 	else
 		pen_string(pen, STYLE_FAINT, _("(the top of a task)"));
 }
@@ -82,18 +107,13 @@ static void draw(struct pane *base)
 
 	draw_title(base->area, 0,
 		   format_string(_("Callers and callees of %s%s"),
-				 format_name(base->browser, pane->name),
-				 format_scope(base->browser)));
+				 format_name(base->ui->doc, pane->name), format_scope(base->ui)));
 	if (!refresh_rows(pane)) {
-		draw_waiting(base->browser, base->area, &pane->gathering.job);
+		draw_waiting(base->ui, base->area, &pane->result.job);
 		return;
 	}
 	pen_string(&pen, STYLE_PLAIN, " ");
-	if (base->browser->set->clock != CLOCK_KIND_NONE) {
-		draw_heading(&pen, _("total"), SPAN_COLUMNS, true);
-		draw_heading(&pen, _("max"), SPAN_COLUMNS, false);
-	}
-	draw_heading(&pen, _("calls"), 13, false);
+	draw_table_headings(&pen, columns_of(base), CALLERS_TOTAL);
 	list_draw(&pane->list);
 }
 
@@ -106,9 +126,9 @@ static bool act(struct pane *base, enum action action)
 	if (action != ACTION_OPEN)
 		return list_act(base, action);
 	if (neighbour)
-		jump_and_show(base->browser, neighbour->example);
+		cursor_jump_and_show(base->ui->cursor, neighbour->example);
 	else
-		gathering_act(&pane->gathering, action);
+		async_result_act(&pane->result, action);
 	return true;
 }
 
@@ -134,11 +154,11 @@ static void free_members(struct pane *base)
 {
 	struct callers_pane *pane = (struct callers_pane *)base;
 
-	job_cancel(&pane->gathering.job);
+	async_result_reset(&pane->result);
 	neighbours_free(&pane->neighbours);
 }
 
-struct pane *callers_pane_new(struct browser *browser, uint32_t name)
+struct pane *callers_pane_new(struct ui_context *ui, uint32_t name)
 {
 	static const struct pane_operations operations = {
 		.draw = draw,
@@ -146,11 +166,13 @@ struct pane *callers_pane_new(struct browser *browser, uint32_t name)
 		.free = free_members,
 		.mouse = list_mouse,
 		.copy = list_copy,
+		.find = list_find,
 		.detail = detail,
 		.name = selected_name,
 	};
-	struct callers_pane *pane = list_new(browser, &operations, sizeof(*pane), draw_row, 2);
+	struct callers_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 2);
 
 	pane->name = name;
+	pane->table = (struct table){ ui->doc->set, .get = get_figure };
 	return &pane->list.pane;
 }

@@ -3,15 +3,21 @@
 
 #include "index/analysis/diff.h"
 #include "lib/i18n.h"
+#include "ui/draw/captions.h"
+#include "ui/draw/table_row.h"
+#include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
 
 #define FIGURE_COLUMNS 8
+#define RATE_COLUMNS 11
 
 struct diff_pane {
 	struct list list;
-	struct browser *sides[DIFF_SIDES];
+	struct ui_context *sides[DIFF_SIDES];
 	struct job job;
+	struct jobs *jobs; /* of the side that started it */
 	struct diff diff;
+	struct table table;
 	bool ready, by_path;
 	enum diff_order order;
 	enum diff_side side; /* whose instances Enter opens */
@@ -22,20 +28,20 @@ static void gather(struct job *job)
 	struct diff_pane *pane = CONTAINER_OF(job, struct diff_pane, job);
 
 	diff_free(&pane->diff);
-	diff_gather(&pane->diff, pane->sides[DIFF_OLD]->index, pane->sides[DIFF_NEW]->index,
-		    &job->control);
+	diff_gather(&pane->diff, pane->sides[DIFF_OLD]->doc->index,
+		    pane->sides[DIFF_NEW]->doc->index, job);
 }
 
-static const struct diff_table *table_of(const struct diff_pane *pane)
+static struct diff_table *table_of(struct diff_pane *pane)
 {
 	return pane->by_path ? &pane->diff.paths : &pane->diff.names;
 }
 
 static bool refresh_rows(struct diff_pane *pane)
 {
-	if (!pane->ready && !job_is_out(&pane->job) && !pane->job.was_cancelled)
-		job_start(&pane->list.pane.browser->jobs, &pane->job, gather);
-	if (job_collect(&pane->job)) {
+	if (!pane->ready && !job_is_pending(&pane->job) && !pane->job.cancelled)
+		jobs_start(pane->jobs = pane->list.pane.ui->jobs, &pane->job);
+	if (jobs_collect(pane->jobs, &pane->job)) {
 		pane->ready = true;
 		pane->order = pane->diff.clock == CLOCK_KIND_NONE ? DIFF_BY_COUNT : DIFF_BY_TOTAL;
 	}
@@ -43,42 +49,49 @@ static bool refresh_rows(struct diff_pane *pane)
 	return pane->ready;
 }
 
-static const char *name_of(struct list *list, size_t number)
+static const char *name_of(struct list *list, size_t row)
 {
-	const struct diff_pane *pane = (struct diff_pane *)list;
-	const struct diff_row *row = &table_of(pane)->items[number];
-	struct text *path = format_buffer();
+	struct table *table = &table_of((struct diff_pane *)list)->table;
+	const struct datum path = table->get(table, row, DIFF_PATH);
+	struct text *text = format_buffer();
 
-	if (!pane->by_path)
-		return row->text;
-	diff_path_text(&pane->diff, row, path);
-	return text_terminate(path);
+	for (int64_t i = 0; i < path.integer; i++)
+		text_printf(text, "%s%s", i ? " > " : "", path.path[i]);
+	return text_terminate(text);
 }
 
-static const char *format_figure(const struct diff_pane *pane, int64_t figure, bool is_time)
+/* The table's figure, but a dash on a side that lacks the row. */
+static struct datum get_figure(struct table *table, size_t row, uint32_t id)
 {
-	return is_time ? format_short_span(pane->sides[DIFF_OLD], figure)
-		       : format_short_count((uint64_t)figure);
+	struct diff_table *rows = table_of(CONTAINER_OF(table, struct diff_pane, table));
+	const struct datum datum = rows->table.get(&rows->table, row, id);
+	const uint32_t side = id / DIFF_FIGURES;
+
+	if (datum.present && side < DIFF_SIDES && id % DIFF_FIGURES != DIFF_RATE &&
+	    !rows->items[row].sides[side].count)
+		return datum_text("-");
+	return datum;
 }
 
-/* The old figure, the new one, and the change; slower and more are the bad news. */
-static void draw_figures(const struct diff_pane *pane, struct pen *pen, const struct diff_row *row,
-			 const int64_t figures[DIFF_SIDES], bool is_time)
+/* The old figure, the new one and, unless they are rates, the change. */
+static void draw_figures(struct diff_pane *pane, struct pen *pen, size_t row,
+			 enum diff_figure figure)
 {
-	const int64_t change = figures[DIFF_NEW] - figures[DIFF_OLD];
-	const bool applies = !is_time || row->timed;
+	const struct column first =
+		figure == DIFF_RATE
+			? (struct column){ "", COLUMN_REAL, figure, RATE_COLUMNS, .decimals = 1 }
+			: (struct column){ "",
+					   figure == DIFF_COUNT ? COLUMN_COUNT : COLUMN_DURATION,
+					   figure, FIGURE_COLUMNS - 1,
+					   .flags = COLUMN_SHORT | COLUMN_PLAIN };
+	struct column columns[4] = { first, first };
 
-	for (enum diff_side side = 0; side < DIFF_SIDES; side++)
-		pen_right(pen, STYLE_PLAIN,
-			  !applies		   ? ""
-			  : row->sides[side].count ? format_figure(pane, figures[side], is_time)
-						   : "-",
-			  FIGURE_COLUMNS - 1);
-	pen_right(pen, change > 0 ? STYLE_SLOW : STYLE_VALUE,
-		  change && applies ? format_string("%c%s", change > 0 ? '+' : '-',
-						    format_figure(pane, llabs(change), is_time))
-				    : "",
-		  FIGURE_COLUMNS);
+	columns[DIFF_NEW].figure += DIFF_FIGURES;
+	if (figure != DIFF_RATE)
+		columns[DIFF_CHANGE] =
+			(struct column){ "", first.type, DIFF_CHANGE * DIFF_FIGURES + figure,
+					 FIGURE_COLUMNS, .flags = COLUMN_SHORT | COLUMN_CHANGE };
+	draw_table_row(pane->sides[DIFF_OLD]->doc, pen, &pane->table, row, columns);
 }
 
 static bool shows_rates(const struct diff_pane *pane)
@@ -91,30 +104,22 @@ static void draw_row(struct list *list, size_t number, struct pen *pen)
 {
 	struct diff_pane *pane = (struct diff_pane *)list;
 	const struct diff_row *row = &table_of(pane)->items[number];
-	const struct diff_figures *old = &row->sides[DIFF_OLD], *new = &row->sides[DIFF_NEW];
 	const char *name = name_of(list, number);
 
 	pen_string(pen, STYLE_PLAIN, " ");
-	if (shows_rates(pane)) {
-		for (enum diff_side side = 0; side < DIFF_SIDES; side++)
-			pen_right(pen, STYLE_PLAIN,
-				  format_string("%.1f", diff_rate_of(&pane->diff, row, side)), 11);
-	} else if (pane->diff.clock != CLOCK_KIND_NONE) {
-		draw_figures(pane, pen, row,
-			     pane->order == DIFF_BY_SELF ? (int64_t[]){ old->self, new->self }
-							 : (int64_t[]){ old->total, new->total },
-			     true);
-	}
-	draw_figures(pane, pen, row, (int64_t[]){ (int64_t)old->count, (int64_t) new->count },
-		     false);
+	if (shows_rates(pane))
+		draw_figures(pane, pen, number, DIFF_RATE);
+	else if (pane->diff.clock != CLOCK_KIND_NONE)
+		draw_figures(pane, pen, number,
+			     pane->order == DIFF_BY_SELF ? DIFF_SELF : DIFF_TOTAL);
+	draw_figures(pane, pen, number, DIFF_COUNT);
 	pen_string(pen, STYLE_PLAIN, " ");
 	/* The end of a path says most. */
 	if (pane->by_path && string_width(name) > pen_room(pen) && pen_room(pen) > 1) {
 		pen_string(pen, STYLE_FAINT, glyph(GLYPH_ELLIPSIS));
 		pen->skip = string_width(name) - pen_room(pen);
 	}
-	draw_marked(list->pane.browser, pen, style_of_name(STYLE_NAME, row->text), name,
-		    strlen(name));
+	draw_marked(list->pane.ui, pen, style_of_name(STYLE_NAME, row->text), name, strlen(name));
 }
 
 static void draw_side_headings(const struct diff_pane *pane, struct pen *pen, int32_t width)
@@ -130,18 +135,18 @@ static void draw(struct pane *base)
 
 	draw_title(base->area, 0,
 		   format_string(_("old: %s   new: %s"),
-				 pane->sides[DIFF_OLD]->set->members[0].trace->path,
-				 pane->sides[DIFF_NEW]->set->members[0].trace->path));
+				 pane->sides[DIFF_OLD]->doc->set->members[0].trace->path,
+				 pane->sides[DIFF_NEW]->doc->set->members[0].trace->path));
 	if (!refresh_rows(pane)) {
-		draw_waiting(base->browser, base->area, &pane->job);
+		draw_waiting(base->ui, base->area, &pane->job);
 		return;
 	}
 	pen_string(&pen, STYLE_PLAIN, " ");
 	if (shows_rates(pane)) {
 		const char *unit = pane->diff.rate == RATE_PER_FRAME ? _("/frame") : _("/s");
 
-		draw_heading(&pen, format_string("%s%s", _("old"), unit), 11, false);
-		draw_heading(&pen, format_string("%s%s", _("new"), unit), 11, false);
+		draw_heading(&pen, format_string("%s%s", _("old"), unit), RATE_COLUMNS, false);
+		draw_heading(&pen, format_string("%s%s", _("new"), unit), RATE_COLUMNS, false);
 	} else if (pane->diff.clock != CLOCK_KIND_NONE) {
 		draw_side_headings(pane, &pen, FIGURE_COLUMNS - 1);
 		draw_heading(&pen, pane->order == DIFF_BY_SELF ? _("self") : _("total"),
@@ -161,12 +166,12 @@ static void open_instances(struct diff_pane *pane)
 {
 	const struct diff_row *row = &table_of(pane)->items[pane->list.cursor];
 	const enum diff_side side = row->sides[pane->side].name ? pane->side : !pane->side;
-	struct browser *target = pane->sides[side];
+	struct ui_context *target = pane->sides[side];
 
-	if (target != pane->list.pane.browser)
-		pane->list.pane.browser->hand_over = target;
-	browser_show(target, TAB_DIFF);
-	browser_push(target, instances_pane_new(target, row->sides[side].name));
+	if (target != pane->list.pane.ui)
+		pane->list.pane.ui->workspace->hand_over = target;
+	workspace_show(target->workspace, TAB_DIFF);
+	workspace_push(target->workspace, instances_pane_new(target, row->sides[side].name));
 }
 
 static bool act(struct pane *base, enum action action)
@@ -174,7 +179,7 @@ static bool act(struct pane *base, enum action action)
 	struct diff_pane *pane = (struct diff_pane *)base;
 
 	if (action == ACTION_OPEN)
-		pane->job.was_cancelled = false;
+		pane->job.cancelled = false;
 	if (!refresh_rows(pane) || !pane->list.count)
 		return action == ACTION_OPEN || list_act(base, action);
 	if (action == ACTION_OPEN) {
@@ -209,11 +214,11 @@ static void detail(struct pane *base, struct pen *pen)
 
 static void free_members(struct pane *base)
 {
-	job_cancel(&((struct diff_pane *)base)->job);
+	jobs_drop(((struct diff_pane *)base)->jobs, &((struct diff_pane *)base)->job);
 	diff_free(&((struct diff_pane *)base)->diff);
 }
 
-struct pane *diff_pane_new(struct browser *old, struct browser *new)
+struct pane *diff_pane_new(struct ui_context *old, struct ui_context *new)
 {
 	static const struct pane_operations operations = {
 		.draw = draw,
@@ -221,6 +226,7 @@ struct pane *diff_pane_new(struct browser *old, struct browser *new)
 		.free = free_members,
 		.mouse = list_mouse,
 		.copy = list_copy,
+		.find = list_find,
 		.detail = detail,
 	};
 	struct diff_pane *pane = list_new(old, &operations, sizeof(*pane), draw_row, 2);
@@ -229,5 +235,8 @@ struct pane *diff_pane_new(struct browser *old, struct browser *new)
 	pane->sides[DIFF_OLD] = old;
 	pane->sides[DIFF_NEW] = new;
 	pane->side = DIFF_NEW;
+	pane->job = (struct job){ gather, .label = label_computing };
+	pane->jobs = old->jobs;
+	pane->table = (struct table){ old->doc->set, .get = get_figure };
 	return &pane->list.pane;
 }

@@ -2,8 +2,7 @@
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
-#include "ui/model/selection.h"
-#include "ui/model/cursor.h"
+#include "ui/panes/panes.h"
 #include "ui/widgets/pager.h"
 
 #define MOST_INDENT 24
@@ -16,13 +15,14 @@ struct events_pane {
 
 static enum found step(struct pager *pager, struct row *row, bool backward)
 {
-	struct browser *browser = CONTAINER_OF(pager, struct events_pane, pager)->pane.browser;
+	struct ui_context *ui = CONTAINER_OF(pager, struct events_pane, pager)->pane.ui;
 	uint64_t next = row->ordinal + (backward ? (uint64_t)-1 : 1);
 	enum found found;
 
-	if (!browser->previewing)
-		found = filters_find_shown(browser, row->ordinal + !backward, backward, &next);
-	else if (next < browser->preview.slice.events.count)
+	if (!cursor_preview(ui->cursor))
+		found = selection_find_shown(ui->selection, row->ordinal + !backward, backward,
+					     &next);
+	else if (next < cursor_preview(ui->cursor)->slice.events.count)
 		found = FOUND;
 	else
 		found = FOUND_NONE;
@@ -33,25 +33,27 @@ static enum found step(struct pager *pager, struct row *row, bool backward)
 
 static void follow_cursor(struct events_pane *events)
 {
-	const struct browser *browser = events->pane.browser;
-	const struct row row = { .ordinal =
-					 browser->previewing ? browser->preview.at : browser->at };
+	const struct ui_context *ui = events->pane.ui;
+	const struct row row = { .ordinal = cursor_preview(ui->cursor)
+						    ? cursor_preview(ui->cursor)->at
+						    : cursor_ordinal(ui->cursor) };
 
 	/* The same event under another number stays where it is on the screen. */
 	if (events->previewing)
 		events->pager.selected = row;
 	else if (!same_row(&row, &events->pager.selected))
 		pager_select(&events->pager, row);
-	events->previewing = browser->previewing;
+	events->previewing = cursor_preview(ui->cursor);
 }
 
 static void draw_row(struct events_pane *events, const struct row_columns *columns,
 		     uint64_t ordinal, struct pen *pen)
 {
-	struct browser *browser = events->pane.browser;
-	const bool previewing = browser->previewing;
-	const struct event *event = previewing ? &browser->preview.slice.events.items[ordinal]
-					       : cursor_get(&browser->cursor, ordinal);
+	struct ui_context *ui = events->pane.ui;
+	const bool previewing = cursor_preview(ui->cursor);
+	const struct event *event =
+		previewing ? &cursor_preview(ui->cursor)->slice.events.items[ordinal]
+			   : event_at(&ui->doc->reader, ordinal);
 	struct call_facts facts = { .duration = event ? event->duration : DURATION_UNKNOWN,
 				    .may_end = previewing };
 
@@ -59,13 +61,13 @@ static void draw_row(struct events_pane *events, const struct row_columns *colum
 		return;
 	facts.may_end &= event_bounds_call(event);
 	if (!previewing && columns->duration && event->kind == EVENT_ENTER && event->duration < 0) {
-		facts = call_facts_at(browser, ordinal);
-		event = cursor_get(&browser->cursor, ordinal);
+		facts = call_facts_at(ui, ordinal);
+		event = event_at(&ui->doc->reader, ordinal);
 	}
-	draw_columns(browser, pen, columns, event, previewing ? ORDINAL_NONE : ordinal, &facts);
+	draw_columns(ui, pen, columns, event, previewing ? ORDINAL_NONE : ordinal, &facts);
 	pen->skip = pen->capture ? 0 : events->pager.sideways;
 	/* Indentation helps only where most events are calls; elsewhere it is noise. */
-	if (browser->set->opens_on_calls && !previewing) {
+	if (ui->doc->set->opens_on_calls && !previewing) {
 		pen_repeat(pen, STYLE_PLAIN, " ",
 			   MIN(event->depth, MIN(MOST_INDENT, pen_room(pen) / 4)));
 		pen_string(pen, STYLE_FAINT,
@@ -74,26 +76,27 @@ static void draw_row(struct events_pane *events, const struct row_columns *colum
 			   : event->kind == EVENT_EXIT	   ? "< "
 							   : "  ");
 	}
-	draw_event(browser, pen, event);
+	draw_event(ui, pen, event);
 	if (event_bounds_call(event) && event->function != event->name && event->function &&
 	    !(event->flags & (EVENT_WAIT | EVENT_WHOLE_CALL)))
-		pen_printf(pen, STYLE_FAINT, "  %s", format_name(browser, event->function));
+		pen_printf(pen, STYLE_FAINT, "  %s", format_name(ui->doc, event->function));
 }
 
 static void draw(struct pane *pane)
 {
 	struct events_pane *events = (struct events_pane *)pane;
-	struct browser *browser = pane->browser;
+	struct ui_context *ui = pane->ui;
 	struct pager *pager = &events->pager;
-	const struct row_columns columns = row_columns_for(browser, pane->area.width, true);
+	const struct row_columns columns = row_columns_for(ui, pane->area.width, true);
 
-	if (!browser->previewing && draw_if_no_event(browser, pane->area))
+	if (!cursor_preview(ui->cursor) && draw_if_no_event(ui, pane->area))
 		return;
 	follow_cursor(events);
 	pager_lay_out(pager, pane->area.height);
-	browser->wants_another_turn |= pager->incomplete;
+	ui->doc->turn.wants_another |= pager->incomplete;
 
-	const bool hidden = !browser->previewing && !filters_show(browser, browser->at);
+	const bool hidden = !cursor_preview(ui->cursor) &&
+			    !selection_shows(ui->selection, cursor_ordinal(ui->cursor));
 
 	if (hidden && pager->rows.count == 1) {
 		draw_no_matches(pane->area, !pager->incomplete);
@@ -114,24 +117,25 @@ static void draw(struct pane *pane)
 
 static void move_by_rows(struct events_pane *events, enum action action)
 {
-	struct browser *browser = events->pane.browser;
+	struct ui_context *ui = events->pane.ui;
 	const uint64_t before = events->pager.selected.ordinal;
 	const enum found found = pager_move(&events->pager, action);
 
-	if (browser->previewing)
-		move_in_preview(browser, (int64_t)(events->pager.selected.ordinal - before));
+	if (cursor_preview(ui->cursor))
+		cursor_move_in_preview(ui->cursor,
+				       (int64_t)(events->pager.selected.ordinal - before));
 	else if (found == FOUND)
-		move_to(browser, events->pager.selected.ordinal);
+		cursor_move_to(ui->cursor, events->pager.selected.ordinal);
 	else if (found == FOUND_PENDING)
-		retry_later(browser, action);
+		cursor_retry_later(ui->cursor, action);
 }
 
 static bool act(struct pane *pane, enum action action)
 {
 	struct events_pane *events = (struct events_pane *)pane;
-	struct browser *browser = pane->browser;
+	struct ui_context *ui = pane->ui;
 
-	if (!browser_event(browser))
+	if (!cursor_event(ui->cursor))
 		return false;
 	follow_cursor(events);
 	switch (action) {
@@ -153,17 +157,17 @@ static bool act(struct pane *pane, enum action action)
 static bool mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
 {
 	struct events_pane *events = (struct events_pane *)pane;
-	struct browser *browser = pane->browser;
+	struct ui_context *ui = pane->ui;
 
 	(void)x;
 	if (kind != INPUT_CLICK || (size_t)y >= events->pager.rows.count)
 		return false;
-	if (browser->previewing)
-		move_in_preview(browser, y - events->pager.offset);
+	if (cursor_preview(ui->cursor))
+		cursor_move_in_preview(ui->cursor, y - events->pager.offset);
 	else if (y == events->pager.offset)
-		browser_push(browser, inspector_pane_new(browser, false));
+		workspace_push(ui->workspace, inspector_pane_new(ui, false));
 	else
-		move_to(browser, events->pager.rows.items[y].ordinal);
+		cursor_move_to(ui->cursor, events->pager.rows.items[y].ordinal);
 	events->pager.offset = y;
 	return true;
 }
@@ -173,7 +177,7 @@ static void free_members(struct pane *pane)
 	pager_free(&((struct events_pane *)pane)->pager);
 }
 
-struct pane *events_pane_new(struct browser *browser)
+struct pane *events_pane_new(struct ui_context *ui)
 {
 	static const struct pane_operations operations = {
 		.draw = draw,
@@ -182,7 +186,7 @@ struct pane *events_pane_new(struct browser *browser)
 		.mouse = mouse,
 		.lists_events = true,
 	};
-	struct events_pane *events = pane_new(browser, &operations, sizeof(*events));
+	struct events_pane *events = pane_new(ui, &operations, sizeof(*events));
 
 	events->pager.step = step;
 	return &events->pane;

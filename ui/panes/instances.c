@@ -1,14 +1,15 @@
 /* The occurrences of one name, slowest first. */
 #include "index/analysis/instances.h"
 #include "lib/i18n.h"
+#include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
 #include "ui/model/async_result.h"
+#include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
-#include "ui/model/cursor.h"
 
 struct instances_pane {
 	struct list list;
-	struct gathering gathering;
+	struct async_result result;
 	uint32_t name;
 	struct instances page;
 	ARRAY(struct instance) earlier; /* the last instance of each page before this one */
@@ -19,46 +20,46 @@ struct instances_pane {
 
 static void gather(struct job *job)
 {
-	struct instances_pane *pane = CONTAINER_OF(job, struct instances_pane, gathering.job);
+	struct instances_pane *pane = CONTAINER_OF(job, struct instances_pane, result.job);
 
 	instances_free(&pane->page);
-	instances_gather(&pane->page, pane->gathering.index, &pane->gathering.selection, pane->name,
+	instances_gather(&pane->page, pane->result.index, &pane->result.selection, pane->name,
 			 pane->earlier.count ? &pane->earlier.items[pane->earlier.count - 1] : NULL,
-			 &job->control);
+			 job);
 }
 
 static bool refresh_rows(struct instances_pane *pane)
 {
-	struct browser *browser = pane->list.pane.browser;
+	struct ui_context *ui = pane->list.pane.ui;
 
-	if (pane->version != browser->selection_version) {
-		gathering_reset(&pane->gathering);
+	if (pane->version != selection_version(ui->selection, true)) {
+		async_result_reset(&pane->result);
 		pane->earlier.count = 0;
-		pane->version = browser->selection_version;
+		pane->version = selection_version(ui->selection, true);
 	}
 
-	const enum gathered gathered = gathering_update(&pane->gathering, browser, gather);
+	const enum readiness ready = async_result_update(&pane->result, ui, gather);
 
-	pane->list.count = gathered ? pane->page.rows.count : 0;
-	if (gathered == GATHERED_JUST_NOW)
+	pane->list.count = ready ? pane->page.rows.count : 0;
+	if (ready == READY_JUST_NOW)
 		pane->list.cursor =
 			pane->to_last_row && pane->list.count ? pane->list.count - 1 : 0;
-	return gathered;
+	return ready;
 }
 
 static void draw_row(struct list *list, size_t row, struct pen *pen)
 {
 	struct instances_pane *pane = (struct instances_pane *)list;
-	struct browser *browser = list->pane.browser;
+	struct ui_context *ui = list->pane.ui;
 	const struct instance *instance = &pane->page.rows.items[row];
-	struct call_facts facts = call_facts_at(browser, instance->ordinal);
-	const struct event *event = cursor_get(&browser->cursor, instance->ordinal);
+	struct call_facts facts = call_facts_at(ui, instance->ordinal);
+	const struct event *event = event_at(&ui->doc->reader, instance->ordinal);
 
 	if (!event)
 		return;
 	facts.duration = instance->duration;
-	draw_columns(browser, pen, &pane->columns, event, instance->ordinal, &facts);
-	draw_call(browser, pen, instance->ordinal, &facts);
+	draw_columns(ui, pen, &pane->columns, event, instance->ordinal, &facts);
+	draw_call(ui, pen, instance->ordinal, &facts);
 }
 
 static uint64_t rows_before(const struct instances_pane *pane)
@@ -69,25 +70,25 @@ static uint64_t rows_before(const struct instances_pane *pane)
 static void draw(struct pane *base)
 {
 	struct instances_pane *pane = (struct instances_pane *)base;
-	struct browser *browser = base->browser;
+	struct ui_context *ui = base->ui;
 
 	if (!refresh_rows(pane)) {
-		draw_title(base->area, 0, format_name(browser, pane->name));
-		draw_waiting(browser, base->area, &pane->gathering.job);
+		draw_title(base->area, 0, format_name(ui->doc, pane->name));
+		draw_waiting(ui, base->area, &pane->result.job);
 		return;
 	}
 
 	const bool timed = pane->list.count && pane->page.rows.items[0].duration >= 0;
 
-	pane->columns = row_columns_for(browser, base->area.width, true);
-	pane->columns.duration = timed ? SPAN_COLUMNS : 0;
+	pane->columns = row_columns_for(ui, base->area.width, true);
+	pane->columns.duration = timed ? DURATION_COLUMNS : 0;
 	list_scroll(&pane->list);
 	draw_title(base->area, 0,
 		   format_string(timed ? _("%s: %s of %s, slowest first%s") : _("%s: %s of %s%s"),
-				 format_name(browser, pane->name),
+				 format_name(ui->doc, pane->name),
 				 format_count(rows_before(pane) + pane->list.cursor +
 					      (pane->list.count > 0)),
-				 format_count(pane->page.total), format_scope(browser)));
+				 format_count(pane->page.total), format_scope(ui)));
 	list_draw(&pane->list);
 }
 
@@ -106,7 +107,7 @@ static bool turn_page(struct instances_pane *pane, enum action action)
 	else
 		return false;
 	pane->to_last_row = up;
-	gathering_reset(&pane->gathering);
+	async_result_reset(&pane->result);
 	return true;
 }
 
@@ -115,11 +116,11 @@ static bool act(struct pane *base, enum action action)
 	struct instances_pane *pane = (struct instances_pane *)base;
 
 	if (!refresh_rows(pane) || !pane->list.count)
-		return gathering_act(&pane->gathering, action) || action == ACTION_OPEN ||
+		return async_result_act(&pane->result, action) || action == ACTION_OPEN ||
 		       list_act(base, action);
 	if (action != ACTION_OPEN)
 		return turn_page(pane, action) || list_act(base, action);
-	jump_and_show(base->browser, pane->page.rows.items[pane->list.cursor].ordinal);
+	cursor_jump_and_show(base->ui->cursor, pane->page.rows.items[pane->list.cursor].ordinal);
 	return true;
 }
 
@@ -134,7 +135,7 @@ static void detail(struct pane *base, struct pen *pen)
 		return;
 
 	const char *callers = format_callers(
-		base->browser, pane->page.rows.items[pane->list.cursor].ordinal, pen_room(pen) - 5);
+		base->ui, pane->page.rows.items[pane->list.cursor].ordinal, pen_room(pen) - 5);
 
 	if (*callers)
 		pen_printf(pen, STYLE_FAINT, _("in %s"), callers);
@@ -149,12 +150,12 @@ static void free_members(struct pane *base)
 {
 	struct instances_pane *pane = (struct instances_pane *)base;
 
-	job_cancel(&pane->gathering.job);
+	async_result_reset(&pane->result);
 	instances_free(&pane->page);
 	free(pane->earlier.items);
 }
 
-struct pane *instances_pane_new(struct browser *browser, uint32_t wanted)
+struct pane *instances_pane_new(struct ui_context *ui, uint32_t wanted)
 {
 	static const struct pane_operations operations = {
 		.draw = draw,
@@ -162,10 +163,11 @@ struct pane *instances_pane_new(struct browser *browser, uint32_t wanted)
 		.free = free_members,
 		.mouse = list_mouse,
 		.copy = list_copy,
+		.find = list_find,
 		.detail = detail,
 		.name = name,
 	};
-	struct instances_pane *pane = list_new(browser, &operations, sizeof(*pane), draw_row, 1);
+	struct instances_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 1);
 
 	pane->name = wanted;
 	return &pane->list.pane;

@@ -1,8 +1,6 @@
 #include "ui/panes/minimap.h"
 
 #include "ui/draw/chart.h"
-#include "ui/model/selection.h"
-#include "ui/model/cursor.h"
 
 #define EVENTS_PER_COLUMN 256
 
@@ -27,41 +25,41 @@ void minimap_free(struct minimap *minimap)
 	free(minimap);
 }
 
-void minimap_draw(struct browser *browser, struct rect area)
+void minimap_draw(struct minimap *minimap, struct ui_context *ui, struct rect area)
 {
-	struct minimap *minimap = browser->minimap;
 	struct timeline *timeline = &minimap->timeline;
 	const uint32_t columns = (uint32_t)MAX(area.width - 2, 1);
-	const uint64_t stamp = timeline_stamp(browser);
+	const uint64_t stamp = timeline_stamp(ui);
 	struct pen pen = pen_in(area, 0);
 
 	if (minimap->stamp != stamp || timeline->columns != columns) {
 		minimap->stamp = stamp;
 		timeline->columns = columns;
-		timeline->start = browser->progress.start;
-		timeline->span = browser_span(browser) + 1;
-		timeline->matches = filters_counted(&browser->filters);
-		timeline_fill(timeline, browser->index, &browser->whole.summary);
+		timeline->start = ui->doc->progress.start;
+		timeline->span = document_span(ui->doc) + 1;
+		timeline->matches = selection_counted(ui->selection);
+		timeline_fill(timeline, ui->doc->index, &ui->doc->whole.summary);
 	}
 
-	const struct event *event = browser_event(browser);
+	const struct event *event = cursor_event(ui->cursor);
 	const int64_t time =
 		event ? CLAMP(event->time, timeline->start, timeline->start + timeline->span) : 0;
 
 	pen_string(&pen, STYLE_PLAIN, " ");
-	draw_density(browser, &pen, timeline, &timeline->lanes.items[0],
+	draw_density(ui, &pen, timeline, &timeline->lanes.items[0],
 		     event ? column_in_view(timeline, time) : -1);
 }
 
-void minimap_click(struct browser *browser, int32_t x)
+void minimap_click(const struct minimap *minimap, struct ui_context *ui, int32_t x)
 {
-	const struct timeline *timeline = &browser->minimap->timeline;
+	const struct timeline *timeline = &minimap->timeline;
 
 	if (timeline->columns)
-		jump_to_position(browser, (struct position){
-						  .kind = POSITION_TIME,
-						  .value = timeline_time(
-							  timeline,
-							  CLAMP(x - 1, 0,
-								(int32_t)timeline->columns - 1)) });
+		cursor_jump_to_position(
+			ui->cursor,
+			(struct position){
+				.kind = POSITION_TIME,
+				.value = timeline_time(
+					timeline,
+					CLAMP(x - 1, 0, (int32_t)timeline->columns - 1)) });
 }

@@ -1,8 +1,10 @@
 /* Totals per name. */
-#include "index/decode/name_totals.h"
+#include "index/analysis/report.h"
 #include "lib/i18n.h"
-#include "lib/number.h"
+#include "ui/draw/captions.h"
+#include "ui/draw/table_row.h"
 #include "ui/model/async_result.h"
+#include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
 
 #define COUNT_COLUMNS 9
@@ -10,50 +12,45 @@
 
 struct report_pane {
 	struct list list;
-	struct gathering gathering;
-	struct report report;
-	enum report_order order;
-	int64_t span;
+	struct async_result result;
+	struct report_table view;
+	enum report_figure order;
 	bool has_calls;
 	uint32_t wanted; /* the name to select once the rows are there, or 0 */
 };
 
 static void gather(struct job *job)
 {
-	struct report_pane *pane = CONTAINER_OF(job, struct report_pane, gathering.job);
-	const struct gathering *gathering = &pane->gathering;
+	struct report_pane *pane = CONTAINER_OF(job, struct report_pane, result.job);
 
-	report_free(&pane->report);
-	if (report_gather(&pane->report, gathering->index, &gathering->selection, &job->control)) {
-		report_sort(&pane->report, index_set(gathering->index)->catalog, pane->order);
-		pane->span = time_between(gathering->index, gathering->selection.from,
-					  gathering->selection.to);
-	}
+	report_free(&pane->view.report);
+	pane->view = (struct report_table){ 0 };
+	if (report_gather(&pane->view, pane->result.index, &pane->result.selection, job))
+		report_sort(&pane->view, pane->order);
 }
 
 static bool refresh_rows(struct report_pane *pane)
 {
-	const enum gathered gathered =
-		gathering_update(&pane->gathering, pane->list.pane.browser, gather);
+	const enum readiness ready = async_result_update(&pane->result, pane->list.pane.ui, gather);
 
-	pane->list.count = gathered ? pane->report.rows.count : 0;
-	if (gathered == GATHERED_JUST_NOW) {
+	pane->list.count = ready ? pane->view.report.rows.count : 0;
+	if (ready == READY_JUST_NOW) {
 		pane->has_calls = false;
 		for (size_t row = 0; row < pane->list.count; row++)
-			pane->has_calls |= pane->report.rows.items[row].calls > 0;
+			pane->has_calls |= pane->view.report.rows.items[row].calls > 0;
 	}
 	for (size_t row = 0; pane->wanted && row < pane->list.count; row++) {
-		if (pane->report.rows.items[row].name == pane->wanted)
+		if (pane->view.report.rows.items[row].name == pane->wanted)
 			pane->list.cursor = row;
 	}
-	pane->wanted = gathered ? 0 : pane->wanted;
-	return gathered;
+	pane->wanted = ready ? 0 : pane->wanted;
+	return ready;
 }
 
 /* Narrow screens get three digits instead of six. */
 static int32_t time_columns(const struct report_pane *pane)
 {
-	return pane->list.pane.area.width >= 120 ? SPAN_COLUMNS : 6;
+	return pane->list.pane.area.width >= 120 ? DURATION_COLUMNS : 6;
 }
 
 static bool has_histograms(const struct report_pane *pane)
@@ -61,15 +58,20 @@ static bool has_histograms(const struct report_pane *pane)
 	return pane->has_calls && pane->list.pane.area.width >= 100;
 }
 
-static void draw_time(struct report_pane *pane, struct pen *pen, int64_t time)
+/* Those of a row with no calls end after the count. Without any calls, that is the only one. */
+static const struct column *choose_columns(const struct report_pane *pane, bool of_calls,
+					   struct column columns[REPORT_NAME + 1])
 {
-	const struct browser *browser = pane->list.pane.browser;
-	const int32_t width = time_columns(pane);
+	static const char *const headings[] = { N_("total"), N_("self"), N_("count"),
+						N_("min"),   N_("mean"), N_("max") };
 
-	pen_right(pen, style_of_span(browser, time),
-		  (width == SPAN_COLUMNS || pen->capture ? format_span : format_short_span)(browser,
-											    time),
-		  width);
+	for (uint32_t figure = 0; figure < REPORT_NAME; figure++)
+		columns[figure] = (struct column){ headings[figure], COLUMN_DURATION, figure,
+						   .width = time_columns(pane) };
+	columns[REPORT_COUNT].type = COLUMN_COUNT;
+	columns[REPORT_COUNT].width = COUNT_COLUMNS;
+	columns[of_calls ? REPORT_NAME : REPORT_COUNT + 1] = (struct column){ 0 };
+	return &columns[pane->has_calls ? 0 : REPORT_COUNT];
 }
 
 /* One column for @group buckets, from @first up to @end. */
@@ -86,78 +88,56 @@ static void draw_histogram(struct pen *pen, const struct name_totals *totals, ui
 		pen_string(pen, STYLE_TIME, level_glyph(counts[column] / most));
 }
 
-static const char *format_rate(const struct report_pane *pane, const struct name_totals *totals)
+static const char *format_rate(struct report_pane *pane, size_t row)
 {
-	const struct trace_set *set = pane->list.pane.browser->set;
-	const uint64_t frames = pane->list.pane.browser->progress.frames;
+	struct table *table = &pane->view.table;
+	const struct ui_context *ui = pane->list.pane.ui;
 
-	if (set->clock == CLOCK_KIND_NANOSECONDS && pane->span > 0)
-		return format_string(_("%.1f/s"), (double)totals_count(totals) *
-							  NANOSECONDS_PER_SECOND /
-							  (double)pane->span);
-	if (frames && pane->list.pane.browser->range.state != RANGE_SET)
+	if (pane->view.span)
+		return format_string(_("%.1f/s"), table->get(table, row, REPORT_PER_SECOND).real);
+	if (ui->doc->progress.frames && selection_range_state(ui->selection) != RANGE_SET)
 		return format_string(_("%.1f/frame"),
-				     (double)totals_count(totals) / (double)frames);
+				     (double)table->get(table, row, REPORT_COUNT).integer /
+					     (double)ui->doc->progress.frames);
 	return "";
 }
 
 static void draw_row(struct list *list, size_t row, struct pen *pen)
 {
 	struct report_pane *pane = (struct report_pane *)list;
-	const struct name_totals *totals = &pane->report.rows.items[row];
-	const uint64_t count = totals_count(totals);
-	const int32_t width = time_columns(pane) + 1;
+	const struct name_totals *totals = &pane->view.report.rows.items[row];
+	struct column columns[REPORT_NAME + 1];
 
 	pen_string(pen, STYLE_PLAIN, " ");
-	if (totals->calls) {
-		draw_time(pane, pen, totals->total);
-		draw_time(pane, pen, totals->self);
-	} else if (pane->has_calls) {
-		pen_repeat(pen, STYLE_PLAIN, " ", 2 * width);
-	}
-	pen_right(pen, STYLE_PLAIN,
-		  count < 10000000 || pen->capture ? format_count(count)
-						   : format_short_count(count),
-		  COUNT_COLUMNS);
-	if (totals->calls) {
-		draw_time(pane, pen, totals->min);
-		draw_time(pane, pen, totals_mean(totals));
-		draw_time(pane, pen, totals->max);
-	} else {
-		pen_right(pen, STYLE_FAINT, format_rate(pane, totals),
-			  pane->has_calls ? 3 * width - 1 : 16);
-	}
+	draw_table_row(list->pane.ui->doc, pen, &pane->view.table, row,
+		       choose_columns(pane, totals->calls, columns));
+	if (!totals->calls)
+		pen_right(pen, STYLE_FAINT, format_rate(pane, row),
+			  pane->has_calls ? 3 * time_columns(pane) + 2 : 16);
 	if (has_histograms(pane) && !pen->capture)
 		draw_histogram(pen, totals, 0, HISTOGRAM_BUCKETS, 2);
 	pen_string(pen, STYLE_PLAIN, " ");
-	draw_name(list->pane.browser, pen, totals->name);
+	draw_name(list->pane.ui, pen, totals->name);
 }
 
 static void draw_headings(const struct report_pane *pane, struct pen *pen)
 {
-	static const char *const headings[] = {
-		[ORDER_TOTAL] = N_("total"), [ORDER_SELF] = N_("self"), [ORDER_COUNT] = N_("count"),
-		[ORDER_MIN] = N_("min"),     [ORDER_MEAN] = N_("mean"), [ORDER_MAX] = N_("max"),
-	};
+	struct column columns[REPORT_NAME + 1];
 
 	pen_string(pen, STYLE_PLAIN, " ");
-	for (enum report_order order = 0; order < ORDER_NAME; order++) {
-		if (pane->has_calls || order == ORDER_COUNT)
-			draw_heading(pen, _(headings[order]),
-				     order == ORDER_COUNT ? COUNT_COLUMNS : time_columns(pane),
-				     pane->has_calls ? pane->order == order
-						     : pane->order != ORDER_NAME);
-	}
+	draw_table_headings(pen, choose_columns(pane, pane->has_calls, columns),
+			    pane->has_calls || pane->order == REPORT_NAME ? pane->order
+									  : REPORT_COUNT);
 	if (!pane->has_calls)
 		draw_heading(pen, _("rate"), 16, false);
 	if (has_histograms(pane))
 		draw_heading(pen,
-			     pane->list.pane.browser->set->clock == CLOCK_KIND_NANOSECONDS
+			     pane->list.pane.ui->doc->set->clock == CLOCK_KIND_NANOSECONDS
 				     ? "  us   ms   s"
 				     : "",
 			     -(HISTOGRAM_COLUMNS - 1), false);
 	pen_string(pen, STYLE_PLAIN, " ");
-	draw_heading(pen, _("name"), -pen_room(pen), pane->order == ORDER_NAME);
+	draw_heading(pen, _("name"), -pen_room(pen), pane->order == REPORT_NAME);
 }
 
 static void draw(struct pane *base)
@@ -166,14 +146,14 @@ static void draw(struct pane *base)
 	struct pen pen = pen_in(base->area, 1);
 
 	if (!refresh_rows(pane)) {
-		draw_waiting(base->browser, base->area, &pane->gathering.job);
+		draw_waiting(base->ui, base->area, &pane->result.job);
 		return;
 	}
 	draw_title(base->area, 0,
 		   format_string("%s%s",
 				 format_string(P_("%s name", "%s names", pane->list.count),
 					       format_count(pane->list.count)),
-				 format_scope(base->browser)));
+				 format_scope(base->ui)));
 	draw_headings(pane, &pen);
 	list_draw(&pane->list);
 }
@@ -181,7 +161,7 @@ static void draw(struct pane *base)
 static const struct name_totals *selected_row(struct report_pane *pane)
 {
 	return refresh_rows(pane) && pane->list.cursor < pane->list.count
-		       ? &pane->report.rows.items[pane->list.cursor]
+		       ? &pane->view.report.rows.items[pane->list.cursor]
 		       : NULL;
 }
 
@@ -197,16 +177,16 @@ static bool act(struct pane *base, enum action action)
 	struct report_pane *pane = (struct report_pane *)base;
 	const uint32_t name = selected_name(base);
 
-	if (gathering_act(&pane->gathering, action))
+	if (async_result_act(&pane->result, action))
 		return true;
 	if (action == ACTION_OPEN && name) {
-		browser_push(base->browser, instances_pane_new(base->browser, name));
+		workspace_push(base->ui->workspace, instances_pane_new(base->ui, name));
 	} else if (action == ACTION_SORT && name) {
 		if (pane->has_calls)
-			pane->order = pane->order == ORDER_NAME ? ORDER_TOTAL : pane->order + 1;
+			pane->order = pane->order == REPORT_NAME ? REPORT_TOTAL : pane->order + 1;
 		else
-			pane->order = pane->order == ORDER_NAME ? ORDER_COUNT : ORDER_NAME;
-		report_sort(&pane->report, base->browser->set->catalog, pane->order);
+			pane->order = pane->order == REPORT_NAME ? REPORT_COUNT : REPORT_NAME;
+		report_sort(&pane->view, pane->order);
 		pane->list.cursor = 0;
 	} else {
 		return list_act(base, action);
@@ -225,10 +205,11 @@ static void detail(struct pane *base, struct pen *pen)
 			first++;
 		while (end > first + 1 && !totals->histogram[end - 1])
 			end--;
-		pen_printf(pen, STYLE_FAINT, " %s ", format_short_span(base->browser, totals->min));
+		pen_printf(pen, STYLE_FAINT, " %s ",
+			   format_short_duration(base->ui->doc, totals->min));
 		draw_histogram(pen, totals, first, end, 1);
 		pen_printf(pen, STYLE_FAINT, " %s  ",
-			   format_short_span(base->browser, totals->max));
+			   format_short_duration(base->ui->doc, totals->max));
 	}
 	draw_hints(pen, (const struct hint[]){ { ACTION_OPEN, N_("instances") },
 					       { ACTION_SORT, N_("sort") },
@@ -239,25 +220,26 @@ static void detail(struct pane *base, struct pen *pen)
 
 static const char *search_text(struct list *list, size_t row)
 {
-	return format_name(list->pane.browser,
-			   ((struct report_pane *)list)->report.rows.items[row].name);
+	return format_name(list->pane.ui->doc,
+			   ((struct report_pane *)list)->view.report.rows.items[row].name);
 }
 
 /* At the very start of the trace the cursor means nothing yet, and the top of the report does. */
 static void show(struct pane *base)
 {
-	((struct report_pane *)base)->wanted = base->browser->at ? browser_name(base->browser) : 0;
+	((struct report_pane *)base)->wanted =
+		cursor_ordinal(base->ui->cursor) ? cursor_name(base->ui->cursor) : 0;
 }
 
 static void free_members(struct pane *base)
 {
 	struct report_pane *pane = (struct report_pane *)base;
 
-	job_cancel(&pane->gathering.job);
-	report_free(&pane->report);
+	async_result_reset(&pane->result);
+	report_free(&pane->view.report);
 }
 
-struct pane *report_pane_new(struct browser *browser)
+struct pane *report_pane_new(struct ui_context *ui)
 {
 	static const struct pane_operations operations = {
 		.draw = draw,
@@ -266,10 +248,11 @@ struct pane *report_pane_new(struct browser *browser)
 		.show = show,
 		.mouse = list_mouse,
 		.copy = list_copy,
+		.find = list_find,
 		.detail = detail,
 		.name = selected_name,
 	};
-	struct report_pane *pane = list_new(browser, &operations, sizeof(*pane), draw_row, 2);
+	struct report_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 2);
 
 	pane->list.search_text = search_text;
 	return &pane->list.pane;

@@ -2,9 +2,10 @@
 #include <inttypes.h>
 
 #include "lib/i18n.h"
+#include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
+#include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
-#include "ui/model/cursor.h"
 
 #define HEADING UINT32_MAX
 #define MOST_INDENT 12
@@ -35,22 +36,22 @@ static uint32_t rank_of(const struct task_moment *task, uint32_t cursor_task)
 
 static void refresh_rows(struct stacks_pane *pane)
 {
-	struct browser *browser = pane->list.pane.browser;
-	const struct event *event = browser_indexed_event(browser);
+	struct ui_context *ui = pane->list.pane.ui;
+	const struct event *event = cursor_indexed_event(ui->cursor);
 
-	if (!event || pane->taken_at == browser->at)
+	if (!event || pane->taken_at == cursor_ordinal(ui->cursor))
 		return;
 
 	const uint32_t cursor_task = event->task;
 
-	snapshot_take(&pane->snapshot, browser->index, browser->at);
-	pane->taken_at = browser->at;
+	snapshot_take(&pane->snapshot, ui->doc->index, cursor_ordinal(ui->cursor));
+	pane->taken_at = cursor_ordinal(ui->cursor);
 	pane->rows.count = 0;
 	for (uint32_t rank = 0; rank < 4; rank++) {
 		for (uint32_t i = 0; i < pane->snapshot.tasks.count; i++) {
 			const struct task_moment *task = &pane->snapshot.tasks.items[i];
 			const bool rests =
-				catalog_task(browser->set->catalog, task->task)->key.kind ==
+				catalog_task(ui->doc->set->catalog, task->task)->key.kind ==
 					TASK_IDLE &&
 				task->status.state != STATE_RUNNING;
 
@@ -68,12 +69,12 @@ static void refresh_rows(struct stacks_pane *pane)
 
 static void draw_task(struct stacks_pane *pane, const struct task_moment *task, struct pen *pen)
 {
-	struct browser *browser = pane->list.pane.browser;
+	struct ui_context *ui = pane->list.pane.ui;
 	const struct task_status *status = &task->status;
 	const char *label = format_task_heading(
-		browser, task->task,
+		ui->doc, task->task,
 		status->comm ? status->comm
-			     : catalog_task(browser->set->catalog, task->task)->comm);
+			     : catalog_task(ui->doc->set->catalog, task->task)->comm);
 
 	pen_printf(pen, STYLE_HEADING, " %s  ", label);
 	if (!status->state)
@@ -82,13 +83,13 @@ static void draw_task(struct stacks_pane *pane, const struct task_moment *task, 
 	if (status->cpu != CPU_NONE)
 		pen_printf(pen, STYLE_FAINT, _(" on CPU %u"), status->cpu);
 	pen_printf(pen, STYLE_FAINT, _(" for %s"),
-		   format_span(browser, pane->snapshot.time - status->since));
+		   format_duration(ui->doc, pane->snapshot.time - status->since));
 }
 
 static void draw_row(struct list *list, size_t number, struct pen *pen)
 {
 	struct stacks_pane *pane = (struct stacks_pane *)list;
-	struct browser *browser = list->pane.browser;
+	struct ui_context *ui = list->pane.ui;
 	const struct stack_row *row = &pane->rows.items[number];
 	const struct task_moment *task = &pane->snapshot.tasks.items[row->moment];
 
@@ -97,17 +98,17 @@ static void draw_row(struct list *list, size_t number, struct pen *pen)
 		return;
 	}
 
-	const struct frame *frame = &task->stack.items[row->depth];
+	const struct stack_frame *frame = &task->stack.items[row->depth];
 	const int64_t age = pane->snapshot.time - frame->start;
 
 	pen_string(pen, STYLE_PLAIN, "  ");
-	if (browser->set->clock != CLOCK_KIND_NONE)
-		pen_right(pen, style_of_span(browser, age), format_span(browser, age),
-			  SPAN_COLUMNS);
+	if (ui->doc->set->clock != CLOCK_KIND_NONE)
+		pen_right(pen, style_of_duration(ui->doc, age), format_duration(ui->doc, age),
+			  DURATION_COLUMNS);
 	pen_repeat(pen, STYLE_PLAIN, " ", 1 + 2 * (int32_t)MIN(row->depth, MOST_INDENT));
 	if (row->depth > MOST_INDENT)
 		pen_printf(pen, STYLE_FAINT, "%" PRIu32 " ", row->depth);
-	draw_call(browser, pen, frame->entry, &(struct call_facts){ .end = ORDINAL_NONE });
+	draw_call(ui, pen, frame->entry, &(struct call_facts){ .end = ORDINAL_NONE });
 }
 
 static void draw(struct pane *base)
@@ -115,15 +116,15 @@ static void draw(struct pane *base)
 	struct stacks_pane *pane = (struct stacks_pane *)base;
 
 	refresh_rows(pane);
-	if (base->browser->previewing) {
-		draw_waiting(base->browser, base->area, NULL);
+	if (cursor_preview(base->ui->cursor)) {
+		draw_waiting(base->ui, base->area, NULL);
 		return;
 	}
 	draw_title(base->area, 0, _("Every task's open calls at the cursor, with their age"));
 	list_draw(&pane->list);
 }
 
-static const struct frame *selected_frame(const struct stacks_pane *pane)
+static const struct stack_frame *selected_frame(const struct stacks_pane *pane)
 {
 	const struct stack_row *row =
 		pane->list.cursor < pane->list.count ? &pane->rows.items[pane->list.cursor] : NULL;
@@ -137,27 +138,27 @@ static const struct frame *selected_frame(const struct stacks_pane *pane)
 static bool act(struct pane *base, enum action action)
 {
 	struct stacks_pane *pane = (struct stacks_pane *)base;
-	struct browser *browser = base->browser;
+	struct ui_context *ui = base->ui;
 
 	refresh_rows(pane);
 	if (action != ACTION_OPEN)
 		return list_act(base, action);
 	if (selected_frame(pane))
-		jump_and_show(browser, selected_frame(pane)->entry);
+		cursor_jump_and_show(ui->cursor, selected_frame(pane)->entry);
 	else if (pane->list.cursor < pane->list.count)
-		jump_and_show(
-			browser,
-			find_in_task(&browser->cursor,
+		cursor_jump_and_show(
+			ui->cursor,
+			find_in_task(&ui->doc->reader,
 				     pane->snapshot.tasks
 					     .items[pane->rows.items[pane->list.cursor].moment]
 					     .task,
-				     UINT32_MAX, 0, browser->at + 1, true));
+				     UINT32_MAX, 0, cursor_ordinal(ui->cursor) + 1, true));
 	return true;
 }
 
 static uint32_t selected_name(struct pane *base)
 {
-	const struct frame *frame = selected_frame((struct stacks_pane *)base);
+	const struct stack_frame *frame = selected_frame((struct stacks_pane *)base);
 
 	return frame ? frame->function : 0;
 }
@@ -177,7 +178,7 @@ static void free_members(struct pane *base)
 	free(((struct stacks_pane *)base)->rows.items);
 }
 
-struct pane *stacks_pane_new(struct browser *browser)
+struct pane *stacks_pane_new(struct ui_context *ui)
 {
 	static const struct pane_operations operations = {
 		.draw = draw,
@@ -185,10 +186,11 @@ struct pane *stacks_pane_new(struct browser *browser)
 		.free = free_members,
 		.mouse = list_mouse,
 		.copy = list_copy,
+		.find = list_find,
 		.detail = detail,
 		.name = selected_name,
 	};
-	struct stacks_pane *pane = list_new(browser, &operations, sizeof(*pane), draw_row, 1);
+	struct stacks_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 1);
 
 	pane->taken_at = ORDINAL_NONE;
 	return &pane->list.pane;

@@ -2,6 +2,8 @@
 #include "index/analysis/overview.h"
 #include "lib/i18n.h"
 #include "lib/width.h"
+#include "ui/draw/captions.h"
+#include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
 
 #define LABEL_COLUMNS 16
@@ -52,9 +54,9 @@ static void add_fact(struct fact_sink *sink, const char *label, const char *text
 
 static void fill_info(struct text_pane *pane)
 {
-	struct browser *browser = pane->list.pane.browser;
+	struct ui_context *ui = pane->list.pane.ui;
 
-	overview_describe(browser->index, &browser->whole, &pane->sink);
+	overview_describe(ui->doc->index, &ui->doc->whole, &pane->sink);
 }
 
 static void fill_help(struct text_pane *pane)
@@ -74,9 +76,9 @@ static void fill_help(struct text_pane *pane)
 
 static void refresh_lines(struct text_pane *pane)
 {
-	const struct browser *browser = pane->list.pane.browser;
-	const uint64_t stamp = (browser->progress.slices << 24 | browser->progress.complete << 23 |
-				browser->set->catalog->problem_count << 14) +
+	const struct ui_context *ui = pane->list.pane.ui;
+	const uint64_t stamp = (ui->doc->progress.slices << 24 | ui->doc->progress.complete << 23 |
+				ui->doc->set->catalog->problem_count << 14) +
 			       (uint64_t)pane->list.pane.area.width + 1;
 
 	if (pane->stamp == stamp)
@@ -96,8 +98,8 @@ static void draw_row(struct list *list, size_t row, struct pen *pen)
 	if (!line->is_heading)
 		pen_right(pen, line->aside ? STYLE_VALUE : STYLE_FAINT, line->label, LABEL_COLUMNS);
 	pen_repeat(pen, STYLE_PLAIN, " ", !line->is_heading);
-	draw_marked(list->pane.browser, pen, line->is_heading ? STYLE_HEADING : STYLE_PLAIN,
-		    line->text, strlen(line->text));
+	draw_marked(list->pane.ui, pen, line->is_heading ? STYLE_HEADING : STYLE_PLAIN, line->text,
+		    strlen(line->text));
 	if (has_aside) {
 		pen_move_to(pen, 98 - ACTION_COLUMNS);
 		pen_printf(pen, STYLE_FAINT, " %s", line->aside);
@@ -128,7 +130,7 @@ static void detail(struct pane *base, struct pen *pen)
 					       { 0 } });
 }
 
-static struct pane *text_pane_new(struct browser *browser, const char *title,
+static struct pane *text_pane_new(struct ui_context *ui, const char *title,
 				  void (*fill)(struct text_pane *pane))
 {
 	static const struct pane_operations operations = {
@@ -137,9 +139,10 @@ static struct pane *text_pane_new(struct browser *browser, const char *title,
 		.free = clear_lines,
 		.mouse = list_mouse,
 		.copy = list_copy,
+		.find = list_find,
 		.detail = detail,
 	};
-	struct text_pane *pane = list_new(browser, &operations, sizeof(*pane), draw_row, 1);
+	struct text_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 1);
 
 	pane->sink.fact = add_fact;
 	pane->title = title;
@@ -147,13 +150,13 @@ static struct pane *text_pane_new(struct browser *browser, const char *title,
 	return &pane->list.pane;
 }
 
-struct pane *info_pane_new(struct browser *browser)
+struct pane *info_pane_new(struct ui_context *ui)
 {
-	browser->problems_seen = browser->set->catalog->problem_count;
-	return text_pane_new(browser, _("Information"), fill_info);
+	ui->doc->problems_seen = ui->doc->set->catalog->problem_count;
+	return text_pane_new(ui, _("Information"), fill_info);
 }
 
-struct pane *help_pane_new(struct browser *browser)
+struct pane *help_pane_new(struct ui_context *ui)
 {
-	return text_pane_new(browser, _("Help"), fill_help);
+	return text_pane_new(ui, _("Help"), fill_help);
 }

@@ -20,7 +20,7 @@ enum {
 };
 
 /* Columns and lines count from 1. */
-struct report {
+struct mouse_report {
 	int32_t button, column, line;
 };
 
@@ -61,7 +61,7 @@ static int read_decimal(int32_t *number)
 }
 
 /* BUTTON;COLUMN;LINE and then M, or m for a release. */
-static bool read_decimal_report(struct report *report)
+static bool read_decimal_report(struct mouse_report *report)
 {
 	return read_decimal(&report->button) == ';' && read_decimal(&report->column) == ';' &&
 	       read_decimal(&report->line) == 'M';
@@ -75,19 +75,19 @@ static bool read_byte(int32_t *number)
 	return byte != ERR && byte <= UINT8_MAX;
 }
 
-static bool read_byte_report(struct report *report)
+static bool read_byte_report(struct mouse_report *report)
 {
 	return read_byte(&report->button) && read_byte(&report->column) && read_byte(&report->line);
 }
 
 /* On the Linux console curses hears of the mouse from gpm. */
-static bool read_curses_report(struct report *report)
+static bool read_curses_report(struct mouse_report *report)
 {
 	MEVENT event;
 
 	if (getmouse(&event) != OK)
 		return false;
-	*report = (struct report){
+	*report = (struct mouse_report){
 		.button = event.bstate & BUTTON4_PRESSED   ? BUTTON_WHEEL_UP
 			  : event.bstate & BUTTON5_PRESSED ? BUTTON_WHEEL_DOWN
 							   : BUTTON_LEFT,
@@ -97,7 +97,7 @@ static bool read_curses_report(struct report *report)
 	return event.bstate & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED);
 }
 
-static bool read_report(uint32_t key, struct report *report)
+static bool read_report(uint32_t key, struct mouse_report *report)
 {
 	if (key == SPECIAL_KEY(KEY_MOUSE))
 		return read_curses_report(report);
@@ -112,7 +112,7 @@ static bool read_report(uint32_t key, struct report *report)
 
 bool mouse_read_report(struct terminal_input *input)
 {
-	struct report report = { 0 };
+	struct mouse_report report = { 0 };
 
 	if (!read_report(input->key, &report) || report.column < 1 || report.line < 1)
 		return false;

@@ -58,4 +58,5 @@ void pen_task(struct pen *pen, enum style style, const char *label, int32_t widt
 int32_t pen_reserve(struct pen *pen, int32_t width);
 void pen_release(struct pen *pen, int32_t right);
 
+/* How many columns pen_string() would take for it. */
 int32_t string_width(const char *string);

@@ -74,6 +74,7 @@ enum style style_of_name(enum style base, const char *name);
 
 enum style style_of_state(uint8_t state);
 
+/* One column of UTF-8, or of ASCII if the terminal or the user wants that. */
 const char *glyph(enum glyph glyph);
 
 /* A bar for @share of 1: blank only at 0, and never so high that it joins the row above. */

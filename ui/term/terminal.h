@@ -26,6 +26,7 @@ struct terminal_input {
 	int32_t y, x;
 };
 
+/* Starts curses and catches signals. Fails if the terminal cannot be driven. */
 struct error *terminal_open(bool use_mouse);
 
 /* Puts the terminal back. If a signal asked the program to end, it then ends by that signal. */

@@ -1,16 +1,15 @@
 #include "ui/widgets/list.h"
 
-#include "lib/i18n.h"
-#include "ui/model/selection.h"
+#include "lib/macros.h"
 
 /* A blob has millions of rows, and a search through them would hold up the keys. */
 #define MOST_ROWS_SEARCHED 300000
 
-void *list_new(struct browser *browser, const struct pane_operations *operations, size_t size,
+void *list_new(struct ui_context *ui, const struct pane_operations *operations, size_t size,
 	       void (*draw_row)(struct list *list, size_t row, struct pen *pen),
 	       int32_t heading_lines)
 {
-	struct list *list = pane_new(browser, operations, size);
+	struct list *list = pane_new(ui, operations, size);
 
 	list->draw_row = draw_row;
 	list->heading_lines = heading_lines;
@@ -36,14 +35,13 @@ void list_scroll(struct list *list)
 
 void list_draw(struct list *list)
 {
-	const bool focused = browser_pane(list->pane.browser) == &list->pane;
-
 	list_scroll(list);
 	for (size_t row = list->top; row < MIN(list->count, list->top + page_of(list)); row++) {
 		struct pen pen =
 			pen_in(list->pane.area, list->heading_lines + (int32_t)(row - list->top));
 
-		pen.cover = focused && row == list->cursor ? STYLE_SELECTED : STYLE_PLAIN;
+		pen.cover =
+			list->pane.has_focus && row == list->cursor ? STYLE_SELECTED : STYLE_PLAIN;
 		list->draw_row(list, row, &pen);
 		pen_finish(&pen);
 	}
@@ -56,7 +54,7 @@ static void capture_row(struct list *list, size_t row, struct text *out)
 	list->draw_row(list, row, &pen);
 }
 
-static bool row_matches(struct list *list, size_t row)
+static bool row_matches(struct list *list, size_t row, const struct text_search *search)
 {
 	struct text drawn = { 0 };
 
@@ -65,32 +63,27 @@ static bool row_matches(struct list *list, size_t row)
 
 	const char *text =
 		list->search_text ? list->search_text(list, row) : text_terminate(&drawn);
-	const bool matches = filters_search_finds(&list->pane.browser->filters, text);
+	const bool matches = search->matches(search->context, text);
 
 	text_free(&drawn);
 	return matches;
 }
 
-static void search(struct list *list, bool backward)
+bool list_find(struct pane *pane, const struct text_search *search, size_t *rows_tried)
 {
-	struct browser *browser = list->pane.browser;
+	struct list *list = (struct list *)pane;
 
-	for (size_t step = 1;
-	     browser->filters.search_regex && step <= MIN(list->count, MOST_ROWS_SEARCHED);
-	     step++) {
-		const size_t row =
-			(list->cursor + (backward ? list->count - step : step)) % list->count;
+	for (size_t step = 1; step <= MIN(list->count, MOST_ROWS_SEARCHED); step++) {
+		const size_t row = (list->cursor + (search->backward ? list->count - step : step)) %
+				   list->count;
 
-		if (row_matches(list, row)) {
+		if (row_matches(list, row, search)) {
 			list->cursor = row;
-			return;
+			return true;
 		}
 	}
-	if (list->count > MOST_ROWS_SEARCHED && browser->filters.search_regex)
-		browser_say(browser, _("not found in the next %s rows"),
-			    format_count(MOST_ROWS_SEARCHED));
-	else
-		browser_complain(browser, filters_search_failure(browser));
+	*rows_tried = list->count > MOST_ROWS_SEARCHED ? MOST_ROWS_SEARCHED : 0;
+	return false;
 }
 
 bool list_act(struct pane *pane, enum action action)
@@ -117,10 +110,6 @@ bool list_act(struct pane *pane, enum action action)
 	case ACTION_LAST:
 		list->cursor = action == ACTION_FIRST ? 0 : last;
 		return true;
-	case ACTION_SEARCH_NEXT:
-	case ACTION_SEARCH_PREVIOUS:
-		search(list, action == ACTION_SEARCH_PREVIOUS);
-		return true;
 	default:
 		return false;
 	}
@@ -137,7 +126,7 @@ bool list_mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
 	if (y < list->heading_lines || row >= list->count)
 		return true;
 
-	const bool again = row == list->cursor || browser_pane(pane->browser) != pane;
+	const bool again = row == list->cursor || !pane->has_focus;
 
 	list->cursor = row;
 	if (again)

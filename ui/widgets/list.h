@@ -1,8 +1,7 @@
 /* The base of panes whose rows can be counted: it scrolls, selects, searches and copies. */
 #pragma once
 
-#include "ui/draw/captions.h"
-#include "ui/model/format.h"
+#include "ui/widgets/pane.h"
 
 struct list {
 	struct pane pane;
@@ -13,7 +12,8 @@ struct list {
 	const char *(*search_text)(struct list *list, size_t row);
 };
 
-void *list_new(struct browser *browser, const struct pane_operations *operations, size_t size,
+/* Allocates a zeroed pane of @size bytes that starts with a list. */
+void *list_new(struct ui_context *ui, const struct pane_operations *operations, size_t size,
 	       void (*draw_row)(struct list *list, size_t row, struct pen *pen),
 	       int32_t heading_lines);
 
@@ -23,7 +23,8 @@ void list_scroll(struct list *list);
 /* Draws the rows below the heading lines. */
 void list_draw(struct list *list);
 
-/* Pane operations. list_act() takes moves and searches. A click on the selected row opens it. */
+/* Pane operations. list_act() takes the moves. A click on the selected row opens it. */
 bool list_act(struct pane *pane, enum action action);
 bool list_mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x);
+bool list_find(struct pane *pane, const struct text_search *search, size_t *rows_tried);
 void list_copy(struct pane *pane, struct text *out);

@@ -4,7 +4,9 @@
  */
 #pragma once
 
-#include "ui/browser.h"
+#include "lib/found.h"
+#include "lib/memory.h"
+#include "ui/term/keys.h"
 
 struct row {
 	uint64_t ordinal;
@@ -45,5 +47,6 @@ void pager_lay_out(struct pager *pager, int32_t height);
 /* Moves by a line or a page. Returns FOUND if it moved at all. */
 enum found pager_move(struct pager *pager, enum action action);
 
+/* Scrolls the rows' text by a step. */
 void pager_move_sideways(struct pager *pager, bool left);
 void pager_free(struct pager *pager);

@@ -1,18 +1,25 @@
-/* What a pane implements, and how each is made. */
+/* What a pane implements. */
 #pragma once
 
 #include "ui/term/keys.h"
 #include "ui/term/pen.h"
 #include "ui/term/terminal.h"
 
-struct browser;
-struct selection;
+struct ui_context;
+
+/* What the user searches for. */
+struct text_search {
+	bool (*matches)(void *context, const char *text);
+	void *context;
+	bool backward;
+};
 
 /* The first member of a pane's own structure. */
 struct pane {
 	const struct pane_operations *operations;
-	struct browser *browser;
+	struct ui_context *ui;
 	struct rect area; /* where it was last drawn */
+	bool has_focus;	  /* it takes the keys */
 };
 
 /* All but the first two may be NULL. */
@@ -34,6 +41,15 @@ struct pane_operations {
 	/* The name in the selected row, or 0; without it, that of the cursor's event. */
 	uint32_t (*name)(struct pane *pane);
 
+	/*
+	 * Selects the next row that matches, going round; without it, events are searched. If none
+	 * does it returns false, and leaves in @rows_tried how many it gave up after, if it did.
+	 */
+	bool (*find)(struct pane *pane, const struct text_search *search, size_t *rows_tried);
+	/*
+	 * If a string or blob is selected: its event, and which of that one's values it is, from 1.
+	 */
+	bool (*blob)(struct pane *pane, uint64_t *ordinal, uint64_t *number);
 	/* The user turned to another: stop work that only this pane's looks depend on. */
 	void (*hide)(struct pane *pane);
 
@@ -41,22 +57,5 @@ struct pane_operations {
 };
 
 /* Allocates a zeroed pane of @size bytes. */
-void *pane_new(struct browser *browser, const struct pane_operations *operations, size_t size);
+void *pane_new(struct ui_context *ui, const struct pane_operations *operations, size_t size);
 void pane_free(struct pane *pane);
-
-struct pane *events_pane_new(struct browser *browser);
-struct pane *tree_pane_new(struct browser *browser);
-struct pane *timeline_pane_new(struct browser *browser);
-struct pane *tasks_pane_new(struct browser *browser);
-struct pane *graph_pane_new(struct browser *browser);
-struct pane *report_pane_new(struct browser *browser);
-struct pane *diff_pane_new(struct browser *old, struct browser *new);
-
-/* With @follows it shows whatever the cursor is on, and takes no keys. */
-struct pane *inspector_pane_new(struct browser *browser, bool follows);
-struct pane *instances_pane_new(struct browser *browser, uint32_t name);
-struct pane *callers_pane_new(struct browser *browser, uint32_t name);
-struct pane *stacks_pane_new(struct browser *browser);
-struct pane *bookmarks_pane_new(struct browser *browser);
-struct pane *info_pane_new(struct browser *browser);
-struct pane *help_pane_new(struct browser *browser);

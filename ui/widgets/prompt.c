@@ -65,12 +65,14 @@ static void replace(struct prompt *prompt, size_t from, size_t to, const char *w
 	prompt->line = line;
 }
 
-void prompt_open(struct prompt *prompt, const struct prompt_kind *kind, const char *initial)
+void prompt_open(struct prompt *prompt, const struct prompt_kind *kind, void *context,
+		 const char *initial)
 {
 	char *path = history_path(kind);
 
 	prompt_close(prompt);
 	prompt->kind = kind;
+	prompt->context = context;
 	replace(prompt, 0, 0, initial);
 	error_free(lines_read(&prompt->history, path));
 	prompt->history_at = prompt->history.lines.count;
@@ -87,17 +89,18 @@ void prompt_close(struct prompt *prompt)
 	*prompt = (struct prompt){ 0 };
 }
 
-static void submit(struct prompt *prompt, struct browser *browser)
+static void submit(struct prompt *prompt)
 {
 	const struct prompt_kind *kind = prompt->kind;
+	void *context = prompt->context;
 	char *line = xstrdup(prompt->line.data);
 
 	prompt_close(prompt);
 
-	struct error *error = kind->accept(browser, line);
+	struct error *error = kind->accept(context, line);
 
 	if (error) {
-		prompt_open(prompt, kind, line);
+		prompt_open(prompt, kind, context, line);
 		prompt->error = error;
 	} else {
 		remember(kind, line);
@@ -119,14 +122,14 @@ static int compare_words(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void gather_offers(struct prompt *prompt, struct browser *browser)
+static void gather_offers(struct prompt *prompt)
 {
 	size_t kept = 0;
 
 	for (prompt->word_start = prompt->at;
 	     prompt->word_start && !strchr(WORD_BREAKS, prompt->line.data[prompt->word_start - 1]);)
 		prompt->word_start--;
-	prompt->kind->complete(browser, prompt);
+	prompt->kind->complete(prompt->context, prompt);
 	sort_items(prompt->offers.items, prompt->offers.count, sizeof(char *), compare_words);
 	for (size_t i = 0; i < prompt->offers.count; i++) {
 		if (kept && !strcmp(prompt->offers.items[kept - 1], prompt->offers.items[i]))
@@ -143,7 +146,7 @@ static bool continues_character(char byte)
 }
 
 /* The first Tab types what all the words share; further ones step through them. */
-static void complete(struct prompt *prompt, struct browser *browser)
+static void complete(struct prompt *prompt)
 {
 	if (prompt->offers.count > 1) {
 		prompt->offer_at = prompt->offer_at % prompt->offers.count + 1;
@@ -152,7 +155,7 @@ static void complete(struct prompt *prompt, struct browser *browser)
 		return;
 	}
 	forget_offers(prompt);
-	gather_offers(prompt, browser);
+	gather_offers(prompt);
 	if (!prompt->offers.count)
 		return;
 
@@ -263,7 +266,7 @@ static void edit(struct prompt *prompt, uint32_t key)
 	}
 }
 
-void prompt_key(struct prompt *prompt, struct browser *browser, uint32_t key)
+void prompt_key(struct prompt *prompt, uint32_t key)
 {
 	error_free(prompt->error);
 	prompt->error = NULL;
@@ -271,12 +274,12 @@ void prompt_key(struct prompt *prompt, struct browser *browser, uint32_t key)
 	    (key == SPECIAL_KEY(KEY_BACKSPACE) && !prompt->line.length)) {
 		prompt_close(prompt);
 	} else if (key == '\t' && prompt->kind->complete) {
-		complete(prompt, browser);
+		complete(prompt);
 	} else {
 		forget_offers(prompt);
 		edit(prompt, key);
 		if (key == '\r' || prompt->kind->one_key)
-			submit(prompt, browser);
+			submit(prompt);
 	}
 }
 

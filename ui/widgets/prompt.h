@@ -1,10 +1,9 @@
 /* The line editor at the bottom of the screen, with history, completion and errors in place. */
 #pragma once
 
-#include "ui/term/pen.h"
 #include "lib/user_file.h"
+#include "ui/term/pen.h"
 
-struct browser;
 struct prompt;
 
 struct prompt_kind {
@@ -12,15 +11,16 @@ struct prompt_kind {
 	const char *hint;    /* untranslated; shown above the line. Or NULL */
 	const char *history; /* the name under which its lines are kept, or NULL */
 	/* An error keeps the prompt open. It may open another prompt. */
-	struct error *(*accept)(struct browser *browser, const char *line);
+	struct error *(*accept)(void *context, const char *line);
 	/* Optional. Calls prompt_offer() with each word that can be typed. */
-	void (*complete)(struct browser *browser, struct prompt *prompt);
+	void (*complete)(void *context, struct prompt *prompt);
 	bool one_key; /* accept the first key typed */
 };
 
 /* Zero is a closed prompt. */
 struct prompt {
 	const struct prompt_kind *kind;
+	void *context;
 	struct text line;
 	size_t at;
 	struct error *error;
@@ -33,9 +33,12 @@ struct prompt {
 	size_t offer_at; /* 1 + the one that repeated Tabs have reached */
 };
 
-void prompt_open(struct prompt *prompt, const struct prompt_kind *kind, const char *initial);
+/* Closes @prompt and opens it on the line @initial. The functions of @kind will get @context. */
+void prompt_open(struct prompt *prompt, const struct prompt_kind *kind, void *context,
+		 const char *initial);
 void prompt_close(struct prompt *prompt);
-void prompt_key(struct prompt *prompt, struct browser *browser, uint32_t key);
+/* Edits the line; Enter accepts it and Esc closes the prompt. */
+void prompt_key(struct prompt *prompt, uint32_t key);
 
 /* Proposes @word, which counts if it continues the word before the caret. */
 void prompt_offer(struct prompt *prompt, const char *word);

@@ -196,8 +196,8 @@ static void pair(struct pairing *pairing, struct model_event *record)
 	}
 }
 
-static void attribute(struct model *model, struct model_schedule *schedule, struct cursor *cursor,
-		      uint64_t ordinal)
+static void attribute(struct model *model, struct model_schedule *schedule,
+		      struct event_reader *cursor, uint64_t ordinal)
 {
 	struct model_event *record = &model->events.items[ordinal];
 	struct event *event = &record->event;
@@ -208,7 +208,7 @@ static void attribute(struct model *model, struct model_schedule *schedule, stru
 	if (event->task == TASK_OF_CPU && event->cpu != CPU_NONE)
 		event->task = schedule->cpus[event->cpu];
 	if (event->task == TASK_NONE)
-		event->task = cursor_get(cursor, ordinal)->task;
+		event->task = event_at(cursor, ordinal)->task;
 	if (event->flags & EVENT_UNRESOLVED)
 		trace->loader->resolve(trace, event);
 	record->recorded_cpu = event->cpu;
@@ -222,7 +222,7 @@ void model_build(struct model *model, struct index *index)
 {
 	const uint32_t tasks = index_set(index)->catalog->task_count;
 	struct model_schedule *schedule = model_schedule_new(tasks);
-	struct cursor cursor = { .index = index };
+	struct event_reader cursor = { .index = index };
 	size_t *tops = xcalloc(tasks, sizeof(*tops));
 
 	*model = (struct model){ .set = index_set(index),
@@ -244,7 +244,7 @@ void model_build(struct model *model, struct index *index)
 		model->last_events[event->task] = ordinal;
 		model->in_order &= !ordinal || record[-1].event.time <= event->time;
 	}
-	cursor_release(&cursor);
+	event_reader_release(&cursor);
 	model_schedule_free(schedule);
 	free(tops);
 }
@@ -269,13 +269,13 @@ void model_check_stack(const struct model *model, uint32_t task, uint64_t ordina
 			continue;
 		require(depth < stack->count);
 
-		const struct frame *frame = &stack->items[depth++];
+		const struct stack_frame *frame = &stack->items[depth++];
 
 		assert_int_equal(frame->entry, call->entry);
 		assert_int_equal(frame->start, model_event(model, call->entry)->time);
 		assert_int_equal(frame->function, call->function);
 		assert_int_equal(frame->flags,
-				 call->unseen * FRAME_UNSEEN + call->wait * FRAME_WAIT);
+				 call->unseen * STACK_FRAME_UNSEEN + call->wait * STACK_FRAME_WAIT);
 	}
 	assert_int_equal(stack->count, depth);
 }

@@ -92,13 +92,13 @@ static void examine(const struct origin *origin, specimen_check *check)
 		require(specimen.index);
 	}
 	free(kept);
-	specimen.cursor.index = specimen.index;
+	specimen.reader.index = specimen.index;
 	model_build(&specimen.model, specimen.index);
 	specimen.count = specimen.model.events.count;
 	require(specimen.count);
 	check(&specimen);
 	assert_int_equal(specimen.set->catalog->damaged, false);
-	cursor_release(&specimen.cursor);
+	event_reader_release(&specimen.reader);
 	model_free(&specimen.model);
 	index_close(specimen.index);
 	trace_set_close(specimen.set);

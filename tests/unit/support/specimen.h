@@ -10,7 +10,7 @@
 struct specimen {
 	struct trace_set *set;
 	struct index *index; /* complete */
-	struct cursor cursor;
+	struct event_reader reader;
 	struct model model;
 	uint64_t count; /* of events; never 0 */
 	struct random random;

@@ -5,7 +5,7 @@
 #include "ui/draw/chart.h"
 
 struct flame {
-	struct browser *browser; /* NULL to look for the node at `y` and `x` instead of drawing */
+	struct ui_context *ui; /* NULL to look for the node at `y` and `x` instead of drawing */
 	struct rect area;
 	const struct graph *graph;
 	uint32_t selected, first_depth, found;
@@ -21,7 +21,7 @@ static void draw_node(const struct flame *flame, uint32_t id, int32_t line, int3
 
 	pen.x = pen.left = MIN(pen.left + from, pen.right);
 	pen.cover = id == flame->selected ? STYLE_SELECTED : STYLE_PLAIN;
-	draw_bar(flame->browser, &pen, format_name(flame->browser, node->function), node->total,
+	draw_bar(flame->ui, &pen, format_name(flame->ui->doc, node->function), node->total,
 		 to - from, true);
 }
 
@@ -36,7 +36,7 @@ static void visit(struct flame *flame, uint32_t id, double left)
 
 	if (line >= flame->area.height)
 		return;
-	if (line >= 0 && flame->browser)
+	if (line >= 0 && flame->ui)
 		draw_node(flame, id, line, from, to);
 	else if (line == flame->y && flame->x >= from && flame->x < to)
 		flame->found = id;
@@ -63,12 +63,12 @@ static struct flame flame_for(struct rect area, const struct graph *graph, uint3
 			       .scale = area.width / (double)MAX(nodes[root].total, 1) };
 }
 
-void flame_draw(struct browser *browser, struct rect area, const struct graph *graph, uint32_t root,
+void flame_draw(struct ui_context *ui, struct rect area, const struct graph *graph, uint32_t root,
 		uint32_t selected)
 {
 	struct flame flame = flame_for(area, graph, root, selected);
 
-	flame.browser = browser;
+	flame.ui = ui;
 	flame.y = -1;
 	visit(&flame, root, 0);
 }

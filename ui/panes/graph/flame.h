@@ -2,10 +2,10 @@
 #pragma once
 
 #include "index/analysis/graph.h"
-#include "ui/model/format.h"
+#include "ui/draw/names.h"
 
 /* Draws what lies under @root across the whole of @area, scrolled so that @selected shows. */
-void flame_draw(struct browser *browser, struct rect area, const struct graph *graph, uint32_t root,
+void flame_draw(struct ui_context *ui, struct rect area, const struct graph *graph, uint32_t root,
 		uint32_t selected);
 
 /* The node that flame_draw() puts at a place in @area, or GRAPH_ROOT. */

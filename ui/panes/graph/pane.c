@@ -1,10 +1,11 @@
 /* The call graph: calls merged by their path, as a tree or as a flame graph. */
 #include "lib/i18n.h"
-#include "ui/model/selection.h"
-#include "ui/panes/graph/flame.h"
+#include "ui/draw/captions.h"
+#include "ui/draw/table_row.h"
 #include "ui/model/async_result.h"
+#include "ui/panes/graph/flame.h"
+#include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
-#include "ui/model/cursor.h"
 
 #define COUNT_COLUMNS 9
 #define SHARE_COLUMNS 6
@@ -13,7 +14,7 @@
 
 struct graph_pane {
 	struct list list;
-	struct gathering gathering;
+	struct async_result result;
 	struct graph graph;
 	struct call_path focus;	 /* what the graph is gathered under */
 	struct call_path wanted; /* what to select once it is there */
@@ -21,15 +22,22 @@ struct graph_pane {
 	ARRAY(bool) open;     /* by node */
 	ARRAY(uint32_t) rows; /* the nodes that show */
 	uint32_t flame_root;
+	struct table table; /* a row for each node */
+};
+
+enum graph_figure {
+	GRAPH_TOTAL,
+	GRAPH_SHARE,
+	GRAPH_SELF,
+	GRAPH_CALLS
 };
 
 static void gather(struct job *job)
 {
-	struct graph_pane *pane = CONTAINER_OF(job, struct graph_pane, gathering.job);
+	struct graph_pane *pane = CONTAINER_OF(job, struct graph_pane, result.job);
 
 	graph_free(&pane->graph);
-	graph_gather(&pane->graph, pane->gathering.index, &pane->gathering.selection, &pane->focus,
-		     &job->control);
+	graph_gather(&pane->graph, pane->result.index, &pane->result.selection, &pane->focus, job);
 }
 
 static const struct graph_node *node_of(const struct graph_pane *pane, uint32_t node)
@@ -74,12 +82,28 @@ static void set_all_open(struct graph_pane *pane, bool open)
 	memset(pane->open.items, open, pane->graph.nodes.count);
 }
 
+static struct datum get_figure(struct table *table, size_t row, uint32_t figure)
+{
+	const struct graph_pane *pane = CONTAINER_OF(table, struct graph_pane, table);
+	const struct graph_node *node = node_of(pane, (uint32_t)row);
+
+	if (figure == GRAPH_SHARE)
+		return datum_text(format_string(
+			"%.1f%%", 100.0 * (double)node->total /
+					  (double)MAX(node_of(pane, GRAPH_ROOT)->total, 1)));
+	if (figure == GRAPH_SELF)
+		return datum_integer(node->calls, node->self);
+	return datum_integer(true, figure == GRAPH_TOTAL ? node->total : (int64_t)node->calls);
+}
+
 static void take_new_graph(struct graph_pane *pane)
 {
 	set_all_open(pane, pane->graph.nodes.count <= FEW_NODES);
 	for (uint32_t node = node_of(pane, GRAPH_ROOT)->first_child; node;
 	     node = node_of(pane, node)->first_child)
 		pane->open.items[node] |= node_of(pane, node)->depth < 8;
+	pane->table =
+		(struct table){ pane->list.pane.ui->doc->set, pane->graph.nodes.count, get_figure };
 	pane->flame_root = GRAPH_ROOT;
 	pane->list.cursor = 0;
 	select_node(pane, GRAPH_ROOT);
@@ -87,16 +111,15 @@ static void take_new_graph(struct graph_pane *pane)
 
 static bool refresh_rows(struct graph_pane *pane)
 {
-	const enum gathered gathered =
-		gathering_update(&pane->gathering, pane->list.pane.browser, gather);
+	const enum readiness ready = async_result_update(&pane->result, pane->list.pane.ui, gather);
 	uint32_t node = GRAPH_ROOT;
 
-	if (gathered == GATHERED_NOT_YET)
+	if (ready == READY_NOT_YET)
 		pane->list.count = 0;
-	else if (gathered == GATHERED_JUST_NOW)
+	else if (ready == READY_JUST_NOW)
 		take_new_graph(pane);
-	if (!gathered || !pane->has_wanted)
-		return gathered;
+	if (!ready || !pane->has_wanted)
+		return ready;
 	for (size_t i = 0;
 	     i < pane->wanted.count && graph_child(&pane->graph, node, pane->wanted.items[i]); i++)
 		node = graph_child(&pane->graph, node, pane->wanted.items[i]);
@@ -109,13 +132,33 @@ static bool refresh_rows(struct graph_pane *pane)
 
 static bool is_timed(const struct graph_pane *pane)
 {
-	return pane->list.pane.browser->set->clock != CLOCK_KIND_NONE;
+	return pane->list.pane.ui->doc->set->clock != CLOCK_KIND_NONE;
+}
+
+static const struct column *columns_of(const struct graph_pane *pane)
+{
+	static const struct column timed[] = {
+		{ N_("total"), COLUMN_DURATION, GRAPH_TOTAL, .width = DURATION_COLUMNS },
+		{ N_("share"), COLUMN_TEXT, GRAPH_SHARE, SHARE_COLUMNS, .flags = COLUMN_FAINT },
+		{ N_("self"), COLUMN_DURATION, GRAPH_SELF, DURATION_COLUMNS,
+		  .flags = COLUMN_PLAIN },
+		{ N_("calls"), COLUMN_COUNT, GRAPH_CALLS, .width = COUNT_COLUMNS },
+		{ 0 },
+	};
+	static const struct column counted[] = {
+		{ N_("total"), COLUMN_COUNT, GRAPH_TOTAL, .width = DURATION_COLUMNS },
+		{ N_("share"), COLUMN_TEXT, GRAPH_SHARE, SHARE_COLUMNS, .flags = COLUMN_FAINT },
+		{ N_("calls"), COLUMN_COUNT, GRAPH_CALLS, .width = COUNT_COLUMNS },
+		{ 0 },
+	};
+
+	return is_timed(pane) ? timed : counted;
 }
 
 static void draw_row(struct list *list, size_t row, struct pen *pen)
 {
 	struct graph_pane *pane = (struct graph_pane *)list;
-	struct browser *browser = list->pane.browser;
+	struct ui_context *ui = list->pane.ui;
 	const struct graph_node *node = node_of(pane, pane->rows.items[row]);
 	const bool folded = node->truncated || !pane->open.items[pane->rows.items[row]];
 	const uint32_t levels = (uint32_t)MAX(list->pane.area.width / 4 - 8, 4),
@@ -123,27 +166,13 @@ static void draw_row(struct list *list, size_t row, struct pen *pen)
 	const uint32_t base = depth <= levels ? 1 : (depth - levels / 2) / 4 * 4;
 
 	pen_string(pen, STYLE_PLAIN, " ");
-	pen_right(pen, style_of_span(browser, node->total),
-		  is_timed(pane) ? format_span(browser, node->total)
-				 : format_count((uint64_t)node->total),
-		  SPAN_COLUMNS);
-	pen_right(pen, STYLE_FAINT,
-		  format_string("%.1f%%", 100.0 * (double)node->total /
-						  (double)MAX(node_of(pane, GRAPH_ROOT)->total, 1)),
-		  SHARE_COLUMNS);
-	if (is_timed(pane))
-		pen_right(pen, STYLE_PLAIN, node->calls ? format_span(browser, node->self) : "",
-			  SPAN_COLUMNS);
-	pen_right(pen, STYLE_PLAIN,
-		  node->calls < 10000000 ? format_count(node->calls)
-					 : format_short_count(node->calls),
-		  COUNT_COLUMNS);
+	draw_table_row(ui->doc, pen, &pane->table, pane->rows.items[row], columns_of(pane));
 	draw_guides(pen, (int32_t)MIN(node->depth, base + levels) - (int32_t)base);
 	pen_printf(pen, STYLE_STRONG, "%s ",
 		   glyph(!node->first_child && !node->truncated ? GLYPH_LEAF
 			 : folded				? GLYPH_FOLDED
 								: GLYPH_UNFOLDED));
-	draw_name(browser, pen, node->function);
+	draw_name(ui, pen, node->function);
 }
 
 static struct rect flame_area(const struct pane *pane)
@@ -161,35 +190,31 @@ static const char *format_narrowing(const struct graph_pane *pane)
 		return "";
 	return format_string(
 		_(", under %s only; %s shows all"),
-		format_name(pane->list.pane.browser, pane->focus.items[pane->focus.count - 1]),
+		format_name(pane->list.pane.ui->doc, pane->focus.items[pane->focus.count - 1]),
 		action_key(ACTION_FOLD_ALL));
 }
 
 static void draw(struct pane *base)
 {
 	struct graph_pane *pane = (struct graph_pane *)base;
-	struct browser *browser = base->browser;
+	struct ui_context *ui = base->ui;
 	struct pen pen = pen_in(base->area, 1);
 
 	if (!refresh_rows(pane)) {
-		draw_waiting(browser, base->area, &pane->gathering.job);
+		draw_waiting(ui, base->area, &pane->result.job);
 		return;
 	}
 	draw_title(base->area, 0,
 		   format_string("%s%s%s", pane->as_flame ? _("Flame graph") : _("Calls by path"),
-				 format_scope(browser), format_narrowing(pane)));
+				 format_scope(ui), format_narrowing(pane)));
 	if (!pane->list.count) {
 		draw_notice(base->area, _("There are no calls here."));
 	} else if (pane->as_flame) {
-		flame_draw(browser, flame_area(base), &pane->graph, pane->flame_root,
+		flame_draw(ui, flame_area(base), &pane->graph, pane->flame_root,
 			   selected_node(pane));
 	} else {
 		pen_string(&pen, STYLE_PLAIN, " ");
-		draw_heading(&pen, _("total"), SPAN_COLUMNS, true);
-		draw_heading(&pen, _("share"), SHARE_COLUMNS, false);
-		if (is_timed(pane))
-			draw_heading(&pen, _("self"), SPAN_COLUMNS, false);
-		draw_heading(&pen, _("calls"), COUNT_COLUMNS, false);
+		draw_table_headings(&pen, columns_of(pane), GRAPH_TOTAL);
 		list_draw(&pane->list);
 	}
 }
@@ -200,29 +225,7 @@ static void focus_on(struct graph_pane *pane, uint32_t node, uint32_t select)
 	graph_path(&pane->graph, node, &pane->focus);
 	graph_path(&pane->graph, select, &pane->wanted);
 	pane->has_wanted = true;
-	gathering_reset(&pane->gathering);
-}
-
-static void search(struct graph_pane *pane, bool backward)
-{
-	struct browser *browser = pane->list.pane.browser;
-	const uint32_t from = selected_node(pane);
-	uint32_t found = GRAPH_ROOT, node = from;
-
-	/* Once round; backward, the last match before coming back is the nearest. */
-	do {
-		node = next_node(pane, node, true);
-
-		const char *name = format_name(browser, node_of(pane, node)->function);
-
-		if (node && (node != from || !found) &&
-		    filters_search_finds(&browser->filters, name))
-			found = node;
-	} while (node != from && (backward || !found));
-	if (found)
-		select_node(pane, found);
-	else
-		browser_complain(browser, filters_search_failure(browser));
+	async_result_reset(&pane->result);
 }
 
 static uint32_t sibling_of(const struct graph_pane *pane, uint32_t node, bool backward)
@@ -261,6 +264,31 @@ static void keep_in_flame(struct graph_pane *pane)
 		node = node_of(pane, node)->parent;
 	if (node_of(pane, node)->depth > node_of(pane, pane->flame_root)->depth)
 		pane->flame_root = node;
+}
+
+static bool find(struct pane *base, const struct text_search *search, size_t *rows_tried)
+{
+	struct graph_pane *pane = (struct graph_pane *)base;
+
+	if (!refresh_rows(pane) || !pane->list.count)
+		return list_find(base, search, rows_tried);
+	const uint32_t from = selected_node(pane);
+	uint32_t found = GRAPH_ROOT, node = from;
+
+	/* Once round; backward, the last match before coming back is the nearest. */
+	do {
+		node = next_node(pane, node, true);
+
+		const char *name = format_name(base->ui->doc, node_of(pane, node)->function);
+
+		if (node && (node != from || !found) && search->matches(search->context, name))
+			found = node;
+	} while (node != from && (search->backward || !found));
+	if (found)
+		select_node(pane, found);
+	if (found && found != from && pane->as_flame)
+		keep_in_flame(pane);
+	return found;
 }
 
 static uint32_t fold(struct graph_pane *pane, uint32_t node, bool parent_too)
@@ -322,10 +350,8 @@ static bool act_on_graph(struct graph_pane *pane, enum action action, uint32_t n
 		focus_on(pane, node, node);
 	else if (action == ACTION_FOLD_ALL && pane->focus.count)
 		focus_on(pane, GRAPH_ROOT, GRAPH_ROOT);
-	else if (action == ACTION_SEARCH_NEXT || action == ACTION_SEARCH_PREVIOUS)
-		search(pane, action == ACTION_SEARCH_PREVIOUS);
 	else if (action == ACTION_OPEN && node_of(pane, node)->calls)
-		jump_and_show(pane->list.pane.browser, node_of(pane, node)->example);
+		cursor_jump_and_show(pane->list.pane.ui->cursor, node_of(pane, node)->example);
 	else if (action == ACTION_FLAME)
 		pane->as_flame = !pane->as_flame;
 	else if (pane->as_flame &&
@@ -346,7 +372,7 @@ static bool act(struct pane *base, enum action action)
 
 	if (!refresh_rows(pane) || !pane->list.count) {
 		pane->as_flame ^= action == ACTION_FLAME;
-		return gathering_act(&pane->gathering, action) || action == ACTION_FLAME ||
+		return async_result_act(&pane->result, action) || action == ACTION_FLAME ||
 		       list_act(base, action);
 	}
 
@@ -389,9 +415,9 @@ static void detail(struct pane *base, struct pen *pen)
 	if (pane->as_flame && selected_name(base)) {
 		const struct graph_node *node = node_of(pane, selected_node(pane));
 
-		pen_printf(pen, STYLE_STRONG, " %s", format_name(base->browser, node->function));
+		pen_printf(pen, STYLE_STRONG, " %s", format_name(base->ui->doc, node->function));
 		pen_printf(pen, STYLE_PLAIN, "  %s  %s  ",
-			   is_timed(pane) ? format_span(base->browser, node->total) : "",
+			   is_timed(pane) ? format_duration(base->ui->doc, node->total) : "",
 			   format_calls(node->calls));
 	}
 	draw_hints(pen, (const struct hint[]){ { ACTION_FLAME, pane->as_flame ? N_("as a tree")
@@ -407,8 +433,9 @@ static void detail(struct pane *base, struct pen *pen)
 static void show(struct pane *base)
 {
 	struct graph_pane *pane = (struct graph_pane *)base;
-	struct browser *browser = base->browser;
-	const struct event *event = browser->at ? browser_indexed_event(browser) : NULL;
+	struct ui_context *ui = base->ui;
+	const struct event *event =
+		cursor_ordinal(ui->cursor) ? cursor_indexed_event(ui->cursor) : NULL;
 	struct stack stack = { 0 };
 
 	if (!event)
@@ -416,13 +443,13 @@ static void show(struct pane *base)
 
 	const size_t depth = event->depth;
 
-	find_stack(&browser->cursor, event->task, browser->at, &stack);
+	find_stack(&ui->doc->reader, event->task, cursor_ordinal(ui->cursor), &stack);
 	pane->wanted.count = 0;
 	for (size_t i = 0; i < MIN(stack.count, depth); i++) {
-		if (!(stack.items[i].flags & FRAME_UNSEEN))
+		if (!(stack.items[i].flags & STACK_FRAME_UNSEEN))
 			*ARRAY_ADD(&pane->wanted) = stack.items[i].function;
 	}
-	*ARRAY_ADD(&pane->wanted) = browser_name(browser);
+	*ARRAY_ADD(&pane->wanted) = cursor_name(ui->cursor);
 	pane->has_wanted = true;
 	free(stack.items);
 }
@@ -431,7 +458,7 @@ static void free_members(struct pane *base)
 {
 	struct graph_pane *pane = (struct graph_pane *)base;
 
-	job_cancel(&pane->gathering.job);
+	async_result_reset(&pane->result);
 	graph_free(&pane->graph);
 	free(pane->focus.items);
 	free(pane->wanted.items);
@@ -439,7 +466,7 @@ static void free_members(struct pane *base)
 	free(pane->rows.items);
 }
 
-struct pane *graph_pane_new(struct browser *browser)
+struct pane *graph_pane_new(struct ui_context *ui)
 {
 	static const struct pane_operations operations = {
 		.draw = draw,
@@ -448,9 +475,10 @@ struct pane *graph_pane_new(struct browser *browser)
 		.show = show,
 		.mouse = mouse,
 		.copy = list_copy,
+		.find = find,
 		.detail = detail,
 		.name = selected_name,
 	};
 
-	return list_new(browser, &operations, sizeof(struct graph_pane), draw_row, 2);
+	return list_new(ui, &operations, sizeof(struct graph_pane), draw_row, 2);
 }

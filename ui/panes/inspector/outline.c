@@ -23,10 +23,10 @@ struct level {
 	bool is_array, is_matrix;
 };
 
-struct builder {
+struct outline_builder {
 	struct field_sink sink;
 	struct outline *outline;
-	struct browser *browser;
+	struct ui_context *ui;
 	size_t most;
 	uint64_t ordinal, values, wanted_fold;
 	size_t wanted_row;
@@ -50,7 +50,7 @@ static void clear_window(struct outline *outline)
 }
 
 /* Counts a row, and returns it if it is in the window. Its texts are then empty. */
-static struct outline_row *add_row(struct builder *builder, uint32_t indent, uint64_t fold)
+static struct outline_row *add_row(struct outline_builder *builder, uint32_t indent, uint64_t fold)
 {
 	struct outline *outline = builder->outline;
 
@@ -69,7 +69,7 @@ static struct outline_row *add_row(struct builder *builder, uint32_t indent, uin
 /*
  * Copies what the value points to, less a large string or blob, which is found again by `number`.
  */
-static void keep_field(const struct builder *builder, struct outline_row *row,
+static void keep_field(const struct outline_builder *builder, struct outline_row *row,
 		       const struct value *value)
 {
 	const char *name = value->name ? value->name : builder->levels[builder->depth].name;
@@ -98,7 +98,7 @@ static char *clean_copy(const char *bytes, size_t length)
 	return text_take(&text);
 }
 
-static void add_fact(struct builder *builder, const char *name, const char *text,
+static void add_fact(struct outline_builder *builder, const char *name, const char *text,
 		     uint32_t most_rows)
 {
 	const size_t length = text ? strcspn(text, "\n") : 0,
@@ -118,7 +118,7 @@ static void add_fact(struct builder *builder, const char *name, const char *text
 	}
 }
 
-static void add_lines(struct builder *builder, const struct value *value, uint64_t fold)
+static void add_lines(struct outline_builder *builder, const struct value *value, uint64_t fold)
 {
 	const char *text = value->bytes;
 	const size_t width =
@@ -146,7 +146,7 @@ static void add_lines(struct builder *builder, const struct value *value, uint64
 	}
 }
 
-static void add_blob_rows(struct builder *builder, const struct value *value, uint64_t fold)
+static void add_blob_rows(struct outline_builder *builder, const struct value *value, uint64_t fold)
 {
 	struct outline *outline = builder->outline;
 	const uint64_t rows =
@@ -183,7 +183,8 @@ static void add_blob_rows(struct builder *builder, const struct value *value, ui
 }
 
 /* Returns false if the array turns out not to be one of sixteen reals. */
-static bool add_to_matrix(struct builder *builder, struct level *level, const struct value *value)
+static bool add_to_matrix(struct outline_builder *builder, struct level *level,
+			  const struct value *value)
 {
 	struct text *cell = format_buffer();
 
@@ -206,7 +207,7 @@ static bool add_to_matrix(struct builder *builder, struct level *level, const st
 	return true;
 }
 
-static bool has_rows_inside(const struct builder *builder, const struct value *value)
+static bool has_rows_inside(const struct outline_builder *builder, const struct value *value)
 {
 	if (value->kind == VALUE_STRING)
 		return value->size > (size_t)MAX(builder->outline->width - 24, 16) ||
@@ -215,7 +216,7 @@ static bool has_rows_inside(const struct builder *builder, const struct value *v
 	       ((value->kind == VALUE_ARRAY || value->kind == VALUE_BLOB) && value->size);
 }
 
-static bool is_open(const struct builder *builder, const struct value *value, uint64_t fold)
+static bool is_open(const struct outline_builder *builder, const struct value *value, uint64_t fold)
 {
 	const uint64_t choice = map_get(&builder->outline->folds, fold);
 
@@ -238,7 +239,7 @@ static const char *type_of(const struct value *value)
 					     : kinds[value->kind];
 }
 
-static void enter_value(struct builder *builder, const struct value *value, uint64_t fold)
+static void enter_value(struct outline_builder *builder, const struct value *value, uint64_t fold)
 {
 	struct level level = builder->levels[builder->depth];
 
@@ -253,7 +254,7 @@ static void enter_value(struct builder *builder, const struct value *value, uint
 
 static void add_value(struct field_sink *sink, const struct value *value)
 {
-	struct builder *builder = CONTAINER_OF(sink, struct builder, sink);
+	struct outline_builder *builder = CONTAINER_OF(sink, struct outline_builder, sink);
 	struct level *level = &builder->levels[builder->depth];
 	const bool nests = value->kind == VALUE_STRUCT || value->kind == VALUE_ARRAY;
 	const uint64_t fold =
@@ -299,7 +300,7 @@ static void add_value(struct field_sink *sink, const struct value *value)
 
 static void close_value(struct field_sink *sink)
 {
-	struct builder *builder = CONTAINER_OF(sink, struct builder, sink);
+	struct outline_builder *builder = CONTAINER_OF(sink, struct outline_builder, sink);
 
 	if (builder->hidden)
 		builder->hidden--;
@@ -307,11 +308,11 @@ static void close_value(struct field_sink *sink)
 		builder->depth--;
 }
 
-static void add_facts(struct builder *builder, const struct event *event, uint64_t ordinal,
+static void add_facts(struct outline_builder *builder, const struct event *event, uint64_t ordinal,
 		      const struct call_facts *facts)
 {
-	struct browser *browser = builder->browser;
-	const struct trace_set *set = browser->set;
+	struct ui_context *ui = builder->ui;
+	const struct trace_set *set = ui->doc->set;
 	struct text *text = format_buffer();
 
 	event_row_text(set, event, text);
@@ -321,12 +322,12 @@ static void add_facts(struct builder *builder, const struct event *event, uint64
 		text = format_buffer();
 		trace_set_time(set, event->time, text);
 		text_string(text, "  @");
-		trace_set_time(set, event->time - browser->progress.start, text);
+		trace_set_time(set, event->time - ui->doc->progress.start, text);
 		add_fact(builder, _("time"), text_terminate(text), 1);
 		add_fact(builder, _("duration"),
-			 facts->duration < 0 ? NULL : format_span(browser, facts->duration), 1);
+			 facts->duration < 0 ? NULL : format_duration(ui->doc, facts->duration), 1);
 	}
-	add_fact(builder, _("task"), format_task(browser, event->task, event_comm(set, event)), 1);
+	add_fact(builder, _("task"), format_task(ui->doc, event->task, event_comm(set, event)), 1);
 	add_fact(builder, _("CPU"),
 		 event->cpu == CPU_NONE ? NULL : format_string("%u", event_cpu(set, event)), 1);
 	add_fact(builder, _("trace"),
@@ -334,81 +335,80 @@ static void add_facts(struct builder *builder, const struct event *event, uint64
 		 1);
 	add_fact(builder, _("inside it"),
 		 facts->descendants ? format_calls(facts->descendants) : NULL, 1);
-	add_fact(builder, _("source"), format_source(browser, event), 2);
+	add_fact(builder, _("source"), format_source(ui, event), 2);
 	if (ordinal == ORDINAL_NONE)
 		return;
 	add_fact(builder, _("frame"),
-		 set->has_frames
-			 ? format_string("%" PRIu64, cursor_frame(&browser->cursor, ordinal))
-			 : NULL,
+		 set->has_frames ? format_string("%" PRIu64, frame_at(&ui->doc->reader, ordinal))
+				 : NULL,
 		 1);
 	add_fact(builder, _("called in"),
-		 format_callers(browser, ordinal,
+		 format_callers(ui, ordinal,
 				3 * (builder->outline->width - OUTLINE_LABEL_COLUMNS - 12)),
 		 4);
 }
 
-static void add_fields(struct builder *builder, const struct event *event, uint64_t ordinal)
+static void add_fields(struct outline_builder *builder, const struct event *event, uint64_t ordinal)
 {
 	builder->ordinal = ordinal;
-	builder->trace = event_trace(builder->browser->set, event);
+	builder->trace = event_trace(builder->ui->doc->set, event);
 	builder->values = builder->depth = builder->hidden = 0;
 	builder->levels[0] = (struct level){ .fold = OUTLINE_NO_FOLD };
-	event_fields(builder->browser->set, event, &builder->sink);
+	event_fields(builder->ui->doc->set, event, &builder->sink);
 }
 
 /* A call is shown whole: its entry's fields, then its exit's. */
-static void build(struct builder *builder)
+static void build(struct outline_builder *builder)
 {
-	struct browser *browser = builder->browser;
+	struct ui_context *ui = builder->ui;
 	const uint64_t ordinal = builder->outline->ordinal;
-	struct cursor own = { .index = browser->index };
+	struct event_reader own = { .index = ui->doc->index };
 	const struct event *event =
-		ordinal == ORDINAL_NONE ? browser_event(browser) : cursor_get(&own, ordinal);
+		ordinal == ORDINAL_NONE ? cursor_event(ui->cursor) : event_at(&own, ordinal);
 
 	clear_window(builder->outline);
 	builder->outline->count = 0;
 	if (!event)
 		return;
 
-	const struct call_facts facts = call_facts_at(browser, ordinal);
+	const struct call_facts facts = call_facts_at(ui, ordinal);
 	const uint64_t partner = event->flags & EVENT_WHOLE_CALL
 					 ? ORDINAL_NONE
-					 : find_partner(&browser->cursor, ordinal);
+					 : find_partner(&ui->doc->reader, ordinal);
 
 	add_facts(builder, event, ordinal, &facts);
 	add_row(builder, 0, OUTLINE_NO_FOLD);
-	if (partner < ordinal && cursor_get(&browser->cursor, partner))
-		add_fields(builder, cursor_get(&browser->cursor, partner), partner);
+	if (partner < ordinal && event_at(&ui->doc->reader, partner))
+		add_fields(builder, event_at(&ui->doc->reader, partner), partner);
 	add_fields(builder, event, ordinal);
-	if (partner > ordinal && cursor_get(&browser->cursor, partner))
-		add_fields(builder, cursor_get(&browser->cursor, partner), partner);
-	cursor_release(&own);
+	if (partner > ordinal && event_at(&ui->doc->reader, partner))
+		add_fields(builder, event_at(&ui->doc->reader, partner), partner);
+	event_reader_release(&own);
 	text_free(&builder->matrix_row);
 }
 
-size_t outline_find_fold(struct outline *outline, struct browser *browser, uint64_t fold)
+size_t outline_find_fold(struct outline *outline, struct ui_context *ui, uint64_t fold)
 {
-	struct builder builder = { .sink = { add_value, close_value },
-				   .outline = outline,
-				   .browser = browser,
-				   .most = WINDOW_ROWS,
-				   .wanted_fold = fold };
+	struct outline_builder builder = { .sink = { add_value, close_value },
+					   .outline = outline,
+					   .ui = ui,
+					   .most = WINDOW_ROWS,
+					   .wanted_fold = fold };
 
 	build(&builder);
 	return builder.wanted_row;
 }
 
-void outline_build(struct outline *outline, struct browser *browser)
+void outline_build(struct outline *outline, struct ui_context *ui)
 {
-	outline_find_fold(outline, browser, OUTLINE_NO_FOLD);
+	outline_find_fold(outline, ui, OUTLINE_NO_FOLD);
 }
 
-const struct outline_row *outline_row(struct outline *outline, struct browser *browser, size_t row)
+const struct outline_row *outline_row(struct outline *outline, struct ui_context *ui, size_t row)
 {
 	if (row - outline->first >= outline->window.count) {
 		outline->first = row - MIN(row, WINDOW_ROWS / 2);
-		outline_build(outline, browser);
+		outline_build(outline, ui);
 	}
 	return row - outline->first < outline->window.count
 		       ? &outline->window.items[row - outline->first]

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "ui/browser.h"
+#include "ui/model/context.h"
 
 #define OUTLINE_NO_FOLD UINT64_MAX
 #define OUTLINE_LABEL_COLUMNS 10
@@ -46,14 +46,15 @@ struct outline {
 };
 
 /* Counts the rows, and makes a window of them from `first` on. */
-void outline_build(struct outline *outline, struct browser *browser);
+void outline_build(struct outline *outline, struct ui_context *ui);
 
 /* Makes the row if it is not in the window. It is valid until the next call. NULL past the end. */
-const struct outline_row *outline_row(struct outline *outline, struct browser *browser, size_t row);
+const struct outline_row *outline_row(struct outline *outline, struct ui_context *ui, size_t row);
 
 /* Builds, and returns the row that has the mark of @fold. */
-size_t outline_find_fold(struct outline *outline, struct browser *browser, uint64_t fold);
+size_t outline_find_fold(struct outline *outline, struct ui_context *ui, uint64_t fold);
 
+/* Folds or unfolds the rows whose `fold` this is, from the next build on. */
 void outline_set_open(struct outline *outline, uint64_t fold, bool open);
 void outline_free(struct outline *outline);
 

@@ -3,11 +3,11 @@
 
 #include "lib/i18n.h"
 #include "lib/real.h"
+#include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
-#include "ui/model/selection.h"
-#include "ui/widgets/list.h"
 #include "ui/panes/inspector/outline.h"
-#include "ui/save.h"
+#include "ui/panes/panes.h"
+#include "ui/widgets/list.h"
 
 /* A number below this is too common to be told apart by its value alone. */
 #define LEAST_RARE_NUMBER 65536
@@ -22,31 +22,32 @@ struct inspector {
 
 static void refresh_rows(struct inspector *pane)
 {
-	struct browser *browser = pane->list.pane.browser;
+	struct ui_context *ui = pane->list.pane.ui;
 	struct outline *outline = &pane->outline;
-	const uint64_t ordinal = browser->previewing ? ORDINAL_NONE : browser->at;
-	const uint64_t stamp = browser->progress.slices * 2 + browser->progress.complete;
+	const uint64_t ordinal =
+		cursor_preview(ui->cursor) ? ORDINAL_NONE : cursor_ordinal(ui->cursor);
+	const uint64_t stamp = ui->doc->progress.slices * 2 + ui->doc->progress.complete;
 	const bool moved = ordinal != outline->ordinal;
 
 	if (moved) {
 		map_clear(&outline->folds);
 		pane->list.cursor = outline->first = 0;
 	}
-	if (moved || browser->previewing || stamp != pane->stamp ||
+	if (moved || cursor_preview(ui->cursor) || stamp != pane->stamp ||
 	    outline->width != pane->list.pane.area.width) {
 		outline->ordinal = ordinal;
 		outline->width = pane->list.pane.area.width;
 		pane->stamp = stamp;
-		outline_build(outline, browser);
+		outline_build(outline, ui);
 	}
 	pane->list.count = outline->count;
 }
 
 static void draw_row(struct list *list, size_t number, struct pen *pen)
 {
-	struct browser *browser = list->pane.browser;
+	struct ui_context *ui = list->pane.ui;
 	const struct outline_row *row =
-		outline_row(&((struct inspector *)list)->outline, browser, number);
+		outline_row(&((struct inspector *)list)->outline, ui, number);
 
 	const bool is_text = number < ((struct inspector *)list)->outline.text_rows;
 
@@ -60,11 +61,11 @@ static void draw_row(struct list *list, size_t number, struct pen *pen)
 		pen_string(pen, STYLE_STRONG,
 			   row->has_mark ? glyph(row->open ? GLYPH_UNFOLDED : GLYPH_FOLDED) : " ");
 		pen_string(pen, STYLE_PLAIN, " ");
-		draw_marked(browser, pen, row->is_content ? STYLE_FAINT : STYLE_TIME, row->name,
+		draw_marked(ui, pen, row->is_content ? STYLE_FAINT : STYLE_TIME, row->name,
 			    strlen(row->name));
 		pen_string(pen, STYLE_FAINT, row->is_content ? " " : *row->value ? " = " : "");
 	}
-	draw_marked(browser, pen,
+	draw_marked(ui, pen,
 		    is_text			      ? STYLE_STRONG
 		    : row->is_fact || row->is_content ? STYLE_PLAIN
 						      : STYLE_VALUE,
@@ -76,11 +77,12 @@ static void draw_row(struct list *list, size_t number, struct pen *pen)
 static void draw(struct pane *base)
 {
 	struct inspector *pane = (struct inspector *)base;
-	const uint32_t name = browser_name(base->browser);
+	const uint32_t name = cursor_name(base->ui->cursor);
 
-	draw_title(base->area, 0, name ? format_name(base->browser, name) : "");
-	if (!base->browser->previewing && pane->outline.ordinal != base->browser->at &&
-	    call_is_put_off(base->browser, base->browser->at))
+	draw_title(base->area, 0, name ? format_name(base->ui->doc, name) : "");
+	if (!cursor_preview(base->ui->cursor) &&
+	    pane->outline.ordinal != cursor_ordinal(base->ui->cursor) &&
+	    call_is_put_off(base->ui, cursor_ordinal(base->ui->cursor)))
 		return;
 	refresh_rows(pane);
 	list_draw(&pane->list);
@@ -91,7 +93,7 @@ static void fold(struct inspector *pane, uint64_t id, bool open)
 	if (id == OUTLINE_NO_FOLD)
 		return;
 	outline_set_open(&pane->outline, id, open);
-	pane->list.cursor = outline_find_fold(&pane->outline, pane->list.pane.browser, id);
+	pane->list.cursor = outline_find_fold(&pane->outline, pane->list.pane.ui, id);
 
 	/* Show some of what has unfolded. */
 	const size_t half = (size_t)MAX(pane->list.pane.area.height / 2, 0);
@@ -104,9 +106,9 @@ static void fold(struct inspector *pane, uint64_t id, bool open)
 static bool append_literal(const struct value *value, struct text *out)
 {
 	if (value->label && !memchr(value->label, ' ', value->label_length))
-		filters_quote(value->label, value->label_length, out);
+		expression_quote(value->label, value->label_length, out);
 	else if (value->kind == VALUE_STRING && value->bytes)
-		filters_quote(value->bytes, value->size, out);
+		expression_quote(value->bytes, value->size, out);
 	else if (value->kind == VALUE_SIGNED)
 		text_printf(out, "%" PRId64, (int64_t)value->integer);
 	else if (value->kind == VALUE_UNSIGNED || value->kind == VALUE_BOOLEAN ||
@@ -135,24 +137,24 @@ static size_t stem_of(const char **name)
 }
 
 /* "texture == 72 || textures == 72": the fields that are likely to hold the same kind of thing. */
-static void append_kindred(struct browser *browser, const char *name, const char *literal,
+static void append_kindred(struct ui_context *ui, const char *name, const char *literal,
 			   struct text *out)
 {
-	const struct vocabulary *vocabulary = filters_vocabulary(browser);
+	const struct field_names *field_names = selection_field_names(ui->selection);
 	const size_t length = stem_of(&name);
 	uint32_t count = 0;
 
-	for (size_t i = 0; i < vocabulary->fields.count && count < MOST_KINDRED_FIELDS; i++) {
-		const char *field = vocabulary->fields.items[i], *stem = field;
+	for (size_t i = 0; i < field_names->fields.count && count < MOST_KINDRED_FIELDS; i++) {
+		const char *field = field_names->fields.items[i], *stem = field;
 
 		if (stem_of(&stem) != length || strncasecmp(stem, name, length) != 0)
 			continue;
 		text_printf(out, "%s%s%s == %s", count++ ? " || " : "",
-			    expression_is_builtin(field) ? "." : "", field, literal);
+			    field_kind_of(field) != FIELD_OWN ? "." : "", field, literal);
 	}
 }
 
-static void find_value(struct browser *browser, const struct value *value)
+static void find_value(struct ui_context *ui, const struct value *value)
 {
 	const bool rare = value->label || value->kind == VALUE_STRING ||
 			  (value->kind != VALUE_REAL && value->kind != VALUE_NULL &&
@@ -160,22 +162,24 @@ static void find_value(struct browser *browser, const struct value *value)
 	struct text literal = { 0 }, line = { 0 };
 
 	if (!append_literal(value, &literal)) {
-		browser_say(browser, "%s", _("select a number, a name or a short string first"));
+		workspace_say(ui->workspace, "%s",
+			      _("select a number, a name or a short string first"));
 		return;
 	}
 	if (!rare)
-		append_kindred(browser, value->name, text_terminate(&literal), &line);
+		append_kindred(ui, value->name, text_terminate(&literal), &line);
 	if (!line.length)
 		text_printf(&line, "* == %s", text_terminate(&literal));
-	browser_show(browser, TAB_EVENTS);
-	browser_complain(browser, filters_set_where(browser, text_terminate(&line)));
+	workspace_show(ui->workspace, TAB_EVENTS);
+	workspace_complain(ui->workspace,
+			   selection_set_line(ui->selection, LINE_WHERE, text_terminate(&line)));
 	text_free(&literal);
 	text_free(&line);
 }
 
 static bool act_on_row(struct inspector *pane, enum action action, const struct outline_row *row)
 {
-	struct browser *browser = pane->list.pane.browser;
+	struct ui_context *ui = pane->list.pane.ui;
 
 	switch (action) {
 	case ACTION_OPEN:
@@ -192,12 +196,7 @@ static bool act_on_row(struct inspector *pane, enum action action, const struct 
 		fold(pane, row->fold, false);
 		return true;
 	case ACTION_THIS_VALUE:
-		find_value(browser, &row->field);
-		return true;
-	case ACTION_SAVE_BLOB:
-		if (row->field.kind != VALUE_BLOB && row->field.kind != VALUE_STRING)
-			return false;
-		transfer_value(browser, row->ordinal, row->number);
+		find_value(ui, &row->field);
 		return true;
 	default:
 		return list_act(&pane->list.pane, action);
@@ -220,22 +219,21 @@ static bool act(struct pane *base, enum action action)
 								    "float" };
 
 		outline->blob_view = (outline->blob_view + 1) % BLOB_VIEW_COUNT;
-		browser_say(base->browser, _("blobs are shown as %s"), views[outline->blob_view]);
+		workspace_say(base->ui->workspace, _("blobs are shown as %s"),
+			      views[outline->blob_view]);
 	} else {
-		const struct outline_row *row =
-			outline_row(outline, base->browser, pane->list.cursor);
+		const struct outline_row *row = outline_row(outline, base->ui, pane->list.cursor);
 
 		return row ? act_on_row(pane, action, row) : list_act(base, action);
 	}
-	outline_build(outline, base->browser);
+	outline_build(outline, base->ui);
 	return true;
 }
 
 static void detail(struct pane *base, struct pen *pen)
 {
 	struct inspector *pane = (struct inspector *)base;
-	const struct outline_row *row =
-		outline_row(&pane->outline, base->browser, pane->list.cursor);
+	const struct outline_row *row = outline_row(&pane->outline, base->ui, pane->list.cursor);
 
 	if (row && row->field.kind == VALUE_BLOB)
 		draw_hints(pen, (const struct hint[]){
@@ -249,12 +247,24 @@ static void detail(struct pane *base, struct pen *pen)
 					       { 0 } });
 }
 
+static bool blob(struct pane *base, uint64_t *ordinal, uint64_t *number)
+{
+	struct inspector *pane = (struct inspector *)base;
+	const struct outline_row *row = outline_row(&pane->outline, base->ui, pane->list.cursor);
+
+	if (!row || (row->field.kind != VALUE_BLOB && row->field.kind != VALUE_STRING))
+		return false;
+	*ordinal = row->ordinal;
+	*number = row->number;
+	return true;
+}
+
 static void free_members(struct pane *base)
 {
 	outline_free(&((struct inspector *)base)->outline);
 }
 
-struct pane *inspector_pane_new(struct browser *browser, bool follows)
+struct pane *inspector_pane_new(struct ui_context *ui, bool follows)
 {
 	static const struct pane_operations operations = {
 		.draw = draw,
@@ -262,9 +272,11 @@ struct pane *inspector_pane_new(struct browser *browser, bool follows)
 		.free = free_members,
 		.mouse = list_mouse,
 		.copy = list_copy,
+		.find = list_find,
 		.detail = detail,
+		.blob = blob,
 	};
-	struct inspector *pane = list_new(browser, &operations, sizeof(*pane), draw_row, 1);
+	struct inspector *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 1);
 
 	pane->follows = follows;
 	pane->stamp = UINT64_MAX;

@@ -4,10 +4,10 @@
 #define FEW_TASKS 32
 #define LEAST_CALL_ROWS 4
 
-void lane_plan_survey(struct lane_plan *plan, struct browser *browser, int64_t start, int64_t span)
+void lane_plan_survey(struct lane_plan *plan, struct ui_context *ui, int64_t start, int64_t span)
 {
 	plan->scrolled.rows = 0;
-	survey_take(&plan->view, browser->index, start, start + span);
+	survey_take(&plan->view, ui->doc->index, start, start + span);
 }
 
 static void add_lane(struct lane_plan *plan, enum lane_kind kind, uint32_t id, uint32_t rows)
@@ -15,36 +15,36 @@ static void add_lane(struct lane_plan *plan, enum lane_kind kind, uint32_t id, u
 	*ARRAY_ADD(&plan->lanes) = (struct lane){ .kind = kind, .id = id, .rows = rows };
 }
 
-static bool shows_schedule(const struct browser *browser)
+static bool shows_schedule(const struct ui_context *ui)
 {
-	return browser->whole.summary.cpu_switches ||
-	       (browser->whole.has_schedule && !browser->set->opens_on_calls);
+	return ui->doc->whole.summary.cpu_switches ||
+	       (ui->doc->whole.has_schedule && !ui->doc->set->opens_on_calls);
 }
 
 /* A task that runs through the view with no event is worth a lane too. */
-static bool deserves_lanes(const struct lane_plan *plan, const struct browser *browser,
+static bool deserves_lanes(const struct lane_plan *plan, const struct ui_context *ui,
 			   const struct task_totals *life)
 {
 	const struct task_survey task = survey_task(&plan->view, life->task);
 	const bool alive =
-		task.seen && (life->last >= plan->view.first || !browser->progress.complete);
+		task.seen && (life->last >= plan->view.first || !ui->doc->progress.complete);
 	const bool running = task.state == STATE_RUNNING || task.state == STATE_RUNNABLE;
 
-	if (catalog_task(browser->set->catalog, life->task)->key.kind == TASK_IDLE &&
+	if (catalog_task(ui->doc->set->catalog, life->task)->key.kind == TASK_IDLE &&
 	    !task.greatest)
 		return false;
-	return task.active || (alive && (running || browser->whole.rows.count <= FEW_TASKS));
+	return task.active || (alive && (running || ui->doc->whole.rows.count <= FEW_TASKS));
 }
 
-static void add_task_lanes(struct lane_plan *plan, const struct browser *browser, uint32_t task)
+static void add_task_lanes(struct lane_plan *plan, const struct ui_context *ui, uint32_t task)
 {
 	const uint32_t depth = survey_task(&plan->view, task).greatest;
 
-	if (shows_schedule(browser))
+	if (shows_schedule(ui))
 		add_lane(plan, LANE_STATES, task, 1);
-	if (depth || !shows_schedule(browser))
+	if (depth || !shows_schedule(ui))
 		add_lane(plan, LANE_CALLS, task,
-			 MAX(depth + (browser->set->clock == CLOCK_KIND_NONE), 1));
+			 MAX(depth + (ui->doc->set->clock == CLOCK_KIND_NONE), 1));
 }
 
 static uint32_t rows_if_capped(const struct lane_plan *plan, uint32_t cap)
@@ -78,27 +78,27 @@ static void cap_lane(struct lane_plan *plan, struct lane *lane, uint32_t cap, bo
 	plan->scrolled = (struct scrolled_lane){ lane->id, lane->depth, cap };
 }
 
-void lane_plan_arrange(struct lane_plan *plan, const struct browser *browser, int32_t height,
+void lane_plan_arrange(struct lane_plan *plan, const struct ui_context *ui, int32_t height,
 		       uint32_t task, uint32_t depth)
 {
-	const struct summary *whole = &browser->whole.summary;
-	const uint32_t only = browser->filters.filter.task;
+	const struct summary *whole = &ui->doc->whole.summary;
+	const uint32_t only = selection_filter(ui->selection)->task;
 	const bool has_cpu_lanes =
-		shows_schedule(browser) || (!browser->set->opens_on_calls && whole->cpus.count > 1);
+		shows_schedule(ui) || (!ui->doc->set->opens_on_calls && whole->cpus.count > 1);
 	uint32_t cap = (uint32_t)MAX(height, 1);
 
 	plan->lanes.count = 0;
-	if (browser->set->has_frames)
+	if (ui->doc->set->has_frames)
 		add_lane(plan, LANE_FRAMES, 0, 1);
 	for (size_t i = 0; has_cpu_lanes && only == TASK_NONE && i < whole->cpus.count; i++)
 		add_lane(plan, LANE_CPU, whole->cpus.items[i].cpu, 1);
-	for (size_t i = 0; i < browser->whole.rows.count; i++) {
-		const uint32_t id = browser->whole.rows.items[i].task;
+	for (size_t i = 0; i < ui->doc->whole.rows.count; i++) {
+		const uint32_t id = ui->doc->whole.rows.items[i].task;
 
 		if (id == only ||
 		    (only == TASK_NONE &&
-		     (id == task || deserves_lanes(plan, browser, &browser->whole.rows.items[i]))))
-			add_task_lanes(plan, browser, id);
+		     (id == task || deserves_lanes(plan, ui, &ui->doc->whole.rows.items[i]))))
+			add_task_lanes(plan, ui, id);
 	}
 	while (cap > LEAST_CALL_ROWS && rows_if_capped(plan, cap) > (uint32_t)height)
 		cap--;

@@ -1,8 +1,9 @@
 /* Which lanes a stretch of time deserves, and how many rows each gets. */
 #pragma once
 
+#include "index/analysis/timeline.h"
 #include "index/query/survey.h"
-#include "ui/browser.h"
+#include "ui/model/context.h"
 
 struct scrolled_lane {
 	uint32_t task, depth, rows;
@@ -19,13 +20,13 @@ struct lane_plan {
 };
 
 /* Looks at what happens between @start and @start + @span. */
-void lane_plan_survey(struct lane_plan *plan, struct browser *browser, int64_t start, int64_t span);
+void lane_plan_survey(struct lane_plan *plan, struct ui_context *ui, int64_t start, int64_t span);
 
 /*
  * Shares @height rows out. Lanes that cannot show every depth show @depth of @task, if that is
  * theirs.
  */
-void lane_plan_arrange(struct lane_plan *plan, const struct browser *browser, int32_t height,
+void lane_plan_arrange(struct lane_plan *plan, const struct ui_context *ui, int32_t height,
 		       uint32_t task, uint32_t depth);
 
 /* The row that best shows, for @task, an event at @depth, or -1. */

@@ -5,9 +5,8 @@
 #include "ui/draw/captions.h"
 #include "ui/draw/chart.h"
 #include "ui/draw/event_row.h"
-#include "ui/model/selection.h"
+#include "ui/panes/panes.h"
 #include "ui/panes/timeline/lanes.h"
-#include "ui/model/cursor.h"
 
 #define EVENTS_PER_COLUMN 1024
 #define WORK_PER_TURN 250000 /* some 15 ms */
@@ -39,20 +38,20 @@ struct timeline_pane {
 
 static struct picture picture_of(struct timeline_pane *view)
 {
-	struct browser *browser = view->pane.browser;
-	const int64_t first = browser->progress.start, whole = browser_span(browser) + 1;
+	struct ui_context *ui = view->pane.ui;
+	const int64_t first = ui->doc->progress.start, whole = document_span(ui->doc) + 1;
 	struct picture picture = { view->span ? view->start : first,
-				   view->span ? view->span : whole, timeline_stamp(browser),
+				   view->span ? view->span : whole, timeline_stamp(ui),
 				   MAX(view->pane.area.width - view->label_width, 1) };
 
-	if (view->span || browser_pane(browser) == &view->pane)
+	if (view->span || workspace_pane(ui->workspace) == &view->pane)
 		return picture;
 
 	/*
 	 * Above another pane the minimap already shows the whole, so until the user zooms this
 	 * shows the cursor's surroundings. It moves in steps, so that most keys leave it as it is.
 	 */
-	const uint64_t events = browser->progress.events * 100 / MAX(browser->progress.percent, 1);
+	const uint64_t events = ui->doc->progress.events * 100 / MAX(ui->doc->progress.percent, 1);
 
 	for (uint64_t shown = events; shown > NEARBY_EVENTS && picture.span > LEAST_SPAN;
 	     shown /= 2)
@@ -77,12 +76,12 @@ static bool same_picture(const struct picture *a, const struct picture *b)
 
 static void set_view(struct timeline_pane *view, int64_t start, int64_t span)
 {
-	const struct browser *browser = view->pane.browser;
-	const int64_t whole = browser_span(browser) + 1;
+	const struct ui_context *ui = view->pane.ui;
+	const int64_t whole = document_span(ui->doc) + 1;
 
 	view->span = span >= whole ? 0 : MAX(span, MIN(LEAST_SPAN, whole));
 	view->start =
-		CLAMP(start, browser->progress.start, browser->progress.start + whole - view->span);
+		CLAMP(start, ui->doc->progress.start, ui->doc->progress.start + whole - view->span);
 }
 
 static void keep_focus_in_view(struct timeline_pane *view)
@@ -93,12 +92,12 @@ static void keep_focus_in_view(struct timeline_pane *view)
 
 static void follow_cursor(struct timeline_pane *view)
 {
-	struct browser *browser = view->pane.browser;
-	const struct event *event = browser_event(browser);
+	struct ui_context *ui = view->pane.ui;
+	const struct event *event = cursor_event(ui->cursor);
 
-	if (!event || view->followed == browser->at)
+	if (!event || view->followed == cursor_ordinal(ui->cursor))
 		return;
-	view->followed = browser->at;
+	view->followed = cursor_ordinal(ui->cursor);
 	view->focus = event->time;
 	view->task = event->task;
 	view->depth = event->depth;
@@ -155,7 +154,7 @@ static bool is_cpu_row(const struct timeline_pane *view, int64_t row)
  */
 static void prefer_cpu(struct timeline_pane *view, int32_t height)
 {
-	const struct event *event = browser_event(view->pane.browser);
+	const struct event *event = cursor_event(view->pane.ui->cursor);
 
 	if (!is_cpu_row(view, view->top) || selected_row(view) < view->top + height)
 		return;
@@ -177,7 +176,7 @@ static void scroll_lanes(struct timeline_pane *view, int32_t height)
 	const int32_t below = view->selected < 0 && !keeps_cpus ? height / 4 : 0;
 
 	/* Above a list of events, following them from CPU to CPU would scroll at every key. */
-	if (is_cpu_row(view, row) && browser_pane(view->pane.browser) != &view->pane)
+	if (is_cpu_row(view, row) && workspace_pane(view->pane.ui->workspace) != &view->pane)
 		view->top = MIN(view->top, row);
 	else
 		view->top = CLAMP(view->top, row - height + 1 + below, row);
@@ -187,19 +186,19 @@ static void scroll_lanes(struct timeline_pane *view, int32_t height)
 /* Brings the plan, the selected row and the cells up to date. */
 static void prepare(struct timeline_pane *view)
 {
-	struct browser *browser = view->pane.browser;
+	struct ui_context *ui = view->pane.ui;
 	struct timeline *timeline = &view->timeline;
 	const int32_t height = MAX(view->pane.area.height - HEADING_LINES, 1);
 
-	view->label_width = MIN(task_label_width(browser), MIN(view->pane.area.width / 5, 22)) + 2;
+	view->label_width = MIN(task_label_width(ui), MIN(view->pane.area.width / 5, 22)) + 2;
 	follow_cursor(view);
 
 	const struct picture picture = picture_of(view);
 
 	if (!same_picture(&picture, &view->surveyed))
-		lane_plan_survey(&view->plan, browser, picture.start, picture.span);
+		lane_plan_survey(&view->plan, ui, picture.start, picture.span);
 	view->surveyed = picture;
-	lane_plan_arrange(&view->plan, browser, height, view->task, view->depth);
+	lane_plan_arrange(&view->plan, ui, height, view->task, view->depth);
 	scroll_lanes(view, height);
 
 	const bool moved = clip_lanes(view, height) || !same_frame(&picture, &view->filled);
@@ -210,14 +209,14 @@ static void prepare(struct timeline_pane *view)
 	timeline->start = picture.start;
 	timeline->span = picture.span;
 	timeline->columns = (uint32_t)picture.columns;
-	timeline->matches = filters_counted(&browser->filters);
-	timeline_begin(timeline, browser->index, &browser->whole.summary);
+	timeline->matches = selection_counted(ui->selection);
+	timeline_begin(timeline, ui->doc->index, &ui->doc->whole.summary);
 	if (!timeline_step(timeline, WORK_PER_TURN) && moved)
-		timeline_sketch(timeline, browser->index, &browser->whole.summary);
+		timeline_sketch(timeline, ui->doc->index, &ui->doc->whole.summary);
 	view->is_fresh = true;
 }
 
-static const char *label_of(struct browser *browser, const struct lane *lane, uint32_t row,
+static const char *label_of(struct ui_context *ui, const struct lane *lane, uint32_t row,
 			    int32_t width)
 {
 	const bool after_states = lane[-1].kind == LANE_STATES && lane[-1].id == lane->id;
@@ -227,7 +226,7 @@ static const char *label_of(struct browser *browser, const struct lane *lane, ui
 	if (lane->kind == LANE_CPU)
 		return format_string(_("CPU %" PRIu32), lane->id);
 	if (!row && !after_states)
-		return format_task_heading(browser, lane->id, 0);
+		return format_task_heading(ui->doc, lane->id, 0);
 	if (!lane->depth || row != !after_states)
 		return "";
 
@@ -240,9 +239,9 @@ static const char *label_of(struct browser *browser, const struct lane *lane, ui
 /* Above another pane, its last picture will do until that pane has had its slices. */
 static bool can_wait(const struct timeline_pane *view)
 {
-	const struct browser *browser = view->pane.browser;
+	const struct ui_context *ui = view->pane.ui;
 
-	return browser_pane(browser) != &view->pane && browser_turn_is_spent(browser) &&
+	return workspace_pane(ui->workspace) != &view->pane && document_turn_is_spent(ui->doc) &&
 	       view->filled.columns == view->pane.area.width - view->label_width;
 }
 
@@ -252,20 +251,20 @@ static void catch_up(struct timeline_pane *view)
 	if (view->timeline.unfinished && !view->is_fresh)
 		timeline_step(&view->timeline, WORK_PER_TURN);
 	view->is_fresh = false;
-	view->pane.browser->drew_in_part |= view->timeline.unfinished != NULL;
+	view->pane.ui->doc->turn.drew_in_part |= view->timeline.unfinished != NULL;
 }
 
 static void draw(struct pane *pane)
 {
 	struct timeline_pane *view = (struct timeline_pane *)pane;
-	struct browser *browser = pane->browser;
+	struct ui_context *ui = pane->ui;
 	const struct timeline *timeline = &view->timeline;
 	struct pen ruler = pen_in(pane->area, 0), axis = pen_in(pane->area, 1);
 
-	if (draw_if_no_event(browser, pane->area))
+	if (draw_if_no_event(ui, pane->area))
 		return;
 	if (can_wait(view))
-		browser->drew_in_part = true;
+		ui->doc->turn.drew_in_part = true;
 	else
 		catch_up(view);
 
@@ -275,13 +274,13 @@ static void draw(struct pane *pane)
 
 	pen_string(&ruler, STYLE_PLAIN, " ");
 	pen_left(&ruler, STYLE_STRONG,
-		 format_short_span(browser, MIN(timeline->span, browser_span(browser))),
+		 format_short_duration(ui->doc, MIN(timeline->span, document_span(ui->doc))),
 		 view->label_width - 2);
-	draw_ruler(browser, &ruler, timeline);
+	draw_ruler(ui, &ruler, timeline);
 	pen_string(&axis, STYLE_PLAIN, " ");
 	pen_left(&axis, STYLE_FAINT, timeline->unfinished ? _("refining") : _("events"),
 		 view->label_width - 2);
-	draw_density(browser, &axis, timeline, &timeline->lanes.items[0], focus);
+	draw_density(ui, &axis, timeline, &timeline->lanes.items[0], focus);
 	for (const struct lane *lane = timeline->lanes.items + 1;
 	     lane < timeline->lanes.items + timeline->lanes.count; lane++) {
 		for (uint32_t row = 0; row < lane->rows; row++, line++) {
@@ -295,28 +294,27 @@ static void draw(struct pane *pane)
 				 row	      ? STYLE_FAINT
 				 : is_cursors ? STYLE_STRONG
 					      : STYLE_PLAIN,
-				 label_of(browser, lane, row, view->label_width - 2),
+				 label_of(ui, lane, row, view->label_width - 2),
 				 view->label_width - 2);
-			draw_lane_row(browser, &pen, timeline, lane, row,
-				      line == selected ? focus : -1);
+			draw_lane_row(ui, &pen, timeline, lane, row, line == selected ? focus : -1);
 		}
 	}
 }
 
 /* The event of @task nearest in time to @time; with TASK_NONE, of any task. */
-static uint64_t nearest_event(struct browser *browser, uint32_t task, uint32_t depth, int64_t time)
+static uint64_t nearest_event(struct ui_context *ui, uint32_t task, uint32_t depth, int64_t time)
 {
-	struct cursor *cursor = &browser->cursor;
-	const uint64_t next = MIN(find_time(cursor, time), browser->progress.events);
+	struct event_reader *reader = &ui->doc->reader;
+	const uint64_t next = MIN(find_time(reader, time), ui->doc->progress.events);
 	const uint64_t after =
 		task == TASK_NONE ? next
-				  : find_in_task(cursor, task, depth, next, ORDINAL_NONE, false);
+				  : find_in_task(reader, task, depth, next, ORDINAL_NONE, false);
 	const uint64_t before =
-		task == TASK_NONE ? next - 1 : find_in_task(cursor, task, depth, 0, next, true);
+		task == TASK_NONE ? next - 1 : find_in_task(reader, task, depth, 0, next, true);
 
-	if (after >= browser->progress.events || before == ORDINAL_NONE)
-		return before == ORDINAL_NONE && after < browser->progress.events ? after : before;
-	return time_at(browser->index, after) - time <= time - time_at(browser->index, before)
+	if (after >= ui->doc->progress.events || before == ORDINAL_NONE)
+		return before == ORDINAL_NONE && after < ui->doc->progress.events ? after : before;
+	return time_at(ui->doc->index, after) - time <= time - time_at(ui->doc->index, before)
 		       ? after
 		       : before;
 }
@@ -324,7 +322,7 @@ static uint64_t nearest_event(struct browser *browser, uint32_t task, uint32_t d
 /* Puts the cursor on what the selected row shows at the focus. */
 static void pick(struct timeline_pane *view)
 {
-	struct browser *browser = view->pane.browser;
+	struct ui_context *ui = view->pane.ui;
 	const struct timeline *timeline = &view->timeline;
 
 	keep_focus_in_view(view);
@@ -348,13 +346,13 @@ static void pick(struct timeline_pane *view)
 	const uint32_t depth = lane->kind == LANE_CALLS ? lane->depth + (uint32_t)row : UINT32_MAX;
 	uint64_t ordinal = cell->ordinal != ORDINAL_NONE
 				   ? cell->ordinal
-				   : nearest_event(browser, task, depth, view->focus);
+				   : nearest_event(ui, task, depth, view->focus);
 
 	if (ordinal == ORDINAL_NONE)
-		ordinal = nearest_event(browser, task, UINT32_MAX, view->focus);
+		ordinal = nearest_event(ui, task, UINT32_MAX, view->focus);
 	if (ordinal == ORDINAL_NONE)
 		return;
-	move_to(browser, ordinal);
+	cursor_move_to(ui->cursor, ordinal);
 	view->followed = ordinal;
 	/* Stay in this lane when others come and go. */
 	if (lane->kind == LANE_CALLS) {
@@ -385,9 +383,9 @@ static void move_vertically(struct timeline_pane *view, int64_t rows)
 
 static void move_focus(struct timeline_pane *view, int64_t time)
 {
-	const struct browser *browser = view->pane.browser;
+	const struct ui_context *ui = view->pane.ui;
 
-	view->focus = CLAMP(time, browser->progress.start, browser->progress.reach);
+	view->focus = CLAMP(time, ui->doc->progress.start, ui->doc->progress.reach);
 	pick(view);
 }
 
@@ -414,9 +412,9 @@ static void pan(struct timeline_pane *view, int64_t direction)
 }
 
 /* The range, or else the call that the cursor is at or in. */
-static bool find_selected_times(struct browser *browser, int64_t times[2])
+static bool find_selected_times(struct ui_context *ui, int64_t times[2])
 {
-	const struct event *event = browser_event(browser);
+	const struct event *event = cursor_event(ui->cursor);
 	const uint32_t task = event->task,
 		       depth = event->depth - (!event_bounds_call(event) && event->depth);
 	const bool at_entry = event->kind == EVENT_ENTER;
@@ -424,17 +422,17 @@ static bool find_selected_times(struct browser *browser, int64_t times[2])
 	struct call_end end = { .time = event->time };
 	uint64_t from, to;
 
-	if (browser_range(browser, &from, &to)) {
-		times[0] = time_at(browser->index, from);
-		times[1] = time_at(browser->index, to - 1);
+	if (selection_range(ui->selection, &from, &to)) {
+		times[0] = time_at(ui->doc->index, from);
+		times[1] = time_at(ui->doc->index, to - 1);
 		return true;
 	}
 	times[0] = event->time;
 	if (event->kind != EVENT_EXIT &&
-	    !find_call_end(&browser->cursor, task, depth, browser->at, &end))
-		end.time = browser->progress.reach;
+	    !find_call_end(&ui->doc->reader, task, depth, cursor_ordinal(ui->cursor), &end))
+		end.time = ui->doc->progress.reach;
 	times[1] = end.time;
-	find_stack(&browser->cursor, task, browser->at, &stack);
+	find_stack(&ui->doc->reader, task, cursor_ordinal(ui->cursor), &stack);
 	if (!at_entry && depth < stack.count)
 		times[0] = stack.items[depth].start;
 	free(stack.items);
@@ -446,7 +444,7 @@ static void fit(struct timeline_pane *view)
 	const struct picture before = picture_of(view);
 	int64_t times[2];
 
-	if (!find_selected_times(view->pane.browser, times)) {
+	if (!find_selected_times(view->pane.ui, times)) {
 		view->span = 0;
 		return;
 	}
@@ -464,7 +462,7 @@ static bool act(struct pane *pane, enum action action)
 {
 	struct timeline_pane *view = (struct timeline_pane *)pane;
 
-	if (!browser_indexed_event(pane->browser))
+	if (!cursor_indexed_event(pane->ui->cursor))
 		return false;
 	prepare(view);
 
@@ -484,7 +482,7 @@ static bool act(struct pane *pane, enum action action)
 	else if (action == ACTION_FIT)
 		fit(view);
 	else if (action == ACTION_OPEN)
-		browser_show_cursor(pane->browser);
+		workspace_show_cursor(pane->ui->workspace);
 	else
 		return false;
 	return true;
@@ -494,7 +492,8 @@ static bool mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
 {
 	struct timeline_pane *view = (struct timeline_pane *)pane;
 
-	if (!browser_indexed_event(pane->browser) || (kind != INPUT_CLICK && x < view->label_width))
+	if (!cursor_indexed_event(pane->ui->cursor) ||
+	    (kind != INPUT_CLICK && x < view->label_width))
 		return false;
 	prepare(view);
 
@@ -522,7 +521,7 @@ static void free_members(struct pane *pane)
 	timeline_free(&view->timeline);
 }
 
-struct pane *timeline_pane_new(struct browser *browser)
+struct pane *timeline_pane_new(struct ui_context *ui)
 {
 	static const struct pane_operations operations = {
 		.draw = draw,
@@ -530,7 +529,7 @@ struct pane *timeline_pane_new(struct browser *browser)
 		.free = free_members,
 		.mouse = mouse,
 	};
-	struct timeline_pane *view = pane_new(browser, &operations, sizeof(*view));
+	struct timeline_pane *view = pane_new(ui, &operations, sizeof(*view));
 
 	view->followed = ORDINAL_NONE;
 	view->timeline.events_per_column = EVENTS_PER_COLUMN;

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "lib/i18n.h"
-#include "ui/model/selection.h"
 
 static void draw_fold_mark(const struct tree_drawing *drawing, struct pen *pen,
 			   const struct row *row)
@@ -28,14 +27,14 @@ static void draw_note(struct pen *pen, int32_t right, const char *note)
 		pen_printf(pen, STYLE_FAINT, " %s", note);
 }
 
-static const char *format_tally(const struct task_tally *tally)
+static const char *format_work(const struct task_summary *summary)
 {
-	const char *draws =
-		format_string(P_("%s draw", "%s draws", tally->draws), format_count(tally->draws));
+	const char *draws = format_string(P_("%s draw", "%s draws", summary->draws),
+					  format_count(summary->draws));
 
-	return format_string("%s, %s%s%s", format_calls(tally->events), draws,
-			     tally->bytes ? ", " : "",
-			     tally->bytes ? format_size(tally->bytes) : "");
+	return format_string("%s, %s%s%s", format_calls(summary->events), draws,
+			     summary->bytes ? ", " : "",
+			     summary->bytes ? format_size(summary->bytes) : "");
 }
 
 static void draw_frame_row(const struct tree_drawing *drawing, struct pen *pen,
@@ -46,23 +45,26 @@ static void draw_frame_row(const struct tree_drawing *drawing, struct pen *pen,
 	pen_string(pen, STYLE_PLAIN, " ");
 	draw_fold_mark(drawing, pen, row);
 	pen_printf(pen, STYLE_HEADING, _("frame %" PRIu64), frame->number);
-	pen_printf(pen, STYLE_FAINT, "   %s%s", format_tally(&frame->tally.all),
+	pen_printf(pen, STYLE_FAINT, "   %s%s",
+		   format_work(&(struct task_summary){ .events = frame->summary.events,
+						       .draws = frame->summary.draws,
+						       .bytes = frame->summary.bytes }),
 		   frame->growing ? glyph(GLYPH_ELLIPSIS) : "");
 }
 
 static const char *describe_task(const struct tree_drawing *drawing, const struct row *row)
 {
-	struct browser *browser = drawing->browser;
-	const struct task_summary *life = summary_task(&browser->whole.summary, row->task);
+	struct ui_context *ui = drawing->ui;
+	const struct task_summary *life = summary_task(&ui->doc->whole.summary, row->task);
 
-	if (browser->set->has_frames) {
-		const struct task_tally *tally =
-			tally_task(&tree_frame_at(drawing->model, row->ordinal)->tally, row->task);
+	if (ui->doc->set->has_frames) {
+		const struct task_summary *summary = summary_task(
+			&tree_frame_at(drawing->model, row->ordinal)->summary, row->task);
 
-		return tally ? format_tally(tally) : "";
+		return summary ? format_work(summary) : "";
 	}
-	if (filters_counted(&browser->filters)) {
-		const uint64_t count = matches_of_task(browser->filters.shown, row->task);
+	if (selection_counted(ui->selection)) {
+		const uint64_t count = matches_of_task(selection_shown(ui->selection), row->task);
 
 		return format_string(P_("%s event matches", "%s events match", count),
 				     format_count(count));
@@ -74,19 +76,19 @@ static const char *describe_task(const struct tree_drawing *drawing, const struc
 				       : format_string(P_("%s event", "%s events", life->events),
 						       format_count(life->events));
 
-	if (browser->set->clock == CLOCK_KIND_NONE)
+	if (ui->doc->set->clock == CLOCK_KIND_NONE)
 		return size;
 	return format_string("%s, %s%s", size,
-			     format_span(browser, life->last_time - life->first_time),
-			     browser->progress.complete ? "" : glyph(GLYPH_ELLIPSIS));
+			     format_duration(ui->doc, life->last_time - life->first_time),
+			     ui->doc->progress.complete ? "" : glyph(GLYPH_ELLIPSIS));
 }
 
 static void draw_task_row(const struct tree_drawing *drawing, struct pen *pen,
 			  const struct row *row)
 {
-	pen_string(pen, STYLE_PLAIN, drawing->browser->set->has_frames ? "   " : " ");
+	pen_string(pen, STYLE_PLAIN, drawing->ui->doc->set->has_frames ? "   " : " ");
 	draw_fold_mark(drawing, pen, row);
-	pen_string(pen, STYLE_HEADING, format_task_heading(drawing->browser, row->task, 0));
+	pen_string(pen, STYLE_HEADING, format_task_heading(drawing->ui->doc, row->task, 0));
 	pen_printf(pen, STYLE_FAINT, "   %s", describe_task(drawing, row));
 }
 
@@ -102,30 +104,30 @@ static void draw_indent(const struct tree_drawing *drawing, struct pen *pen, uin
 		pen_printf(pen, STYLE_FAINT, "%" PRIu32 " ", depth);
 }
 
-void tree_draw_loop(struct browser *browser, struct pen *pen, const struct loop *loop)
+void tree_draw_loop(struct ui_context *ui, struct pen *pen, const struct loop *loop)
 {
-	draw_name(browser, pen, loop->function);
+	draw_name(ui, pen, loop->function);
 	pen_printf(pen, STYLE_STRONG, " %s%" PRIu64 "  ", glyph(GLYPH_TIMES), loop->calls);
 	pen_printf(pen, STYLE_FAINT, _("min %s  mean %s  max %s"),
-		   format_short_span(browser, loop->min),
-		   format_short_span(browser, loop->total / (int64_t)loop->calls),
-		   format_short_span(browser, loop->max));
+		   format_short_duration(ui->doc, loop->min),
+		   format_short_duration(ui->doc, loop->total / (int64_t)loop->calls),
+		   format_short_duration(ui->doc, loop->max));
 }
 
 static void draw_loop_row(const struct tree_drawing *drawing, struct pen *pen,
 			  const struct row *row)
 {
-	struct browser *browser = drawing->browser;
+	struct ui_context *ui = drawing->ui;
 	const struct loop *loop = tree_loop_at(drawing->model, row->ordinal);
-	const struct event *first = cursor_get(&browser->cursor, row->ordinal);
+	const struct event *first = event_at(&ui->doc->reader, row->ordinal);
 
 	if (!loop || !first)
 		return;
-	draw_columns(browser, pen, &drawing->columns, first, row->ordinal,
+	draw_columns(ui, pen, &drawing->columns, first, row->ordinal,
 		     &(struct call_facts){ .duration = loop->total });
 	draw_indent(drawing, pen, loop->depth);
 	draw_fold_mark(drawing, pen, row);
-	tree_draw_loop(browser, pen, loop);
+	tree_draw_loop(ui, pen, loop);
 }
 
 static const char *note_for_call(const struct tree_drawing *drawing, const struct row *row,
@@ -133,17 +135,19 @@ static const char *note_for_call(const struct tree_drawing *drawing, const struc
 {
 	struct tree_model *model = drawing->model;
 	const struct loop *loop = tree_loop_at(model, row->ordinal);
-	struct tally tally = { 0 };
+	struct summary summary = { 0 };
 	const char *note = "";
 
 	if (loop && loop_has_outlier(loop, row->ordinal))
 		return _("outlier");
-	if (drawing->browser->set->has_frames && facts->has_children &&
+	if (drawing->ui->doc->set->has_frames && facts->has_children &&
 	    facts->end != ORDINAL_NONE) {
-		tally_range(&tally, drawing->browser->index, row->ordinal + 1, facts->end);
-		note = tally_task(&tally, row->task) ? format_tally(tally_task(&tally, row->task))
-						     : "";
-		tally_free(&tally);
+		range_summarize(&summary, drawing->ui->doc->index, row->ordinal + 1, facts->end,
+				RANGE_COUNTS);
+		note = summary_task(&summary, row->task)
+			       ? format_work(summary_task(&summary, row->task))
+			       : "";
+		summary_free(&summary);
 	} else if (facts->descendants && !tree_is_open(model, row)) {
 		note = format_calls(facts->descendants);
 	}
@@ -153,14 +157,14 @@ static const char *note_for_call(const struct tree_drawing *drawing, const struc
 static void draw_event_row(const struct tree_drawing *drawing, struct pen *pen,
 			   const struct row *row)
 {
-	struct browser *browser = drawing->browser;
-	const struct call_facts facts = call_facts_at(browser, row->ordinal);
+	struct ui_context *ui = drawing->ui;
+	const struct call_facts facts = call_facts_at(ui, row->ordinal);
 	char *owned = xstrdup(note_for_call(drawing, row, &facts));
 	const char *note = owned;
-	const struct event *event = cursor_get(&browser->cursor, row->ordinal);
+	const struct event *event = event_at(&ui->doc->reader, row->ordinal);
 
 	if (event) {
-		draw_columns(browser, pen, &drawing->columns, event, row->ordinal, &facts);
+		draw_columns(ui, pen, &drawing->columns, event, row->ordinal, &facts);
 		draw_indent(drawing, pen,
 			    event->depth + (event->kind == EVENT_EXIT &&
 					    !(event->flags & EVENT_UNPAIRED)));
@@ -174,7 +178,7 @@ static void draw_event_row(const struct tree_drawing *drawing, struct pen *pen,
 
 		const int32_t right = reserve_note(pen, &note);
 
-		draw_call(browser, pen, row->ordinal, &facts);
+		draw_call(ui, pen, row->ordinal, &facts);
 		draw_note(pen, right, note);
 	}
 	free(owned);

@@ -6,13 +6,14 @@
 
 struct tree_drawing {
 	struct tree_model *model;
-	struct browser *browser;
+	struct ui_context *ui;
 	struct row_columns columns;
 	uint32_t base_depth; /* levels that are not worth indenting, since all rows share them */
 	int32_t sideways;
 };
 
+/* Draws a heading, a loop, a call or an event. */
 void tree_draw_row(const struct tree_drawing *drawing, struct pen *pen, const struct row *row);
 
 /* The function, the count and the times. */
-void tree_draw_loop(struct browser *browser, struct pen *pen, const struct loop *loop);
+void tree_draw_loop(struct ui_context *ui, struct pen *pen, const struct loop *loop);

@@ -1,5 +1,4 @@
 /* Finds the loops among the rows on screen: small ones at once, long ones in the background. */
-#include "lib/thread.h"
 #include "ui/panes/tree/model.h"
 
 #define SLICES_AT_ONCE 2
@@ -39,39 +38,39 @@ static const struct loop *keep(struct tree_model *tree, uint64_t ordinal, enum l
 static void run_survey(struct job *job)
 {
 	struct tree_model *tree = CONTAINER_OF(job, struct tree_model, survey.job);
-	struct cursor cursor = { .index = tree->survey.index };
+	struct event_reader reader = { .index = tree->survey.index };
 
-	thread_give_way();
-	cursor_read_alone(&cursor);
-	tree->survey.answer = find_loop(&cursor, tree->survey.ordinal, UINT64_MAX, &job->control,
-					&tree->survey.loop);
-	cursor_free(&cursor);
+	event_reader_bypass_cache(&reader);
+	tree->survey.answer =
+		find_loop(&reader, tree->survey.ordinal, UINT64_MAX, job, &tree->survey.loop);
+	event_reader_free(&reader);
 }
 
 bool tree_collect_loop(struct tree_model *tree)
 {
-	return job_collect(&tree->survey.job) &&
+	return jobs_collect(tree->ui->jobs, &tree->survey.job) &&
 	       keep(tree, tree->survey.ordinal, tree->survey.answer, &tree->survey.loop);
 }
 
 static void start_survey(struct tree_model *tree, uint64_t ordinal)
 {
-	struct browser *browser = tree->browser;
+	struct ui_context *ui = tree->ui;
 
-	if (job_is_out(&tree->survey.job) || !browser->progress.complete)
+	if (job_is_pending(&tree->survey.job) || !ui->doc->progress.complete)
 		return;
-	tree->survey.job.quiet = true;
-	tree->survey.index = browser->index;
+	tree->survey.job = (struct job){ run_survey, .low_priority = true };
+	tree->survey.index = ui->doc->index;
 	tree->survey.ordinal = ordinal;
-	job_start(&browser->jobs, &tree->survey.job, run_survey);
+	jobs_start(ui->jobs, &tree->survey.job);
 }
 
 /* Whether the call is a sibling of the one last left to a survey, which will answer for both. */
-static bool awaits_survey(const struct tree_model *tree, uint32_t task, const struct frame *call)
+static bool awaits_survey(const struct tree_model *tree, uint32_t task,
+			  const struct stack_frame *call)
 {
 	return tree->unsettled.function == call->function && tree->unsettled_task == task &&
 	       tree->unsettled.level == call->level &&
-	       (job_is_out(&tree->survey.job) || !tree->browser->progress.complete);
+	       (job_is_pending(&tree->survey.job) || !tree->ui->doc->progress.complete);
 }
 
 /* Then even a look at the next slice is too slow to do for each row. */
@@ -82,14 +81,16 @@ static bool is_in_costly_slice(struct index *index, uint64_t ordinal)
 	return number != SLICE_NONE && index_slice_work(index, number) > COSTLY_WORK;
 }
 
-const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task, const struct frame *call)
+const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task,
+				const struct stack_frame *call)
 {
-	struct browser *browser = tree->browser;
+	struct ui_context *ui = tree->ui;
 	const uint64_t ordinal = call->entry;
 	struct loop loop;
 
-	if (!browser->fold_loops || browser->set->clock == CLOCK_KIND_NONE ||
-	    filter_tests_events(&browser->filters.filter) || call->flags & FRAME_UNSEEN)
+	if (!ui->doc->fold_loops || ui->doc->set->clock == CLOCK_KIND_NONE ||
+	    filter_tests_events(selection_filter(ui->selection)) ||
+	    call->flags & STACK_FRAME_UNSEEN)
 		return NULL;
 	for (size_t i = 0; i < MIN(tree->loop_count, LOOPS_KEPT); i++) {
 		const struct loop *known = &tree->loops[i];
@@ -98,14 +99,14 @@ const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task, const st
 		    ordinal <= known->last)
 			return known;
 	}
-	if (call->flags & FRAME_WAIT || awaits_survey(tree, task, call))
+	if (call->flags & STACK_FRAME_WAIT || awaits_survey(tree, task, call))
 		return NULL;
 
 	const uint64_t asked = map_get(&tree->not_loops, ordinal);
 	enum loop_answer answer = asked ? (enum loop_answer)(asked - 1) : LOOP_UNKNOWN;
 
-	if (!asked && !is_in_costly_slice(browser->index, ordinal)) {
-		answer = find_loop(&browser->cursor, ordinal, SLICES_AT_ONCE, NULL, &loop);
+	if (!asked && !is_in_costly_slice(ui->doc->index, ordinal)) {
+		answer = find_loop(&ui->doc->reader, ordinal, SLICES_AT_ONCE, NULL, &loop);
 
 		const struct loop *found = keep(tree, ordinal, answer, &loop);
 
@@ -122,8 +123,8 @@ const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task, const st
 
 const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal)
 {
-	const struct event *event = cursor_get(&tree->browser->cursor, ordinal);
-	const struct frame call = lineage_frame(event ? event : &EVENT_BLANK, ordinal);
+	const struct event *event = event_at(&tree->ui->doc->reader, ordinal);
+	const struct stack_frame call = lineage_frame(event ? event : &EVENT_BLANK, ordinal);
 
 	return event ? tree_loop_of(tree, event->task, &call) : NULL;
 }

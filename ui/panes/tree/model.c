@@ -5,9 +5,9 @@
 
 void tree_model_free(struct tree_model *tree)
 {
-	job_cancel(&tree->survey.job);
+	jobs_drop(tree->ui->jobs, &tree->survey.job);
 	for (size_t i = 0; i < COUNT_OF(tree->frames); i++)
-		tally_free(&tree->frames[i].tally);
+		summary_free(&tree->frames[i].summary);
 	map_free(&tree->folds);
 	map_free(&tree->not_loops);
 	free(tree->stack.items);
@@ -26,7 +26,7 @@ bool tree_is_open(const struct tree_model *tree, const struct row *row)
 
 	if (fold)
 		return fold == FOLD_OPEN;
-	if (row->kind == ROW_EVENT || (row->kind == ROW_TASK && tree->browser->set->has_frames))
+	if (row->kind == ROW_EVENT || (row->kind == ROW_TASK && tree->ui->doc->set->has_frames))
 		return tree->calls_open;
 	return row->kind == ROW_LOOP ? tree->loops_open : tree->roots_open;
 }
@@ -46,7 +46,7 @@ void tree_set_all_open(struct tree_model *tree, bool calls, bool roots)
 
 const struct frame_facts *tree_frame_at(struct tree_model *tree, uint64_t ordinal)
 {
-	struct browser *browser = tree->browser;
+	struct ui_context *ui = tree->ui;
 
 	for (size_t i = 0; i < COUNT_OF(tree->frames); i++) {
 		if (ordinal >= tree->frames[i].from && ordinal < tree->frames[i].to &&
@@ -54,16 +54,16 @@ const struct frame_facts *tree_frame_at(struct tree_model *tree, uint64_t ordina
 			return &tree->frames[i];
 	}
 
-	const uint64_t number = cursor_frame(&browser->cursor, ordinal);
-	const uint64_t from = number ? find_frame_end(&browser->cursor, number - 1) + 1 : 0;
-	const uint64_t end = find_frame_end(&browser->cursor, number);
+	const uint64_t number = frame_at(&ui->doc->reader, ordinal);
+	const uint64_t from = number ? find_frame_end(&ui->doc->reader, number - 1) + 1 : 0;
+	const uint64_t end = find_frame_end(&ui->doc->reader, number);
 	const uint64_t to =
-		end == ORDINAL_NONE ? MAX(browser->progress.events, ordinal + 1) : end + 1;
+		end == ORDINAL_NONE ? MAX(ui->doc->progress.events, ordinal + 1) : end + 1;
 	struct frame_facts *frame = &tree->frames[number % COUNT_OF(tree->frames)];
 
-	frame->growing = end == ORDINAL_NONE && !browser->progress.complete;
+	frame->growing = end == ORDINAL_NONE && !ui->doc->progress.complete;
 	if (frame->from != from || frame->to != to)
-		tally_range(&frame->tally, browser->index, from, to);
+		range_summarize(&frame->summary, ui->doc->index, from, to, RANGE_COUNTS);
 	frame->number = number;
 	frame->from = from;
 	frame->to = to;

@@ -3,6 +3,7 @@
 
 #include "index/query/navigate.h"
 #include "index/query/range.h"
+#include "ui/model/context.h"
 #include "ui/widgets/pager.h"
 
 #define LOOPS_KEPT 128
@@ -18,12 +19,12 @@ enum row_kind {
 struct frame_facts {
 	uint64_t number, from, to;
 	bool growing; /* the index has not reached its end */
-	struct tally tally;
+	struct summary summary;
 };
 
-/* Set `browser` and `calls_open`; zero is right for the rest. */
+/* Set `ui` and `calls_open`; zero is right for the rest. */
 struct tree_model {
-	struct browser *browser;
+	struct ui_context *ui;
 	bool calls_open, roots_open, loops_open; /* unless `folds` says otherwise */
 	struct map folds;
 	struct stack stack;		/* see lineage_frame() */
@@ -31,8 +32,8 @@ struct tree_model {
 
 	struct loop loops[LOOPS_KEPT];
 	size_t loop_count;
-	struct map not_loops;	/* by entry: 1 + its enum loop_answer; 0 if not asked yet */
-	struct frame unsettled; /* the last call whose answer was LOOP_UNKNOWN */
+	struct map not_loops;	      /* by entry: 1 + its enum loop_answer; 0 if not asked yet */
+	struct stack_frame unsettled; /* the last call whose answer was LOOP_UNKNOWN */
 	uint32_t unsettled_task;
 	struct {
 		struct job job;
@@ -55,15 +56,16 @@ void tree_set_all_open(struct tree_model *tree, bool calls, bool roots);
 /* The frame that the event at @ordinal is in. Valid until the next call. */
 const struct frame_facts *tree_frame_at(struct tree_model *tree, uint64_t ordinal);
 
-/* In a lineage a frame's `level` is its depth, and an event that opens no call is FRAME_UNSEEN. */
-static inline struct frame lineage_frame(const struct event *event, uint64_t ordinal)
+/* In a lineage a frame's `level` is its depth, and an event that opens no call is
+ * STACK_FRAME_UNSEEN. */
+static inline struct stack_frame lineage_frame(const struct event *event, uint64_t ordinal)
 {
-	return (struct frame){ .entry = ordinal,
-			       .function = event->function,
-			       .level = event->depth,
-			       .flags = event->kind != EVENT_ENTER  ? FRAME_UNSEEN
-					: event->flags & EVENT_WAIT ? FRAME_WAIT
-								    : 0 };
+	return (struct stack_frame){ .entry = ordinal,
+				     .function = event->function,
+				     .level = event->depth,
+				     .flags = event->kind != EVENT_ENTER  ? STACK_FRAME_UNSEEN
+					      : event->flags & EVENT_WAIT ? STACK_FRAME_WAIT
+									  : 0 };
 }
 
 /* Loops, in tree_loops.c. */
@@ -73,11 +75,13 @@ static inline struct frame lineage_frame(const struct event *event, uint64_t ord
  */
 const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal);
 /* The same for a frame of a lineage, whose entry it need not decode. */
-const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task, const struct frame *call);
+const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task,
+				const struct stack_frame *call);
 
 /* Takes in a finished survey. Returns whether that found a loop, so that rows have changed. */
 bool tree_collect_loop(struct tree_model *tree);
 
+/* Whether the call at @ordinal is one of the loop's slow ones, which keep their rows. */
 bool loop_has_outlier(const struct loop *loop, uint64_t ordinal);
 
 /* Whether the call at @entry has no row because @loop, which it is in, is folded. */

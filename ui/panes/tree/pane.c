@@ -1,11 +1,9 @@
 /* The call tree: each call in order, with its arguments, result and duration. */
 #include "lib/i18n.h"
-#include "ui/bars.h"
 #include "ui/draw/captions.h"
-#include "ui/model/selection.h"
-#include "ui/model/cursor.h"
-#include "ui/panes/tree/draw.h"
 #include "ui/model/prefetch.h"
+#include "ui/panes/panes.h"
+#include "ui/panes/tree/draw.h"
 
 /* Finding the next row looks at about so many events of its task. */
 #define EVENTS_PER_STEP 4
@@ -19,7 +17,7 @@ struct tree_pane {
 	uint64_t version;      /* of the filters then; 0 to look again */
 	int32_t first_line;    /* of the rows, below their ancestors */
 	bool heads_back;       /* the last move suggests that the next goes up */
-	struct warmer warmer;
+	struct prefetch prefetch;
 };
 
 static enum found step(struct pager *pager, struct row *row, bool backward)
@@ -29,11 +27,11 @@ static enum found step(struct pager *pager, struct row *row, bool backward)
 
 static bool must_wait(struct pager *pager, const struct row *row, bool backward)
 {
-	struct browser *browser = CONTAINER_OF(pager, struct tree_pane, pager)->pane.browser;
+	struct ui_context *ui = CONTAINER_OF(pager, struct tree_pane, pager)->pane.ui;
 
-	return browser_turn_is_spent(browser) && row->kind >= ROW_LOOP &&
-	       !(cursor_has_at_hand(&browser->cursor, row->ordinal) &&
-		 slice_has_more_of(&browser->cursor, row->task, row->ordinal, EVENTS_PER_STEP,
+	return document_turn_is_spent(ui->doc) && row->kind >= ROW_LOOP &&
+	       !(event_reader_has_at_hand(&ui->doc->reader, row->ordinal) &&
+		 slice_has_more_of(&ui->doc->reader, row->task, row->ordinal, EVENTS_PER_STEP,
 				   backward));
 }
 
@@ -47,22 +45,23 @@ static int32_t lines_above(struct pager *pager, const struct row *top)
 
 static void follow_cursor(struct tree_pane *tree)
 {
-	const struct browser *browser = tree->pane.browser;
+	const struct ui_context *ui = tree->pane.ui;
 	const bool in_a_call = tree->pager.selected.kind == ROW_EVENT;
 
 	if (tree_collect_loop(&tree->model) && in_a_call)
 		tree->version = 0;
-	if (tree->followed == browser->at && tree->version == browser->selection_version)
+	if (tree->followed == cursor_ordinal(ui->cursor) &&
+	    tree->version == selection_version(ui->selection, true))
 		return;
-	pager_select(&tree->pager, tree_reveal(&tree->model, browser->at));
-	tree->followed = browser->at;
-	tree->version = browser->selection_version;
+	pager_select(&tree->pager, tree_reveal(&tree->model, cursor_ordinal(ui->cursor)));
+	tree->followed = cursor_ordinal(ui->cursor);
+	tree->version = selection_version(ui->selection, true);
 }
 
 static void lead_cursor(struct tree_pane *tree)
 {
 	tree->followed = tree_event_of(&tree->model, &tree->pager.selected);
-	move_to(tree->pane.browser, tree->followed);
+	cursor_move_to(tree->pane.ui->cursor, tree->followed);
 }
 
 static void select_row(struct tree_pane *tree, struct row row)
@@ -75,7 +74,7 @@ static void select_row(struct tree_pane *tree, struct row row)
 static uint32_t choose_base_depth(const struct tree_pane *tree, const struct tree_drawing *drawing)
 {
 	const struct pager *pager = &tree->pager;
-	const struct event *event = cursor_get(&drawing->browser->cursor, pager->selected.ordinal);
+	const struct event *event = event_at(&drawing->ui->doc->reader, pager->selected.ordinal);
 	const uint32_t levels = (uint32_t)MAX(
 		(tree->pane.area.width - row_columns_width(&drawing->columns)) / 4, 4);
 	const uint32_t depth = event && pager->selected.kind >= ROW_LOOP ? event->depth : 0;
@@ -89,13 +88,14 @@ static const struct row *ancestor_on_line(const struct tree_pane *tree, int32_t 
 	return &tree->above.items[line ? tree->above.count - (size_t)(tree->first_line - line) : 0];
 }
 
-static bool can_show_rows(struct browser *browser, struct rect area)
+static bool can_show_rows(struct ui_context *ui, struct rect area)
 {
-	struct matches *counted = filters_counted(&browser->filters);
+	struct matches *counted = selection_counted(ui->selection);
 
-	if (draw_if_no_event(browser, area))
+	if (draw_if_no_event(ui, area))
 		return false;
-	if (!counted || matches_status(counted).count || filters_show(browser, browser->at))
+	if (!counted || matches_status(counted).count ||
+	    selection_shows(ui->selection, cursor_ordinal(ui->cursor)))
 		return true;
 	draw_no_matches(area, matches_status(counted).complete);
 	return false;
@@ -104,8 +104,8 @@ static bool can_show_rows(struct browser *browser, struct rect area)
 static struct tree_drawing drawing_for(struct tree_pane *tree, int32_t width)
 {
 	return (struct tree_drawing){ .model = &tree->model,
-				      .browser = tree->pane.browser,
-				      .columns = row_columns_for(tree->pane.browser, width, false),
+				      .ui = tree->pane.ui,
+				      .columns = row_columns_for(tree->pane.ui, width, false),
 				      .sideways = tree->pager.sideways };
 }
 
@@ -122,7 +122,7 @@ static void look_ahead(struct tree_pane *tree)
 			last = MAX(last, row->ordinal);
 		}
 	}
-	warmer_look_ahead(&tree->warmer, tree->pane.browser, first, last, tree->heads_back);
+	prefetch_next_page(&tree->prefetch, tree->pane.ui, first, last, tree->heads_back);
 }
 
 static void draw(struct pane *pane)
@@ -131,12 +131,12 @@ static void draw(struct pane *pane)
 	struct pager *pager = &tree->pager;
 	struct tree_drawing drawing = drawing_for(tree, pane->area.width);
 
-	if (!can_show_rows(pane->browser, pane->area))
+	if (!can_show_rows(pane->ui, pane->area))
 		return;
 	follow_cursor(tree);
 	pager_lay_out(pager, pane->area.height);
-	pane->browser->wants_another_turn |= pager->incomplete;
-	pane->browser->drew_in_part |= pager->cut_short;
+	pane->ui->doc->turn.wants_another |= pager->incomplete;
+	pane->ui->doc->turn.drew_in_part |= pager->cut_short;
 	tree->first_line = lines_above(pager, &pager->rows.items[0]);
 	drawing.base_depth = choose_base_depth(tree, &drawing);
 	for (int32_t line = 0; line < tree->first_line + (int32_t)pager->rows.count; line++) {
@@ -150,17 +150,16 @@ static void draw(struct pane *pane)
 		 * A rule under the ancestors says that rows are missing between them and the rest.
 		 */
 		pen.underline = row == -1;
-		if (shown->kind < ROW_LOOP || !call_is_put_off(pane->browser, shown->ordinal))
+		if (shown->kind < ROW_LOOP || !call_is_put_off(pane->ui, shown->ordinal))
 			tree_draw_row(&drawing, &pen, shown);
 	}
-	if (!pane->browser->drew_in_part)
+	if (!pane->ui->doc->turn.drew_in_part)
 		look_ahead(tree);
 }
 
 static bool can_fold(struct tree_pane *tree, const struct row *row)
 {
-	return row->kind != ROW_EVENT ||
-	       call_facts_at(tree->pane.browser, row->ordinal).has_children;
+	return row->kind != ROW_EVENT || call_facts_at(tree->pane.ui, row->ordinal).has_children;
 }
 
 /* A call in a loop has the loop's row for its parent. */
@@ -224,7 +223,7 @@ static void move_by_rows(struct tree_pane *tree, enum action action)
 	if (found == FOUND)
 		lead_cursor(tree);
 	else if (found == FOUND_PENDING)
-		retry_later(tree->pane.browser, action);
+		cursor_retry_later(tree->pane.ui->cursor, action);
 }
 
 static void move_to_edge(struct tree_pane *tree, enum action action)
@@ -233,9 +232,9 @@ static void move_to_edge(struct tree_pane *tree, enum action action)
 	const enum found found = tree_edge(&tree->model, &row, action == ACTION_LAST);
 
 	if (found == FOUND_PENDING) {
-		retry_later(tree->pane.browser, action);
+		cursor_retry_later(tree->pane.ui->cursor, action);
 	} else if (found == FOUND) {
-		jump_to(tree->pane.browser, tree_event_of(&tree->model, &row));
+		cursor_jump_to(tree->pane.ui->cursor, tree_event_of(&tree->model, &row));
 		select_row(tree, row);
 	}
 }
@@ -277,10 +276,10 @@ static bool act_on_folds(struct tree_pane *tree, enum action action)
 static bool act(struct pane *pane, enum action action)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
-	struct browser *browser = pane->browser;
+	struct ui_context *ui = pane->ui;
 	struct row parent;
 
-	if (!browser_indexed_event(browser))
+	if (!cursor_indexed_event(ui->cursor))
 		return false;
 	follow_cursor(tree);
 	switch (action) {
@@ -298,7 +297,7 @@ static bool act(struct pane *pane, enum action action)
 		return true;
 	case ACTION_PARENT:
 		if (find_parent_row(tree, &parent, false) &&
-		    jump_to(browser, tree_event_of(&tree->model, &parent)))
+		    cursor_jump_to(ui->cursor, tree_event_of(&tree->model, &parent)))
 			select_row(tree, parent);
 		return true;
 	case ACTION_PREVIOUS_SIBLING:
@@ -309,11 +308,11 @@ static bool act(struct pane *pane, enum action action)
 		pager_move_sideways(&tree->pager, action == ACTION_PAN_LEFT);
 		return true;
 	case ACTION_LOOPS:
-		browser->fold_loops = !browser->fold_loops;
+		ui->doc->fold_loops = !ui->doc->fold_loops;
 		tree->version = 0;
-		browser_say(browser, "%s",
-			    browser->fold_loops ? _("loops are folded")
-						: _("loops are shown call by call"));
+		workspace_say(ui->workspace, "%s",
+			      ui->doc->fold_loops ? _("loops are folded")
+						  : _("loops are shown call by call"));
 		return true;
 	default:
 		return act_on_folds(tree, action);
@@ -326,7 +325,7 @@ static bool mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
 	const int32_t row = y - tree->first_line;
 
 	(void)x;
-	if (kind != INPUT_CLICK || pane->browser->previewing ||
+	if (kind != INPUT_CLICK || cursor_preview(pane->ui->cursor) ||
 	    row >= (int32_t)tree->pager.rows.count)
 		return false;
 	if (row != tree->pager.offset)
@@ -336,7 +335,7 @@ static bool mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
 		tree_set_open(&tree->model, &tree->pager.selected,
 			      !tree_is_open(&tree->model, &tree->pager.selected));
 	else
-		browser_push(pane->browser, inspector_pane_new(pane->browser, false));
+		workspace_push(pane->ui->workspace, inspector_pane_new(pane->ui, false));
 	return true;
 }
 
@@ -345,7 +344,7 @@ static void copy(struct pane *pane, struct text *out)
 	struct tree_pane *tree = (struct tree_pane *)pane;
 	struct pen pen = pen_capturing(out);
 
-	if (!browser_indexed_event(pane->browser))
+	if (!cursor_indexed_event(pane->ui->cursor))
 		return;
 	follow_cursor(tree);
 
@@ -359,34 +358,35 @@ static void detail(struct pane *pane, struct pen *pen)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
 	const struct row *row = &tree->pager.selected;
-	const bool on_loop = row->kind == ROW_LOOP && tree->followed == pane->browser->at &&
-			     !pane->browser->previewing;
+	const bool on_loop = row->kind == ROW_LOOP &&
+			     tree->followed == cursor_ordinal(pane->ui->cursor) &&
+			     !cursor_preview(pane->ui->cursor);
 	const struct loop *loop = on_loop ? tree_loop_at(&tree->model, row->ordinal) : NULL;
 
 	if (!loop) {
-		event_detail_draw(pane->browser, pen);
+		event_detail_draw(pane->ui, pen);
 		return;
 	}
 	pen_string(pen, STYLE_PLAIN, " ");
-	tree_draw_loop(pane->browser, pen, loop);
+	tree_draw_loop(pane->ui, pen, loop);
 }
 
 static void hide(struct pane *pane)
 {
-	job_cancel(&((struct tree_pane *)pane)->model.survey.job);
+	jobs_drop(pane->ui->jobs, &((struct tree_pane *)pane)->model.survey.job);
 }
 
 static void free_members(struct pane *pane)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
 
-	job_cancel(&tree->warmer.job);
+	jobs_drop(pane->ui->jobs, &tree->prefetch.job);
 	tree_model_free(&tree->model);
 	pager_free(&tree->pager);
 	free(tree->above.items);
 }
 
-struct pane *tree_pane_new(struct browser *browser)
+struct pane *tree_pane_new(struct ui_context *ui)
 {
 	static const struct pane_operations operations = {
 		.draw = draw,
@@ -398,12 +398,12 @@ struct pane *tree_pane_new(struct browser *browser)
 		.hide = hide,
 		.lists_events = true,
 	};
-	struct tree_pane *tree = pane_new(browser, &operations, sizeof(*tree));
+	struct tree_pane *tree = pane_new(ui, &operations, sizeof(*tree));
 
 	tree->pager.step = step;
 	tree->pager.lines_above = lines_above;
 	tree->pager.must_wait = must_wait;
-	tree->model.browser = browser;
+	tree->model.ui = ui;
 	tree->model.calls_open = true;
 	return &tree->pane;
 }

@@ -1,31 +1,31 @@
 #include "ui/panes/tree/rows.h"
 
-#include "ui/model/selection.h"
 #include "ui/panes/tree/section.h"
 
 static bool has_task_headings(struct tree_model *tree, uint64_t ordinal)
 {
-	return !tree->browser->set->has_frames ||
-	       tree_frame_at(tree, ordinal)->tally.tasks.count > 1;
+	return !tree->ui->doc->set->has_frames ||
+	       tree_frame_at(tree, ordinal)->summary.tasks.count > 1;
 }
 
 static bool is_listed(struct tree_model *tree, const struct task_totals *task, uint64_t start)
 {
-	struct browser *browser = tree->browser;
-	const uint32_t only = browser->filters.filter.task;
+	struct ui_context *ui = tree->ui;
+	const uint32_t only = selection_filter(ui->selection)->task;
 	const struct frame_facts *frame =
-		browser->set->has_frames ? tree_frame_at(tree, start) : NULL;
+		ui->doc->set->has_frames ? tree_frame_at(tree, start) : NULL;
 	uint64_t ordinal;
 
 	if (!task->events || (only != TASK_NONE && only != task->task) ||
-	    (frame && !tally_task(&frame->tally, task->task)))
+	    (frame && !summary_task(&frame->summary, task->task)))
 		return false;
-	if (!filters_counted(&browser->filters))
+	if (!selection_counted(ui->selection))
 		return true;
 	if (frame)
-		return matches_find(browser->filters.shown, task->task, frame->from, frame->to,
-				    false, browser->deadline, &ordinal) != FOUND_NONE;
-	return matches_of_task(browser->filters.shown, task->task);
+		return matches_find(selection_shown(ui->selection), task->task, frame->from,
+				    frame->to, false, ui->doc->turn.deadline,
+				    &ordinal) != FOUND_NONE;
+	return matches_of_task(selection_shown(ui->selection), task->task);
 }
 
 /*
@@ -35,7 +35,7 @@ static bool is_listed(struct tree_model *tree, const struct task_totals *task, u
 static uint32_t neighbouring_task(struct tree_model *tree, uint32_t task, uint64_t start,
 				  bool backward)
 {
-	const struct task_table *table = &tree->browser->whole;
+	const struct task_table *table = &tree->ui->doc->whole;
 	bool passed = task == TASK_NONE;
 
 	for (size_t i = 0; i < table->rows.count; i++) {
@@ -53,7 +53,8 @@ static uint32_t neighbouring_task(struct tree_model *tree, uint32_t task, uint64
 static enum found neighbouring_frame(struct tree_model *tree, uint64_t ordinal, bool backward,
 				     struct row *row)
 {
-	const enum found found = filters_find_shown(tree->browser, ordinal, backward, &ordinal);
+	const enum found found =
+		selection_find_shown(tree->ui->selection, ordinal, backward, &ordinal);
 
 	if (found == FOUND)
 		*row = (struct row){ tree_frame_at(tree, ordinal)->from, ROW_FRAME, TASK_NONE };
@@ -95,7 +96,7 @@ static enum found step_forward(struct tree_model *tree, struct row *row)
 		*row = (struct row){ section.from, ROW_TASK, task };
 		return FOUND;
 	}
-	return tree->browser->set->has_frames ? neighbouring_frame(tree, section.to, false, row)
+	return tree->ui->doc->set->has_frames ? neighbouring_frame(tree, section.to, false, row)
 					      : FOUND_NONE;
 }
 
@@ -145,9 +146,9 @@ static enum found step_backward(struct tree_model *tree, struct row *row)
 		   TASK_NONE) {
 		heading.kind = ROW_TASK;
 	} else {
-		if (tree->browser->set->has_frames)
+		if (tree->ui->doc->set->has_frames)
 			*row = heading;
-		return tree->browser->set->has_frames ? FOUND : FOUND_NONE;
+		return tree->ui->doc->set->has_frames ? FOUND : FOUND_NONE;
 	}
 	if (found == FOUND && (found = descend_to_last(tree, &heading)) == FOUND)
 		*row = heading;
@@ -175,14 +176,14 @@ enum found tree_next_heading(struct tree_model *tree, struct row *row, bool back
 
 enum found tree_edge(struct tree_model *tree, struct row *row, bool last)
 {
-	struct browser *browser = tree->browser;
+	struct ui_context *ui = tree->ui;
 	struct row root = { 0, ROW_TASK, TASK_NONE };
 	enum found found;
 
-	if (last && !browser->progress.complete)
+	if (last && !ui->doc->progress.complete)
 		return FOUND_PENDING;
-	if (browser->set->has_frames)
-		found = neighbouring_frame(tree, last ? browser->progress.events : 0, last, &root);
+	if (ui->doc->set->has_frames)
+		found = neighbouring_frame(tree, last ? ui->doc->progress.events : 0, last, &root);
 	else
 		found = (root.task = neighbouring_task(tree, TASK_NONE, 0, last)) == TASK_NONE
 				? FOUND_NONE
@@ -201,7 +202,7 @@ void tree_ancestors(struct tree_model *tree, const struct row *row, struct row_l
 	const struct section section = section_of(tree, row);
 
 	ancestors->count = 0;
-	if (tree->browser->set->has_frames && row->kind > ROW_FRAME)
+	if (tree->ui->doc->set->has_frames && row->kind > ROW_FRAME)
 		*ARRAY_ADD(ancestors) = (struct row){ section.from, ROW_FRAME, TASK_NONE };
 	if (row->kind <= ROW_TASK)
 		return;
@@ -213,7 +214,8 @@ void tree_ancestors(struct tree_model *tree, const struct row *row, struct row_l
 		*ARRAY_ADD(ancestors) = section_row(&section, tree->stack.items[at].entry);
 }
 
-static void unfold_loop_around(struct tree_model *tree, uint32_t task, const struct frame *call)
+static void unfold_loop_around(struct tree_model *tree, uint32_t task,
+			       const struct stack_frame *call)
 {
 	const struct loop *loop = tree_loop_of(tree, task, call);
 
@@ -226,7 +228,7 @@ static void unfold_loop_around(struct tree_model *tree, uint32_t task, const str
 
 struct row tree_reveal(struct tree_model *tree, uint64_t ordinal)
 {
-	const struct event *event = cursor_get(&tree->browser->cursor, ordinal);
+	const struct event *event = event_at(&tree->ui->doc->reader, ordinal);
 	struct row row = { ordinal, ROW_EVENT, event ? event->task : 0 };
 	const struct section section = section_of(tree, &row);
 	struct row_list ancestors = { 0 };
@@ -261,7 +263,7 @@ uint64_t tree_event_of(struct tree_model *tree, const struct row *row)
 	if (row->kind != ROW_TASK)
 		return row->ordinal;
 
-	const uint64_t first = find_in_task(&tree->browser->cursor, row->task, UINT32_MAX,
+	const uint64_t first = find_in_task(&tree->ui->doc->reader, row->task, UINT32_MAX,
 					    row->ordinal, ORDINAL_NONE, false);
 
 	return first == ORDINAL_NONE ? row->ordinal : first;

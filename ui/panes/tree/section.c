@@ -3,7 +3,7 @@
 struct section section_of(struct tree_model *tree, const struct row *row)
 {
 	const struct frame_facts *frame =
-		tree->browser->set->has_frames ? tree_frame_at(tree, row->ordinal) : NULL;
+		tree->ui->doc->set->has_frames ? tree_frame_at(tree, row->ordinal) : NULL;
 
 	return (struct section){ row->task, frame ? frame->from : 0,
 				 frame ? frame->to : ORDINAL_NONE };
@@ -13,14 +13,14 @@ struct section section_of(struct tree_model *tree, const struct row *row)
 static enum found find_candidate(struct tree_model *tree, const struct section *section,
 				 uint64_t from, uint64_t to, bool backward, uint64_t *ordinal)
 {
-	struct browser *browser = tree->browser;
+	struct ui_context *ui = tree->ui;
 
 	from = MAX(from, section->from);
 	to = MIN(to, section->to);
-	if (filter_tests_events(&browser->filters.filter))
-		return matches_find(browser->filters.shown, section->task, from, to, backward,
-				    browser->deadline, ordinal);
-	*ordinal = find_in_task(&browser->cursor, section->task, UINT32_MAX, from, to, backward);
+	if (filter_tests_events(selection_filter(ui->selection)))
+		return matches_find(selection_shown(ui->selection), section->task, from, to,
+				    backward, ui->doc->turn.deadline, ordinal);
+	*ordinal = find_in_task(&ui->doc->reader, section->task, UINT32_MAX, from, to, backward);
 	return *ordinal == ORDINAL_NONE ? FOUND_NONE : FOUND;
 }
 
@@ -35,8 +35,8 @@ static bool has_own_row(const struct event *event)
 
 void section_lineage(struct tree_model *tree, const struct section *section, uint64_t ordinal)
 {
-	struct cursor *cursor = &tree->browser->cursor;
-	const struct event *found = cursor_get(cursor, ordinal);
+	struct event_reader *reader = &tree->ui->doc->reader;
+	const struct event *found = event_at(reader, ordinal);
 	struct stack *stack = &tree->stack;
 	size_t kept = 0;
 
@@ -47,13 +47,13 @@ void section_lineage(struct tree_model *tree, const struct section *section, uin
 	const size_t height = found->depth + (size_t)(found->kind == EVENT_EXIT &&
 						      !(found->flags & EVENT_UNPAIRED));
 	const bool own = has_own_row(found);
-	const struct frame own_frame = lineage_frame(found, ordinal);
+	const struct stack_frame own_frame = lineage_frame(found, ordinal);
 
 	if (height)
-		find_stack(cursor, section->task, ordinal, stack);
+		find_stack(reader, section->task, ordinal, stack);
 	for (size_t at = 0; at < MIN(stack->count, height); at++) {
 		stack->items[at].level = (uint16_t)at;
-		if (!(stack->items[at].flags & FRAME_UNSEEN) &&
+		if (!(stack->items[at].flags & STACK_FRAME_UNSEEN) &&
 		    stack->items[at].entry >= section->from)
 			stack->items[kept++] = stack->items[at];
 	}
@@ -65,13 +65,13 @@ void section_lineage(struct tree_model *tree, const struct section *section, uin
 /* Where the rows go on after the call at @entry, when what is inside it is hidden. */
 static uint64_t after_call(struct tree_model *tree, uint64_t entry)
 {
-	struct cursor *cursor = &tree->browser->cursor;
-	const struct event *event = cursor_get(cursor, entry);
+	struct event_reader *reader = &tree->ui->doc->reader;
+	const struct event *event = event_at(reader, entry);
 	struct call_end end;
 
 	if (!event || event->kind != EVENT_ENTER)
 		return entry + 1;
-	return find_call_end(cursor, event->task, event->depth, entry, &end)
+	return find_call_end(reader, event->task, event->depth, entry, &end)
 		       ? end.ordinal + !end.unpaired
 		       : ORDINAL_NONE;
 }
@@ -92,8 +92,8 @@ static uint64_t after_hidden_call(struct tree_model *tree, const struct loop *lo
 static uint64_t first_new_row(struct tree_model *tree, const struct section *section, uint64_t from,
 			      uint64_t ordinal)
 {
-	if (!filter_tests_events(&tree->browser->filters.filter)) {
-		const struct event *event = cursor_get(&tree->browser->cursor, ordinal);
+	if (!filter_tests_events(selection_filter(tree->ui->selection))) {
+		const struct event *event = event_at(&tree->ui->doc->reader, ordinal);
 
 		return event && has_own_row(event) ? ordinal : ORDINAL_NONE;
 	}
@@ -206,7 +206,7 @@ enum found section_step_back(struct tree_model *tree, const struct section *sect
 		return FOUND;
 	}
 	/* A filter need not select the parent, but it is a row all the same. */
-	if (filter_tests_events(&tree->browser->filters.filter)) {
+	if (filter_tests_events(selection_filter(tree->ui->selection))) {
 		section_lineage(tree, section, row->ordinal);
 		has_parent = tree->stack.count > 1;
 		best = section_row(section,
@@ -232,5 +232,5 @@ enum found section_step_forward(struct tree_model *tree, const struct section *s
 
 enum found section_last(struct tree_model *tree, const struct section *section, struct row *row)
 {
-	return find_previous(tree, section, tree->browser->progress.events, row, false);
+	return find_previous(tree, section, tree->ui->doc->progress.events, row, false);
 }

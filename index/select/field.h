@@ -1,0 +1,73 @@
+/* An event's values by name: its own fields, and the built-in words such as `duration`. */
+#pragma once
+
+#include "index/query/event_reader.h"
+#include "lib/regex.h"
+
+#define FIELD_CACHED_TYPES 64
+
+/* In the order of field_builtins. */
+enum field_kind {
+	FIELD_NAME,
+	FIELD_FUNCTION,
+	FIELD_TIME,
+	FIELD_DURATION,
+	FIELD_DEPTH,
+	FIELD_FRAME,
+	FIELD_COMMON_PID,
+	FIELD_COMMON_COMM,
+	FIELD_COMMON_CPU,
+	/* For these four, an event's own field of the same name wins. */
+	FIELD_TID,
+	FIELD_PID,
+	FIELD_COMM,
+	FIELD_CPU,
+	FIELD_OWN, /* the one at `path` */
+	FIELD_ANY, /* every own field: `*` */
+};
+
+/* The built-in words, ended by NULL. */
+extern const char *const field_builtins[];
+
+/* The kind of the built-in @word, or FIELD_OWN if it is none. */
+enum field_kind field_kind_of(const char *word);
+
+/* A member's name or, if that is NULL, an element's index. */
+struct path_step {
+	const char *name;
+	uint64_t index;
+};
+
+/* Set `kind` and `path`; zero is right for the rest. Threads may share one. */
+struct field {
+	enum field_kind kind;
+	ARRAY(struct path_step) path; /* an array that is not indexed stands for each element */
+	atomic_bool seen;	      /* some event had it as its own */
+	/*
+	 * Where each type of event keeps it: (source, type) + 1, then loader.find_field()'s answer.
+	 */
+	_Atomic uint64_t places[FIELD_CACHED_TYPES];
+};
+
+/* The event at `at` of a tracked slice, and one thread's means to learn more about it. */
+struct field_source {
+	const struct slice *slice;
+	size_t at;
+	uint64_t frame;
+	struct event_reader reader; /* for the other end of a call that leaves the slice */
+	struct regex_scratch *scratch;
+	struct text text;
+};
+
+/* Takes a value, whose pointers last only for the call. Returns true if it needs no more. */
+typedef bool field_visitor(void *context, const struct value *value);
+
+/*
+ * Gives @visitor each value that @field has in the event of @source. The entry and the exit of a
+ * call share their fields. Returns false if there is none.
+ */
+bool field_visit(struct field *field, const struct trace_set *set, struct field_source *source,
+		 field_visitor *visitor, void *context);
+
+/* Whether its value may need a call's exit or a later event, and so a complete index. */
+bool field_needs_whole_index(const struct field *field);

@@ -1,0 +1,12 @@
+/* All that a pane may use. Each member is a module with its own header. */
+#pragma once
+
+#include "ui/model/cursor.h"
+
+struct ui_context {
+	struct document *doc;
+	struct cursor *cursor;
+	struct ui_selection *selection;
+	struct jobs *jobs;
+	struct workspace *workspace;
+};

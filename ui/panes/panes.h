@@ -1,0 +1,22 @@
+/* How each pane is made. Free one with pane_free(), unless the workspace has taken it over. */
+#pragma once
+
+#include "ui/model/context.h"
+
+/* The tabs. That of a comparison belongs to neither side. */
+struct pane *events_pane_new(struct ui_context *ui);
+struct pane *tree_pane_new(struct ui_context *ui);
+struct pane *timeline_pane_new(struct ui_context *ui);
+struct pane *tasks_pane_new(struct ui_context *ui);
+struct pane *graph_pane_new(struct ui_context *ui);
+struct pane *report_pane_new(struct ui_context *ui);
+struct pane *diff_pane_new(struct ui_context *old, struct ui_context *new);
+
+/* With @follows it shows whatever the cursor is on, and takes no keys. */
+struct pane *inspector_pane_new(struct ui_context *ui, bool follows);
+struct pane *instances_pane_new(struct ui_context *ui, uint32_t name);
+struct pane *callers_pane_new(struct ui_context *ui, uint32_t name);
+struct pane *stacks_pane_new(struct ui_context *ui);
+struct pane *bookmarks_pane_new(struct ui_context *ui);
+struct pane *info_pane_new(struct ui_context *ui);
+struct pane *help_pane_new(struct ui_context *ui);

@@ -1,0 +1,9 @@
+/* The prompts for positions, filters and searches. Each takes a ui_context as its context. */
+#pragma once
+
+#include "ui/model/context.h"
+
+extern const struct prompt_kind position_prompt, grep_prompt, where_prompt, search_prompt;
+
+/* Goes to the next or previous match, among the rows of the current pane or else the events. */
+void search_in_pane(struct ui_context *ui, bool backward);
