@@ -14,6 +14,31 @@ enum field_kind field_kind_of(const char *word)
 	return kind;
 }
 
+void field_source_init(struct field_source *source, struct index *index)
+{
+	*source = (struct field_source){ .reader.index = index, .scratch = regex_scratch_new() };
+}
+
+void field_source_free(struct field_source *source)
+{
+	field_source_leave(source);
+	regex_scratch_free(source->scratch);
+	text_free(&source->text);
+	text_free(&source->kept);
+}
+
+void field_source_enter(struct field_source *source, const struct slice *slice)
+{
+	source->slice = slice;
+	source->span = NULL;
+}
+
+void field_source_leave(struct field_source *source)
+{
+	source->slice = NULL;
+	event_reader_release(&source->reader);
+}
+
 /* Follows a path through an event's fields as they stream by. */
 struct field_search {
 	struct field_sink sink;
@@ -151,6 +176,15 @@ static int64_t duration_of(struct field_source *source, const struct event *even
 	return DURATION_UNKNOWN;
 }
 
+static int64_t frame_of(const struct field_source *source)
+{
+	uint64_t frame = source->slice->first_frame;
+
+	for (size_t at = 0; at < source->at; at++)
+		frame += source->slice->events.items[at].role == ROLE_FRAME_END;
+	return (int64_t)frame;
+}
+
 static bool name_value(const struct trace_set *set, uint32_t id, struct value *value)
 {
 	const struct name *name = catalog_name(set->catalog, id);
@@ -185,7 +219,7 @@ static bool builtin_value(enum field_kind kind, const struct trace_set *set,
 	case FIELD_DEPTH:
 		return number_value(true, event->depth, value);
 	case FIELD_FRAME:
-		return number_value(set->has_frames, (int64_t)source->frame, value);
+		return number_value(set->has_frames, frame_of(source), value);
 	case FIELD_TID:
 	case FIELD_COMMON_PID:
 		return number_value(has_tid, task_tid(task), value);

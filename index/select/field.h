@@ -49,15 +49,53 @@ struct field {
 	_Atomic uint64_t places[FIELD_CACHED_TYPES];
 };
 
-/* The event at `at` of a tracked slice, and one thread's means to learn more about it. */
+enum field_unit {
+	UNIT_NONE,
+	UNIT_DURATION, /* nanoseconds */
+	UNIT_TIME,     /* a point on the trace's axis */
+};
+
+/*
+ * A row that lasts from one event to another. Its fields are those in `extra`, then those of
+ * `first`, then those of `last`. Its time, depth and flags are those of `first`.
+ */
+struct field_span {
+	const struct event *first, *last; /* tracked, with their payloads; `last` may be NULL */
+	int64_t duration;
+	uint64_t frame;
+	uint32_t name;		   /* in the catalog's names */
+	uint32_t task, comm;	   /* as in struct event */
+	uint16_t cpu;		   /* likewise */
+	const struct value *extra; /* named scalars */
+	size_t extra_count;
+};
+
+/*
+ * The row whose fields are asked for, and one thread's means to learn more about it. The row is
+ * `span` if that is set, else the event at `at` of a tracked slice.
+ */
 struct field_source {
 	const struct slice *slice;
 	size_t at;
 	uint64_t frame;
+	const struct field_span *span;
 	struct event_reader reader; /* for the other end of a call that leaves the slice */
 	struct regex_scratch *scratch;
 	struct text text;
+	struct text kept;	   /* the text of a formula's latest value */
+	struct slice_facts *facts; /* what has been worked out about `slice` so far */
 };
+
+/* @index may be NULL if no field needs the whole index. */
+void field_source_init(struct field_source *source, struct index *index);
+void field_source_free(struct field_source *source);
+
+/*
+ * Makes the events of @slice the rows; then set `at`, best in rising order. Call
+ * field_source_leave() before the slice is released or changed.
+ */
+void field_source_enter(struct field_source *source, const struct slice *slice);
+void field_source_leave(struct field_source *source);
 
 /* Takes a value, whose pointers last only for the call. Returns true if it needs no more. */
 typedef bool field_visitor(void *context, const struct value *value);
