@@ -1,7 +1,14 @@
 /* The subcommands, one file each. */
 #pragma once
 
-#include "src/options.h"
+#include "index/request/options.h"
+
+enum exit_status {
+	EXIT_DONE,
+	EXIT_FAILED,
+	EXIT_USAGE,
+	EXIT_DAMAGED, /* some bytes could not be decoded, and the rest was shown */
+};
 
 struct session;
 

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "index/request/help.h"
 #include "lib/i18n.h"
 #include "lib/restart.h"
 #include "src/commands.h"
@@ -13,59 +14,18 @@
 
 #define WANTED_OPEN_FILES 32768
 
-/* The browser comes first: it is the command when none is named. */
-static const struct command commands[] = {
-	{ "",
-	  "[--at POS] [--grep REGEX] [--where EXPR] [--ascii] [TRACE...]",
-	  N_("open the browser"),
-	  TAKES(AT) | TAKES(GREP) | TAKES(IGNORE_CASE) | TAKES(INVERT) | TAKES(WHERE) |
-		  TAKES(ASCII),
-	  { "text" },
-	  browse_run },
-	{ "dump",
-	  "[SELECTION] [--limit N] [--count] [--format text|json] TRACE...",
-	  N_("print the events, as the format's own tool does"),
-	  TAKES_SELECTION | TAKES(LIMIT) | TAKES(COUNT) | TAKES(FORMAT),
-	  { "text", "json" },
-	  dump_run },
-	{ "report",
-	  "[SELECTION] [--format text|json] TRACE...",
-	  N_("print calls and times per name"),
-	  TAKES_SELECTION | TAKES(FORMAT),
-	  { "text", "json" },
-	  report_run },
-	{ "stacks",
-	  "--at POS [--format text|json] TRACE...",
-	  N_("print what every task is doing at one instant"),
-	  TAKES(AT) | TAKES(FORMAT),
-	  { "text", "json" },
-	  stacks_run },
-	{ "info",
-	  "[--format text|json] TRACE...",
-	  N_("describe the traces"),
-	  TAKES(FORMAT),
-	  { "text", "json" },
-	  info_run },
-	{ "index",
-	  "[--rebuild] TRACE...",
-	  N_("build the index now"),
-	  TAKES(REBUILD),
-	  { NULL },
-	  index_run },
-	{ "export",
-	  "[SELECTION] --format chrome|folded [-o FILE] TRACE...",
-	  N_("write the calls for Perfetto, speedscope or flamegraph.pl"),
-	  TAKES_SELECTION | TAKES(FORMAT) | TAKES(OUTPUT),
-	  { "chrome", "folded" },
-	  export_run },
-	{ "diff",
-	  "[--limit N] [--format text|json] OLD NEW",
-	  N_("compare two runs, per name and per call path"),
-	  TAKES(LIMIT) | TAKES(FORMAT),
-	  { "text", "json" },
-	  diff_run },
-	{ 0 },
+// clang-format off
+static enum exit_status (*const runners[COMMAND_ID_COUNT])(const struct options *options) = {
+	[COMMAND_BROWSE] = browse_run,
+	[COMMAND_DUMP] = dump_run,
+	[COMMAND_REPORT] = report_run,
+	[COMMAND_STACKS] = stacks_run,
+	[COMMAND_INFO] = info_run,
+	[COMMAND_INDEX] = index_run,
+	[COMMAND_EXPORT] = export_run,
+	[COMMAND_DIFF] = diff_run,
 };
+// clang-format on
 
 /* Otherwise the index could be opened as a closed stdout, and be written to. Writes still fail. */
 static void fill_closed_descriptors(void)
@@ -118,18 +78,18 @@ int main(int argc, char **argv)
 	restart_init(argv);
 	set_up_process();
 
-	struct error *error = options_parse(&options, commands, argc, argv);
+	struct error *error = options_parse(&options, argc, argv);
 
 	if (error) {
 		output_error(error);
 		fprintf(stderr, "%s\n", _("Try 'tracenav --help'."));
 		status = EXIT_USAGE;
 	} else if (options.values[OPTION_HELP]) {
-		options_print_help(commands);
+		help_print();
 	} else if (options.values[OPTION_VERSION]) {
 		puts(PACKAGE_STRING);
 	} else {
-		status = options.command->run(&options);
+		status = runners[command_id(options.command)](&options);
 	}
 	options_free(&options);
 	output_flush();

@@ -13,37 +13,16 @@
 #define PROGRESS_COLUMNS 30
 #define FIELD_NAME_SLICES 2000
 
-static struct error *parse_position(struct session *session, enum option_id id,
-				    struct position *position)
-{
-	const char *text = session->options->values[id];
-
-	return text ? option_error(session->options, id,
-				   position_parse(text, session->set, position))
-		    : NULL;
-}
-
 static struct error *parse_values(struct session *session)
 {
-	const struct options *options = session->options;
-	const char *const *values = options->values;
-	struct filter *filter = &session->selection.filter;
-	struct error *error = parse_position(session, OPTION_AT, &session->at);
+	struct request request;
+	struct error *error = request_compile(session->options, session->set, &request);
 
 	filter_free(&session->selection.filter);
-	filter->patterns[0].invert = values[OPTION_INVERT];
-	if (!error)
-		error = parse_position(session, OPTION_FROM, &session->from);
-	if (!error)
-		error = parse_position(session, OPTION_TO, &session->to);
-	if (!error && values[OPTION_GREP])
-		error = option_error(options, OPTION_GREP,
-				     regex_compile(values[OPTION_GREP], values[OPTION_IGNORE_CASE],
-						   &filter->patterns[0].regex));
-	if (!error && values[OPTION_WHERE] && *skip_spaces(values[OPTION_WHERE]))
-		error = option_error(
-			options, OPTION_WHERE,
-			expression_parse(values[OPTION_WHERE], session->set, &filter->where));
+	session->at = request.at;
+	session->from = request.from;
+	session->to = request.to;
+	session->selection = request.selection;
 	return error;
 }
 
@@ -103,6 +82,14 @@ static bool wait_with_progress(struct session *session, uint64_t slices, bool *d
 	return progress.complete;
 }
 
+/* Each wait is for a quarter more, so that a long one draws the bar. */
+static void wait_for_more(struct session *session, bool *drawn)
+{
+	const uint64_t slices = index_progress(session->index).slices;
+
+	wait_with_progress(session, slices + slices / 4, drawn);
+}
+
 static void erase_progress(bool drawn)
 {
 	if (drawn)
@@ -125,39 +112,28 @@ uint64_t session_find(struct session *session, const struct position *position, 
 	bool drawn = false;
 	uint64_t ordinal;
 
-	/* Each wait is for a quarter more, so that a long one draws the bar. */
-	while (position_find(&reader, position, origin, past, &ordinal) == LANDING_PENDING) {
-		const uint64_t slices = index_progress(reader.index).slices;
-
-		wait_with_progress(session, slices + slices / 4, &drawn);
-	}
+	while (position_find(&reader, position, origin, past, &ordinal) == LANDING_PENDING)
+		wait_for_more(session, &drawn);
 	erase_progress(drawn);
 	event_reader_release(&reader);
 	return ordinal;
 }
 
-/* What a "+" in --to counts from: the time that --from names, or else that of its event. */
-static int64_t origin_of_range(struct session *session)
-{
-	const struct index_progress progress = index_progress(session->index);
-	const struct landmarks landmarks = { progress.start, progress.reach, TIME_NONE };
-	int64_t time;
-
-	if (!session->options->values[OPTION_FROM] || session->to.backward)
-		return TIME_NONE;
-	if (position_time(session->set, &session->from, &landmarks, &time))
-		return time;
-	return time_at(session->index, session->selection.from);
-}
-
 void session_find_range(struct session *session)
 {
-	session_index(session);
-	if (session->options->values[OPTION_FROM])
-		session->selection.from = session_find(session, &session->from, TIME_NONE, false);
-	if (session->options->values[OPTION_TO])
-		session->selection.to =
-			session_find(session, &session->to, origin_of_range(session), true);
+	struct event_reader reader = { .index = session_index(session) };
+	struct request request = { .from = session->from,
+				   .to = session->to,
+				   .has_from = session->options->values[OPTION_FROM],
+				   .has_to = session->options->values[OPTION_TO],
+				   .selection = session->selection };
+	bool drawn = false;
+
+	while (!request_find_range(&request, &reader, session->set))
+		wait_for_more(session, &drawn);
+	erase_progress(drawn);
+	event_reader_release(&reader);
+	session->selection = request.selection;
 	if (filter_needs_whole_index(&session->selection.filter))
 		session_finish_index(session);
 }

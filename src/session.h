@@ -1,9 +1,8 @@
 /* What the commands share: opening the traces, the selection, and how they end. */
 #pragma once
 
-#include "index/query/position.h"
-#include "index/select/scan.h"
-#include "src/options.h"
+#include "index/request/compile.h"
+#include "src/commands.h"
 
 struct session {
 	const struct options *options;

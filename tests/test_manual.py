@@ -23,8 +23,8 @@ def in_source(pattern, *globs):
     return found
 
 
-OPTIONS = in_source(r"""\[OPTION_\w+\] = \{\s*"([\w-]+)",\s*(?:0|'(.)'),\s*(?:NULL|"(.*?)")""", "src/options.c")
-COMMANDS = in_source(r'\n\t\{ "(\w+)",', "src/main.c")
+OPTIONS = in_source(r"""\[OPTION_\w+\] = \{\s*"([\w-]+)",\s*(?:0|'(.)'),\s*(?:NULL|"(.*?)")""", "index/request/option_rows.c")
+COMMANDS = in_source(r'\[COMMAND_\w+\] = \{\s*"(\w+)",', "index/request/commands.c")
 
 
 class Manual(unittest.TestCase):

@@ -1,0 +1,78 @@
+#include "index/request/commands.h"
+
+#include "index/request/options.h"
+#include "lib/i18n.h"
+
+const struct command commands[COMMAND_ID_COUNT] = {
+	[COMMAND_BROWSE] = {
+		"",
+		"[--at POS] [--grep REGEX] [--where EXPR] [--ascii] [TRACE...]",
+		N_("open the browser"),
+		TAKES(AT) | TAKES(GREP) | TAKES(IGNORE_CASE) | TAKES(INVERT) | TAKES(WHERE) |
+			TAKES(ASCII),
+		.formats = WORD_LIST("text"),
+	},
+	[COMMAND_DUMP] = {
+		"dump",
+		"[SELECTION] [--limit N] [--count] [--format text|json] TRACE...",
+		N_("print the events, as the format's own tool does"),
+		TAKES_SELECTION | TAKES(LIMIT) | TAKES(COUNT) | TAKES(FORMAT),
+		.formats = WORD_LIST("text", "json"),
+	},
+	[COMMAND_REPORT] = {
+		"report",
+		"[SELECTION] [--format text|json] TRACE...",
+		N_("print calls and times per name"),
+		TAKES_SELECTION | TAKES(FORMAT),
+		.formats = WORD_LIST("text", "json"),
+	},
+	[COMMAND_STACKS] = {
+		"stacks",
+		"--at POS [--format text|json] TRACE...",
+		N_("print what every task is doing at one instant"),
+		TAKES(AT) | TAKES(FORMAT),
+		.formats = WORD_LIST("text", "json"),
+	},
+	[COMMAND_INFO] = {
+		"info",
+		"[--format text|json] TRACE...",
+		N_("describe the traces"),
+		TAKES(FORMAT),
+		.formats = WORD_LIST("text", "json"),
+	},
+	[COMMAND_INDEX] = {
+		"index",
+		"[--rebuild] TRACE...",
+		N_("build the index now"),
+		TAKES(REBUILD),
+		.formats = NULL,
+	},
+	[COMMAND_EXPORT] = {
+		"export",
+		"[SELECTION] --format chrome|folded [-o FILE] TRACE...",
+		N_("write the calls for Perfetto, speedscope or flamegraph.pl"),
+		TAKES_SELECTION | TAKES(FORMAT) | TAKES(OUTPUT),
+		.formats = WORD_LIST("chrome", "folded"),
+	},
+	[COMMAND_DIFF] = {
+		"diff",
+		"[--limit N] [--format text|json] OLD NEW",
+		N_("compare two runs, per name and per call path"),
+		TAKES(LIMIT) | TAKES(FORMAT),
+		.formats = WORD_LIST("text", "json"),
+	},
+};
+
+const struct command *command_find(const char *word)
+{
+	for (const struct command *command = commands; command < commands + COMMAND_ID_COUNT;
+	     command++) {
+		if (*word && !strcmp(command->name, word))
+			return command;
+		for (const char *const *alias = command->aliases; alias && *alias; alias++) {
+			if (!strcmp(*alias, word))
+				return command;
+		}
+	}
+	return NULL;
+}

@@ -1,0 +1,33 @@
+#include "index/request/options.h"
+#include "lib/i18n.h"
+
+const struct option_row option_rows[OPTION_ID_COUNT] = {
+	[OPTION_AT] = { "at", 0, "POS",
+			.help = N_("start the browser, or take the stacks, at POS") },
+	[OPTION_FROM] = { "from", 0, "POS", .help = N_("select events from POS on") },
+	[OPTION_TO] = { "to", 0, "POS", .help = N_("select events up to and including POS") },
+	[OPTION_GREP] = { "grep", 'e', "REGEX",
+			  .help = N_("select events whose text or task matches (PCRE2)"),
+			  REPEAT_REFUSED },
+	[OPTION_IGNORE_CASE] = { "ignore-case", 'i', NULL, .help = N_("let --grep ignore case") },
+	[OPTION_INVERT] = { "invert", 'v', NULL, .help = N_("select what --grep does not match") },
+	[OPTION_WHERE] = { "where", 'w', "EXPR", .help = N_("select events for which EXPR holds"),
+			   REPEAT_REFUSED },
+	[OPTION_LIMIT] = { "limit", 'n', "N",
+			   .help = N_("stop after N events; for diff, N rows a table") },
+	[OPTION_COUNT] = { "count", 'c', NULL, .help = N_("print only the number of events") },
+	[OPTION_FORMAT] = { "format", 'f', "FORMAT",
+			    .help = N_("text or json; for export, chrome or folded") },
+	[OPTION_OUTPUT] = { "output", 'o', "FILE",
+			    .help = N_("export to FILE instead of standard output") },
+	[OPTION_REBUILD] = { "rebuild", 0, NULL,
+			     .help = N_("build the index even if there is one") },
+	[OPTION_SHIFT] = { "shift", 0, "TRACE=DELTA",
+			   .help = N_("add DELTA, such as -1.5ms, to one trace's times"),
+			   REPEAT_ADDS },
+	[OPTION_SYSROOT] = { "sysroot", 0, "DIR",
+			     .help = N_("look for the traced programs under DIR") },
+	[OPTION_ASCII] = { "ascii", 0, NULL, .help = N_("draw the browser with ASCII only") },
+	[OPTION_HELP] = { "help", 'h', NULL, .help = N_("show this help") },
+	[OPTION_VERSION] = { "version", 'V', NULL, .help = N_("show the version") },
+};

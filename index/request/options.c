@@ -1,0 +1,230 @@
+#include "index/request/options.h"
+
+#include <getopt.h>
+
+#include "lib/i18n.h"
+#include "lib/number.h"
+#include "lib/paths.h"
+#include "lib/quantity.h"
+#include "lib/sanitize.h"
+#include "lib/width.h"
+
+#define FIRST_LONG_CODE 256
+
+struct getopt_tables {
+	struct option long_options[OPTION_ID_COUNT + 1];
+	char letters[OPTION_ID_COUNT * 2 + 3];
+};
+
+/* The leading "-" keeps operands in place, whatever POSIXLY_CORRECT says. */
+static void fill_tables(struct getopt_tables *tables)
+{
+	char *letter = stpcpy(tables->letters, "-:");
+
+	for (int id = 0; id < OPTION_ID_COUNT; id++) {
+		tables->long_options[id] =
+			(struct option){ option_rows[id].name,
+					 option_rows[id].argument ? required_argument : no_argument,
+					 NULL, FIRST_LONG_CODE + id };
+		if (option_rows[id].letter)
+			*letter++ = option_rows[id].letter;
+		if (option_rows[id].letter && option_rows[id].argument)
+			*letter++ = ':';
+	}
+}
+
+static enum option_id id_of(int code)
+{
+	enum option_id id = 0;
+
+	while (id < OPTION_ID_COUNT && code != option_rows[id].letter &&
+	       code != FIRST_LONG_CODE + (int)id)
+		id++;
+	return code ? id : OPTION_ID_COUNT;
+}
+
+static struct error *apply_shift(struct options *options, const char *setting)
+{
+	const char *equals = strrchr(setting, '=');
+	bool found = false;
+	int64_t delta;
+
+	if (!equals || !parse_duration(equals + 1, NANOSECONDS_PER_SECOND, &delta))
+		return error_new(_("--shift: '%s' is not TRACE=DELTA, such as guest=-1.5ms"),
+				 setting);
+
+	char *name = xstrndup(setting, (size_t)(equals - setting));
+
+	for (size_t i = 0; i < options->traces.count; i++) {
+		struct trace_request *trace = &options->traces.items[i];
+
+		if (!strcmp(name, trace->path) || !strcmp(name, basename(trace->path)) ||
+		    same_file(name, trace->path)) {
+			trace->shift += delta;
+			found = true;
+		}
+	}
+
+	struct error *error =
+		found ? NULL : error_new(_("--shift: '%s' is not one of the traces named"), name);
+
+	free(name);
+	return error;
+}
+
+static struct error *choose_format(struct options *options)
+{
+	const char *const *formats = options->command->formats;
+	const char *wanted = options->values[OPTION_FORMAT];
+	struct text others = { 0 };
+	size_t last = 0;
+
+	options->format = wanted || !formats ? wanted : formats[0];
+	if (!wanted || !formats)
+		return NULL;
+	for (size_t i = 0; formats[i]; last = i++) {
+		if (!strcmp(wanted, formats[i]))
+			return NULL;
+	}
+	if (!last)
+		return error_new(_("--format: '%s' is not %s"), wanted, formats[0]);
+	for (size_t i = 0; i < last; i++)
+		text_printf(&others, "%s%s", i ? ", " : "", formats[i]);
+
+	struct error *error = error_new(_("--format: '%s' is neither %s nor %s"), wanted,
+					text_terminate(&others), formats[last]);
+
+	text_free(&others);
+	return error;
+}
+
+static struct error *check_values(struct options *options)
+{
+	const char *limit = options->values[OPTION_LIMIT];
+	const char *name = options->command->name;
+	struct decimal number = { .whole = UINT64_MAX };
+
+	for (uint32_t id = 0; id < OPTION_ID_COUNT; id++) {
+		if (options->values[id] &&
+		    !((options->command->options | EVERY_COMMAND_TAKES) >> id & 1))
+			return *name ? error_new(_("'%s' does not take --%s"), name,
+						 option_rows[id].name)
+				     : error_new(_("the browser does not take --%s; name a command "
+						   "such as 'dump'"),
+						 option_rows[id].name);
+	}
+	if (limit && (limit = skip_spaces(limit),
+		      !read_decimal(&limit, &number) || number.has_fraction || *skip_spaces(limit)))
+		return error_new(_("--limit: '%s' is not a whole number"),
+				 options->values[OPTION_LIMIT]);
+	options->limit = number.whole;
+	if (options->values[OPTION_INVERT] && !options->values[OPTION_GREP])
+		return error_new("%s", _("--invert needs --grep"));
+	return choose_format(options);
+}
+
+/* Only the first operand can be a command. */
+static void take_operand(struct options *options, const char *operand, bool first)
+{
+	const struct command *command = first ? command_find(operand) : NULL;
+
+	if (command)
+		options->command = command;
+	else
+		*ARRAY_ADD(&options->traces) = (struct trace_request){ .path = operand };
+}
+
+static struct error *take_option(struct options *options, int code, const char *word)
+{
+	const enum option_id id = id_of(code == ':' || code == '?' ? optopt : code);
+
+	if (id == OPTION_ID_COUNT)
+		return optopt ? error_new(_("unknown option '-%c'"), optopt)
+			      : error_new(_("unknown or ambiguous option '%s'"), word);
+	if (code == ':')
+		return error_new(_("--%s needs a value"), option_rows[id].name);
+	if (code == '?')
+		return error_new(_("--%s takes no value"), option_rows[id].name);
+	if (options->values[id] && option_rows[id].repeat == REPEAT_REFUSED)
+		return error_new(_("--%s is given twice; combine the two into one"),
+				 option_rows[id].name);
+	options->values[id] = optarg ? optarg : "";
+	*ARRAY_ADD(&options->given) = (struct option_value){ id, options->values[id] };
+	return NULL;
+}
+
+const struct option_value *option_next(const struct options *options, enum option_id id,
+				       const struct option_value *after)
+{
+	for (size_t i = after ? (size_t)(after - options->given.items) + 1 : 0;
+	     i < options->given.count; i++) {
+		if (options->given.items[i].id == id)
+			return &options->given.items[i];
+	}
+	return NULL;
+}
+
+struct error *options_parse(struct options *options, int argc, char **argv)
+{
+	struct getopt_tables tables = { 0 };
+	struct error *error = NULL;
+	size_t operands = 0;
+
+	*options = (struct options){ .command = &commands[COMMAND_BROWSE] };
+	fill_tables(&tables);
+	opterr = 0;
+	optind = 0; /* starts getopt afresh */
+	for (int code; !error && (code = getopt_long(argc, argv, tables.letters,
+						     tables.long_options, NULL)) != -1;) {
+		if (code == 1)
+			take_operand(options, optarg, !operands++);
+		else
+			error = take_option(options, code, argv[optind - 1]);
+	}
+	for (; !error && optind < argc; optind++)
+		take_operand(options, argv[optind], false);
+	FOR_EACH_VALUE (shift, options, OPTION_SHIFT) {
+		if (!error)
+			error = apply_shift(options, shift->text);
+	}
+	return error ? error : check_values(options);
+}
+
+void options_free(struct options *options)
+{
+	free(options->given.items);
+	free(options->traces.items);
+}
+
+struct error *option_error(const struct options *options, enum option_id id, struct error *error)
+{
+	return option_value_error(options, &(struct option_value){ id, options->values[id] },
+				  error);
+}
+
+struct error *option_value_error(const struct options *options, const struct option_value *given,
+				 struct error *error)
+{
+	(void)options;
+	if (!error)
+		return NULL;
+
+	const char *value = given->text;
+	const size_t column = MIN((size_t)MAX(error->column, 0), strlen(value));
+	struct text message = { 0 }, shown = { 0 };
+
+	sanitize_append(&shown, value, column, SANITIZE_LINE);
+
+	const size_t width = text_width(shown.data, shown.length);
+
+	sanitize_append(&shown, value + column, strlen(value + column), SANITIZE_LINE);
+	text_printf(&message, _("--%s: %s, at column %zu"), option_rows[given->id].name,
+		    error->message, width + 1);
+	text_printf(&message, "\n  %s\n  ", text_terminate(&shown));
+	text_free(&shown);
+	text_repeat(&message, ' ', width);
+	text_char(&message, '^');
+	free(error->message);
+	error->message = text_take(&message);
+	return error;
+}

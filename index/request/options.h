@@ -1,0 +1,94 @@
+/* The options, and the parser that the command line and the browser's prompt share. */
+#pragma once
+
+#include "index/request/commands.h"
+#include "loaders/trace_set.h"
+
+enum option_id {
+	OPTION_AT,
+	OPTION_FROM,
+	OPTION_TO,
+	OPTION_GREP,
+	OPTION_IGNORE_CASE,
+	OPTION_INVERT,
+	OPTION_WHERE,
+	OPTION_LIMIT,
+	OPTION_COUNT,
+	OPTION_FORMAT,
+	OPTION_OUTPUT,
+	OPTION_REBUILD,
+	OPTION_SHIFT,
+	OPTION_SYSROOT,
+	OPTION_ASCII,
+	OPTION_HELP,
+	OPTION_VERSION,
+	OPTION_ID_COUNT,
+};
+
+_Static_assert(OPTION_ID_COUNT <= 64, "a set of options is a uint64_t");
+
+#define TAKES(name) (UINT64_C(1) << OPTION_##name)
+/* The options that request_compile() turns into a selection. */
+#define TAKES_SELECTION                                                                            \
+	(TAKES(FROM) | TAKES(TO) | TAKES(GREP) | TAKES(IGNORE_CASE) | TAKES(INVERT) | TAKES(WHERE))
+
+#define EVERY_COMMAND_TAKES (TAKES(SHIFT) | TAKES(SYSROOT) | TAKES(HELP) | TAKES(VERSION))
+
+/* What it means to give an option more than once. */
+enum option_repeat {
+	REPEAT_REPLACES, /* the last one counts */
+	REPEAT_ADDS,	 /* all count: read them with FOR_EACH_VALUE() */
+	REPEAT_REFUSED,
+};
+
+struct option_row {
+	const char *name;
+	char letter;		     /* or 0 */
+	const char *argument, *help; /* a switch has no argument */
+	enum option_repeat repeat;
+};
+
+extern const struct option_row option_rows[OPTION_ID_COUNT];
+
+/* One use of an option. */
+struct option_value {
+	enum option_id id;
+	const char *text; /* "" for a switch */
+};
+
+/* The texts point into the words that were parsed. */
+struct options {
+	const struct command *command;
+	/* The last value of each: NULL if it was not given, and "" for a switch that was. */
+	const char *values[OPTION_ID_COUNT];
+	ARRAY(struct option_value) given; /* every use of every option, in order */
+	const char *format;
+	uint64_t limit;
+	ARRAY(struct trace_request) traces;
+};
+
+/* Runs the statement after it with @value pointing at each use of the option @wanted. */
+#define FOR_EACH_VALUE(value, options, wanted)                                                     \
+	for (const struct option_value *value = option_next(options, wanted, NULL); value;         \
+	     value = option_next(options, wanted, value))
+
+/* The first use of option @id that follows @after, which may be NULL; or NULL. */
+const struct option_value *option_next(const struct options *options, enum option_id id,
+				       const struct option_value *after);
+
+/*
+ * Parses the words from @argv[1] on, which must outlast @options. Returns an error for wrong usage.
+ * Free @options either way. Only for the main thread.
+ */
+struct error *options_parse(struct options *options, int argc, char **argv);
+void options_free(struct options *options);
+
+/*
+ * Turns an error in an option's last value into one that names the option and points at the column.
+ * Returns @error, which may be NULL.
+ */
+struct error *option_error(const struct options *options, enum option_id id, struct error *error);
+
+/* The same for one @given value of an option that may be repeated. */
+struct error *option_value_error(const struct options *options, const struct option_value *given,
+				 struct error *error);
