@@ -33,6 +33,26 @@ enum task_state {
 	STATE_DEAD,
 };
 
+/* What the CPU was doing. In an interrupt, the event's `task` is only the one interrupted. */
+enum event_context {
+	CONTEXT_UNKNOWN,
+	CONTEXT_TASK,
+	CONTEXT_SOFTIRQ,
+	CONTEXT_HARDIRQ,
+	CONTEXT_NMI,
+	/*
+	 * From a loader only, for a trace that records interrupts as calls and has no flags. The
+	 * index replaces it with the context of the innermost open interrupt, or CONTEXT_TASK.
+	 */
+	CONTEXT_BY_CALLS,
+};
+
+/* What kept the kernel from switching tasks at an event. See event_preemption(). */
+struct preemption {
+	bool irqs_off;
+	uint8_t count; /* the depth of preempt_disable() */
+};
+
 enum event_flag {
 	EVENT_WHOLE_CALL = 1 << 0, /* one record for a complete API call; `amount` is its bytes */
 	EVENT_WAIT = 1 << 1,	   /* this entry or exit bounds time off the CPU, not a real call */
@@ -44,8 +64,16 @@ enum event_flag {
 	EVENT_UNPAIRED = 1 << 6, /* an exit with no entry, or an entry that ended with no exit */
 };
 
-/* Entries and exits pair up only within one domain. A loader numbers its own from 0. */
-#define DOMAIN_COUNT 8
+/*
+ * Entries and exits pair up only within one domain. Those named here hold interrupts in every
+ * format, and a loader uses the other numbers below DOMAIN_COUNT as it likes.
+ */
+enum call_domain {
+	DOMAIN_SOFTIRQ = 2,
+	DOMAIN_IRQ,
+	DOMAIN_VECTOR, /* the CPU's own interrupts; on ARM these come within an IRQ's handler */
+	DOMAIN_COUNT = 8,
+};
 
 #define TASK_OF_CPU UINT32_MAX /* as a task: whichever one runs on `cpu` */
 #define CPU_NONE UINT16_MAX
@@ -90,7 +118,8 @@ struct event {
 	uint16_t level;
 	uint8_t kind;
 	uint8_t role;
-	uint8_t state;
+	uint8_t state : 4;
+	uint8_t context : 4;
 	uint8_t domain;
 	uint8_t flags;
 
@@ -110,4 +139,17 @@ static inline bool event_has_other(const struct event *event)
 static inline bool event_bounds_call(const struct event *event)
 {
 	return event->kind == EVENT_ENTER || event->kind == EVENT_EXIT;
+}
+
+static inline bool event_in_interrupt(const struct event *event)
+{
+	return event->context >= CONTEXT_SOFTIRQ && event->context <= CONTEXT_NMI;
+}
+
+/* The context within a call of @domain; CONTEXT_TASK unless such calls are interrupts. */
+static inline enum event_context domain_context(unsigned int domain)
+{
+	return domain == DOMAIN_SOFTIRQ				 ? CONTEXT_SOFTIRQ
+	       : domain == DOMAIN_IRQ || domain == DOMAIN_VECTOR ? CONTEXT_HARDIRQ
+								 : CONTEXT_TASK;
 }

@@ -201,11 +201,14 @@ struct loader {
 	/*
 	 * Optional, as a pair: a quick way to one field. The first tells where every event of this
 	 * one's `type` keeps the field @name, or else an enum field_place. The second gives @sink
-	 * the field at that @place, as fields() would.
+	 * the field at that @place, as fields() would. They may also know fields that fields()
+	 * leaves out because every event has them, such as the kernel's `common_flags`.
 	 */
 	int32_t (*find_field)(struct trace *trace, const struct event *event, const char *name);
 	void (*field)(struct trace *trace, const struct event *event, uint32_t place,
 		      struct field_sink *sink);
+	/* Optional. Returns false if the event does not record this. */
+	bool (*preemption)(struct trace *trace, const struct event *event, struct preemption *out);
 	/* Optional. Reads part of the blob at @locator, and returns how many bytes there were. */
 	size_t (*read_blob)(struct trace *trace, uint64_t locator, uint64_t offset, void *into,
 			    size_t size);

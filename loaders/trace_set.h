@@ -77,6 +77,15 @@ void event_row_text(const struct trace_set *set, const struct event *event, stru
 
 void event_fields(const struct trace_set *set, const struct event *event, struct field_sink *sink);
 
+/* Stores whether interrupts and pre-emption were off at @event. False if it is not recorded. */
+static inline bool event_preemption(const struct trace_set *set, const struct event *event,
+				    struct preemption *out)
+{
+	struct trace *trace = event_trace(set, event);
+
+	return trace && trace->loader->preemption && trace->loader->preemption(trace, event, out);
+}
+
 /* Reads part of a string or blob of an event of @trace, and returns how many bytes there were. */
 size_t value_read(struct trace *trace, const struct value *value, uint64_t offset, void *into,
 		  size_t size);

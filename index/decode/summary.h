@@ -27,6 +27,12 @@ struct stack_frame {
 	uint8_t flags;
 };
 
+/* The `domain` of the frame that @event opens or closes. */
+static ALWAYS_INLINE uint8_t event_domain(const struct event *event)
+{
+	return (uint8_t)(event->source * DOMAIN_COUNT + event->domain);
+}
+
 struct call_end {
 	int64_t time, duration;
 	uint64_t ordinal, descendants;

@@ -46,6 +46,7 @@ void stack_follow(struct stack *stack, const struct event *event, uint64_t ordin
 			(struct stack_frame){ .start = event->time,
 					      .entry = ordinal,
 					      .function = event->function,
+					      .domain = event_domain(event),
 					      .flags = event->flags & EVENT_WAIT ? STACK_FRAME_WAIT
 										 : 0 };
 }

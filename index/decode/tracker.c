@@ -4,6 +4,8 @@
 
 /* How many unrelated calls an exit or entry looks past for its own. */
 #define SEARCH_DEPTH 4096
+/* How many calls may be open within an interrupt that is known only by its own call. */
+#define INTERRUPT_DEPTH 32
 
 /* One event's surroundings. Slow paths are given a COPY, so that it can stay in registers. */
 struct step {
@@ -15,11 +17,6 @@ struct step {
 
 #define COPY(step)                                                                                 \
 	(&(struct step){ (step)->tracker, (step)->slice, (step)->track, (step)->summary })
-
-static ALWAYS_INLINE uint8_t domain_of(const struct event *event)
-{
-	return (uint8_t)(event->source * DOMAIN_COUNT + event->domain);
-}
 
 static ALWAYS_INLINE void push_frame(const struct step *step, struct stack_frame frame)
 {
@@ -104,7 +101,7 @@ static size_t find_level(const struct stack *stack, const struct event *event, u
 	for (size_t at = stack->count; at && found - at < SEARCH_DEPTH; at--) {
 		const struct stack_frame *frame = &stack->items[at - 1];
 
-		if (frame->domain != domain_of(event))
+		if (frame->domain != event_domain(event))
 			continue;
 		if (frame->level < event->level) {
 			*expected = frame->level + 1U;
@@ -122,7 +119,7 @@ static size_t find_function(const struct stack *stack, const struct event *event
 	for (size_t at = stack->count; at && stack->count - at < SEARCH_DEPTH; at--) {
 		const struct stack_frame *frame = &stack->items[at - 1];
 
-		if (frame->domain == domain_of(event) &&
+		if (frame->domain == event_domain(event) &&
 		    (!event->function || frame->function == event->function))
 			return at - 1;
 	}
@@ -141,7 +138,7 @@ static void fill_skipped_levels(const struct step *step, size_t at, uint32_t lev
 						       .entry = step->slice->first + at,
 						       .calls_before = step->track->calls,
 						       .level = (uint16_t)level,
-						       .domain = domain_of(event),
+						       .domain = event_domain(event),
 						       .flags = STACK_FRAME_UNSEEN });
 }
 
@@ -172,7 +169,7 @@ static ALWAYS_INLINE bool simply_nests(const struct stack *stack, const struct e
 
 	return !(top->flags & STACK_FRAME_WAIT) &&
 	       (event->level == LEVEL_NONE ||
-		(top->domain == domain_of(event) && top->level + 1 == event->level));
+		(top->domain == event_domain(event) && top->level + 1 == event->level));
 }
 
 static ALWAYS_INLINE void track_entry(const struct step *step, struct event *event, size_t at)
@@ -199,7 +196,7 @@ static ALWAYS_INLINE void track_entry(const struct step *step, struct event *eve
 					       .calls_before = step->track->calls,
 					       .function = event->function,
 					       .level = event->level,
-					       .domain = domain_of(event),
+					       .domain = event_domain(event),
 					       .flags = event->flags & EVENT_WAIT ? STACK_FRAME_WAIT
 										  : 0 });
 }
@@ -234,7 +231,7 @@ static ALWAYS_INLINE void track_exit(const struct step *step, struct event *even
 	const struct stack_frame *top = stack->count ? &stack->items[stack->count - 1] : NULL;
 
 	if (LIKELY(top && top->function == event->function && top->level == event->level &&
-		   top->domain == domain_of(event)))
+		   top->domain == event_domain(event)))
 		pop_frame(step, event, at, true);
 	else
 		track_odd_exit(COPY(step), event, at);
@@ -299,6 +296,19 @@ static NOINLINE void settle_event(struct tracker *tracker, struct slice *slice, 
 	state->tasks.items[event->task].settled = is_on_its_cpu(state, event) ? event->cpu + 1U : 0;
 }
 
+/* An interrupt's own entry and exit lie within it. */
+static ALWAYS_INLINE enum event_context context_by_calls(const struct stack *stack,
+							 const struct event *event)
+{
+	enum event_context context =
+		event_bounds_call(event) ? domain_context(event->domain) : CONTEXT_TASK;
+
+	for (size_t at = stack->count;
+	     context == CONTEXT_TASK && at && stack->count - at < INTERRUPT_DEPTH; at--)
+		context = domain_context(stack->items[at - 1].domain % DOMAIN_COUNT);
+	return context;
+}
+
 static ALWAYS_INLINE void report_event(struct reporter *reporter, const struct event *event,
 				       uint8_t kind, uint64_t ordinal)
 {
@@ -331,6 +341,8 @@ static ALWAYS_INLINE void track_event(struct tracker *tracker, struct slice *sli
 	event->comm = track->status.comm;
 	if (event->cpu == CPU_NONE)
 		event->cpu = track->status.cpu;
+	if (event->context == CONTEXT_BY_CALLS)
+		event->context = context_by_calls(&track->stack, event);
 	if (event->flags & EVENT_WHOLE_CALL)
 		count_whole_call(step, event);
 	names[event->name % NAME_FILTER_BITS] = 1;

@@ -361,6 +361,29 @@ static struct linux_states states_of(const struct ctf_metadata *metadata)
 				       ctf_is_lttng(metadata, 0) && !ctf_is_lttng(metadata, 11));
 }
 
+/*
+ * LTTng records no flags, so a kernel event's context is known only if interrupts were recorded.
+ * The CPU's own interrupts are paired by their names, and differ from other pairs only in this.
+ */
+static void choose_context(struct reading *reading)
+{
+	static const char *const entries[] = { "irq_handler_entry", "irq:irq_handler_entry",
+					       "softirq_entry", "irq_softirq_entry",
+					       "irq:softirq_entry" };
+	struct event *const model = &reading->plan->model;
+	struct span name = span_from(reading->name);
+
+	if (event_bounds_call(model) &&
+	    (span_take(&name, "x86_irq_vectors_") || span_take(&name, "irq_vectors:"))) {
+		model->domain = DOMAIN_VECTOR;
+		model->level = 0;
+	}
+	for (size_t i = 0; i < COUNT_OF(entries); i++) {
+		if (ctf_declares_event(reading->metadata, entries[i]))
+			model->context = CONTEXT_BY_CALLS;
+	}
+}
+
 /* For events that name no thread. */
 static void choose_task(struct reading *reading)
 {
@@ -404,6 +427,7 @@ void ctf_plan_meaning(struct ctf_trace *trace, const struct ctf_event_class *cla
 	if (plan->model.kind == EVENT_EXIT &&
 	    !ctf_member_named(plan->layout.scopes[CTF_PAYLOAD], "retval"))
 		plan->result = find_field(&reading, CTF_PAYLOAD, CTF_STATE, "ret");
+	choose_context(&reading);
 	choose_task(&reading);
 	/* A stand-in keeps its own name, whichever thread it stands in for. */
 	if (!captured[CTF_TID] && !plan->has_task && !plan->follows_cpu) {

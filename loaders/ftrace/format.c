@@ -165,6 +165,8 @@ void format_parse(struct event_format *format, bool big_endian, uint8_t long_siz
 		format->least_size = MAX(format->least_size, field->offset + field->size);
 	}
 	format->pid = format_number(format, "common_pid");
+	format->flags = format_number(format, "common_flags");
+	format->preempt_count = format_number(format, "common_preempt_count");
 }
 
 const struct event_field *format_field(const struct event_format *format, const char *name)

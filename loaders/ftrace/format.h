@@ -36,7 +36,8 @@ struct event_format {
 	uint32_t field_count, located_count;
 	uint16_t id;
 	atomic_bool parsed;
-	const struct event_field *pid; /* common_pid, or NULL */
+	/* common_pid, common_flags and common_preempt_count. Each may be NULL. */
+	const struct event_field *pid, *flags, *preempt_count;
 	struct event_field *fields;
 	const struct event_field **located; /* those whose bytes lie elsewhere */
 	const char *name, *system;	    /* raw */

@@ -3,6 +3,7 @@
 #include "lib/i18n.h"
 #include "lib/number.h"
 #include "loaders/ftrace/render.h"
+#include "loaders/linux/flags.h"
 
 #define NAME_COLUMNS 20
 #define STATE_BITS 16
@@ -49,6 +50,16 @@ static void learn_states(struct tracedat *file, struct event_class *class)
 	}
 	text_free(&label);
 	free(payload);
+}
+
+static void learn_contexts(struct event_class *class)
+{
+	const struct event_field *flags = class->format->flags;
+
+	if (!flags || flags->offset != USUAL_FLAGS_OFFSET || flags->size != 1)
+		return;
+	for (size_t i = 0; i < COUNT_OF(class->contexts); i++)
+		class->contexts[i] = linux_context(i << 3);
 }
 
 /* Makes @class an entry or an exit, if it has the field that a @meaning other than plain needs. */
@@ -149,6 +160,7 @@ struct event_class *class_new(struct tracedat *file, uint16_t id)
 		if (!format->located_count && class->pid_offset == USUAL_PID_OFFSET)
 			class->usual_size =
 				MAX(format->least_size, USUAL_PID_OFFSET + sizeof(int32_t));
+		learn_contexts(class);
 		recognise(file, class);
 	} else {
 		tracedat_damage(file, OFFSET_NONE,

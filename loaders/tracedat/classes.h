@@ -6,6 +6,7 @@
 
 /* This many bytes of a column of the dump can always be read, so that it is one wide copy. */
 #define COLUMN_ROOM 32
+#define USUAL_FLAGS_OFFSET 2
 #define USUAL_PID_OFFSET 4
 
 enum meaning {
@@ -26,6 +27,8 @@ struct event_class {
 	/* A payload this large is sound and has its pid in the usual place; else UINT32_MAX. */
 	uint32_t usual_size;
 	uint8_t meaning;
+	/* The context for each value of the byte at USUAL_FLAGS_OFFSET, shifted right by three. */
+	uint8_t contexts[16];
 	struct span column;    /* "NAME: ", padded as a dump has it */
 	size_t heading_length; /* without the padding */
 	/* What the meaning is about: a pid, an address, a number or a name. */

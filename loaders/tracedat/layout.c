@@ -3,6 +3,7 @@
 #include "lib/sanitize.h"
 #include "loaders/ftrace/conversion.h"
 #include "loaders/ftrace/render.h"
+#include "loaders/linux/flags.h"
 #include "loaders/tracedat/meaning.h"
 
 #define COMM_COLUMNS 16
@@ -185,12 +186,12 @@ int32_t tracedat_find_field(struct trace *trace, const struct event *event, cons
 						    ? event_class(tracedat_of(trace), event)->format
 						    : NULL;
 
-	if (!format || !strcmp(name, "retval") || !strncmp(name, "common_", strlen("common_")))
+	if (!format || !strcmp(name, "retval") || !strcmp(name, "common_instance"))
 		return FIELD_PLACE_UNKNOWN;
 
 	const struct event_field *field = format_field(format, name);
 
-	return field && !field->is_common ? (int32_t)(field - format->fields) : FIELD_PLACE_NONE;
+	return field ? (int32_t)(field - format->fields) : FIELD_PLACE_NONE;
 }
 
 void tracedat_field(struct trace *trace, const struct event *event, uint32_t place,
@@ -200,6 +201,19 @@ void tracedat_field(struct trace *trace, const struct event *event, uint32_t pla
 
 	render_event_field(&file->kernel, event_class(file, event)->format, place, event->payload,
 			   event->size, sink);
+}
+
+bool tracedat_preemption(struct trace *trace, const struct event *event, struct preemption *out)
+{
+	const struct event_format *format = event->type >= TYPE_FIRST_ID
+						    ? event_class(tracedat_of(trace), event)->format
+						    : NULL;
+
+	if (!format || !format->flags || !format->preempt_count)
+		return false;
+	*out = linux_preemption(field_number(format->flags, event->payload),
+				field_number(format->preempt_count, event->payload));
+	return true;
 }
 
 void tracedat_print_start(struct trace *trace, struct text *out)

@@ -12,6 +12,7 @@ void tracedat_fields(struct trace *trace, const struct event *event, struct fiel
 int32_t tracedat_find_field(struct trace *trace, const struct event *event, const char *name);
 void tracedat_field(struct trace *trace, const struct event *event, uint32_t place,
 		    struct field_sink *sink);
+bool tracedat_preemption(struct trace *trace, const struct event *event, struct preemption *out);
 void tracedat_print_start(struct trace *trace, struct text *out);
 
 /* The layout of `trace-cmd report -t -N`. */

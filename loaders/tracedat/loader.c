@@ -133,6 +133,7 @@ const struct loader tracedat_loader = {
 	.fields = tracedat_fields,
 	.find_field = tracedat_find_field,
 	.field = tracedat_field,
+	.preemption = tracedat_preemption,
 	.describe = tracedat_describe,
 	.print = tracedat_print,
 	.print_start = tracedat_print_start,

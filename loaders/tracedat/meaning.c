@@ -357,6 +357,8 @@ static ALWAYS_INLINE uint32_t interpret_records(struct interpreter *interpreter,
 		event->size = record.size;
 		event->task = id;
 		event->cpu = cpu;
+		event->state = STATE_UNKNOWN;
+		event->context = class->contexts[record.payload[USUAL_FLAGS_OFFSET] >> 3 & 0xf];
 		if (class->meaning != MEANING_PLAIN)
 			interpret(interpreter, class, event, pid, task);
 	}

@@ -10,6 +10,7 @@
 #include "loaders/ftrace/render.h"
 #include "loaders/ftrace/ring.h"
 #include "loaders/linux/events.h"
+#include "loaders/linux/flags.h"
 #include "loaders/uftrace/aliases.h"
 
 #define LARGEST_PAGE (1 << 20)
@@ -329,6 +330,8 @@ static void decode_record(struct uftrace_cursor *cursor, struct batch *batch,
 	event->time = time;
 	event->task = task;
 	event->cpu = own ? (uint16_t)cursor->stream->number : CPU_NONE;
+	if (format->flags)
+		event->context = linux_context(field_number(format->flags, record.payload));
 	if (format == data->graph[RECORD_ENTRY].format) {
 		fill_call(data, record.payload, RECORD_ENTRY, event);
 	} else if (format == data->graph[RECORD_EXIT].format) {

@@ -7,7 +7,7 @@
 enum uftrace_domain {
 	DOMAIN_USER,
 	DOMAIN_KERNEL,
-	DOMAIN_SCHEDULE,
+	DOMAIN_SCHEDULE = DOMAIN_VECTOR + 1,
 };
 
 /* An event's `type`. Unless noted, its `payload` is what follows the record's header. */
