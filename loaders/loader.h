@@ -215,6 +215,12 @@ struct loader {
 	/* Optional. Where the event's function is defined. The path is appended raw. */
 	bool (*locate)(struct trace *trace, const struct event *event, struct text *path,
 		       uint32_t *line);
+	/*
+	 * Optional. Appends, raw, what holds the code of the function that an entry or exit is of:
+	 * the base name of a program or library, the name of a kernel module, or "[kernel]".
+	 * Returns false if that is not known, as for an exit that records no address.
+	 */
+	bool (*module)(struct trace *trace, const struct event *event, struct text *name);
 	void (*describe)(struct trace *trace, struct fact_sink *sink);
 
 	/*

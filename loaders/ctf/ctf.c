@@ -148,6 +148,25 @@ static void ctf_resolve(struct trace *base, struct event *event)
 		resolve_from_payload(trace, event);
 }
 
+static bool ctf_module(struct trace *base, const struct event *event, struct text *name)
+{
+	const struct ctf_trace *const trace = ctf_trace_of(base);
+	const struct ctf_plan *const plan =
+		event_bounds_call(event) ? ctf_plan_of(trace, event) : NULL;
+	struct ctf_walker walker;
+
+	if (!plan || !plan->address || !ctf_measure(&walker, plan, ctf_revisit(&walker, event)))
+		return false;
+
+	const char *const path = ctf_symbols_file(
+		trace->symbols, ctf_space_of(&walker, plan),
+		ctf_place_number(&walker, &plan->places[CTF_ADDRESS]), event->time);
+
+	if (path)
+		text_string(name, strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+	return path;
+}
+
 static void ctf_save_state(struct trace *trace, struct text *out)
 {
 	ctf_symbols_save(ctf_trace_of(trace)->symbols, out);
@@ -179,6 +198,7 @@ const struct loader ctf_loader = {
 	.row_text = ctf_row_text,
 	.may_hold = ctf_may_hold,
 	.fields = ctf_fields,
+	.module = ctf_module,
 	.describe = ctf_describe,
 	.print = ctf_print,
 };

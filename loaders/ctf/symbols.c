@@ -26,6 +26,7 @@ struct ctf_site {
 	_Atomic uint32_t version;
 	_Atomic int64_t from, until;
 	_Atomic uint32_t generation, name;
+	const char *_Atomic file;
 };
 
 struct ctf_symbols {
@@ -44,6 +45,7 @@ struct ctf_symbols {
 struct query {
 	uint64_t space, address;
 	int64_t time, from, until;
+	const char *file; /* that holds the address, once find_name() has found one */
 };
 
 static uint64_t key_of(struct ctf_space space)
@@ -236,6 +238,8 @@ static uint32_t find_name(struct ctf_symbols *symbols, struct query *query)
 	char hex[2 + NUMBER_ROOM] = "0x";
 	uint32_t name = 0;
 
+	if (region && !(query->space & OF_CALLBACKS))
+		query->file = binaries->all.items[region->binary].path;
 	if (region && query->space & OF_CALLBACKS)
 		name = catalog_add_string(binaries->catalog,
 					  binaries->all.items[region->binary].path);
@@ -254,7 +258,7 @@ uint32_t ctf_symbols_search(struct ctf_symbols *symbols, struct ctf_space space,
 	pthread_mutex_lock(&symbols->lock);
 
 	const uint32_t name = find_name(
-		symbols, &(struct query){ key_of(space), address, time, INT64_MIN, NEVER });
+		symbols, &(struct query){ key_of(space), address, time, INT64_MIN, NEVER, NULL });
 
 	pthread_mutex_unlock(&symbols->lock);
 	return name;
@@ -302,7 +306,7 @@ uint32_t ctf_symbols_site(struct ctf_symbols *symbols, struct ctf_space space, u
 
 static NOINLINE uint32_t name_anew(struct ctf_symbols *symbols, struct ctf_site *site, int64_t time)
 {
-	struct query query = { site->space, site->address, time, INT64_MIN, NEVER };
+	struct query query = { site->space, site->address, time, INT64_MIN, NEVER, NULL };
 
 	pthread_mutex_lock(&symbols->lock);
 
@@ -313,9 +317,19 @@ static NOINLINE uint32_t name_anew(struct ctf_symbols *symbols, struct ctf_site 
 	site->until = query.until;
 	site->generation = symbols->generation;
 	site->name = name;
+	site->file = query.file;
 	site->version++;
 	pthread_mutex_unlock(&symbols->lock);
 	return name;
+}
+
+/* Whether what was read of @site since it had this @version holds at @time. */
+static ALWAYS_INLINE bool site_holds(const struct ctf_symbols *symbols, const struct ctf_site *site,
+				     uint32_t version, int64_t time)
+{
+	return site->from < time && time <= site->until &&
+	       site->generation == symbols->generation && site->version == version &&
+	       !(version & 1);
 }
 
 uint32_t ctf_symbols_name(struct ctf_symbols *symbols, uint32_t number, int64_t time)
@@ -324,11 +338,25 @@ uint32_t ctf_symbols_name(struct ctf_symbols *symbols, uint32_t number, int64_t 
 	const uint32_t version = site->version;
 	const uint32_t name = site->name;
 
-	if (LIKELY(site->from < time && time <= site->until &&
-		   site->generation == symbols->generation && site->version == version &&
-		   !(version & 1)))
-		return name;
-	return name_anew(symbols, site, time);
+	return LIKELY(site_holds(symbols, site, version, time)) ? name
+								: name_anew(symbols, site, time);
+}
+
+const char *ctf_symbols_file(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address,
+			     int64_t time)
+{
+	const uint32_t number = ctf_symbols_site(symbols, space, address);
+	const struct ctf_site *const site = &symbols->sites[number];
+	const uint32_t version = site->version;
+	const char *const file = site->file;
+	struct query query = { key_of(space), address, time, INT64_MIN, NEVER, NULL };
+
+	if (number && site_holds(symbols, site, version, time))
+		return file;
+	pthread_mutex_lock(&symbols->lock);
+	find_name(symbols, &query);
+	pthread_mutex_unlock(&symbols->lock);
+	return query.file;
 }
 
 void ctf_symbols_save(struct ctf_symbols *symbols, struct text *out)

@@ -47,6 +47,13 @@ uint32_t ctf_symbols_name(struct ctf_symbols *symbols, uint32_t site, int64_t ti
 uint32_t ctf_symbols_search(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address,
 			    int64_t time);
 
+/*
+ * The recorded path of the file that held @address at @time, or NULL. It lasts until the next
+ * ctf_symbols_load(). Seldom locks.
+ */
+const char *ctf_symbols_file(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address,
+			     int64_t time);
+
 /* Loading fails if any file that names were sought in has since changed, appeared or gone. */
 void ctf_symbols_save(struct ctf_symbols *symbols, struct text *out);
 bool ctf_symbols_load(struct ctf_symbols *symbols, struct reader *saved);

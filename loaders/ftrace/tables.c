@@ -128,6 +128,23 @@ const struct kernel_symbol *symbol_table_find(struct symbol_table *table, uint64
 	return &symbols[low];
 }
 
+bool symbol_table_module(struct symbol_table *table, uint64_t address, struct text *name)
+{
+	const struct kernel_symbol *symbol = symbol_table_find(table, address);
+
+	if (!symbol)
+		return false;
+
+	const char *after = symbol->name.data + symbol->name.length;
+	struct span rest = span_of(
+		after, (size_t)((const char *)table->text->data + table->text->size - after));
+	const struct span module =
+		span_take(&rest, "\t[") ? span_take_until(&rest, ']') : span_from("[kernel]");
+
+	text_append(name, module.data, module.length);
+	return true;
+}
+
 const struct kernel_symbol *symbol_table_all(const struct symbol_table *table, size_t *count)
 {
 	*count = table->symbols.count;

@@ -3,6 +3,7 @@
 
 #include "lib/block.h"
 #include "lib/span.h"
+#include "lib/text.h"
 
 struct symbol_table;
 struct string_table;
@@ -20,6 +21,12 @@ void symbol_table_free(struct symbol_table *table);
 
 /* The nearest symbol at or below @address; NULL before the first and past the last. */
 const struct kernel_symbol *symbol_table_find(struct symbol_table *table, uint64_t address);
+
+/*
+ * Appends the raw name of the module that has the symbol at @address, or "[kernel]". Returns false
+ * if there is no such symbol.
+ */
+bool symbol_table_module(struct symbol_table *table, uint64_t address, struct text *name);
 
 /* The symbol called @name, or NULL. Goes through them all. */
 const struct kernel_symbol *symbol_table_find_name(const struct symbol_table *table,

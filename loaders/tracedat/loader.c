@@ -113,6 +113,20 @@ static void tracedat_close(struct trace *trace)
 	map_free(&file->command_numbers);
 }
 
+static bool tracedat_module(struct trace *trace, const struct event *event, struct text *name)
+{
+	struct tracedat *file = tracedat_of(trace);
+
+	if (!event_bounds_call(event) || event->type < TYPE_FIRST_ID)
+		return false;
+
+	const struct event_class *class = class_of(file, (uint16_t)(event->type - TYPE_FIRST_ID));
+
+	return class->meaning == MEANING_GRAPH &&
+	       symbol_table_module(kernel_symbols(&file->kernel),
+				   field_number(class->subject, event->payload), name);
+}
+
 const struct loader tracedat_loader = {
 	.name = "tracedat",
 	.default_path = "trace.dat",
@@ -134,6 +148,7 @@ const struct loader tracedat_loader = {
 	.find_field = tracedat_find_field,
 	.field = tracedat_field,
 	.preemption = tracedat_preemption,
+	.module = tracedat_module,
 	.describe = tracedat_describe,
 	.print = tracedat_print,
 	.print_start = tracedat_print_start,

@@ -257,7 +257,8 @@ static void fill_call(struct uftrace_kernel *data, const uint8_t *payload, enum 
 
 	event->type = TYPE_KERNEL_CALL;
 	event->kind = type == RECORD_EXIT ? EVENT_EXIT : EVENT_ENTER;
-	event->name = event->function = function_name(data, field_number(graph->function, payload));
+	event->extra = field_number(graph->function, payload);
+	event->name = event->function = function_name(data, event->extra);
 	event->domain = DOMAIN_KERNEL;
 	event->level = (uint16_t)CLAMP(depth, 0, LEVEL_NONE - 1);
 }
@@ -405,6 +406,12 @@ void uftrace_kernel_text(struct uftrace_kernel *data, const struct event *event,
 	text_string(out, " (");
 	render_event_text(&data->kernel, format_of(data, event), event->payload, event->size, out);
 	text_char(out, ')');
+}
+
+bool uftrace_kernel_module(struct uftrace_kernel *data, const struct event *event,
+			   struct text *name)
+{
+	return symbol_table_module(kernel_symbols(&data->kernel), event->extra, name);
 }
 
 void uftrace_kernel_fields(struct uftrace_kernel *data, const struct event *event,

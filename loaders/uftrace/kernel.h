@@ -13,3 +13,7 @@ void uftrace_kernel_close(struct uftrace_kernel *data);
 void uftrace_kernel_text(struct uftrace_kernel *data, const struct event *event, struct text *out);
 void uftrace_kernel_fields(struct uftrace_kernel *data, const struct event *event,
 			   struct field_sink *sink);
+
+/* The loader's module() for an event of TYPE_KERNEL_CALL. */
+bool uftrace_kernel_module(struct uftrace_kernel *data, const struct event *event,
+			   struct text *name);

@@ -1,6 +1,7 @@
 /* uftrace data directories: the loader's table, and the operations that every stream shares. */
 #include "loaders/uftrace/kernel.h"
 #include "loaders/uftrace/notes.h"
+#include "loaders/uftrace/parse.h"
 #include "loaders/uftrace/uftrace.h"
 
 static void name_types(struct recording *recording)
@@ -135,6 +136,16 @@ static bool locate(struct trace *trace, const struct event *event, struct text *
 	return found;
 }
 
+static bool name_module(struct trace *trace, const struct event *event, struct text *name)
+{
+	if (event->type == TYPE_KERNEL_CALL)
+		return uftrace_kernel_module(recording_of(trace)->kernel, event, name);
+	if (event->type < TYPE_UNDECODED_CALL || !event_site(event)->place.module)
+		return false;
+	text_string(name, uftrace_base_name(event_site(event)->place.module->path));
+	return true;
+}
+
 static void describe(struct trace *trace, struct fact_sink *sink)
 {
 	uftrace_info_describe(&recording_of(trace)->info, trace, sink);
@@ -156,6 +167,7 @@ const struct loader uftrace_loader = {
 	.text = uftrace_text,
 	.fields = uftrace_fields,
 	.locate = locate,
+	.module = name_module,
 	.describe = describe,
 	.print = uftrace_print,
 	.print_start = uftrace_print_start,

@@ -23,7 +23,7 @@ enum uftrace_type {
 	TYPE_NOTE,	     /* an EVENT record; `extra` is its id */
 	TYPE_VARIABLE,	     /* a watched variable; `extra` is its site, and `payload` its value */
 	TYPE_KERNEL_EVENT,   /* `payload` is the kernel's whole record */
-	TYPE_KERNEL_CALL,    /* no payload */
+	TYPE_KERNEL_CALL,    /* `extra` is the address; no payload */
 	TYPE_UNDECODED_CALL, /* `extra` is the site; it had a payload that no spec explains */
 	TYPE_CALL,	     /* plus the id of its name; `extra` is the site */
 };

@@ -148,5 +148,7 @@ void check_event(const struct trace_set *set, const struct event *event)
 	REQUIRE(!checker.depth);
 	if (trace->loader->locate)
 		trace->loader->locate(trace, event, &out, &line);
+	if (trace->loader->module)
+		trace->loader->module(trace, event, &out);
 	out.length = 0;
 }
