@@ -41,6 +41,7 @@ bool report_gather(struct report_table *view, struct index *index,
 {
 	const struct trace_set *set = index_set(index);
 	struct reporter reporter;
+	int64_t start, end;
 
 	if (!wait_for_index(index, job))
 		return false;
@@ -56,7 +57,8 @@ bool report_gather(struct report_table *view, struct index *index,
 	}
 	view->table = (struct table){ set, view->report.rows.count, get_figure };
 	if (set->clock == CLOCK_KIND_NANOSECONDS)
-		view->span = MAX(time_between(index, selection->from, selection->to), 0);
+		view->span =
+			selection_times(index, selection, &start, &end) ? MAX(end - start, 0) : 0;
 	return !job_cancelled(job);
 }
 

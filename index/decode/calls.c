@@ -53,14 +53,28 @@ void call_walker_lone_exit(struct call_walker *walker, const struct event *event
 	call_stack_pop(walker, walker->handlers, stack, event->task, event->duration, event);
 }
 
+/*
+ * Whether a task whose innermost call is a wait after its last event waits until the end. Among
+ * several traces it is not known when its own stopped watching.
+ */
+static bool waits_to_the_end(const struct call_walker *walker, const struct task_summary *life)
+{
+	return walker->set->count == 1 && life->status.state != STATE_DEAD;
+}
+
 void call_walker_seed(struct call_walker *walker, const struct trace_state *state, int64_t time,
 		      const struct summary *whole, bool selected, uint32_t only_task)
 {
 	for (uint32_t task = 0; task < state->tasks.count; task++) {
 		const struct stack *open = &state->tasks.items[task].stack;
 		const struct task_summary *life = summary_task(whole, task);
+		const bool waits =
+			open->count && open->items[open->count - 1].flags & STACK_FRAME_WAIT;
 
-		for (size_t i = 0; life && life->last >= state->events && i < open->count; i++)
+		if (!life ||
+		    (life->last < state->events && !(waits && waits_to_the_end(walker, life))))
+			continue;
+		for (size_t i = 0; i < open->count; i++)
 			call_stack_push(
 				walker, walker->handlers, call_walker_stack(walker, task), task,
 				(struct call){ .start = time,
@@ -85,10 +99,15 @@ void call_walker_finish(struct call_walker *walker, int64_t time, const struct s
 {
 	for (uint32_t task = 0; task < walker->tasks.count; task++) {
 		const struct task_summary *life = summary_task(whole, task);
+		const struct call_stack *stack = &walker->tasks.items[task];
+		int64_t last = life ? life->last_time : time;
 
-		if (walker->tasks.items[task].calls.count)
-			call_walker_resize(walker, task, 0,
-					   life ? MIN(time, life->last_time) : time);
+		if (!stack->calls.count)
+			continue;
+		if (life && stack->calls.items[stack->calls.count - 1].wait &&
+		    waits_to_the_end(walker, life))
+			last = whole->end_time;
+		call_walker_resize(walker, task, 0, MIN(time, last));
 	}
 }
 

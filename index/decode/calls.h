@@ -57,7 +57,8 @@ static inline int64_t call_self(const struct call *call)
 
 /*
  * Starts inside the trace: the calls open in @state count from @time, unless their task has no
- * further event in @whole. They are selected if @selected and, unless it is TASK_NONE, of @task.
+ * further event in @whole and is not in a wait. They are selected if @selected and, unless it is
+ * TASK_NONE, of @task.
  */
 void call_walker_seed(struct call_walker *walker, const struct trace_state *state, int64_t time,
 		      const struct summary *whole, bool selected, uint32_t task);
@@ -66,7 +67,10 @@ void call_walker_seed(struct call_walker *walker, const struct trace_state *stat
 void call_walker_feed(struct call_walker *walker, const struct slice *slice, size_t begin,
 		      size_t end, const uint8_t *selected);
 
-/* Closes what is open: at @time, or at its task's last event in @whole if that is earlier. */
+/*
+ * Closes what is open: at @time, or at its task's last event in @whole if that is earlier. A task
+ * that is in a wait is known to stay in it, so its calls last until the end of @whole.
+ */
 void call_walker_finish(struct call_walker *walker, int64_t time, const struct summary *whole);
 
 void call_walker_free(struct call_walker *walker);

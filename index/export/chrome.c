@@ -389,14 +389,16 @@ void export_chrome(struct export_writer writer)
 {
 	static const struct call_handlers handlers = { open_call, close_call, write_instant };
 	const struct index_progress progress = index_progress(writer.index);
-	const uint64_t from = writer.selection->from, to = writer.selection->to;
+	int64_t start, end;
+
+	selection_times(writer.index, writer.selection, &start, &end);
+
 	struct chrome chrome = {
 		.writer = writer,
 		.reader = { .index = writer.index },
 		.origin = choose_origin(&progress),
-		.earliest = from ? time_at(writer.index, from) : INT64_MIN,
-		.latest =
-			to && to < progress.events ? time_at(writer.index, to - 1) : progress.reach,
+		.earliest = writer.selection->from ? start : INT64_MIN,
+		.latest = writer.selection->to < progress.events ? end : progress.reach,
 		.last_spare = SPARE_ID,
 	};
 

@@ -45,28 +45,47 @@ struct error *request_compile(const struct options *options, const struct trace_
 	return error;
 }
 
-/* What a "+" in --to counts from: the time that --from names, or else that of its event. */
-static int64_t origin_of_range(const struct request *request, struct index *index,
-			       const struct trace_set *set)
+/* Finds the time that @position names. Returns false if it names an event or a frame. */
+static bool find_named_time(struct index *index, const struct position *position, int64_t origin,
+			    int64_t *time)
 {
 	const struct index_progress progress = index_progress(index);
-	const struct landmarks landmarks = { progress.start, progress.reach, TIME_NONE };
-	int64_t time;
+	const struct landmarks landmarks = { progress.start, progress.reach, origin };
 
+	return position_time(index_set(index), position, &landmarks, time);
+}
+
+/* What a "+" in --to counts from: the time that --from names, or else that of its event. */
+static int64_t origin_of_range(const struct request *request, struct index *index)
+{
 	if (!request->has_from || request->to.backward)
 		return TIME_NONE;
-	if (position_time(set, &request->from, &landmarks, &time))
-		return time;
+	if (request->selection.has_start)
+		return request->selection.start;
 	return time_at(index, request->selection.from);
 }
 
 bool request_find_range(struct request *request, struct event_reader *reader,
 			const struct trace_set *set)
 {
-	if (request->has_from && position_find(reader, &request->from, TIME_NONE, false,
-					       &request->selection.from) == LANDING_PENDING)
-		return false;
-	return !request->has_to ||
-	       position_find(reader, &request->to, origin_of_range(request, reader->index, set),
-			     true, &request->selection.to) != LANDING_PENDING;
+	struct selection *selection = &request->selection;
+	const bool has_clock = set->clock != CLOCK_KIND_NONE;
+
+	if (request->has_from) {
+		if (position_find(reader, &request->from, TIME_NONE, false, &selection->from) ==
+		    LANDING_PENDING)
+			return false;
+		selection->has_start = has_clock && find_named_time(reader->index, &request->from,
+								    TIME_NONE, &selection->start);
+	}
+	if (request->has_to) {
+		const int64_t origin = origin_of_range(request, reader->index);
+
+		if (position_find(reader, &request->to, origin, true, &selection->to) ==
+		    LANDING_PENDING)
+			return false;
+		selection->has_end = has_clock && find_named_time(reader->index, &request->to,
+								  origin, &selection->end);
+	}
+	return true;
 }

@@ -370,6 +370,22 @@ bool wait_for_index(struct index *index, struct job *job)
 	return true;
 }
 
+bool selection_times(struct index *index, const struct selection *selection, int64_t *start,
+		     int64_t *end)
+{
+	const struct index_progress progress = index_progress(index);
+	const uint64_t from = selection->from, to = MIN(selection->to, progress.events);
+
+	*start = *end = 0;
+	if (from >= progress.events || !to || from > to ||
+	    (from == to && !(selection->has_start && selection->has_end)))
+		return false;
+	*start =
+		selection->has_start ? MAX(selection->start, progress.start) : time_at(index, from);
+	*end = selection->has_end ? MIN(selection->end, progress.reach) : time_at(index, to - 1);
+	return from < to || *start <= *end;
+}
+
 struct call_scan {
 	struct scan scan;
 	struct call_walker *walker;
@@ -402,24 +418,23 @@ bool scan_calls(struct index *index, const struct selection *selection, struct c
 		return false;
 
 	const struct index_progress progress = index_progress(index);
-	const uint64_t to = MIN(selection->to, progress.events);
 	struct summary whole = { 0 };
 	struct decoder decoder;
+	int64_t start, end;
 
-	if (selection->from >= to)
+	if (!selection_times(index, selection, &start, &end))
 		return true;
 	index_summarize(index, 0, progress.slices, &whole);
 	decoder_init(&decoder, index);
-	call_walker_seed(walker, decoder_state_at(&decoder, selection->from),
-			 time_at(index, selection->from), &whole, !filter_tests_events(filter),
-			 filter->task);
+	call_walker_seed(walker, decoder_state_at(&decoder, selection->from), start, &whole,
+			 !filter_tests_events(filter), filter->task);
 	decoder_free(&decoder);
 
-	const bool finished = scan_run(&calls.scan);
+	const bool finished = selection->from == selection->to || scan_run(&calls.scan);
 
 	if (finished && !walker->stop)
-		call_walker_finish(
-			walker, to < progress.events ? time_at(index, to - 1) : INT64_MAX, &whole);
+		call_walker_finish(walker, selection->to < progress.events ? end : INT64_MAX,
+				   &whole);
 	summary_free(&whole);
 	return finished;
 }

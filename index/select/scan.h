@@ -10,9 +10,20 @@
 struct selection {
 	uint64_t from, to; /* ordinals; `to` is excluded, and may be ORDINAL_NONE */
 	struct filter filter;
+	/* An end that was given as a time, and so may lie between events. See selection_times(). */
+	bool has_start, has_end;
+	int64_t start, end;
 };
 
 #define SELECTION_ALL ((struct selection){ .to = ORDINAL_NONE, .filter = FILTER_NONE })
+
+/*
+ * Finds when the range of @selection starts and ends: at the times that were asked for, as far as
+ * they lie within the trace, or else at its first and last event. Returns false if it is empty. A
+ * range of time that lies between two events is not empty, since calls may be open throughout it.
+ */
+bool selection_times(struct index *index, const struct selection *selection, int64_t *start,
+		     int64_t *end);
 
 /* One slice's share of a scan. */
 struct piece {

@@ -58,12 +58,23 @@ static bool is_lone_exit(const struct event *event)
 	       event->function;
 }
 
+/* The event up to which the open calls of @task count: its last, unless it is then in a wait. */
+static uint64_t last_event_of(const struct model *model, uint32_t task)
+{
+	const struct model_event *last = &model->events.items[model->last_events[task]];
+	const size_t top = last->event.kind == EVENT_ENTER ? last->call : last->within;
+
+	return model->set->count == 1 && top != CALL_NONE && model->calls.items[top].wait
+		       ? model->events.count - 1
+		       : model->last_events[task];
+}
+
 static struct occurrence clip(const struct question *question, const struct model_call *call)
 {
 	const struct model *model = question->model;
 	const struct filter *filter = &question->selection.filter;
 	const uint64_t from = question->selection.from, to = question->selection.to;
-	const uint64_t last = model->last_events[call->task];
+	const uint64_t last = last_event_of(model, call->task);
 	struct occurrence seen = { call->entry, .parent = seen_from(model, call->parent),
 				   .function = call->function };
 
@@ -156,7 +167,7 @@ static void ask(struct specimen *specimen, const struct selection *selection,
 
 static void ask_whole(struct specimen *specimen, void (*check)(const struct question *question))
 {
-	ask(specimen, &(struct selection){ 0, specimen->count, FILTER_NONE }, check);
+	ask(specimen, &(struct selection){ .to = specimen->count, .filter = FILTER_NONE }, check);
 }
 
 static void ask_many(struct specimen *specimen, void (*check)(const struct question *question))
