@@ -19,8 +19,9 @@
 
 static const char *const side_names[] = { "old", "new", "change" };
 
-static void print_json(struct table_printer *printer, struct diff_table *rows, struct column first)
+static void print_data(struct table_printer *printer, const char *format, struct diff_table *rows)
 {
+	const bool is_path = rows == &rows->diff->paths;
 	const char *const rate = rows->diff->rate == RATE_PER_FRAME ? "per_frame" : "per_second";
 	const struct column of_a_side[] = {
 		{ "calls", COLUMN_COUNT, .figure = DIFF_COUNT },
@@ -28,10 +29,12 @@ static void print_json(struct table_printer *printer, struct diff_table *rows, s
 		{ "self_ns", COLUMN_DURATION, .figure = DIFF_SELF },
 		{ rate, COLUMN_REAL, .figure = DIFF_RATE },
 	};
-	struct column columns[3 + COUNT_OF(side_names) * COUNT_OF(of_a_side)] = {
-		first, { "only", COLUMN_TEXT, .figure = DIFF_ONLY }
+	struct column columns[4 + COUNT_OF(side_names) * COUNT_OF(of_a_side)] = {
+		{ "name", COLUMN_TEXT, DIFF_NAME, .flags = is_path ? COLUMN_BLANK : 0 },
+		{ "path", COLUMN_PATH, DIFF_PATH, .flags = is_path ? 0 : COLUMN_BLANK },
+		{ "only", COLUMN_TEXT, .figure = DIFF_ONLY },
 	};
-	struct column *column = &columns[2];
+	struct column *column = &columns[3];
 
 	for (uint32_t side = 0; side < COUNT_OF(side_names); side++) {
 		for (size_t i = 0; i < COUNT_OF(of_a_side); i++, column++) {
@@ -40,7 +43,7 @@ static void print_json(struct table_printer *printer, struct diff_table *rows, s
 			column->group = side_names[side];
 		}
 	}
-	table_print_json(printer, &rows->table, columns);
+	table_print_data(printer, format, &rows->table, columns);
 }
 
 /* A timed row has room only for the changes in self time and calls, beside its totals. */
@@ -127,7 +130,7 @@ static void print_comparison(struct session sessions[DIFF_SIDES], const struct o
 	session_finish_index(&sessions[DIFF_NEW]);
 	diff_gather(&diff, sessions[DIFF_OLD].index, sessions[DIFF_NEW].index, NULL);
 	warn_of_gaps(&diff, sessions);
-	if (strcmp(options->format, "json") != 0) {
+	if (!strcmp(options->format, "text")) {
 		add_run(&diff, sessions[DIFF_OLD].set, DIFF_OLD, &printer.out);
 		add_run(&diff, sessions[DIFF_NEW].set, DIFF_NEW, &printer.out);
 		print_table(&printer, &diff.names, true);
@@ -135,10 +138,8 @@ static void print_comparison(struct session sessions[DIFF_SIDES], const struct o
 		if (has_nesting(&diff))
 			print_table(&printer, &diff.paths, diff.clock != CLOCK_KIND_NONE);
 	} else {
-		print_json(&printer, &diff.names,
-			   (struct column){ "name", COLUMN_TEXT, .figure = DIFF_NAME });
-		print_json(&printer, &diff.paths,
-			   (struct column){ "path", COLUMN_PATH, .figure = DIFF_PATH });
+		print_data(&printer, options->format, &diff.names);
+		print_data(&printer, options->format, &diff.paths);
 	}
 	table_printer_finish(&printer);
 	diff_free(&diff);

@@ -7,7 +7,7 @@
 
 #define WIDTH 10
 
-static const struct column json_columns[] = {
+static const struct column data_columns[] = {
 	{ "name", COLUMN_TEXT, .figure = REPORT_NAME },
 	{ "calls", COLUMN_COUNT, .figure = REPORT_COUNT },
 	{ "total_ns", COLUMN_DURATION, REPORT_TOTAL, .flags = COLUMN_OR_ZERO },
@@ -42,8 +42,8 @@ static void print_report(struct report_table *view, const char *format)
 
 	if (!view->span)
 		memmove(&event_columns[1], &event_columns[2], 2 * sizeof(struct column));
-	if (!strcmp(format, "json")) {
-		table_print_json(&printer, &view->table, json_columns);
+	if (strcmp(format, "text") != 0) {
+		table_print_data(&printer, format, &view->table, data_columns);
 	} else {
 		table_print_text(&printer, &view->table, call_columns);
 		table_print_text(&printer, &view->table, event_columns);

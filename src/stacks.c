@@ -74,7 +74,7 @@ enum exit_status stacks_run(const struct options *options)
 	struct session session;
 	struct stacks_table stacks;
 	struct table_printer printer = { output_write, .limit = UINT64_MAX };
-	const bool json = !strcmp(options->format, "json");
+	const bool as_text = !strcmp(options->format, "text");
 
 	if (!options->values[OPTION_AT]) {
 		output_error(error_new("%s", _("'stacks' needs --at POS, such as --at 50%")));
@@ -92,9 +92,9 @@ enum exit_status stacks_run(const struct options *options)
 	const uint64_t ordinal = session_find(&session, &session.at, TIME_NONE, false);
 
 	stacks_table_fill(&stacks, session.index, events ? MIN(ordinal, events - 1) : ORDINAL_NONE);
-	if (json)
-		table_print_json(&printer, &stacks.tasks, task_columns);
-	for (size_t row = 0; !json && row < stacks.tasks.rows; row++)
+	if (!as_text)
+		table_print_data(&printer, options->format, &stacks.tasks, task_columns);
+	for (size_t row = 0; as_text && row < stacks.tasks.rows; row++)
 		add_task(&stacks.tasks, row, stacks.snapshot.time, &printer.out);
 	table_printer_finish(&printer);
 	stacks_table_free(&stacks);

@@ -14,7 +14,8 @@ enum column_type {
 	COLUMN_REAL,
 	COLUMN_TEXT,
 	COLUMN_PATH,  /* names, outermost first */
-	COLUMN_TABLE, /* shown with the column's `inner` columns; only JSON can */
+	COLUMN_TABLE, /* shown with the column's `inner` columns, in JSON and CSV only */
+	COLUMN_VALUE, /* `text`, of `integer` bytes: a string, or JSON if the datum `is_literal` */
 };
 
 enum column_flag {
@@ -27,13 +28,16 @@ enum column_flag {
 	COLUMN_UNGROUPED = 1 << 5, /* no separators between thousands */
 	COLUMN_PLAIN = 1 << 6,	   /* a long duration gets no colour */
 	COLUMN_FAINT = 1 << 7,
+	/* In CSV: */
+	COLUMN_KEY = 1 << 8,   /* its heading is its name alone, not GROUP.NAME */
+	COLUMN_BLANK = 1 << 9, /* empty, and not in JSON: it is another table's, under one header */
 };
 
 struct column {
 	const char *name; /* a heading, or a key in JSON */
 	enum column_type type;
 	uint32_t figure; /* the id that the table knows it by */
-	int32_t width;	 /* 0 for text that takes the rest of the line */
+	int32_t width;	 /* 0 for text that takes the rest of the line; negative to align left */
 	uint32_t flags;
 	int32_t decimals;  /* of a real, in text */
 	const char *group; /* in JSON, neighbours with the same one are members of that object */
@@ -43,11 +47,12 @@ struct column {
 /* One value. Its column's type tells which member counts. Zero is a missing value. */
 struct datum {
 	bool present;
-	int64_t integer; /* also the length of a path */
+	int64_t integer; /* also the length of a path, or of a value's text */
 	double real;
 	const char *text; /* in a pane, it stands in for any other type */
 	const char *const *path;
 	struct table *table;
+	bool is_literal;
 };
 
 /* Embed it in a structure that leads to the data. */
