@@ -21,17 +21,17 @@ const struct command commands[COMMAND_ID_COUNT] = {
 	},
 	[COMMAND_REPORT] = {
 		"report",
-		"[SELECTION] [--format text|json] TRACE...",
+		"[SELECTION] [--format text|json|csv] TRACE...",
 		N_("print calls and times per name"),
 		TAKES_SELECTION | TAKES(FORMAT),
-		.formats = WORD_LIST("text", "json"),
+		.formats = WORD_LIST("text", "json", "csv"),
 	},
 	[COMMAND_STACKS] = {
 		"stacks",
-		"--at POS [--format text|json] TRACE...",
+		"--at POS [--format text|json|csv] TRACE...",
 		N_("print what every task is doing at one instant"),
 		TAKES(AT) | TAKES(FORMAT),
-		.formats = WORD_LIST("text", "json"),
+		.formats = WORD_LIST("text", "json", "csv"),
 	},
 	[COMMAND_INFO] = {
 		"info",
@@ -56,10 +56,10 @@ const struct command commands[COMMAND_ID_COUNT] = {
 	},
 	[COMMAND_DIFF] = {
 		"diff",
-		"[--limit N] [--format text|json] OLD NEW",
+		"[--limit N] [--format text|json|csv] OLD NEW",
 		N_("compare two runs, per name and per call path"),
 		TAKES(LIMIT) | TAKES(FORMAT),
-		.formats = WORD_LIST("text", "json"),
+		.formats = WORD_LIST("text", "json", "csv"),
 	},
 };
 

@@ -17,7 +17,7 @@ const struct option_row option_rows[OPTION_ID_COUNT] = {
 			   .help = N_("stop after N events; for diff, N rows a table") },
 	[OPTION_COUNT] = { "count", 'c', NULL, .help = N_("print only the number of events") },
 	[OPTION_FORMAT] = { "format", 'f', "FORMAT",
-			    .help = N_("text or json; for export, chrome or folded") },
+			    .help = N_("text, json or csv; for export, chrome or folded") },
 	[OPTION_OUTPUT] = { "output", 'o', "FILE",
 			    .help = N_("export to FILE instead of standard output") },
 	[OPTION_REBUILD] = { "rebuild", 0, NULL,
