@@ -48,7 +48,7 @@ static void locates_functions(void **state)
 	assert_int_equal(line, 190);
 	path.length = 0;
 	assert_true(trace->loader->module(trace, &events[4], &path));
-	assert_string_equal(text_terminate(&path), "");
+	assert_string_equal(text_terminate(&path), "kvserver");
 	text_free(&path);
 	block_list_free(&blocks);
 	trace->loader->cursor_close(cursor);
