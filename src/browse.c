@@ -12,11 +12,7 @@ enum exit_status browse_sessions(struct session *session, struct session *compar
 		.set = session_hand_over(session),
 		.compared = compared ? session_hand_over(compared) : NULL,
 		.at = values[OPTION_AT] ? &session->at : NULL,
-		.grep = values[OPTION_GREP],
-		.where = values[OPTION_WHERE],
-		.ignore_case = values[OPTION_IGNORE_CASE],
-		.invert = values[OPTION_INVERT],
-		.ascii = values[OPTION_ASCII],
+		.options = session->options,
 	};
 	struct error *error = ui_run(&request);
 
@@ -34,7 +30,8 @@ enum exit_status browse_run(const struct options *options)
 	if (!isatty(STDOUT_FILENO)) {
 		struct options piped = *options;
 
-		piped.values[OPTION_FROM] = options->values[OPTION_AT];
+		if (!options->values[OPTION_FROM])
+			piped.values[OPTION_FROM] = options->values[OPTION_AT];
 		return dump_run(&piped);
 	}
 

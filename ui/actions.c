@@ -141,6 +141,12 @@ static void toggle_routine(struct ui_context *ui)
 	selection_hide_routine(ui->selection, !selection_filter(ui->selection)->hide_routine);
 }
 
+static void undo(struct ui_context *ui)
+{
+	if (!selection_undo(ui->selection))
+		workspace_say(ui->workspace, "%s", _("there is nothing to undo"));
+}
+
 /* Filters for the events whose name or function is @id. */
 static void show_name(struct ui_context *ui, uint32_t id)
 {
@@ -182,6 +188,7 @@ static bool open_pane_or_prompt(struct ui_context *ui, enum action action)
 		{ ACTION_SEARCH, NULL, &search_prompt },
 		{ ACTION_GREP, NULL, &grep_prompt },
 		{ ACTION_WHERE, NULL, &where_prompt },
+		{ ACTION_COMMAND, NULL, &command_prompt },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(openers); i++) {
@@ -203,6 +210,7 @@ static bool run_simple_action(struct ui_context *ui, enum action action)
 		[ACTION_RANGE] = mark_range,
 		[ACTION_ALL_TASKS] = toggle_task,
 		[ACTION_ROUTINE] = toggle_routine,
+		[ACTION_UNDO] = undo,
 		[ACTION_CANCEL] = cancel,
 		[ACTION_TIME_MODE] = cycle_time_mode,
 		[ACTION_COPY_ROW] = copy_row,

@@ -3,10 +3,14 @@
 #include <inttypes.h>
 
 #include "lib/i18n.h"
+#include "lib/sanitize.h"
+#include "lib/width.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
 
 #define LEAST_TITLE_COLUMNS 16
+#define STATUS_COLUMNS 44 /* what the status line keeps for the place and the work */
+#define MOST_SELECTION_ROWS 3
 
 static const char *const tab_names[TAB_COUNT] = {
 	N_("Events"), N_("Tree"),   N_("Timeline"), N_("Tasks"),
@@ -143,6 +147,8 @@ static void append_work(struct ui_context *ui, struct text *out)
 		text_printf(out, _("%" PRIu64 " so far  "), status.count);
 	if (!ui->doc->progress.complete)
 		text_printf(out, _("indexing %" PRIu32 "%%"), ui->doc->progress.percent);
+	else if (job && job->label == label_exporting)
+		text_printf(out, "%s %" PRIu32 "%%", _(job->label), (uint32_t)job->percent);
 	else if (status.running)
 		text_printf(out, _("filtering %" PRIu32 "%%"), status.percent);
 	else if (cursor_pending(ui->cursor) == PENDING_SEARCH &&
@@ -158,8 +164,10 @@ static void append_work(struct ui_context *ui, struct text *out)
 	text_string(out, "  ");
 }
 
-static void append_filters(struct ui_context *ui, struct text *out)
+static void append_filters(const struct ui_context *ui, struct text *out)
 {
+	const uint64_t named = RANGE_OPTIONS | GREP_OPTIONS | TAKES(WHERE) | TAKES(NO_QUERIES);
+	const struct selection_step *step = selection_step(ui->selection);
 	uint64_t from, to;
 
 	if (selection_range(ui->selection, &from, &to))
@@ -167,6 +175,13 @@ static void append_filters(struct ui_context *ui, struct text *out)
 			out, _("  range %s"),
 			format_duration(ui->doc, time_between(ui->doc->index, from, to) +
 							 (ui->doc->set->clock == CLOCK_KIND_NONE)));
+	else if (selection_range_state(ui->selection) == RANGE_SET)
+		text_string(out, ui->doc->progress.complete ? _("  empty range")
+							    : _("  range not yet indexed"));
+	if (step_options(step) & ~named) {
+		text_char(out, ' ');
+		step_append_words(step, ~named, out);
+	}
 	if (selection_filter(ui->selection)->task != TASK_NONE)
 		text_printf(out, _("  only %s"),
 			    format_task(ui->doc, selection_filter(ui->selection)->task, 0));
@@ -178,13 +193,66 @@ static void append_filters(struct ui_context *ui, struct text *out)
 		text_printf(out, "  =%s", selection_line(ui->selection, LINE_WHERE));
 }
 
-void status_draw(struct ui_context *ui, struct pen *pen)
+int32_t selection_bar_height(const struct ui_context *ui, int32_t width, bool in_status)
+{
+	struct text filters = { 0 };
+
+	append_filters(ui, &filters);
+
+	const int32_t needed = string_width(text_terminate(&filters));
+
+	text_free(&filters);
+	if (!needed || width < 2 || (in_status && needed <= width - STATUS_COLUMNS))
+		return 0;
+	return MIN((needed + width - 4) / (width - 1), MOST_SELECTION_ROWS);
+}
+
+/* How many bytes of @text fill @width columns. */
+static size_t fitting_length(const char *text, int32_t width)
+{
+	size_t length = 0;
+
+	for (uint32_t character; text[length];) {
+		const size_t size =
+			MAX(utf8_decode(text + length, strnlen(text + length, 4), &character), 1);
+
+		if ((width -= (int32_t)text_width(text + length, size)) < 0)
+			break;
+		length += size;
+	}
+	return length;
+}
+
+void selection_bar_draw(const struct ui_context *ui, struct rect area)
+{
+	struct text filters = { 0 };
+
+	append_filters(ui, &filters);
+
+	const char *rest = skip_spaces(text_terminate(&filters));
+
+	for (int32_t row = 0; row < area.height; row++) {
+		struct pen pen = pen_in(area, row);
+		const size_t length =
+			row + 1 < area.height ? fitting_length(rest, area.width - 1) : strlen(rest);
+
+		pen.cover = STYLE_BAR;
+		pen_string(&pen, STYLE_PLAIN, " ");
+		pen_text(&pen, STYLE_PLAIN, rest, length);
+		pen_finish(&pen);
+		rest += length;
+	}
+	text_free(&filters);
+}
+
+void status_draw(struct ui_context *ui, struct pen *pen, bool with_selection)
 {
 	const char *help = format_string(_("%s help "), action_key(ACTION_HELP));
 	struct text place = { 0 }, filters = { 0 }, work = { 0 };
 
 	append_work(ui, &work);
-	append_filters(ui, &filters);
+	if (with_selection)
+		append_filters(ui, &filters);
 
 	const struct event *event = cursor_event(ui->cursor);
 

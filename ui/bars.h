@@ -15,5 +15,10 @@ void banner_draw(const struct ui_context *ui, struct rect area);
 /* The message if there is one, or else the current pane's detail. */
 void detail_draw(struct ui_context *ui, struct pen *pen);
 
-/* The cursor's place, the selection in force, and the progress of what is running. */
-void status_draw(struct ui_context *ui, struct pen *pen);
+/* The cursor's place, the progress of what is running and, if wanted, the selection in force. */
+void status_draw(struct ui_context *ui, struct pen *pen, bool with_selection);
+
+/* The rows of @width columns that the selection takes; none if it fits @in_status the status line.
+ */
+int32_t selection_bar_height(const struct ui_context *ui, int32_t width, bool in_status);
+void selection_bar_draw(const struct ui_context *ui, struct rect area);

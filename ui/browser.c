@@ -60,6 +60,7 @@ void browser_update(struct browser *browser)
 	struct ui_context *ui = &browser->ui;
 
 	document_update(ui->doc, cursor_ordinal(ui->cursor));
+	selection_update(ui->selection);
 	workspace_complain(ui->workspace, selection_check(ui->selection));
 	navigate_update(ui->cursor);
 	cursor_update(ui->cursor);

@@ -2,12 +2,11 @@
 
 #include <inttypes.h>
 
+#include "index/request/words.h"
 #include "lib/i18n.h"
 #include "lib/number.h"
 #include "lib/sanitize.h"
 #include "ui/draw/event_row.h"
-
-#define PLAIN_IN_A_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:,@%"
 
 static void copy(struct ui_context *ui, struct text *text)
 {
@@ -50,29 +49,6 @@ void copy_row(struct ui_context *ui)
 	copy(ui, &text);
 }
 
-/* A word with bytes that could act on a terminal is written as $'...'. */
-static void append_word(const char *word, struct text *out)
-{
-	struct text clean = { 0 };
-
-	sanitize_append(&clean, word, strlen(word), SANITIZE_LINE);
-
-	const bool escapes = clean.length != strlen(word),
-		   plain = *word && !word[strspn(word, PLAIN_IN_A_SHELL)];
-
-	text_string(out, plain ? " " : escapes ? " $'" : " '");
-	for (const char *at = word; *at; at++) {
-		if (escapes && !strchr(PLAIN_IN_A_SHELL, *at))
-			text_printf(out, "\\x%02x", (uint8_t)*at);
-		else if (*at == '\'')
-			text_string(out, "'\\''");
-		else
-			text_char(out, *at);
-	}
-	text_string(out, plain ? "" : "'");
-	text_free(&clean);
-}
-
 static void append_trace(const struct trace_member *member, struct text *out)
 {
 	char *real = realpath(member->trace->path, NULL);
@@ -81,32 +57,87 @@ static void append_trace(const struct trace_member *member, struct text *out)
 
 	if (member->user_shift) {
 		text_printf(&shift, "--shift=%s=%" PRId64 "ns", path, member->user_shift);
-		append_word(text_terminate(&shift), out);
+		word_append(text_terminate(&shift), out);
 	}
-	append_word(path, out);
+	word_append(path, out);
 	text_free(&shift);
 	free(real);
+}
+
+/* No option names a task as exactly as the browser does, so it becomes part of --where. */
+static void append_selection(const struct ui_context *ui, struct text *out)
+{
+	struct selection_step step = step_copy(selection_step(ui->selection), 0);
+	const char *where = step_value(&step, OPTION_WHERE);
+	struct text test = { 0 };
+
+	if (step.task != TASK_NONE) {
+		const struct task_key key = catalog_task(ui->doc->set->catalog, step.task)->key;
+		const char *label = format_task(ui->doc, step.task, 0);
+
+		if (where)
+			text_printf(&test, "(%s) && ", where);
+		if (key.kind == TASK_THREAD) {
+			text_printf(&test, "tid == %" PRId64, (int64_t)key.number);
+		} else if (key.kind == TASK_IDLE) {
+			text_printf(&test, "tid == 0 && cpu == %" PRId64, (int64_t)key.number);
+		} else {
+			text_string(&test, "task == ");
+			expression_quote(label, strlen(label), &test);
+		}
+		step_add(&step, OPTION_WHERE, text_terminate(&test));
+	}
+	step_append_words(&step, UINT64_MAX, out);
+	step_free(&step);
+	text_free(&test);
+}
+
+/* The pane that a command opened or else the tab, unless the browser starts on that anyway. */
+static void append_pane(const struct ui_context *ui, struct text *out)
+{
+	const struct workspace *workspace = ui->workspace;
+	const char *command = workspace_pane(workspace)->command;
+	const enum tab first = ui->doc->set->opens_on_calls ? TAB_TREE : TAB_EVENTS;
+
+	if (!command && workspace->tab != first && workspace->tab != TAB_DIFF)
+		command = action_rows[ACTION_EVENTS + workspace->tab].name;
+	if (command) {
+		word_append("--open", out);
+		word_append(command, out);
+	}
+}
+
+static void append_traces(const struct trace_set *set, struct text *out)
+{
+	for (uint32_t i = 0; i < set->count; i++)
+		append_trace(&set->members[i], out);
 }
 
 void copy_command(struct ui_context *ui)
 {
 	const struct trace_set *set = ui->doc->set;
 	const struct event *event = cursor_event(ui->cursor);
+	const bool compares = workspace_pane(ui->workspace) == ui->workspace->tabs[TAB_DIFF];
 	struct text text = { 0 };
 
-	if (!event)
-		return;
-	text_string(&text, PACKAGE " --at ");
-	if (cursor_preview(ui->cursor))
+	text_string(&text, compares ? PACKAGE " diff" : event ? PACKAGE " --at " : PACKAGE);
+	if (!compares && cursor_preview(ui->cursor))
 		trace_set_time(set, event->time, &text);
-	else
+	else if (!compares && event)
 		text_printf(&text, "'#%" PRIu64 "'",
 			    event_number(set, event, cursor_ordinal(ui->cursor)));
 	if (set->options.sysroot) {
-		append_word("--sysroot", &text);
-		append_word(set->options.sysroot, &text);
+		word_append("--sysroot", &text);
+		word_append(set->options.sysroot, &text);
 	}
-	for (uint32_t i = 0; i < set->count; i++)
-		append_trace(&set->members[i], &text);
+	if (compares) {
+		step_append_words(selection_step(ui->selection), UINT64_MAX, &text);
+		append_traces(ui->sides[0]->doc->set, &text);
+		append_traces(ui->sides[1]->doc->set, &text);
+	} else {
+		append_selection(ui, &text);
+		append_pane(ui, &text);
+		append_traces(set, &text);
+	}
 	copy(ui, &text);
 }

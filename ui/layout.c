@@ -34,6 +34,9 @@ struct layout layout_of(const struct browser *browser)
 
 	rest.height -= layout.bottom.height;
 	layout.bottom.y = rest.height;
+	layout.selection =
+		(struct rect){ 0, 0, LINES >= 10 ? selection_bar_height(ui, COLS, true) : 0, COLS };
+	layout.selection.y = rest.height -= layout.selection.height;
 	layout.title = take_top(&rest, LINES >= 3);
 	layout.minimap = take_top(&rest, roomy);
 	layout.banner = take_top(&rest, LINES >= 8 && ui->doc->set->catalog->problem_count >
@@ -99,6 +102,20 @@ static void draw_panes(struct browser *browser, const struct layout *layout)
 	draw_pane(browser->side_inspector, layout->inspector);
 }
 
+/* The prompt hides the status line, so the selection shows over the pane's last row. */
+static void draw_prompt(const struct ui_context *ui, const struct layout *layout)
+{
+	struct rect above = { 1, 0, layout->selection.y - 1, COLS };
+
+	if (!layout->selection.height && LINES >= 10 && selection_bar_height(ui, COLS, false))
+		selection_bar_draw(ui, (struct rect){ above.height--, 0, 1, COLS });
+	prompt_draw_menu(&ui->workspace->prompt, above);
+
+	const int32_t caret = prompt_draw(&ui->workspace->prompt, layout->bottom);
+
+	move(LINES - 1, MIN(caret, COLS - 1));
+}
+
 void layout_draw(struct browser *browser)
 {
 	struct ui_context *ui = &browser->ui;
@@ -115,13 +132,12 @@ void layout_draw(struct browser *browser)
 		minimap_draw(browser->minimap, ui, layout.minimap);
 	if (layout.banner.height)
 		banner_draw(ui, layout.banner);
+	selection_bar_draw(ui, layout.selection);
 	if (ui->workspace->prompt.kind) {
-		const int32_t caret = prompt_draw(&ui->workspace->prompt, layout.bottom);
-
-		move(LINES - 1, MIN(caret, COLS - 1));
+		draw_prompt(ui, &layout);
 	} else {
 		detail_draw(ui, &detail);
-		status_draw(ui, &status);
+		status_draw(ui, &status, !layout.selection.height);
 	}
 	curs_set(ui->workspace->prompt.kind != NULL);
 	refresh();

@@ -9,6 +9,7 @@ struct layout {
 	struct rect strip; /* the timeline, above a pane that lists events */
 	struct rect main;
 	struct rect tasks, inspector; /* beside the main pane, on a wide screen */
+	struct rect selection;	      /* if it is too long for the status line */
 	struct rect bottom;	      /* the detail line and the status line, or the prompt */
 };
 

@@ -1,7 +1,9 @@
 #include "ui/prompts.h"
 
 #include "lib/i18n.h"
+#include "ui/completion.h"
 #include "ui/model/format.h"
+#include "ui/openers.h"
 
 static struct error *accept_position(void *context, const char *line)
 {
@@ -30,58 +32,6 @@ const struct prompt_kind position_prompt = {
 	.history = "position",
 	.accept = accept_position,
 };
-
-static void offer_names(struct ui_context *ui, struct prompt *prompt)
-{
-	for (uint32_t name = 1; name < ui->doc->set->catalog->name_count; name++) {
-		if (name_filter_has(&ui->doc->whole.summary.names, name))
-			prompt_offer(prompt, catalog_name(ui->doc->set->catalog, name)->text);
-	}
-}
-
-static void offer_fields(struct ui_context *ui, struct prompt *prompt)
-{
-	const struct field_names *field_names = selection_field_names(ui->selection);
-
-	for (size_t i = 0; i < field_names->fields.count; i++)
-		prompt_offer(prompt, field_names->fields.items[i]);
-}
-
-static void offer_values(struct ui_context *ui, struct prompt *prompt)
-{
-	const struct field_names *field_names = selection_field_names(ui->selection);
-
-	offer_names(ui, prompt);
-	for (size_t i = 0; i < field_names->labels.count; i++)
-		prompt_offer(prompt, field_names->labels.items[i]);
-}
-
-static void complete_pattern(void *context, struct prompt *prompt)
-{
-	struct ui_context *ui = context;
-
-	offer_values(ui, prompt);
-	offer_fields(ui, prompt);
-}
-
-/* After an operator comes a value; anywhere else, a field. */
-static void complete_expression(void *context, struct prompt *prompt)
-{
-	struct ui_context *ui = context;
-	const char *line = prompt->line.data;
-	size_t at = prompt->word_start;
-
-	while (at && strchr(" \"'^", line[at - 1]))
-		at--;
-	if (at && (strchr("=~<>", line[at - 1]) ||
-		   (line[at - 1] == '&' && (at < 2 || line[at - 2] != '&')))) {
-		offer_values(ui, prompt);
-		return;
-	}
-	for (const char *const *word = field_builtins; *word; word++)
-		prompt_offer(prompt, *word);
-	offer_fields(ui, prompt);
-}
 
 void search_in_pane(struct ui_context *ui, bool backward)
 {
@@ -143,4 +93,17 @@ const struct prompt_kind search_prompt = {
 	.history = "pattern",
 	.accept = accept_search,
 	.complete = complete_pattern,
+};
+
+static struct error *accept_command_line(void *context, const char *line)
+{
+	return run_command_line(context, line);
+}
+
+const struct prompt_kind command_prompt = {
+	.label = ":",
+	.hint = N_("A command line without its trace, such as: report -F main. Tab completes."),
+	.history = "command",
+	.accept = accept_command_line,
+	.complete = complete_command_line,
 };

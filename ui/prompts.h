@@ -3,7 +3,8 @@
 
 #include "ui/model/context.h"
 
-extern const struct prompt_kind position_prompt, grep_prompt, where_prompt, search_prompt;
+extern const struct prompt_kind position_prompt, grep_prompt, where_prompt, search_prompt,
+	command_prompt;
 
 /* Goes to the next or previous match, among the rows of the current pane or else the events. */
 void search_in_pane(struct ui_context *ui, bool backward);

@@ -16,8 +16,6 @@ static void carry_cursor_over(const struct ui_context *old, struct cursor *curso
 
 static void carry_over(const struct ui_context *old, struct ui_context *new)
 {
-	const struct filter *filter = selection_filter(old->selection);
-
 	new->doc->time_mode =
 		old->doc->time_mode == TIME_WALL_CLOCK && !new->doc->set->to_unix.known
 			? TIME_ABSOLUTE
@@ -26,20 +24,9 @@ static void carry_over(const struct ui_context *old, struct ui_context *new)
 	new->workspace->last_listing = old->workspace->last_listing;
 	new->workspace->tab = old->workspace->tab;
 	workspace_say(new->workspace, "%s", _("reloaded"));
-	for (enum typed_line which = 0; which < LINE_COUNT; which++) {
-		const char *line = selection_line(old->selection, which);
-
-		workspace_complain(new->workspace,
-				   selection_set_line(new->selection, which, line ? line : ""));
-	}
-	selection_hide_routine(new->selection, filter->hide_routine);
-	if (filter->task != TASK_NONE)
-		selection_set_task(
-			new->selection,
-			catalog_add_task(new->doc->set->catalog,
-					 catalog_task(old->doc->set->catalog, filter->task)->key,
-					 0));
+	workspace_complain(new->workspace, selection_carry_over(new->selection, old->selection));
 	carry_cursor_over(old, new->cursor);
+	cursor_copy_jumps(new->cursor, old->cursor);
 }
 
 struct browser *browser_reload(struct browser *old)

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "index/export/export.h"
 #include "lib/i18n.h"
 #include "lib/replace.h"
 #include "ui/model/format.h"
@@ -18,7 +17,7 @@ struct saver {
 	char *path;
 	struct error *error;
 
-	struct selection selection;
+	struct request request;
 	enum export_format format;
 
 	struct field_sink sink;
@@ -29,9 +28,13 @@ struct saver {
 static void run_export(struct job *job)
 {
 	struct saver *saver = CONTAINER_OF(job, struct saver, job);
+	struct event_reader reader = { .index = saver->index };
 
-	saver->error =
-		export_to_file(saver->index, &saver->selection, saver->format, saver->path, job);
+	if (wait_for_index(saver->index, job) &&
+	    request_find_range(&saver->request, &reader, index_set(saver->index)))
+		saver->error = export_to_file(saver->index, &saver->request.selection,
+					      saver->format, saver->path, job);
+	event_reader_release(&reader);
 	saver->written = !job->cancelled;
 }
 
@@ -96,8 +99,12 @@ static void run_save(struct job *job)
 
 static void start(struct saver *saver)
 {
-	saver->selection = selection_copy(saver->ui->selection);
-	jobs_start(saver->ui->jobs, &saver->job);
+	struct error *error = selection_copy(saver->ui->selection, &saver->request);
+
+	if (error)
+		workspace_complain(saver->ui->workspace, error);
+	else
+		jobs_start(saver->ui->jobs, &saver->job);
 }
 
 static struct error *accept_consent(void *context, const char *line)
@@ -139,22 +146,25 @@ static const struct prompt_kind path_prompt = {
 	.accept = accept_path
 };
 
+static struct error *export_to(struct saver *saver, enum export_format format, const char *path)
+{
+	struct error *error = export_check(saver->ui->doc->set, saver->format = format);
+
+	if (error || path)
+		return error ? error : accept_path(saver, path);
+	prompt_open(&saver->ui->workspace->prompt, &path_prompt, saver,
+		    format == EXPORT_FOLDED ? "export.folded" : "export.json");
+	return NULL;
+}
+
 static struct error *accept_format(void *context, const char *line)
 {
 	struct saver *saver = context;
-	const bool folded = *line == 'f';
 
-	if (!folded && *line != 'c')
-		return NULL;
-	saver->format = folded ? EXPORT_FOLDED : EXPORT_CHROME;
-
-	struct error *error = export_check(saver->ui->doc->set, saver->format);
-
-	if (error)
-		workspace_complain(saver->ui->workspace, error);
-	else
-		prompt_open(&saver->ui->workspace->prompt, &path_prompt, saver,
-			    folded ? "export.folded" : "export.json");
+	if (*line == 'f' || *line == 'c')
+		workspace_complain(
+			saver->ui->workspace,
+			export_to(saver, *line == 'f' ? EXPORT_FOLDED : EXPORT_CHROME, NULL));
 	return NULL;
 }
 
@@ -169,7 +179,7 @@ struct saver *saver_new(struct ui_context *ui)
 static void clear(struct saver *saver)
 {
 	jobs_drop(saver->ui->jobs, &saver->job);
-	filter_free(&saver->selection.filter);
+	filter_free(&saver->request.selection.filter);
 	error_free(saver->error);
 	free(saver->path);
 	*saver = (struct saver){ .ui = saver->ui, .index = saver->ui->doc->index };
@@ -209,6 +219,11 @@ void saver_export(struct saver *saver)
 
 	if (prepare(saver, run_export))
 		prompt_open(&saver->ui->workspace->prompt, &format_prompt, saver, "");
+}
+
+struct error *saver_export_as(struct saver *saver, enum export_format format, const char *path)
+{
+	return prepare(saver, run_export) ? export_to(saver, format, path) : NULL;
 }
 
 /* The proposed name holds nothing that the trace chose. */

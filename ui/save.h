@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "index/export/export.h"
 #include "ui/model/context.h"
 
 /* It writes one file at a time. Freeing it cancels that. */
@@ -11,6 +12,9 @@ void saver_free(struct saver *saver);
 
 /* Exports the selection as it is when the name is accepted. */
 void saver_export(struct saver *saver);
+
+/* The same in @format, to @path; it asks for the name if that is NULL. */
+struct error *saver_export_as(struct saver *saver, enum export_format format, const char *path);
 
 /* Saves the string or blob that is value @number, from 1, of the event at @ordinal. */
 void saver_save_value(struct saver *saver, uint64_t ordinal, uint64_t number);

@@ -7,8 +7,8 @@
 #include "ui/actions.h"
 #include "ui/layout.h"
 #include "ui/model/config.h"
-#include "ui/model/format.h"
 #include "ui/model/navigate.h"
+#include "ui/openers.h"
 #include "ui/panes/panes.h"
 #include "ui/reload.h"
 
@@ -33,8 +33,11 @@ static void set_comparison(struct main_loop *loop, bool wanted)
 	loop->comparison = wanted && loop->sides[1]
 				   ? diff_pane_new(&loop->sides[0]->ui, &loop->sides[1]->ui)
 				   : NULL;
-	for (size_t side = 0; side < COUNT_OF(loop->sides) && loop->sides[side]; side++)
+	for (size_t side = 0; side < COUNT_OF(loop->sides) && loop->sides[1]; side++) {
 		loop->sides[side]->workspace.tabs[TAB_DIFF] = loop->comparison;
+		loop->sides[0]->ui.sides[side] = loop->sides[1]->ui.sides[side] =
+			&loop->sides[side]->ui;
+	}
 }
 
 static void reload(struct main_loop *loop)
@@ -51,6 +54,18 @@ static void reload(struct main_loop *loop)
 	loop->active = loop->sides[old == loop->sides[1]] = new;
 	browser_free(old);
 	set_comparison(loop, true);
+}
+
+/* The selection goes along to the other side of a comparison, but each side has its own tasks. */
+static void hand_over(struct main_loop *loop)
+{
+	struct ui_context *from = &loop->active->ui, *to = from->workspace->hand_over;
+	struct selection_step step = step_copy(selection_step(from->selection), 0);
+
+	step.task = selection_step(to->selection)->task;
+	workspace_complain(to->workspace, selection_push(to->selection, step));
+	from->workspace->hand_over = NULL;
+	loop->active = CONTAINER_OF(to, struct browser, ui);
 }
 
 static bool move_is_under_way(const struct browser *browser)
@@ -88,9 +103,7 @@ static void take_input(struct main_loop *loop)
 		browser_input(browser, &input);
 		loop->last_input = was_waiting ? loop->last_input : monotonic_now();
 		if (browser->workspace.hand_over)
-			loop->active =
-				CONTAINER_OF(browser->workspace.hand_over, struct browser, ui);
-		browser->workspace.hand_over = NULL;
+			hand_over(loop);
 		if (loop->active->wants_reload)
 			reload(loop);
 		browser_update(loop->active);
@@ -158,33 +171,22 @@ static void run_loop(struct main_loop *loop)
 
 static void apply_request(struct ui_context *ui, const struct ui_request *request)
 {
+	const char *line = request->options->values[OPTION_OPEN];
 	uint64_t number;
 
-	if (request->grep) {
-		/*
-		 * A pattern of its own that starts with '!' must not be taken for an inverted one.
-		 */
-		const char *prefix = request->ignore_case && regex_has_capitals(request->grep)
-					     ? "(?i)"
-				     : *request->grep == '!' ? "\\"
-							     : "";
-
-		workspace_complain(
-			ui->workspace,
-			selection_set_line(ui->selection, LINE_GREP,
-					   format_string("%s%s%s", request->invert ? "!" : "",
-							 prefix, request->grep)));
-	}
-	if (request->where)
-		workspace_complain(ui->workspace,
-				   selection_set_line(ui->selection, LINE_WHERE, request->where));
+	workspace_complain(ui->workspace, selection_apply(ui->selection, request->options));
 	if (restart_is_second_run(&number) && number)
 		cursor_jump_from_start(
 			ui->cursor, (struct position){ POSITION_NUMBER, .value = (int64_t)number });
 	else if (request->at)
 		cursor_jump_from_start(ui->cursor, *request->at);
+	else if (selection_request(ui->selection)->has_from)
+		cursor_jump_from_start(ui->cursor, selection_request(ui->selection)->from);
 	if (cursor_preview(ui->cursor))
 		workspace_show(ui->workspace, TAB_EVENTS);
+	if (line)
+		workspace_complain(ui->workspace,
+				   error_prefix(run_command_line(ui, line), "--open"));
 }
 
 struct error *ui_run(const struct ui_request *request)
@@ -200,7 +202,7 @@ struct error *ui_run(const struct ui_request *request)
 		trace_set_close(request->compared);
 		return error;
 	}
-	styles_start(request->ascii || config.ascii);
+	styles_start(request->options->values[OPTION_ASCII] || config.ascii);
 	loop.active = loop.sides[0] = browser_new(request->set, config.loops);
 	loop.sides[1] = request->compared ? browser_new(request->compared, config.loops) : NULL;
 	set_comparison(&loop, true);

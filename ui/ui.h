@@ -1,15 +1,14 @@
 /* The browser, as the commands see it. */
 #pragma once
 
-#include "index/query/position.h"
+#include "index/request/compile.h"
 
 struct ui_request {
 	struct trace_set *set;
 	struct trace_set
 		*compared; /* the new run, if `set` is the old one of a comparison; or NULL */
-	const struct position *at; /* or NULL */
-	const char *grep, *where;  /* known to be valid; or NULL */
-	bool ignore_case, invert, ascii;
+	const struct options *options; /* known to be valid */
+	const struct position *at;     /* or NULL */
 };
 
 /* Runs the browser until the user quits. Closes the sets, also on failure. */

@@ -6,10 +6,9 @@
 const struct command commands[COMMAND_ID_COUNT] = {
 	[COMMAND_BROWSE] = {
 		"",
-		"[--at POS] [--grep REGEX] [--where EXPR] [--ascii] [TRACE...]",
+		"[SELECTION] [--at POS] [--open LINE] [--ascii] [TRACE...]",
 		N_("open the browser"),
-		TAKES(AT) | TAKES(GREP) | TAKES(IGNORE_CASE) | TAKES(INVERT) | TAKES(WHERE) |
-			TAKES(ASCII),
+		TAKES_SELECTION | TAKES(AT) | TAKES(OPEN) | TAKES(ASCII),
 		.formats = WORD_LIST("text"),
 	},
 	[COMMAND_DUMP] = {

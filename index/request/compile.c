@@ -14,6 +14,7 @@ static struct error *compile_filter(const struct options *options, const struct 
 	const char *const *values = options->values;
 	struct error *error = NULL;
 
+	filter->hide_routine = values[OPTION_NO_QUERIES];
 	filter->patterns[0].invert = values[OPTION_INVERT];
 	if (values[OPTION_GREP])
 		error = option_error(options, OPTION_GREP,

@@ -13,6 +13,8 @@ const struct option_row option_rows[OPTION_ID_COUNT] = {
 	[OPTION_INVERT] = { "invert", 'v', NULL, .help = N_("select what --grep does not match") },
 	[OPTION_WHERE] = { "where", 'w', "EXPR", .help = N_("select events for which EXPR holds"),
 			   REPEAT_REFUSED },
+	[OPTION_NO_QUERIES] = { "no-queries", 0, NULL,
+				.help = N_("leave out routine queries, such as glGetError") },
 	[OPTION_LIMIT] = { "limit", 'n', "N",
 			   .help = N_("stop after N events; for diff, N rows a table") },
 	[OPTION_COUNT] = { "count", 'c', NULL, .help = N_("print only the number of events") },
@@ -28,6 +30,8 @@ const struct option_row option_rows[OPTION_ID_COUNT] = {
 	[OPTION_SYSROOT] = { "sysroot", 0, "DIR",
 			     .help = N_("look for the traced programs under DIR") },
 	[OPTION_ASCII] = { "ascii", 0, NULL, .help = N_("draw the browser with ASCII only") },
+	[OPTION_OPEN] = { "open", 0, "LINE",
+			  .help = N_("start the browser on a pane, or on a command's answer") },
 	[OPTION_HELP] = { "help", 'h', NULL, .help = N_("show this help") },
 	[OPTION_VERSION] = { "version", 'V', NULL, .help = N_("show the version") },
 };

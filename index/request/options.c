@@ -98,29 +98,36 @@ static struct error *choose_format(struct options *options)
 	return error;
 }
 
+static struct error *not_taken(const struct command *command, enum option_id id)
+{
+	if (*command->name)
+		return error_new(_("'%s' does not take --%s"), command->name, option_rows[id].name);
+	return error_new(_("the browser does not take --%s; name a command such as 'dump'"),
+			 option_rows[id].name);
+}
+
 static struct error *check_values(struct options *options)
 {
 	const char *limit = options->values[OPTION_LIMIT];
-	const char *name = options->command->name;
 	struct decimal number = { .whole = UINT64_MAX };
 
-	for (uint32_t id = 0; id < OPTION_ID_COUNT; id++) {
-		if (options->values[id] &&
-		    !((options->command->options | EVERY_COMMAND_TAKES) >> id & 1))
-			return *name ? error_new(_("'%s' does not take --%s"), name,
-						 option_rows[id].name)
-				     : error_new(_("the browser does not take --%s; name a command "
-						   "such as 'dump'"),
-						 option_rows[id].name);
+	for (size_t i = 0; i < options->given.count; i++) {
+		const struct option_value *value = &options->given.items[i];
+
+		if (!((options->command->options | EVERY_COMMAND_TAKES) >> value->id & 1))
+			return options_error_at(options, value->word,
+						not_taken(options->command, value->id));
 	}
 	if (limit && (limit = skip_spaces(limit),
 		      !read_decimal(&limit, &number) || number.has_fraction || *skip_spaces(limit)))
-		return error_new(_("--limit: '%s' is not a whole number"),
-				 options->values[OPTION_LIMIT]);
+		return options_error_at(options, options->values[OPTION_LIMIT],
+					error_new(_("--limit: '%s' is not a whole number"),
+						  options->values[OPTION_LIMIT]));
 	options->limit = number.whole;
 	if (options->values[OPTION_INVERT] && !options->values[OPTION_GREP])
-		return error_new("%s", _("--invert needs --grep"));
-	return choose_format(options);
+		return options_error_at(options, option_next(options, OPTION_INVERT, NULL)->word,
+					error_new("%s", _("--invert needs --grep")));
+	return options_error_at(options, options->values[OPTION_FORMAT], choose_format(options));
 }
 
 /* Only the first operand can be a command. */
@@ -149,7 +156,7 @@ static struct error *take_option(struct options *options, int code, const char *
 		return error_new(_("--%s is given twice; combine the two into one"),
 				 option_rows[id].name);
 	options->values[id] = optarg ? optarg : "";
-	*ARRAY_ADD(&options->given) = (struct option_value){ id, options->values[id] };
+	*ARRAY_ADD(&options->given) = (struct option_value){ id, options->values[id], word };
 	return NULL;
 }
 
@@ -164,30 +171,63 @@ const struct option_value *option_next(const struct options *options, enum optio
 	return NULL;
 }
 
-struct error *options_parse(struct options *options, int argc, char **argv)
+static struct error *parse(struct options *options, int argc, char **argv)
 {
 	struct getopt_tables tables = { 0 };
 	struct error *error = NULL;
 	size_t operands = 0;
 
-	*options = (struct options){ .command = &commands[COMMAND_BROWSE] };
+	options->command = &commands[COMMAND_BROWSE];
 	fill_tables(&tables);
 	opterr = 0;
 	optind = 0; /* starts getopt afresh */
-	for (int code; !error && (code = getopt_long(argc, argv, tables.letters,
-						     tables.long_options, NULL)) != -1;) {
+	for (int code, word = 1; !error && (code = getopt_long(argc, argv, tables.letters,
+							       tables.long_options, NULL)) != -1;
+	     word = optind) {
 		if (code == 1)
 			take_operand(options, optarg, !operands++);
 		else
-			error = take_option(options, code, argv[optind - 1]);
+			error = options_error_at(options, argv[word],
+						 take_option(options, code, argv[word]));
 	}
 	for (; !error && optind < argc; optind++)
 		take_operand(options, argv[optind], false);
 	FOR_EACH_VALUE (shift, options, OPTION_SHIFT) {
-		if (!error)
+		if (!error && !options->typed)
 			error = apply_shift(options, shift->text);
 	}
 	return error ? error : check_values(options);
+}
+
+struct error *options_parse(struct options *options, int argc, char **argv)
+{
+	*options = (struct options){ 0 };
+	return parse(options, argc, argv);
+}
+
+struct error *options_parse_typed(struct options *options, const struct typed_words *words)
+{
+	char **argv = xcalloc(words->list.count + 2, sizeof(*argv));
+	int argc = 1;
+
+	argv[0] = PACKAGE;
+	for (size_t i = 0; i < words->list.count; i++) {
+		if (i || strcmp(words->list.items[i].text, PACKAGE) != 0)
+			argv[argc++] = words->list.items[i].text;
+	}
+	*options = (struct options){ .typed = words };
+
+	struct error *error = parse(options, argc, argv);
+
+	free(argv);
+	return error;
+}
+
+struct error *options_error_at(const struct options *options, const char *at, struct error *error)
+{
+	if (error && options->typed)
+		error->column = words_column(options->typed, at);
+	return error;
 }
 
 void options_free(struct options *options)
@@ -198,21 +238,26 @@ void options_free(struct options *options)
 
 struct error *option_error(const struct options *options, enum option_id id, struct error *error)
 {
-	return option_value_error(options, &(struct option_value){ id, options->values[id] },
+	return option_value_error(options, &(struct option_value){ id, options->values[id], NULL },
 				  error);
 }
 
 struct error *option_value_error(const struct options *options, const struct option_value *given,
 				 struct error *error)
 {
-	(void)options;
-	if (!error)
-		return NULL;
+	if (!error || options->bare_errors)
+		return error;
 
 	const char *value = given->text;
 	const size_t column = MIN((size_t)MAX(error->column, 0), strlen(value));
 	struct text message = { 0 }, shown = { 0 };
 
+	if (options->typed) {
+		text_printf(&message, "--%s", option_rows[given->id].name);
+		error = error_prefix(error, text_terminate(&message));
+		text_free(&message);
+		return options_error_at(options, value + column, error);
+	}
 	sanitize_append(&shown, value, column, SANITIZE_LINE);
 
 	const size_t width = text_width(shown.data, shown.length);

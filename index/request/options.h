@@ -2,6 +2,7 @@
 #pragma once
 
 #include "index/request/commands.h"
+#include "index/request/words.h"
 #include "loaders/trace_set.h"
 
 enum option_id {
@@ -12,6 +13,7 @@ enum option_id {
 	OPTION_IGNORE_CASE,
 	OPTION_INVERT,
 	OPTION_WHERE,
+	OPTION_NO_QUERIES,
 	OPTION_LIMIT,
 	OPTION_COUNT,
 	OPTION_FORMAT,
@@ -20,6 +22,7 @@ enum option_id {
 	OPTION_SHIFT,
 	OPTION_SYSROOT,
 	OPTION_ASCII,
+	OPTION_OPEN,
 	OPTION_HELP,
 	OPTION_VERSION,
 	OPTION_ID_COUNT,
@@ -30,7 +33,8 @@ _Static_assert(OPTION_ID_COUNT <= 64, "a set of options is a uint64_t");
 #define TAKES(name) (UINT64_C(1) << OPTION_##name)
 /* The options that request_compile() turns into a selection. */
 #define TAKES_SELECTION                                                                            \
-	(TAKES(FROM) | TAKES(TO) | TAKES(GREP) | TAKES(IGNORE_CASE) | TAKES(INVERT) | TAKES(WHERE))
+	(TAKES(FROM) | TAKES(TO) | TAKES(GREP) | TAKES(IGNORE_CASE) | TAKES(INVERT) |              \
+	 TAKES(WHERE) | TAKES(NO_QUERIES))
 
 #define EVERY_COMMAND_TAKES (TAKES(SHIFT) | TAKES(SYSROOT) | TAKES(HELP) | TAKES(VERSION))
 
@@ -54,6 +58,7 @@ extern const struct option_row option_rows[OPTION_ID_COUNT];
 struct option_value {
 	enum option_id id;
 	const char *text; /* "" for a switch */
+	const char *word; /* the one in which the option is named; or NULL */
 };
 
 /* The texts point into the words that were parsed. */
@@ -65,6 +70,8 @@ struct options {
 	const char *format;
 	uint64_t limit;
 	ARRAY(struct trace_request) traces;
+	const struct typed_words *typed; /* if they come from a prompt; else NULL */
+	bool bare_errors;		 /* option_error() leaves an error as it is */
 };
 
 /* Runs the statement after it with @value pointing at each use of the option @wanted. */
@@ -81,6 +88,12 @@ const struct option_value *option_next(const struct options *options, enum optio
  * Free @options either way. Only for the main thread.
  */
 struct error *options_parse(struct options *options, int argc, char **argv);
+
+/*
+ * The same for a line typed at a prompt, whose @words must outlast @options. The column of each
+ * error, also from option_error(), is then within that line. A first word "tracenav" is skipped.
+ */
+struct error *options_parse_typed(struct options *options, const struct typed_words *words);
 void options_free(struct options *options);
 
 /*
@@ -92,3 +105,6 @@ struct error *option_error(const struct options *options, enum option_id id, str
 /* The same for one @given value of an option that may be repeated. */
 struct error *option_value_error(const struct options *options, const struct option_value *given,
 				 struct error *error);
+
+/* Returns @error. For typed options, sets its column to @at, a pointer into one of their words. */
+struct error *options_error_at(const struct options *options, const char *at, struct error *error);

@@ -9,4 +9,5 @@ struct ui_context {
 	struct ui_selection *selection;
 	struct jobs *jobs;
 	struct workspace *workspace;
+	struct ui_context *sides[2]; /* of a comparison, the old and the new; else both NULL */
 };

@@ -114,8 +114,19 @@ void cursor_jump_back(struct cursor *cursor)
 		return;
 	}
 	cursor->jump_count--;
-	cursor_move_to(cursor, cursor->jumps[cursor->jump_count].at);
+
+	/* A trace that was reloaded may have shrunk. */
+	const struct index_progress *progress = &cursor->doc->progress;
+	const uint64_t last = progress->complete ? MAX(progress->events, 1) - 1 : ORDINAL_NONE;
+
+	cursor_move_to(cursor, MIN(cursor->jumps[cursor->jump_count].at, last));
 	workspace_show(cursor->workspace, cursor->jumps[cursor->jump_count].tab);
+}
+
+void cursor_copy_jumps(struct cursor *cursor, const struct cursor *old)
+{
+	memcpy(cursor->jumps, old->jumps, sizeof(cursor->jumps));
+	cursor->jump_count = old->jump_count;
 }
 
 static bool show_preview(struct cursor *cursor, int64_t time)

@@ -54,6 +54,9 @@ void cursor_move_to(struct cursor *cursor, uint64_t ordinal);
 bool cursor_jump_to(struct cursor *cursor, uint64_t ordinal);
 void cursor_jump_back(struct cursor *cursor);
 
+/* Replaces the places to jump back to with those of @old, a cursor in the same traces reopened. */
+void cursor_copy_jumps(struct cursor *cursor, const struct cursor *old);
+
 /* Jumps, and turns to the pane that lists events. */
 void cursor_jump_and_show(struct cursor *cursor, uint64_t ordinal);
 

@@ -1,5 +1,7 @@
 #include "ui/model/selection.h"
 
+#include <inttypes.h>
+
 #include "lib/quantity.h"
 #include "ui/term/keys.h"
 
@@ -8,11 +10,13 @@
 struct ui_selection {
 	struct document *doc;
 	struct jobs *jobs;
-	struct filter filter;
+	ARRAY(struct selection_step) steps; /* the first selects everything */
+	struct request request;		    /* the last, compiled */
+	bool range_is_pending;
 	char *lines[LINE_COUNT];
 	uint64_t filter_version, range_version;
-	enum range_state range;
-	uint64_t ends[2], cursor;
+	bool marking;
+	uint64_t anchor, cursor; /* the ends of a range that is being marked */
 
 	struct regex *search;
 	struct regex_scratch *scratch;
@@ -27,8 +31,9 @@ struct ui_selection *selection_new(struct document *doc, struct jobs *jobs)
 {
 	struct ui_selection *selection = xmalloc(sizeof(*selection));
 
-	*selection = (struct ui_selection){ doc, jobs, FILTER_NONE, .range_version = 1,
-					    .scratch = regex_scratch_new() };
+	*selection = (struct ui_selection){ doc, jobs, .request.selection = SELECTION_ALL,
+					    .range_version = 1, .scratch = regex_scratch_new() };
+	*ARRAY_ADD(&selection->steps) = STEP_EMPTY;
 	return selection;
 }
 
@@ -44,7 +49,10 @@ static void stop_using_filter(struct ui_selection *selection)
 void selection_free(struct ui_selection *selection)
 {
 	stop_using_filter(selection);
-	filter_free(&selection->filter);
+	filter_free(&selection->request.selection.filter);
+	for (size_t i = 0; i < selection->steps.count; i++)
+		step_free(&selection->steps.items[i]);
+	free(selection->steps.items);
 	regex_free(selection->search);
 	regex_scratch_free(selection->scratch);
 	field_names_free(&selection->field_names);
@@ -53,33 +61,237 @@ void selection_free(struct ui_selection *selection)
 	free(selection);
 }
 
+const struct selection_step *selection_step(const struct ui_selection *selection)
+{
+	return &selection->steps.items[selection->steps.count - 1];
+}
+
+const struct request *selection_request(const struct ui_selection *selection)
+{
+	return &selection->request;
+}
+
+size_t selection_steps(const struct ui_selection *selection)
+{
+	return selection->steps.count - 1;
+}
+
 static bool is_counted(const struct ui_selection *selection)
 {
-	return selection->lines[LINE_GREP] || selection->lines[LINE_WHERE];
+	return step_options(selection_step(selection)) & ~(RANGE_OPTIONS | TAKES(NO_QUERIES));
 }
 
 static void start_using_filter(struct ui_selection *selection)
 {
 	selection->filter_version++;
 	selection->checked = false;
-	if (!filter_selects_all(&selection->filter))
-		selection->shown = matches_start(selection->doc->index, &selection->filter,
-						 is_counted(selection), selection->cursor);
+	if (!filter_selects_all(&selection->request.selection.filter))
+		selection->shown =
+			matches_start(selection->doc->index, &selection->request.selection.filter,
+				      is_counted(selection), selection->cursor);
 }
 
-/*
- * Sets the part of @filter that @line is for, which must be empty. A search is the first pattern.
- */
-static struct error *compile(const struct trace_set *set, enum typed_line which, const char *line,
-			     struct filter *filter)
+static void set_typed_line(struct ui_selection *selection, enum typed_line which, char *line)
 {
-	if (which == LINE_WHERE)
-		return *skip_spaces(line) ? expression_parse(line, set, &filter->where) : NULL;
+	free(selection->lines[which]);
+	selection->lines[which] = line;
+}
 
-	const bool invert = filter->patterns[0].invert = which == LINE_GREP && *line == '!';
-	struct error *error = line[invert] ? regex_compile(line + invert, !regex_has_capitals(line),
-							   &filter->patterns[0].regex)
-					   : NULL;
+static char *grep_line_of(const struct selection_step *step)
+{
+	const char *pattern = step_value(step, OPTION_GREP);
+
+	if (!pattern)
+		return NULL;
+
+	/* A pattern of its own that starts with '!' must not be taken for an inverted one. */
+	const char *prefix = step_value(step, OPTION_IGNORE_CASE) && regex_has_capitals(pattern)
+				     ? "(?i)"
+			     : *pattern == '!' ? "\\"
+					       : "";
+
+	return xasprintf("%s%s%s", step_value(step, OPTION_INVERT) ? "!" : "", prefix, pattern);
+}
+
+void selection_update(struct ui_selection *selection)
+{
+	if (!selection->range_is_pending)
+		return;
+
+	struct request found = selection->request;
+
+	found.selection.from = 0;
+	found.selection.to = ORDINAL_NONE;
+	if (!request_find_range(&found, &selection->doc->reader, selection->doc->set))
+		return;
+	found.selection.from = MIN(found.selection.from, found.selection.to);
+	selection->request = found;
+	selection->range_is_pending = false;
+	selection->range_version++;
+}
+
+/* Puts in force the last step, which compiled to @new. What it shares with @before is kept. */
+static void take_effect(struct ui_selection *selection, const struct selection_step *before,
+			struct request new)
+{
+	const struct selection_step *step = selection_step(selection);
+	const struct selection old = selection->request.selection;
+	const char *where = step_value(step, OPTION_WHERE);
+
+	if (steps_agree(before, step, ~RANGE_OPTIONS)) {
+		filter_free(&new.selection.filter);
+		new.selection.filter = old.filter;
+		selection->request = new;
+	} else {
+		stop_using_filter(selection);
+		filter_free(&selection->request.selection.filter);
+		selection->request = new;
+		start_using_filter(selection);
+	}
+	set_typed_line(selection, LINE_GREP, grep_line_of(step));
+	set_typed_line(selection, LINE_WHERE, where ? xstrdup(where) : NULL);
+	selection->request.selection.to = 0;
+	selection->range_is_pending = true;
+	selection->range_version++;
+	selection_update(selection);
+}
+
+/* In the browser a pattern with no capital letter ignores case, wherever it was typed. */
+static struct selection_step settle_pattern(struct selection_step step)
+{
+	const char *pattern = step_value(&step, OPTION_GREP);
+	struct selection_step settled = step_copy(&step, pattern ? 0 : GREP_OPTIONS);
+
+	if (pattern && !regex_has_capitals(pattern))
+		step_add(&settled, OPTION_IGNORE_CASE, "");
+	step_free(&step);
+	return settled;
+}
+
+struct error *selection_push(struct ui_selection *selection, struct selection_step step)
+{
+	struct request request;
+
+	step = settle_pattern(step);
+
+	const bool changes = !steps_agree(selection_step(selection), &step, UINT64_MAX);
+	struct error *error = changes ? step_compile(&step, selection->doc->set, &request) : NULL;
+
+	if (error || !changes) {
+		step_free(&step);
+		return error;
+	}
+	*ARRAY_ADD(&selection->steps) = step;
+	take_effect(selection, selection_step(selection) - 1, request);
+	return NULL;
+}
+
+bool selection_undo(struct ui_selection *selection)
+{
+	struct request request;
+
+	if (selection->marking) {
+		selection->marking = false;
+		return true;
+	}
+	if (!selection_steps(selection))
+		return false;
+
+	struct selection_step last = selection->steps.items[--selection->steps.count];
+
+	/* A step that no longer compiles, now that more of the trace is known, is undone too. */
+	for (struct error *error;
+	     (error = step_compile(selection_step(selection), selection->doc->set, &request));) {
+		error_free(error);
+		step_free(&selection->steps.items[--selection->steps.count]);
+	}
+	take_effect(selection, &last, request);
+	step_free(&last);
+	return true;
+}
+
+static const char *unless_blank(enum option_id id, const char *value)
+{
+	return id == OPTION_WHERE && !*skip_spaces(value) ? "" : value;
+}
+
+/* Compiles the new values on their own, so that an error points into what was typed. */
+static struct error *check_values(const struct ui_selection *selection,
+				  const struct options *options)
+{
+	struct options filled = *options;
+	struct request request;
+
+	filled.given.items = xcalloc(options->given.count + 1, sizeof(*filled.given.items));
+	filled.given.count = 0;
+	for (size_t i = 0; i < options->given.count; i++) {
+		const struct option_value *value = &options->given.items[i];
+
+		if (option_rows[value->id].argument && !*value->text)
+			filled.values[value->id] = NULL;
+		else
+			filled.given.items[filled.given.count++] = *value;
+	}
+
+	struct error *error = request_compile(&filled, selection->doc->set, &request);
+
+	filter_free(&request.selection.filter);
+	free(filled.given.items);
+	return error;
+}
+
+struct error *selection_apply(struct ui_selection *selection, const struct options *options)
+{
+	struct error *error = check_values(selection, options);
+
+	if (error)
+		return error;
+
+	struct selection_step step = step_copy(selection_step(selection),
+					       options->values[OPTION_GREP] ? GREP_OPTIONS : 0);
+
+	for (size_t i = 0; i < options->given.count; i++) {
+		const struct option_value *value = &options->given.items[i];
+
+		if (TAKES_SELECTION >> value->id & 1)
+			step_add(&step, value->id, unless_blank(value->id, value->text));
+	}
+	return selection_push(selection, step);
+}
+
+struct error *selection_add(struct ui_selection *selection, enum option_id id, const char *value)
+{
+	struct selection_step step = step_copy(selection_step(selection), 0);
+
+	step_add(&step, id, unless_blank(id, value));
+	return selection_push(selection, step);
+}
+
+static struct error *set_search(struct ui_selection *selection, const char *line)
+{
+	struct regex *regex = NULL;
+	struct error *error = *line ? regex_compile(line, !regex_has_capitals(line), &regex) : NULL;
+
+	if (error)
+		return error;
+	set_typed_line(selection, LINE_SEARCH, regex ? xstrdup(line) : NULL);
+	matches_free(selection->found);
+	selection->found = NULL;
+	regex_free(selection->search);
+	selection->search = regex;
+	return NULL;
+}
+
+static struct error *set_pattern(struct ui_selection *selection, const char *line)
+{
+	struct selection_step step = step_copy(selection_step(selection), GREP_OPTIONS);
+	const bool invert = *line == '!';
+
+	step_add(&step, OPTION_GREP, line + invert);
+	if (invert)
+		step_add(&step, OPTION_INVERT, "");
+
+	struct error *error = selection_push(selection, step);
 
 	if (error)
 		error->column += invert;
@@ -89,54 +301,82 @@ static struct error *compile(const struct trace_set *set, enum typed_line which,
 struct error *selection_set_line(struct ui_selection *selection, enum typed_line which,
 				 const char *line)
 {
-	struct filter *filter = &selection->filter, new = FILTER_NONE;
-	struct error *error = compile(selection->doc->set, which, line, &new);
-
-	if (error)
-		return error;
-
-	char *kept = new.where || new.patterns[0].regex ? xstrdup(line) : NULL;
-
-	free(selection->lines[which]);
-	selection->lines[which] = kept;
-	if (which == LINE_SEARCH) {
-		matches_free(selection->found);
-		selection->found = NULL;
-		regex_free(selection->search);
-		selection->search = new.patterns[0].regex;
-		return NULL;
-	}
-	stop_using_filter(selection);
-	if (which == LINE_GREP) {
-		regex_free(filter->patterns[0].regex);
-		filter->patterns[0] = new.patterns[0];
-	} else {
-		expression_free(filter->where);
-		filter->where = new.where;
-	}
-	start_using_filter(selection);
-	return NULL;
+	if (which == LINE_WHERE)
+		return selection_add(selection, OPTION_WHERE, line);
+	return which == LINE_GREP ? set_pattern(selection, line) : set_search(selection, line);
 }
 
 void selection_set_task(struct ui_selection *selection, uint32_t task)
 {
-	stop_using_filter(selection);
-	selection->filter.task = task;
-	start_using_filter(selection);
+	struct selection_step step = step_copy(selection_step(selection), 0);
+
+	step.task = task;
+	error_free(selection_push(selection, step));
 }
 
 void selection_hide_routine(struct ui_selection *selection, bool hide)
 {
-	stop_using_filter(selection);
-	selection->filter.hide_routine = hide;
-	start_using_filter(selection);
+	struct selection_step step = step_copy(selection_step(selection), TAKES(NO_QUERIES));
+
+	if (hide)
+		step_add(&step, OPTION_NO_QUERIES, "");
+	error_free(selection_push(selection, step));
+}
+
+static void add_range_end(struct ui_selection *selection, struct selection_step *step,
+			  enum option_id id, uint64_t ordinal)
+{
+	const struct event *event = event_at(&selection->doc->reader, ordinal);
+	char *position = xasprintf(
+		"#%" PRIu64, event ? event_number(selection->doc->set, event, ordinal) : ordinal);
+
+	step_add(step, id, position);
+	free(position);
 }
 
 void selection_set_range(struct ui_selection *selection, enum range_state state, uint64_t ordinal)
 {
-	selection->range_version += state == RANGE_SET || selection->range == RANGE_SET;
-	selection->range = state;
-	selection->ends[state == RANGE_SET] = ordinal;
+	const bool was_marking = selection->marking;
+
+	selection->marking = state == RANGE_MARKING;
+	if (selection->marking)
+		selection->anchor = ordinal;
+	if (selection->marking || (was_marking && state == RANGE_NONE))
+		return;
+
+	struct selection_step step = step_copy(selection_step(selection), RANGE_OPTIONS);
+
+	if (state == RANGE_SET) {
+		add_range_end(selection, &step, OPTION_FROM, MIN(selection->anchor, ordinal));
+		add_range_end(selection, &step, OPTION_TO, MAX(selection->anchor, ordinal));
+	}
+	error_free(selection_push(selection, step));
+}
+
+struct error *selection_carry_over(struct ui_selection *selection, const struct ui_selection *old)
+{
+	struct selection_step step = STEP_EMPTY;
+
+	for (size_t i = 1; i < old->steps.count; i++) {
+		step = step_copy(&old->steps.items[i], 0);
+		if (step.task != TASK_NONE)
+			step.task = catalog_add_task(
+				selection->doc->set->catalog,
+				catalog_task(old->doc->set->catalog, step.task)->key, 0);
+		*ARRAY_ADD(&selection->steps) = step;
+	}
+	selection->marking = old->marking;
+	selection->anchor = old->anchor;
+	error_free(set_search(selection, old->search ? old->lines[LINE_SEARCH] : ""));
+
+	struct request request;
+	struct error *error = step_compile(&step, selection->doc->set, &request);
+
+	if (!error)
+		take_effect(selection, &selection->steps.items[0], request);
+	while (error && selection_steps(selection))
+		step_free(&selection->steps.items[--selection->steps.count]);
+	return error;
 }
 
 void selection_follow(struct ui_selection *selection, uint64_t ordinal)
@@ -156,43 +396,36 @@ const char *selection_line(const struct ui_selection *selection, enum typed_line
 
 const struct filter *selection_filter(const struct ui_selection *selection)
 {
-	return &selection->filter;
+	return &selection->request.selection.filter;
 }
 
 struct selection selection_get(const struct ui_selection *selection)
 {
-	struct selection result = { .to = ORDINAL_NONE, .filter = selection->filter };
-
-	if (selection->range == RANGE_SET)
-		selection_range(selection, &result.from, &result.to);
-	return result;
+	return selection->request.selection;
 }
 
-struct selection selection_copy(const struct ui_selection *selection)
+struct error *selection_copy(const struct ui_selection *selection, struct request *copy)
 {
-	struct selection copy = selection_get(selection);
-
-	for (enum typed_line which = LINE_GREP; which <= LINE_WHERE; which++) {
-		if (selection->lines[which])
-			error_free(compile(selection->doc->set, which, selection->lines[which],
-					   &copy.filter));
-	}
-	return copy;
+	return step_compile(selection_step(selection), selection->doc->set, copy);
 }
 
 enum range_state selection_range_state(const struct ui_selection *selection)
 {
-	return selection->range;
+	if (selection->marking)
+		return RANGE_MARKING;
+	return selection->request.has_from || selection->request.has_to ? RANGE_SET : RANGE_NONE;
 }
 
 bool selection_range(const struct ui_selection *selection, uint64_t *from, uint64_t *to)
 {
-	const uint64_t end =
-		selection->range == RANGE_MARKING ? selection->cursor : selection->ends[1];
-
-	*from = MIN(selection->ends[0], end);
-	*to = MAX(selection->ends[0], end) + 1;
-	return selection->range != RANGE_NONE;
+	if (selection->marking) {
+		*from = MIN(selection->anchor, selection->cursor);
+		*to = MAX(selection->anchor, selection->cursor) + 1;
+		return true;
+	}
+	*to = MIN(selection->request.selection.to, selection->doc->progress.events);
+	*from = MIN(selection->request.selection.from, *to);
+	return selection_range_state(selection) == RANGE_SET && *from < *to;
 }
 
 struct matches *selection_shown(const struct ui_selection *selection)
@@ -239,10 +472,10 @@ struct error *selection_check(struct ui_selection *selection)
 	if (!selection->shown || selection->checked || !matches_status(selection->shown).complete)
 		return NULL;
 	selection->checked = true;
-	if (selection->filter.where && !matches_status(selection->shown).count)
+	if (selection->request.selection.filter.where && !matches_status(selection->shown).count)
 		error = field_names_check(selection_field_names(selection),
-					  selection->filter.where);
-	return error ? error : filter_failure(&selection->filter);
+					  selection->request.selection.filter.where);
+	return error ? error : filter_failure(&selection->request.selection.filter);
 }
 
 const struct field_names *selection_field_names(struct ui_selection *selection)
@@ -259,8 +492,8 @@ bool selection_find_mark(const struct ui_selection *selection, const char *text,
 {
 	struct regex *regex = selection->search;
 
-	if (!regex && !selection->filter.patterns[0].invert)
-		regex = selection->filter.patterns[0].regex;
+	if (!regex && !selection->request.selection.filter.patterns[0].invert)
+		regex = selection->request.selection.filter.patterns[0].regex;
 	return regex && regex_find(regex, selection->scratch, text, length, at, bounds);
 }
 
@@ -274,7 +507,7 @@ bool selection_search_finds(void *context, const char *text)
 
 static struct filter with_search(const struct ui_selection *selection)
 {
-	struct filter filter = selection->filter;
+	struct filter filter = selection->request.selection.filter;
 
 	filter.patterns[1].regex = selection->search;
 	return filter;

@@ -1,10 +1,15 @@
-/* What the user has narrowed the trace to (filters, a task, a range), and what they search for. */
+/*
+ * What the user has narrowed the trace to, and what they search for. The selection is a stack of
+ * steps. Each holds all the SELECTION options that were in force then, and the top one is compiled
+ * as the command line's are, so an option that request_compile() knows needs no code here.
+ */
 #pragma once
 
 #include "index/select/field_names.h"
 #include "index/select/matches.h"
 #include "ui/model/document.h"
 #include "ui/model/jobs.h"
+#include "ui/model/selection_step.h"
 
 struct ui_selection;
 
@@ -25,7 +30,29 @@ enum range_state {
 struct ui_selection *selection_new(struct document *doc, struct jobs *jobs);
 void selection_free(struct ui_selection *selection);
 
-/* Changing it. A new filter drops the jobs that read the old one. */
+/*
+ * Changing it. Each change that makes a difference is one step, and after an error nothing has
+ * changed. A new filter drops the jobs that read the old one.
+ */
+
+/* Adds the SELECTION options among @options as step_add() does. The error is from option_error().
+ */
+struct error *selection_apply(struct ui_selection *selection, const struct options *options);
+
+/* Adds one option in the same way. */
+struct error *selection_add(struct ui_selection *selection, enum option_id id, const char *value);
+
+/* For any other change: edit a step_copy() of selection_step(). Takes @step over, also on error. */
+struct error *selection_push(struct ui_selection *selection, struct selection_step step);
+
+/* Takes back the last step, or stops marking a range. Returns false if there is nothing to undo. */
+bool selection_undo(struct ui_selection *selection);
+
+/* Repeats the steps and the search of @old, which is a selection in the same traces reopened. */
+struct error *selection_carry_over(struct ui_selection *selection, const struct ui_selection *old);
+
+/* Finds the range once the index has come that far; until then it is empty. Once a turn. */
+void selection_update(struct ui_selection *selection);
 
 /*
  * An empty line clears. A pattern with no capital letter ignores case, and for LINE_GREP a leading
@@ -49,25 +76,36 @@ void selection_follow(struct ui_selection *selection, uint64_t ordinal);
 /* A number that rises when a filter changes or, @with_range, also the range. */
 uint64_t selection_version(const struct ui_selection *selection, bool with_range);
 
-/* As it was typed, or NULL. */
+/* The step in force, and what it compiles to. Both are valid until the next change. */
+const struct selection_step *selection_step(const struct ui_selection *selection);
+const struct request *selection_request(const struct ui_selection *selection);
+
+/* How many steps there are to undo. */
+size_t selection_steps(const struct ui_selection *selection);
+
+/* As it would be typed at its prompt, or NULL. */
 const char *selection_line(const struct ui_selection *selection, enum typed_line which);
 
 /* These are valid until a filter changes. */
 const struct filter *selection_filter(const struct ui_selection *selection);
 struct selection selection_get(const struct ui_selection *selection);
 
-/* A copy that outlasts any change. Free its filter's parts with filter_free(). */
-struct selection selection_copy(const struct ui_selection *selection);
+/*
+ * Compiles a copy that outlasts any change. Its range is left for request_find_range(). Free its
+ * filter with filter_free().
+ */
+struct error *selection_copy(const struct ui_selection *selection, struct request *copy);
 
 enum range_state selection_range_state(const struct ui_selection *selection);
 
-/* The ordinals of the range, also while it is being marked. Returns false if there is none. */
+/* The ordinals of the range, also while it is being marked. Returns false if it has none. */
 bool selection_range(const struct ui_selection *selection, uint64_t *from, uint64_t *to);
 
 /* The events that the filters show; NULL if that is all of them. */
 struct matches *selection_shown(const struct ui_selection *selection);
 
-/* The same if there is a pattern or an expression, whose matches are counted and marked. */
+/* The same if more than a task or the routine queries is filtered: then matches are counted and
+ * marked. */
 struct matches *selection_counted(const struct ui_selection *selection);
 
 /* The first shown event from @from on or, @backward, the last before it. */

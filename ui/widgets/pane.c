@@ -13,7 +13,10 @@ void *pane_new(struct ui_context *ui, const struct pane_operations *operations, 
 
 void pane_free(struct pane *pane)
 {
-	if (pane && pane->operations->free)
+	if (!pane)
+		return;
+	if (pane->operations->free)
 		pane->operations->free(pane);
+	free(pane->command);
 	free(pane);
 }

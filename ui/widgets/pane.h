@@ -20,6 +20,8 @@ struct pane {
 	struct ui_context *ui;
 	struct rect area; /* where it was last drawn */
 	bool has_focus;	  /* it takes the keys */
+	/* What opens it at the `:` prompt, without the selection; or NULL. Freed with the pane. */
+	char *command;
 };
 
 /* All but the first two may be NULL. */

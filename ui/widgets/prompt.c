@@ -9,6 +9,7 @@
 
 #define HISTORY_LINES 200
 #define MOST_OFFERS 2000
+#define MOST_MENU_ROWS 12
 #define MOST_LINE_BYTES 8192
 #define WORD_BREAKS " \t\"'()!=<>~&|^$,"
 
@@ -43,10 +44,16 @@ static void remember(const struct prompt_kind *kind, const char *line)
 	free(path);
 }
 
+static void free_offer(struct prompt_offer *offer)
+{
+	free(offer->word);
+	free(offer->description);
+}
+
 static void forget_offers(struct prompt *prompt)
 {
 	for (size_t i = 0; i < prompt->offers.count; i++)
-		free(prompt->offers.items[i]);
+		free_offer(&prompt->offers.items[i]);
 	prompt->offers.count = 0;
 	prompt->offer_at = 0;
 }
@@ -108,18 +115,26 @@ static void submit(struct prompt *prompt)
 	free(line);
 }
 
-void prompt_offer(struct prompt *prompt, const char *word)
+void prompt_offer_described(struct prompt *prompt, const char *word, const char *description)
 {
 	const size_t typed = prompt->at - prompt->word_start;
 
 	if (*word && prompt->offers.count < MOST_OFFERS &&
 	    !strncmp(word, prompt->line.data + prompt->word_start, typed))
-		*ARRAY_ADD(&prompt->offers) = xstrdup(word);
+		*ARRAY_ADD(&prompt->offers) =
+			(struct prompt_offer){ xstrdup(word),
+					       description ? xstrdup(description) : NULL };
+}
+
+void prompt_offer(struct prompt *prompt, const char *word)
+{
+	prompt_offer_described(prompt, word, NULL);
 }
 
 static int compare_words(const void *a, const void *b)
 {
-	return strcmp(*(char *const *)a, *(char *const *)b);
+	return strcmp(((const struct prompt_offer *)a)->word,
+		      ((const struct prompt_offer *)b)->word);
 }
 
 static void gather_offers(struct prompt *prompt)
@@ -130,10 +145,12 @@ static void gather_offers(struct prompt *prompt)
 	     prompt->word_start && !strchr(WORD_BREAKS, prompt->line.data[prompt->word_start - 1]);)
 		prompt->word_start--;
 	prompt->kind->complete(prompt->context, prompt);
-	sort_items(prompt->offers.items, prompt->offers.count, sizeof(char *), compare_words);
+	sort_items(prompt->offers.items, prompt->offers.count, sizeof(struct prompt_offer),
+		   compare_words);
 	for (size_t i = 0; i < prompt->offers.count; i++) {
-		if (kept && !strcmp(prompt->offers.items[kept - 1], prompt->offers.items[i]))
-			free(prompt->offers.items[i]);
+		if (kept &&
+		    !strcmp(prompt->offers.items[kept - 1].word, prompt->offers.items[i].word))
+			free_offer(&prompt->offers.items[i]);
 		else
 			prompt->offers.items[kept++] = prompt->offers.items[i];
 	}
@@ -151,7 +168,7 @@ static void complete(struct prompt *prompt)
 	if (prompt->offers.count > 1) {
 		prompt->offer_at = prompt->offer_at % prompt->offers.count + 1;
 		replace(prompt, prompt->word_start, prompt->at,
-			prompt->offers.items[prompt->offer_at - 1]);
+			prompt->offers.items[prompt->offer_at - 1].word);
 		return;
 	}
 	forget_offers(prompt);
@@ -159,8 +176,8 @@ static void complete(struct prompt *prompt)
 	if (!prompt->offers.count)
 		return;
 
-	const char *first = prompt->offers.items[0],
-		   *last = prompt->offers.items[prompt->offers.count - 1];
+	const char *first = prompt->offers.items[0].word,
+		   *last = prompt->offers.items[prompt->offers.count - 1].word;
 	size_t shared = 0;
 
 	while (first[shared] && first[shared] == last[shared])
@@ -172,6 +189,9 @@ static void complete(struct prompt *prompt)
 
 	replace(prompt, prompt->word_start, prompt->at, common);
 	free(common);
+	if (prompt->offers.count == 1 && prompt->offers.items[0].description &&
+	    prompt->line.data[prompt->at] != ' ')
+		replace(prompt, prompt->at, prompt->at, " ");
 }
 
 static size_t step(const struct prompt *prompt, size_t at, bool backward)
@@ -283,16 +303,53 @@ void prompt_key(struct prompt *prompt, uint32_t key)
 	}
 }
 
+static bool has_menu(const struct prompt *prompt)
+{
+	return prompt->offers.count > 1 && prompt->offers.items[0].description;
+}
+
+void prompt_draw_menu(const struct prompt *prompt, struct rect area)
+{
+	if (!has_menu(prompt) || area.height < 2)
+		return;
+
+	const size_t rows = MIN(prompt->offers.count, (size_t)MIN(area.height - 1, MOST_MENU_ROWS));
+	const size_t first = MAX(prompt->offer_at, rows) - rows;
+	const int32_t top = area.height - (int32_t)rows;
+	struct pen pen = pen_in(area, top - 1);
+	int32_t width = 0;
+
+	pen_repeat(&pen, STYLE_FAINT, glyph(GLYPH_RULE), area.width);
+	for (size_t i = 0; i < prompt->offers.count; i++)
+		width = MAX(width, string_width(prompt->offers.items[i].word));
+	for (size_t row = 0; row < rows; row++) {
+		const struct prompt_offer *offer = &prompt->offers.items[first + row];
+
+		pen = pen_in(area, top + (int32_t)row);
+		pen.cover = first + row + 1 == prompt->offer_at ? STYLE_SELECTED : STYLE_PLAIN;
+		pen_string(&pen, STYLE_PLAIN, " ");
+		pen_left(&pen, STYLE_STRONG, offer->word, width + 1);
+		pen_string(&pen, STYLE_PLAIN, offer->description ? offer->description : "");
+		pen_finish(&pen);
+	}
+}
+
 static void draw_note(const struct prompt *prompt, struct pen *pen)
 {
 	if (prompt->error) {
 		pen_printf(pen, STYLE_ERROR, " %s ", prompt->error->message);
+	} else if (prompt->offers.count == 1 && prompt->offers.items[0].description) {
+		pen_printf(pen, STYLE_STRONG, " %s  ", prompt->offers.items[0].word);
+		pen_string(pen, STYLE_FAINT, prompt->offers.items[0].description);
+	} else if (has_menu(prompt)) {
+		pen_printf(pen, STYLE_FAINT, _(" Tab steps through these %zu."),
+			   prompt->offers.count);
 	} else if (prompt->offers.count > 1) {
 		for (size_t i = prompt->offer_at > 3 ? prompt->offer_at - 3 : 0;
 		     i < prompt->offers.count && pen_room(pen) > 0; i++) {
 			pen_string(pen, STYLE_PLAIN, "  ");
 			pen_string(pen, i + 1 == prompt->offer_at ? STYLE_SELECTED : STYLE_PLAIN,
-				   prompt->offers.items[i]);
+				   prompt->offers.items[i].word);
 		}
 	} else if (prompt->kind->hint) {
 		pen_printf(pen, STYLE_FAINT, " %s", _(prompt->kind->hint));

@@ -17,6 +17,10 @@ struct prompt_kind {
 	bool one_key; /* accept the first key typed */
 };
 
+struct prompt_offer {
+	char *word, *description; /* the description may be NULL */
+};
+
 /* Zero is a closed prompt. */
 struct prompt {
 	const struct prompt_kind *kind;
@@ -28,8 +32,8 @@ struct prompt {
 	struct lines history;
 	size_t history_at;
 
-	size_t word_start;
-	ARRAY(char *) offers;
+	size_t word_start; /* of the word that is completed; `complete` may move it */
+	ARRAY(struct prompt_offer) offers;
 	size_t offer_at; /* 1 + the one that repeated Tabs have reached */
 };
 
@@ -43,5 +47,11 @@ void prompt_key(struct prompt *prompt, uint32_t key);
 /* Proposes @word, which counts if it continues the word before the caret. */
 void prompt_offer(struct prompt *prompt, const char *word);
 
+/* The same with a line about it. Such words are listed as a menu, and completed with a blank. */
+void prompt_offer_described(struct prompt *prompt, const char *word, const char *description);
+
 /* Draws the note and the line in the two rows of @area, and returns the caret's column. */
 int32_t prompt_draw(const struct prompt *prompt, struct rect area);
+
+/* Draws the menu of described words, if there is one, over the last rows of @area. */
+void prompt_draw_menu(const struct prompt *prompt, struct rect area);

@@ -1,0 +1,13 @@
+/* What Tab offers at the prompts. The @context of each is the `struct ui_context`. */
+#pragma once
+
+#include "ui/widgets/prompt.h"
+
+/* Names, labels and fields, for a regex. */
+void complete_pattern(void *context, struct prompt *prompt);
+
+/* After an operator, names and labels; anywhere else, fields and built-in words. */
+void complete_expression(void *context, struct prompt *prompt);
+
+/* Commands and panes, the command's options, or what the option before the caret takes. */
+void complete_command_line(void *context, struct prompt *prompt);
