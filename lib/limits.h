@@ -4,6 +4,8 @@
 /* All formats */
 #define LIMIT_TRACES 32			 /* traces opened together */
 #define LIMIT_STREAMS 65536		 /* streams in all */
+#define LIMIT_HOSTS 255			 /* machines told apart; further ones share one entry */
+#define LIMIT_HOST_CPUS 1024		 /* CPU numbers of each, if there are several */
 #define LIMIT_CPUS 8192			 /* CPU numbers */
 #define LIMIT_TASKS 262144		 /* further tasks share one entry */
 #define LIMIT_NAMES 1048576		 /* further names share one entry */
@@ -72,4 +74,5 @@
 #define LIMIT_CTF_REFERENCES 512	    /* fields of one class that give a length or a tag */
 #define LIMIT_CTF_EMPTY_FIELDS 65536	    /* fields and elements of no size in one event */
 #define LIMIT_CTF_LOOK_AHEAD 262144	    /* events searched for a CPU's first switch */
+#define LIMIT_CTF_RESYNC_BYTES (256 << 10)  /* searched for events where there are no packets */
 #define LIMIT_CTF_MAPPINGS 131072	    /* loaded files and callbacks remembered for names */

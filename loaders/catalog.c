@@ -14,6 +14,7 @@ struct catalog *catalog_new(void)
 	inputs_init(&catalog->inputs);
 	pthread_mutex_init(&catalog->lock, NULL);
 	catalog_add_name(catalog, "", 0);
+	catalog->host_count = 1;
 	return catalog;
 }
 
@@ -84,14 +85,16 @@ uint32_t catalog_add_name(struct catalog *catalog, const void *bytes, size_t len
 static uint32_t add_task(struct catalog *catalog, struct task_key key)
 {
 	const uint32_t id = catalog->task_count;
-	uint64_t hash =
-		(uint64_t)key.number ^ (uint64_t)key.kind << 56 ^ (uint64_t)key.machine << 48;
+	uint64_t hash = (uint64_t)key.number ^ (uint64_t)key.kind << 56 ^
+			(uint64_t)key.machine << 48 ^
+			((uint64_t)key.pid_namespace << 32 | key.lifetime) * HASH_SPREAD;
 
 	for (uint64_t found; (found = map_get(&catalog->task_ids, hash)); hash++) {
 		const struct task_key *known = &catalog_task(catalog, (uint32_t)found - 1)->key;
 
 		if (known->number == key.number && known->kind == key.kind &&
-		    known->machine == key.machine)
+		    known->machine == key.machine && known->pid_namespace == key.pid_namespace &&
+		    known->lifetime == key.lifetime)
 			return (uint32_t)found - 1;
 	}
 	if (id == LIMIT_TASKS)
@@ -124,7 +127,46 @@ uint32_t catalog_add_task(struct catalog *catalog, struct task_key key, uint32_t
 	if (!task->comm)
 		task->comm = comm;
 	pthread_mutex_unlock(&catalog->lock);
+	if (id == LIMIT_TASKS - 1)
+		catalog_warn(
+			catalog,
+			_("there are more tasks than the limit of %d; the rest share one entry, "
+			  "so the durations of their calls are wrong"),
+			LIMIT_TASKS);
 	return id;
+}
+
+uint32_t catalog_add_heir(struct catalog *catalog, uint32_t id)
+{
+	struct task *const task = catalog_task(catalog, id);
+	struct task_key key = task->key;
+
+	key.lifetime++;
+	if (!task->heir)
+		task->heir = catalog_add_task(catalog, key, task->comm);
+	return task->heir;
+}
+
+uint8_t catalog_add_host(struct catalog *catalog, const char *name, size_t length, bool is_guest)
+{
+	const struct host host = { catalog_add_name(catalog, name, length), is_guest };
+
+	if (!is_guest && (!host.name || !catalog->hosts[0].name)) {
+		catalog->hosts[0].name = catalog->hosts[0].name ?: host.name;
+		return 0;
+	}
+	for (uint32_t i = 0; !is_guest && i < catalog->host_count; i++) {
+		if (catalog->hosts[i].name == host.name && !catalog->hosts[i].is_guest)
+			return (uint8_t)i;
+	}
+	if (catalog->host_count < LIMIT_HOSTS)
+		catalog->hosts[catalog->host_count++] = host;
+	else
+		catalog_warn(catalog,
+			     _("there are more machines than the limit of %d; the rest share their "
+			       "tasks and CPUs"),
+			     LIMIT_HOSTS);
+	return (uint8_t)(catalog->host_count - 1);
 }
 
 void catalog_task_label(const struct catalog *catalog, uint32_t id, uint32_t comm, struct text *out)
@@ -214,6 +256,9 @@ void catalog_save(struct catalog *catalog, uint32_t first_problem, struct text *
 		text_signed_varint(out, task->key.number);
 		text_varint(out, task->key.kind);
 		text_varint(out, task->key.machine);
+		text_varint(out, task->key.pid_namespace);
+		text_varint(out, task->key.lifetime);
+		text_varint(out, task->heir);
 		text_varint(out, task->comm);
 		text_signed_varint(out, task->pid);
 	}
@@ -226,7 +271,14 @@ void catalog_save(struct catalog *catalog, uint32_t first_problem, struct text *
 	pthread_mutex_unlock(&catalog->lock);
 }
 
-static bool load_names_and_tasks(struct catalog *catalog, struct reader *saved)
+struct heir_list {
+	uint32_t *items;
+	size_t count, capacity;
+};
+
+/* Leaves each task's heir in @heirs, since that may never be loaded. */
+static bool load_names_and_tasks(struct catalog *catalog, struct reader *saved,
+				 struct heir_list *heirs)
 {
 	for (uint64_t id = 0, count = reader_varint(saved); id < count; id++) {
 		const struct reader name = reader_sized(saved);
@@ -240,12 +292,17 @@ static bool load_names_and_tasks(struct catalog *catalog, struct reader *saved)
 
 		key.kind = (uint8_t)reader_varint(saved);
 		key.machine = (uint8_t)reader_varint(saved);
+		key.pid_namespace = (uint32_t)reader_varint(saved);
+		key.lifetime = (uint32_t)reader_varint(saved);
 
+		const uint64_t heir = reader_varint(saved);
 		const uint64_t comm = reader_varint(saved);
 		const int64_t pid = reader_signed_varint(saved);
 
-		if (saved->failed || comm >= catalog->name_count || add_task(catalog, key) != id)
+		if (saved->failed || comm >= catalog->name_count || add_task(catalog, key) != id ||
+		    (heir && (heir <= id || heir >= count)))
 			return false;
+		*ARRAY_ADD(heirs) = (uint32_t)heir;
 		catalog_task(catalog, (uint32_t)id)->comm = (uint32_t)comm;
 		catalog_task(catalog, (uint32_t)id)->pid = pid;
 	}
@@ -254,11 +311,16 @@ static bool load_names_and_tasks(struct catalog *catalog, struct reader *saved)
 
 bool catalog_load(struct catalog *catalog, struct reader *saved)
 {
+	struct heir_list heirs = { 0 };
+
 	pthread_mutex_lock(&catalog->lock);
 
-	const bool agrees = load_names_and_tasks(catalog, saved);
+	const bool agrees = load_names_and_tasks(catalog, saved, &heirs);
 
+	for (uint32_t id = 0; agrees && id < heirs.count; id++)
+		catalog_task(catalog, id)->heir = heirs.items[id];
 	pthread_mutex_unlock(&catalog->lock);
+	free(heirs.items);
 	if (!agrees)
 		return false;
 	if (reader_varint(saved))

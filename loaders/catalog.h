@@ -29,16 +29,27 @@ enum task_kind {
 		      */
 };
 
+/* Who a task is. Two threads with one tid differ in one of the other members. */
 struct task_key {
 	int64_t number; /* a thread's tid */
 	uint8_t kind;
-	uint8_t machine; /* trace.machine */
+	uint8_t machine;	/* its place among the catalog's hosts */
+	uint32_t pid_namespace; /* the inode of the one that the tid counts in; 0 for the host's */
+	uint32_t lifetime;	/* how many had the tid before it. Loaders leave this 0 */
+};
+
+/* A machine that was traced. Its tids and CPU numbers are its own. */
+struct host {
+	uint32_t name;	   /* 0 if no trace tells it */
+	bool is_guest;	   /* its times were corrected to those of the machine that it runs on */
+	bool has_switches; /* a trace of it is known to tell who runs on each CPU */
 };
 
 struct task {
 	struct task_key key;
 	_Atomic uint32_t comm; /* its name until an event gives another */
 	_Atomic int64_t pid;   /* its process, or 0 if unknown; may be stored at any time */
+	_Atomic uint32_t heir; /* the task of the next lifetime, or 0 if there is none yet */
 };
 
 struct problem {
@@ -48,6 +59,12 @@ struct problem {
 
 struct catalog {
 	struct inputs inputs;
+	/* These change only while traces are opened. */
+	struct host hosts[LIMIT_HOSTS];
+	uint32_t host_count;
+	/* CPU N of the host H is H * cpu_band + N above the loaders. 0 if there is only one host.
+	 */
+	uint16_t cpu_band;
 	/* The rest is private. */
 	pthread_mutex_t lock;
 	struct arena arena;
@@ -80,6 +97,15 @@ static inline const struct name *catalog_name(const struct catalog *catalog, uin
  * it must be known from the metadata, not from whichever event happened to be decoded first.
  */
 uint32_t catalog_add_task(struct catalog *catalog, struct task_key key, uint32_t comm);
+
+/* Returns the id of the next task with the tid of the thread @id, which it adds if need be. */
+uint32_t catalog_add_heir(struct catalog *catalog, uint32_t id);
+
+/*
+ * For open() only. Returns the number of the machine called @name, which may be empty. The first
+ * one is 0, and so is one without a name. A guest always gets a new number.
+ */
+uint8_t catalog_add_host(struct catalog *catalog, const char *name, size_t length, bool is_guest);
 
 static inline struct task *catalog_task(const struct catalog *catalog, uint32_t id)
 {

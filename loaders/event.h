@@ -18,6 +18,7 @@ enum event_role {
 	ROLE_SWITCH_OUT, /* `task` stops in `state` */
 	ROLE_SWITCH_IN,	 /* `task` starts on `cpu` */
 	ROLE_WAKE,	 /* `task` makes `other` runnable */
+	ROLE_FORK,	 /* `other` is a new thread, even if an earlier one had its tid */
 	ROLE_RENAME,	 /* `other` is called `other_comm` from here on */
 	ROLE_FRAME_END,
 	ROLE_DRAW,
@@ -62,6 +63,8 @@ enum event_flag {
 	EVENT_UNRESOLVED = 1 << 5, /* wants loader.resolve() */
 	/* Set by the index only: */
 	EVENT_UNPAIRED = 1 << 6, /* an exit with no entry, or an entry that ended with no exit */
+	/* Set by a loader: the text has only an address for `function`. See event_symbol(). */
+	EVENT_BY_ADDRESS = 1 << 7,
 };
 
 /*
@@ -110,7 +113,7 @@ struct event {
 	};
 	uint32_t task; /* an id in the catalog's tasks, or TASK_OF_CPU */
 	union {
-		uint32_t other; /* a task; with ROLE_SWITCH, _WAKE and _RENAME, on instants only */
+		uint32_t other; /* a task; if event_has_other(), on instants only */
 		uint32_t amount;
 	};
 
@@ -133,7 +136,8 @@ struct event {
 
 static inline bool event_has_other(const struct event *event)
 {
-	return event->role == ROLE_SWITCH || event->role == ROLE_WAKE || event->role == ROLE_RENAME;
+	return event->role == ROLE_SWITCH ||
+	       (event->role >= ROLE_WAKE && event->role <= ROLE_RENAME);
 }
 
 static inline bool event_bounds_call(const struct event *event)

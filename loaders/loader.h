@@ -63,7 +63,10 @@ struct trace {
 	enum clock_kind clock;
 	struct clock_link to_unix;	/* nanoseconds since the epoch */
 	struct clock_link to_monotonic; /* the traced machine's CLOCK_MONOTONIC, or nearly */
-	uint8_t machine;       /* 0, or `source` + 1 if its tids and CPUs are a guest's own */
+	/* If not NULL, the machine of each stream, in place of `machine`. Freed for you */
+	uint8_t *stream_machines;
+	uint8_t machine;       /* from catalog_add_host(), if the trace tells where it was made */
+	bool reuses_tids;      /* a tid that is woken or runs after STATE_DEAD is a new thread's */
 	bool numbered;	       /* events carry their own numbers, in `extra` */
 	bool has_frames;       /* the call tree's roots are frames, not tasks */
 	bool opens_on_calls;   /* the browser starts in the call tree */
@@ -170,7 +173,10 @@ struct loader {
 	 */
 	bool (*seek)(struct stream_cursor *cursor, int64_t time);
 
-	/* Optional. Finds who ran on @cpu before its first switch, if TASK_OF_CPU is used. */
+	/*
+	 * Optional. Finds who ran on @cpu before its first switch, if TASK_OF_CPU is used. With
+	 * `stream_machines`, @cpu is in its machine's band: see the catalog's `cpu_band`.
+	 */
 	bool (*first_task)(struct trace *trace, uint16_t cpu, uint32_t *task, uint32_t *comm);
 	/*
 	 * Optional. Completes an EVENT_UNRESOLVED event from what earlier ones told, or learns from

@@ -8,8 +8,8 @@
 #include "lib/sanitize.h"
 #include "loaders/identify.h"
 
-/* Each guest's CPUs get a band of lane numbers of this size. */
-#define GUEST_CPU_BAND 1024
+/* Two traces whose ideas of when their machine was booted differ by more are of two boots. */
+#define BOOT_TOLERANCE (60 * NANOSECONDS_PER_SECOND)
 
 /* A folder may be listable while none of its files, those from @first on, can be read. */
 static bool all_denied(const struct inputs *inputs, size_t first)
@@ -55,12 +55,20 @@ static struct error *add_trace(struct trace_set *set, const struct trace_request
 	if (trace->stream_count > LIMIT_STREAMS - set->stream_count)
 		return error_new(_("%s: more than the limit of %d streams"), trace->path,
 				 LIMIT_STREAMS);
-	if (trace->machine && set->count > 1)
-		set->members[trace->source].first_cpu = trace->source * GUEST_CPU_BAND;
 	set->stream_count += trace->stream_count;
 	set->stream_bytes += trace->stream_bytes;
 	set->opens_on_calls |= trace->opens_on_calls;
 	return NULL;
+}
+
+/* Only recorders of one format are sure to date a boot alike. */
+static bool are_of_two_boots(const struct trace *a, const struct trace *b)
+{
+	const int64_t apart = (a->to_unix.offset - a->to_monotonic.offset) -
+			      (b->to_unix.offset - b->to_monotonic.offset);
+
+	return a->machine != b->machine ||
+	       (a->loader == b->loader && (apart > BOOT_TOLERANCE || apart < -BOOT_TOLERANCE));
 }
 
 /*
@@ -70,13 +78,15 @@ static struct error *add_trace(struct trace_set *set, const struct trace_request
 static void align_member(struct trace_set *set, struct trace_member *member)
 {
 	const struct trace *first = set->members[0].trace, *trace = member->trace;
+	const bool have_dates = first->to_unix.known && trace->to_unix.known;
 
-	if (trace->machine) {
+	if (set->catalog->hosts[trace->machine].is_guest) {
 		member->alignment = N_("a guest's times, corrected to its host's as recorded");
-	} else if (first->to_monotonic.known && trace->to_monotonic.known) {
+	} else if (first->to_monotonic.known && trace->to_monotonic.known &&
+		   !(have_dates && are_of_two_boots(first, trace))) {
 		member->shift += trace->to_monotonic.offset - first->to_monotonic.offset;
 		member->alignment = N_("by the monotonic clock, assuming one machine and one boot");
-	} else if (first->to_unix.known && trace->to_unix.known) {
+	} else if (have_dates) {
 		member->shift += trace->to_unix.offset - first->to_unix.offset;
 		member->alignment = N_("by the wall-clock time that both traces record");
 	} else {
@@ -112,6 +122,18 @@ static struct error *align_clocks(struct trace_set *set)
 			};
 	}
 	return NULL;
+}
+
+static void share_out_cpus(struct trace_set *set)
+{
+	struct catalog *const catalog = set->catalog;
+	bool has_several = false;
+
+	for (uint32_t i = 0; i < set->count; i++)
+		has_several |= set->members[i].trace->stream_machines ||
+			       set->members[i].trace->machine != set->members[0].trace->machine;
+	if (has_several)
+		catalog->cpu_band = (uint16_t)MIN(CPU_NONE / catalog->host_count, LIMIT_HOST_CPUS);
 }
 
 static struct error *add_default_trace(struct trace_set *set)
@@ -159,6 +181,7 @@ struct error *trace_set_open(const struct trace_request *requests, size_t count,
 		trace_set_close(set);
 		return error;
 	}
+	share_out_cpus(set);
 	inputs_make_room(&set->catalog->inputs);
 	*result = set;
 	return NULL;
@@ -173,6 +196,7 @@ void trace_set_close(struct trace_set *set)
 
 		trace->loader->close(trace);
 		free(trace->path);
+		free(trace->stream_machines);
 		free(trace);
 	}
 	catalog_free(set->catalog);
@@ -186,6 +210,40 @@ const struct trace_member *trace_set_member_of(const struct trace_set *set, uint
 	while (at && set->members[at].first_stream > stream)
 		at--;
 	return &set->members[at];
+}
+
+const char *trace_set_host_name(const struct trace_set *set, uint8_t machine)
+{
+	const struct catalog *const catalog = set->catalog;
+
+	if (!catalog->cpu_band || machine >= catalog->host_count || !catalog->hosts[machine].name)
+		return NULL;
+	return catalog_name(catalog, catalog->hosts[machine].name)->text;
+}
+
+static bool ask_first_task(const struct trace_set *set, struct trace *trace, uint16_t cpu,
+			   uint32_t *task, uint32_t *comm)
+{
+	if (!trace->loader->first_task)
+		return false;
+	if (trace->stream_machines)
+		return trace->loader->first_task(trace, cpu, task, comm);
+	return trace->machine == trace_set_cpu_machine(set, cpu) &&
+	       trace->loader->first_task(trace, trace_set_cpu_number(set, cpu), task, comm);
+}
+
+bool trace_set_first_task(const struct trace_set *set, const struct event *event, uint32_t *task,
+			  uint32_t *comm)
+{
+	if (event->source >= set->count || event->cpu == CPU_NONE)
+		return false;
+	/* Its own trace is asked first. */
+	for (uint32_t i = 0; i < set->count; i++) {
+		if (ask_first_task(set, set->members[(event->source + i) % set->count].trace,
+				   event->cpu, task, comm))
+			return true;
+	}
+	return false;
 }
 
 const char *trace_short_name(const struct trace *trace)
@@ -212,6 +270,23 @@ void event_text(const struct trace_set *set, const struct event *event, struct t
 	sanitize_tail(out, start, SANITIZE_UTF8);
 }
 
+/* Puts the event's symbol after the name that its text, from byte @start on, begins with. */
+static void insert_symbol(const struct trace_set *set, const struct event *event, size_t start,
+			  struct text *out)
+{
+	const struct name *const symbol = event_symbol(set, event);
+
+	if (!symbol)
+		return;
+
+	const size_t heading = catalog_name(set->catalog, event->name)->length + strlen(": ");
+	const size_t at = MIN(start + heading, out->length), rest = out->length - at;
+
+	text_repeat(out, ' ', symbol->length + 1);
+	memmove(out->data + at + symbol->length + 1, out->data + at, rest);
+	*(char *)mempcpy(out->data + at, symbol->text, symbol->length) = ' ';
+}
+
 void event_row_text(const struct trace_set *set, const struct event *event, struct text *out)
 {
 	struct trace *trace = event_trace(set, event);
@@ -222,6 +297,7 @@ void event_row_text(const struct trace_set *set, const struct event *event, stru
 		return;
 	}
 	trace->loader->row_text(trace, event, out);
+	insert_symbol(set, event, start, out);
 	sanitize_tail(out, start, SANITIZE_UTF8);
 }
 

@@ -17,7 +17,6 @@ struct trace_member {
 	int64_t shift;	    /* added to its times, in all */
 	int64_t user_shift; /* the part of that which the user asked for */
 	uint32_t first_stream;
-	uint16_t first_cpu; /* added to its CPU numbers, so that a guest's have their own lanes */
 	const char *alignment; /* how its clock was related to the first trace's; or NULL */
 };
 
@@ -56,12 +55,29 @@ static inline uint64_t event_number(const struct trace_set *set, const struct ev
 	return set->numbered ? event->extra : ordinal;
 }
 
+/* An event's `cpu`, which is unique among all machines, as its own machine numbers it. */
+static inline uint16_t trace_set_cpu_number(const struct trace_set *set, uint16_t cpu)
+{
+	return cpu != CPU_NONE && set->catalog->cpu_band ? cpu % set->catalog->cpu_band : cpu;
+}
+
+/* The machine that an event's `cpu`, which is not CPU_NONE, belongs to. */
+static inline uint8_t trace_set_cpu_machine(const struct trace_set *set, uint16_t cpu)
+{
+	return set->catalog->cpu_band ? (uint8_t)(cpu / set->catalog->cpu_band) : 0;
+}
+
+/* The name of @machine if the traces are of several, and it has one; else NULL. */
+const char *trace_set_host_name(const struct trace_set *set, uint8_t machine);
+
+/* Finds who ran on an @event's CPU before its first switch, from any trace of that machine. */
+bool trace_set_first_task(const struct trace_set *set, const struct event *event, uint32_t *task,
+			  uint32_t *comm);
+
 /* The event's CPU as its own trace numbers it. */
 static inline uint16_t event_cpu(const struct trace_set *set, const struct event *event)
 {
-	if (event->cpu == CPU_NONE || event->source >= set->count)
-		return CPU_NONE;
-	return event->cpu - set->members[event->source].first_cpu;
+	return event->source < set->count ? trace_set_cpu_number(set, event->cpu) : CPU_NONE;
 }
 
 /* The event's name for its task, or the task's own. */
@@ -70,9 +86,24 @@ static inline uint32_t event_comm(const struct trace_set *set, const struct even
 	return event->comm ? event->comm : catalog_task(set->catalog, event->task)->comm;
 }
 
+/*
+ * The name of the event's function if its text has only the address; else NULL. Rows show it and
+ * patterns match it, beside the text.
+ */
+static inline const struct name *event_symbol(const struct trace_set *set,
+					      const struct event *event)
+{
+	if (LIKELY(!(event->flags & EVENT_BY_ADDRESS)))
+		return NULL;
+
+	const struct name *const name = catalog_name(set->catalog, event->function);
+
+	return name->length && strncmp(name->text, "0x", 2) != 0 ? name : NULL;
+}
+
 /* Appends the event's text as valid UTF-8, as filters and JSON have it. */
 void event_text(const struct trace_set *set, const struct event *event, struct text *out);
-/* The same for a row of the browser, where its parts may come in another order. */
+/* The same for a row of the browser, with its symbol, and its parts perhaps in another order. */
 void event_row_text(const struct trace_set *set, const struct event *event, struct text *out);
 
 void event_fields(const struct trace_set *set, const struct event *event, struct field_sink *sink);

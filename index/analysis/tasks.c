@@ -17,9 +17,11 @@ static int compare_tasks(const void *a, const void *b, void *catalog)
 	const int64_t keys[][2] = {
 		{ left->key.kind, right->key.kind },
 		{ left->key.machine, right->key.machine },
+		{ left->key.pid_namespace, right->key.pid_namespace },
 		{ process_of(left), process_of(right) },
 		{ process_of(left) != task_tid(left), process_of(right) != task_tid(right) },
 		{ left->key.number, right->key.number },
+		{ left->key.lifetime, right->key.lifetime },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {

@@ -1,5 +1,6 @@
 #include "index/decode/feed.h"
 
+#include "lib/i18n.h"
 #include "lib/job.h"
 
 /* Waking a thread costs about as much as decoding a few hundred events. */
@@ -50,15 +51,33 @@ void feed_close(struct feed *feed)
 	free(feed);
 }
 
-void place_on_common_axis(const struct trace_member *member, struct event *events, size_t count)
+static NOINLINE uint16_t drop_cpu(const struct trace *trace)
 {
-	if (!member->trace->source && !member->shift)
+	catalog_warn(trace->catalog,
+		     _("%s: beside other machines, CPUs from the limit of %d on are left unknown"),
+		     trace->path, trace->catalog->cpu_band);
+	return CPU_NONE;
+}
+
+void place_on_common_axis(const struct trace_member *member, uint32_t stream, struct event *events,
+			  size_t count)
+{
+	const struct trace *const trace = member->trace;
+	const uint16_t band = trace->catalog->cpu_band;
+
+	if (!trace->source && !member->shift && !band)
 		return;
+
+	const uint8_t machine = trace->stream_machines
+					? trace->stream_machines[stream - member->first_stream]
+					: trace->machine;
+
 	for (struct event *event = events; event < events + count; event++) {
 		event->time += member->shift;
-		event->source = member->trace->source;
-		if (event->cpu != CPU_NONE)
-			event->cpu += member->first_cpu;
+		event->source = trace->source;
+		if (band && event->cpu != CPU_NONE)
+			event->cpu = event->cpu < band ? (uint16_t)(machine * band + event->cpu)
+						       : drop_cpu(trace);
 	}
 }
 
@@ -89,7 +108,7 @@ static void fill_load(struct feed *feed, struct load *load, uint32_t capacity)
 			(struct batch_mark){ load->count, (uint32_t)load->resumes.length };
 		load->count += batch.count;
 	}
-	place_on_common_axis(feed->member, load->events, load->count);
+	place_on_common_axis(feed->member, feed->stream, load->events, load->count);
 }
 
 /* The current load is the one before `taken`, and must not be overwritten. */

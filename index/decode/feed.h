@@ -49,8 +49,9 @@ struct feed {
 
 struct read_ahead;
 
-/* Turns events as @member's loader gave them into those of the set. */
-void place_on_common_axis(const struct trace_member *member, struct event *events, size_t count);
+/* Turns events as @member's loader gave them into those of the set, whose @stream they are of. */
+void place_on_common_axis(const struct trace_member *member, uint32_t stream, struct event *events,
+			  size_t count);
 
 /* A feed at the start of @stream, counted over the whole set. @plan must outlast it. */
 struct feed *feed_open(const struct trace_set *set, uint32_t stream, const struct feed_plan *plan);

@@ -14,12 +14,13 @@ struct moment {
 };
 
 /* Stands in for a task that nothing names: "cpu3". */
-static uint32_t standin_task(struct catalog *catalog, uint16_t cpu)
+static uint32_t standin_task(const struct trace_set *set, uint16_t cpu)
 {
+	struct catalog *const catalog = set->catalog;
 	char name[16] = "<...>";
 
 	if (cpu != CPU_NONE)
-		snprintf(name, sizeof(name), "cpu%u", cpu);
+		snprintf(name, sizeof(name), "cpu%u", trace_set_cpu_number(set, cpu));
 	return catalog_add_task(
 		catalog, (struct task_key){ .kind = TASK_STANDIN, .number = INT64_MIN + cpu },
 		catalog_add_string(catalog, name));
@@ -30,17 +31,15 @@ uint32_t schedule_task_of_cpu(struct tracker *tracker, struct event *event)
 	const struct trace_state *state = &tracker->state;
 	const struct cpu_track *cpu =
 		event->cpu < state->cpus.count ? &state->cpus.items[event->cpu] : NULL;
-	struct trace *trace = event_trace(tracker->set, event);
 	uint32_t task, comm = 0;
 
 	if (cpu && cpu->task != TASK_NONE)
 		return cpu->task;
-	if (trace && trace->loader->first_task && event->cpu != CPU_NONE && !(cpu && cpu->seen) &&
-	    trace->loader->first_task(trace, event_cpu(tracker->set, event), &task, &comm)) {
+	if (!(cpu && cpu->seen) && trace_set_first_task(tracker->set, event, &task, &comm)) {
 		event->comm = event->comm ? event->comm : comm;
 		return task;
 	}
-	return standin_task(tracker->set->catalog, event->cpu);
+	return standin_task(tracker->set, event->cpu);
 }
 
 static bool is_work(const struct catalog *catalog, uint32_t task)

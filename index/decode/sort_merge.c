@@ -142,7 +142,7 @@ static void read_part(struct sort_worker *worker, size_t number)
 	source->stamp = sorter->stamp;
 	if (move_to_extent(source, sorter->list, extent))
 		part->count = read_events(source, events, extent->count, &worker->blocks);
-	place_on_common_axis(member, events, part->count);
+	place_on_common_axis(member, extent->stream, events, part->count);
 }
 
 static void read_parts(struct job *job)

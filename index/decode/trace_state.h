@@ -18,6 +18,7 @@ struct task_track {
 	/* The tracker's own, and 0 between summaries. */
 	uint32_t slot;	  /* 1 + its place in the summary under way */
 	uint32_t settled; /* 1 + the `cpu` with which a further event of it tells nothing new */
+	uint32_t latest;  /* a later task with its tid that has been seen, or 0; saves a search */
 	bool seen;
 };
 

@@ -275,6 +275,8 @@ static NOINLINE void settle_event(struct tracker *tracker, struct slice *slice, 
 
 	if (event->task == TASK_OF_CPU)
 		event->task = schedule_task_of_cpu(tracker, event);
+	if (event_has_other(event) || catalog_task(tracker->set->catalog, event->task)->heir)
+		lifetimes_follow(tracker, event);
 	if (event->flags & EVENT_UNRESOLVED) {
 		struct trace *trace = event_trace(tracker->set, event);
 

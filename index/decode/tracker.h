@@ -31,7 +31,7 @@ void tracker_cut(struct tracker *tracker, struct summary *out);
 
 void tracker_free(struct tracker *tracker);
 
-/* Between tracker.c and schedule.c. */
+/* Between tracker.c, schedule.c and lifetimes.c. */
 
 /* The task's part of the summary under way. May move other tasks' tracks and summaries. */
 static inline struct task_summary *tracker_touch(struct tracker *tracker, uint32_t task,
@@ -61,6 +61,9 @@ static inline struct task_summary *tracker_touch(struct tracker *tracker, uint32
 
 /* Which task an event with TASK_OF_CPU belongs to. */
 uint32_t schedule_task_of_cpu(struct tracker *tracker, struct event *event);
+
+/* Replaces the tasks that a loader gave @event with those that have their tids at that moment. */
+void lifetimes_follow(struct tracker *tracker, struct event *event);
 
 /* Applies what @event, at @ordinal, says about who runs where. */
 void schedule_follow(struct tracker *tracker, struct slice *slice, const struct event *event,

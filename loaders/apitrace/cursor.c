@@ -84,7 +84,9 @@ static NOINLINE void switch_thread(struct call_cursor *cursor, uint64_t thread)
 	uint64_t found = map_get(&cursor->tasks, thread);
 
 	if (!found) {
-		const struct task_key key = { (int64_t)thread, TASK_THREAD, trace->machine };
+		const struct task_key key = { .number = (int64_t)thread,
+					      .kind = TASK_THREAD,
+					      .machine = trace->machine };
 
 		found = 1 + catalog_add_task(trace->catalog, key,
 					     catalog_add_string(trace->catalog, "thread"));

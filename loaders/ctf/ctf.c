@@ -59,6 +59,7 @@ static struct error *ctf_open(struct trace *base)
 	if (error)
 		return error;
 	link_clocks(trace);
+	ctf_find_owners(trace);
 	trace->lost_name = catalog_add_string(base->catalog, "lost");
 	trace->symbols = ctf_symbols_new(base->catalog, base->options->sysroot);
 	return NULL;
@@ -128,6 +129,13 @@ static NOINLINE void resolve_from_payload(const struct ctf_trace *trace, struct 
 	if (!ctf_measure(&walker, plan, ctf_revisit(&walker, event)))
 		return;
 
+	if (event->role == ROLE_FORK) {
+		/* Only now is it known which of the threads with that tid is meant. */
+		catalog_task(trace->base.catalog, event->other)->pid =
+			(int64_t)ctf_place_number(&walker, &plan->places[CTF_OTHER_PID]);
+		return;
+	}
+
 	const struct ctf_space space = ctf_space_of(&walker, plan);
 
 	if (event_bounds_call(event))
@@ -142,7 +150,7 @@ static void ctf_resolve(struct trace *base, struct event *event)
 {
 	const struct ctf_trace *const trace = ctf_trace_of(base);
 
-	if (LIKELY(event->amount))
+	if (LIKELY(event->amount && !event->role))
 		event->function = ctf_symbols_name(trace->symbols, event->amount, event->time);
 	else
 		resolve_from_payload(trace, event);
@@ -179,7 +187,7 @@ static bool ctf_load_state(struct trace *trace, struct reader *saved)
 
 const struct loader ctf_loader = {
 	.name = "ctf",
-	.version = 3,
+	.version = 4,
 	.trace_size = sizeof(struct ctf_trace),
 	.probe = ctf_probe,
 	.open = ctf_open,

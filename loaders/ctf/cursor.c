@@ -5,6 +5,7 @@
 
 #include "lib/i18n.h"
 #include "loaders/ctf/print.h"
+#include "loaders/ctf/resync.h"
 
 #define BATCH_BYTES (1 << 20)
 
@@ -77,6 +78,8 @@ struct stream_cursor *ctf_cursor_open(struct trace *base, uint32_t number, size_
 	cursor->spot = ctf_first_spot(stream);
 	cursor->window.read_size = MAX(read_size, CTF_HEAD_READ_SIZE);
 	cursor->tasks.stream = number;
+	cursor->tasks.machine = stream->machine;
+	cursor->tasks.thread_name = stream->thread_name;
 	cursor->tasks.path = stream->extents.items->file.data->path;
 	return &cursor->base;
 }
@@ -172,7 +175,8 @@ static struct event *add_loss(struct ctf_cursor *cursor, struct batch *batch)
 	event->time = ctf_time(stream->class->plan->clock, cursor->spot.clock);
 	event->cpu = stream->cpu;
 	if (cursor->spot.has_thread)
-		event->task = ctf_thread(&cursor->tasks, cursor->spot.thread, stream->cpu, 0);
+		event->task = ctf_thread(&cursor->tasks, cursor->spot.thread,
+					 cursor->spot.pid_namespace, stream->cpu, 0);
 	else if (stream->cpu != CPU_NONE && ctf_has_switches(stream->class->metadata))
 		event->task = TASK_OF_CPU;
 	else
@@ -206,6 +210,17 @@ static void add_dropped(struct ctf_cursor *cursor, struct batch *batch, uint64_t
 		     cursor->trace->base.path);
 }
 
+void ctf_warn_of_clock(struct ctf_cursor *cursor)
+{
+	if (cursor->has_warned_of_clock)
+		return;
+	cursor->has_warned_of_clock = true;
+	catalog_warn(cursor->trace->base.catalog,
+		     _("%s: the clock goes back, so the span and durations across that moment are "
+		       "too short"),
+		     cursor->tasks.path);
+}
+
 /* The caller frees it. */
 static char *explain(const struct ctf_cursor *cursor, const struct ctf_walker *walker)
 {
@@ -237,7 +252,10 @@ static char *explain(const struct ctf_cursor *cursor, const struct ctf_walker *w
 	}
 }
 
-/* Events have no length, so one that fails takes the rest of its packet with it. */
+/*
+ * Events have no length, so one that fails takes the rest of its packet with it. Where that would
+ * be the whole file, the next events are searched for.
+ */
 static void abandon_packet(struct ctf_cursor *cursor, const struct ctf_walker *walker,
 			   struct batch *batch)
 {
@@ -253,7 +271,8 @@ static void abandon_packet(struct ctf_cursor *cursor, const struct ctf_walker *w
 		spot->is_reported = true;
 		free(cause);
 	}
-	spot->position = packet->content_bits;
+	spot->position =
+		!is_padding && ctf_can_resync(cursor) ? ctf_resync(cursor) : packet->content_bits;
 }
 
 static void pin(struct ctf_cursor *cursor, struct filling *filling)
@@ -310,6 +329,20 @@ static void leave_packet(struct ctf_cursor *cursor, struct batch *batch)
 	drop_piece(cursor);
 }
 
+/* A boot banner can pass for an event or two, whose times would spoil all that follow. */
+static void skip_leading_text(struct ctf_cursor *cursor, struct batch *batch)
+{
+	if (cursor->packet.head_bits || !ctf_can_resync(cursor) || !ctf_is_at_text(cursor))
+		return;
+
+	const uint64_t position = ctf_resync(cursor);
+
+	if (position == cursor->packet.content_bits)
+		return;
+	cursor->spot.position = position;
+	add_damage(cursor, batch, cursor->spot.offset, _("text comes before the first event"));
+}
+
 /* Also after a move to a spot inside a packet. */
 static void enter_packet(struct ctf_cursor *cursor, struct batch *batch)
 {
@@ -323,7 +356,12 @@ static void enter_packet(struct ctf_cursor *cursor, struct batch *batch)
 						 spot->offset, extent->end);
 		spot->is_inside = spot->tally.is_known = false;
 	} else if (!spot->is_inside) {
+		const uint64_t last_begin = spot->begin;
+
 		ctf_spot_enter(spot, cursor->stream, &cursor->packet);
+		if (spot->begin < last_begin)
+			ctf_warn_of_clock(cursor);
+		skip_leading_text(cursor, batch);
 	}
 }
 
@@ -379,6 +417,7 @@ void ctf_save(const struct stream_cursor *base, struct text *out)
 		spot->losses.events,
 		spot->losses.packets,
 		spot->has_thread ? (uint64_t)spot->thread : 0,
+		spot->pid_namespace,
 	};
 
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -406,5 +445,6 @@ void ctf_restore(struct stream_cursor *base, struct reader *saved)
 	spot.losses.events = reader_varint(saved);
 	spot.losses.packets = reader_varint(saved);
 	spot.thread = (int64_t)reader_varint(saved);
+	spot.pid_namespace = (uint32_t)reader_varint(saved);
 	ctf_cursor_move(cursor, spot);
 }

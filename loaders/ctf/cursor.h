@@ -1,6 +1,7 @@
 /* Reading a stream forward. */
 #pragma once
 
+#include "loaders/ctf/call_names.h"
 #include "loaders/ctf/tasks.h"
 #include "loaders/ctf/trace.h"
 
@@ -16,7 +17,8 @@ struct ctf_spot {
 	struct ctf_tally tally;
 	struct ctf_losses losses; /* counted, but not yet made events */
 	bool has_thread;
-	int64_t thread; /* that the last event named: a loss ends its calls */
+	int64_t thread;		/* that the last event named: a loss ends its calls */
+	uint32_t pid_namespace; /* of that thread */
 };
 
 struct ctf_cursor {
@@ -29,7 +31,9 @@ struct ctf_cursor {
 	struct block *piece;
 	uint16_t cpu;
 	bool has_warned[2];
+	bool has_warned_of_clock;
 	struct ctf_tasks tasks;
+	struct ctf_call_names call_names;
 };
 
 /* The spot just before the packet at @offset of an extent, knowing nothing of earlier ones. */
@@ -62,3 +66,13 @@ bool ctf_first_task(struct trace *trace, uint16_t cpu, uint32_t *task, uint32_t 
  * the walker's limit must cover the spot.
  */
 bool ctf_decode(struct ctf_cursor *cursor, struct ctf_walker *walker, struct batch *batch);
+
+/*
+ * Steps @walker over one event of @stream and moves @clock on to its time, without making an event
+ * of it. Returns false if there is none there.
+ */
+bool ctf_skip_event(struct ctf_trace *trace, const struct ctf_stream_class *stream,
+		    const struct ctf_piece *piece, struct ctf_walker *walker, uint64_t *clock);
+
+/* Warns that the clock of the cursor's stream was seen to go back. */
+void ctf_warn_of_clock(struct ctf_cursor *cursor);

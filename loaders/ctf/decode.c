@@ -1,5 +1,6 @@
 /* The loop that turns a packet's bytes into events. */
 #include "loaders/ctf/cursor.h"
+#include "loaders/linux/flags.h"
 
 static bool walk_header(struct ctf_walker *walker, const struct ctf_stream_class *stream,
 			const struct ctf_piece *piece)
@@ -60,10 +61,13 @@ static NOINLINE void set_task(struct ctf_cursor *cursor, const struct ctf_walker
 					    ? (int64_t)ctf_place_number(walker, &places[CTF_PID])
 					    : plan->pid;
 
-		event->task = ctf_thread(&cursor->tasks, tid, event->cpu, pid);
 		cursor->spot.thread = tid;
+		cursor->spot.pid_namespace = ctf_namespace_of(walker, plan);
+		event->task = ctf_thread(&cursor->tasks, tid, cursor->spot.pid_namespace,
+					 event->cpu, pid);
 	} else if (plan->has_task) {
 		cursor->spot.thread = plan->pid;
+		cursor->spot.pid_namespace = 0;
 	} else if (plan->follows_cpu && event->cpu != CPU_NONE) {
 		event->task = TASK_OF_CPU;
 	} else {
@@ -113,12 +117,42 @@ static ALWAYS_INLINE void identify(struct ctf_cursor *cursor, const struct ctf_w
 	memcpy(last->words, at, sizeof(last->words));
 }
 
+static NOINLINE void set_details(struct ctf_cursor *cursor, const struct ctf_walker *walker,
+				 const struct ctf_plan *plan, struct event *event)
+{
+	if (plan->call_prefix)
+		event->function = ctf_call_name(&cursor->call_names, cursor->trace, walker, plan);
+	if (plan->places[CTF_FLAGS].is_present)
+		event->context = linux_context(ctf_place_number(walker, &plan->places[CTF_FLAGS]));
+}
+
 /* Overwritten bytes often decode as events, and only their time gives them away. */
 static uint64_t latest_clock(const struct ctf_packet *packet)
 {
 	return packet->class->plan->ends_are_true && packet->end && packet->end >= packet->begin
 		       ? packet->end
 		       : UINT64_MAX;
+}
+
+bool ctf_skip_event(struct ctf_trace *trace, const struct ctf_stream_class *stream,
+		    const struct ctf_piece *piece, struct ctf_walker *walker, uint64_t *clock)
+{
+	const uint64_t start = walker->position;
+
+	walker->clock = *clock;
+	if (!walk_header(walker, stream, piece))
+		return false;
+	*clock = walker->clock;
+
+	struct ctf_event_class *const class =
+		ctf_event_class(stream, walker->roles[CTF_ROLE_EVENT_CLASS]);
+	const struct ctf_plan *const plan = class ? ctf_plan(trace, class) : NULL;
+
+	if (!plan || plan->is_broken)
+		return false;
+	if (plan->layout.body_looks_back)
+		walker->position = start;
+	return ctf_measure(walker, plan, piece) && walker->position > start;
 }
 
 bool ctf_decode(struct ctf_cursor *cursor, struct ctf_walker *walker, struct batch *batch)
@@ -168,6 +202,8 @@ bool ctf_decode(struct ctf_cursor *cursor, struct ctf_walker *walker, struct bat
 			return ctf_walk_fail(walker, CTF_FAULT_EMPTY_EVENT);
 		if (UNLIKELY(clock > latest))
 			return ctf_walk_fail(walker, CTF_FAULT_LATE_EVENT);
+		if (UNLIKELY(clock < spot->clock))
+			ctf_warn_of_clock(cursor);
 		batch_prefetch(event);
 		*event = plan->model;
 		event->time = ctf_time(plan->clock, clock);
@@ -175,6 +211,8 @@ bool ctf_decode(struct ctf_cursor *cursor, struct ctf_walker *walker, struct bat
 		event->extra = (uintptr_t)piece + start % 8;
 		event->size = (uint32_t)((walker->position + 7) / 8 - start / 8);
 		identify(cursor, walker, plan, &last, event);
+		if (UNLIKELY(plan->has_details))
+			set_details(cursor, walker, plan, event);
 		/* Spares resolve(), which runs on the one merging thread, a look at the payload. */
 		if (plan->address)
 			event->amount = ctf_symbols_site(

@@ -96,19 +96,30 @@ static void list_field(struct lister *lister, const struct ctf_field *field, con
 	lister->sink->value(lister->sink, &value);
 }
 
+/* The kernel's letters follow any labels of the trace's own, so that either can be asked for. */
+static void label_state(struct lister *lister, const struct ctf_plan *plan, struct value *value)
+{
+	text_string(&lister->scratch, lister->scratch.length ? "|" : "");
+	ctf_state_label(&plan->state_code, value->integer, &lister->scratch);
+	value->label = text_terminate(&lister->scratch);
+	value->label_length = lister->scratch.length;
+}
+
 /* Lists the fields that the event model has more to say about. Returns false for the others. */
 static bool list_special(struct lister *lister, const struct ctf_trace *trace,
 			 const struct event *event, const struct ctf_field *field)
 {
 	const struct ctf_plan *const plan = ctf_plan_of(trace, event);
 
-	if (field != plan->address && field != plan->result)
+	if (field != plan->address && field != plan->result && field != plan->state)
 		return false;
 
 	struct value value = take_number(lister, field);
 
 	value.name = field->name;
-	if (field == plan->address) {
+	if (field == plan->state) {
+		label_state(lister, plan, &value);
+	} else if (field == plan->address) {
 		const struct name *function = catalog_name(trace->base.catalog, event->function);
 
 		if (function->length && strncmp(function->text, "0x", 2) != 0) {

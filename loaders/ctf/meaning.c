@@ -23,7 +23,7 @@ static const struct known_event {
 	const char *function;
 	const char *fields[CTF_CAPTURE_COUNT];
 } known_events[] = {
-	{ "sched_process_fork|sched:sched_process_fork", .role = ROLE_RENAME,
+	{ "sched_process_fork|sched:sched_process_fork", .role = ROLE_FORK,
 	  .fields = { [CTF_OTHER_TID] = "child_tid|child_pid",
 		      [CTF_OTHER_PID] = "child_pid",
 		      [CTF_OTHER_COMM] = "child_comm" } },
@@ -52,7 +52,7 @@ static const struct known_event {
 	{ "lttng_ust_statedump:build_id|lttng_ust_dl:build_id|lttng_ust_lib:build_id",
 	  .lesson = CTF_LEARN_BUILD_ID,
 	  .fields = { [CTF_ADDRESS] = "baddr", [CTF_BUILD_ID] = "build_id" } },
-	{ "lttng_ust_tracef:event|lttng_ust_tracelog:event|lttng_logger", .role = ROLE_MARKER },
+	{ "lttng_ust_tracef:event|lttng_ust_tracelog:*|lttng_logger", .role = ROLE_MARKER },
 
 	{ "ros2:callback_start", EVENT_ENTER, .domain = CTF_DOMAIN_CALLBACKS,
 	  .lesson = CTF_NAME_CALLBACK, .fields = { [CTF_ADDRESS] = "callback" } },
@@ -65,6 +65,8 @@ static const struct known_event {
 	  .fields = { [CTF_TID] = "thread_id", [CTF_COMM] = "name" } },
 	{ "thread_switched_out", .role = ROLE_SWITCH_OUT,
 	  .fields = { [CTF_TID] = "thread_id", [CTF_COMM] = "name" } },
+	{ "isr_enter", EVENT_ENTER, .domain = DOMAIN_IRQ, .function = "isr" },
+	{ "isr_exit|isr_exit_to_scheduler", EVENT_EXIT, .domain = DOMAIN_IRQ, .function = "isr" },
 	{ "thread_create|thread_name_set", .role = ROLE_RENAME,
 	  .fields = { [CTF_OTHER_TID] = "thread_id", [CTF_OTHER_COMM] = "name" } },
 	{ "thread_ready|thread_sched_ready", .role = ROLE_WAKE,
@@ -92,13 +94,15 @@ static size_t next_choice(const char **choices)
 	return length;
 }
 
+/* A choice that ends in '*' stands for all names that start so. */
 static bool is_among(const char *name, const char *choices)
 {
 	while (*choices) {
 		const char *const choice = choices;
 		const size_t length = next_choice(&choices);
 
-		if (!strncmp(name, choice, length) && !name[length])
+		if (choice[length - 1] == '*' ? !strncmp(name, choice, length - 1)
+					      : !strncmp(name, choice, length) && !name[length])
 			return true;
 	}
 	return false;
@@ -139,6 +143,9 @@ static void capture_contexts(struct reading *reading)
 	const bool is_otf2 = !strcmp(ctf_setting_text(reading->metadata, "tracer_name"), "otf2");
 	/* A kernel's switches name tasks by their outermost ids, which a vtid would not match. */
 	const bool is_outermost = is_kernel && ctf_has_switches(reading->metadata);
+	/* Beside that, a payload's cpu_id is the CPU that the event is about. */
+	const bool has_packet_cpu =
+		ctf_member_named(reading->plan->layout.scopes[CTF_PACKET_CONTEXT], "cpu_id");
 	const char *const in_contexts[] = {
 		[CTF_TID] = is_outermost ? "tid"
 			    : is_kernel	 ? "tid|vtid"
@@ -146,14 +153,16 @@ static void capture_contexts(struct reading *reading)
 		[CTF_PID] = is_outermost ? "pid"
 			    : is_kernel	 ? "pid|vpid"
 					 : "vpid|pid",
+		[CTF_NAMESPACE] = "pid_ns",
 		[CTF_COMM] = "procname",
 		[CTF_CPU] = "cpu_id",
 	};
 	const char *const in_payload[] = {
 		[CTF_TID] = is_otf2 ? "locationID" : "perf_tid",
 		[CTF_PID] = "perf_pid",
+		[CTF_NAMESPACE] = "",
 		[CTF_COMM] = "",
-		[CTF_CPU] = "perf_cpu",
+		[CTF_CPU] = is_kernel && !has_packet_cpu ? "perf_cpu|cpu_id" : "perf_cpu",
 	};
 
 	for (enum ctf_capture capture = CTF_TID; capture <= CTF_CPU; capture++)
@@ -193,12 +202,18 @@ static bool apply_known(struct reading *reading, const struct known_event *known
 		found[CTF_OTHER_PID] = NULL;
 	for (enum ctf_capture capture = 0; capture < CTF_CAPTURE_COUNT; capture++)
 		reading->captured[capture] = found[capture] ?: reading->captured[capture];
-	if (known->kind != EVENT_INSTANT)
+	if (known->kind != EVENT_INSTANT) {
 		make_call(reading, known->kind, known->domain, known->function ?: "");
+		plan->model.level = LEVEL_NONE; /* unlike Linux's, Zephyr's interrupts nest */
+	}
+	plan->state = found[CTF_STATE];
 	if (known->role != ROLE_RENAME || found[CTF_OTHER_COMM])
 		plan->model.role = known->role;
 	plan->lesson = known->lesson;
-	plan->model.flags = known->lesson ? EVENT_UNRESOLVED : 0;
+	if (known->lesson || (known->role == ROLE_FORK && found[CTF_OTHER_PID]))
+		plan->model.flags |= EVENT_UNRESOLVED;
+	if (known->domain == CTF_DOMAIN_FUNCTIONS || known->domain == CTF_DOMAIN_CALLBACKS)
+		plan->model.flags |= EVENT_BY_ADDRESS;
 	plan->address = known->kind != EVENT_INSTANT ? found[CTF_ADDRESS] : NULL;
 	return true;
 }
@@ -212,36 +227,59 @@ static bool read_known(struct reading *reading)
 	return false;
 }
 
-/* LTTng names an event without its system, and perf as "system:name". */
+/* A call whose name is in a field, if the event has that, and else is the name of its kind. */
+static void make_kernel_call(struct reading *reading, const struct linux_meaning *kernel)
+{
+	static const char *const unnamed[LINUX_DOMAIN_COUNT] = {
+		[LINUX_DOMAIN_SYSCALL] = "syscall",
+		[LINUX_DOMAIN_SOFTIRQ] = "softirq",
+		[LINUX_DOMAIN_IRQ] = "irq_handler",
+		[LINUX_DOMAIN_VECTOR] = "ipi",
+	};
+	const enum ctf_capture capture =
+		kernel->domain == LINUX_DOMAIN_SOFTIRQ ? CTF_VECTOR : CTF_NAME;
+
+	if (kernel->naming == LINUX_NAMED_BY_EVENT) {
+		char *function = xasprintf("%s%.*s", kernel->prefix, (int)kernel->function.length,
+					   kernel->function.data);
+
+		make_call(reading, kernel->kind, kernel->domain, function);
+		free(function);
+		return;
+	}
+	make_call(reading, kernel->kind, kernel->domain,
+		  kernel->kind == EVENT_EXIT ? "" : unnamed[kernel->domain]);
+	if (kernel->naming != LINUX_NAMED_BY_STRING && kernel->naming != LINUX_NAMED_BY_LABEL)
+		return;
+	reading->captured[capture] = find_field(reading, CTF_PAYLOAD, capture, kernel->subject);
+	if (reading->captured[capture])
+		reading->plan->call_prefix = kernel->prefix;
+}
+
+/* LTTng names an event without its system, or after it with an underscore; perf as "system:name".
+ */
 static bool read_kernel_event(struct reading *reading)
 {
-	static const char *const unnamed[LINUX_DOMAIN_COUNT] = { [LINUX_DOMAIN_SYSCALL] = "syscall",
-								 [LINUX_DOMAIN_SOFTIRQ] = "softirq",
-								 [LINUX_DOMAIN_IRQ] =
-									 "irq_handler" };
-	struct span name = span_from(reading->name);
-	const struct span system =
-		strchr(name.data, ':') ? span_take_until(&name, ':') : span_from("");
+	struct span name = span_from(reading->name), system = span_from("");
 	struct linux_meaning kernel;
 
-	if (!linux_event_meaning(system, name, &kernel) || kernel.role == ROLE_RENAME ||
-	    kernel.domain == LINUX_DOMAIN_VECTOR)
+	if (strchr(name.data, ':'))
+		system = span_take_until(&name, ':');
+	else if (span_take(&name, "x86_irq_vectors_"))
+		system = span_from("irq_vectors");
+	if (!linux_event_meaning(system, name, &kernel) || kernel.role == ROLE_RENAME)
 		return false;
-	if (kernel.kind == EVENT_INSTANT)
-		return apply_known(reading,
-				   &(struct known_event){
-					   .role = kernel.role,
-					   .fields = { [CTF_TID] = kernel.own_tid,
-						       [CTF_COMM] = kernel.own_comm,
-						       [CTF_STATE] = kernel.state,
-						       [CTF_OTHER_TID] = kernel.subject,
-						       [CTF_OTHER_COMM] = kernel.subject_comm } });
-	make_call(reading, kernel.kind, kernel.domain,
-		  kernel.naming == LINUX_NAMED_BY_EVENT ? kernel.function.data
-		  : kernel.kind == EVENT_EXIT && kernel.domain == LINUX_DOMAIN_SYSCALL
-			  ? ""
-			  : unnamed[kernel.domain]);
-	return true;
+	if (kernel.kind != EVENT_INSTANT) {
+		make_kernel_call(reading, &kernel);
+		return true;
+	}
+	return apply_known(reading, &(struct known_event){
+					    .role = kernel.role,
+					    .fields = { [CTF_TID] = kernel.own_tid,
+							[CTF_COMM] = kernel.own_comm,
+							[CTF_STATE] = kernel.state,
+							[CTF_OTHER_TID] = kernel.subject,
+							[CTF_OTHER_COMM] = kernel.subject_comm } });
 }
 
 /* Before 2.6, LTTng named an entry "sys_NAME", and every exit "exit_syscall". */
@@ -306,7 +344,7 @@ static void read_pair(struct reading *reading)
 {
 	static const char *const pairs[][2] = {
 		{ "entry", "exit" }, { "enter", "exit" }, { "enter", "leave" },
-		{ "begin", "end" },  { "start", "end" },
+		{ "begin", "end" },  { "start", "end" },  { "entry", "return" },
 	};
 	const char *const name = reading->name;
 
@@ -339,45 +377,20 @@ bool ctf_has_switches(const struct ctf_metadata *metadata)
 /* A kernel trace also tells who emitted the user-space events of its machine. */
 static bool follows_cpu(const struct reading *reading)
 {
-	const char *const host = ctf_setting_text(reading->metadata, "hostname");
-
-	for (size_t i = 0; i < reading->trace->sources.count; i++) {
-		const struct ctf_metadata *other = reading->trace->sources.items[i].metadata;
-
-		if (ctf_has_switches(other) &&
-		    (other == reading->metadata ||
-		     (*host && !strcmp(host, ctf_setting_text(other, "hostname")))))
-			return true;
-	}
-	return false;
+	return ctf_has_switches(reading->metadata) ||
+	       (*ctf_setting_text(reading->metadata, "hostname") &&
+		reading->trace->base.catalog->hosts[reading->plan->machine].has_switches);
 }
 
-/* Until 2.11, LTTng recorded a task's own state and not the one that the kernel reports. */
-static struct linux_states states_of(const struct ctf_metadata *metadata)
-{
-	const char *release = ctf_setting_text(metadata, "kernel_release");
-
-	return linux_states_of_release(*release ? release : ctf_setting_text(metadata, "release"),
-				       ctf_is_lttng(metadata, 0) && !ctf_is_lttng(metadata, 11));
-}
-
-/*
- * LTTng records no flags, so a kernel event's context is known only if interrupts were recorded.
- * The CPU's own interrupts are paired by their names, and differ from other pairs only in this.
- */
+/* perf records the kernel's flags. With LTTng a context is known only from interrupts' calls. */
 static void choose_context(struct reading *reading)
 {
 	static const char *const entries[] = { "irq_handler_entry", "irq:irq_handler_entry",
-					       "softirq_entry", "irq_softirq_entry",
-					       "irq:softirq_entry" };
+					       "softirq_entry",	    "irq_softirq_entry",
+					       "irq:softirq_entry", "isr_enter" };
 	struct event *const model = &reading->plan->model;
-	struct span name = span_from(reading->name);
 
-	if (event_bounds_call(model) &&
-	    (span_take(&name, "x86_irq_vectors_") || span_take(&name, "irq_vectors:"))) {
-		model->domain = DOMAIN_VECTOR;
-		model->level = 0;
-	}
+	reading->captured[CTF_FLAGS] = find_field(reading, CTF_PAYLOAD, CTF_FLAGS, "common_flags");
 	for (size_t i = 0; i < COUNT_OF(entries); i++) {
 		if (ctf_declares_event(reading->metadata, entries[i]))
 			model->context = CONTEXT_BY_CALLS;
@@ -403,9 +416,11 @@ static void choose_task(struct reading *reading)
 	if (reading->captured[CTF_TID] || !plan->pid)
 		return;
 	plan->has_task = true;
-	plan->model.task = catalog_add_task(
-		catalog, (struct task_key){ plan->pid, TASK_THREAD, reading->trace->base.machine },
-		0);
+	plan->model.task = catalog_add_task(catalog,
+					    (struct task_key){ .number = plan->pid,
+							       .kind = TASK_THREAD,
+							       .machine = plan->machine },
+					    0);
 	catalog_task(catalog, plan->model.task)->pid = plan->pid;
 }
 
@@ -418,17 +433,22 @@ void ctf_plan_meaning(struct ctf_trace *trace, const struct ctf_event_class *cla
 	plan->model = EVENT_BLANK;
 	plan->model.type = class->number;
 	plan->model.name = catalog_add_string(trace->base.catalog, reading.name);
-	plan->states = states_of(reading.metadata);
+	plan->state_code = ctf_state_code_of(reading.metadata);
 	while (trace->sources.items[plan->trace].metadata != reading.metadata)
 		plan->trace++;
+	plan->machine = trace->sources.items[plan->trace].machine;
 	capture_contexts(&reading);
-	if (!read_kernel_event(&reading) && !read_known(&reading) && !read_old_syscall(&reading))
+	if (!read_known(&reading) && !read_kernel_event(&reading) && !read_old_syscall(&reading))
 		read_pair(&reading);
 	if (plan->model.kind == EVENT_EXIT &&
 	    !ctf_member_named(plan->layout.scopes[CTF_PAYLOAD], "retval"))
 		plan->result = find_field(&reading, CTF_PAYLOAD, CTF_STATE, "ret");
 	choose_context(&reading);
 	choose_task(&reading);
+	/* Only a vtid or a vpid counts within a namespace. */
+	if (!captured[CTF_TID] || *captured[CTF_TID]->name != 'v')
+		captured[CTF_NAMESPACE] = NULL;
+	plan->has_details = plan->call_prefix || captured[CTF_FLAGS];
 	/* A stand-in keeps its own name, whichever thread it stands in for. */
 	if (!captured[CTF_TID] && !plan->has_task && !plan->follows_cpu) {
 		captured[CTF_COMM] = NULL;

@@ -15,14 +15,35 @@ enum ctf_domain {
 void ctf_plan_meaning(struct ctf_trace *trace, const struct ctf_event_class *class,
 		      struct ctf_plan *plan, struct ctf_field *captured[CTF_CAPTURE_COUNT]);
 
-/* Where the address in a measured event is valid. */
+/* The inode of the pid namespace that a machine starts with, in every release of Linux. */
+#define CTF_INITIAL_PID_NAMESPACE 0xeffffffc
+
+/* The pid namespace in which a measured event's tid counts, as a struct task_key has it. */
+static ALWAYS_INLINE uint32_t ctf_namespace_of(const struct ctf_walker *walker,
+					       const struct ctf_plan *plan)
+{
+	if (LIKELY(!plan->places[CTF_NAMESPACE].is_present))
+		return 0;
+
+	const uint32_t inode = (uint32_t)ctf_place_number(walker, &plan->places[CTF_NAMESPACE]);
+
+	return inode == CTF_INITIAL_PID_NAMESPACE ? 0 : inode;
+}
+
+/*
+ * Where the address in a measured event is valid. A process is the same in all the traces of its
+ * machine, so what one session learns about it holds in the others. The kernel numbers namespaces
+ * in order, so the low bits of their inodes tell them apart.
+ */
 static inline struct ctf_space ctf_space_of(const struct ctf_walker *walker,
 					    const struct ctf_plan *plan)
 {
 	const struct ctf_place *const pid = &plan->places[CTF_PID];
+	const uint32_t of_machine = 1U << 30 | (uint32_t)plan->machine << 22 |
+				    (ctf_namespace_of(walker, plan) & 0x3fffff);
 
 	return (struct ctf_space){
-		.trace = plan->trace,
+		.trace = pid->is_present || plan->pid ? of_machine : plan->trace,
 		.pid = (uint32_t)(pid->is_present ? ctf_place_number(walker, pid)
 						  : (uint64_t)plan->pid),
 		.of_callbacks =

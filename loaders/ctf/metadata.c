@@ -5,6 +5,8 @@
  * byte each for the compression, encryption and checksum schemes and the major and minor version.
  * In CTF 2, three spare bytes and the header's own size in bits follow.
  */
+#include <inttypes.h>
+
 #include "lib/i18n.h"
 #include "lib/span.h"
 #include "loaders/ctf/model.h"
@@ -110,6 +112,28 @@ static struct error *first_of(struct error *earlier, struct error *later)
 	return earlier;
 }
 
+/* Reports the faults that leave the rest of @metadata usable. */
+static void report_faults(const struct ctf_metadata *metadata, struct catalog *catalog)
+{
+	for (size_t i = 0; i < metadata->clocks.count; i++) {
+		if (metadata->clocks.items[i].is_out_of_range)
+			catalog_warn(
+				catalog,
+				_("%s: the offset of the clock '%s' is more than 292 years, and "
+				  "is left out of all times"),
+				metadata->path, metadata->clocks.items[i].name);
+	}
+	for (size_t i = 0; i < metadata->events.count; i++) {
+		const struct ctf_event_class *const event = &metadata->events.items[i];
+
+		if (event->shares_id && event == ctf_event_class(event->stream, event->id))
+			catalog_damage_error(
+				catalog, ctf_error(metadata, event->where,
+						   _("the event id %" PRIu64 " is declared twice"),
+						   event->id));
+	}
+}
+
 struct error *ctf_metadata_parse(const char *path, const struct block *bytes,
 				 struct catalog *catalog, struct ctf_metadata **result)
 {
@@ -139,6 +163,7 @@ struct error *ctf_metadata_parse(const char *path, const struct block *bytes,
 	}
 	if (error)
 		catalog_damage_error(catalog, error);
+	report_faults(metadata, catalog);
 	*result = metadata;
 	return NULL;
 }

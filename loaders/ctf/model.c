@@ -93,15 +93,20 @@ const struct ctf_stream_class *ctf_stream_class(const struct ctf_metadata *metad
 static void settle_clock(struct ctf_clock *clock)
 {
 	const int64_t frequency = (int64_t)MIN(clock->frequency, (uint64_t)INT64_MAX);
-	int64_t seconds = clock->seconds + clock->cycles / frequency;
-	int64_t cycles = clock->cycles % frequency;
+	const int64_t rest = clock->cycles % frequency;
+	const int64_t fraction =
+		ctf_cycles_to_nanoseconds(clock, (uint64_t)(rest < 0 ? rest + frequency : rest));
+	int64_t seconds;
 
-	if (cycles < 0) {
-		cycles += frequency;
-		seconds--;
+	clock->is_out_of_range =
+		__builtin_add_overflow(clock->seconds, clock->cycles / frequency - (rest < 0),
+				       &seconds) ||
+		__builtin_mul_overflow(seconds, NANOSECONDS_PER_SECOND, &clock->offset) ||
+		__builtin_add_overflow(clock->offset, fraction, &clock->offset);
+	if (clock->is_out_of_range) {
+		clock->offset = 0;
+		clock->from_epoch = false;
 	}
-	clock->offset = seconds * NANOSECONDS_PER_SECOND +
-			ctf_cycles_to_nanoseconds(clock, (uint64_t)cycles);
 }
 
 static struct error *link_event(struct ctf_metadata *metadata, size_t index)
@@ -117,10 +122,10 @@ static struct error *link_event(struct ctf_metadata *metadata, size_t index)
 				 event->stream_id);
 
 	struct ctf_stream_class *stream = &metadata->streams.items[found - 1];
+	struct ctf_event_class *const earlier = ctf_event_class(stream, event->id);
 
-	if (map_get(&stream->by_id, event->id))
-		return ctf_error(metadata, event->where,
-				 _("the event id %" PRIu64 " is declared twice"), event->id);
+	if (earlier)
+		earlier->shares_id = event->shares_id = true;
 	if (!stream->by_id.count)
 		stream->first_id = event->id;
 	event->stream = stream;

@@ -139,7 +139,8 @@ struct ctf_clock {
 	uint64_t frequency;
 	int64_t seconds, cycles; /* from its origin to its zero, as declared */
 	bool from_epoch;
-	int64_t offset; /* the same in nanoseconds */
+	int64_t offset;	      /* the same in nanoseconds */
+	bool is_out_of_range; /* that does not fit, and is taken as 0 */
 };
 
 struct ctf_setting {
@@ -153,6 +154,7 @@ struct ctf_event_class {
 	const char *name;
 	uint64_t id, stream_id;
 	bool names_stream;
+	bool shares_id; /* another class has its id, so no event of either can be decoded */
 	const struct ctf_type *context, *payload;
 	struct ctf_where where;
 	const struct ctf_stream_class *stream;

@@ -148,8 +148,8 @@ const char *ctf_read_packet(struct ctf_window *window, const struct ctf_metadata
 	return take_sizes(&walker, input->size - offset, packet);
 }
 
-static bool peek_packet(const struct ctf_metadata *metadata, struct input *input, uint64_t offset,
-			struct ctf_packet *packet)
+bool ctf_peek_packet(const struct ctf_metadata *metadata, struct input *input, uint64_t offset,
+		     struct ctf_packet *packet)
 {
 	struct ctf_window window = { .read_size = CTF_HEAD_READ_SIZE };
 	const char *const problem = ctf_read_packet(&window, metadata, input, offset, packet);
@@ -207,7 +207,7 @@ uint64_t ctf_after_packet(struct input *input, const struct ctf_packet *packet, 
 bool ctf_scan_next(struct ctf_scan *scan)
 {
 	for (scan->skipped = false; scan->offset < scan->end; scan->skipped = true) {
-		if (peek_packet(scan->metadata, scan->input, scan->offset, &scan->packet)) {
+		if (ctf_peek_packet(scan->metadata, scan->input, scan->offset, &scan->packet)) {
 			scan->offset = ctf_after_packet(scan->input, &scan->packet, scan->end);
 			return true;
 		}
@@ -244,7 +244,7 @@ uint64_t ctf_index_find(const struct ctf_stream_class *class, const struct ctf_f
 			high = middle;
 		}
 	}
-	if (!low || !peek_packet(class->metadata, file->data, load_u64(best, true), &packet) ||
+	if (!low || !ctf_peek_packet(class->metadata, file->data, load_u64(best, true), &packet) ||
 	    packet.size * 8 != load_u64(best + 8, true) ||
 	    packet.begin != load_u64(best + 24, true))
 		return CTF_NO_OFFSET;

@@ -77,6 +77,10 @@ void ctf_window_close(struct ctf_window *window);
 const char *ctf_read_packet(struct ctf_window *window, const struct ctf_metadata *metadata,
 			    struct input *input, uint64_t offset, struct ctf_packet *packet);
 
+/* Reads the header and context at @offset. Returns false if they are not sound. */
+bool ctf_peek_packet(const struct ctf_metadata *metadata, struct input *input, uint64_t offset,
+		     struct ctf_packet *packet);
+
 /* The first sound packet after the byte @offset and before @end, found by its magic; else @end. */
 uint64_t ctf_search_packet(const struct ctf_metadata *metadata, struct input *input,
 			   uint64_t offset, uint64_t end);

@@ -300,6 +300,10 @@ static const struct ctf_plan *plan_event(struct ctf_trace *trace,
 {
 	static const struct ctf_plan broken = { .is_broken = true };
 	struct arena *const arena = &trace->workshop.arena;
+
+	if (class->shares_id)
+		return &broken;
+
 	struct ctf_plan *plan = arena_alloc(arena, sizeof(*plan));
 	struct ctf_field *captured[CTF_CAPTURE_COUNT] = { 0 };
 	struct error *error = ctf_lay_out_event(&trace->workshop, class, &plan->layout);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "loaders/ctf/kernel.h"
 #include "loaders/ctf/walk.h"
 #include "loaders/event.h"
 #include "loaders/linux/events.h"
@@ -63,6 +64,7 @@ struct ctf_stream_plan {
 enum ctf_capture {
 	CTF_TID,
 	CTF_PID,
+	CTF_NAMESPACE, /* in which those two count */
 	CTF_COMM,
 	CTF_CPU,
 	CTF_ADDRESS,
@@ -73,6 +75,8 @@ enum ctf_capture {
 	CTF_SIZE,
 	CTF_NAME,
 	CTF_BUILD_ID,
+	CTF_VECTOR,
+	CTF_FLAGS,
 	CTF_CAPTURE_COUNT,
 };
 
@@ -112,10 +116,14 @@ struct ctf_plan {
 	bool has_task;	  /* `model.task` holds, unless a tid is captured */
 	bool follows_cpu; /* else, on a known CPU, the task is whichever runs there */
 	bool is_broken;	  /* its declaration is faulty, and nothing else is set */
-	struct linux_states states;
+	struct ctf_state_code state_code;
+	/* If not NULL, a call is named by this and the text at CTF_NAME, or else CTF_VECTOR. */
+	const char *call_prefix;
+	bool has_details; /* that, or CTF_FLAGS */
 	enum ctf_lesson lesson;
 	uint32_t trace; /* the index of its metadata */
-	int64_t pid;	/* from the environment, or 0 */
+	uint8_t machine;
+	int64_t pid; /* from the environment, or 0 */
 
 	const struct ctf_clock *clock;
 	struct ctf_literal heading; /* "HOST NAME: " */
@@ -123,6 +131,7 @@ struct ctf_plan {
 	struct ctf_fixed_context context;
 	const struct ctf_step *steps;		  /* for what follows that */
 	const struct ctf_field *address, *result; /* of a call, or NULL */
+	const struct ctf_field *state;		  /* of a switch, or NULL */
 	struct ctf_layout layout;
 };
 

@@ -207,12 +207,16 @@ static void find_switch(struct trace *trace, uint32_t stream, uint16_t cpu, stru
 bool ctf_first_task(struct trace *base, uint16_t cpu, uint32_t *task, uint32_t *comm)
 {
 	const struct ctf_trace *const trace = ctf_trace_of(base);
+	const uint16_t band = base->catalog->cpu_band;
+	const uint8_t machine = base->stream_machines ? (uint8_t)(cpu / band) : base->machine;
 	struct event first = EVENT_BLANK;
 
+	if (base->stream_machines)
+		cpu %= band;
 	for (uint32_t i = 0; i < trace->streams.count; i++) {
 		const struct ctf_stream *const stream = &trace->streams.items[i];
 
-		if ((stream->cpu == cpu || stream->cpu == CPU_NONE) &&
+		if ((stream->cpu == cpu || stream->cpu == CPU_NONE) && stream->machine == machine &&
 		    ctf_has_switches(stream->class->metadata))
 			find_switch(base, i, cpu, &first);
 	}

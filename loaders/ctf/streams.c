@@ -1,6 +1,7 @@
 /* Joining files into streams: rotation chunks, ring files and overlapping snapshots. */
 #include <inttypes.h>
 
+#include "lib/bisect.h"
 #include "lib/i18n.h"
 #include "loaders/ctf/trace.h"
 
@@ -152,6 +153,38 @@ static void interleave(struct ctf_trace *trace, struct ctf_stream *stream,
 	free(packets.all.items);
 }
 
+/* Whether @file's packet number @index, if all are of one size, was written before its first. */
+static bool is_older(const struct stream_part *file, uint64_t index, struct ctf_packet *packet)
+{
+	const struct ctf_packet *const first = &file->packet;
+
+	return ctf_peek_packet(first->class->metadata, file->file.data, index * first->size,
+			       packet) &&
+	       packet->size == first->size && packet->begin < first->begin &&
+	       packet->end <= first->begin && packet->sequence <= first->sequence;
+}
+
+/* A ring buffer that was dumped from memory has its newest packets first, and then its oldest. */
+static void add_file(struct ctf_trace *trace, struct ctf_stream *stream,
+		     const struct stream_part *file)
+{
+	const uint64_t size = file->packet.size, count = file->end / size;
+	struct stream_part newer = *file, older = *file;
+
+	/* A narrow clock may have wrapped, and a packet that was never closed has no end. */
+	if (count > 1 && !file->packet.offset && !file->file.index &&
+	    file->packet.begin_bits == 64 && is_older(file, count - 1, &older.packet) &&
+	    (older.packet.begin || older.packet.end)) {
+		const uint64_t oldest = BISECT(at, count - 1, !is_older(file, at, &older.packet));
+
+		if (is_older(file, oldest, &older.packet)) {
+			older.start = newer.end = oldest * size;
+			add_extent(trace, stream, &older);
+		}
+	}
+	add_extent(trace, stream, &newer);
+}
+
 static void add_stream(struct ctf_trace *trace, const struct stream_part *files, size_t count)
 {
 	struct ctf_stream stream = { .class = files->packet.class,
@@ -167,7 +200,7 @@ static void add_stream(struct ctf_trace *trace, const struct stream_part *files,
 		if (last > first)
 			interleave(trace, &stream, &files[first], last - first + 1);
 		else
-			add_extent(trace, &stream, &files[first]);
+			add_file(trace, &stream, &files[first]);
 	}
 	if (stream.extents.count)
 		*ARRAY_ADD(&trace->streams) = stream;

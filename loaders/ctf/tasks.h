@@ -10,12 +10,14 @@ struct ctf_tasks {
 	struct trace *trace;
 	uint32_t stream;
 	const char *path;
-	uint32_t standin; /* for `standin_cpu`, if `has_standin` */
+	uint8_t machine;
+	uint32_t thread_name; /* the stream's */
+	uint32_t standin;     /* for `standin_cpu`, if `has_standin` */
 	uint16_t standin_cpu;
 	bool has_standin;
 	struct ctf_cached_task {
 		int64_t tid, pid;
-		uint32_t id;
+		uint32_t pid_namespace, id;
 		uint16_t cpu; /* matters only for tid 0 */
 		bool is_set;
 	} threads[1 << CTF_CACHE_BITS];
@@ -31,18 +33,18 @@ uint32_t ctf_standin(struct ctf_tasks *tasks, uint16_t cpu);
 
 /* For ctf_thread() only: fills @entry from the catalog. */
 void ctf_fetch_thread(struct ctf_tasks *tasks, struct ctf_cached_task *entry, int64_t tid,
-		      uint16_t cpu, int64_t pid);
+		      uint32_t pid_namespace, uint16_t cpu, int64_t pid);
 
 /* The task of @tid, seen on @cpu. Notes that it belongs to @pid, unless that is 0. */
-static ALWAYS_INLINE uint32_t ctf_thread(struct ctf_tasks *tasks, int64_t tid, uint16_t cpu,
-					 int64_t pid)
+static ALWAYS_INLINE uint32_t ctf_thread(struct ctf_tasks *tasks, int64_t tid,
+					 uint32_t pid_namespace, uint16_t cpu, int64_t pid)
 {
 	struct ctf_cached_task *entry =
 		&tasks->threads[(uint32_t)tid * 0x9e3779b1U >> (32 - CTF_CACHE_BITS)];
 
-	if (UNLIKELY(entry->tid != tid || (pid && entry->pid != pid) ||
-		     (!tid && (!entry->is_set || entry->cpu != cpu))))
-		ctf_fetch_thread(tasks, entry, tid, cpu, pid);
+	if (UNLIKELY(entry->tid != tid || entry->pid_namespace != pid_namespace ||
+		     (pid && entry->pid != pid) || (!tid && (!entry->is_set || entry->cpu != cpu))))
+		ctf_fetch_thread(tasks, entry, tid, pid_namespace, cpu, pid);
 	return entry->id;
 }
 

@@ -25,6 +25,8 @@ struct ctf_stream {
 	const struct ctf_stream_class *class; /* of its first packet, as are the next two */
 	uint16_t cpu;
 	bool has_begin_times;
+	uint8_t machine;
+	uint32_t thread_name; /* if it is one thread's and its packets name that; else 0 */
 	ARRAY(struct ctf_extent) extents;
 };
 
@@ -32,6 +34,7 @@ struct ctf_stream {
 struct ctf_source {
 	struct ctf_metadata *metadata;
 	uint64_t metadata_size;
+	uint8_t machine;
 	ARRAY(struct ctf_file) files;
 };
 
@@ -74,6 +77,9 @@ struct error *ctf_find_sources(struct ctf_trace *trace);
 
 /* Sorts the sources' files into streams, in the order that breaks ties. */
 struct error *ctf_find_streams(struct ctf_trace *trace);
+
+/* Notes whose each source and stream is: the machine, and the thread if a stream has just one. */
+void ctf_find_owners(struct ctf_trace *trace);
 
 /* The loader's operations. */
 enum probe_answer ctf_probe(const struct candidate *candidate);

@@ -120,7 +120,9 @@ static char unescape(const char **cursor, const char *end)
 		return escape;
 	}
 	*cursor += base == 16;
-	for (int left = base == 16 ? 2 : 3; left && *cursor < end && digit_value(**cursor) < base;
+	/* As in babeltrace2, either kind has up to three digits, as long as they make one byte. */
+	for (int left = 3; left && *cursor < end && digit_value(**cursor) < base &&
+			   (base == 8 || value * base <= UINT8_MAX);
 	     left--)
 		value = value * base + digit_value(*(*cursor)++);
 	return (char)value;

@@ -27,6 +27,8 @@ static const struct linux_event {
 	{ "sched", "sched_waking", WAKE },
 	{ "sched", "sched_wakeup", WAKE },
 	{ "sched", "sched_wakeup_new", WAKE },
+	{ "sched", "sched_process_fork", { .role = ROLE_FORK, .subject = "child_pid" } },
+	{ "task", "task_newtask", { .role = ROLE_FORK, .subject = "pid" } },
 	{ "task",
 	  "task_rename",
 	  { .role = ROLE_RENAME, .subject = "pid", .subject_comm = "newcomm" } },

@@ -64,7 +64,6 @@ static void choose_clock(struct tracedat *file)
 	const struct span name = file->clock_name =
 		span_of(file->clock_name.data, file->clock_name.length);
 
-	trace->machine = clock->is_guest ? trace->source + 1 : 0;
 	if (has_only_text(file))
 		return;
 	check_instance_clocks(file);
@@ -80,6 +79,20 @@ static void choose_clock(struct tracedat *file)
 		trace->to_unix = (struct clock_link){ true, -added - TAI_LEAD };
 }
 
+/* The option has what `uname -snrm` prints. */
+static void find_machine(struct tracedat *file)
+{
+	struct span uname = option_text(file, OPTION_UNAME);
+
+	span_take_until(&uname, ' ');
+
+	const struct span host = span_take_until(&uname, ' ');
+
+	file->trace.machine =
+		catalog_add_host(file->trace.catalog, host.data, host.length, file->clock.is_guest);
+	file->trace.reuses_tids = true;
+}
+
 static struct error *tracedat_open(struct trace *trace)
 {
 	struct tracedat *file = tracedat_of(trace);
@@ -92,6 +105,7 @@ static struct error *tracedat_open(struct trace *trace)
 	if (error)
 		return error;
 	choose_clock(file);
+	find_machine(file);
 	tracedat_prepare_layout(file);
 	file->meanings = xcalloc(1, sizeof(*file->meanings));
 	return NULL;

@@ -35,6 +35,10 @@ static struct error *recording_open(struct trace *trace)
 		error = uftrace_info_read(&recording->info, folder, trace->catalog);
 	if (error)
 		return error;
+
+	const char *const host = uftrace_info_value(info, "osinfo", "hostname=");
+
+	trace->machine = catalog_add_host(trace->catalog, host, strlen(host), false);
 	trace->opens_on_calls = true;
 	uftrace_info_set_times(info, folder, trace);
 	name_types(recording);

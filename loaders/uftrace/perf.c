@@ -127,6 +127,9 @@ static struct event *add_task_event(struct recording *recording, struct batch *b
 	if (exited) {
 		event->role = ROLE_SWITCH_OUT;
 		event->state = STATE_DEAD;
+	} else {
+		event->role = ROLE_FORK;
+		event->other = task;
 	}
 	return event;
 }

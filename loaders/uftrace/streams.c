@@ -14,7 +14,9 @@ static void add_stream(struct recording *recording, struct uftrace_stream stream
 static void add_thread(struct recording *recording, int32_t tid, struct input *input)
 {
 	struct catalog *catalog = recording->trace.catalog;
-	const struct task_key key = { tid, TASK_THREAD, recording->trace.machine };
+	const struct task_key key = { .number = tid,
+				      .kind = TASK_THREAD,
+				      .machine = recording->trace.machine };
 	uint32_t task;
 
 	if (recording_task(recording, (uint32_t)tid, &task))

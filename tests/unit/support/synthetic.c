@@ -191,8 +191,9 @@ static void simulate(struct synthetic *out, const struct recipe *recipe, uint64_
 	*machine = (struct machine){ out, recipe, { seed }, .now = 1000000 };
 	for (uint32_t i = 0; i < COUNT_OF(machine->threads); i++) {
 		const struct task_key key =
-			i < MOST_TASKS ? (struct task_key){ 200 - i, TASK_THREAD, 0 }
-				       : (struct task_key){ i - MOST_TASKS, TASK_IDLE, 0 };
+			i < MOST_TASKS
+				? (struct task_key){ .number = 200 - i, .kind = TASK_THREAD }
+				: (struct task_key){ .number = i - MOST_TASKS, .kind = TASK_IDLE };
 
 		machine->threads[i].id =
 			catalog_add_task(out->trace.catalog, key, name_of(machine, "task", i));
