@@ -149,7 +149,8 @@ uint32_t catalog_add_heir(struct catalog *catalog, uint32_t id)
 
 uint8_t catalog_add_host(struct catalog *catalog, const char *name, size_t length, bool is_guest)
 {
-	const struct host host = { catalog_add_name(catalog, name, length), is_guest };
+	const struct host host = { .name = catalog_add_name(catalog, name, length),
+				   .is_guest = is_guest };
 
 	if (!is_guest && (!host.name || !catalog->hosts[0].name)) {
 		catalog->hosts[0].name = catalog->hosts[0].name ?: host.name;
