@@ -116,6 +116,16 @@ class InspectorTest(PaneTest):
         terminal.wait_for(f" {len(wanted)} matches")
         self.assert_same([number for number, _ in walk(terminal, "g", "j")], wanted)
 
+    def test_a_returned_handle_finds_the_calls_that_use_it(self):
+        events = self.objects("dump", FRAMES)
+        made = next(e for e in events if e["name"] == "glCreateShader")
+        uses = {e["number"] for e in events if e["fields"].get("shader") == made["fields"]["retval"]}
+        terminal = self.browse("--at", f"#{made['number']}", FRAMES, size=ROOMY)
+        terminal.press("Enter", "G", "*")
+        terminal.wait_for(" matches")
+        self.assertEqual(len(uses), 4)
+        self.assertLessEqual(uses | {made["number"]}, {number for number, _ in walk(terminal, "g", "j")})
+
     def test_any_value_finds_its_own_call(self):
         values = dict(text='a "b" \\ c\td', negative=-5, huge=2**64 - 1, real=single(0.1), double=1e300, null=None,
                       name=7, flag=True, accents="é日本", nested=Struct("S", [("x", 4)]), items=[9], empty="",

@@ -166,7 +166,8 @@ static void find_value(struct ui_context *ui, const struct value *value)
 			      _("select a number, a name or a short string first"));
 		return;
 	}
-	if (!rare)
+	/* A result's name says nothing about the arguments that it is later passed as. */
+	if (!rare && strcmp(value->name, "retval") != 0)
 		append_kindred(ui, value->name, text_terminate(&literal), &line);
 	if (!line.length)
 		text_printf(&line, "* == %s", text_terminate(&literal));
