@@ -19,6 +19,13 @@
 #define LIMIT_PROBLEMS 100		 /* problems reported one by one */
 #define LIMIT_REGEX_STEPS 10000000	 /* PCRE2's match limit, for one event */
 
+/* Graphics state, and comparing calls */
+#define LIMIT_STATE_BYTES (48 << 20) /* the objects that are alive at once; more is refused */
+#define LIMIT_STATE_HANDLES 65536    /* objects or slots that one call names; more are left out */
+#define LIMIT_LIFE_CALLS 1048576     /* calls listed for one object, around the cursor */
+#define LIMIT_DIFF_HANDLES 262144    /* objects paired between runs; past it none is compared */
+#define LIMIT_DIFF_ROWS 524288	     /* rows of a comparison of calls in the browser */
+
 /* C++ and Rust names */
 #define LIMIT_MANGLED_BYTES 16384 /* a longer symbol stays mangled; a longer result is cut */
 #define LIMIT_MANGLED_PARTS 512	  /* scopes and qualifiers of a shortened name */

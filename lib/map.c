@@ -28,6 +28,25 @@ void map_set(struct map *map, uint64_t key, uint64_t value)
 	*slot = (struct map_slot){ key, value };
 }
 
+void map_remove(struct map *map, uint64_t key)
+{
+	if (!map_get(map, key))
+		return;
+
+	const size_t mask = map->capacity - 1;
+	size_t hole = (size_t)(map_slot(map, key) - map->slots);
+
+	/* Moves up each later entry whose search would now stop at the hole. */
+	for (size_t at = (hole + 1) & mask; map->slots[at].value; at = (at + 1) & mask) {
+		if (((at - map_home(map->slots[at].key)) & mask) >= ((at - hole) & mask)) {
+			map->slots[hole] = map->slots[at];
+			hole = at;
+		}
+	}
+	map->slots[hole] = (struct map_slot){ 0 };
+	map->count--;
+}
+
 void map_clear(struct map *map)
 {
 	if (map->count)

@@ -43,7 +43,8 @@ struct store {
 };
 
 struct open_options {
-	const char *sysroot; /* where the traced machine's files are, or NULL */
+	const char *sysroot;   /* where the traced machine's files are, or NULL */
+	const char *frame_end; /* the call that ends a frame, instead of the usual ones; or NULL */
 };
 
 /* The first member of a loader's own structure. */
@@ -139,6 +140,7 @@ struct loader {
 	const char *default_path; /* what to open when no trace is named, or NULL */
 	uint32_t version;	  /* raise it when events, resume points or saved state change */
 	size_t trace_size;	  /* of the loader's structure, which is allocated zeroed */
+	const struct api_model *model; /* or NULL: see api_state.h */
 
 	enum probe_answer (*probe)(const struct candidate *candidate);
 	/*
