@@ -19,6 +19,7 @@ enum exit_status browse_sessions(struct session *session, struct session *compar
 enum exit_status browse_run(const struct options *options);
 enum exit_status dump_run(const struct options *options);
 enum exit_status report_run(const struct options *options);
+enum exit_status graph_run(const struct options *options);
 enum exit_status stacks_run(const struct options *options);
 enum exit_status info_run(const struct options *options);
 enum exit_status index_run(const struct options *options);

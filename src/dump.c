@@ -131,7 +131,8 @@ static void choose_source(struct dump *dump)
 		session->options->values[OPTION_FROM] || session->options->values[OPTION_TO];
 
 	session->index = index_open(session->set, &(struct index_options){ .only_cached = true });
-	if (!session->index && !session->selection.filter.where && session->set->count == 1) {
+	if (!session->index && !session->selection.filter.where &&
+	    !session->selection.filter.cuts && session->set->count == 1) {
 		if (!has_range)
 			pass_start(&dump->pass, session->set, 0);
 		if (!has_range || start_unindexed_range(dump))

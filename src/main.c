@@ -19,6 +19,7 @@ static enum exit_status (*const runners[COMMAND_ID_COUNT])(const struct options 
 	[COMMAND_BROWSE] = browse_run,
 	[COMMAND_DUMP] = dump_run,
 	[COMMAND_REPORT] = report_run,
+	[COMMAND_GRAPH] = graph_run,
 	[COMMAND_STACKS] = stacks_run,
 	[COMMAND_INFO] = info_run,
 	[COMMAND_INDEX] = index_run,

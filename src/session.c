@@ -196,6 +196,17 @@ bool session_is_misspelt(struct session *session)
 	return names_unknown_field(session);
 }
 
+/* A misspelt name is no error, since a script may well name what one run does not call. */
+static void check_cuts(struct session *session)
+{
+	struct catalog *catalog = session->set->catalog;
+	struct error *warning = cuts_check_names(session->selection.filter.cuts, catalog);
+
+	if (warning)
+		catalog_warn(catalog, "%s", warning->message);
+	error_free(warning);
+}
+
 struct trace_set *session_hand_over(struct session *session)
 {
 	filter_free(&session->selection.filter);
@@ -211,8 +222,10 @@ enum exit_status session_close(struct session *session, struct error *error)
 		status = EXIT_FAILED;
 	else if ((error = check_fields(session)))
 		status = EXIT_USAGE;
-	if (session->index && index_progress(session->index).complete)
+	if (session->index && index_progress(session->index).complete) {
 		overview_check_overlap(session->index);
+		check_cuts(session);
+	}
 	index_close(session->index);
 	for (uint32_t i = 0; i < catalog->problem_count; i++)
 		fprintf(stderr, "tracenav: %s\n", catalog->problems[i].message);

@@ -69,6 +69,8 @@ class ExportTest(UftraceTest):
     def test_filters(self):
         trace = self.build(nested())
         self.assertEqual(self.folded("--grep", "^b", trace), {"main;a;b": 1000, "main;b": 1000})
+        self.assertEqual(self.folded("--grep", "^a", trace), {"main;a": 3000})
+        self.assertEqual(self.folded("--where", 'name != "a"', trace), {"main": 5000, "main;a;b": 1000, "main;b": 1000})
         self.assertEqual(self.chrome("--grep", "nothing", trace)["traceEvents"], [])
 
     def test_arguments_survive_however_a_call_is_selected(self):

@@ -113,7 +113,7 @@ static bool add_paths(struct diff_builder *comparison, enum diff_side side, stru
 		return true;
 
 	const bool finished =
-		graph_gather(&graph, index, &SELECTION_ALL, &(struct call_path){ 0 }, job);
+		graph_gather(&graph, index, &SELECTION_ALL, NULL, &(struct call_path){ 0 }, job);
 
 	if (finished)
 		add_graph(comparison, side, &graph, index_set(index)->catalog);

@@ -1,11 +1,22 @@
 #include "index/analysis/graph.h"
 
-/* The tag of a call that has no node. */
+/* A call's tag is its node, or one of these. */
 #define OFF_GRAPH UINT32_MAX
+#define ABOVE_ROOT (UINT32_MAX - 1)
+#define AT_ROOT (UINT32_MAX - 2) /* in a graph of callers, an outermost call of the root */
+
+enum root_verdict {
+	ROOT_UNKNOWN,
+	ROOT_NO,
+	ROOT_YES,
+};
 
 struct grapher {
 	struct call_walker walker;
 	struct graph *graph;
+	const struct graph_root *root; /* NULL if there is none */
+	ARRAY(uint8_t) root_verdicts;  /* by name */
+	struct regex_scratch *scratch;
 	const struct call_path *focus;
 	struct map children; /* by parent and function */
 	uint32_t most_depth;
@@ -61,20 +72,16 @@ static void prune(struct grapher *grapher)
 		const struct call_stack *stack = &grapher->walker.tasks.items[task];
 
 		for (size_t i = 0; i < stack->calls.count; i++) {
-			if (stack->calls.items[i].tag != OFF_GRAPH)
+			if (stack->calls.items[i].tag < AT_ROOT)
 				stack->calls.items[i].tag = renumbered[stack->calls.items[i].tag];
 		}
 	}
 	free(renumbered);
 }
 
-static uint32_t node_under(struct grapher *grapher, const struct call *caller, uint32_t function)
+/* Finds or adds the child of @parent for @function. */
+static uint32_t node_at(struct grapher *grapher, uint32_t parent, uint32_t function)
 {
-	if (grapher->graph->nodes.count >= grapher->most_nodes)
-		prune(grapher);
-
-	const uint32_t parent = caller ? caller->tag : GRAPH_ROOT;
-
 	if (parent == OFF_GRAPH)
 		return OFF_GRAPH;
 
@@ -100,10 +107,38 @@ static uint32_t node_under(struct grapher *grapher, const struct call *caller, u
 	return node;
 }
 
+static bool is_root(struct grapher *grapher, uint32_t function)
+{
+	ARRAY_RESERVE(&grapher->root_verdicts, (size_t)function + 1);
+
+	uint8_t *verdict = &grapher->root_verdicts.items[function];
+
+	if (*verdict == ROOT_UNKNOWN)
+		*verdict = function_set_has(&grapher->root->functions,
+					    catalog_name(grapher->walker.set->catalog, function),
+					    grapher->scratch)
+				   ? ROOT_YES
+				   : ROOT_NO;
+	return *verdict == ROOT_YES;
+}
+
+static uint32_t tag_for(struct grapher *grapher, const struct call *caller, uint32_t function)
+{
+	const struct graph_root *root = grapher->root;
+
+	if (UNLIKELY(grapher->graph->nodes.count >= grapher->most_nodes))
+		prune(grapher);
+	if (caller && caller->tag != ABOVE_ROOT)
+		return caller->tag < AT_ROOT ? node_at(grapher, caller->tag, function) : OFF_GRAPH;
+	if (root && !is_root(grapher, function))
+		return ABOVE_ROOT;
+	return root && root->callers ? AT_ROOT : node_at(grapher, GRAPH_ROOT, function);
+}
+
 static void count(struct grapher *grapher, uint32_t id, uint64_t ordinal, int64_t total,
 		  int64_t self)
 {
-	if (id == OFF_GRAPH)
+	if (id >= AT_ROOT)
 		return;
 
 	struct graph_node *node = &grapher->graph->nodes.items[id];
@@ -116,25 +151,42 @@ static void count(struct grapher *grapher, uint32_t id, uint64_t ordinal, int64_
 	node->self += self;
 }
 
+/* Counts a call of @function on every path from it through the calls that are open in @task. */
+static void count_for_callers(struct grapher *grapher, uint32_t task, uint32_t function,
+			      uint64_t ordinal, int64_t total, int64_t self)
+{
+	const struct call_stack *stack = &grapher->walker.tasks.items[task];
+	uint32_t node = node_at(grapher, GRAPH_ROOT, function);
+
+	count(grapher, node, ordinal, total, self);
+	for (size_t at = stack->calls.count; at-- && node != OFF_GRAPH;) {
+		if (stack->calls.items[at].unseen)
+			continue;
+		node = node_at(grapher, node, stack->calls.items[at].function);
+		count(grapher, node, ordinal, total, self);
+	}
+}
+
 static void open_call(struct call_walker *walker, uint32_t task, struct call *call,
 		      const struct call *parent, const struct event *event)
 {
 	(void)task;
 	(void)event;
-	call->tag =
-		node_under(CONTAINER_OF(walker, struct grapher, walker), parent, call->function);
+	call->tag = tag_for(CONTAINER_OF(walker, struct grapher, walker), parent, call->function);
 }
 
 static void close_call(struct call_walker *walker, uint32_t task, const struct call *call,
 		       const struct event *event)
 {
+	struct grapher *grapher = CONTAINER_OF(walker, struct grapher, walker);
 	const bool timed = walker->set->clock != CLOCK_KIND_NONE;
+	const int64_t total = timed ? call->duration : 1, self = timed ? call_self(call) : 1;
 
-	(void)task;
 	(void)event;
-	if (call->selected)
-		count(CONTAINER_OF(walker, struct grapher, walker), call->tag, call->entry,
-		      timed ? call->duration : 1, timed ? call_self(call) : 1);
+	if (call->selected && call->tag == AT_ROOT)
+		count_for_callers(grapher, task, call->function, call->entry, total, self);
+	else if (call->selected)
+		count(grapher, call->tag, call->entry, total, self);
 }
 
 static void add_whole_call(struct call_walker *walker, const struct event *event, uint64_t ordinal,
@@ -142,8 +194,15 @@ static void add_whole_call(struct call_walker *walker, const struct event *event
 {
 	struct grapher *grapher = CONTAINER_OF(walker, struct grapher, walker);
 
-	if (event->flags & EVENT_WHOLE_CALL && !event_bounds_call(event))
-		count(grapher, node_under(grapher, parent, event->name), ordinal, 1, 1);
+	if (!(event->flags & EVENT_WHOLE_CALL) || event_bounds_call(event))
+		return;
+
+	const uint32_t tag = tag_for(grapher, parent, event->name);
+
+	if (tag == AT_ROOT)
+		count_for_callers(grapher, event->task, event->name, ordinal, 1, 1);
+	else
+		count(grapher, tag, ordinal, 1, 1);
 }
 
 struct graph_ranking {
@@ -165,7 +224,7 @@ static int compare_lightest_first(const void *a, const void *b, void *context)
 
 /* Links the nodes that have, or lead to, a selected call. One that only leads there sums its
  * children. */
-static void link_nodes(struct graph *graph, const struct trace_set *set)
+static void link_nodes(struct graph *graph, const struct trace_set *set, bool of_callers)
 {
 	struct graph_node *nodes = graph->nodes.items;
 	uint32_t *order = xcalloc(graph->nodes.count, sizeof(*order));
@@ -177,7 +236,7 @@ static void link_nodes(struct graph *graph, const struct trace_set *set)
 			continue;
 		order[count++] = i;
 		leads_on[nodes[i].parent] = true;
-		if (!nodes[nodes[i].parent].calls || set->clock == CLOCK_KIND_NONE)
+		if (!nodes[nodes[i].parent].calls || (set->clock == CLOCK_KIND_NONE && !of_callers))
 			nodes[nodes[i].parent].total += nodes[i].total;
 	}
 	qsort_r(order, count, sizeof(*order), compare_lightest_first,
@@ -193,24 +252,37 @@ static void link_nodes(struct graph *graph, const struct trace_set *set)
 }
 
 bool graph_gather(struct graph *graph, struct index *index, const struct selection *selection,
-		  const struct call_path *focus, struct job *job)
+		  const struct graph_root *root, const struct call_path *focus, struct job *job)
 {
-	static const struct call_handlers handlers = { open_call, close_call, add_whole_call };
+	static const struct call_handlers handlers = { open_call, close_call, add_whole_call,
+						       .ignores_payloads = true };
 	struct grapher grapher = {
 		.walker = { .set = index_set(index), .handlers = &handlers },
 		.graph = graph,
+		.root = root && root->functions.patterns.count ? root : NULL,
+		.scratch = regex_scratch_new(),
 		.focus = focus,
 		.most_depth = LIMIT_CALL_DEPTH + 1,
 		.most_nodes = GRAPH_MOST_NODES,
 	};
+	const bool of_callers = grapher.root && root->callers;
+	struct selection scanned = *selection;
+	struct cuts under_root = { 0 };
 
+	/* What lies outside the root counts for nothing, and as a cut it is skipped. */
+	if (grapher.root && !of_callers && !selection->filter.cuts) {
+		under_root.functions[CUT_FOCUS] = root->functions;
+		scanned.filter.cuts = &under_root;
+	}
 	*ARRAY_ADD(&graph->nodes) = (struct graph_node){ 0 };
 
-	const bool finished = scan_calls(index, selection, &grapher.walker, job);
+	const bool finished = scan_calls(index, &scanned, &grapher.walker, job);
 
 	map_free(&grapher.children);
+	free(grapher.root_verdicts.items);
+	regex_scratch_free(grapher.scratch);
 	call_walker_free(&grapher.walker);
-	link_nodes(graph, index_set(index));
+	link_nodes(graph, index_set(index), of_callers);
 	return finished;
 }
 
@@ -229,6 +301,17 @@ uint32_t graph_child(const struct graph *graph, uint32_t node, uint32_t function
 	while (child && graph->nodes.items[child].function != function)
 		child = graph->nodes.items[child].next_sibling;
 	return child;
+}
+
+uint32_t graph_next(const struct graph *graph, uint32_t node, bool descend)
+{
+	const struct graph_node *nodes = graph->nodes.items;
+
+	if (descend && nodes[node].first_child)
+		return nodes[node].first_child;
+	while (node && !nodes[node].next_sibling)
+		node = nodes[node].parent;
+	return nodes[node].next_sibling;
 }
 
 void graph_free(struct graph *graph)

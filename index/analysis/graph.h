@@ -27,19 +27,32 @@ struct call_path {
 	size_t count, capacity;
 };
 
+/* Where the paths start, and which way they run. Zero starts them at each task's outermost calls.
+ */
+struct graph_root {
+	struct function_set functions; /* each outermost call of these starts a path */
+	/* The paths run on to their callers, and each has the figures of the calls that came that
+	 * way. */
+	bool callers;
+};
+
 /*
- * Fills the zeroed @graph with the calls of @selection that lie along or under @focus, which may be
- * empty. When the paths outgrow GRAPH_MOST_NODES the deepest levels are left out, so every figure
- * stays exact; focus on a truncated node to see below it. Returns false if cancelled.
+ * Fills the zeroed @graph with the calls of @selection, on paths from @root, which may be NULL. It
+ * takes those that lie along or under @focus, which may be empty. When the paths outgrow
+ * GRAPH_MOST_NODES the deepest levels are left out, so every figure stays exact; focus on a
+ * truncated node to see below it. Returns false if cancelled.
  */
 bool graph_gather(struct graph *graph, struct index *index, const struct selection *selection,
-		  const struct call_path *focus, struct job *job);
+		  const struct graph_root *root, const struct call_path *focus, struct job *job);
 
 /* Replaces @path with that of @node. */
 void graph_path(const struct graph *graph, uint32_t node, struct call_path *path);
 
 /* The child of @node that calls @function, or GRAPH_ROOT. */
 uint32_t graph_child(const struct graph *graph, uint32_t node, uint32_t function);
+
+/* The node after @node when each comes before its children, which are skipped unless @descend. */
+uint32_t graph_next(const struct graph *graph, uint32_t node, bool descend);
 
 void graph_free(struct graph *graph);
 

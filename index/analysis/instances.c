@@ -155,7 +155,7 @@ bool instances_gather(struct instances *instances, struct index *index,
 			  .deliver = rank },
 		.instances = instances,
 		.after = after,
-		.ends_differ = filter_tests_events(&selection->filter),
+		.ends_differ = filter_tests_content(&selection->filter),
 	};
 
 	if (!name || !wait_for_index(index, job))

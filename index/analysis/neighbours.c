@@ -92,7 +92,8 @@ static void finish_side(struct side *side)
 bool neighbours_gather(struct neighbours *neighbours, struct index *index,
 		       const struct selection *selection, uint32_t function, struct job *job)
 {
-	static const struct call_handlers handlers = { note_caller, count_call, count_event };
+	static const struct call_handlers handlers = { note_caller, count_call, count_event,
+						       .ignores_payloads = true };
 	struct census census = {
 		.walker = { .set = index_set(index), .handlers = &handlers },
 		.function = function,

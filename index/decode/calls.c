@@ -54,12 +54,22 @@ void call_walker_lone_exit(struct call_walker *walker, const struct event *event
 }
 
 /*
- * Whether a task whose innermost call is a wait after its last event waits until the end. Among
- * several traces it is not known when its own stopped watching.
+ * Whether a task is in a wait after its last event, and so until the end. Among several traces it
+ * is not known when its own stopped watching.
  */
-static bool waits_to_the_end(const struct call_walker *walker, const struct task_summary *life)
+static bool waits_to_the_end(const struct trace_set *set, const struct summary *whole,
+			     const struct task_summary *life)
 {
-	return walker->set->count == 1 && life->status.state != STATE_DEAD;
+	return set->count == 1 && life->status.state != STATE_DEAD && life->after > life->least &&
+	       whole->opened.items[life->opened_at + life->after - life->least - 1].flags &
+		       STACK_FRAME_WAIT;
+}
+
+int64_t open_calls_end(const struct trace_set *set, const struct summary *whole, uint32_t task)
+{
+	const struct task_summary *life = summary_task(whole, task);
+
+	return !life || waits_to_the_end(set, whole, life) ? whole->end_time : life->last_time;
 }
 
 void call_walker_seed(struct call_walker *walker, const struct trace_state *state, int64_t time,
@@ -68,11 +78,9 @@ void call_walker_seed(struct call_walker *walker, const struct trace_state *stat
 	for (uint32_t task = 0; task < state->tasks.count; task++) {
 		const struct stack *open = &state->tasks.items[task].stack;
 		const struct task_summary *life = summary_task(whole, task);
-		const bool waits =
-			open->count && open->items[open->count - 1].flags & STACK_FRAME_WAIT;
 
 		if (!life ||
-		    (life->last < state->events && !(waits && waits_to_the_end(walker, life))))
+		    (life->last < state->events && !waits_to_the_end(walker->set, whole, life)))
 			continue;
 		for (size_t i = 0; i < open->count; i++)
 			call_stack_push(
@@ -95,19 +103,27 @@ void call_walker_feed(struct call_walker *walker, const struct slice *slice, siz
 	call_walker_run(walker, walker->handlers, slice, begin, end, selected);
 }
 
+void call_walker_feed_steps(struct call_walker *walker, const struct call_step *steps, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct event *event = &steps[i].event;
+
+		if (UNLIKELY(steps[i].only_ends_calls))
+			call_walker_resize(walker, event->task, event->depth, event->time);
+		else
+			call_walker_step(walker, walker->handlers, event, event->kind,
+					 steps[i].ordinal, steps[i].selected);
+	}
+}
+
 void call_walker_finish(struct call_walker *walker, int64_t time, const struct summary *whole)
 {
 	for (uint32_t task = 0; task < walker->tasks.count; task++) {
-		const struct task_summary *life = summary_task(whole, task);
-		const struct call_stack *stack = &walker->tasks.items[task];
-		int64_t last = life ? life->last_time : time;
+		if (walker->tasks.items[task].calls.count) {
+			const int64_t end = open_calls_end(walker->set, whole, task);
 
-		if (!stack->calls.count)
-			continue;
-		if (life && stack->calls.items[stack->calls.count - 1].wait &&
-		    waits_to_the_end(walker, life))
-			last = whole->end_time;
-		call_walker_resize(walker, task, 0, MIN(time, last));
+			call_walker_resize(walker, task, 0, MIN(time, end));
+		}
 	}
 }
 

@@ -40,6 +40,8 @@ struct call_handlers {
 	/* Only for selected events. */
 	void (*instant)(struct call_walker *walker, const struct event *event, uint64_t ordinal,
 			const struct call *parent);
+	bool ignores_payloads; /* no handler asks for an event's text or fields */
+	bool conserves_time;   /* the self time of a call that is not selected is its caller's */
 };
 
 /* Set the first two; zero is right for the rest. */
@@ -67,10 +69,25 @@ void call_walker_seed(struct call_walker *walker, const struct trace_state *stat
 void call_walker_feed(struct call_walker *walker, const struct slice *slice, size_t begin,
 		      size_t end, const uint8_t *selected);
 
+/* An event of a tree from which calls were cut. Its `depth` is that in the tree that is left. */
+struct call_step {
+	struct event event;
+	uint64_t ordinal;
+	bool selected;
+	bool only_ends_calls; /* it was cut itself, but ends the calls from its depth up */
+};
+
+/* Walks such a tree, in place of call_walker_feed(). */
+void call_walker_feed_steps(struct call_walker *walker, const struct call_step *steps,
+			    size_t count);
+
 /*
- * Closes what is open: at @time, or at its task's last event in @whole if that is earlier. A task
- * that is in a wait is known to stay in it, so its calls last until the end of @whole.
+ * When the calls of @task that have no exit in @whole end: at its last event. A task that is in a
+ * wait is known to stay in it, so its calls last until the end of @whole.
  */
+int64_t open_calls_end(const struct trace_set *set, const struct summary *whole, uint32_t task);
+
+/* Closes what is open: at @time, or at open_calls_end() if that is earlier. */
 void call_walker_finish(struct call_walker *walker, int64_t time, const struct summary *whole);
 
 void call_walker_free(struct call_walker *walker);

@@ -55,7 +55,7 @@ static ALWAYS_INLINE void call_stack_pop(struct call_walker *walker,
 
 	stack->buckets[call->function % RECURSION_BUCKETS] = call->same_bucket;
 	call->duration = duration;
-	if (UNLIKELY(call->unseen)) {
+	if (UNLIKELY(call->unseen || (handlers->conserves_time && !call->selected))) {
 		duration = call->children;
 	} else if (UNLIKELY(call->wait) && event && event->source < walker->set->count &&
 		   duration < event_trace(walker->set, event)->shortest_wait) {

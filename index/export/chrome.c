@@ -387,7 +387,8 @@ static void write_header(struct chrome *chrome)
 
 void export_chrome(struct export_writer writer)
 {
-	static const struct call_handlers handlers = { open_call, close_call, write_instant };
+	static const struct call_handlers handlers = { open_call, close_call,
+						       .instant = write_instant };
 	const struct index_progress progress = index_progress(writer.index);
 	int64_t start, end;
 

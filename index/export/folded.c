@@ -157,7 +157,9 @@ static void add_whole_call(struct call_walker *walker, const struct event *event
 
 void export_folded(struct export_writer writer)
 {
-	static const struct call_handlers handlers = { open_call, close_call, add_whole_call };
+	static const struct call_handlers handlers = { open_call, close_call, add_whole_call,
+						       .ignores_payloads = true,
+						       .conserves_time = true };
 	struct folding folding = { .writer = writer, .most_paths = MOST_PATHS };
 
 	folding.writer.walker.handlers = &handlers;

@@ -10,6 +10,7 @@ const struct command commands[COMMAND_ID_COUNT] = {
 		N_("open the browser"),
 		TAKES_SELECTION | TAKES(AT) | TAKES(OPEN) | TAKES(ASCII),
 		.formats = WORD_LIST("text"),
+		.aliases = WORD_LIST("tui"),
 	},
 	[COMMAND_DUMP] = {
 		"dump",
@@ -17,12 +18,20 @@ const struct command commands[COMMAND_ID_COUNT] = {
 		N_("print the events, as the format's own tool does"),
 		TAKES_SELECTION | TAKES(LIMIT) | TAKES(COUNT) | TAKES(FORMAT),
 		.formats = WORD_LIST("text", "json"),
+		.aliases = WORD_LIST("replay"),
 	},
 	[COMMAND_REPORT] = {
 		"report",
 		"[SELECTION] [--format text|json|csv] TRACE...",
 		N_("print calls and times per name"),
 		TAKES_SELECTION | TAKES(FORMAT),
+		.formats = WORD_LIST("text", "json", "csv"),
+	},
+	[COMMAND_GRAPH] = {
+		"graph",
+		"[SELECTION] [--root FUNC [--callers]] [--limit N] [--format text|json|csv] TRACE...",
+		N_("print calls and times per call path"),
+		TAKES_SELECTION | TAKES(ROOT) | TAKES(CALLERS) | TAKES(LIMIT) | TAKES(FORMAT),
 		.formats = WORD_LIST("text", "json", "csv"),
 	},
 	[COMMAND_STACKS] = {

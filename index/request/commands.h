@@ -7,6 +7,7 @@ enum command_id {
 	COMMAND_BROWSE, /* the command when none is named */
 	COMMAND_DUMP,
 	COMMAND_REPORT,
+	COMMAND_GRAPH,
 	COMMAND_STACKS,
 	COMMAND_INFO,
 	COMMAND_INDEX,

@@ -1,5 +1,7 @@
 #include "index/request/compile.h"
 
+#include "index/request/cut_options.h"
+
 static struct error *compile_position(const struct options *options, enum option_id id,
 				      const struct trace_set *set, struct position *position)
 {
@@ -23,7 +25,7 @@ static struct error *compile_filter(const struct options *options, const struct 
 	if (!error && values[OPTION_WHERE] && *skip_spaces(values[OPTION_WHERE]))
 		error = option_error(options, OPTION_WHERE,
 				     expression_parse(values[OPTION_WHERE], set, &filter->where));
-	return error;
+	return error ? error : cuts_compile(options, set, &filter->cuts);
 }
 
 struct error *request_compile(const struct options *options, const struct trace_set *set,

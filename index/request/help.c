@@ -27,7 +27,8 @@ void help_print(void)
 		printf("  tracenav %s%s%s\n      %s\n", command->name, *command->name ? " " : "",
 		       command->arguments, _(command->purpose));
 	printf("\nSELECTION: [--grep REGEX] [-i] [--invert] [--where EXPR] [--from POS] [--to "
-	       "POS]\n\n%s\n",
+	       "POS]\n           [-F FUNC] [-N FUNC] [-H FUNC] [-C FUNC] [-D N] [-t TIME] [--tid "
+	       "TID,...]\n\n%s\n",
 	       _("Options:"));
 	print_options();
 	printf("\n%s", _("Formats, told by their content:"));
@@ -42,6 +43,7 @@ void help_print(void)
 	       "  tracenav --at 90%% TRACE\n"
 	       "  tracenav dump --grep 'next_comm=kworker' --limit 20 TRACE\n"
 	       "  tracenav dump --where 'duration > 5ms && arg1 == 3' --format json TRACE\n"
+	       "  tracenav graph -F parse -N malloc -t 1ms TRACE\n"
 	       "  tracenav export --format chrome --from @4.1 --to +50ms -o slow.json "
 	       "TRACE\n\n%s\n",
 	       _("Examples:"),

@@ -8,6 +8,7 @@
 #include "lib/quantity.h"
 #include "lib/sanitize.h"
 #include "lib/width.h"
+#include "loaders/foreign_options.h"
 
 #define FIRST_LONG_CODE 256
 
@@ -106,6 +107,16 @@ static struct error *not_taken(const struct command *command, enum option_id id)
 			 option_rows[id].name);
 }
 
+/* An option may have been refused because its letter means something else to another tool. */
+static struct error *explain(const struct options *options, enum option_id id, struct error *error)
+{
+	const char letter[] = { '-', option_rows[id].letter, '\0' };
+
+	return error && !strncmp(option_next(options, id, NULL)->word, letter, strlen(letter))
+		       ? foreign_option_explain(error, letter)
+		       : error;
+}
+
 static struct error *check_values(struct options *options)
 {
 	const char *limit = options->values[OPTION_LIMIT];
@@ -126,8 +137,10 @@ static struct error *check_values(struct options *options)
 	options->limit = number.whole;
 	if (options->values[OPTION_INVERT] && !options->values[OPTION_GREP])
 		return options_error_at(options, option_next(options, OPTION_INVERT, NULL)->word,
-					error_new("%s", _("--invert needs --grep")));
-	return options_error_at(options, options->values[OPTION_FORMAT], choose_format(options));
+					explain(options, OPTION_INVERT,
+						error_new("%s", _("--invert needs --grep"))));
+	return options_error_at(options, options->values[OPTION_FORMAT],
+				explain(options, OPTION_FORMAT, choose_format(options)));
 }
 
 /* Only the first operand can be a command. */
@@ -141,13 +154,21 @@ static void take_operand(struct options *options, const char *operand, bool firs
 		*ARRAY_ADD(&options->traces) = (struct trace_request){ .path = operand };
 }
 
+static struct error *unknown_option(const char *word)
+{
+	const char letter[] = { '-', (char)optopt, '\0' };
+
+	if (optopt)
+		return foreign_option_explain(error_new(_("unknown option '%s'"), letter), letter);
+	return foreign_option_explain(error_new(_("unknown or ambiguous option '%s'"), word), word);
+}
+
 static struct error *take_option(struct options *options, int code, const char *word)
 {
 	const enum option_id id = id_of(code == ':' || code == '?' ? optopt : code);
 
 	if (id == OPTION_ID_COUNT)
-		return optopt ? error_new(_("unknown option '-%c'"), optopt)
-			      : error_new(_("unknown or ambiguous option '%s'"), word);
+		return unknown_option(word);
 	if (code == ':')
 		return error_new(_("--%s needs a value"), option_rows[id].name);
 	if (code == '?')
@@ -157,6 +178,8 @@ static struct error *take_option(struct options *options, int code, const char *
 				 option_rows[id].name);
 	options->values[id] = optarg ? optarg : "";
 	*ARRAY_ADD(&options->given) = (struct option_value){ id, options->values[id], word };
+	if (id == OPTION_DATA && !options->typed)
+		take_operand(options, optarg, false);
 	return NULL;
 }
 

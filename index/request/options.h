@@ -14,11 +14,21 @@ enum option_id {
 	OPTION_INVERT,
 	OPTION_WHERE,
 	OPTION_NO_QUERIES,
+	OPTION_FILTER,
+	OPTION_NOTRACE,
+	OPTION_HIDE,
+	OPTION_CALLER_FILTER,
+	OPTION_DEPTH,
+	OPTION_TIME_FILTER,
+	OPTION_TID,
+	OPTION_ROOT,
+	OPTION_CALLERS,
 	OPTION_LIMIT,
 	OPTION_COUNT,
 	OPTION_FORMAT,
 	OPTION_OUTPUT,
 	OPTION_REBUILD,
+	OPTION_DATA,
 	OPTION_SHIFT,
 	OPTION_SYSROOT,
 	OPTION_ASCII,
@@ -31,12 +41,16 @@ enum option_id {
 _Static_assert(OPTION_ID_COUNT <= 64, "a set of options is a uint64_t");
 
 #define TAKES(name) (UINT64_C(1) << OPTION_##name)
+#define TAKES_CUTS                                                                                 \
+	(TAKES(FILTER) | TAKES(NOTRACE) | TAKES(HIDE) | TAKES(CALLER_FILTER) | TAKES(DEPTH) |      \
+	 TAKES(TIME_FILTER) | TAKES(TID))
 /* The options that request_compile() turns into a selection. */
 #define TAKES_SELECTION                                                                            \
 	(TAKES(FROM) | TAKES(TO) | TAKES(GREP) | TAKES(IGNORE_CASE) | TAKES(INVERT) |              \
-	 TAKES(WHERE) | TAKES(NO_QUERIES))
+	 TAKES(WHERE) | TAKES(NO_QUERIES) | TAKES_CUTS)
 
-#define EVERY_COMMAND_TAKES (TAKES(SHIFT) | TAKES(SYSROOT) | TAKES(HELP) | TAKES(VERSION))
+#define EVERY_COMMAND_TAKES                                                                        \
+	(TAKES(DATA) | TAKES(SHIFT) | TAKES(SYSROOT) | TAKES(HELP) | TAKES(VERSION))
 
 /* What it means to give an option more than once. */
 enum option_repeat {

@@ -29,6 +29,7 @@ struct pattern_memory {
 struct matcher {
 	struct filter filter;
 	const struct trace_set *set;
+	struct cutter *cutter;
 	struct field_source subject;
 	struct text text;
 	struct pattern_memory patterns[FILTER_PATTERNS];
@@ -39,10 +40,21 @@ struct matcher {
 	struct name_filter possible_names, possible_functions;
 };
 
-bool filter_tests_events(const struct filter *filter)
+bool filter_tests_content(const struct filter *filter)
 {
 	return filter->patterns[0].regex || filter->patterns[1].regex || filter->where ||
 	       filter->name || filter->hide_routine;
+}
+
+bool filter_tests_events(const struct filter *filter)
+{
+	return filter_tests_content(filter) || filter->cuts;
+}
+
+bool filter_keeps_task(const struct filter *filter, const struct catalog *catalog, uint32_t task)
+{
+	return (filter->task == TASK_NONE || filter->task == task) &&
+	       cuts_keep_task(filter->cuts, catalog_task(catalog, task));
 }
 
 void filter_free(struct filter *filter)
@@ -50,6 +62,7 @@ void filter_free(struct filter *filter)
 	for (size_t i = 0; i < FILTER_PATTERNS; i++)
 		regex_free(filter->patterns[i].regex);
 	expression_free(filter->where);
+	cuts_free(filter->cuts);
 	*filter = FILTER_NONE;
 }
 
@@ -60,12 +73,13 @@ bool filter_selects_all(const struct filter *filter)
 
 bool filter_needs_whole_index(const struct filter *filter)
 {
-	return filter->where && expression_needs_whole_calls(filter->where);
+	return (filter->where && expression_needs_whole_calls(filter->where)) ||
+	       cuts_need_whole_index(filter->cuts);
 }
 
 struct error *filter_failure(const struct filter *filter)
 {
-	if (!regex_gave_up(filter->patterns[0].regex) &&
+	if (!regex_gave_up(filter->patterns[0].regex) && !cuts_gave_up(filter->cuts) &&
 	    !regex_gave_up(filter->patterns[1].regex) && !expression_gave_up(filter->where))
 		return NULL;
 	return error_new(_("the pattern needs more than the limit of %d steps on one event, so "
@@ -81,6 +95,7 @@ struct matcher *matcher_new(const struct filter *filter, const struct trace_set 
 
 	matcher->filter = *filter;
 	matcher->set = set;
+	matcher->cutter = filter->cuts ? cutter_new(filter->cuts, index) : NULL;
 	matcher->subject.reader.index = index;
 	matcher->subject.scratch = regex_scratch_new();
 	return matcher;
@@ -97,10 +112,16 @@ void matcher_free(struct matcher *matcher)
 	}
 	regex_scratch_free(matcher->subject.scratch);
 	text_free(&matcher->subject.text);
+	cutter_free(matcher->cutter);
 	text_free(&matcher->text);
 	free(matcher->name_verdicts.items);
 	free(matcher->function_verdicts.items);
 	free(matcher);
+}
+
+struct cutter *matcher_cutter(struct matcher *matcher)
+{
+	return matcher->cutter;
 }
 
 /* Catches up with the names that the catalog has gained. */
@@ -135,6 +156,8 @@ bool matcher_may_select(struct matcher *matcher, const struct visit *visit)
 			return false;
 	}
 	if (filter->name && !name_filter_has(&summary->names, filter->name))
+		return false;
+	if (matcher->cutter && !cutter_may_keep(matcher->cutter, visit))
 		return false;
 	if (!filter->where)
 		return true;
@@ -312,18 +335,35 @@ static bool passes_cheap_tests(const struct filter *filter, const struct event *
 		(event_bounds_call(event) && event->function == filter->name));
 }
 
+/* Each byte is 0 or 1, so one product sums eight of them. */
+static size_t count_ones(const uint8_t *bytes, size_t size)
+{
+	size_t count = 0, at = 0;
+
+	for (uint64_t word; at + sizeof(word) <= size; at += sizeof(word)) {
+		memcpy(&word, bytes + at, sizeof(word));
+		count += word * UINT64_C(0x0101010101010101) >> 56;
+	}
+	while (at < size)
+		count += bytes[at++];
+	return count;
+}
+
 size_t matcher_select(struct matcher *matcher, const struct slice *slice, size_t begin, size_t end,
 		      uint8_t *selected)
 {
 	const struct filter *filter = &matcher->filter;
-	size_t count = 0;
 
 	if (begin >= end)
 		return 0;
-	memset(selected + begin, 1, end - begin);
+	if (matcher->cutter)
+		memcpy(selected + begin, cutter_apply(matcher->cutter, slice)->kept.items + begin,
+		       end - begin);
+	else
+		memset(selected + begin, 1, end - begin);
 	if (filter->task != TASK_NONE || filter->hide_routine || filter->name) {
 		for (size_t at = begin; at < end; at++)
-			selected[at] = passes_cheap_tests(filter, &slice->events.items[at]);
+			selected[at] &= passes_cheap_tests(filter, &slice->events.items[at]);
 	}
 	if (filter->where)
 		apply_expression(matcher, slice, begin, end, selected);
@@ -331,7 +371,5 @@ size_t matcher_select(struct matcher *matcher, const struct slice *slice, size_t
 		if (filter->patterns[pattern].regex)
 			apply_pattern(matcher, pattern, slice, begin, end, selected);
 	}
-	for (size_t at = begin; at < end; at++)
-		count += selected[at];
-	return count;
+	return count_ones(selected + begin, end - begin);
 }

@@ -1,6 +1,7 @@
 /* Which events are selected. */
 #pragma once
 
+#include "index/select/cutter.h"
 #include "index/select/expression.h"
 
 #define FILTER_PATTERNS 2
@@ -13,8 +14,9 @@ struct filter {
 		bool invert;
 	} patterns[FILTER_PATTERNS];
 	struct expression *where;
-	uint32_t task; /* or TASK_NONE */
-	uint32_t name; /* as the event's name or function; or 0 */
+	struct cuts *cuts; /* or NULL */
+	uint32_t task;	   /* or TASK_NONE */
+	uint32_t name;	   /* as the event's name or function; or 0 */
 	bool hide_routine;
 };
 
@@ -29,6 +31,12 @@ bool filter_selects_all(const struct filter *filter);
 /* Whether it tests more than the task. */
 bool filter_tests_events(const struct filter *filter);
 
+/* Whether it tests more than the task and the cuts, and so may select one end of a call alone. */
+bool filter_tests_content(const struct filter *filter);
+
+/* False if no event of @task can be selected, whatever it is. */
+bool filter_keeps_task(const struct filter *filter, const struct catalog *catalog, uint32_t task);
+
 /* Whether its answers are final only once the index is complete. */
 bool filter_needs_whole_index(const struct filter *filter);
 
@@ -38,10 +46,16 @@ struct error *filter_failure(const struct filter *filter);
 /* One thread's means to apply a filter. */
 struct matcher;
 
-/* @index may be NULL if the filter has no expression. */
+/*
+ * @index may be NULL if the filter has no expression and no cuts. Call scan_prepare_filter() before
+ * the matcher is used.
+ */
 struct matcher *matcher_new(const struct filter *filter, const struct trace_set *set,
 			    struct index *index);
 void matcher_free(struct matcher *matcher);
+
+/* What applies the filter's cuts for @matcher; NULL if it has none. */
+struct cutter *matcher_cutter(struct matcher *matcher);
 
 /* False if no event of the visited node can be selected. */
 bool matcher_may_select(struct matcher *matcher, const struct visit *visit);

@@ -142,6 +142,8 @@ static void run_counter(struct job *job)
 	struct index *index = matches->scan.index;
 	uint64_t size = FIRST_WINDOW_SLICES, window[2];
 
+	if (scan_prepare_filter(index, &matches->scan.selection.filter, job))
+		index_notify(index);
 	pthread_mutex_lock(&matches->lock);
 	while (!matches->job.cancelled && !matches->complete) {
 		const struct index_progress progress = index_progress(index);
@@ -269,8 +271,10 @@ bool matches_seen_in(struct matches *matches, uint64_t first, uint64_t count)
 
 static bool must_wait_for_index(struct matches *matches)
 {
-	return filter_needs_whole_index(&matches->scan.selection.filter) &&
-	       !index_progress(matches->scan.index).complete;
+	const struct filter *filter = &matches->scan.selection.filter;
+
+	return cuts_lack_sightings(filter->cuts) ||
+	       (filter_needs_whole_index(filter) && !index_progress(matches->scan.index).complete);
 }
 
 static bool is_kept(const struct matches *matches, uint64_t number)
@@ -302,6 +306,11 @@ const uint8_t *matches_in_slice(struct matches *matches, uint64_t number)
 	*mark_of(matches, number) |= count ? MARK_HIT : MARK_EMPTY;
 	pthread_mutex_unlock(&matches->lock);
 	return kept->selected.items;
+}
+
+struct cutter *matches_cutter(struct matches *matches)
+{
+	return must_wait_for_index(matches) ? NULL : matcher_cutter(matches->matcher);
 }
 
 struct hunt {

@@ -44,5 +44,8 @@ enum found matches_find(struct matches *matches, uint32_t task, uint64_t from, u
 /* One byte for each event of slice @number, valid until the next call; NULL if that must wait. */
 const uint8_t *matches_in_slice(struct matches *matches, uint64_t number);
 
+/* What applies the filter's cuts; NULL if it has none, or if that must wait. */
+struct cutter *matches_cutter(struct matches *matches);
+
 /* Whether one of @count slices from @first is known to have a match. */
 bool matches_seen_in(struct matches *matches, uint64_t first, uint64_t count);

@@ -125,6 +125,8 @@ static void process(struct worker *worker, struct slot *slot, const struct slice
 		piece->selected = slot->selected.items;
 		piece->matches = matcher_select(worker->matcher, slice, piece->begin, piece->end,
 						slot->selected.items);
+		if (matcher_cutter(worker->matcher))
+			piece->cut = cutter_apply(matcher_cutter(worker->matcher), slice);
 	}
 	if (scan->prepare)
 		scan->prepare(scan, piece);
@@ -168,7 +170,7 @@ static enum walk_step claim_slice(void *context, const struct visit *visit)
 {
 	struct worker *worker = context;
 	struct scanning *scanning = worker->scanning;
-	const struct scan *scan = scanning->scan;
+	struct scan *scan = scanning->scan;
 	const struct summary *summary = visit->summary;
 
 	if (summary->first >= scan->selection.to) {
@@ -176,6 +178,7 @@ static enum walk_step claim_slice(void *context, const struct visit *visit)
 		return WALK_STOP;
 	}
 	if (summary->first + summary->events <= scan->selection.from ||
+	    (scan->wants && !scan->wants(scan, visit)) ||
 	    (worker->matcher && !scan->every_slice && !matcher_may_select(worker->matcher, visit)))
 		return WALK_OVER;
 	if (!visit->is_slice)
@@ -333,12 +336,8 @@ static uint32_t count_slots(const struct scan *scan, uint32_t threads)
 	return (uint32_t)run * (threads + 1);
 }
 
-bool scan_run(struct scan *scan)
+static bool run_prepared(struct scan *scan)
 {
-	if (scan->index && filter_needs_whole_index(&scan->selection.filter) &&
-	    !wait_for_index(scan->index, scan->job))
-		return false;
-
 	const uint32_t threads = MIN(pool_width(), MOST_WORKERS);
 	struct scanning scanning = { .scan = scan,
 				     .slot_count = count_slots(scan, threads),
@@ -359,6 +358,65 @@ bool scan_run(struct scan *scan)
 	pthread_mutex_destroy(&scanning.lock);
 	pthread_cond_destroy(&scanning.has_room);
 	return !job_cancelled(scan->job);
+}
+
+struct sighting_scan {
+	struct scan scan;
+	struct sightings *sightings;
+};
+
+static bool may_hold_sightings(struct scan *scan, const struct visit *visit)
+{
+	return name_filters_meet(&CONTAINER_OF(scan, struct sighting_scan, scan)->sightings->names,
+				 &visit->summary->names);
+}
+
+static void note_sightings(struct scan *scan, struct piece *piece)
+{
+	sightings_note(CONTAINER_OF(scan, struct sighting_scan, scan)->sightings, piece->slice,
+		       &piece->text);
+}
+
+static bool add_sightings(struct scan *scan, struct piece *piece)
+{
+	sightings_add(CONTAINER_OF(scan, struct sighting_scan, scan)->sightings, &piece->text);
+	return true;
+}
+
+/* Jobs that start together each do this, so that any of them can be cancelled alone. */
+static bool find_sightings(struct index *index, struct cuts *cuts, struct job *job)
+{
+	struct sighting_scan search = {
+		.scan = { .set = index_set(index),
+			  .index = index,
+			  .selection = SELECTION_ALL,
+			  .job = job,
+			  .wants = may_hold_sightings,
+			  .prepare = note_sightings,
+			  .deliver = add_sightings },
+		.sightings =
+			sightings_new(&cuts->functions[CUT_CALLERS], index_set(index)->catalog),
+	};
+	struct sightings *none = NULL;
+	const bool finished = run_prepared(&search.scan);
+
+	if (!finished || !atomic_compare_exchange_strong(&cuts->sightings, &none, search.sightings))
+		sightings_free(search.sightings);
+	return finished;
+}
+
+bool scan_prepare_filter(struct index *index, const struct filter *filter, struct job *job)
+{
+	if (filter_needs_whole_index(filter) && !wait_for_index(index, job))
+		return false;
+	return !cuts_lack_sightings(filter->cuts) || find_sightings(index, filter->cuts, job);
+}
+
+bool scan_run(struct scan *scan)
+{
+	return (!scan->index ||
+		scan_prepare_filter(scan->index, &scan->selection.filter, scan->job)) &&
+	       run_prepared(scan);
 }
 
 bool wait_for_index(struct index *index, struct job *job)
@@ -384,57 +442,4 @@ bool selection_times(struct index *index, const struct selection *selection, int
 		selection->has_start ? MAX(selection->start, progress.start) : time_at(index, from);
 	*end = selection->has_end ? MIN(selection->end, progress.reach) : time_at(index, to - 1);
 	return from < to || *start <= *end;
-}
-
-struct call_scan {
-	struct scan scan;
-	struct call_walker *walker;
-};
-
-static bool feed_walker(struct scan *scan, struct piece *piece)
-{
-	struct call_walker *walker = CONTAINER_OF(scan, struct call_scan, scan)->walker;
-
-	call_walker_feed(walker, piece->slice, piece->begin, piece->end, piece->selected);
-	return !walker->stop;
-}
-
-bool scan_calls(struct index *index, const struct selection *selection, struct call_walker *walker,
-		struct job *job)
-{
-	const struct filter *filter = &selection->filter;
-	struct call_scan calls = {
-		.scan = { .set = index_set(index),
-			  .index = index,
-			  .selection = *selection,
-			  .every_slice = filter_tests_events(filter),
-			  .keep_events = true,
-			  .job = job,
-			  .deliver = feed_walker },
-		.walker = walker,
-	};
-
-	if (!wait_for_index(index, job))
-		return false;
-
-	const struct index_progress progress = index_progress(index);
-	struct summary whole = { 0 };
-	struct decoder decoder;
-	int64_t start, end;
-
-	if (!selection_times(index, selection, &start, &end))
-		return true;
-	index_summarize(index, 0, progress.slices, &whole);
-	decoder_init(&decoder, index);
-	call_walker_seed(walker, decoder_state_at(&decoder, selection->from), start, &whole,
-			 !filter_tests_events(filter), filter->task);
-	decoder_free(&decoder);
-
-	const bool finished = selection->from == selection->to || scan_run(&calls.scan);
-
-	if (finished && !walker->stop)
-		call_walker_finish(walker, selection->to < progress.events ? end : INT64_MAX,
-				   &whole);
-	summary_free(&whole);
-	return finished;
 }

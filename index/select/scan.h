@@ -30,7 +30,8 @@ struct piece {
 	const struct slice *slice; /* in deliver(), only if the scan keeps events */
 	uint64_t slice_number;
 	size_t begin, end;
-	const uint8_t *selected; /* by event; NULL if all are */
+	const uint8_t *selected;     /* by event; NULL if all are */
+	const struct cut_slice *cut; /* in prepare(), what the cuts leave; NULL with no cuts */
 	size_t matches;
 	struct text text; /* for prepare() to fill; starts empty */
 	size_t next;	  /* for it to note how far it has come; starts at `begin` */
@@ -48,6 +49,8 @@ struct scan {
 	bool keep_events;
 	struct job *job; /* or NULL */
 
+	/* Optional. Returns false to skip a node of the index. */
+	bool (*wants)(struct scan *scan, const struct visit *visit);
 	/* Optional. Runs on several pieces at once. */
 	void (*prepare)(struct scan *scan, struct piece *piece);
 	/* Runs on one piece at a time, in order. Returns false to end the scan. */
@@ -63,12 +66,19 @@ bool scan_run(struct scan *scan);
  */
 bool scan_await_turn(struct piece *piece);
 
+/*
+ * Waits until a matcher can apply @filter: for the whole index if it needs that, and for the pass
+ * that its cuts may need. scan_run() does this itself. Returns false if @job is cancelled first.
+ */
+bool scan_prepare_filter(struct index *index, const struct filter *filter, struct job *job);
+
 /* Waits until the index is complete. Returns false if cancelled first. @job may be NULL. */
 bool wait_for_index(struct index *index, struct job *job);
 
 /*
  * Feeds @walker the range of @selection, with the calls that are open at its edges clipped to it.
- * Waits for the whole index. Returns false if it was cancelled.
+ * It sees only the calls that the cuts keep, at their depths among those. Waits for the whole
+ * index. Returns false if it was cancelled.
  */
 bool scan_calls(struct index *index, const struct selection *selection, struct call_walker *walker,
 		struct job *job);

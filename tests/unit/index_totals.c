@@ -349,7 +349,7 @@ static uint64_t check_graph_at(const struct question *question, struct call_path
 	struct graph_check check = { .question = question, .focus = focus };
 
 	assert_true(graph_gather(&check.graph, question->specimen->index, &question->selection,
-				 focus, NULL));
+				 NULL, focus, NULL));
 	assert_true(check.graph.nodes.count <= GRAPH_MOST_NODES);
 	check.wanted = xcalloc(check.graph.nodes.count, sizeof(*check.wanted));
 	for (size_t i = 0; i < question->all.count; i++)

@@ -37,7 +37,8 @@ static void gather(struct job *job)
 	struct graph_pane *pane = CONTAINER_OF(job, struct graph_pane, result.job);
 
 	graph_free(&pane->graph);
-	graph_gather(&pane->graph, pane->result.index, &pane->result.selection, &pane->focus, job);
+	graph_gather(&pane->graph, pane->result.index, &pane->result.selection, NULL, &pane->focus,
+		     job);
 }
 
 static const struct graph_node *node_of(const struct graph_pane *pane, uint32_t node)
