@@ -34,7 +34,7 @@ static const struct column task_columns[] = {
 static void add_call(struct table *calls, size_t row, struct text *out)
 {
 	const struct datum age = calls->get(calls, row, STACKS_AGE);
-	const char *text = calls->get(calls, row, STACKS_TEXT).text;
+	const char *text = calls->get(calls, row, STACKS_LINE).text;
 	struct text column = { 0 };
 
 	if (age.present) {

@@ -18,7 +18,10 @@ static struct datum get_of_call(struct table *table, size_t row, uint32_t figure
 				     stacks->snapshot.time - frame->start);
 	default:
 		stacks->text.length = 0;
-		event_text(table->set, entry, &stacks->text);
+		if (figure == STACKS_LINE && event_symbol(table->set, entry))
+			event_row_text(table->set, entry, &stacks->text);
+		else
+			event_text(table->set, entry, &stacks->text);
 		return datum_text(text_terminate(&stacks->text));
 	}
 }
@@ -54,7 +57,8 @@ static struct datum get_of_task(struct table *table, size_t row, uint32_t figure
 	case STACKS_SINCE:
 		return datum_integer(moment->status.state, moment->status.since);
 	case STACKS_CPU:
-		return datum_integer(moment->status.cpu != CPU_NONE, moment->status.cpu);
+		return datum_integer(moment->status.cpu != CPU_NONE,
+				     trace_set_cpu_number(table->set, moment->status.cpu));
 	default:
 		return list_calls(stacks, &moment->stack);
 	}

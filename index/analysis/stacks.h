@@ -18,6 +18,7 @@ enum stacks_figure {
 	STACKS_TIME,
 	STACKS_AGE,
 	STACKS_TEXT,
+	STACKS_LINE, /* the text, with the function's name if that has only its address */
 };
 
 struct stacks_table {

@@ -126,6 +126,8 @@ void json_task(const struct trace_set *set, uint32_t id, uint32_t comm, struct t
 	json_string(out, scratch->data, scratch->length);
 	if (task->key.kind != TASK_STANDIN)
 		json_signed_member(out, "tid", task_tid(task));
+	if (task->key.kind != TASK_STANDIN && trace_set_host_name(set, task->key.machine))
+		json_string_member(out, "host", trace_set_host_name(set, task->key.machine));
 }
 
 void json_time(const struct trace_set *set, const char *key, int64_t time, struct text *out)

@@ -282,6 +282,8 @@ static void draw_as_function(struct ui_context *ui, struct pen *pen, const struc
 	}
 	if (!(event->flags & EVENT_WHOLE_CALL) && !strncmp(rest, name->text, name->length))
 		rest += name->length + strspn(rest + name->length, ": ");
+	if (event_symbol(ui->doc->set, event) && !strncmp(rest, function->text, function->length))
+		rest += function->length + strspn(rest + function->length, " ");
 	/* Some say little more than the function's name again. */
 	if (strstr(rest, function->text) && strlen(rest) < function->length + FEW_BYTES)
 		rest = "";

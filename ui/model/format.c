@@ -109,13 +109,27 @@ const char *format_task(const struct document *doc, uint32_t task, uint32_t comm
 	return text_terminate(text);
 }
 
+static const char *with_host(const struct document *doc, const char *label, uint8_t machine)
+{
+	const char *const host = trace_set_host_name(doc->set, machine);
+
+	return host ? format_string("%s@%s", label, host) : label;
+}
+
 const char *format_task_heading(const struct document *doc, uint32_t task, uint32_t comm)
 {
 	const struct task_key *key = &catalog_task(doc->set->catalog, task)->key;
 	const char *label = format_task(doc, task, comm);
 
-	return key->kind == TASK_IDLE ? format_string("%s [%" PRId64 "]", label, key->number)
-				      : label;
+	if (key->kind == TASK_IDLE)
+		label = format_string("%s [%" PRId64 "]", label, key->number);
+	return key->kind == TASK_STANDIN ? label : with_host(doc, label, key->machine);
+}
+
+const char *format_cpu(const struct document *doc, uint16_t cpu)
+{
+	return with_host(doc, format_string(_("CPU %u"), trace_set_cpu_number(doc->set, cpu)),
+			 trace_set_cpu_machine(doc->set, cpu));
 }
 
 const char *format_name(const struct document *doc, uint32_t name)

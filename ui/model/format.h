@@ -29,6 +29,9 @@ const char *format_task(const struct document *doc, uint32_t task, uint32_t comm
 /* The same where no column tells the CPU: each CPU has an idle task, and they all read alike. */
 const char *format_task_heading(const struct document *doc, uint32_t task, uint32_t comm);
 
+/* "CPU 3" for an event's `cpu`, with "@HOST" if the traces are of several machines. */
+const char *format_cpu(const struct document *doc, uint16_t cpu);
+
 /* The text of a name in the catalog, or "?" for 0. It lasts as long as the document. */
 const char *format_name(const struct document *doc, uint32_t name);
 

@@ -81,7 +81,8 @@ static void draw_task(struct stacks_pane *pane, const struct task_moment *task, 
 		return;
 	pen_string(pen, style_of_state(status->state), _(task_state_name(status->state)));
 	if (status->cpu != CPU_NONE)
-		pen_printf(pen, STYLE_FAINT, _(" on CPU %u"), status->cpu);
+		pen_printf(pen, STYLE_FAINT, _(" on CPU %u"),
+			   trace_set_cpu_number(ui->doc->set, status->cpu));
 	pen_printf(pen, STYLE_FAINT, _(" for %s"),
 		   format_duration(ui->doc, pane->snapshot.time - status->since));
 }

@@ -224,7 +224,7 @@ static const char *label_of(struct ui_context *ui, const struct lane *lane, uint
 	if (lane->kind == LANE_FRAMES)
 		return _("frames");
 	if (lane->kind == LANE_CPU)
-		return format_string(_("CPU %" PRIu32), lane->id);
+		return format_cpu(ui->doc, (uint16_t)lane->id);
 	if (!row && !after_states)
 		return format_task_heading(ui->doc, lane->id, 0);
 	if (!lane->depth || row != !after_states)
