@@ -26,6 +26,12 @@
 #define LIMIT_DIFF_HANDLES 262144    /* objects paired between runs; past it none is compared */
 #define LIMIT_DIFF_ROWS 524288	     /* rows of a comparison of calls in the browser */
 
+/* Tables and spans */
+#define LIMIT_TABLE_KEYS 16	/* keys of --by, or of a span */
+#define LIMIT_KEY_BYTES 4096	/* a longer key is cut, and told apart by a hash of the whole */
+#define LIMIT_OPEN_SPANS 131072 /* spans open at once; the oldest are then left out */
+#define LIMIT_OPEN_SPAN_BYTES (32 << 20) /* their keys and first events together, likewise */
+
 /* C++ and Rust names */
 #define LIMIT_MANGLED_BYTES 16384 /* a longer symbol stays mangled; a longer result is cut */
 #define LIMIT_MANGLED_PARTS 512	  /* scopes and qualifiers of a shortened name */

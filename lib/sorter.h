@@ -35,6 +35,26 @@ static inline void sort_key_signed(struct text *key, int64_t value)
 	sort_key_unsigned(key, (uint64_t)value ^ UINT64_C(1) << 63);
 }
 
+/* For a number that is not a NaN. */
+static inline void sort_key_real(struct text *key, double value)
+{
+	uint64_t bits;
+
+	value = value == 0 ? 0 : value; /* not -0 */
+	memcpy(&bits, &value, sizeof(bits));
+	sort_key_unsigned(key, bits >> 63 ? ~bits : bits | UINT64_C(1) << 63);
+}
+
+/* The number for which sort_key_real() appended the big-endian @word. */
+static inline double sort_key_to_real(uint64_t word)
+{
+	double value;
+
+	word = word >> 63 ? word ^ UINT64_C(1) << 63 : ~word;
+	memcpy(&value, &word, sizeof(value));
+	return value;
+}
+
 /* Besides its `memory`, a sorter needs up to 10 MiB for buffers. For one thread at a time. */
 struct sorter *sorter_new(const struct sorter_options *options);
 

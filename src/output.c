@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/i18n.h"
@@ -57,4 +58,11 @@ void output_error(struct error *error)
 {
 	fprintf(stderr, "tracenav: %s\n", error->message);
 	error_free(error);
+}
+
+void output_note(char *note)
+{
+	if (note)
+		fprintf(stderr, "tracenav: %s\n", note);
+	free(note);
 }

@@ -1,8 +1,11 @@
 #include "index/analysis/report.h"
 
+#include "index/export/group_print.h"
 #include "index/export/table_print.h"
+#include "index/request/question.h"
 #include "src/commands.h"
 #include "src/output.h"
+#include "src/progress.h"
 #include "src/session.h"
 
 #define WIDTH 10
@@ -30,9 +33,9 @@ static const struct column call_columns[] = {
 	{ 0 },
 };
 
-static void print_report(struct report_table *view, const char *format)
+static void print_report(struct report_table *view, const char *format, uint64_t limit)
 {
-	struct table_printer printer = { output_write, .limit = UINT64_MAX };
+	struct table_printer printer = { output_write, .limit = limit };
 	struct column event_columns[] = {
 		{ "Count", COLUMN_COUNT, REPORT_EVENTS, .width = WIDTH },
 		{ "Per second", COLUMN_REAL, REPORT_EVENTS_PER_SECOND, WIDTH, .decimals = 1 },
@@ -51,10 +54,22 @@ static void print_report(struct report_table *view, const char *format)
 	table_printer_finish(&printer);
 }
 
-enum exit_status report_run(const struct options *options)
+static enum exit_status refuse(struct error *error)
+{
+	output_error(error);
+	return EXIT_USAGE;
+}
+
+static enum exit_status report_names(const struct options *options)
 {
 	struct session session;
 	struct report_table view = { 0 };
+	enum report_figure order;
+	struct error *error = question_report_order(options, &order);
+
+	if (error)
+		return refuse(error);
+
 	const enum exit_status status = session_open(&session, options);
 
 	if (status)
@@ -62,9 +77,73 @@ enum exit_status report_run(const struct options *options)
 	session_finish_index(&session);
 	session_find_range(&session);
 	report_gather(&view, session.index, &session.selection, NULL);
-	report_sort(&view, REPORT_TOTAL);
-	print_report(&view, options->format);
+	report_sort(&view, order);
+	print_report(&view, options->format, options->limit);
 	session.matched = view.table.rows;
 	report_free(&view.report);
 	return session_close(&session, NULL);
+}
+
+struct group_work {
+	struct job job;
+	struct session session;
+	struct group_question question;
+	struct groups groups;
+	struct error *error;
+};
+
+static void gather_groups(struct job *job)
+{
+	struct group_work *work = CONTAINER_OF(job, struct group_work, job);
+
+	work->error = groups_gather(&work->groups, &work->question, work->session.index,
+				    &work->session.selection, job);
+}
+
+/* Returns an error for wrong usage, and leaves any other in @work. */
+static struct error *print_groups(struct group_work *work, const struct options *options)
+{
+	struct session *session = &work->session;
+	struct error *error = question_compile(options, session->set, &work->question);
+
+	if (error)
+		return error;
+	session_finish_index(session);
+	session_find_range(session);
+	progress_run(&work->job);
+	session->matched = work->groups.rows;
+	if (work->error ||
+	    (error = question_check(options, &work->question, session->index, &work->groups)))
+		return error;
+	groups_print(session->set, &work->groups, &work->question, options->format, options->limit,
+		     output_write);
+	work->error = spool_failure(&work->groups.records);
+	output_note(groups_note(&work->groups));
+	return NULL;
+}
+
+static enum exit_status report_groups(const struct options *options)
+{
+	struct group_work work = { .job.run = gather_groups };
+	/* For its form, before any trace is touched. */
+	struct error *error = question_compile(options, NULL, &work.question);
+
+	group_question_free(&work.question);
+	if (error)
+		return refuse(error);
+
+	enum exit_status status = session_open(&work.session, options);
+
+	if (status)
+		return status;
+	error = print_groups(&work, options);
+	groups_free(&work.groups);
+	group_question_free(&work.question);
+	status = session_close(&work.session, work.error);
+	return error ? refuse(error) : status;
+}
+
+enum exit_status report_run(const struct options *options)
+{
+	return question_wants_groups(options) ? report_groups(options) : report_names(options);
 }

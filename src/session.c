@@ -2,15 +2,13 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "index/analysis/overview.h"
 #include "index/select/field_names.h"
 #include "lib/i18n.h"
 #include "src/output.h"
+#include "src/progress.h"
 
-#define PROGRESS_MILLISECONDS 200
-#define PROGRESS_COLUMNS 30
 #define FIELD_NAME_SLICES 2000
 
 static struct error *parse_values(struct session *session)
@@ -59,62 +57,45 @@ struct index *session_index(struct session *session)
 	return session->index;
 }
 
-static void draw_progress(uint32_t percent)
-{
-	char bar[PROGRESS_COLUMNS + 1] = { 0 };
-
-	memset(bar, ' ', PROGRESS_COLUMNS);
-	memset(bar, '=', percent * PROGRESS_COLUMNS / 100);
-	fprintf(stderr, "\r[%s] ", bar);
-	fprintf(stderr, _("indexing %" PRIu32 "%%"), percent);
-}
-
-/* Waits for more than @slices. Sets *@drawn if that took long enough to draw the bar. */
-static bool wait_with_progress(struct session *session, uint64_t slices, bool *drawn)
+/* Waits for more than @slices. Draws the bar if that takes long. */
+static bool wait_with_progress(struct session *session, uint64_t slices)
 {
 	const struct index_progress progress =
 		index_wait(session_index(session), slices, PROGRESS_MILLISECONDS);
 
-	if (!progress.complete && progress.slices <= slices && isatty(STDERR_FILENO)) {
-		draw_progress(progress.percent);
-		*drawn = true;
+	if (!progress.complete && progress.slices <= slices) {
+		char *caption = xasprintf(_("indexing %" PRIu32 "%%"), progress.percent);
+
+		progress_draw(progress.percent, caption);
+		free(caption);
 	}
 	return progress.complete;
 }
 
 /* Each wait is for a quarter more, so that a long one draws the bar. */
-static void wait_for_more(struct session *session, bool *drawn)
+static void wait_for_more(struct session *session)
 {
 	const uint64_t slices = index_progress(session->index).slices;
 
-	wait_with_progress(session, slices + slices / 4, drawn);
-}
-
-static void erase_progress(bool drawn)
-{
-	if (drawn)
-		fprintf(stderr, "\r%*s\r", PROGRESS_COLUMNS * 2, "");
+	wait_with_progress(session, slices + slices / 4);
 }
 
 void session_finish_index(struct session *session)
 {
-	bool drawn = false;
-
-	while (!wait_with_progress(session, UINT64_MAX, &drawn))
+	while (!wait_with_progress(session, UINT64_MAX))
 		continue;
-	erase_progress(drawn);
+	progress_erase();
 }
 
 uint64_t session_find(struct session *session, const struct position *position, int64_t origin,
 		      bool past)
 {
 	struct event_reader reader = { .index = session_index(session) };
-	bool drawn = false;
 	uint64_t ordinal;
 
 	while (position_find(&reader, position, origin, past, &ordinal) == LANDING_PENDING)
-		wait_for_more(session, &drawn);
-	erase_progress(drawn);
+		wait_for_more(session);
+	progress_erase();
 	event_reader_release(&reader);
 	return ordinal;
 }
@@ -127,11 +108,10 @@ void session_find_range(struct session *session)
 				   .has_from = session->options->values[OPTION_FROM],
 				   .has_to = session->options->values[OPTION_TO],
 				   .selection = session->selection };
-	bool drawn = false;
 
 	while (!request_find_range(&request, &reader, session->set))
-		wait_for_more(session, &drawn);
-	erase_progress(drawn);
+		wait_for_more(session);
+	progress_erase();
 	event_reader_release(&reader);
 	session->selection = request.selection;
 	if (filter_needs_whole_index(&session->selection.filter))

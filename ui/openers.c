@@ -1,9 +1,11 @@
 #include "ui/openers.h"
 
+#include "index/request/question.h"
 #include "index/request/words.h"
 #include "lib/i18n.h"
 #include "ui/browser.h"
 #include "ui/panes/panes.h"
+#include "ui/panes/table/table.h"
 #include "ui/save.h"
 
 /* These say how the program starts. */
@@ -25,8 +27,18 @@ static struct error *open_events(struct ui_context *ui, const struct options *op
 
 static struct error *open_report(struct ui_context *ui, const struct options *options)
 {
-	(void)options;
+	enum report_figure order;
+
+	if (question_wants_groups(options))
+		return table_pane_open(ui, options);
+
+	struct error *error = question_report_order(options, &order);
+
+	if (error)
+		return error;
 	workspace_show(ui->workspace, TAB_REPORT);
+	if (options->values[OPTION_SORT])
+		report_pane_sort(workspace_pane(ui->workspace), order);
 	return NULL;
 }
 

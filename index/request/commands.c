@@ -22,9 +22,10 @@ const struct command commands[COMMAND_ID_COUNT] = {
 	},
 	[COMMAND_REPORT] = {
 		"report",
-		"[SELECTION] [--format text|json|csv] TRACE...",
-		N_("print calls and times per name"),
-		TAKES_SELECTION | TAKES(FORMAT),
+		"[SELECTION] [--by KEY,...] [--of VALUE] [--histogram]\n"
+		"                  [--sort COLUMN] [--limit N] [--format text|json|csv] TRACE...",
+		N_("print calls and times per name, or any value by any keys"),
+		TAKES_SELECTION | TAKES(BY) | TAKES(OF) | TAKES(HISTOGRAM) | TAKES(SORT) | TAKES(LIMIT) | TAKES(FORMAT),
 		.formats = WORD_LIST("text", "json", "csv"),
 	},
 	[COMMAND_GRAPH] = {

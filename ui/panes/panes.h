@@ -1,6 +1,7 @@
 /* How each pane is made. Free one with pane_free(), unless the workspace has taken it over. */
 #pragma once
 
+#include "index/analysis/report.h"
 #include "ui/model/context.h"
 
 /* The tabs. That of a comparison belongs to neither side. */
@@ -20,3 +21,6 @@ struct pane *stacks_pane_new(struct ui_context *ui);
 struct pane *bookmarks_pane_new(struct ui_context *ui);
 struct pane *info_pane_new(struct ui_context *ui);
 struct pane *help_pane_new(struct ui_context *ui);
+
+/* Puts the rows of the report @pane in @order. */
+void report_pane_sort(struct pane *pane, enum report_figure order);

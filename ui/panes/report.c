@@ -257,3 +257,13 @@ struct pane *report_pane_new(struct ui_context *ui)
 	pane->list.search_text = search_text;
 	return &pane->list.pane;
 }
+
+void report_pane_sort(struct pane *base, enum report_figure order)
+{
+	struct report_pane *pane = (struct report_pane *)base;
+
+	async_result_reset(&pane->result);
+	pane->order = order;
+	pane->wanted = 0;
+	pane->list.cursor = 0;
+}

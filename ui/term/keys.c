@@ -93,6 +93,8 @@ const struct action_row action_rows[ACTION_COUNT] = {
 	[ACTION_WORST_WAKEUP] = { "worst-wakeup", "!", N_("to the task's worst wake-up latency"),
 				  NULL },
 	[ACTION_SORT] = { "sort", "S", N_("sort by the next column"), NULL },
+	[ACTION_LARGEST] = { "largest", "M", N_("to the largest row of a table's group"), NULL },
+	[ACTION_GROUP_BY] = { "group-by", "#", N_("in the inspector, group by this field"), NULL },
 	[ACTION_FLAME] = { "flame", "f",
 			   N_("the call graph as a flame graph; the comparison by path"), NULL },
 	[ACTION_BLOB_VIEW] = { "blob-view", "B", N_("show blobs as hex, u8, u16, u32 or float"),

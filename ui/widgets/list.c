@@ -71,9 +71,15 @@ static bool row_matches(struct list *list, size_t row, const struct text_search 
 
 bool list_find(struct pane *pane, const struct text_search *search, size_t *rows_tried)
 {
+	return list_find_within(pane, search, MOST_ROWS_SEARCHED, rows_tried);
+}
+
+bool list_find_within(struct pane *pane, const struct text_search *search, size_t most_rows,
+		      size_t *rows_tried)
+{
 	struct list *list = (struct list *)pane;
 
-	for (size_t step = 1; step <= MIN(list->count, MOST_ROWS_SEARCHED); step++) {
+	for (size_t step = 1; step <= MIN(list->count, most_rows); step++) {
 		const size_t row = (list->cursor + (search->backward ? list->count - step : step)) %
 				   list->count;
 
@@ -82,7 +88,7 @@ bool list_find(struct pane *pane, const struct text_search *search, size_t *rows
 			return true;
 		}
 	}
-	*rows_tried = list->count > MOST_ROWS_SEARCHED ? MOST_ROWS_SEARCHED : 0;
+	*rows_tried = list->count > most_rows ? most_rows : 0;
 	return false;
 }
 

@@ -28,3 +28,7 @@ bool list_act(struct pane *pane, enum action action);
 bool list_mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x);
 bool list_find(struct pane *pane, const struct text_search *search, size_t *rows_tried);
 void list_copy(struct pane *pane, struct text *out);
+
+/* As list_find(), for rows so costly that it should give up after @most_rows. */
+bool list_find_within(struct pane *pane, const struct text_search *search, size_t most_rows,
+		      size_t *rows_tried);

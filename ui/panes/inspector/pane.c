@@ -5,8 +5,10 @@
 #include "lib/real.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
+#include "ui/panes/inspector/field_path.h"
 #include "ui/panes/inspector/outline.h"
 #include "ui/panes/panes.h"
+#include "ui/panes/table/table.h"
 #include "ui/widgets/list.h"
 
 /* A number below this is too common to be told apart by its value alone. */
@@ -178,6 +180,28 @@ static void find_value(struct ui_context *ui, const struct value *value)
 	text_free(&line);
 }
 
+/* A call's field tells its calls apart, so their durations are measured too. */
+static void group_by_field(struct ui_context *ui, const struct outline_row *row)
+{
+	const struct event *event = row->is_fact || row->field.kind == VALUE_STRUCT
+					    ? NULL
+					    : event_at(&ui->doc->reader, row->ordinal);
+	struct text path = { 0 };
+
+	if (event)
+		field_path_append(ui->doc->set, event, row->number, &path);
+	if (event && path.length) {
+		const bool is_timed =
+			event_bounds_call(event) && ui->doc->set->clock != CLOCK_KIND_NONE;
+
+		workspace_complain(ui->workspace, table_pane_open_by(ui, text_terminate(&path),
+								     is_timed ? "duration" : NULL));
+	} else {
+		workspace_say(ui->workspace, "%s", _("select one of the event's fields first"));
+	}
+	text_free(&path);
+}
+
 static bool act_on_row(struct inspector *pane, enum action action, const struct outline_row *row)
 {
 	struct ui_context *ui = pane->list.pane.ui;
@@ -195,6 +219,9 @@ static bool act_on_row(struct inspector *pane, enum action action, const struct 
 	case ACTION_LEFT:
 	case ACTION_FOLD:
 		fold(pane, row->fold, false);
+		return true;
+	case ACTION_GROUP_BY:
+		group_by_field(ui, row);
 		return true;
 	case ACTION_THIS_VALUE:
 		find_value(ui, &row->field);
@@ -243,6 +270,7 @@ static void detail(struct pane *base, struct pen *pen)
 					{ 0 } });
 	draw_hints(pen, (const struct hint[]){ { ACTION_OPEN, N_("fold or unfold") },
 					       { ACTION_THIS_VALUE, N_("find this value") },
+					       { ACTION_GROUP_BY, N_("group by it") },
 					       { ACTION_COPY_ROW, N_("copy") },
 					       { ACTION_CLOSE, N_("back") },
 					       { 0 } });
