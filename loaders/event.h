@@ -23,6 +23,14 @@ enum event_role {
 	ROLE_FRAME_END,
 	ROLE_DRAW,
 	ROLE_MARKER, /* a note that the traced program left for its developer */
+	/*
+	 * Markers with fields. A span runs from a begin to the end that has the same `pid`,
+	 * `cookie`, and `track` or, if they have none, `name`. A counter has `pid`, `name` and
+	 * `value`.
+	 */
+	ROLE_ASYNC_BEGIN,
+	ROLE_ASYNC_END,
+	ROLE_COUNTER,
 };
 
 enum task_state {
@@ -91,8 +99,11 @@ enum call_domain {
  * all have level 0.
  * - With LEVEL_NONE, an entry just nests, and an exit closes the domain's innermost call of its
  *   `function`.
- * An exit with no `function` takes that of the call it closes. One with another function than the
- * call at its level ends that call and is itself unpaired. Calls above a closed one end with it.
+ * - An entry with ROLE_MARKER first ends the calls of its trace's other domains that are open above
+ *   the last marker, such as the write() that carries it: they cannot hold a call that outlives
+ * them. An exit with no `function` takes that of the call it closes. One with another function than
+ * the call at its level ends that call and is itself unpaired. Calls above a closed one end with
+ * it.
  */
 struct event {
 	int64_t time; /* 0 from a trace with no clock; the index then puts the ordinal here */
@@ -143,6 +154,11 @@ static inline bool event_has_other(const struct event *event)
 static inline bool event_bounds_call(const struct event *event)
 {
 	return event->kind == EVENT_ENTER || event->kind == EVENT_EXIT;
+}
+
+static inline bool event_is_marker(const struct event *event)
+{
+	return event->role >= ROLE_MARKER && event->role <= ROLE_COUNTER;
 }
 
 static inline bool event_in_interrupt(const struct event *event)

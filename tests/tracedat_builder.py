@@ -15,6 +15,7 @@ from typing import BinaryIO, Iterable, Iterator
 DATE, CPUSTAT, BUFFER, TRACECLOCK, UNAME, HOOK, OFFSET, CPUCOUNT, VERSION, PROCMAPS = range(1, 11)
 TRACEID, TIME_SHIFT, GUEST, TSC2NSEC = range(11, 15)
 HEADER_INFO, FTRACE_EVENTS, EVENT_FORMATS, KALLSYMS, PRINTK, CMDLINES, BUFFER_TEXT = range(16, 23)
+BTF = 23
 PAGE = 4096
 CHUNK_PAGES = 10
 
@@ -74,6 +75,7 @@ class Trace:
     commands: dict[int, str] = field(default_factory=lambda: {1: "init"})
     kallsyms: str = ""
     printk: str = ""
+    btf: bytes = b""  # only version 7 holds it
     newline: str = "\n"
     options: list[tuple[int, bytes]] = field(default_factory=list)
     buffers: list[Buffer] = field(default_factory=lambda: [Buffer()])
@@ -86,9 +88,10 @@ class Trace:
 
     # Records and pages
 
-    def payload(self, name: str, pid: int, *values: object, tail: bytes = b"") -> bytes:
+    def payload(self, name: str, pid: int, *values: object, tail: bytes = b"", flags: int = 0,
+                preempt_count: int = 0) -> bytes:
         codes = "".join(code for _, code in COMMON + self.formats[name][1])
-        return self.pack(codes, list(self.formats).index(name) + 1, 0, 0, pid, *values) + tail
+        return self.pack(codes, list(self.formats).index(name) + 1, flags, preempt_count, pid, *values) + tail
 
     def word(self, kind: int, delta: int) -> bytes:
         return self.pack("I", delta << 5 | kind if self.order == "<" else kind << 27 | delta)
@@ -243,7 +246,7 @@ class Trace:
             link = out.tell() - 8
 
         sections = [(number, self.pack("Q", self.write_section(out, number, data, self.compression != "none")))
-                    for number, data in self.metadata().items()]
+                    for number, data in {**self.metadata(), **({BTF: self.btf} if self.btf else {})}.items()]
         write_options([*sections, (CPUCOUNT, self.pack("I", self.cpu_count())), *self.options])
         for buffer in self.buffers:
             write_options([self.write_buffer(out, buffer)])

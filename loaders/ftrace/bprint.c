@@ -25,7 +25,7 @@ static bool is_finished_text(const struct conversion *conversion, const struct r
 }
 
 static void append_argument(struct text *out, struct kernel *kernel, struct conversion *conversion,
-			    struct reader *packed)
+			    struct reader *packed, size_t least_size)
 {
 	const size_t start = out->length;
 
@@ -41,24 +41,25 @@ static void append_argument(struct text *out, struct kernel *kernel, struct conv
 	} else if (is_finished_text(conversion, packed)) {
 		text_string(out, reader_string(packed));
 	} else {
-		convert_number(out, kernel, conversion, take_number(packed, conversion->type.size));
+		const size_t size = conversion->letter == 'c'
+					    ? conversion->type.size
+					    : MAX(conversion->type.size, least_size);
+
+		convert_number(out, kernel, conversion, take_number(packed, size));
 	}
 }
 
-bool bprint_message(const struct print_plan *plan, const struct kernel_record *record,
-		    struct text *out)
+/*
+ * Appends the message for numbers that take @least_size bytes or more. Returns how many of @bytes
+ * are left over; or SIZE_MAX, with nothing appended, if they do not fit @format.
+ */
+static size_t append_message(struct text *out, struct kernel *kernel, struct span format,
+			     struct span bytes, size_t least_size)
 {
-	struct kernel *kernel = record->kernel;
-	const struct span *string = string_table_find(
-		kernel_strings(kernel),
-		kernel_address(kernel, field_number(plan->string, record->payload)));
-	const struct span bytes = field_bytes(plan->data, record->payload, record->size);
 	struct reader packed = reader_of(bytes.data, bytes.length, kernel->big_endian);
 	const size_t start = out->length;
 
-	if (!string)
-		return false;
-	for (struct span format = *string; format.length;) {
+	while (format.length) {
 		const size_t length = format.length;
 		const struct span literal = span_take_until(&format, '%');
 		struct conversion conversion;
@@ -67,13 +68,42 @@ bool bprint_message(const struct print_plan *plan, const struct kernel_record *r
 		if (literal.length == length)
 			break;
 		if (conversion_parse(&format, kernel->long_size, &conversion))
-			append_argument(out, kernel, &conversion, &packed);
+			append_argument(out, kernel, &conversion, &packed, least_size);
 		else
 			packed.failed = true;
 		if (packed.failed || out->length - start > LIMIT_PRINT_TEXT_BYTES) {
 			out->length = start;
-			return false;
+			return SIZE_MAX;
 		}
 	}
-	return true;
+	return reader_left(&packed);
+}
+
+/*
+ * From Linux 6.14 "%hu" and "%hhu" take the room of an int. If the release is not known, that is
+ * assumed where the narrow layout leaves a word of the record unread and the wide one reads it.
+ */
+bool bprint_message(const struct print_plan *plan, const struct kernel_record *record,
+		    struct text *out)
+{
+	struct kernel *kernel = record->kernel;
+	const struct span *string = string_table_find(
+		kernel_strings(kernel),
+		kernel_address(kernel, field_number(plan->string, record->payload)));
+	const struct span bytes = field_bytes(plan->data, record->payload, record->size);
+	const bool is_wide = kernel->release && strverscmp(kernel->release, "6.14") >= 0;
+	const size_t start = out->length;
+
+	if (!string)
+		return false;
+
+	const size_t left = append_message(out, kernel, *string, bytes, is_wide ? 4 : 1);
+
+	if (kernel->release || left < 4 || left == SIZE_MAX)
+		return left != SIZE_MAX;
+	out->length = start;
+	if (append_message(out, kernel, *string, bytes, 4) < 4)
+		return true;
+	out->length = start;
+	return append_message(out, kernel, *string, bytes, 1) != SIZE_MAX;
 }

@@ -1,4 +1,5 @@
 /* Works out expression trees for one event. */
+#include "lib/limits.h"
 #include "lib/number.h"
 #include "loaders/ftrace/conversion.h"
 #include "loaders/ftrace/expression.h"
@@ -115,6 +116,9 @@ struct span evaluate_bytes(const struct print_node *node, const struct kernel_re
 		return node->string;
 	case NODE_CHOICE:
 		return evaluate_bytes(chosen(node, record), record);
+	case NODE_LOCATED:
+		return located_bytes((uint32_t)evaluate_number(node->operands[0], record),
+				     record->payload, record->size);
 	case NODE_ADVANCE: {
 		const uint64_t count = evaluate_number(node->operands[1], record);
 
@@ -189,6 +193,34 @@ static void append_array(const struct print_node *node, const struct kernel_reco
 	}
 }
 
+struct span saved_stack(const struct kernel *kernel, struct span bytes)
+{
+	const size_t word = kernel->long_size;
+	size_t length = 0;
+
+	/* No code lies as low as a count. Some kernels store none. */
+	if (bytes.length >= word &&
+	    load_unsigned(bytes.data, word, kernel->big_endian) <= UINT8_MAX)
+		bytes = span_after(bytes, word);
+	while (length + word <= bytes.length &&
+	       load_unsigned(bytes.data + length, word, kernel->big_endian))
+		length += word;
+	return span_of(bytes.data, length);
+}
+
+static void append_saved_stack(struct kernel *kernel, struct span bytes, struct text *out)
+{
+	const size_t most = out->length + LIMIT_PRINT_TEXT_BYTES;
+
+	for (bytes = saved_stack(kernel, bytes); bytes.length && out->length <= most;
+	     bytes = span_after(bytes, kernel->long_size)) {
+		text_string(out, "\n=> ");
+		append_symbol(out, kernel,
+			      load_unsigned(bytes.data, kernel->long_size, kernel->big_endian),
+			      true);
+	}
+}
+
 /* A pointer to a string in the kernel, which the recording has only if it is a constant. */
 static void append_kernel_string(const struct print_node *node, const struct kernel_record *record,
 				 struct text *out)
@@ -213,6 +245,7 @@ void evaluate_text(const struct print_node *node, const struct kernel_record *re
 		break;
 	case NODE_FIELD_BYTES:
 	case NODE_ADVANCE:
+	case NODE_LOCATED:
 		append_span(out, span_string(evaluate_bytes(node, record)));
 		break;
 	case NODE_SYMBOLIC:
@@ -226,6 +259,9 @@ void evaluate_text(const struct print_node *node, const struct kernel_record *re
 		break;
 	case NODE_ARRAY:
 		append_array(node, record, out);
+		break;
+	case NODE_STACK:
+		append_saved_stack(record->kernel, evaluate_bytes(node->operands[0], record), out);
 		break;
 	case NODE_BITMASK:
 		append_bitmask(out, record->kernel, evaluate_bytes(node->operands[0], record),

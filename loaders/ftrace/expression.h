@@ -25,6 +25,7 @@ enum node_kind {
 	NODE_STRING,
 	NODE_FIELD_BYTES,
 	NODE_ADVANCE, /* some bytes, less a number of elements at the start */
+	NODE_LOCATED, /* what the __data_loc word in a number points at */
 	/* Text */
 	NODE_SYMBOLIC,
 	NODE_FLAGS, /* `string` separates */
@@ -32,6 +33,7 @@ enum node_kind {
 	NODE_ARRAY, /* of some bytes, a count and an element's size */
 	NODE_BITMASK,
 	NODE_CPUMASK,
+	NODE_STACK, /* of some bytes; see saved_stack() */
 	/* Any sort */
 	NODE_CHOICE,
 };
@@ -90,6 +92,9 @@ static inline uint64_t evaluate_number(const struct print_node *node,
 
 /* For SORT_BYTES, and for a NODE_FIELD. */
 struct span evaluate_bytes(const struct print_node *node, const struct kernel_record *record);
+
+/* The addresses in the @bytes of a synthetic event's stack, without the count before them. */
+struct span saved_stack(const struct kernel *kernel, struct span bytes);
 
 /* Appends, raw, what "%s" makes of a node of any sort. */
 void evaluate_text(const struct print_node *node, const struct kernel_record *record,

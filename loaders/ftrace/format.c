@@ -68,8 +68,18 @@ static struct declaration split_declaration(struct span text)
 static void set_shape(struct event_field *field, struct declaration parts, uint8_t long_size)
 {
 	struct span type = parts.type;
+	const bool is_located = span_take(&type, "__data_loc");
 
-	if (span_take(&type, "__data_loc") && field->size == 4)
+	/* "char[][3] argv" and "char[] argv[3]" are lists. A synthetic event pads one word to 8. */
+	if (is_located && field->size && field->size % 4 == 0 &&
+	    (memmem(type.data, type.length, "[][", 3) ||
+	     (parts.count && memmem(type.data, type.length, "[]", 2)))) {
+		field->shape = FIELD_ARRAY;
+		field->element_size = 4;
+		field->is_string_list = true;
+		return;
+	}
+	if (is_located && (field->size == 4 || field->size == 8))
 		field->shape = FIELD_LOCATED;
 	else if (span_take(&type, "__rel_loc") && field->size == 4)
 		field->shape = FIELD_RELATIVE;
@@ -185,7 +195,12 @@ const struct event_field *format_number(const struct event_format *format, const
 	return field && field->shape == FIELD_NUMBER ? field : NULL;
 }
 
+bool format_is_ftrace(const struct event_format *format, const char *name)
+{
+	return !strcmp(format->system, "ftrace") && !strcmp(format->name, name);
+}
+
 bool format_is_stack(const struct event_format *format)
 {
-	return !strcmp(format->system, "ftrace") && !strcmp(format->name, "kernel_stack");
+	return format_is_ftrace(format, "kernel_stack");
 }

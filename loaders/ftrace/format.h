@@ -28,6 +28,7 @@ struct event_field {
 	bool is_pointer;
 	bool is_text; /* an array of char */
 	bool is_common;
+	bool is_string_list;	 /* a FIELD_ARRAY of __data_loc words: a probe's `string[N]` */
 	const char *name, *type; /* raw */
 };
 
@@ -58,6 +59,9 @@ const struct event_field *format_field(const struct event_format *format, const 
 /* The same, but NULL unless it is a FIELD_NUMBER. */
 const struct event_field *format_number(const struct event_format *format, const char *name);
 
+/* Whether this is the event @name of the tracers themselves, whose system is "ftrace". */
+bool format_is_ftrace(const struct event_format *format, const char *name);
+
 /* Whether this is kernel_stack, whose `caller` is then a FIELD_TAIL. */
 bool format_is_stack(const struct event_format *format);
 
@@ -82,6 +86,14 @@ static inline uint32_t field_location(const struct event_field *field, const uin
 	if (!*length)
 		return 0;
 	return (word & 0xffff) + (field->shape == FIELD_RELATIVE ? field->offset + 4 : 0);
+}
+
+/* What the __data_loc @word points at; empty unless that lies within the @size of @payload. */
+static inline struct span located_bytes(uint32_t word, const uint8_t *payload, uint32_t size)
+{
+	const uint32_t offset = word & 0xffff, length = word >> 16;
+
+	return offset + length <= size ? span_of(payload + offset, length) : span_of(payload, 0);
 }
 
 /* The bytes of any field. */

@@ -24,7 +24,28 @@ static struct print_node parse_get_bytes(struct print_parser *parser)
 {
 	const struct event_field *field = parse_field_name(parser);
 
-	return field ? node_field_bytes(field) : parser_fail(parser);
+	if (!field)
+		return parser_fail(parser);
+	if (!field->is_string_list)
+		return node_field_bytes(field);
+	parser_expect(parser, '[');
+
+	const struct print_node word =
+		node_element(parser, node_binary(parser, '+', node_field_bytes(field),
+						 parse_expression(parser)));
+
+	parser_expect(parser, ']');
+	return node_with(parser,
+			 (struct print_node){
+				 .kind = NODE_LOCATED, .sort = SORT_BYTES, .type = { 1, false } },
+			 &word, 1);
+}
+
+static struct print_node parse_get_stack(struct print_parser *parser)
+{
+	const struct print_node bytes = parse_get_bytes(parser);
+
+	return node_with(parser, text_node(NODE_STACK, ""), &bytes, 1);
 }
 
 static struct print_node length_of(struct print_parser *parser, struct print_node bytes)
@@ -224,6 +245,7 @@ struct print_node parse_helper(struct print_parser *parser, struct span name)
 		{ "dynamic_array_len", parse_get_length },
 		{ "bitmask", parse_get_bitmask },
 		{ "cpumask", parse_get_cpumask },
+		{ "stacktrace", parse_get_stack },
 		{ "__print_symbolic", parse_print_symbolic },
 		{ "__print_symbolic_u64", parse_print_symbolic },
 		{ "__print_flags", parse_print_flags },

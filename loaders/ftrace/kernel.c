@@ -13,6 +13,7 @@ void kernel_free(struct kernel *kernel)
 		return;
 	symbol_table_free(kernel->symbols);
 	string_table_free(kernel->strings);
+	prototype_table_free(kernel->prototypes);
 	free(kernel->formats);
 	free(kernel->added.items);
 	arena_free(&kernel->arena);
@@ -101,4 +102,27 @@ const struct string_table *kernel_strings(struct kernel *kernel)
 		pthread_mutex_unlock(&kernel->table_lock);
 	}
 	return kernel->strings;
+}
+
+static void read_types(struct kernel *kernel)
+{
+	struct block *btf = load_table(kernel, KERNEL_TYPES);
+
+	if (btf->size)
+		kernel->prototypes = prototype_table_new(btf, kernel->long_size);
+	if (btf->size && !kernel->prototypes && kernel->reject_types)
+		kernel->reject_types(kernel);
+	block_unref(btf);
+}
+
+const struct prototype_table *kernel_prototypes(struct kernel *kernel)
+{
+	if (UNLIKELY(!kernel->has_read_types)) {
+		pthread_mutex_lock(&kernel->table_lock);
+		if (!kernel->has_read_types)
+			read_types(kernel);
+		kernel->has_read_types = true;
+		pthread_mutex_unlock(&kernel->table_lock);
+	}
+	return kernel->prototypes;
 }

@@ -10,6 +10,7 @@
 
 #include "lib/block.h"
 #include "loaders/ftrace/format.h"
+#include "loaders/ftrace/prototypes.h"
 #include "loaders/ftrace/tables.h"
 
 #define KERNEL_EVENT_IDS 65536
@@ -17,17 +18,22 @@
 enum kernel_table {
 	KERNEL_SYMBOLS, /* the text of /proc/kallsyms */
 	KERNEL_STRINGS, /* the text of printk_formats */
+	KERNEL_TYPES,	/* /sys/kernel/btf/vmlinux */
+	KERNEL_TABLES,
 };
 
 struct kernel {
 	bool big_endian;
-	uint8_t long_size;  /* the kernel's: 4 or 8 */
-	uint32_t page_size; /* what header_page implies, or 0 */
+	uint8_t long_size;   /* the kernel's: 4 or 8 */
+	uint32_t page_size;  /* what header_page implies, or 0 */
+	const char *release; /* as uname has it, or NULL */
 	/*
 	 * Returns a table's text, or NULL if there is none, and gives up the reference. Called at
 	 * most once a table, from any thread. Use CONTAINER_OF() to find the owner.
 	 */
 	struct block *(*load)(struct kernel *kernel, enum kernel_table table);
+	/* Optional. Hears that what load() returned for KERNEL_TYPES is not BTF. */
+	void (*reject_types)(struct kernel *kernel);
 
 	/* The rest is private. */
 	pthread_mutex_t format_lock, table_lock;
@@ -37,6 +43,8 @@ struct kernel {
 	struct event_format **formats;
 	struct symbol_table *_Atomic symbols;
 	struct string_table *_Atomic strings;
+	struct prototype_table *prototypes;
+	atomic_bool has_read_types;
 };
 
 /* Prepares a zeroed @kernel. The caller then sets `big_endian`, `long_size` and `load`. */
@@ -79,3 +87,6 @@ static inline uint16_t kernel_event_id(const struct kernel *kernel, const uint8_
 /* Never NULL, though they may be empty. */
 struct symbol_table *kernel_symbols(struct kernel *kernel);
 const struct string_table *kernel_strings(struct kernel *kernel);
+
+/* NULL if the recording has no BTF. */
+const struct prototype_table *kernel_prototypes(struct kernel *kernel);

@@ -212,11 +212,22 @@ static bool is_label(const struct step_detail *step)
 	       (extension && strchr("sSfF", extension));
 }
 
+/* Whether @node prints a whole field byte by byte, or element by element. */
+static bool is_dump_of(const struct print_node *node)
+{
+	return (node->kind == NODE_ARRAY || node->kind == NODE_HEX) &&
+	       node->operands[0]->kind == NODE_FIELD_BYTES;
+}
+
 static void gather_hints(struct print_plan *plan, const struct event_format *format)
 {
 	for (const struct print_step *at = plan->steps; at->kind != STEP_END; at++) {
 		const struct step_detail *step = at->detail;
 
+		/* The count of the bytes may come from another field. */
+		if (step && is_dump_of(step->value))
+			plan->hints[step->value->operands[0]->field - format->fields].is_binary =
+				true;
 		if (!step || !step->value->field || step->value->many_fields)
 			continue;
 
@@ -227,6 +238,7 @@ static void gather_hints(struct print_plan *plan, const struct event_format *for
 		if (step->value->kind == NODE_FLAGS ||
 		    (step->value->sort == SORT_NUMBER && strchr("xXp", step->conversion.letter)))
 			hint->is_hex = true;
+		hint->is_stack |= step->value->kind == NODE_STACK;
 	}
 }
 
@@ -266,13 +278,30 @@ static void recognise_special(const struct event_format *format, struct print_pl
 		}
 		if (plan->data && plan->second)
 			plan->kind = PLAN_STACK;
-	} else if (!strcmp(format->system, "ftrace") && !strcmp(format->name, "bprint")) {
+	} else if (format_is_ftrace(format, "bprint")) {
 		plan->data = format_field(format, "buf");
 		plan->caller = format_number(format, "ip");
 		plan->string = format_number(format, "fmt");
 		if (plan->data && plan->caller && plan->string)
 			plan->kind = PLAN_BPRINT;
+	} else if (format_is_ftrace(format, "raw_data") && format_field(format, "buf")) {
+		plan->hints[format_field(format, "buf") - format->fields].is_binary = true;
 	}
+}
+
+static void recognise_function(const struct event_format *format, struct print_plan *plan)
+{
+	const struct event_field *result = format_number(format, "retval");
+
+	if (strcmp(format->system, "ftrace") != 0)
+		return;
+	plan->function =
+		format_number(format, format_is_ftrace(format, "function") ? "ip" : "func");
+	if (!plan->function)
+		return;
+	plan->arguments = format_field(format, "args");
+	if (result)
+		plan->hints[result - format->fields].is_result = true;
 }
 
 const struct print_plan *plan_compile(struct kernel *kernel, const struct event_format *format)
@@ -285,6 +314,7 @@ const struct print_plan *plan_compile(struct kernel *kernel, const struct event_
 			arena_alloc(&kernel->arena, format->field_count * sizeof(*plan->hints));
 		compile_print_format(kernel, format, plan);
 		recognise_special(format, plan);
+		recognise_function(format, plan);
 		kernel->formats[format->id]->plan = plan;
 	}
 	pthread_mutex_unlock(&kernel->format_lock);

@@ -60,6 +60,9 @@ enum plan_kind {
 struct field_hint {
 	const struct step_detail *label; /* the step that says what it stands for, or NULL */
 	bool is_hex;
+	bool is_binary; /* not a string, even if it is declared as one */
+	bool is_stack;	/* a synthetic event's; see saved_stack() */
+	bool is_result; /* what the plan's `function` returned */
 };
 
 struct print_plan {
@@ -70,6 +73,9 @@ struct print_plan {
 	struct field_hint *hints; /* one for each field */
 	/* For PLAN_STACK, whose `count` may be NULL, and for PLAN_BPRINT. */
 	const struct event_field *data, *count, *caller, *string;
+	/* Of the function tracers' events: the address, and the registers passed. Each may be NULL.
+	 */
+	const struct event_field *function, *arguments;
 	const struct step_detail *first, *second, *last; /* of PLAN_STACK's steps */
 };
 

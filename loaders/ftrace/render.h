@@ -16,11 +16,17 @@ void render_event_text(struct kernel *kernel, const struct event_format *format,
 bool render_may_reach(struct kernel *kernel, const struct event_format *format,
 		      struct needle_trail *trail);
 
-/* Gives @sink the event's fields, apart from those common to all events. */
+/*
+ * Gives @sink the event's fields, apart from those common to all events. With BTF, the arguments of
+ * a traced function follow under their names.
+ */
 void render_event_fields(struct kernel *kernel, const struct event_format *format,
 			 const uint8_t *payload, uint32_t size, struct field_sink *sink);
 
-/* The same for the one field that is @number in @format. */
+/* Whether render_event_fields() can give an event of @format a field that the format lacks. */
+bool render_adds_fields(struct kernel *kernel, const struct event_format *format);
+
+/* Gives @sink the one field that is @number in @format. */
 void render_event_field(struct kernel *kernel, const struct event_format *format, uint32_t number,
 			const uint8_t *payload, uint32_t size, struct field_sink *sink);
 

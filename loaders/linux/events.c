@@ -31,7 +31,7 @@ static const struct linux_event {
 	{ "task", "task_newtask", { .role = ROLE_FORK, .subject = "pid" } },
 	{ "task",
 	  "task_rename",
-	  { .role = ROLE_RENAME, .subject = "pid", .subject_comm = "newcomm" } },
+	  { .role = ROLE_RENAME, .subject = "pid|common_pid", .subject_comm = "newcomm" } },
 
 	{ "irq", "irq_handler_entry", CALL(ENTER, IRQ, STRING, "irq:", "name") },
 	{ "irq", "irq_handler_exit", CALL(EXIT, IRQ, ENTRY, "", NULL) },

@@ -15,6 +15,8 @@ enum linux_domain {
 	LINUX_DOMAIN_IRQ = DOMAIN_IRQ,
 	LINUX_DOMAIN_VECTOR = DOMAIN_VECTOR,
 	LINUX_DOMAIN_COUNT,
+	/* atrace's markers. A loader that reads them keeps its own domains clear of this one. */
+	LINUX_DOMAIN_MARKER = DOMAIN_COUNT - 1,
 };
 
 /* Where a call's name comes from. It follows the meaning's `prefix`. */

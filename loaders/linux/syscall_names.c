@@ -43,7 +43,7 @@ const char syscalls_x86_64[] =
 	"clock_adjtime syncfs sendmmsg setns getcpu process_vm_readv process_vm_writev kcmp "
 	"finit_module sched_setattr sched_getattr renameat2 seccomp getrandom memfd_create "
 	"kexec_file_load bpf execveat userfaultfd membarrier mlock2 copy_file_range preadv2 "
-	"pwritev2 pkey_mprotect pkey_alloc pkey_free statx io_pgetevents rseq uretprobe ";
+	"pwritev2 pkey_mprotect pkey_alloc pkey_free statx io_pgetevents rseq uretprobe uprobe ";
 
 const char syscalls_i386[] =
 	"restart_syscall exit fork read write open close waitpid creat link unlink execve chdir "
@@ -98,6 +98,8 @@ const char syscalls_i386[] =
 	"sched_rr_get_interval_time64 ";
 
 const char syscalls_arm[] =
+	"983041=breakpoint 983042=cacheflush 983043=usr26 983044=usr32 983045=set_tls "
+	"983046=get_tls "
 	"restart_syscall exit fork read write open close - creat link unlink execve chdir - mknod "
 	"chmod lchown - - lseek getpid mount - setuid getuid - ptrace - - pause - - - access nice "
 	"- sync kill rename mkdir rmdir dup pipe times - brk setgid getgid - geteuid getegid acct "
@@ -147,41 +149,64 @@ const char syscalls_arm[] =
 	"mq_timedreceive_time64 semtimedop_time64 rt_sigtimedwait_time64 futex_time64 "
 	"sched_rr_get_interval_time64 ";
 
-const char syscalls_generic[] =
-	"io_setup io_destroy io_submit io_cancel io_getevents setxattr lsetxattr fsetxattr "
-	"getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr removexattr lremovexattr "
-	"fremovexattr getcwd lookup_dcookie eventfd2 epoll_create1 epoll_ctl epoll_pwait dup dup3 "
-	"fcntl inotify_init1 inotify_add_watch inotify_rm_watch ioctl ioprio_set ioprio_get flock "
-	"mknodat mkdirat unlinkat symlinkat linkat renameat umount2 mount pivot_root nfsservctl "
-	"statfs fstatfs truncate ftruncate fallocate faccessat chdir fchdir chroot fchmod "
-	"fchmodat fchownat fchown openat close vhangup pipe2 quotactl getdents64 lseek read write "
-	"readv writev pread64 pwrite64 preadv pwritev sendfile pselect6 ppoll signalfd4 vmsplice "
-	"splice tee readlinkat newfstatat fstat sync fsync fdatasync sync_file_range "
-	"timerfd_create timerfd_settime timerfd_gettime utimensat acct capget capset personality "
-	"exit exit_group waitid set_tid_address unshare futex set_robust_list get_robust_list "
-	"nanosleep getitimer setitimer kexec_load init_module delete_module timer_create "
-	"timer_gettime timer_getoverrun timer_settime timer_delete clock_settime clock_gettime "
-	"clock_getres clock_nanosleep syslog ptrace sched_setparam sched_setscheduler "
-	"sched_getscheduler sched_getparam sched_setaffinity sched_getaffinity sched_yield "
-	"sched_get_priority_max sched_get_priority_min sched_rr_get_interval restart_syscall kill "
-	"tkill tgkill sigaltstack rt_sigsuspend rt_sigaction rt_sigprocmask rt_sigpending "
-	"rt_sigtimedwait rt_sigqueueinfo rt_sigreturn setpriority getpriority reboot setregid "
-	"setgid setreuid setuid setresuid getresuid setresgid getresgid setfsuid setfsgid times "
-	"setpgid getpgid getsid setsid getgroups setgroups uname sethostname setdomainname "
-	"getrlimit setrlimit getrusage umask prctl getcpu gettimeofday settimeofday adjtimex "
-	"getpid getppid getuid geteuid getgid getegid gettid sysinfo mq_open mq_unlink "
-	"mq_timedsend mq_timedreceive mq_notify mq_getsetattr msgget msgctl msgrcv msgsnd semget "
-	"semctl semtimedop semop shmget shmctl shmat shmdt socket socketpair bind listen accept "
-	"connect getsockname getpeername sendto recvfrom setsockopt getsockopt shutdown sendmsg "
-	"recvmsg readahead brk munmap mremap add_key request_key keyctl clone execve mmap "
-	"fadvise64 swapon swapoff mprotect msync mlock munlock mlockall munlockall mincore "
-	"madvise remap_file_pages mbind get_mempolicy set_mempolicy migrate_pages move_pages "
-	"rt_tgsigqueueinfo perf_event_open accept4 recvmmsg - - - - - - - - - - - - - - - "
-	"riscv_flush_icache wait4 prlimit64 fanotify_init fanotify_mark name_to_handle_at "
-	"open_by_handle_at clock_adjtime syncfs setns sendmmsg process_vm_readv process_vm_writev "
-	"kcmp finit_module sched_setattr sched_getattr renameat2 seccomp getrandom memfd_create "
-	"bpf execveat userfaultfd membarrier mlock2 copy_file_range preadv2 pwritev2 "
-	"pkey_mprotect pkey_alloc pkey_free statx io_pgetevents rseq kexec_file_load ";
+#define GENERIC                                                                                    \
+	"io_setup io_destroy io_submit io_cancel io_getevents setxattr lsetxattr fsetxattr "       \
+	"getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr removexattr lremovexattr "   \
+	"fremovexattr getcwd lookup_dcookie eventfd2 epoll_create1 epoll_ctl epoll_pwait dup "     \
+	"dup3 "                                                                                    \
+	"fcntl inotify_init1 inotify_add_watch inotify_rm_watch ioctl ioprio_set ioprio_get "      \
+	"flock "                                                                                   \
+	"mknodat mkdirat unlinkat symlinkat linkat renameat umount2 mount pivot_root nfsservctl "  \
+	"statfs fstatfs truncate ftruncate fallocate faccessat chdir fchdir chroot fchmod "        \
+	"fchmodat fchownat fchown openat close vhangup pipe2 quotactl getdents64 lseek read "      \
+	"write "                                                                                   \
+	"readv writev pread64 pwrite64 preadv pwritev sendfile pselect6 ppoll signalfd4 vmsplice " \
+	"splice tee readlinkat newfstatat fstat sync fsync fdatasync sync_file_range "             \
+	"timerfd_create timerfd_settime timerfd_gettime utimensat acct capget capset personality " \
+	"exit exit_group waitid set_tid_address unshare futex set_robust_list get_robust_list "    \
+	"nanosleep getitimer setitimer kexec_load init_module delete_module timer_create "         \
+	"timer_gettime timer_getoverrun timer_settime timer_delete clock_settime clock_gettime "   \
+	"clock_getres clock_nanosleep syslog ptrace sched_setparam sched_setscheduler "            \
+	"sched_getscheduler sched_getparam sched_setaffinity sched_getaffinity sched_yield "       \
+	"sched_get_priority_max sched_get_priority_min sched_rr_get_interval restart_syscall "     \
+	"kill "                                                                                    \
+	"tkill tgkill sigaltstack rt_sigsuspend rt_sigaction rt_sigprocmask rt_sigpending "        \
+	"rt_sigtimedwait rt_sigqueueinfo rt_sigreturn setpriority getpriority reboot setregid "    \
+	"setgid setreuid setuid setresuid getresuid setresgid getresgid setfsuid setfsgid times "  \
+	"setpgid getpgid getsid setsid getgroups setgroups uname sethostname setdomainname "       \
+	"getrlimit setrlimit getrusage umask prctl getcpu gettimeofday settimeofday adjtimex "     \
+	"getpid getppid getuid geteuid getgid getegid gettid sysinfo mq_open mq_unlink "           \
+	"mq_timedsend mq_timedreceive mq_notify mq_getsetattr msgget msgctl msgrcv msgsnd semget " \
+	"semctl semtimedop semop shmget shmctl shmat shmdt socket socketpair bind listen accept "  \
+	"connect getsockname getpeername sendto recvfrom setsockopt getsockopt shutdown sendmsg "  \
+	"recvmsg readahead brk munmap mremap add_key request_key keyctl clone execve mmap "        \
+	"fadvise64 swapon swapoff mprotect msync mlock munlock mlockall munlockall mincore "       \
+	"madvise remap_file_pages mbind get_mempolicy set_mempolicy migrate_pages move_pages "     \
+	"rt_tgsigqueueinfo perf_event_open accept4 recvmmsg - - - - - - - - - - - - - - - "        \
+	"- wait4 prlimit64 fanotify_init fanotify_mark name_to_handle_at "                         \
+	"open_by_handle_at clock_adjtime syncfs setns sendmmsg process_vm_readv "                  \
+	"process_vm_writev "                                                                       \
+	"kcmp finit_module sched_setattr sched_getattr renameat2 seccomp getrandom memfd_create "  \
+	"bpf execveat userfaultfd membarrier mlock2 copy_file_range preadv2 pwritev2 "             \
+	"pkey_mprotect pkey_alloc pkey_free statx io_pgetevents rseq kexec_file_load "
+
+/* What a 32-bit kernel has in place of those, and beside them. */
+#define GENERIC_32                                                                                 \
+	"25=fcntl64 43=statfs64 44=fstatfs64 45=truncate64 46=ftruncate64 62=llseek "              \
+	"71=sendfile64 79=fstatat64 80=fstat64 222=mmap2 223=fadvise64_64 403=clock_gettime64 "    \
+	"404=clock_settime64 405=clock_adjtime64 406=clock_getres_time64 "                         \
+	"407=clock_nanosleep_time64 408=timer_gettime64 409=timer_settime64 "                      \
+	"410=timerfd_gettime64 411=timerfd_settime64 412=utimensat_time64 413=pselect6_time64 "    \
+	"414=ppoll_time64 416=io_pgetevents_time64 417=recvmmsg_time64 418=mq_timedsend_time64 "   \
+	"419=mq_timedreceive_time64 420=semtimedop_time64 421=rt_sigtimedwait_time64 "             \
+	"422=futex_time64 423=sched_rr_get_interval_time64 "
+
+#define RISCV "258=riscv_hwprobe 259=riscv_flush_icache "
+
+const char syscalls_generic[] = GENERIC;
+const char syscalls_generic32[] = GENERIC_32 GENERIC;
+const char syscalls_riscv64[] = RISCV GENERIC;
+const char syscalls_riscv32[] = RISCV GENERIC_32 GENERIC;
 
 const char syscalls_s390x[] =
 	"- exit fork read write open close restart_syscall creat link unlink execve chdir - mknod "
@@ -286,18 +311,32 @@ const char syscalls_shared[] =
 	"process_mrelease futex_waitv set_mempolicy_home_node cachestat fchmodat2 "
 	"map_shadow_stack futex_wake futex_wait futex_requeue statmount listmount "
 	"lsm_get_self_attr lsm_set_self_attr lsm_list_modules mseal setxattrat getxattrat "
-	"listxattrat removexattrat open_tree_attr file_getattr file_setattr ";
+	"listxattrat removexattrat open_tree_attr file_getattr file_setattr listns "
+	"rseq_slice_yield ";
+
+/* Empty if there is none. */
+static struct span find_name(const char *names, uint64_t number)
+{
+	struct span rest = span_from(names);
+
+	for (uint64_t listed; span_take_number(&rest, 10, &listed) && span_take(&rest, "=");) {
+		const struct span name = span_take_until(&rest, ' ');
+
+		if (listed == number)
+			return name;
+	}
+	if (*names && number >= SYSCALLS_FIRST_SHARED) {
+		rest = span_from(syscalls_shared);
+		number -= SYSCALLS_FIRST_SHARED;
+	}
+	for (; number && rest.length; number--)
+		span_take_until(&rest, ' ');
+	return span_take_until(&rest, ' ');
+}
 
 void syscalls_name(const char *names, int64_t number, struct text *out)
 {
-	const bool is_shared = *names && number >= SYSCALLS_FIRST_SHARED;
-	struct span rest = span_from(is_shared ? syscalls_shared : names);
-
-	for (uint64_t skip = (uint64_t)number - (is_shared ? SYSCALLS_FIRST_SHARED : 0);
-	     skip && rest.length; skip--)
-		span_take_until(&rest, ' ');
-
-	const struct span name = span_take_until(&rest, ' ');
+	const struct span name = find_name(names, (uint64_t)number);
 
 	if (name.length && !span_is(name, "-")) {
 		text_append(out, name.data, name.length);

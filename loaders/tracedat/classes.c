@@ -79,9 +79,11 @@ static void set_call(struct event_class *class, bool is_entry, enum linux_domain
 static void recognise_ftrace(struct event_class *class, struct span name)
 {
 	const struct event_format *format = class->format;
+	const bool is_entry =
+		span_is(name, "funcgraph_entry") || span_is(name, "fgraph_retaddr_entry");
 
-	if (span_is(name, "funcgraph_entry") || span_is(name, "funcgraph_exit")) {
-		set_call(class, span_is(name, "funcgraph_entry"), LINUX_DOMAIN_GRAPH, MEANING_GRAPH,
+	if (is_entry || span_is(name, "funcgraph_exit")) {
+		set_call(class, is_entry, LINUX_DOMAIN_GRAPH, MEANING_GRAPH,
 			 format_number(format, "func"));
 		class->depth = format_number(format, "depth");
 		class->called = format_number(format, "calltime");
@@ -89,6 +91,8 @@ static void recognise_ftrace(struct event_class *class, struct span name)
 	} else if (span_is(name, "print") || span_is(name, "bprint") || span_is(name, "bputs") ||
 		   span_is(name, "raw_data")) {
 		class->template.role = ROLE_MARKER;
+		if (span_is(name, "print") && (class->subject = find_field(format, "buf", true)))
+			class->meaning = MEANING_MARKER;
 	}
 }
 

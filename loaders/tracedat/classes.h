@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loaders/linux/events.h"
+#include "loaders/linux/marker.h"
 #include "loaders/tracedat/tracedat.h"
 
 /* This many bytes of a column of the dump can always be read, so that it is one wide copy. */
@@ -14,6 +15,7 @@ enum meaning {
 	MEANING_SWITCH,
 	MEANING_OTHER, /* something is done to another task */
 	MEANING_GRAPH,
+	MEANING_MARKER, /* its text may be atrace's */
 	MEANING_RAW_SYSCALL,
 	MEANING_NAMED_SYSCALL,
 	MEANING_HANDLER, /* named by a string */
@@ -42,3 +44,11 @@ struct event_class {
 
 /* The caller frees it. */
 struct event_class *class_new(struct tracedat *file, uint16_t id);
+
+/* Parses the text of an @event whose @class has MEANING_MARKER. False unless it is atrace's. */
+static inline bool class_marker(const struct event_class *class, const struct event *event,
+				struct atrace_marker *marker)
+{
+	return atrace_parse(span_string(field_bytes(class->subject, event->payload, event->size)),
+			    marker);
+}

@@ -115,5 +115,5 @@ uint64_t clock_scale(const struct clock *clock, uint16_t cpu, uint64_t timestamp
 		timestamp = to_host(clock, &clock->cpus.items[cpu], timestamp);
 	if (clock->multiplier)
 		timestamp = multiply_and_shift(timestamp, clock->multiplier, clock->shift);
-	return timestamp;
+	return clock->tick ? timestamp * clock->tick : timestamp;
 }

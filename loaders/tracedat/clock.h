@@ -19,6 +19,7 @@ struct clock {
 	bool is_scaled; /* more than an offset applies */
 	bool is_guest, interpolates, has_date;
 	uint32_t multiplier, shift; /* cycles to nanoseconds; 0 for none */
+	uint32_t tick;		    /* the nanoseconds in one step of a coarse clock; or 0 */
 	int64_t date, offset;
 	ARRAY(struct clock_samples) cpus;
 };

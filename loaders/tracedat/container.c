@@ -163,6 +163,29 @@ static struct block *load_table(struct kernel *kernel, enum kernel_table table)
 	return NULL;
 }
 
+static void reject_types(struct kernel *kernel)
+{
+	struct tracedat *file = CONTAINER_OF(kernel, struct tracedat, kernel);
+
+	catalog_warn(file->trace.catalog,
+		     _("%s: the kernel's BTF cannot be read, so arguments have no names"),
+		     file->trace.path);
+}
+
+/* UNAME is "SYSTEM HOST RELEASE MACHINE". */
+static void read_release(struct tracedat *file)
+{
+	struct span uname = option_text(file, OPTION_UNAME);
+
+	span_take_until(&uname, ' ');
+	span_take_until(&uname, ' ');
+
+	const struct span release = span_take_until(&uname, ' ');
+
+	if (release.length && release.data[0] >= '0' && release.data[0] <= '9')
+		file->kernel.release = arena_strndup(&file->arena, release.data, release.length);
+}
+
 static struct error *read_compression(struct tracedat *file, struct reader *header)
 {
 	const char *name = reader_string(header);
@@ -198,6 +221,7 @@ struct error *container_open(struct tracedat *file)
 				 path, version);
 	file->version = (uint8_t)(version[0] - '0');
 	file->kernel.load = load_table;
+	file->kernel.reject_types = reject_types;
 	file->kernel.big_endian = header.big_endian = reader_u8(&header);
 	file->kernel.long_size = reader_u8(&header) == 4 ? 4 : 8;
 	file->page_size = reader_u32(&header);
@@ -210,5 +234,8 @@ struct error *container_open(struct tracedat *file)
 				 path);
 	error = file->version == 7 ? version7_open(file, header.position)
 				   : version6_open(file, header.position);
-	return error ? error : finish_streams(file);
+	if (error)
+		return error;
+	read_release(file);
+	return finish_streams(file);
 }

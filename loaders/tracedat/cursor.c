@@ -242,6 +242,8 @@ void tracedat_save(const struct stream_cursor *base, struct text *out)
 	text_varint(out, cursor->page.time);
 	text_varint(out, cursor->interpreter.last_syscall);
 	text_varint(out, cursor->interpreter.graph_pid);
+	text_varint(out, cursor->interpreter.graph_depth);
+	text_varint(out, cursor->interpreter.graph_cut);
 }
 
 void tracedat_restore(struct stream_cursor *base, struct reader *saved)
@@ -268,6 +270,8 @@ void tracedat_restore(struct stream_cursor *base, struct reader *saved)
 	cursor->page.time = reader_varint(saved);
 	cursor->interpreter.last_syscall = reader_varint(saved);
 	cursor->interpreter.graph_pid = (uint32_t)reader_varint(saved);
+	cursor->interpreter.graph_depth = (uint16_t)reader_varint(saved);
+	cursor->interpreter.graph_cut = (uint16_t)reader_varint(saved);
 }
 
 bool tracedat_first_task(struct trace *trace, uint16_t cpu, uint32_t *task, uint32_t *comm)

@@ -152,6 +152,7 @@ bool tracedat_may_hold(struct trace *trace, const struct event *event, const str
 static void write_payload(struct tracedat *file, const struct event *event, struct field_sink *sink)
 {
 	const struct event_class *class = event_class(file, event);
+	struct atrace_marker marker;
 
 	if (!class->format) {
 		sink->value(sink, &(struct value){ .kind = VALUE_BLOB,
@@ -161,6 +162,8 @@ static void write_payload(struct tracedat *file, const struct event *event, stru
 		return;
 	}
 	render_event_fields(&file->kernel, class->format, event->payload, event->size, sink);
+	if (class->meaning == MEANING_MARKER && class_marker(class, event, &marker))
+		atrace_fields(&marker, sink);
 	if (class->result)
 		sink_signed(sink, "retval", (int64_t)field_number(class->result, event->payload));
 }
@@ -182,16 +185,21 @@ void tracedat_fields(struct trace *trace, const struct event *event, struct fiel
 
 int32_t tracedat_find_field(struct trace *trace, const struct event *event, const char *name)
 {
-	const struct event_format *format = event->type >= TYPE_FIRST_ID
-						    ? event_class(tracedat_of(trace), event)->format
-						    : NULL;
+	struct tracedat *file = tracedat_of(trace);
+	const struct event_format *format =
+		event->type >= TYPE_FIRST_ID ? event_class(file, event)->format : NULL;
 
 	if (!format || !strcmp(name, "retval") || !strcmp(name, "common_instance"))
 		return FIELD_PLACE_UNKNOWN;
 
 	const struct event_field *field = format_field(format, name);
 
-	return field ? (int32_t)(field - format->fields) : FIELD_PLACE_NONE;
+	if (field)
+		return (int32_t)(field - format->fields);
+	return event_class(file, event)->meaning == MEANING_MARKER ||
+			       render_adds_fields(&file->kernel, format)
+		       ? FIELD_PLACE_UNKNOWN
+		       : FIELD_PLACE_NONE;
 }
 
 void tracedat_field(struct trace *trace, const struct event *event, uint32_t place,
@@ -235,9 +243,14 @@ static inline char *put_cpu(char *at, uint16_t cpu)
 	return at + 5;
 }
 
-static inline char *put_time(char *at, enum clock_kind clock, int64_t time)
+/* As trace-cmd has it: "boot" is a bare count, and the ticks of "uptime" pass for nanoseconds. */
+static inline char *put_time(char *at, const struct tracedat *file, int64_t time)
 {
-	if (UNLIKELY(clock != CLOCK_KIND_NANOSECONDS))
+	const int64_t added = file->clock.date + file->clock.offset;
+
+	if (UNLIKELY(file->clock.tick))
+		time = (time - added) / file->clock.tick + added;
+	if (UNLIKELY(file->prints_count))
 		return time < 0 ? put_signed(mempcpy(at, " ", 1), time)
 				: put_padded(at, (uint64_t)time, TICKS_COLUMNS, ' ');
 	memset(at++, ' ', 8);
@@ -267,7 +280,7 @@ static void print_event(struct tracedat *file, const struct event *event, struct
 	at = put_column(at, task);
 	if (!command)
 		at = put_pid(at, pid);
-	at = put_time(put_cpu(at, recorded_cpu(file, event)), file->trace.clock, event->time);
+	at = put_time(put_cpu(at, recorded_cpu(file, event)), file, event->time);
 	*at++ = ':';
 	*at++ = ' ';
 	text_commit(out, put_column(at, class->column));

@@ -8,6 +8,9 @@
 /* What atomic time has been ahead of Unix time since 2017. */
 #define TAI_LEAD (37 * NANOSECONDS_PER_SECOND)
 
+/* The "uptime" clock counts hundredths of a second. */
+#define UPTIME_TICK (NANOSECONDS_PER_SECOND / 100)
+
 static enum probe_answer tracedat_probe(const struct candidate *candidate)
 {
 	struct span head = span_of(candidate->head, candidate->head_size);
@@ -48,14 +51,16 @@ static bool has_only_text(const struct tracedat *file)
 	return file->buffers.items[0].is_text;
 }
 
-/* As in trace-cmd, the top buffer's clock stands for all, and "boot" is taken for a bare count. */
+/* As in trace-cmd, the top buffer's clock stands for all. */
 static void choose_clock(struct tracedat *file)
 {
 	static const char *const since_boot[] = { "",	  "local",    "global", "perf",
 						  "mono", "mono_raw", NULL };
-	static const char *const others[] = { "uptime", "tsc2nsec", "tai", "realtime", NULL };
+	static const char *const others[] = {
+		"boot", "uptime", "tsc2nsec", "tai", "realtime", NULL
+	};
 	struct trace *trace = &file->trace;
-	const struct clock *clock = &file->clock;
+	struct clock *clock = &file->clock;
 	const int64_t added = clock->date + clock->offset;
 
 	if (file->buffers.items[0].clock.length)
@@ -64,6 +69,7 @@ static void choose_clock(struct tracedat *file)
 	const struct span name = file->clock_name =
 		span_of(file->clock_name.data, file->clock_name.length);
 
+	file->prints_count = true;
 	if (has_only_text(file))
 		return;
 	check_instance_clocks(file);
@@ -71,6 +77,11 @@ static void choose_clock(struct tracedat *file)
 	if (!clock->multiplier && !is_one_of(name, since_boot) && !is_one_of(name, others))
 		return;
 	trace->clock = CLOCK_KIND_NANOSECONDS;
+	file->prints_count = !clock->multiplier && span_is(name, "boot");
+	if (!clock->multiplier && span_is(name, "uptime")) {
+		clock->is_scaled = true;
+		clock->tick = UPTIME_TICK;
+	}
 	if (is_one_of(name, since_boot))
 		trace->to_monotonic = (struct clock_link){ true, -added };
 	if (clock->has_date || span_is(name, "realtime"))
@@ -144,7 +155,7 @@ static bool tracedat_module(struct trace *trace, const struct event *event, stru
 const struct loader tracedat_loader = {
 	.name = "tracedat",
 	.default_path = "trace.dat",
-	.version = 2,
+	.version = 3,
 	.trace_size = sizeof(struct tracedat),
 	.probe = tracedat_probe,
 	.open = tracedat_open,

@@ -129,6 +129,35 @@ static NOINLINE void interpret_graph(struct tracedat *file, const struct event_c
 	}
 }
 
+/* A call that a marker has ended must not count a second time, by the duration in its exit. */
+static ALWAYS_INLINE void follow_graph(struct interpreter *interpreter, struct event *event,
+				       uint32_t pid)
+{
+	if (interpreter->graph_pid != pid)
+		interpreter->graph_cut = 0;
+	if (UNLIKELY(event->level < interpreter->graph_cut)) {
+		event->duration = DURATION_UNKNOWN;
+		interpreter->graph_cut = event->level;
+	}
+	interpreter->graph_depth = (uint16_t)(event->level + (event->kind == EVENT_ENTER));
+	interpreter->graph_pid = event->kind == EVENT_ENTER || event->level ? pid : 0;
+}
+
+static NOINLINE void interpret_marker(struct interpreter *interpreter,
+				      const struct event_class *class, struct event *event,
+				      uint32_t pid)
+{
+	struct atrace_marker marker;
+
+	if (!class_marker(class, event, &marker))
+		return;
+	atrace_interpret(&marker, event);
+	if (event->kind == EVENT_ENTER)
+		event->function = name_id(interpreter->file, marker.name);
+	if (event_bounds_call(event) && interpreter->graph_pid == pid)
+		interpreter->graph_cut = interpreter->graph_depth;
+}
+
 static NOINLINE uint32_t name_syscall(struct tracedat *file, int64_t number)
 {
 	struct meanings *meanings = file->meanings;
@@ -289,8 +318,10 @@ static ALWAYS_INLINE void interpret(struct interpreter *interpreter,
 		break;
 	case MEANING_GRAPH:
 		interpret_graph(file, class, event);
-		interpreter->graph_pid =
-			event->kind == EVENT_ENTER || event->level ? (uint32_t)pid : 0;
+		follow_graph(interpreter, event, (uint32_t)pid);
+		break;
+	case MEANING_MARKER:
+		interpret_marker(interpreter, class, event, (uint32_t)pid);
 		break;
 	case MEANING_HANDLER:
 		event->function = prefixed_name(

@@ -28,6 +28,8 @@ struct interpreter {
 	/* The entry or exit of a system call seen last, so that its twin can be told; or 0. */
 	uint64_t last_syscall;
 	uint32_t graph_pid; /* the task that function_graph last left within a call; or 0 */
+	/* How many of that task's calls are open, and how many of those a marker has ended. */
+	uint16_t graph_depth, graph_cut;
 };
 
 void meanings_free(struct meanings *meanings);

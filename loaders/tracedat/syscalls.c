@@ -13,7 +13,8 @@ static const struct architecture {
 	{ "aarch64 arm", "", "vector_swi el0_svc el0_sync", { syscalls_arm, syscalls_generic } },
 	{ "s390", "s390", "__s390x_sys_read", { "", syscalls_s390x } },
 	{ "ppc powerpc", "powerpc", "system_call_common", { syscalls_powerpc, syscalls_powerpc } },
-	{ "riscv loongarch", "", "__riscv_sys_read", { syscalls_generic, syscalls_generic } },
+	{ "riscv", "", "__riscv_sys_read", { syscalls_riscv32, syscalls_riscv64 } },
+	{ "loongarch", "", "", { syscalls_generic32, syscalls_generic } },
 };
 
 static bool is_named_by_uname(struct tracedat *file, const struct architecture *architecture)

@@ -92,7 +92,8 @@ struct tracedat {
 	uint32_t page_size, cpu_count;
 	size_t largest_chunk;
 	struct span clock_name;
-	struct file_range tables[2]; /* by enum kernel_table */
+	bool prints_count;			 /* a dump shows times as bare counts */
+	struct file_range tables[KERNEL_TABLES]; /* by enum kernel_table */
 	ARRAY(struct option) options;
 	ARRAY(struct buffer) buffers;
 	ARRAY(struct stream) streams;

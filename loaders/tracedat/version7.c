@@ -17,9 +17,14 @@ struct file_section {
 
 struct section_opener {
 	struct tracedat *file;
-	uint64_t offsets[OPTION_CMDLINES + 1]; /* of the metadata sections */
-	struct map seen;		       /* the offsets of the sections dealt with */
+	uint64_t offsets[OPTION_BTF + 1]; /* of the metadata sections */
+	struct map seen;		  /* the offsets of the sections dealt with */
 };
+
+static bool is_metadata(uint16_t id)
+{
+	return (id >= OPTION_HEADER_INFO && id <= OPTION_CMDLINES) || id == OPTION_BTF;
+}
 
 static bool read_section_header(const struct tracedat *file, uint64_t offset,
 				struct file_section *section)
@@ -77,12 +82,19 @@ static struct block *load_section(const struct tracedat *file, uint64_t offset,
 
 struct block *version7_load_table(struct tracedat *file, enum kernel_table table)
 {
+	static const enum tracedat_option sections[] = { [KERNEL_SYMBOLS] = OPTION_KALLSYMS,
+							 [KERNEL_STRINGS] = OPTION_PRINTK,
+							 [KERNEL_TYPES] = OPTION_BTF };
 	const uint64_t offset = file->tables[table].offset;
-	struct block *block = load_section(
-		file, offset, table == KERNEL_SYMBOLS ? OPTION_KALLSYMS : OPTION_PRINTK);
+	struct block *block = load_section(file, offset, sections[table]);
 
 	if (!offset)
 		return NULL;
+	if (table == KERNEL_TYPES) {
+		if (!block)
+			file->kernel.reject_types(&file->kernel);
+		return block;
+	}
 	if (!block || block->size < sizeof(uint32_t)) {
 		tracedat_damage(
 			file, offset,
@@ -171,7 +183,7 @@ static bool read_options(struct section_opener *opener, uint64_t offset, uint64_
 		}
 		if (id == OPTION_BUFFER || id == OPTION_BUFFER_TEXT)
 			is_whole &= read_buffer(opener, id, &option);
-		else if (id >= OPTION_HEADER_INFO && id <= OPTION_CMDLINES)
+		else if (is_metadata(id))
 			opener->offsets[id] = reader_u64(&option);
 		else
 			metadata_read_option(file, (struct option){ id, span_of(bytes, size) },
@@ -221,7 +233,7 @@ static void walk_metadata(struct section_opener *opener, uint64_t offset)
 	     count++, offset = section.end) {
 		if (section.id == OPTION_DONE && !map_get(&opener->seen, offset))
 			read_options(opener, offset, &next);
-		else if (section.id >= OPTION_HEADER_INFO && section.id <= OPTION_CMDLINES)
+		else if (is_metadata(section.id))
 			opener->offsets[section.id] = offset;
 	}
 }
@@ -306,6 +318,7 @@ static void read_metadata(const struct section_opener *opener)
 	}
 	file->tables[KERNEL_SYMBOLS].offset = opener->offsets[OPTION_KALLSYMS];
 	file->tables[KERNEL_STRINGS].offset = opener->offsets[OPTION_PRINTK];
+	file->tables[KERNEL_TYPES].offset = opener->offsets[OPTION_BTF];
 }
 
 struct error *version7_open(struct tracedat *file, uint64_t offset)
