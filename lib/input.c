@@ -15,9 +15,13 @@
 #define DESCRIPTORS_FOR_OTHER_USES 64
 #define LEAST_OPEN 4
 #define OVERFLOWS_PER_SWAP 16
+#define OPEN_ATTEMPTS 200
+#define MICROSECONDS_PER_ATTEMPT 1000
 
 /* Of all sets: a comparison or a reload has two. */
 static atomic_size_t open_everywhere;
+/* Reads under way, whose descriptors will soon be closed or idle. */
+static atomic_size_t reads_everywhere;
 
 void inputs_init(struct inputs *inputs)
 {
@@ -183,10 +187,74 @@ static bool may_stay_open(struct inputs *inputs)
 	       (++inputs->overflows % OVERFLOWS_PER_SWAP == 0 && close_an_idle_file(inputs));
 }
 
+/*
+ * Descriptors ran out within the budget: the parent process left some open, or the system has none.
+ * Lowers the budget so that other uses get theirs again. Returns false if no file was idle.
+ */
+static bool give_up_descriptors(struct inputs *inputs)
+{
+	bool closed = false;
+
+	pthread_mutex_lock(&inputs->lock);
+
+	const size_t open = open_everywhere;
+
+	inputs->most_open = MIN(inputs->most_open, open - MIN(open, DESCRIPTORS_FOR_OTHER_USES));
+	for (size_t i = 0; i < DESCRIPTORS_FOR_OTHER_USES && close_an_idle_file(inputs); i++)
+		closed = true;
+	pthread_mutex_unlock(&inputs->lock);
+	return closed;
+}
+
 /* O_NONBLOCK, in case a FIFO has taken the file's place. */
+static int open_patiently(struct inputs *inputs, const char *path)
+{
+	for (uint32_t attempt = 1;; attempt++) {
+		const bool others_were_reading = reads_everywhere;
+		const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+		const int cause = errno;
+
+		if (descriptor >= 0 || (cause != EMFILE && cause != ENFILE) ||
+		    attempt == OPEN_ATTEMPTS)
+			return descriptor;
+		if (give_up_descriptors(inputs))
+			continue;
+		errno = cause;
+		/* A read that was just beginning or ending may have gone uncounted. */
+		if (attempt > 2 && !others_were_reading && !reads_everywhere)
+			return -1;
+		usleep(MICROSECONDS_PER_ATTEMPT);
+	}
+}
+
+bool inputs_failed(const struct inputs *inputs)
+{
+	return inputs->failed;
+}
+
+/* Merely opening a device can act on it, so look first; and again, in case it was swapped. */
+int inputs_open_other(struct inputs *inputs, const char *path)
+{
+	struct stat status;
+
+	errno = ENOENT;
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return -1;
+
+	const int descriptor = open_patiently(inputs, path);
+
+	if (descriptor < 0 && errno != ENOENT && errno != EACCES)
+		inputs->failed = true;
+	if (descriptor < 0 || (!fstat(descriptor, &status) && S_ISREG(status.st_mode)))
+		return descriptor;
+	close(descriptor);
+	errno = ENOENT;
+	return -1;
+}
+
 static int open_file(const struct input *input)
 {
-	const int descriptor = open(input->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	const int descriptor = open_patiently(input->owner, input->path);
 	struct stat status;
 
 	if (descriptor < 0 || (!fstat(descriptor, &status) && S_ISREG(status.st_mode) &&
@@ -240,6 +308,7 @@ size_t input_read(struct input *input, uint64_t offset, void *into, size_t size)
 	const int descriptor = begin_reading(input);
 	int cause = descriptor < 0 ? errno : 0;
 
+	reads_everywhere += descriptor >= 0;
 	while (!cause && done < size) {
 		const ssize_t got =
 			pread(descriptor, (char *)into + done, size - done, (off_t)(offset + done));
@@ -252,6 +321,9 @@ size_t input_read(struct input *input, uint64_t offset, void *into, size_t size)
 			cause = errno;
 	}
 	end_reading(input, descriptor);
+	reads_everywhere -= descriptor >= 0;
+	if (cause)
+		input->owner->failed = true;
 	errno = cause;
 	return done;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -28,6 +29,7 @@ struct inputs {
 	ARRAY(struct input *) open; /* those that keep a descriptor */
 	size_t most_open;	    /* by all sets together */
 	size_t overflows;
+	atomic_bool failed;
 };
 
 void inputs_init(struct inputs *inputs);
@@ -51,6 +53,19 @@ int64_t inputs_last_change(struct inputs *inputs);
 
 /* Whether any file on disk is no longer the one that was added. */
 bool inputs_changed(struct inputs *inputs);
+
+/*
+ * Whether the system has refused a read, as for want of descriptors or permission, or with an I/O
+ * error. The next run may fare better, so nothing that was concluded in this one should be kept.
+ */
+bool inputs_failed(const struct inputs *inputs);
+
+/*
+ * Opens a regular file that is not one of the trace's, such as a traced program, for reading. If
+ * descriptors have run out it takes one from the trace's files. Returns -1 with errno set if it
+ * fails; if the file is there, that counts for inputs_failed(). Thread-safe.
+ */
+int inputs_open_other(struct inputs *inputs, const char *path);
 
 /*
  * Reads up to @size bytes at @offset and returns how many there were. Thread-safe. After a short

@@ -18,6 +18,9 @@ enum exit_status index_run(const struct options *options)
 	if (!path && !folder)
 		error = error_new("%s", _("there is no cache folder to keep the index in; set "
 					  "XDG_CACHE_HOME or HOME"));
+	else if (!path && inputs_failed(&session.set->catalog->inputs))
+		error = error_new("%s",
+				  _("the index was not kept, because a file could not be read"));
 	else if (!path)
 		error = error_new(_("%s: the index could not be kept; the folder is full or "
 				    "read-only, or the trace is still changing"),

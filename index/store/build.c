@@ -143,7 +143,8 @@ static void finish(struct builder *builder, struct reporter *reporter, bool trus
 	tree->report = tree->file->store.put(&tree->file->store, builder->bytes.data,
 					     builder->bytes.length);
 
-	const bool kept = trustworthy && !inputs_changed(&build->set->catalog->inputs) &&
+	struct inputs *inputs = &build->set->catalog->inputs;
+	const bool kept = trustworthy && !inputs_failed(inputs) && !inputs_changed(inputs) &&
 			  tree_publish(tree, build->set, build->identity, build->first_problem);
 
 	pthread_mutex_lock(&tree->lock);
