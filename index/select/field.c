@@ -17,11 +17,13 @@ enum field_kind field_kind_of(const char *word)
 void field_source_init(struct field_source *source, struct index *index)
 {
 	*source = (struct field_source){ .reader.index = index, .scratch = regex_scratch_new() };
+	event_reader_keep_notes(&source->reader);
 }
 
 void field_source_free(struct field_source *source)
 {
 	field_source_leave(source);
+	event_reader_free(&source->reader);
 	regex_scratch_free(source->scratch);
 	text_free(&source->text);
 	text_free(&source->kept);

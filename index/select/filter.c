@@ -96,8 +96,7 @@ struct matcher *matcher_new(const struct filter *filter, const struct trace_set 
 	matcher->filter = *filter;
 	matcher->set = set;
 	matcher->cutter = filter->cuts ? cutter_new(filter->cuts, index) : NULL;
-	matcher->subject.reader.index = index;
-	matcher->subject.scratch = regex_scratch_new();
+	field_source_init(&matcher->subject, index);
 	return matcher;
 }
 
@@ -110,8 +109,7 @@ void matcher_free(struct matcher *matcher)
 		for (size_t source = 0; source < LIMIT_TRACES; source++)
 			free(matcher->patterns[i].texts[source].items);
 	}
-	regex_scratch_free(matcher->subject.scratch);
-	text_free(&matcher->subject.text);
+	field_source_free(&matcher->subject);
 	cutter_free(matcher->cutter);
 	text_free(&matcher->text);
 	free(matcher->name_verdicts.items);
