@@ -79,6 +79,11 @@ uint32_t catalog_add_name(struct catalog *catalog, const void *bytes, size_t len
 
 	pthread_mutex_unlock(&catalog->lock);
 	text_free(&clean);
+	if (UNLIKELY(id == LIMIT_NAMES - 1))
+		catalog_warn(catalog,
+			     _("there are more names than the limit of %d; the rest are counted "
+			       "together as <other names>"),
+			     LIMIT_NAMES);
 	return id;
 }
 
@@ -127,6 +132,11 @@ uint32_t catalog_add_task(struct catalog *catalog, struct task_key key, uint32_t
 	if (!task->comm)
 		task->comm = comm;
 	pthread_mutex_unlock(&catalog->lock);
+	if (UNLIKELY(id == LIMIT_TASKS - 1))
+		catalog_warn(catalog,
+			     _("there are more tasks than the limit of %d; the rest are shown "
+			       "together as <other tasks>, and their calls are not timed"),
+			     LIMIT_TASKS);
 	if (id == LIMIT_TASKS - 1)
 		catalog_warn(
 			catalog,

@@ -83,6 +83,7 @@ static ALWAYS_INLINE void call_walker_step(struct call_walker *walker,
 {
 	const uint32_t task = event->task;
 	const bool closes = kind == EVENT_EXIT && !(event->flags & EVENT_UNPAIRED);
+	const bool opens = kind == EVENT_ENTER && LIKELY(!entry_is_past_limit(event));
 	struct call_stack *stack = call_walker_find(walker, task);
 
 	if (UNLIKELY(kind == EVENT_EXIT && !closes))
@@ -99,9 +100,9 @@ static ALWAYS_INLINE void call_walker_step(struct call_walker *walker,
 			       event);
 	}
 	if (handlers->instant && chosen &&
-	    ((kind != EVENT_ENTER && kind != EVENT_EXIT) || event->flags & EVENT_WHOLE_CALL))
+	    ((!opens && kind != EVENT_EXIT) || event->flags & EVENT_WHOLE_CALL))
 		handlers->instant(walker, event, ordinal, call_stack_top(stack));
-	if (kind == EVENT_ENTER)
+	if (opens)
 		call_stack_push(walker, handlers, stack, task,
 				(struct call){ .start = event->time,
 					       .entry = ordinal,
@@ -109,9 +110,6 @@ static ALWAYS_INLINE void call_walker_step(struct call_walker *walker,
 					       .wait = event->flags & EVENT_WAIT,
 					       .selected = chosen },
 				event);
-	/* The tracker keeps no call this deep open. */
-	if (kind == EVENT_ENTER && UNLIKELY(event->depth >= LIMIT_CALL_DEPTH))
-		call_walker_resize(walker, task, event->depth, event->time);
 }
 
 static ALWAYS_INLINE void call_walker_run(struct call_walker *walker,

@@ -41,7 +41,7 @@ void stack_resize(struct stack *stack, size_t height, int64_t time, uint64_t ord
 void stack_follow(struct stack *stack, const struct event *event, uint64_t ordinal)
 {
 	stack_resize(stack, event->depth, event->time, ordinal);
-	if (event->kind == EVENT_ENTER && event->depth < LIMIT_CALL_DEPTH)
+	if (event->kind == EVENT_ENTER && !entry_is_past_limit(event))
 		*ARRAY_ADD(stack) =
 			(struct stack_frame){ .start = event->time,
 					      .entry = ordinal,

@@ -36,6 +36,15 @@ struct trace_state {
 	ARRAY(struct cpu_track) cpus;
 };
 
+/*
+ * Whether a tracked entry opens no call, because it is too deep or because its task stands for all
+ * those past the limit, whose calls would pair across tasks.
+ */
+static inline bool entry_is_past_limit(const struct event *entry)
+{
+	return entry->depth >= LIMIT_CALL_DEPTH || entry->task == LIMIT_TASKS - 1;
+}
+
 /* These add the task or CPU if it is new, which may move the others. */
 struct task_track *trace_state_task(struct trace_state *state, uint32_t task);
 struct cpu_track *trace_state_cpu(struct trace_state *state, uint32_t cpu);

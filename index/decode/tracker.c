@@ -1,6 +1,7 @@
 #include "index/decode/tracker.h"
 
 #include "index/decode/name_totals_inline.h"
+#include "lib/i18n.h"
 
 /* How many unrelated calls an exit or entry looks past for its own. */
 #define SEARCH_DEPTH 4096
@@ -131,7 +132,7 @@ static void fill_skipped_levels(const struct step *step, size_t at, uint32_t lev
 {
 	const struct event *event = &step->slice->events.items[at];
 
-	if (event->level > level + LIMIT_UNSEEN_CALLS)
+	if (event->level > level + LIMIT_UNSEEN_CALLS || event->task == LIMIT_TASKS - 1)
 		return;
 	for (; level < event->level && step->track->stack.count < LIMIT_CALL_DEPTH; level++)
 		push_frame(step, (struct stack_frame){ .start = event->time,
@@ -172,6 +173,20 @@ static ALWAYS_INLINE bool simply_nests(const struct stack *stack, const struct e
 		(top->domain == event_domain(event) && top->level + 1 == event->level));
 }
 
+static NOINLINE void refuse_entry(const struct step *step, struct event *event, size_t at)
+{
+	event->flags |= EVENT_UNPAIRED;
+	event->duration = 0;
+	step->slice->partners.items[at] = (uint32_t)at;
+	if (event->depth < LIMIT_CALL_DEPTH || step->tracker->warned_of_depth)
+		return;
+	step->tracker->warned_of_depth = true;
+	catalog_warn(step->tracker->set->catalog,
+		     _("calls nest deeper than the limit of %d; the deeper ones are not timed, and "
+		       "their returns may end calls around them"),
+		     LIMIT_CALL_DEPTH);
+}
+
 static ALWAYS_INLINE void track_entry(const struct step *step, struct event *event, size_t at)
 {
 	const struct stack *stack = &step->track->stack;
@@ -179,10 +194,8 @@ static ALWAYS_INLINE void track_entry(const struct step *step, struct event *eve
 	if (UNLIKELY(!simply_nests(stack, event)))
 		prepare_entry(COPY(step), at);
 	event->depth = (uint16_t)stack->count;
-	if (UNLIKELY(stack->count >= LIMIT_CALL_DEPTH)) {
-		event->flags |= EVENT_UNPAIRED;
-		event->duration = 0;
-		step->slice->partners.items[at] = (uint32_t)at;
+	if (UNLIKELY(entry_is_past_limit(event))) {
+		refuse_entry(COPY(step), event, at);
 		return;
 	}
 

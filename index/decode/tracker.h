@@ -21,6 +21,7 @@ struct tracker {
 	struct trace_state state;
 	struct summary summary; /* under way: unsorted, and without its frames */
 	ARRAY(struct pending_end) ends;
+	bool warned_of_depth;
 };
 
 /* Tracks the events of @slice from @from up to @to. The trace state must stand just before them. */

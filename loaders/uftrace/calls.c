@@ -102,9 +102,10 @@ static uint32_t enter_scope(struct call_decoder *decoder, int64_t time)
 static uint32_t unwrap_level(struct call_decoder *decoder, struct uftrace_record record)
 {
 	const uint64_t known = decoder->cursor->place[PLACE_HEIGHT];
-	const uint32_t height = (uint32_t)MIN(known & ~HEIGHT_UNSURE, HIGHEST_LEVEL);
+	const uint32_t height = (uint32_t)MIN(known & ~HEIGHT_UNSURE, HIGHEST_LEVEL + 1);
 	const uint32_t depth = record_depth(record), most = decoder->recording->info.max_stack;
-	const uint32_t expected = height - (height && record_type(record) == RECORD_EXIT);
+	const uint32_t expected =
+		MIN(height - (height && record_type(record) == RECORD_EXIT), HIGHEST_LEVEL);
 
 	if (depth == expected % DEPTH_MODULUS)
 		return expected;
