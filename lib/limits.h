@@ -7,10 +7,10 @@
 #define LIMIT_HOSTS 255			 /* machines told apart; further ones share one entry */
 #define LIMIT_HOST_CPUS 1024		 /* CPU numbers of each, if there are several */
 #define LIMIT_CPUS 8192			 /* CPU numbers */
-#define LIMIT_TASKS 262144		 /* further tasks share one entry */
+#define LIMIT_TASKS 262144		 /* further tasks share one entry, and have no calls */
 #define LIMIT_NAMES 1048576		 /* further names share one entry */
 #define LIMIT_NAME_BYTES 4096		 /* a longer name is cut */
-#define LIMIT_CALL_DEPTH 60000		 /* deeper calls are shown as plain events */
+#define LIMIT_CALL_DEPTH 65534		 /* deeper calls are shown as plain events */
 #define LIMIT_UNSEEN_CALLS 1024		 /* calls assumed open when a record skips levels */
 #define LIMIT_NESTING 128		 /* types, values and expressions */
 #define LIMIT_METADATA_BYTES (256 << 20) /* one metadata file or section */
