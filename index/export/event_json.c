@@ -13,6 +13,7 @@ struct json_field_writer {
 	uint32_t depth;
 	char closers[LIMIT_NESTING + 2];
 	uint64_t nameless;
+	bool quotes_wide; /* integers of 2^63 and more */
 };
 
 static void write_real(struct text *out, const struct value *value)
@@ -23,6 +24,13 @@ static void write_real(struct text *out, const struct value *value)
 		text_string(out, isnan(value->real) ? "\"nan\""
 				 : value->real < 0  ? "\"-inf\""
 						    : "\"inf\"");
+}
+
+static void write_quoted_hex(struct text *out, uint64_t integer)
+{
+	text_string(out, "\"0x");
+	text_commit(out, put_hex(text_reserve(out, NUMBER_ROOM), integer));
+	text_char(out, '"');
 }
 
 static void write_name(struct json_field_writer *writer, const struct value *value)
@@ -69,7 +77,10 @@ static void write_value(struct field_sink *sink, const struct value *value)
 		text_signed(out, (int64_t)value->integer);
 		break;
 	case VALUE_UNSIGNED:
-		text_unsigned(out, value->integer);
+		if (UNLIKELY(value->integer > INT64_MAX && writer->quotes_wide))
+			write_quoted_hex(out, value->integer);
+		else
+			text_unsigned(out, value->integer);
 		break;
 	case VALUE_REAL:
 		write_real(out, value);
@@ -99,11 +110,12 @@ static void write_close(struct field_sink *sink)
 }
 
 static void write_fields(const struct trace_set *set, const struct event *event,
-			 struct text *labels, struct text *out)
+			 struct text *labels, bool quotes_wide, struct text *out)
 {
 	struct json_field_writer writer = { .sink = { write_value, write_close },
 					    .out = out,
-					    .labels = labels };
+					    .labels = labels,
+					    .quotes_wide = quotes_wide };
 
 	event_fields(set, event, &writer.sink);
 	while (writer.depth)
@@ -112,7 +124,7 @@ static void write_fields(const struct trace_set *set, const struct event *event,
 
 void json_fields(const struct trace_set *set, const struct event *event, struct text *out)
 {
-	write_fields(set, event, NULL, out);
+	write_fields(set, event, NULL, true, out);
 }
 
 void json_task(const struct trace_set *set, uint32_t id, uint32_t comm, struct text *scratch,
@@ -189,7 +201,7 @@ void json_event(const struct trace_set *set, const struct event *event, uint64_t
 	json_string(out, scratch->data, scratch->length);
 	scratch->length = 0;
 	text_string(out, ",\"fields\":{");
-	write_fields(set, event, scratch, out);
+	write_fields(set, event, scratch, false, out);
 	if (scratch->length) {
 		text_string(out, "},\"labels\":{");
 		text_append(out, scratch->data, scratch->length);

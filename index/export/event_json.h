@@ -4,7 +4,10 @@
 #include "index/decode/slice.h"
 #include "loaders/trace_set.h"
 
-/* Appends the event's fields as members of the object that is open in @out. */
+/*
+ * Appends the event's fields as members of the object that is open in @out, for a trace viewer: an
+ * integer of 2^63 or more, which those misread, is a string of hex digits.
+ */
 void json_fields(const struct trace_set *set, const struct event *event, struct text *out);
 
 /* Appends the members "task", and "tid" if the task has one. @scratch is any buffer. */
