@@ -47,6 +47,36 @@ class Kernel(MeaningTest):
             tasks = {task["tid"]: task for task in self.objects("stacks", "--at", "#0", trace.folder)}
             self.assertEqual(tasks[7]["state"], word, cases[number])
 
+    def test_later_patch_releases_of_lttng_report_states(self):
+        for minor, patch, states in ((10, 12, ["sleeping"]), (9, 15, ["sleeping"]), (10, 11, []), (9, 14, [])):
+            trace = Trace(self.scratch / f"{minor}.{patch}", {"sched_switch": SWITCH},
+                          lttng_kernel("4.19", minor) + f"tracer_patchlevel = {patch};")
+            trace.write("c0", trace.packet([switch(1, ("a", 7), ("b", 8), 0x80), switch(9, ("b", 8), ("c", 9))]))
+            self.assertEqual([task["state"] for task in self.objects("stacks", "--at", "#1", trace.folder)
+                              if task["tid"] == 7], states)
+
+    def test_prev_state_has_the_kernel_s_letters(self):
+        for release, minor, labels in (("6.1", 13, {0: "R", 1: "S", 2: "D", 0x80: "I", 0x100: "R+"}),
+                                       ("4.4", 8, {2: "D", 0x82: "D|K", 0x40: "x", 0x800: "R+"})):
+            trace = Trace(self.scratch / release, {"sched_switch": SWITCH}, lttng_kernel(release, minor))
+            trace.write("c0", trace.packet([switch(state, ("a", 7), ("b", 8), state) for state in sorted(labels)]))
+            self.assertEqual({event["fields"]["prev_state"]: event["labels"]["prev_state"]
+                              for event in self.objects("dump", trace.folder)}, labels)
+        self.assertEqual(self.output("dump", "--count", "--where", "prev_state == D", self.scratch / "6.1"), "1\n")
+
+    def test_interrupts_and_probed_functions_are_named(self):
+        trace = Trace(self.scratch / "trace", {
+            "irq_handler_entry": "string name;", "irq_handler_exit": "", "irq_softirq_entry": "u32 vec;",
+            "irq_softirq_exit": "u32 vec;", "x86_irq_vectors_local_timer_entry": "",
+            "x86_irq_vectors_local_timer_exit": "", "vfs_fsync_entry": "", "vfs_fsync_return": ""}, lttng_kernel())
+        calls = [(0, string("eno1"), b""), (0, string("i915"), b""), (2, pack("I", 9), pack("I", 9)),
+                 (2, pack("I", 77), pack("I", 77)), (4, b"", b""), (6, b"", b"")]
+        trace.write("c0", trace.packet(event for at, (kind, entry, end) in enumerate(calls, 1)
+                                       for event in ((10 * at, kind, entry), (11 * at, kind + 1, end))))
+        self.assertEqual(self.calls(trace.folder), {
+            "irq:eno1": (1, 1), "irq:i915": (1, 2), "softirq:RCU": (1, 3), "softirq:77": (1, 4),
+            "irq:local_timer": (1, 5), "vfs_fsync": (1, 6)})
+
     def tasks(self, position, folder):
         return {task["task"]: task["state"] for task in self.objects("stacks", "--at", position, folder)}
 
@@ -176,6 +206,14 @@ class Functions(MeaningTest):
 
     def names(self, *options):
         return {name: count for name, (count, _) in self.calls(*options, self.trace.folder).items()}
+
+    def test_a_name_is_in_the_stacks_and_found_by_a_pattern(self):
+        write_elf(self.program, {"partition": 0x100, "exchange": 0x200})
+        self.load(0x7000, self.program)
+        for address in (0x7100, 0x7200, 0x7100, 0x7300):
+            self.call(address)
+        self.save()
+        self.assertIn("func_entry: exchange { addr = 0x7200 }", self.output("stacks", "--at", "#3", self.trace.folder))
 
     def test_names_follow_loads_unloads_and_forks(self):
         write_elf(self.program, {"main": 0x400100}, relocated=False)
