@@ -75,8 +75,9 @@ static ALWAYS_INLINE void start_line(struct chrome *chrome)
 /* Readers want small positive ids, each for one thread. */
 static bool keeps_its_ids(const struct task *task)
 {
-	return task->key.kind == TASK_THREAD && !task->key.machine && task->key.number > 0 &&
-	       task->key.number < SPARE_ID && task->pid >= 0 && task->pid < SPARE_ID;
+	return task->key.kind == TASK_THREAD && !task->key.machine && !task->key.pid_namespace &&
+	       !task->key.lifetime && task->key.number > 0 && task->key.number < SPARE_ID &&
+	       task->pid >= 0 && task->pid < SPARE_ID;
 }
 
 static int64_t process_of(const struct task *task)

@@ -202,7 +202,8 @@ bool ctf_decode(struct ctf_cursor *cursor, struct ctf_walker *walker, struct bat
 			return ctf_walk_fail(walker, CTF_FAULT_EMPTY_EVENT);
 		if (UNLIKELY(clock > latest))
 			return ctf_walk_fail(walker, CTF_FAULT_LATE_EVENT);
-		if (UNLIKELY(clock < spot->clock))
+		/* barectf opens a packet just after it has read its first event's time. */
+		if (UNLIKELY(clock < spot->clock) && spot->position > cursor->packet.head_bits)
 			ctf_warn_of_clock(cursor);
 		batch_prefetch(event);
 		*event = plan->model;
