@@ -71,6 +71,13 @@ class Lifetimes(IdentityTest):
         path = self.trace_dat((10, "sys_enter", 500, 0), (20, "sched_process_fork", 1, 500), (40, "sys_exit", 500, 0, 0))
         self.assertEqual(self.exits(path, key="tid"), [(500, 30)])
 
+    def test_zephyr_threads_made_in_one_place(self):
+        names = ("thread_create", "thread_switched_in", "thread_switched_out")
+        trace = Trace(self.scratch / "trace", dict.fromkeys(names, "u32 thread_id; char name[20];"))
+        trace.write("s", trace.packet((life * SECOND + kind, kind, pack("I20s", 64, name))
+                                      for life, name in enumerate(("probe", "upload")) for kind in range(3)))
+        self.assertEqual([task["task"] for task in self.tasks(trace.folder, tid=64)], ["probe-64", "upload-64"])
+
     def test_uftrace_threads_with_one_tid(self):
         recording = Recording("main", "first", "second")
         recording.call("main")
