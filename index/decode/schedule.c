@@ -80,9 +80,13 @@ static void set_state(const struct moment *now, uint32_t task, struct task_summa
 		summary->first_change = now->time;
 		summary->first_stretch = summary->on_cpu;
 	}
-	*status = (struct task_status){
-		.since = now->time, .comm = status->comm, .cpu = CPU_NONE, .state = new_state
-	};
+	task_waits_add(&status->waits, status->state, now->time - status->since);
+	status->waits.lapses += new_state == STATE_UNKNOWN;
+	*status = (struct task_status){ .waits = status->waits,
+					.since = now->time,
+					.comm = status->comm,
+					.cpu = CPU_NONE,
+					.state = new_state };
 	*ARRAY_ADD(&now->slice->changes) =
 		(struct state_change){ now->time, task, CPU_NONE, new_state };
 }

@@ -21,6 +21,7 @@ struct stack_frame {
 	int64_t start;
 	uint64_t entry;
 	uint64_t calls_before; /* the task's count of calls, this one included */
+	int64_t children;      /* the time in its ended calls; right only in the first pass */
 	uint32_t function;
 	uint16_t level;
 	uint8_t domain; /* source * DOMAIN_COUNT + the event's domain */
@@ -36,15 +37,32 @@ static ALWAYS_INLINE uint8_t event_domain(const struct event *event)
 struct call_end {
 	int64_t time, duration;
 	uint64_t ordinal, descendants;
+	int64_t children; /* the time in the calls that it made; set only in the index's nodes */
 	uint32_t function;
 	bool unpaired; /* the event at `ordinal` ended it, but is not its exit */
 };
 
+/* The time that a task has spent off the CPU since the trace began. */
+struct task_waits {
+	int64_t runnable, asleep;
+	uint32_t lapses; /* how often its state became unknown */
+};
+
+/* Adds a stretch of @length in @state, an enum task_state. */
+static inline void task_waits_add(struct task_waits *waits, uint8_t state, int64_t length)
+{
+	int64_t *sum = state == STATE_RUNNABLE ? &waits->runnable : &waits->asleep;
+
+	if (state != STATE_UNKNOWN && state != STATE_RUNNING && length > 0)
+		*sum = (int64_t)((uint64_t)*sum + (uint64_t)length);
+}
+
 /* A task's state between two events, apart from its stack. */
 struct task_status {
-	int64_t since; /* when `state` began, or the task was first seen */
-	uint32_t comm; /* 0 until an event names it */
-	uint16_t cpu;  /* where it is running, or CPU_NONE */
+	struct task_waits waits; /* up to `since` */
+	int64_t since;		 /* when `state` began, or the task was first seen */
+	uint32_t comm;		 /* 0 until an event names it */
+	uint16_t cpu;		 /* where it is running, or CPU_NONE */
 	uint8_t state;
 	bool woken; /* runnable because it was woken, not because it was pre-empted */
 };

@@ -39,9 +39,16 @@ static NOINLINE void note_end(const struct step *step, const struct stack_frame 
 			 .duration = duration,
 			 .ordinal = step->slice->first + at,
 			 .descendants = step->track->calls - frame->calls_before,
+			 .children = frame->children,
 			 .function = paired && !frame->function ? event->function : frame->function,
 			 .unpaired = !paired },
 	};
+}
+
+/* The sum wraps, since a damaged trace may claim any duration. */
+static ALWAYS_INLINE void frame_add_children(struct stack_frame *frame, int64_t time)
+{
+	frame->children = (int64_t)((uint64_t)frame->children + (uint64_t)time);
 }
 
 /* Ends the innermost call at the event @at, which is its exit if @paired. */
@@ -64,6 +71,9 @@ static ALWAYS_INLINE void pop_frame(const struct step *step, struct event *event
 		if (UNLIKELY(!seen))
 			event->flags |= EVENT_UNPAIRED;
 	}
+	if (LIKELY(stack->count))
+		frame_add_children(&stack->items[stack->count - 1],
+				   LIKELY(seen) ? duration : frame->children);
 
 	/*
 	 * Out of range for a call from an earlier slice, and for one that a forged index misplaces.

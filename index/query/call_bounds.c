@@ -63,12 +63,9 @@ static void drop_far_stacks(struct event_reader_notes *notes, uint64_t number)
 	}
 }
 
-/* The task's stack at the start of the reader's slice: a note, or else the empty @room, filled. */
-static const struct stack *stack_at_start(const struct event_reader *reader, uint32_t task,
-					  struct stack *room)
+const struct stack *recall_stack(const struct event_reader *reader, uint64_t number, uint32_t task,
+				 struct stack *room)
 {
-	const uint64_t number = reader->slice_number;
-
 	if (reader->notes) {
 		struct stack_note *note =
 			&reader->notes->stacks[(number + task * 7ULL) % NOTED_STACKS];
@@ -93,7 +90,7 @@ void find_stack(struct event_reader *reader, uint32_t task, uint64_t ordinal, st
 		return;
 
 	const struct slice *slice = reader->slice;
-	const struct stack *start = stack_at_start(reader, task, stack);
+	const struct stack *start = recall_stack(reader, reader->slice_number, task, stack);
 
 	for (size_t i = 0; start != stack && i < start->count; i++)
 		*ARRAY_ADD(stack) = start->items[i];
@@ -158,9 +155,8 @@ bool find_end_after(struct index *index, uint64_t number, uint32_t task, uint32_
 	return find_end_from(index, number + 1, task, depth, end, NULL);
 }
 
-/* find_end_from() through the reader's notes. */
-static bool recall_end(const struct event_reader *reader, uint64_t number, uint32_t task,
-		       uint32_t depth, struct call_end *end)
+bool recall_end(const struct event_reader *reader, uint64_t number, uint32_t task, uint32_t depth,
+		struct call_end *end)
 {
 	struct end_note *note =
 		reader->notes
@@ -289,7 +285,7 @@ uint64_t find_partner(struct event_reader *reader, uint64_t ordinal)
 			       ? end.ordinal
 			       : ORDINAL_NONE;
 
-	const struct stack *stack = stack_at_start(reader, task, &room);
+	const struct stack *stack = recall_stack(reader, reader->slice_number, task, &room);
 	const uint64_t entry = depth < stack->count ? stack->items[depth].entry : ORDINAL_NONE;
 
 	free(room.items);

@@ -96,5 +96,15 @@ bool find_call_end(struct event_reader *reader, uint32_t task, uint32_t depth, u
 bool find_end_after(struct index *index, uint64_t number, uint32_t task, uint32_t depth,
 		    struct call_end *end);
 
+/* These two decode nothing either, and use the reader's notes if it keeps any. */
+
+/* How the call of @task ends that is open at @depth at the start of slice @number. */
+bool recall_end(const struct event_reader *reader, uint64_t number, uint32_t task, uint32_t depth,
+		struct call_end *end);
+
+/* The stack of @task there: a note, valid until the next call, or else the empty @room, filled. */
+const struct stack *recall_stack(const struct event_reader *reader, uint64_t number, uint32_t task,
+				 struct stack *room);
+
 /* The exit of the entry at @ordinal, or the entry of the exit there. */
 uint64_t find_partner(struct event_reader *reader, uint64_t ordinal);

@@ -30,6 +30,7 @@ enum node_part {
 	PART_LATENCY = 1 << 3,
 	PART_WOKEN = 1 << 4, /* no bytes */
 	PART_WORK = 1 << 5,
+	PART_WAITS = 1 << 6,
 };
 
 static void put_word(struct text *out, uint64_t word)
@@ -102,6 +103,7 @@ static void encode_stack(const struct summary *summary, const struct task_summar
 		text_signed_varint(out, next->duration - end.duration);
 		text_varint(out, next->ordinal - end.ordinal);
 		text_varint(out, next->descendants - end.descendants);
+		text_varint(out, (uint64_t)next->children);
 		text_varint(out, (uint64_t)next->function << 1 | next->unpaired);
 		end = *next;
 	}
@@ -137,6 +139,7 @@ static void decode_stack(const struct node *node, struct task_summary *task, str
 		end.duration += reader_signed_varint(in);
 		end.ordinal += reader_varint(in);
 		end.descendants += reader_varint(in);
+		end.children = (int64_t)reader_varint(in);
 		end.function = read_below(in, names << 1);
 		end.unpaired = end.function & 1;
 		end.function >>= 1;
@@ -162,12 +165,14 @@ static void decode_stack(const struct node *node, struct task_summary *task, str
 static void encode_task(const struct summary *summary, const struct task_summary *task,
 			struct text *out)
 {
-	const uint32_t parts = (task->events ? PART_EVENTS : 0) |
-			       (task->greatest || task->calls ? PART_STACK : 0) |
-			       (task->first_change != TIME_NONE ? PART_CHANGES : 0) |
-			       (task->worst_latency ? PART_LATENCY : 0) |
-			       (task->status.woken ? PART_WOKEN : 0) |
-			       (task->draws || task->bytes ? PART_WORK : 0);
+	const struct task_waits *waits = &task->status.waits;
+	const uint32_t parts =
+		(task->events ? PART_EVENTS : 0) |
+		(waits->runnable || waits->asleep || waits->lapses ? PART_WAITS : 0) |
+		(task->greatest || task->calls ? PART_STACK : 0) |
+		(task->first_change != TIME_NONE ? PART_CHANGES : 0) |
+		(task->worst_latency ? PART_LATENCY : 0) | (task->status.woken ? PART_WOKEN : 0) |
+		(task->draws || task->bytes ? PART_WORK : 0);
 
 	text_varint(out, parts);
 	if (parts & PART_STACK) {
@@ -195,6 +200,11 @@ static void encode_task(const struct summary *summary, const struct task_summary
 	if (parts & PART_LATENCY) {
 		text_signed_varint(out, task->worst_latency);
 		text_varint(out, task->worst_latency_at - summary->first);
+	}
+	if (parts & PART_WAITS) {
+		text_varint(out, (uint64_t)waits->runnable);
+		text_varint(out, (uint64_t)waits->asleep);
+		text_varint(out, waits->lapses);
 	}
 	if (parts & PART_WORK) {
 		text_varint(out, task->draws);
@@ -269,6 +279,11 @@ static void decode_task(const struct node *node, struct task_place place, struct
 	if (parts & PART_LATENCY) {
 		task.worst_latency = reader_signed_varint(in);
 		task.worst_latency_at = summary->first + reader_varint(in);
+	}
+	if (parts & PART_WAITS) {
+		task.status.waits.runnable = (int64_t)reader_varint(in);
+		task.status.waits.asleep = (int64_t)reader_varint(in);
+		task.status.waits.lapses = (uint32_t)reader_varint(in);
 	}
 	if (parts & PART_WORK) {
 		task.draws = reader_varint(in);
