@@ -229,6 +229,9 @@ struct loader {
 	 * Returns false if that is not known, as for an exit that records no address.
 	 */
 	bool (*module)(struct trace *trace, const struct event *event, struct text *name);
+	/* Optional. The same, but the whole path of that program or library on the traced machine.
+	 */
+	bool (*module_path)(struct trace *trace, const struct event *event, struct text *path);
 	void (*describe)(struct trace *trace, struct fact_sink *sink);
 
 	/*

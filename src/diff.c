@@ -126,9 +126,16 @@ static void print_comparison(struct session sessions[DIFF_SIDES], const struct o
 	struct diff diff = { 0 };
 	struct table_printer printer = { output_write, options->limit, .needs_gap = true };
 
-	session_finish_index(&sessions[DIFF_OLD]);
-	session_finish_index(&sessions[DIFF_NEW]);
-	diff_gather(&diff, sessions[DIFF_OLD].index, sessions[DIFF_NEW].index, NULL);
+	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES; side++) {
+		session_finish_index(&sessions[side]);
+		session_find_range(&sessions[side]);
+	}
+	diff_gather(
+		&diff, (struct index *[]){ sessions[DIFF_OLD].index, sessions[DIFF_NEW].index },
+		(struct selection[]){ sessions[DIFF_OLD].selection, sessions[DIFF_NEW].selection },
+		NULL);
+	/* A field that only one of the runs has is no misspelling. */
+	sessions[DIFF_OLD].matched = sessions[DIFF_NEW].matched = diff.names.count;
 	warn_of_gaps(&diff, sessions);
 	if (!strcmp(options->format, "text")) {
 		add_run(&diff, sessions[DIFF_OLD].set, DIFF_OLD, &printer.out);

@@ -154,8 +154,15 @@ static void show_name(struct ui_context *ui, uint32_t id)
 	const struct event *event = cursor_event(ui->cursor);
 	struct text line = { 0 };
 
-	text_string(&line, event && event->name != id ? "function == " : "name == ");
-	expression_quote(name->text, name->length, &line);
+	/* The row of a table may stand for calls, for plain events, or for both. */
+	if (!event || event->name == id || event->function != id) {
+		text_string(&line, "name == ");
+		expression_quote(name->text, name->length, &line);
+	}
+	if (!event || event->name != id) {
+		text_string(&line, line.length ? " || function == " : "function == ");
+		expression_quote(name->text, name->length, &line);
+	}
 	workspace_complain(ui->workspace,
 			   selection_set_line(ui->selection, LINE_WHERE, text_terminate(&line)));
 	text_free(&line);

@@ -7,6 +7,7 @@
 #include "lib/number.h"
 #include "lib/sanitize.h"
 #include "ui/draw/event_row.h"
+#include "ui/term/copy.h"
 
 static void copy(struct ui_context *ui, struct text *text)
 {
@@ -24,10 +25,14 @@ static void copy(struct ui_context *ui, struct text *text)
 
 	while (length && start[length - 1] == ' ')
 		length--;
-	if (length) {
-		terminal_copy(start, length);
+
+	struct error *error = length ? terminal_copy(start, length)
+				     : error_new("%s", _("there is nothing to copy here"));
+
+	if (error)
+		workspace_complain(ui->workspace, error);
+	else
 		workspace_say(ui->workspace, _("copied: %.*s"), (int)MIN(length, 500), start);
-	}
 	text_free(text);
 }
 
@@ -64,32 +69,52 @@ static void append_trace(const struct trace_member *member, struct text *out)
 	free(real);
 }
 
-/* No option names a task as exactly as the browser does, so it becomes part of --where. */
-static void append_selection(const struct ui_context *ui, struct text *out)
+static bool has_own_tid(const struct catalog *catalog, uint32_t task)
 {
-	struct selection_step step = step_copy(selection_step(ui->selection), 0);
-	const char *where = step_value(&step, OPTION_WHERE);
+	const struct task_key key = catalog_task(catalog, task)->key;
+
+	for (uint32_t other = 0; other < catalog->task_count; other++) {
+		if (other != task && catalog_task(catalog, other)->key.kind == TASK_THREAD &&
+		    catalog_task(catalog, other)->key.number == key.number)
+			return false;
+	}
+	return key.kind == TASK_THREAD;
+}
+
+/* Adds to @step a test for its task, which has no tid of its own, and so is told by its label. */
+static void add_task_test(const struct ui_context *ui, struct selection_step *step)
+{
+	const struct task_key key = catalog_task(ui->doc->set->catalog, step->task)->key;
+	const char *where = step_value(step, OPTION_WHERE),
+		   *label = format_task(ui->doc, step->task, 0);
 	struct text test = { 0 };
 
-	if (step.task != TASK_NONE) {
-		const struct task_key key = catalog_task(ui->doc->set->catalog, step.task)->key;
-		const char *label = format_task(ui->doc, step.task, 0);
+	if (where)
+		text_printf(&test, "(%s) && ", where);
+	text_string(&test, "task == ");
+	expression_quote(label, strlen(label), &test);
+	if (key.kind == TASK_IDLE)
+		text_printf(&test, " && common_cpu == %u",
+			    trace_set_cpu_number(ui->doc->set, (uint16_t)key.number));
+	step_add(step, OPTION_WHERE, text_terminate(&test));
+	text_free(&test);
+}
 
-		if (where)
-			text_printf(&test, "(%s) && ", where);
-		if (key.kind == TASK_THREAD) {
-			text_printf(&test, "tid == %" PRId64, (int64_t)key.number);
-		} else if (key.kind == TASK_IDLE) {
-			text_printf(&test, "tid == 0 && cpu == %" PRId64, (int64_t)key.number);
-		} else {
-			text_string(&test, "task == ");
-			expression_quote(label, strlen(label), &test);
-		}
-		step_add(&step, OPTION_WHERE, text_terminate(&test));
-	}
+static void append_selection(const struct ui_context *ui, struct text *out)
+{
+	const struct catalog *catalog = ui->doc->set->catalog;
+	const uint32_t task = selection_step(ui->selection)->task;
+	const bool by_tid = task != TASK_NONE && has_own_tid(catalog, task);
+	struct selection_step step =
+		step_copy(selection_step(ui->selection), by_tid ? TAKES(TID) : 0);
+
+	if (by_tid)
+		step_add(&step, OPTION_TID,
+			 format_string("%" PRId64, task_tid(catalog_task(catalog, task))));
+	else if (task != TASK_NONE)
+		add_task_test(ui, &step);
 	step_append_words(&step, UINT64_MAX, out);
 	step_free(&step);
-	text_free(&test);
 }
 
 /* The pane that a command opened or else the tab, unless the browser starts on that anyway. */
@@ -99,6 +124,8 @@ static void append_pane(const struct ui_context *ui, struct text *out)
 	const char *command = workspace_pane(workspace)->command;
 	const enum tab first = ui->doc->set->opens_on_calls ? TAB_TREE : TAB_EVENTS;
 
+	if (!command)
+		command = workspace->tabs[workspace->tab]->command;
 	if (!command && workspace->tab != first && workspace->tab != TAB_DIFF)
 		command = action_rows[ACTION_EVENTS + workspace->tab].name;
 	if (command) {

@@ -6,5 +6,5 @@
 /* Copies the selected row, as one line. */
 void copy_row(struct ui_context *ui);
 
-/* Copies the command that opens the same traces at the cursor. */
+/* Copies the command that opens the same traces at the cursor, with the selection and the pane. */
 void copy_command(struct ui_context *ui);

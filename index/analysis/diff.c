@@ -4,8 +4,10 @@
 #include <xxhash.h>
 
 #include "index/analysis/graph.h"
+#include "index/analysis/report.h"
 #include "index/decode/name_totals.h"
 #include "index/query/event_reader.h"
+#include "index/query/range.h"
 #include "lib/number.h"
 
 #define PATH_SEPARATOR " > "
@@ -55,14 +57,15 @@ static void add_figures(struct diff_row *row, enum diff_side side, struct diff_f
 	}
 }
 
-static void add_names(struct diff_builder *comparison, enum diff_side side, struct index *index)
+static bool add_names(struct diff_builder *comparison, enum diff_side side, struct index *index,
+		      const struct selection *selection, struct job *job)
 {
 	struct diff *diff = comparison->diff;
-	struct report report = { 0 };
+	struct report_table view = { 0 };
+	const bool finished = report_gather(&view, index, selection, job);
 
-	index_report(index, &report);
-	for (size_t i = 0; i < report.rows.count; i++) {
-		const struct name_totals *totals = &report.rows.items[i];
+	for (size_t i = 0; i < view.report.rows.count; i++) {
+		const struct name_totals *totals = &view.report.rows.items[i];
 		const uint32_t row =
 			name_row(comparison, catalog_name(index_set(index)->catalog, totals->name));
 
@@ -71,7 +74,8 @@ static void add_names(struct diff_builder *comparison, enum diff_side side, stru
 						   totals->self, totals->name },
 			    totals->calls && diff->clock != CLOCK_KIND_NONE);
 	}
-	report_free(&report);
+	report_free(&view.report);
+	return finished;
 }
 
 static void add_graph(struct diff_builder *comparison, enum diff_side side,
@@ -98,7 +102,7 @@ static void add_graph(struct diff_builder *comparison, enum diff_side side,
 }
 
 static bool add_paths(struct diff_builder *comparison, enum diff_side side, struct index *index,
-		      struct job *job)
+		      const struct selection *selection, struct job *job)
 {
 	struct graph graph = { 0 };
 	struct summary whole = { 0 };
@@ -113,7 +117,7 @@ static bool add_paths(struct diff_builder *comparison, enum diff_side side, stru
 		return true;
 
 	const bool finished =
-		graph_gather(&graph, index, &SELECTION_ALL, NULL, &(struct call_path){ 0 }, job);
+		graph_gather(&graph, index, selection, NULL, &(struct call_path){ 0 }, job);
 
 	if (finished)
 		add_graph(comparison, side, &graph, index_set(index)->catalog);
@@ -156,18 +160,24 @@ static void drop_unknown_rows(struct diff_table *table, uint32_t depth_limit)
 	free(marks);
 }
 
-static void describe_runs(struct diff *diff, struct index *const indexes[DIFF_SIDES])
+static void describe_runs(struct diff *diff, struct index *const indexes[DIFF_SIDES],
+			  const struct selection selections[DIFF_SIDES])
 {
 	const struct diff_run *runs = diff->runs;
 
 	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES; side++) {
-		const struct index_progress progress = index_progress(indexes[side]);
+		const uint64_t from = selections[side].from,
+			       to = MIN(selections[side].to, index_progress(indexes[side]).events);
+		struct summary range = { 0 };
 
+		if (from < to)
+			range_summarize(&range, indexes[side], from, to, RANGE_COUNTS);
 		diff->runs[side] = (struct diff_run){
-			.events = progress.events,
-			.frames = progress.frames,
-			.span = time_between(indexes[side], 0, ORDINAL_NONE),
+			.events = range.events,
+			.frames = range.frames,
+			.span = time_between(indexes[side], from, to),
 		};
+		summary_free(&range);
 	}
 	if (index_set(indexes[DIFF_OLD])->clock == index_set(indexes[DIFF_NEW])->clock)
 		diff->clock = index_set(indexes[DIFF_OLD])->clock;
@@ -236,19 +246,18 @@ static struct datum get_figure(struct table *table, size_t number, uint32_t id)
 			       .real = new.real - old.real };
 }
 
-bool diff_gather(struct diff *diff, struct index *old_index, struct index *new_index,
-		 struct job *job)
+bool diff_gather(struct diff *diff, struct index *const indexes[DIFF_SIDES],
+		 const struct selection selections[DIFF_SIDES], struct job *job)
 {
-	struct index *const indexes[DIFF_SIDES] = { old_index, new_index };
 	struct diff_builder comparison = { .diff = diff };
 	bool finished = true;
 
-	if (!wait_for_index(old_index, job) || !wait_for_index(new_index, job))
+	if (!wait_for_index(indexes[DIFF_OLD], job) || !wait_for_index(indexes[DIFF_NEW], job))
 		return false;
-	describe_runs(diff, indexes);
+	describe_runs(diff, indexes, selections);
 	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES && finished; side++) {
-		add_names(&comparison, side, indexes[side]);
-		finished = add_paths(&comparison, side, indexes[side], job);
+		finished = add_names(&comparison, side, indexes[side], &selections[side], job) &&
+			   add_paths(&comparison, side, indexes[side], &selections[side], job);
 	}
 	map_free(&comparison.name_rows);
 	map_free(&comparison.path_rows);
@@ -258,8 +267,10 @@ bool diff_gather(struct diff *diff, struct index *old_index, struct index *new_i
 	drop_unknown_rows(&diff->paths, diff->depth_limit);
 	diff_sort(diff, DIFF_BY_TOTAL);
 	diff->names.diff = diff->paths.diff = diff;
-	diff->names.table = (struct table){ index_set(old_index), diff->names.count, get_figure };
-	diff->paths.table = (struct table){ index_set(old_index), diff->paths.count, get_figure };
+	diff->names.table =
+		(struct table){ index_set(indexes[DIFF_OLD]), diff->names.count, get_figure };
+	diff->paths.table =
+		(struct table){ index_set(indexes[DIFF_OLD]), diff->paths.count, get_figure };
 	return true;
 }
 

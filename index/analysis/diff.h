@@ -59,6 +59,7 @@ enum diff_rate {
 	RATE_PER_FRAME,
 };
 
+/* Of the selection's range. */
 struct diff_run {
 	uint64_t events, frames;
 	int64_t span; /* in the unit of its own clock */
@@ -80,11 +81,11 @@ enum diff_order {
 };
 
 /*
- * Fills the zeroed @diff and sorts it DIFF_BY_TOTAL. Waits for both indexes. Returns false if
- * cancelled; free it either way. @job may be NULL.
+ * Fills the zeroed @diff for each side's selection, and sorts it DIFF_BY_TOTAL. Waits for both
+ * indexes. Returns false if cancelled; free it either way. @job may be NULL.
  */
-bool diff_gather(struct diff *diff, struct index *old_index, struct index *new_index,
-		 struct job *job);
+bool diff_gather(struct diff *diff, struct index *const indexes[DIFF_SIDES],
+		 const struct selection selections[DIFF_SIDES], struct job *job);
 
 /*
  * Largest change first, whether up or down. Ties go by the other orders, and by time, rows that

@@ -10,10 +10,14 @@ struct census {
 	struct call_walker walker;
 	uint32_t function;
 	struct side callers, callees;
+	/* Both hold 1 + the time counted for an edge in a task: so far, and when an open call
+	 * began. */
+	struct map counted;
+	struct map counted_before; /* by the call's entry */
 };
 
 static void add_call(struct side *side, uint32_t function, uint64_t ordinal, int64_t duration,
-		     bool nested)
+		     int64_t new_time)
 {
 	if (!map_get(&side->rows, function)) {
 		*ARRAY_ADD(side->list) =
@@ -24,41 +28,68 @@ static void add_call(struct side *side, uint32_t function, uint64_t ordinal, int
 	struct neighbour *row = &side->list->items[map_get(&side->rows, function) - 1];
 
 	row->calls++;
-	row->total += nested ? 0 : duration;
+	row->total += new_time;
 	if (duration > row->longest) {
 		row->longest = duration;
 		row->example = ordinal;
 	}
 }
 
+/* The key in `counted` of @call's edge, or 0 if the function is at neither end of it. */
+static uint64_t edge_key(const struct census *census, uint32_t task, const struct call *call)
+{
+	const bool is_callee = call->function == census->function;
+
+	if (!is_callee && call->tag != census->function)
+		return 0;
+	return ((uint64_t)task + 1) << 33 | (uint64_t)is_callee << 32 |
+	       (is_callee ? call->tag : call->function);
+}
+
 static void note_caller(struct call_walker *walker, uint32_t task, struct call *call,
 			const struct call *parent, const struct event *event)
 {
-	(void)walker;
-	(void)task;
+	struct census *census = CONTAINER_OF(walker, struct census, walker);
+
 	(void)event;
 	call->tag = parent ? parent->function : 0;
+
+	const uint64_t key = edge_key(census, task, call);
+
+	if (key)
+		map_set(&census->counted_before, call->entry,
+			MAX(map_get(&census->counted, key), 1));
 }
 
 static void count_edge(struct census *census, uint32_t caller, uint32_t callee, uint64_t ordinal,
-		       int64_t duration, bool nested)
+		       int64_t duration, int64_t new_time)
 {
 	if (callee == census->function)
-		add_call(&census->callers, caller, ordinal, duration, nested);
+		add_call(&census->callers, caller, ordinal, duration, new_time);
 	if (caller == census->function)
-		add_call(&census->callees, callee, ordinal, duration, nested);
+		add_call(&census->callees, callee, ordinal, duration, new_time);
 }
 
-/* As in the report, time inside a call of the same function is not counted again. */
+/* In a recursion, time inside another call from the same caller to the same callee counts once. */
 static void count_call(struct call_walker *walker, uint32_t task, const struct call *call,
 		       const struct event *event)
 {
-	(void)task;
+	struct census *census = CONTAINER_OF(walker, struct census, walker);
+	const uint64_t key = edge_key(census, task, call);
+
 	(void)event;
-	if (call->selected)
-		count_edge(CONTAINER_OF(walker, struct census, walker), call->tag, call->function,
-			   call->entry, walker->set->clock == CLOCK_KIND_NONE ? 0 : call->duration,
-			   call->recursive);
+	if (!key)
+		return;
+
+	const int64_t duration = walker->set->clock == CLOCK_KIND_NONE ? 0 : call->duration;
+	const uint64_t before = map_get(&census->counted_before, call->entry);
+	const int64_t inside = (int64_t)(MAX(map_get(&census->counted, key), 1) - before);
+
+	map_remove(&census->counted_before, call->entry);
+	if (!call->selected)
+		return;
+	map_set(&census->counted, key, MAX(before + (uint64_t)duration, 1));
+	count_edge(census, call->tag, call->function, call->entry, duration, duration - inside);
 }
 
 static void count_event(struct call_walker *walker, const struct event *event, uint64_t ordinal,
@@ -68,7 +99,7 @@ static void count_event(struct call_walker *walker, const struct event *event, u
 
 	if (!event_bounds_call(event) &&
 	    (event->flags & EVENT_WHOLE_CALL || event->name == census->function))
-		count_edge(census, parent ? parent->function : 0, event->name, ordinal, 0, false);
+		count_edge(census, parent ? parent->function : 0, event->name, ordinal, 0, 0);
 }
 
 static int compare_neighbours(const void *a, const void *b)
@@ -104,6 +135,8 @@ bool neighbours_gather(struct neighbours *neighbours, struct index *index,
 
 	finish_side(&census.callers);
 	finish_side(&census.callees);
+	map_free(&census.counted);
+	map_free(&census.counted_before);
 	call_walker_free(&census.walker);
 	return finished;
 }

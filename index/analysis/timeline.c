@@ -134,6 +134,94 @@ static void follow_calls(const struct painting *painting, struct strand *strand,
 		cells_mark(&painting->timeline, row, event->time, 0, flags);
 }
 
+/*
+ * Marks a match in the lanes of all events, of its task and of its CPU. One that is deeper or
+ * shallower than its task's lane shows goes in the nearest row.
+ */
+static void mark_match(const struct painting *painting, const struct match_place *place)
+{
+	const struct timeline *timeline = &painting->timeline;
+	const struct strand *task = strand_of(painting, place->task, false);
+	const struct strand *cpu = strand_of(painting, place->cpu, true);
+	const struct lane *own = !task ? NULL : task->calls ? task->calls : task->states;
+	const struct lane *const lanes[] = { painting->all_events, own, task ? task->events : NULL,
+					     cpu ? cpu->cpu : NULL };
+
+	for (size_t i = 0; i < COUNT_OF(lanes); i++) {
+		const struct lane *lane = lanes[i];
+
+		if (lane)
+			cells_mark(timeline,
+				   cells_row(timeline, lane,
+					     CLAMP(place->depth, lane->depth,
+						   lane->depth + lane->rows - 1)),
+				   place->time, 0, CELL_MATCH);
+	}
+}
+
+/* The CPU with a lane that holds @task as far as the painting has come, or CPU_NONE. */
+static uint16_t cpu_holding(const struct painting *painting, uint32_t task)
+{
+	for (size_t i = 0; i < painting->strands.count; i++) {
+		if (painting->strands.items[i].cpu && painting->strands.items[i].holder == task)
+			return (uint16_t)painting->strands.items[i].id;
+	}
+	return CPU_NONE;
+}
+
+/* The CPU whose finished lane shows @task, and nothing else, around @column; or CPU_NONE. */
+static uint16_t cpu_showing(const struct painting *painting, uint32_t task, uint32_t column)
+{
+	const uint32_t first = MAX(column, 1) - 1,
+		       last = MIN(column + 1, painting->timeline.columns - 1);
+
+	for (size_t i = 0; i < painting->strands.count; i++) {
+		const struct lane *lane = painting->strands.items[i].cpu;
+		uint32_t at = first;
+
+		while (lane && at <= last && lane->cells[at].flags & CELL_SOLID &&
+		       lane->cells[at].id == task)
+			at++;
+		if (lane && at > last)
+			return (uint16_t)lane->id;
+	}
+	return CPU_NONE;
+}
+
+/* For the slices that were not decoded. */
+static void mark_counted_match(void *context, const struct match_place *place)
+{
+	const struct painting *painting = context;
+	const double column = timeline_column(&painting->timeline, place->time);
+	struct match_place located = *place;
+
+	if (column < 0 || column >= painting->timeline.columns)
+		return;
+	if (place->cpu == CPU_NONE && painting->of_cpu.capacity)
+		located.cpu = cpu_showing(painting, place->task, (uint32_t)column);
+	mark_match(painting, &located);
+}
+
+/* Follows the changes of state from number @next on, up to @time. Returns the first that is left.
+ */
+static size_t follow_changes(struct painting *painting, const struct slice *slice, size_t next,
+			     int64_t time)
+{
+	for (; next < slice->changes.count && slice->changes.items[next].time <= time; next++) {
+		const struct state_change *change = &slice->changes.items[next];
+		const bool is_cpu = change->cpu != CPU_NONE;
+		struct strand *strand =
+			strand_of(painting, is_cpu ? change->cpu : change->task, is_cpu);
+
+		if (!strand)
+			continue;
+		paint_holder(painting, strand, change->time, true);
+		strand->holder = is_cpu ? change->task : change->state;
+		strand->since = change->time;
+	}
+	return next;
+}
+
 static void paint_slice(struct painting *painting, uint64_t number)
 {
 	struct matches *matches = painting->timeline.matches;
@@ -141,13 +229,22 @@ static void paint_slice(struct painting *painting, uint64_t number)
 					  ? matches_in_slice(matches, number)
 					  : NULL;
 	const struct slice *slice = index_slice(painting->index, number);
+	size_t change = 0;
 
 	for (size_t at = 0; at < slice->events.count; at++) {
 		const struct event *event = &slice->events.items[at];
 		struct strand *strand = strand_of(painting, event->task, false);
-		const uint32_t flags = (selected && selected[at] ? CELL_MATCH : 0) |
-				       (event->kind == EVENT_LOST ? CELL_GAP : 0);
+		const uint32_t flags = event->kind == EVENT_LOST ? CELL_GAP : 0;
 
+		if (selected && selected[at]) {
+			change = follow_changes(painting, slice, change, event->time);
+			mark_match(painting, &(struct match_place){
+						     event->time, event->task,
+						     event->cpu == CPU_NONE
+							     ? cpu_holding(painting, event->task)
+							     : event->cpu,
+						     event->depth });
+		}
 		cells_mark(&painting->timeline,
 			   cells_row(&painting->timeline, painting->all_events, 0), event->time, 1,
 			   flags);
@@ -159,22 +256,14 @@ static void paint_slice(struct painting *painting, uint64_t number)
 		if (strand && strand->calls)
 			follow_calls(painting, strand, event, slice->first + at, flags);
 	}
-	for (size_t i = 0; i < slice->changes.count; i++) {
-		const struct state_change *change = &slice->changes.items[i];
-		const bool is_cpu = change->cpu != CPU_NONE;
-		struct strand *strand =
-			strand_of(painting, is_cpu ? change->cpu : change->task, is_cpu);
-
-		if (!strand)
-			continue;
-		paint_holder(painting, strand, change->time, true);
-		strand->holder = is_cpu ? change->task : change->state;
-		strand->since = change->time;
-	}
+	follow_changes(painting, slice, change, INT64_MAX);
 	index_release_slice(painting->index, slice);
 }
 
-/* A summary keeps no inner calls, so their cover is taken to thin out evenly with depth. */
+/*
+ * A summary keeps no inner calls, so their cover is taken to thin out evenly with depth. It cannot
+ * be more than if each were as long as the longest.
+ */
 static void estimate_calls(const struct painting *painting, const struct strand *strand,
 			   const struct node *node, const struct task_summary *task)
 {
@@ -183,13 +272,17 @@ static void estimate_calls(const struct painting *painting, const struct strand 
 		MAX(timeline_width(&painting->timeline, task->last_time - task->first_time), 1e-4);
 	const double share = MIN(
 		(double)task->events * (double)node->tasks.count / (double)node->summary.events, 1);
+	const double most =
+		(double)(painting->has_clock ? task->calls : task->events) *
+		timeline_width(&painting->timeline, task->longest_call + !painting->has_clock);
 
 	for (uint32_t depth = MAX(task->least, strand->calls->depth);
 	     depth < top && depth < strand->calls->depth + strand->calls->rows; depth++)
-		cells_spread(&painting->timeline,
-			     cells_row(&painting->timeline, strand->calls, depth), task->first_time,
-			     task->last_time, active * share * (top - depth) / (top - task->least),
-			     0);
+		cells_spread(
+			&painting->timeline, cells_row(&painting->timeline, strand->calls, depth),
+			task->first_time, task->last_time,
+			MIN(active * share, MAX(most, 1e-4)) * (top - depth) / (top - task->least),
+			CELL_ESTIMATED);
 }
 
 /* @busy counts the stretch that was under way whole; only the rest lies between the changes. */
@@ -237,12 +330,7 @@ static void summarize_task(const struct painting *painting, struct strand *stran
 static void apply_summary(struct painting *painting, const struct visit *visit, bool draw)
 {
 	const struct summary *summary = visit->summary;
-	struct matches *matches = painting->timeline.matches;
-	const uint32_t flags =
-		(summary->gaps ? CELL_GAP : 0) |
-		(draw && matches && matches_seen_in(matches, visit->slice, visit->slices)
-			 ? CELL_MATCH
-			 : 0);
+	const uint32_t flags = summary->gaps ? CELL_GAP : 0;
 
 	if (draw)
 		cells_spread(&painting->timeline,
@@ -442,7 +530,8 @@ static struct painting *painting_new(const struct timeline *timeline, struct ind
 		1;
 	index_walk(index, painting->next, painting->end, false, count_events, &visible);
 	painting->decode_all =
-		visible <= (uint64_t)timeline->events_per_column * timeline->columns / 2;
+		visible <= MAX((uint64_t)timeline->events_per_column * timeline->columns / 2,
+			       timeline->exact_events);
 	index_walk(index, 0, painting->next, false, follow_node, painting);
 	return painting;
 }
@@ -469,6 +558,8 @@ static bool painting_go_on(struct painting *painting, struct timeline *timeline)
 		return false;
 	if (painting->end)
 		paint_unfinished(painting, painting->end - 1);
+	if (painting->end && painting->timeline.matches)
+		matches_visit_places(painting->timeline.matches, mark_counted_match, painting);
 
 	const size_t cells = deal_cells(timeline);
 

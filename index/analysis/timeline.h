@@ -22,6 +22,7 @@ enum cell_flag {
 	CELL_POINT = 1 << 3, /* an event with no duration is here */
 	CELL_MATCH = 1 << 4,
 	CELL_GAP = 1 << 5,
+	CELL_ESTIMATED = 1 << 6, /* the cover of narrow calls is not measured */
 };
 
 #define CELL_NO_ID UINT64_MAX
@@ -49,6 +50,7 @@ struct timeline {
 	int64_t start, span;
 	uint32_t columns;
 	uint32_t events_per_column; /* a slice is decoded if it is no denser than this */
+	uint64_t exact_events;	    /* all are, in a view of no more events than this */
 	struct matches *matches;    /* or NULL */
 	ARRAY(struct lane) lanes;
 

@@ -65,9 +65,9 @@ const struct command commands[COMMAND_ID_COUNT] = {
 	},
 	[COMMAND_DIFF] = {
 		"diff",
-		"[--limit N] [--format text|json|csv] OLD NEW",
+		"[SELECTION] [--limit N] [--format text|json|csv] OLD NEW",
 		N_("compare two runs, per name and per call path"),
-		TAKES(LIMIT) | TAKES(FORMAT),
+		TAKES_SELECTION | TAKES(LIMIT) | TAKES(FORMAT),
 		.formats = WORD_LIST("text", "json", "csv"),
 	},
 };

@@ -6,6 +6,7 @@
 #define MOST_WINDOW_SLICES 512
 #define SELECTIONS_KEPT 128
 #define BLANKS_KEPT 64
+#define RECENT_PLACES 256
 #define WAIT_MILLISECONDS 20
 
 enum slice_mark {
@@ -33,9 +34,12 @@ struct matches {
 	pthread_cond_t has_work;
 	ARRAY(uint8_t) marks;
 	ARRAY(uint64_t) task_counts;
+	struct match_places places;
 	uint64_t count, counted_slices;
 	uint64_t near; /* the slice to work outward from */
-	bool backward, wanted, counting, complete;
+	bool backward, wanted, counting, stopped, complete;
+
+	_Atomic uint32_t place_shift; /* that of `places`, for the scan's threads to read */
 
 	struct matcher *matcher;
 	struct kept_selection kept[SELECTIONS_KEPT];
@@ -49,39 +53,59 @@ static uint8_t *mark_of(struct matches *matches, uint64_t slice)
 	return &matches->marks.items[slice];
 }
 
-static void list_tasks(struct scan *scan, struct piece *piece)
-{
-	struct task_run {
-		uint32_t task, count;
-	} run = { TASK_NONE, 0 };
+/* Matches of one task, which the first one's place may stand for. */
+struct match_run {
+	struct match_place place;
+	uint64_t count;
+};
 
-	(void)scan;
-	for (size_t at = piece->begin; piece->matches && at <= piece->end; at++) {
-		if (at < piece->end && !piece->selected[at])
+static void list_runs(struct scan *scan, struct piece *piece)
+{
+	const uint32_t shift = CONTAINER_OF(scan, struct matches, scan)->place_shift;
+	struct match_run recent[RECENT_PLACES];
+
+	if (!piece->matches)
+		return;
+	memset(recent, 0, sizeof(recent));
+	for (size_t at = piece->begin; at < piece->end; at++) {
+		if (!piece->selected[at])
 			continue;
 
-		const uint32_t task =
-			at < piece->end ? piece->slice->events.items[at].task : TASK_NONE;
+		const struct event *event = &piece->slice->events.items[at];
+		const struct match_place place = { event->time, event->task, event->cpu,
+						   event->depth };
+		struct match_run *run = &recent[(place.task * 7 + place.cpu) % RECENT_PLACES];
 
-		if (task != run.task && run.count)
-			text_append(&piece->text, &run, sizeof(run));
-		run = (struct task_run){ task, task == run.task ? run.count + 1 : 1 };
+		if (run->count && run->place.task == place.task && run->place.cpu == place.cpu &&
+		    run->place.time >> shift == place.time >> shift) {
+			run->count++;
+			continue;
+		}
+		if (run->count)
+			text_append(&piece->text, run, sizeof(*run));
+		*run = (struct match_run){ place, 1 };
+	}
+	for (size_t i = 0; i < RECENT_PLACES; i++) {
+		if (recent[i].count)
+			text_append(&piece->text, &recent[i], sizeof(recent[i]));
 	}
 }
 
 static bool count_piece(struct scan *scan, struct piece *piece)
 {
 	struct matches *matches = CONTAINER_OF(scan, struct matches, scan);
-	uint32_t run[2];
+	struct match_run run;
 
 	pthread_mutex_lock(&matches->lock);
 	*mark_of(matches, piece->slice_number) |= piece->matches ? MARK_HIT : MARK_EMPTY;
 	matches->count += piece->matches;
 	for (size_t at = 0; at < piece->text.length; at += sizeof(run)) {
-		memcpy(run, piece->text.data + at, sizeof(run));
-		ARRAY_RESERVE(&matches->task_counts, (size_t)run[0] + 1);
-		matches->task_counts.items[run[0]] += run[1];
+		memcpy(&run, piece->text.data + at, sizeof(run));
+		ARRAY_RESERVE(&matches->task_counts, (size_t)run.place.task + 1);
+		matches->task_counts.items[run.place.task] += run.count;
+		match_places_add(&matches->places, run.place);
 	}
+	matches->place_shift = matches->places.shift;
 	pthread_mutex_unlock(&matches->lock);
 	return true;
 }
@@ -181,7 +205,7 @@ struct matches *matches_start(struct index *index, const struct filter *filter, 
 				       .index = index,
 				       .selection.filter = *filter,
 				       .job = &matches->job,
-				       .prepare = list_tasks,
+				       .prepare = list_runs,
 				       .deliver = count_piece };
 	matches->matcher = matcher_new(filter, index_set(index), index);
 	matches->counting = count_all;
@@ -207,15 +231,25 @@ void matches_free(struct matches *matches)
 	matcher_free(matches->matcher);
 	for (size_t i = 0; i < SELECTIONS_KEPT; i++)
 		free(matches->kept[i].selected.items);
+	match_places_free(&matches->places);
 	free(matches->marks.items);
 	free(matches->task_counts.items);
 	free(matches);
+}
+
+void matches_count_all(struct matches *matches)
+{
+	pthread_mutex_lock(&matches->lock);
+	matches->counting = !matches->stopped;
+	pthread_cond_signal(&matches->has_work);
+	pthread_mutex_unlock(&matches->lock);
 }
 
 void matches_stop_counting(struct matches *matches)
 {
 	pthread_mutex_lock(&matches->lock);
 	matches->counting = false;
+	matches->stopped = true;
 	pthread_mutex_unlock(&matches->lock);
 }
 
@@ -267,6 +301,16 @@ static bool any_slice(struct matches *matches, uint64_t first, uint64_t count, e
 bool matches_seen_in(struct matches *matches, uint64_t first, uint64_t count)
 {
 	return any_slice(matches, first, count, MARK_HIT, true);
+}
+
+void matches_visit_places(struct matches *matches,
+			  void (*visit)(void *context, const struct match_place *place),
+			  void *context)
+{
+	pthread_mutex_lock(&matches->lock);
+	for (size_t i = 0; i < matches->places.list.count; i++)
+		visit(context, &matches->places.list.items[i]);
+	pthread_mutex_unlock(&matches->lock);
 }
 
 static bool must_wait_for_index(struct matches *matches)

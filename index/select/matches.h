@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "index/select/match_places.h"
 #include "index/select/scan.h"
 #include "lib/found.h"
 
@@ -23,6 +24,9 @@ struct match_status {
 struct matches *matches_start(struct index *index, const struct filter *filter, bool count_all,
 			      uint64_t near);
 void matches_free(struct matches *matches);
+
+/* Starts the counting after all, unless it was ended. */
+void matches_count_all(struct matches *matches);
 
 /* Ends the counting for good. Searches still work. */
 void matches_stop_counting(struct matches *matches);
@@ -49,3 +53,8 @@ struct cutter *matches_cutter(struct matches *matches);
 
 /* Whether one of @count slices from @first is known to have a match. */
 bool matches_seen_in(struct matches *matches, uint64_t first, uint64_t count);
+
+/* Calls @visit, under a lock, with each place of the matches counted so far: see match_places.h. */
+void matches_visit_places(struct matches *matches,
+			  void (*visit)(void *context, const struct match_place *place),
+			  void *context);

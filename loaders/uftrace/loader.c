@@ -150,6 +150,15 @@ static bool name_module(struct trace *trace, const struct event *event, struct t
 	return true;
 }
 
+static bool find_module_path(struct trace *trace, const struct event *event, struct text *path)
+{
+	(void)trace;
+	if (event->type < TYPE_UNDECODED_CALL || !event_site(event)->place.module)
+		return false;
+	text_string(path, event_site(event)->place.module->path);
+	return true;
+}
+
 static void describe(struct trace *trace, struct fact_sink *sink)
 {
 	uftrace_info_describe(&recording_of(trace)->info, trace, sink);
@@ -172,6 +181,7 @@ const struct loader uftrace_loader = {
 	.fields = uftrace_fields,
 	.locate = locate,
 	.module = name_module,
+	.module_path = find_module_path,
 	.describe = describe,
 	.print = uftrace_print,
 	.print_start = uftrace_print_start,

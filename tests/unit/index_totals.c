@@ -420,6 +420,23 @@ static void add_edge(const struct question *question, const struct occurrence *c
 	}
 }
 
+static uint32_t caller_of(const struct question *question, const struct occurrence *call)
+{
+	return call->parent == CALL_NONE ? 0 : question->all.items[call->parent].function;
+}
+
+/* Whether it is inside a selected call from the same caller to the same function. */
+static bool repeats_edge(const struct question *question, const struct occurrence *call)
+{
+	for (const struct occurrence *outer = call; outer->parent != CALL_NONE;) {
+		outer = &question->all.items[outer->parent];
+		if (outer->selected && outer->function == call->function &&
+		    caller_of(question, outer) == caller_of(question, call))
+			return true;
+	}
+	return false;
+}
+
 static void check_list(const struct neighbour_list *list, const struct neighbour *wanted,
 		       uint32_t name_count)
 {
@@ -448,7 +465,7 @@ static void check_neighbours(const struct question *question)
 
 	for (size_t i = 0; i < question->all.count; i++)
 		add_edge(question, &question->all.items[i],
-			 is_recursive(question, &question->all.items[i]), function, callers,
+			 repeats_edge(question, &question->all.items[i]), function, callers,
 			 callees);
 	for (uint64_t at = question->selection.from; at < question->selection.to; at++) {
 		const struct occurrence leaf = leaf_at(question, at);

@@ -92,7 +92,7 @@ static void draw_narrow(struct pen *pen, const struct lane *lane, const struct c
 
 	if (lane->kind == LANE_STATES)
 		style = STYLE_RUNNING;
-	else if (cell->flags & CELL_WAIT)
+	else if (cell->flags & (CELL_WAIT | CELL_ESTIMATED))
 		style = STYLE_FAINT;
 
 	if (cell->flags & CELL_GAP)
@@ -111,10 +111,23 @@ static bool continues_bar(const struct cell *first, const struct cell *cell)
 	       cell->ordinal == first->ordinal;
 }
 
+static void draw_matches_in_bars(struct pen pen, const struct timeline *timeline,
+				 const struct cell *cells)
+{
+	const int32_t left = pen.x;
+
+	for (int32_t column = 0; column < (int32_t)timeline->columns; column++) {
+		pen.x = left + column;
+		if (cells[column].flags & CELL_SOLID && cells[column].flags & CELL_MATCH)
+			pen_repeat(&pen, STYLE_MATCH, glyph(GLYPH_MATCH), 1);
+	}
+}
+
 void draw_lane_row(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
 		   const struct lane *lane, uint32_t row, int32_t selected)
 {
 	const struct cell *cells = lane->cells + (size_t)row * timeline->columns;
+	const struct pen start = *pen;
 
 	/* A bar starts at the nearest column edge, which may lie just after its entry's column. */
 	if (selected >= 0 && selected + 1 < (int32_t)timeline->columns &&
@@ -123,19 +136,17 @@ void draw_lane_row(struct ui_context *ui, struct pen *pen, const struct timeline
 		selected++;
 	for (int32_t column = 0, end; column < (int32_t)timeline->columns; column = end) {
 		const struct cell *cell = &cells[column];
-		bool matches = cell->flags & CELL_MATCH;
 
 		for (end = column + 1;
 		     cell->flags & CELL_SOLID && end < (int32_t)timeline->columns &&
 		     continues_bar(cell, &cells[end]);
 		     end++)
-			matches |= cells[end].flags & CELL_MATCH;
+			continue;
 		pen->cover = STYLE_PLAIN;
 		if (selected >= column && selected < end)
 			pen->cover = cell->flags & CELL_SOLID && lane->kind != LANE_STATES
 					     ? STYLE_SELECTED
 					     : STYLE_CURSOR;
-		pen->underline = matches && cell->flags & CELL_SOLID;
 		if (!(cell->flags & CELL_SOLID))
 			draw_narrow(pen, lane, cell);
 		else if (lane->kind == LANE_STATES)
@@ -144,7 +155,7 @@ void draw_lane_row(struct ui_context *ui, struct pen *pen, const struct timeline
 			draw_span(ui, pen, lane, cell, end - column);
 	}
 	pen->cover = STYLE_PLAIN;
-	pen->underline = false;
+	draw_matches_in_bars(start, timeline, cells);
 }
 
 void draw_density(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
@@ -234,9 +245,12 @@ void draw_ruler(const struct ui_context *ui, struct pen *pen, const struct timel
 
 uint64_t timeline_stamp(struct ui_context *ui)
 {
-	struct matches *matches = selection_counted(ui->selection);
-	const uint64_t parts[] = { ui->doc->progress.slices, ui->doc->progress.complete,
+	struct matches *matches = selection_marked(ui->selection);
+	const uint64_t parts[] = { ui->doc->progress.slices,
+				   ui->doc->progress.complete,
 				   selection_version(ui->selection, true),
+				   selection_search_version(ui->selection),
+				   matches != NULL,
 				   matches ? matches_status(matches).count : 0 };
 	uint64_t stamp = 1;
 

@@ -14,7 +14,7 @@ struct ui_selection {
 	struct request request;		    /* the last, compiled */
 	bool range_is_pending;
 	char *lines[LINE_COUNT];
-	uint64_t filter_version, range_version;
+	uint64_t filter_version, range_version, search_version;
 	bool marking;
 	uint64_t anchor, cursor; /* the ends of a range that is being marked */
 
@@ -279,6 +279,7 @@ static struct error *set_search(struct ui_selection *selection, const char *line
 	selection->found = NULL;
 	regex_free(selection->search);
 	selection->search = regex;
+	selection->search_version++;
 	return NULL;
 }
 
@@ -521,6 +522,19 @@ struct matches *selection_search_matches(struct ui_selection *selection)
 		selection->found =
 			matches_start(selection->doc->index, &filter, false, selection->cursor);
 	return selection->found;
+}
+
+struct matches *selection_marked(struct ui_selection *selection)
+{
+	if (!selection->search || !selection->doc->progress.complete)
+		return selection_counted(selection);
+	matches_count_all(selection_search_matches(selection));
+	return selection->found;
+}
+
+uint64_t selection_search_version(const struct ui_selection *selection)
+{
+	return selection->search_version;
 }
 
 struct error *selection_search_failure(const struct ui_selection *selection)

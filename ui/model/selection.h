@@ -133,5 +133,15 @@ bool selection_search_finds(void *context, const char *text);
 /* The shown events that the search matches; NULL if there is no search. */
 struct matches *selection_search_matches(struct ui_selection *selection);
 
+/*
+ * The events to mark on a timeline: those that the search matches or else the counted ones; or
+ * NULL. Valid until the filter or the search changes. A search is marked once the index is
+ * complete.
+ */
+struct matches *selection_marked(struct ui_selection *selection);
+
+/* A number that rises when the search changes. */
+uint64_t selection_search_version(const struct ui_selection *selection);
+
 /* Why a search found nothing. */
 struct error *selection_search_failure(const struct ui_selection *selection);

@@ -17,6 +17,10 @@ struct diff_pane {
 	struct job job;
 	struct jobs *jobs; /* of the side that started it */
 	struct diff diff;
+	struct request requests[DIFF_SIDES];
+	struct error *error;		    /* why the selection cannot be applied; or NULL */
+	const struct ui_selection *applied; /* whose it is, and its version then */
+	uint64_t version;
 	struct table table;
 	bool ready, by_path;
 	enum diff_order order;
@@ -26,10 +30,56 @@ struct diff_pane {
 static void gather(struct job *job)
 {
 	struct diff_pane *pane = CONTAINER_OF(job, struct diff_pane, job);
+	struct index *indexes[DIFF_SIDES];
+	struct selection selections[DIFF_SIDES];
 
 	diff_free(&pane->diff);
-	diff_gather(&pane->diff, pane->sides[DIFF_OLD]->doc->index,
-		    pane->sides[DIFF_NEW]->doc->index, job);
+	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES; side++) {
+		struct event_reader reader = { .index = indexes[side] =
+						       pane->sides[side]->doc->index };
+		const bool found =
+			wait_for_index(reader.index, job) &&
+			request_find_range(&pane->requests[side], &reader, index_set(reader.index));
+
+		event_reader_release(&reader);
+		if (!found)
+			return;
+		selections[side] = pane->requests[side].selection;
+	}
+	diff_gather(&pane->diff, indexes, selections, job);
+}
+
+static void forget_selection(struct diff_pane *pane)
+{
+	jobs_drop(pane->jobs, &pane->job);
+	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES; side++)
+		filter_free(&pane->requests[side].selection.filter);
+	error_free(pane->error);
+	pane->error = NULL;
+}
+
+/* The selection on screen applies to both runs, but for its task, which is in one of them only. */
+static void follow_selection(struct diff_pane *pane)
+{
+	const struct ui_selection *selection = pane->list.pane.ui->selection;
+
+	if (pane->applied == selection && pane->version == selection_version(selection, true))
+		return;
+
+	struct selection_step step = step_copy(selection_step(selection), 0);
+
+	forget_selection(pane);
+	step.task = TASK_NONE;
+	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES && !pane->error; side++) {
+		const struct trace_set *set = pane->sides[side]->doc->set;
+
+		pane->error = error_prefix(step_compile(&step, set, &pane->requests[side]),
+					   trace_short_name(set->members[0].trace));
+	}
+	step_free(&step);
+	pane->applied = selection;
+	pane->version = selection_version(selection, true);
+	pane->ready = pane->job.cancelled = false;
 }
 
 static struct diff_table *table_of(struct diff_pane *pane)
@@ -39,11 +89,15 @@ static struct diff_table *table_of(struct diff_pane *pane)
 
 static bool refresh_rows(struct diff_pane *pane)
 {
-	if (!pane->ready && !job_is_pending(&pane->job) && !pane->job.cancelled)
+	follow_selection(pane);
+	if (!pane->ready && !pane->error && !job_is_pending(&pane->job) && !pane->job.cancelled)
 		jobs_start(pane->jobs = pane->list.pane.ui->jobs, &pane->job);
 	if (jobs_collect(pane->jobs, &pane->job)) {
 		pane->ready = true;
-		pane->order = pane->diff.clock == CLOCK_KIND_NONE ? DIFF_BY_COUNT : DIFF_BY_TOTAL;
+		pane->order = pane->diff.clock == CLOCK_KIND_NONE ? DIFF_BY_COUNT : pane->order;
+		pane->by_path &= pane->diff.paths.count > 0;
+		pane->list.cursor = 0;
+		diff_sort(&pane->diff, pane->order);
 	}
 	pane->list.count = pane->ready ? table_of(pane)->count : 0;
 	return pane->ready;
@@ -138,7 +192,14 @@ static void draw(struct pane *base)
 				 pane->sides[DIFF_OLD]->doc->set->members[0].trace->path,
 				 pane->sides[DIFF_NEW]->doc->set->members[0].trace->path));
 	if (!refresh_rows(pane)) {
-		draw_waiting(base->ui, base->area, &pane->job);
+		if (pane->error)
+			draw_notice(base->area, pane->error->message);
+		else
+			draw_waiting(base->ui, base->area, &pane->job);
+		return;
+	}
+	if (!pane->list.count) {
+		draw_no_matches(base->area, true);
 		return;
 	}
 	pen_string(&pen, STYLE_PLAIN, " ");
@@ -158,6 +219,8 @@ static void draw(struct pane *base)
 	if (pane->by_path && pane->diff.depth_limit)
 		pen_printf(&pen, STYLE_FAINT, _(", down to depth %" PRIu32),
 			   pane->diff.depth_limit);
+	if (selection_filter(base->ui->selection)->task != TASK_NONE)
+		draw_if_room(&pen, STYLE_WARNING, _("all tasks are compared"));
 	list_draw(&pane->list);
 }
 
@@ -214,7 +277,7 @@ static void detail(struct pane *base, struct pen *pen)
 
 static void free_members(struct pane *base)
 {
-	jobs_drop(((struct diff_pane *)base)->jobs, &((struct diff_pane *)base)->job);
+	forget_selection((struct diff_pane *)base);
 	diff_free(&((struct diff_pane *)base)->diff);
 }
 

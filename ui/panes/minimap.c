@@ -37,7 +37,7 @@ void minimap_draw(struct minimap *minimap, struct ui_context *ui, struct rect ar
 		timeline->columns = columns;
 		timeline->start = ui->doc->progress.start;
 		timeline->span = document_span(ui->doc) + 1;
-		timeline->matches = selection_counted(ui->selection);
+		timeline->matches = selection_marked(ui->selection);
 		timeline_fill(timeline, ui->doc->index, &ui->doc->whole.summary);
 	}
 

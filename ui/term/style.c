@@ -75,6 +75,22 @@ static const int16_t basic_hues[] = { COLOR_GREEN, COLOR_CYAN, COLOR_MAGENTA, CO
 static uint32_t attributes[STYLE_COUNT];
 static bool configured[STYLE_NAMED_COUNT], ascii_only;
 
+/* A colour of the 256-colour palette, from 8 on, as 0xRRGGBB. The bright ones are xterm's. */
+static uint32_t rgb_of(int16_t colour)
+{
+	static const uint32_t bright[] = { 0x7f7f7f, 0xff0000, 0x00ff00, 0xffff00,
+					   0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff };
+	uint32_t rgb = 0;
+
+	if (colour < 16)
+		return bright[colour % 8];
+	if (colour >= 232)
+		return (uint32_t)(8 + 10 * (colour - 232)) * 0x010101;
+	for (uint32_t shift = 0, cube = (uint32_t)colour - 16; shift < 24; shift += 8, cube /= 6)
+		rgb |= (cube % 6 ? 55 + 40 * (cube % 6) : 0) << shift;
+	return rgb;
+}
+
 /* Of the palette's 6x6x6 cube and its 24 greys, which are the same on every terminal. */
 static int16_t nearest_colour(uint32_t rgb)
 {
@@ -84,11 +100,9 @@ static int16_t nearest_colour(uint32_t rgb)
 	for (int16_t colour = 16; colour < 256; colour++) {
 		int32_t distance = 0;
 
-		for (int32_t shift = 0, cube = colour - 16; shift < 24; shift += 8, cube /= 6) {
-			const int32_t level = colour >= 232 ? 8 + 10 * (colour - 232)
-					      : cube % 6    ? 55 + 40 * (cube % 6)
-							    : 0;
-			const int32_t error = level - (int32_t)(rgb >> shift & 0xff);
+		for (int32_t shift = 0; shift < 24; shift += 8) {
+			const int32_t error = (int32_t)(rgb_of(colour) >> shift & 0xff) -
+					      (int32_t)(rgb >> shift & 0xff);
 
 			distance += error * error;
 		}
@@ -180,6 +194,17 @@ static struct look look_of(uint32_t style)
 		       : styles[style].basic;
 }
 
+/*
+ * With direct colour, a number past the basic ones is 0xRRGGBB. Some descriptions keep up to 256
+ * for the palette, so the darkest blues get a trace of red.
+ */
+static int colour_number(int16_t colour)
+{
+	if (COLORS < 1 << 24 || colour < 8)
+		return colour;
+	return (int)(rgb_of(colour) | (rgb_of(colour) < 256 ? 0x010000 : 0));
+}
+
 void styles_start(bool ascii)
 {
 	const char *no_colour = getenv("NO_COLOR");
@@ -194,7 +219,8 @@ void styles_start(bool ascii)
 		attributes[style] = style < STYLE_NAMED_COUNT ? styles[style].plain : 0;
 		if (!coloured)
 			continue;
-		init_pair((int16_t)(style + 1), look.foreground, look.background);
+		init_extended_pair((int)style + 1, colour_number(look.foreground),
+				   colour_number(look.background));
 		attributes[style] =
 			look.attributes | (look.foreground == DEFAULT && look.background == DEFAULT
 						   ? 0

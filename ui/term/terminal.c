@@ -18,7 +18,6 @@
 #include "ui/term/mouse.h"
 
 #define ESCAPE_MILLISECONDS 25
-#define MOST_COPIED_BYTES 70000 /* terminals drop longer sequences */
 #define SECONDS_TO_END 2
 
 static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
@@ -316,23 +315,4 @@ struct error *terminal_run(char *const arguments[])
 	refresh();
 	errno = failure;
 	return failure ? error_from_errno(arguments[0]) : NULL;
-}
-
-void terminal_copy(const char *text, size_t length)
-{
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-	length = MIN(length, MOST_COPIED_BYTES);
-	fputs("\033]52;c;", stdout);
-	for (size_t at = 0; at < length; at += 3) {
-		uint32_t group = 0;
-
-		for (size_t i = 0; i < 3; i++)
-			group = group << 8 | (at + i < length ? (uint8_t)text[at + i] : 0);
-		for (size_t i = 0; i < 4; i++)
-			putchar(at + i <= length ? digits[group >> (18 - 6 * i) & 63] : '=');
-	}
-	putchar('\a');
-	fflush(stdout);
 }

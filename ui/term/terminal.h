@@ -46,6 +46,3 @@ bool terminal_must_quit(void);
 
 /* Runs a program on the terminal and waits for it. No shell is involved. */
 struct error *terminal_run(char *const arguments[]);
-
-/* Puts @text on the clipboard of the machine that the terminal is on (OSC 52). */
-void terminal_copy(const char *text, size_t length);

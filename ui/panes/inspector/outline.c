@@ -34,6 +34,7 @@ struct outline_builder {
 	uint32_t depth, hidden;
 	struct level levels[LIMIT_NESTING + 2];
 	struct text matrix_row;
+	const char *heading; /* to go before the next value; or NULL */
 };
 
 static void clear_window(struct outline *outline)
@@ -261,6 +262,8 @@ static void add_value(struct field_sink *sink, const struct value *value)
 		++builder->values |
 		(builder->ordinal != builder->outline->ordinal ? UINT64_C(1) << 62 : 0);
 
+	add_fact(builder, "", builder->heading, 1);
+	builder->heading = NULL;
 	if (builder->hidden || add_to_matrix(builder, level, value)) {
 		builder->hidden += nests;
 		return;
@@ -350,6 +353,7 @@ static void add_facts(struct outline_builder *builder, const struct event *event
 
 static void add_fields(struct outline_builder *builder, const struct event *event, uint64_t ordinal)
 {
+	builder->heading = builder->values ? _("at the exit:") : NULL;
 	builder->ordinal = ordinal;
 	builder->trace = event_trace(builder->ui->doc->set, event);
 	builder->values = builder->depth = builder->hidden = 0;

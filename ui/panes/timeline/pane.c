@@ -9,6 +9,7 @@
 #include "ui/panes/timeline/lanes.h"
 
 #define EVENTS_PER_COLUMN 1024
+#define EXACT_EVENTS 500000  /* a view of no more is measured, unless it is only the strip */
 #define WORK_PER_TURN 250000 /* some 15 ms */
 #define HEADING_LINES 2
 #define LEAST_SPAN 8
@@ -209,7 +210,8 @@ static void prepare(struct timeline_pane *view)
 	timeline->start = picture.start;
 	timeline->span = picture.span;
 	timeline->columns = (uint32_t)picture.columns;
-	timeline->matches = selection_counted(ui->selection);
+	timeline->matches = selection_marked(ui->selection);
+	timeline->exact_events = workspace_pane(ui->workspace) == &view->pane ? EXACT_EVENTS : 0;
 	timeline_begin(timeline, ui->doc->index, &ui->doc->whole.summary);
 	if (!timeline_step(timeline, WORK_PER_TURN) && moved)
 		timeline_sketch(timeline, ui->doc->index, &ui->doc->whole.summary);

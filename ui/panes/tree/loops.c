@@ -3,6 +3,7 @@
 
 #define SLICES_AT_ONCE 2
 #define MOST_NOT_LOOPS 50000
+#define SEARCHED_LEVELS 32 /* at each end of a lineage */
 
 bool loop_has_outlier(const struct loop *loop, uint64_t ordinal)
 {
@@ -81,8 +82,9 @@ static bool is_in_costly_slice(struct index *index, uint64_t ordinal)
 	return number != SLICE_NONE && index_slice_work(index, number) > COSTLY_WORK;
 }
 
-const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task,
-				const struct stack_frame *call)
+/* Without @search, only among the loops that are known. */
+static const struct loop *loop_of(struct tree_model *tree, uint32_t task,
+				  const struct stack_frame *call, bool search)
 {
 	struct ui_context *ui = tree->ui;
 	const uint64_t ordinal = call->entry;
@@ -99,7 +101,7 @@ const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task,
 		    ordinal <= known->last)
 			return known;
 	}
-	if (call->flags & STACK_FRAME_WAIT || awaits_survey(tree, task, call))
+	if (!search || call->flags & STACK_FRAME_WAIT || awaits_survey(tree, task, call))
 		return NULL;
 
 	const uint64_t asked = map_get(&tree->not_loops, ordinal);
@@ -121,10 +123,16 @@ const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task,
 	return NULL;
 }
 
+const struct loop *tree_loop_in_lineage(struct tree_model *tree, uint32_t task, size_t at)
+{
+	return loop_of(tree, task, &tree->stack.items[at],
+		       at < SEARCHED_LEVELS || at + SEARCHED_LEVELS >= tree->stack.count);
+}
+
 const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal)
 {
 	const struct event *event = event_at(&tree->ui->doc->reader, ordinal);
 	const struct stack_frame call = lineage_frame(event ? event : &EVENT_BLANK, ordinal);
 
-	return event ? tree_loop_of(tree, event->task, &call) : NULL;
+	return event ? loop_of(tree, event->task, &call, true) : NULL;
 }

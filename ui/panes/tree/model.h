@@ -74,9 +74,11 @@ static inline struct stack_frame lineage_frame(const struct event *event, uint64
  * The loop that the entry at @ordinal is in; NULL if there is none or it is still being surveyed.
  */
 const struct loop *tree_loop_at(struct tree_model *tree, uint64_t ordinal);
-/* The same for a frame of a lineage, whose entry it need not decode. */
-const struct loop *tree_loop_of(struct tree_model *tree, uint32_t task,
-				const struct stack_frame *call);
+/*
+ * The same for frame @at of the lineage in `stack`, whose entry it need not decode. In the middle
+ * of a very deep one, where each search costs by the depth, only loops found before count.
+ */
+const struct loop *tree_loop_in_lineage(struct tree_model *tree, uint32_t task, size_t at);
 
 /* Takes in a finished survey. Returns whether that found a loop, so that rows have changed. */
 bool tree_collect_loop(struct tree_model *tree);

@@ -214,12 +214,11 @@ void tree_ancestors(struct tree_model *tree, const struct row *row, struct row_l
 		*ARRAY_ADD(ancestors) = section_row(&section, tree->stack.items[at].entry);
 }
 
-static void unfold_loop_around(struct tree_model *tree, uint32_t task,
-			       const struct stack_frame *call)
+static void unfold_loop_around(struct tree_model *tree, uint32_t task, size_t at)
 {
-	const struct loop *loop = tree_loop_of(tree, task, call);
+	const struct loop *loop = tree_loop_in_lineage(tree, task, at);
 
-	if (loop && !loop_has_outlier(loop, call->entry)) {
+	if (loop && !loop_has_outlier(loop, tree->stack.items[at].entry)) {
 		const struct row row = loop_row(loop);
 
 		tree_set_open(tree, &row, true);
@@ -252,7 +251,7 @@ struct row tree_reveal(struct tree_model *tree, uint64_t ordinal)
 	/* Finding the ancestors has left the row's lineage in the stack. */
 	for (size_t at = 0; row.kind >= ROW_LOOP && at < tree->stack.count; at++) {
 		if (row.kind == ROW_EVENT || tree->stack.items[at].entry < row.ordinal)
-			unfold_loop_around(tree, row.task, &tree->stack.items[at]);
+			unfold_loop_around(tree, row.task, at);
 	}
 	free(ancestors.items);
 	return row;

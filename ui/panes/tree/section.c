@@ -153,7 +153,7 @@ static bool row_showing(struct tree_model *tree, const struct section *section, 
 	section_lineage(tree, section, ordinal);
 	for (size_t at = 0; at < tree->stack.count; at++) {
 		const uint64_t entry = tree->stack.items[at].entry;
-		const struct loop *loop = tree_loop_of(tree, section->task, &tree->stack.items[at]);
+		const struct loop *loop = tree_loop_in_lineage(tree, section->task, at);
 
 		*row = section_row(section, entry);
 		if (loop && tree_loop_hides(tree, loop, entry)) {
@@ -172,6 +172,34 @@ static bool row_showing(struct tree_model *tree, const struct section *section, 
 }
 
 /*
+ * Goes back from the candidate at @ordinal, not below @from, while each is the exit of a call
+ * inside that of the one after it. The innermost has the last row of them all, and finding the row
+ * of each would take time by the square of the depth.
+ */
+static uint64_t innermost_exit(struct tree_model *tree, const struct section *section,
+			       uint64_t from, uint64_t ordinal)
+{
+	struct event_reader *reader = &tree->ui->doc->reader;
+	const bool sees_all = !filter_tests_events(selection_filter(tree->ui->selection));
+
+	for (uint64_t before;; ordinal = before) {
+		const struct event *event = event_at(reader, ordinal);
+
+		if (!event || has_own_row(event) || event->flags & EVENT_UNPAIRED)
+			return ordinal;
+
+		const uint32_t depth = event->depth;
+		const int64_t start = event->time - MAX(event->duration, 0);
+
+		if (find_candidate(tree, section, from, ordinal, true, &before) != FOUND ||
+		    !(event = event_at(reader, before)) || has_own_row(event) ||
+		    event->flags & EVENT_UNPAIRED || event->depth <= depth ||
+		    (!sees_all && event->time <= start))
+			return ordinal;
+	}
+}
+
+/*
  * The last row that starts before @before. An exit stands for its call, whose row may lie before
  * other rows, so the search goes on until it has passed the best row so far.
  */
@@ -179,13 +207,13 @@ static enum found find_previous(struct tree_model *tree, const struct section *s
 				uint64_t before, struct row *best, bool has_best)
 {
 	for (uint64_t limit = before, ordinal;;) {
-		const enum found found = find_candidate(
-			tree, section, has_best ? best->ordinal + 1 : 0, limit, true, &ordinal);
+		const uint64_t from = has_best ? best->ordinal + 1 : 0;
+		const enum found found = find_candidate(tree, section, from, limit, true, &ordinal);
 		struct row row;
 
 		if (found != FOUND)
 			return found == FOUND_NONE && has_best ? FOUND : found;
-		limit = ordinal;
+		limit = ordinal = innermost_exit(tree, section, from, ordinal);
 		if (row_showing(tree, section, ordinal, &row, &limit) &&
 		    (!has_best || row.ordinal > best->ordinal)) {
 			*best = row;
