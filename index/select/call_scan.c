@@ -19,8 +19,8 @@ static bool feed_events(struct scan *scan, struct piece *piece)
 static void list_steps(struct scan *scan, struct piece *piece)
 {
 	(void)scan;
-	for (size_t i = 0; piece->cut && i < piece->cut->steps.count; i++) {
-		const struct cut_step *cut = &piece->cut->steps.items[i];
+	for (size_t i = 0; i < piece->step_count; i++) {
+		const struct cut_step *cut = &piece->steps[i];
 
 		if (cut->at < piece->begin || cut->at >= piece->end)
 			continue;

@@ -307,7 +307,7 @@ static void cut_event(struct cutter *cutter, const struct slice *slice, size_t a
 	if (own.kept || around.height < before.height)
 		add_step(cutter, at, around.height,
 			 own.kept || (event->kind == EVENT_LOST && before.any_kept));
-	if (event->kind == EVENT_ENTER && LIKELY(event->depth < LIMIT_CALL_DEPTH))
+	if (event->kind == EVENT_ENTER && LIKELY(!entry_is_past_limit(event)))
 		*ARRAY_ADD(scopes) = own;
 	else if (event->kind == EVENT_ENTER && own.kept)
 		add_step(cutter, at, around.height, false);

@@ -22,7 +22,7 @@ struct error *function_set_add(struct function_set *set, const char *text)
 		if (!length)
 			return error_at(at, "%s", _("expected a function's name or a regex"));
 
-		struct function_pattern pattern = { .text = xstrndup(text + at, length) };
+		struct name_pattern pattern = { .text = xstrndup(text + at, length) };
 		struct error *error = is_plain_word(pattern.text, length)
 					      ? NULL
 					      : regex_compile(pattern.text, false, &pattern.regex);
@@ -48,7 +48,7 @@ void function_set_free(struct function_set *set)
 	*set = (struct function_set){ 0 };
 }
 
-static bool pattern_matches(const struct function_pattern *pattern, const struct name *name,
+static bool pattern_matches(const struct name_pattern *pattern, const struct name *name,
 			    struct regex_scratch *scratch)
 {
 	return name->length &&
@@ -73,7 +73,7 @@ const char *function_set_unmatched(const struct function_set *set, const struct 
 	const char *unmatched = NULL;
 
 	for (size_t i = 0; i < set->patterns.count && !unmatched; i++) {
-		const struct function_pattern *pattern = &set->patterns.items[i];
+		const struct name_pattern *pattern = &set->patterns.items[i];
 		uint32_t id = 0;
 
 		while (id < count && !pattern_matches(pattern, catalog_name(catalog, id), scratch))

@@ -4,14 +4,14 @@
 #include "lib/regex.h"
 #include "loaders/catalog.h"
 
-struct function_pattern {
+struct name_pattern {
 	char *text;
 	struct regex *regex; /* NULL for a plain word */
 };
 
 /* Zero is an empty set. Threads may share one that no longer changes. */
 struct function_set {
-	ARRAY(struct function_pattern) patterns;
+	ARRAY(struct name_pattern) patterns;
 };
 
 /* Adds the patterns in @text, which ';' separates. The error has a column. */

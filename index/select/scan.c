@@ -14,6 +14,7 @@ struct slot {
 	struct scanning *scanning;
 	struct slice slice; /* used if the scan keeps events */
 	ARRAY(uint8_t) selected;
+	ARRAY(struct cut_step) steps;
 	bool done;
 };
 
@@ -105,6 +106,16 @@ static void complete(struct scanning *scanning, struct slot *slot)
 	pthread_mutex_unlock(&scanning->lock);
 }
 
+static void keep_steps(struct slot *slot, const struct cut_slice *cut)
+{
+	ARRAY_RESERVE(&slot->steps, cut->steps.count);
+	if (cut->steps.count)
+		memcpy(slot->steps.items, cut->steps.items,
+		       cut->steps.count * sizeof(struct cut_step));
+	slot->piece.steps = slot->steps.items;
+	slot->piece.step_count = cut->steps.count;
+}
+
 static void process(struct worker *worker, struct slot *slot, const struct slice *slice,
 		    uint64_t number, uint64_t to)
 {
@@ -126,7 +137,7 @@ static void process(struct worker *worker, struct slot *slot, const struct slice
 		piece->matches = matcher_select(worker->matcher, slice, piece->begin, piece->end,
 						slot->selected.items);
 		if (matcher_cutter(worker->matcher))
-			piece->cut = cutter_apply(matcher_cutter(worker->matcher), slice);
+			keep_steps(slot, cutter_apply(matcher_cutter(worker->matcher), slice));
 	}
 	if (scan->prepare)
 		scan->prepare(scan, piece);
@@ -352,6 +363,7 @@ static bool run_prepared(struct scan *scan)
 		text_free(&scanning.slots[i].piece.text);
 		slice_free(&scanning.slots[i].slice);
 		free(scanning.slots[i].selected.items);
+		free(scanning.slots[i].steps.items);
 	}
 	free(scanning.slots);
 	pthread_mutex_destroy(&scanning.source_lock);

@@ -30,8 +30,10 @@ struct piece {
 	const struct slice *slice; /* in deliver(), only if the scan keeps events */
 	uint64_t slice_number;
 	size_t begin, end;
-	const uint8_t *selected;     /* by event; NULL if all are */
-	const struct cut_slice *cut; /* in prepare(), what the cuts leave; NULL with no cuts */
+	const uint8_t *selected; /* by event; NULL if all are */
+	/* What the cuts leave of the whole slice; none if there are no cuts. */
+	const struct cut_step *steps;
+	size_t step_count;
 	size_t matches;
 	struct text text; /* for prepare() to fill; starts empty */
 	size_t next;	  /* for it to note how far it has come; starts at `begin` */

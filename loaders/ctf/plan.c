@@ -10,7 +10,7 @@
 #define MOST_RUN_BITS (UINT32_C(1) << 30)
 
 /* Cuts the fields of an event into runs. */
-struct cutter {
+struct plan_cutter {
 	struct ctf_run runs[CTF_ANCHORS];
 	uint32_t last;
 	const struct ctf_field *in_slot[LIMIT_CTF_REFERENCES];
@@ -33,7 +33,7 @@ static struct ctf_place place_of(const struct ctf_field *field)
 	};
 }
 
-static bool start_run(struct cutter *cutter)
+static bool start_run(struct plan_cutter *cutter)
 {
 	if (cutter->last + 1 == CTF_ANCHORS)
 		return false;
@@ -42,7 +42,7 @@ static bool start_run(struct cutter *cutter)
 }
 
 /* Offsets in a run are fixed only for fields aligned no more strictly than its start. */
-static bool add_to_run(struct cutter *cutter, struct ctf_field *field, uint64_t bits)
+static bool add_to_run(struct plan_cutter *cutter, struct ctf_field *field, uint64_t bits)
 {
 	struct ctf_run *run = &cutter->runs[cutter->last];
 
@@ -61,7 +61,7 @@ static bool add_to_run(struct cutter *cutter, struct ctf_field *field, uint64_t 
 	return offset + bits < MOST_RUN_BITS;
 }
 
-static bool add_tail(struct cutter *cutter, struct ctf_field *field)
+static bool add_tail(struct plan_cutter *cutter, struct ctf_field *field)
 {
 	const struct ctf_field *count = cutter->in_slot[field->source];
 
@@ -77,7 +77,7 @@ static bool add_tail(struct cutter *cutter, struct ctf_field *field)
 }
 
 /* Returns false if @field, which may be NULL, is of a shape that needs a walk. */
-static bool cut(struct cutter *cutter, struct ctf_field *field)
+static bool cut(struct plan_cutter *cutter, struct ctf_field *field)
 {
 	if (!field)
 		return true;
@@ -108,7 +108,7 @@ static bool cut(struct cutter *cutter, struct ctf_field *field)
 
 static struct ctf_header_shape shape_header(const struct ctf_field *header)
 {
-	struct cutter cutter = { .runs = { { .alignment = 1 }, { .alignment = 1 } } };
+	struct plan_cutter cutter = { .runs = { { .alignment = 1 }, { .alignment = 1 } } };
 	struct ctf_header_shape shape = { .usual = { 0, UINT64_MAX } };
 	struct ctf_field fixed = header ? *header : (struct ctf_field){ .kind = CTF_STRUCT };
 	const struct ctf_field *variant = NULL;
@@ -215,7 +215,7 @@ static void forget_anchors(struct ctf_field *field)
 static void plan_measuring(struct arena *arena, struct ctf_plan *plan,
 			   struct ctf_field *const captured[CTF_CAPTURE_COUNT])
 {
-	struct cutter cutter = { .runs = { { .alignment = 1 } } };
+	struct plan_cutter cutter = { .runs = { { .alignment = 1 } } };
 	bool is_simple = !plan->layout.body_looks_back;
 
 	for (uint32_t scope = CTF_COMMON_CONTEXT; scope < CTF_SCOPE_COUNT && is_simple; scope++)

@@ -1,0 +1,11 @@
+/* Navigating the call tree that cuts leave. */
+#pragma once
+
+#include "index/select/scan.h"
+
+/*
+ * As find_longest_child(), among the children that the call has once @cuts are applied. Returns
+ * ORDINAL_NONE if it has none or is cut itself, or if @job is cancelled.
+ */
+uint64_t find_longest_kept_child(struct event_reader *reader, struct cuts *cuts, uint64_t ordinal,
+				 struct job *job);
