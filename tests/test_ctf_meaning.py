@@ -77,6 +77,13 @@ class Kernel(MeaningTest):
             "irq:eno1": (1, 1), "irq:i915": (1, 2), "softirq:RCU": (1, 3), "softirq:77": (1, 4),
             "irq:local_timer": (1, 5), "vfs_fsync": (1, 6)})
 
+    def test_perf_s_raw_system_calls_are_named_for_its_machine(self):
+        classes = dict.fromkeys(("raw_syscalls:sys_enter", "raw_syscalls:sys_exit"), "u32 common_flags; s32 id;")
+        for machine, name in (("x86_64", "uname"), ("aarch64", "read"), ("vax", "syscall_63")):
+            trace = Trace(self.scratch / machine, classes, f'machine = "{machine}";')
+            trace.write("c0", trace.packet([(1, 0, pack("Ii", 0, 63)), (4, 1, pack("Ii", 0, 63))]))
+            self.assertEqual(self.calls(trace.folder), {name: (1, 3)})
+
     def tasks(self, position, folder):
         return {task["task"]: task["state"] for task in self.objects("stacks", "--at", position, folder)}
 

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "lib/number.h"
+#include "loaders/linux/syscall_names.h"
 
 static uint32_t name_by_vector(struct ctf_call_names *cache, const struct ctf_trace *trace,
 			       const struct ctf_plan *plan, uint64_t vector)
@@ -30,6 +31,28 @@ static uint32_t name_by_vector(struct ctf_call_names *cache, const struct ctf_tr
 	return id;
 }
 
+static uint32_t name_syscall(struct ctf_call_names *cache, const struct ctf_trace *trace,
+			     const struct ctf_plan *plan, int64_t number)
+{
+	struct ctf_cached_syscall *const entry =
+		&cache->syscalls[(uint64_t)number % COUNT_OF(cache->syscalls)];
+
+	/* A return from a signal handler has lost its number by the time that it exits. */
+	if (number < 0 && plan->model.kind == EVENT_EXIT)
+		return 0;
+	if (!entry->id || entry->number != number) {
+		struct text name = { 0 };
+
+		syscalls_name(ctf_syscall_names(trace->sources.items[plan->trace].metadata), number,
+			      &name);
+		*entry = (struct ctf_cached_syscall){
+			number, catalog_add_name(trace->base.catalog, name.data, name.length)
+		};
+		text_free(&name);
+	}
+	return entry->id;
+}
+
 static uint32_t name_by_text(struct ctf_call_names *cache, struct catalog *catalog,
 			     const char *prefix, struct span text)
 {
@@ -52,6 +75,9 @@ uint32_t ctf_call_name(struct ctf_call_names *cache, const struct ctf_trace *tra
 {
 	const struct ctf_place *const place = &plan->places[CTF_NAME];
 
+	if (plan->model.domain == LINUX_DOMAIN_SYSCALL)
+		return name_syscall(cache, trace, plan,
+				    (int64_t)ctf_place_number(walker, &plan->places[CTF_VECTOR]));
 	if (!place->is_present)
 		return name_by_vector(cache, trace, plan,
 				      ctf_place_number(walker, &plan->places[CTF_VECTOR]));

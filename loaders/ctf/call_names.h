@@ -1,4 +1,4 @@
-/* Names the interrupts of a kernel trace after their fields: "irq:eno1", "softirq:TIMER". */
+/* Names a kernel trace's calls after their fields: "irq:eno1", "softirq:TIMER", "read". */
 #pragma once
 
 #include "loaders/ctf/trace.h"
@@ -6,6 +6,10 @@
 /* One stream's cache of ids in the catalog's names. Zero is an empty one. */
 struct ctf_call_names {
 	uint32_t by_vector[16], by_hash[16];
+	struct ctf_cached_syscall {
+		int64_t number;
+		uint32_t id;
+	} syscalls[32];
 };
 
 /* The id of the name of a measured event's call. Its @plan has a `call_prefix`. */

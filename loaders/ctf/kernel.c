@@ -1,5 +1,7 @@
 #include "loaders/ctf/kernel.h"
 
+#include "loaders/linux/architectures.h"
+
 /* As uname gives it, or "". */
 static const char *release_of(const struct ctf_metadata *metadata)
 {
@@ -75,4 +77,17 @@ const char *ctf_softirq_name(const struct ctf_metadata *metadata, uint64_t vecto
 		return NULL;
 	return !strcmp(names[vector], "IRQ_POLL") && is_before(metadata, "4.5") ? "BLOCK_IOPOLL"
 										: names[vector];
+}
+
+const char *ctf_syscall_names(const struct ctf_metadata *metadata)
+{
+	const char *const machine = ctf_setting_text(metadata, "machine");
+	const bool has_64_bits = strstr(machine, "64") || !strcmp(machine, "s390x");
+
+	for (const struct linux_architecture *known = linux_architectures; known->machines;
+	     known++) {
+		if (linux_architecture_has(known, span_from(machine)))
+			return known->names[has_64_bits];
+	}
+	return "";
 }

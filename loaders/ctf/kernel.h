@@ -18,3 +18,6 @@ void ctf_state_label(const struct ctf_state_code *code, uint64_t state, struct t
 
 /* The kernel's name for the softirq @vector, such as "TIMER"; or NULL. */
 const char *ctf_softirq_name(const struct ctf_metadata *metadata, uint64_t vector);
+
+/* The names of the traced machine's system calls, for syscalls_name(); "" if that is not known. */
+const char *ctf_syscall_names(const struct ctf_metadata *metadata);

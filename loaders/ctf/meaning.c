@@ -239,7 +239,9 @@ static void make_kernel_call(struct reading *reading, const struct linux_meaning
 		[LINUX_DOMAIN_VECTOR] = "ipi",
 	};
 	const enum ctf_capture capture =
-		kernel->domain == LINUX_DOMAIN_SOFTIRQ ? CTF_VECTOR : CTF_NAME;
+		kernel->domain == LINUX_DOMAIN_SOFTIRQ || kernel->domain == LINUX_DOMAIN_SYSCALL
+			? CTF_VECTOR
+			: CTF_NAME;
 
 	if (kernel->naming == LINUX_NAMED_BY_EVENT) {
 		char *function = xasprintf("%s%.*s", kernel->prefix, (int)kernel->function.length,
@@ -251,7 +253,7 @@ static void make_kernel_call(struct reading *reading, const struct linux_meaning
 	}
 	make_call(reading, kernel->kind, kernel->domain,
 		  kernel->kind == EVENT_EXIT ? "" : unnamed[kernel->domain]);
-	if (kernel->naming != LINUX_NAMED_BY_STRING && kernel->naming != LINUX_NAMED_BY_LABEL)
+	if (kernel->naming == LINUX_NAMED_BY_ENTRY)
 		return;
 	reading->captured[capture] = find_field(reading, CTF_PAYLOAD, capture, kernel->subject);
 	if (reading->captured[capture])

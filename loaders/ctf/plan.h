@@ -75,7 +75,7 @@ enum ctf_capture {
 	CTF_SIZE,
 	CTF_NAME,
 	CTF_BUILD_ID,
-	CTF_VECTOR,
+	CTF_VECTOR, /* the number of a softirq or a system call */
 	CTF_FLAGS,
 	CTF_CAPTURE_COUNT,
 };
