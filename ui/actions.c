@@ -5,6 +5,7 @@
 #include "lib/i18n.h"
 #include "ui/bars.h"
 #include "ui/clipboard.h"
+#include "ui/cut_keys.h"
 #include "ui/draw/event_row.h"
 #include "ui/editor.h"
 #include "ui/layout.h"
@@ -294,7 +295,8 @@ static void act(struct browser *browser, enum action action)
 	struct pane *pane = workspace_pane(ui->workspace);
 
 	if (!pane->operations->act(pane, action) && !navigate_act(ui->cursor, action) &&
-	    !open_pane_or_prompt(ui, action) && !run_simple_action(ui, action))
+	    !open_pane_or_prompt(ui, action) && !run_simple_action(ui, action) &&
+	    !cut_keys_act(ui, action))
 		act_anywhere(browser, action);
 }
 

@@ -1,5 +1,6 @@
 #include "ui/openers.h"
 
+#include "index/request/cut_options.h"
 #include "index/request/question.h"
 #include "index/request/words.h"
 #include "lib/i18n.h"
@@ -9,7 +10,8 @@
 #include "ui/save.h"
 
 /* These say how the program starts. */
-#define START_OPTIONS (TAKES(SHIFT) | TAKES(SYSROOT) | TAKES(ASCII) | TAKES(OPEN) | TAKES(VERSION))
+#define START_OPTIONS                                                                              \
+	(TAKES(DATA) | TAKES(SHIFT) | TAKES(SYSROOT) | TAKES(ASCII) | TAKES(OPEN) | TAKES(VERSION))
 
 static struct error *open_nothing(struct ui_context *ui, const struct options *options)
 {
@@ -40,6 +42,18 @@ static struct error *open_report(struct ui_context *ui, const struct options *op
 	if (options->values[OPTION_SORT])
 		report_pane_sort(workspace_pane(ui->workspace), order);
 	return NULL;
+}
+
+static struct error *open_graph(struct ui_context *ui, const struct options *options)
+{
+	struct graph_root root;
+	struct error *error = graph_root_compile(options, &root);
+
+	if (!error && root.functions.patterns.count)
+		workspace_push(ui->workspace, rooted_graph_pane_new(ui, root));
+	else if (!error)
+		workspace_show(ui->workspace, TAB_GRAPH);
+	return error;
 }
 
 static struct error *open_stacks(struct ui_context *ui, const struct options *options)
@@ -84,6 +98,7 @@ static struct error *(*const openers[COMMAND_ID_COUNT])(struct ui_context *ui,
 	[COMMAND_BROWSE] = open_nothing,
 	[COMMAND_DUMP] = open_events,
 	[COMMAND_REPORT] = open_report,
+	[COMMAND_GRAPH] = open_graph,
 	[COMMAND_STACKS] = open_stacks,
 	[COMMAND_INFO] = open_info,
 	[COMMAND_EXPORT] = open_export,

@@ -32,6 +32,16 @@ struct painting {
 	int64_t frame_start;
 };
 
+/* Under cuts a frame's level is its row, and no lane has a row for LEVEL_NONE. */
+static uint32_t row_of(const struct painting *painting, const struct strand *strand, size_t depth)
+{
+	const struct stack_frame *frame = &strand->stack.items[depth];
+
+	if (!painting->timeline.kept)
+		return (uint32_t)depth;
+	return frame->flags & STACK_FRAME_UNSEEN ? LEVEL_NONE : frame->level;
+}
+
 static void paint_call(const struct painting *painting, const struct strand *strand, size_t depth,
 		       const struct call_end *end)
 {
@@ -39,8 +49,8 @@ static void paint_call(const struct painting *painting, const struct strand *str
 
 	/* With no clock an event takes one step of the axis, so a group lasts through its exit. */
 	cells_paint(&painting->timeline,
-		    cells_row(&painting->timeline, strand->calls, (uint32_t)depth), frame->start,
-		    end->time + (!painting->has_clock && !end->unpaired),
+		    cells_row(&painting->timeline, strand->calls, row_of(painting, strand, depth)),
+		    frame->start, end->time + (!painting->has_clock && !end->unpaired),
 		    (struct cell){ .id = frame->function ? frame->function : end->function,
 				   .ordinal = frame->flags & STACK_FRAME_UNSEEN ? ORDINAL_NONE
 										: frame->entry,
@@ -101,11 +111,32 @@ static void end_frames(struct painting *painting, int64_t time, uint64_t count)
 	painting->frame_start = time;
 }
 
+/* NULL if there are no cuts, or if they cannot be applied yet. */
+static struct cutter *cutter_of(const struct painting *painting)
+{
+	return painting->timeline.kept ? matches_cutter(painting->timeline.kept) : NULL;
+}
+
+/* How many of the outermost @count calls of @stack are kept, once they have their levels. */
+static uint16_t kept_height(const struct stack *stack, size_t count)
+{
+	for (size_t at = MIN(count, stack->count); at--;) {
+		if (stack->items[at].level != LEVEL_NONE &&
+		    !(stack->items[at].flags & STACK_FRAME_UNSEEN))
+			return stack->items[at].level + 1;
+	}
+	return 0;
+}
+
+/* @is_kept tells whether the cuts keep @event, if there are any. */
 static void follow_calls(const struct painting *painting, struct strand *strand,
-			 const struct event *event, uint64_t ordinal, uint32_t flags)
+			 const struct event *event, uint64_t ordinal, uint32_t flags, bool is_kept)
 {
 	const bool closes = event->kind == EVENT_EXIT;
-	struct cell *row = cells_row(&painting->timeline, strand->calls, event->depth);
+	const uint16_t level = !painting->timeline.kept ? event->depth
+			       : is_kept		? kept_height(&strand->stack, event->depth)
+							: LEVEL_NONE;
+	struct cell *row = cells_row(&painting->timeline, strand->calls, level);
 
 	for (size_t depth = strand->stack.count; depth-- > event->depth;) {
 		const bool paired = closes && depth == event->depth &&
@@ -123,6 +154,8 @@ static void follow_calls(const struct painting *painting, struct strand *strand,
 				   .function = paired ? event->function : 0 });
 	}
 	stack_follow(&strand->stack, event, ordinal);
+	if (strand->stack.count > event->depth)
+		strand->stack.items[event->depth].level = level;
 	if (!painting->has_clock && event->kind == EVENT_INSTANT)
 		cells_paint(&painting->timeline, row, event->time, event->time + 1,
 			    (struct cell){ .id = event->name,
@@ -146,16 +179,17 @@ static void mark_match(const struct painting *painting, const struct match_place
 	const struct lane *own = !task ? NULL : task->calls ? task->calls : task->states;
 	const struct lane *const lanes[] = { painting->all_events, own, task ? task->events : NULL,
 					     cpu ? cpu->cpu : NULL };
+	const uint32_t depth = timeline->kept ? 0 : place->depth;
 
-	for (size_t i = 0; i < COUNT_OF(lanes); i++) {
+	for (size_t i = 0; i < (timeline->unmarked_lanes ? 1 : COUNT_OF(lanes)); i++) {
 		const struct lane *lane = lanes[i];
 
 		if (lane)
-			cells_mark(timeline,
-				   cells_row(timeline, lane,
-					     CLAMP(place->depth, lane->depth,
-						   lane->depth + lane->rows - 1)),
-				   place->time, 0, CELL_MATCH);
+			cells_mark(
+				timeline,
+				cells_row(timeline, lane,
+					  CLAMP(depth, lane->depth, lane->depth + lane->rows - 1)),
+				place->time, 0, CELL_MATCH);
 	}
 }
 
@@ -202,6 +236,17 @@ static void mark_counted_match(void *context, const struct match_place *place)
 	mark_match(painting, &located);
 }
 
+/* No summary tells where the calls are that a cut picks out, but counting them does. */
+static void show_kept_call(void *context, const struct match_place *place)
+{
+	const struct painting *painting = context;
+	const struct strand *strand = strand_of(painting, place->task, false);
+
+	if (strand)
+		cells_mark(&painting->timeline, cells_row(&painting->timeline, strand->calls, 0),
+			   place->time, 1e-4F, 0);
+}
+
 /* Follows the changes of state from number @next on, up to @time. Returns the first that is left.
  */
 static size_t follow_changes(struct painting *painting, const struct slice *slice, size_t next,
@@ -229,6 +274,8 @@ static void paint_slice(struct painting *painting, uint64_t number)
 					  ? matches_in_slice(matches, number)
 					  : NULL;
 	const struct slice *slice = index_slice(painting->index, number);
+	struct cutter *cutter = cutter_of(painting);
+	const uint8_t *kept = cutter ? cutter_apply(cutter, slice)->kept.items : NULL;
 	size_t change = 0;
 
 	for (size_t at = 0; at < slice->events.count; at++) {
@@ -254,7 +301,8 @@ static void paint_slice(struct painting *painting, uint64_t number)
 			cells_mark(&painting->timeline, strand->events->cells, event->time, 1,
 				   flags);
 		if (strand && strand->calls)
-			follow_calls(painting, strand, event, slice->first + at, flags);
+			follow_calls(painting, strand, event, slice->first + at, flags,
+				     kept && kept[at]);
 	}
 	follow_changes(painting, slice, change, INT64_MAX);
 	index_release_slice(painting->index, slice);
@@ -265,9 +313,13 @@ static void paint_slice(struct painting *painting, uint64_t number)
  * be more than if each were as long as the longest.
  */
 static void estimate_calls(const struct painting *painting, const struct strand *strand,
-			   const struct node *node, const struct task_summary *task)
+			   const struct node *node, const struct task_summary *task,
+			   uint32_t most_levels)
 {
-	const uint32_t top = task->greatest + !painting->has_clock;
+	const uint32_t least =
+		painting->timeline.kept ? kept_height(&strand->stack, task->least) : task->least;
+	const uint32_t levels = task->greatest + !painting->has_clock - task->least;
+	const uint32_t top = least + MIN(levels, most_levels);
 	const double active =
 		MAX(timeline_width(&painting->timeline, task->last_time - task->first_time), 1e-4);
 	const double share = MIN(
@@ -276,12 +328,12 @@ static void estimate_calls(const struct painting *painting, const struct strand 
 		(double)(painting->has_clock ? task->calls : task->events) *
 		timeline_width(&painting->timeline, task->longest_call + !painting->has_clock);
 
-	for (uint32_t depth = MAX(task->least, strand->calls->depth);
+	for (uint32_t depth = MAX(least, strand->calls->depth);
 	     depth < top && depth < strand->calls->depth + strand->calls->rows; depth++)
 		cells_spread(
 			&painting->timeline, cells_row(&painting->timeline, strand->calls, depth),
 			task->first_time, task->last_time,
-			MIN(active * share, MAX(most, 1e-4)) * (top - depth) / (top - task->least),
+			MIN(active * share, MAX(most, 1e-4)) * (least + levels - depth) / levels,
 			CELL_ESTIMATED);
 }
 
@@ -300,6 +352,19 @@ static void estimate_holders(const struct painting *painting, struct strand *str
 	strand->since = changes[1];
 }
 
+/* Gives the strand's calls their levels. Returns how many more levels the cuts leave inside them.
+ */
+static uint32_t place_calls(const struct painting *painting, struct strand *strand)
+{
+	struct cutter *cutter = cutter_of(painting);
+
+	if (cutter)
+		return cutter_place_stack(cutter, NULL, strand->id, &strand->stack);
+	for (size_t at = 0; painting->timeline.kept && at < strand->stack.count; at++)
+		strand->stack.items[at].level = LEVEL_NONE;
+	return painting->timeline.kept ? 0 : UINT32_MAX;
+}
+
 static void summarize_task(const struct painting *painting, struct strand *strand,
 			   const struct visit *visit, bool draw)
 {
@@ -316,10 +381,13 @@ static void summarize_task(const struct painting *painting, struct strand *stran
 			paint_call(
 				painting, strand, depth,
 				&summary->closed.items[task->closed_at + task->before - 1 - depth]);
-		estimate_calls(painting, strand, visit->node, task);
+		strand->stack.count = MIN(strand->stack.count, task->least);
+		estimate_calls(painting, strand, visit->node, task, place_calls(painting, strand));
 	}
-	if (strand->calls)
+	if (strand->calls) {
 		stack_apply(&strand->stack, summary, task);
+		place_calls(painting, strand);
+	}
 	if (task->first_change != TIME_NONE)
 		estimate_holders(painting, strand, strand->states, strand->holder == STATE_RUNNING,
 				 (int64_t[]){ task->first_change, task->status.since },
@@ -425,7 +493,8 @@ static void paint_unfinished(struct painting *painting, uint64_t last)
 						.duration = DURATION_UNKNOWN,
 						.unpaired = true };
 
-			if (!cells_row(&painting->timeline, strand->calls, (uint32_t)depth))
+			if (!cells_row(&painting->timeline, strand->calls,
+				       row_of(painting, strand, depth)))
 				continue;
 			find_end_after(painting->index, last, strand->id, (uint32_t)depth, &end);
 			paint_call(painting, strand, depth, &end);
@@ -514,7 +583,9 @@ static struct painting *painting_new(const struct timeline *timeline, struct ind
 						 .span = timeline->span,
 						 .columns = timeline->columns,
 						 .events_per_column = timeline->events_per_column,
-						 .matches = timeline->matches },
+						 .matches = timeline->matches,
+						 .kept = timeline->kept,
+						 .unmarked_lanes = timeline->unmarked_lanes },
 				   .index = index,
 				   .whole = whole,
 				   .stopped_at = SLICE_NONE,
@@ -558,6 +629,8 @@ static bool painting_go_on(struct painting *painting, struct timeline *timeline)
 		return false;
 	if (painting->end)
 		paint_unfinished(painting, painting->end - 1);
+	if (painting->end && painting->timeline.kept && !painting->decode_all)
+		matches_visit_places(painting->timeline.kept, show_kept_call, painting);
 	if (painting->end && painting->timeline.matches)
 		matches_visit_places(painting->timeline.matches, mark_counted_match, painting);
 

@@ -52,6 +52,10 @@ struct timeline {
 	uint32_t events_per_column; /* a slice is decoded if it is no denser than this */
 	uint64_t exact_events;	    /* all are, in a view of no more events than this */
 	struct matches *matches;    /* or NULL */
+	/* Those of a filter with cuts, or NULL. Only kept calls show, at their depth among those.
+	 */
+	struct matches *kept;
+	bool unmarked_lanes; /* matches are marked only among all events */
 	ARRAY(struct lane) lanes;
 
 	ARRAY(struct cell) cells;

@@ -21,6 +21,7 @@ struct pending_move {
 struct related_search {
 	struct job job;
 	struct index *index;
+	struct cuts *cuts; /* or NULL */
 	enum action action;
 	uint64_t from, found;
 	uint32_t task;

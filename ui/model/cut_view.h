@@ -20,3 +20,7 @@ bool cut_view_keeps(struct ui_context *ui, uint64_t ordinal);
 
 /* How many kept calls are open around the event at @ordinal; 0 if it is not indexed. */
 uint32_t cut_view_depth(struct ui_context *ui, uint64_t ordinal);
+
+/* The entry of the kept call at @depth around the indexed event at @ordinal; else @ordinal itself.
+ */
+uint64_t cut_view_caller(struct ui_context *ui, uint64_t ordinal, uint32_t depth);

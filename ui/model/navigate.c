@@ -1,5 +1,6 @@
 #include "ui/model/navigate.h"
 
+#include "index/analysis/kept_child.h"
 #include "index/query/navigate.h"
 #include "lib/i18n.h"
 #include "ui/model/cursor_private.h"
@@ -11,7 +12,10 @@ static void find_related(struct job *job)
 	struct event_reader reader = { .index = related->index };
 
 	event_reader_bypass_cache(&reader);
-	if (related->action == ACTION_LONGEST_CHILD)
+	if (related->action == ACTION_LONGEST_CHILD && related->cuts)
+		related->found =
+			find_longest_kept_child(&reader, related->cuts, related->from, job);
+	else if (related->action == ACTION_LONGEST_CHILD)
 		related->found = find_longest_child(&reader, related->from, job);
 	else if (related->action == ACTION_WAKER)
 		related->found = find_waker(&reader, related->task, related->from, job);
@@ -69,6 +73,7 @@ static void start_search(struct cursor *cursor, enum action action, const struct
 	cursor->related =
 		(struct related_search){ .job = { find_related, .label = label_computing },
 					 .index = cursor->doc->index,
+					 .cuts = selection_filter(cursor->selection)->cuts,
 					 .action = action,
 					 .from = cursor->at,
 					 .task = task };

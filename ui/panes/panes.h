@@ -1,6 +1,7 @@
 /* How each pane is made. Free one with pane_free(), unless the workspace has taken it over. */
 #pragma once
 
+#include "index/analysis/graph.h"
 #include "index/analysis/report.h"
 #include "ui/model/context.h"
 
@@ -17,6 +18,8 @@ struct pane *diff_pane_new(struct ui_context *old, struct ui_context *new);
 struct pane *inspector_pane_new(struct ui_context *ui, bool follows);
 struct pane *instances_pane_new(struct ui_context *ui, uint32_t name);
 struct pane *callers_pane_new(struct ui_context *ui, uint32_t name);
+/* A graph whose paths start at @root, whose functions it takes over. */
+struct pane *rooted_graph_pane_new(struct ui_context *ui, struct graph_root root);
 struct pane *stacks_pane_new(struct ui_context *ui);
 struct pane *bookmarks_pane_new(struct ui_context *ui);
 struct pane *info_pane_new(struct ui_context *ui);

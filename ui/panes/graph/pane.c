@@ -3,6 +3,7 @@
 #include "ui/draw/captions.h"
 #include "ui/draw/table_row.h"
 #include "ui/model/async_result.h"
+#include "ui/model/cut_view.h"
 #include "ui/panes/graph/flame.h"
 #include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
@@ -16,11 +17,14 @@ struct graph_pane {
 	struct list list;
 	struct async_result result;
 	struct graph graph;
+	struct graph_root root;
+	uint64_t filter_version; /* that `focus` is a path under */
 	struct call_path focus;	 /* what the graph is gathered under */
 	struct call_path wanted; /* what to select once it is there */
 	bool has_wanted, as_flame;
-	ARRAY(bool) open;     /* by node */
-	ARRAY(uint32_t) rows; /* the nodes that show */
+	bool wanted_after_cut; /* `wanted` is for the graph of the next filter */
+	ARRAY(bool) open;      /* by node */
+	ARRAY(uint32_t) rows;  /* the nodes that show */
 	uint32_t flame_root;
 	struct table table; /* a row for each node */
 };
@@ -37,8 +41,8 @@ static void gather(struct job *job)
 	struct graph_pane *pane = CONTAINER_OF(job, struct graph_pane, result.job);
 
 	graph_free(&pane->graph);
-	graph_gather(&pane->graph, pane->result.index, &pane->result.selection, NULL, &pane->focus,
-		     job);
+	graph_gather(&pane->graph, pane->result.index, &pane->result.selection, &pane->root,
+		     &pane->focus, job);
 }
 
 static const struct graph_node *node_of(const struct graph_pane *pane, uint32_t node)
@@ -52,24 +56,14 @@ static uint32_t selected_node(const struct graph_pane *pane)
 						    : GRAPH_ROOT;
 }
 
-/* The next node in the order of the rows, going into @node only if @descend. */
-static uint32_t next_node(const struct graph_pane *pane, uint32_t node, bool descend)
-{
-	if (descend && node_of(pane, node)->first_child)
-		return node_of(pane, node)->first_child;
-	while (node && !node_of(pane, node)->next_sibling)
-		node = node_of(pane, node)->parent;
-	return node_of(pane, node)->next_sibling;
-}
-
 /* Unfolds the way to @wanted, lists the rows again, and selects it. */
 static void select_node(struct graph_pane *pane, uint32_t wanted)
 {
 	for (uint32_t node = wanted; node; node = node_of(pane, node)->parent)
 		pane->open.items[node_of(pane, node)->parent] = true;
 	pane->rows.count = 0;
-	for (uint32_t node = next_node(pane, GRAPH_ROOT, true); node;
-	     node = next_node(pane, node, pane->open.items[node])) {
+	for (uint32_t node = graph_next(&pane->graph, GRAPH_ROOT, true); node;
+	     node = graph_next(&pane->graph, node, pane->open.items[node])) {
 		if (node == wanted)
 			pane->list.cursor = pane->rows.count;
 		*ARRAY_ADD(&pane->rows) = node;
@@ -112,6 +106,16 @@ static void take_new_graph(struct graph_pane *pane)
 
 static bool refresh_rows(struct graph_pane *pane)
 {
+	const uint64_t filter_version = selection_version(pane->list.pane.ui->selection, false);
+
+	if (pane->filter_version != filter_version) {
+		async_result_reset(&pane->result);
+		pane->filter_version = filter_version;
+		pane->focus.count = 0;
+		pane->has_wanted |= pane->wanted_after_cut;
+		pane->wanted_after_cut = false;
+	}
+
 	const enum readiness ready = async_result_update(&pane->result, pane->list.pane.ui, gather);
 	uint32_t node = GRAPH_ROOT;
 
@@ -195,6 +199,20 @@ static const char *format_narrowing(const struct graph_pane *pane)
 		action_key(ACTION_FOLD_ALL));
 }
 
+static const char *format_heading(const struct graph_pane *pane)
+{
+	const struct function_set *roots = &pane->root.functions;
+	struct text *text = format_buffer();
+
+	if (!roots->patterns.count)
+		return pane->as_flame ? _("Flame graph") : _("Calls by path");
+	for (size_t i = 0; i < roots->patterns.count; i++)
+		text_printf(text, "%s%s", i ? ", " : "", roots->patterns.items[i].text);
+	return format_string(pane->root.callers ? _("Callers of %s, by path")
+						: _("Calls from %s, by path"),
+			     text_terminate(text));
+}
+
 static void draw(struct pane *base)
 {
 	struct graph_pane *pane = (struct graph_pane *)base;
@@ -206,8 +224,8 @@ static void draw(struct pane *base)
 		return;
 	}
 	draw_title(base->area, 0,
-		   format_string("%s%s%s", pane->as_flame ? _("Flame graph") : _("Calls by path"),
-				 format_scope(ui), format_narrowing(pane)));
+		   format_string("%s%s%s", format_heading(pane), format_scope(ui),
+				 format_narrowing(pane)));
 	if (!pane->list.count) {
 		draw_notice(base->area, _("There are no calls here."));
 	} else if (pane->as_flame) {
@@ -278,7 +296,7 @@ static bool find(struct pane *base, const struct text_search *search, size_t *ro
 
 	/* Once round; backward, the last match before coming back is the nearest. */
 	do {
-		node = next_node(pane, node, true);
+		node = graph_next(&pane->graph, node, true);
 
 		const char *name = format_name(base->ui->doc, node_of(pane, node)->function);
 
@@ -378,6 +396,13 @@ static bool act(struct pane *base, enum action action)
 	}
 
 	const uint32_t before = selected_node(pane);
+
+	/* The cut makes a new graph, in which the selection stays as near as it can. */
+	if (action == ACTION_DROP || action == ACTION_HIDE) {
+		graph_path(&pane->graph, before, &pane->wanted);
+		pane->wanted_after_cut = true;
+	}
+
 	const bool taken =
 		act_on_graph(pane, pane->as_flame ? action_in_flame(action) : action, before);
 
@@ -442,11 +467,13 @@ static void show(struct pane *base)
 	if (!event)
 		return;
 
-	const size_t depth = event->depth;
+	const uint32_t task = event->task, depth = event->depth;
 
-	find_stack(&ui->doc->reader, event->task, cursor_ordinal(ui->cursor), &stack);
+	find_stack(&ui->doc->reader, task, cursor_ordinal(ui->cursor), &stack);
+	stack.count = MIN(stack.count, depth);
+	cut_view_trim(ui, task, cursor_ordinal(ui->cursor), &stack);
 	pane->wanted.count = 0;
-	for (size_t i = 0; i < MIN(stack.count, depth); i++) {
+	for (size_t i = 0; i < stack.count; i++) {
 		if (!(stack.items[i].flags & STACK_FRAME_UNSEEN))
 			*ARRAY_ADD(&pane->wanted) = stack.items[i].function;
 	}
@@ -461,6 +488,7 @@ static void free_members(struct pane *base)
 
 	async_result_reset(&pane->result);
 	graph_free(&pane->graph);
+	function_set_free(&pane->root.functions);
 	free(pane->focus.items);
 	free(pane->wanted.items);
 	free(pane->open.items);
@@ -482,4 +510,12 @@ struct pane *graph_pane_new(struct ui_context *ui)
 	};
 
 	return list_new(ui, &operations, sizeof(struct graph_pane), draw_row, 2);
+}
+
+struct pane *rooted_graph_pane_new(struct ui_context *ui, struct graph_root root)
+{
+	struct pane *pane = graph_pane_new(ui);
+
+	((struct graph_pane *)pane)->root = root;
+	return pane;
 }

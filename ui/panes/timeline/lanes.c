@@ -30,6 +30,8 @@ static bool deserves_lanes(const struct lane_plan *plan, const struct ui_context
 		task.seen && (life->last >= plan->view.first || !ui->doc->progress.complete);
 	const bool running = task.state == STATE_RUNNING || task.state == STATE_RUNNABLE;
 
+	if (!filter_keeps_task(selection_filter(ui->selection), ui->doc->set->catalog, life->task))
+		return false;
 	if (catalog_task(ui->doc->set->catalog, life->task)->key.kind == TASK_IDLE &&
 	    !task.greatest)
 		return false;
@@ -38,8 +40,11 @@ static bool deserves_lanes(const struct lane_plan *plan, const struct ui_context
 
 static void add_task_lanes(struct lane_plan *plan, const struct ui_context *ui, uint32_t task)
 {
-	const uint32_t depth = survey_task(&plan->view, task).greatest;
+	const struct cuts *cuts = selection_filter(ui->selection)->cuts;
+	uint32_t depth = survey_task(&plan->view, task).greatest;
 
+	if (cuts && cuts->levels && !cuts_have(cuts, CUT_FOCUS))
+		depth = MIN(depth, cuts->levels);
 	if (shows_schedule(ui))
 		add_lane(plan, LANE_STATES, task, 1);
 	if (depth || !shows_schedule(ui))
@@ -60,10 +65,11 @@ static uint32_t rows_if_capped(const struct lane_plan *plan, uint32_t cap)
  * Levels that stay open through the whole view say least, so they are the first to go. The lane
  * with the focus scrolls only when that leaves it, so that it is not drawn anew at each key.
  */
-static void cap_lane(struct lane_plan *plan, struct lane *lane, uint32_t cap, bool has_focus,
-		     uint32_t depth)
+static void cap_lane(struct lane_plan *plan, struct lane *lane, uint32_t cap, bool is_cut,
+		     bool has_focus, uint32_t depth)
 {
-	const uint32_t least = survey_task(&plan->view, lane->id).least, hidden = lane->rows - cap;
+	const uint32_t least = is_cut ? 0 : survey_task(&plan->view, lane->id).least,
+		       hidden = lane->rows - cap;
 
 	lane->depth = MIN(least ? least - 1 : 0, hidden);
 	lane->rows = cap;
@@ -106,7 +112,8 @@ void lane_plan_arrange(struct lane_plan *plan, const struct ui_context *ui, int3
 	for (struct lane *lane = plan->lanes.items; lane < plan->lanes.items + plan->lanes.count;
 	     lane++) {
 		if (lane->rows > cap)
-			cap_lane(plan, lane, cap, lane->id == task, depth);
+			cap_lane(plan, lane, cap, selection_filter(ui->selection)->cuts,
+				 lane->id == task, depth);
 		plan->rows += lane->rows;
 	}
 }

@@ -5,6 +5,7 @@
 #include "ui/draw/captions.h"
 #include "ui/draw/chart.h"
 #include "ui/draw/event_row.h"
+#include "ui/model/cut_view.h"
 #include "ui/panes/panes.h"
 #include "ui/panes/timeline/lanes.h"
 
@@ -28,6 +29,7 @@ struct timeline_pane {
 	int64_t focus;	     /* the time that is zoomed on, and that rows are picked at */
 	uint64_t followed;   /* the event that the focus and the selection belong to */
 	uint32_t task, depth;
+	uint64_t version;      /* of the filter, whose cuts `depth` depends on */
 	int64_t selected, top; /* rows of the plan; `selected` is -1 to take the cursor's */
 	bool newly_followed;   /* the cursor has moved, and no row has been chosen for it yet */
 	struct lane_plan plan;
@@ -95,13 +97,16 @@ static void follow_cursor(struct timeline_pane *view)
 {
 	struct ui_context *ui = view->pane.ui;
 	const struct event *event = cursor_event(ui->cursor);
+	const uint64_t version = selection_version(ui->selection, false);
 
-	if (!event || view->followed == cursor_ordinal(ui->cursor))
+	if (!event || (view->followed == cursor_ordinal(ui->cursor) && view->version == version))
 		return;
+	view->version = version;
 	view->followed = cursor_ordinal(ui->cursor);
 	view->focus = event->time;
 	view->task = event->task;
-	view->depth = event->depth;
+	view->depth =
+		cursor_preview(ui->cursor) ? event->depth : cut_view_depth(ui, view->followed);
 	view->selected = -1;
 	view->newly_followed = true;
 	keep_focus_in_view(view);
@@ -212,6 +217,10 @@ static void prepare(struct timeline_pane *view)
 	timeline->columns = (uint32_t)picture.columns;
 	timeline->matches = selection_marked(ui->selection);
 	timeline->exact_events = workspace_pane(ui->workspace) == &view->pane ? EXACT_EVENTS : 0;
+	timeline->kept = cuts_are_in_force(ui) ? selection_shown(ui->selection) : NULL;
+	/* Cuts alone match all that is drawn. */
+	timeline->unmarked_lanes = timeline->matches == timeline->kept &&
+				   !filter_tests_content(selection_filter(ui->selection));
 	timeline_begin(timeline, ui->doc->index, &ui->doc->whole.summary);
 	if (!timeline_step(timeline, WORK_PER_TURN) && moved)
 		timeline_sketch(timeline, ui->doc->index, &ui->doc->whole.summary);
@@ -303,16 +312,30 @@ static void draw(struct pane *pane)
 	}
 }
 
+/* The first event of @task from @ordinal on, or the last before it, that is no deeper than @depth.
+ */
+static uint64_t find_in_lane(struct ui_context *ui, uint32_t task, uint32_t depth, uint64_t ordinal,
+			     bool backward)
+{
+	const uint64_t from = backward ? 0 : ordinal, to = backward ? ordinal : ORDINAL_NONE;
+
+	if (!cuts_are_in_force(ui))
+		return find_in_task(&ui->doc->reader, task, depth, from, to, backward);
+	if (matches_find(selection_shown(ui->selection), task, from, to, backward,
+			 ui->doc->turn.deadline, &ordinal) != FOUND)
+		return ORDINAL_NONE;
+	return cut_view_caller(ui, ordinal, depth);
+}
+
 /* The event of @task nearest in time to @time; with TASK_NONE, of any task. */
 static uint64_t nearest_event(struct ui_context *ui, uint32_t task, uint32_t depth, int64_t time)
 {
 	struct event_reader *reader = &ui->doc->reader;
 	const uint64_t next = MIN(find_time(reader, time), ui->doc->progress.events);
 	const uint64_t after =
-		task == TASK_NONE ? next
-				  : find_in_task(reader, task, depth, next, ORDINAL_NONE, false);
+		task == TASK_NONE ? next : find_in_lane(ui, task, depth, next, false);
 	const uint64_t before =
-		task == TASK_NONE ? next - 1 : find_in_task(reader, task, depth, 0, next, true);
+		task == TASK_NONE ? next - 1 : find_in_lane(ui, task, depth, next, true);
 
 	if (after >= ui->doc->progress.events || before == ORDINAL_NONE)
 		return before == ORDINAL_NONE && after < ui->doc->progress.events ? after : before;

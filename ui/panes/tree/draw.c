@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "lib/i18n.h"
+#include "ui/model/cut_view.h"
+#include "ui/panes/tree/section.h"
 
 static void draw_fold_mark(const struct tree_drawing *drawing, struct pen *pen,
 			   const struct row *row)
@@ -140,6 +142,9 @@ static const char *note_for_call(const struct tree_drawing *drawing, const struc
 
 	if (loop && loop_has_outlier(loop, row->ordinal))
 		return _("outlier");
+	/* The counts are those of the whole trace. */
+	if (cuts_are_in_force(drawing->ui))
+		return "";
 	if (drawing->ui->doc->set->has_frames && facts->has_children &&
 	    facts->end != ORDINAL_NONE) {
 		range_summarize(&summary, drawing->ui->doc->index, row->ordinal + 1, facts->end,
@@ -161,14 +166,16 @@ static void draw_event_row(const struct tree_drawing *drawing, struct pen *pen,
 	const struct call_facts facts = call_facts_at(ui, row->ordinal);
 	char *owned = xstrdup(note_for_call(drawing, row, &facts));
 	const char *note = owned;
+	const bool folds = section_has_rows_inside(drawing->model, row, &facts);
+	const uint32_t depth = cut_view_depth(ui, row->ordinal);
 	const struct event *event = event_at(&ui->doc->reader, row->ordinal);
 
 	if (event) {
 		draw_columns(ui, pen, &drawing->columns, event, row->ordinal, &facts);
-		draw_indent(drawing, pen,
-			    event->depth + (event->kind == EVENT_EXIT &&
-					    !(event->flags & EVENT_UNPAIRED)));
-		if (facts.has_children)
+		draw_indent(
+			drawing, pen,
+			depth + (event->kind == EVENT_EXIT && !(event->flags & EVENT_UNPAIRED)));
+		if (folds)
 			draw_fold_mark(drawing, pen, row);
 		else
 			pen_printf(pen, STYLE_FAINT, "%s ",

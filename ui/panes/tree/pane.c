@@ -1,9 +1,11 @@
 /* The call tree: each call in order, with its arguments, result and duration. */
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
+#include "ui/model/cut_view.h"
 #include "ui/model/prefetch.h"
 #include "ui/panes/panes.h"
 #include "ui/panes/tree/draw.h"
+#include "ui/panes/tree/section.h"
 
 /* Finding the next row looks at about so many events of its task. */
 #define EVENTS_PER_STEP 4
@@ -55,7 +57,7 @@ static void follow_cursor(struct tree_pane *tree)
 		return;
 	pager_select(&tree->pager, tree_reveal(&tree->model, cursor_ordinal(ui->cursor)));
 	tree->followed = cursor_ordinal(ui->cursor);
-	tree->version = selection_version(ui->selection, true);
+	tree->version = cuts_are_pending(ui) ? 0 : selection_version(ui->selection, true);
 }
 
 static void lead_cursor(struct tree_pane *tree)
@@ -74,10 +76,11 @@ static void select_row(struct tree_pane *tree, struct row row)
 static uint32_t choose_base_depth(const struct tree_pane *tree, const struct tree_drawing *drawing)
 {
 	const struct pager *pager = &tree->pager;
-	const struct event *event = event_at(&drawing->ui->doc->reader, pager->selected.ordinal);
 	const uint32_t levels = (uint32_t)MAX(
 		(tree->pane.area.width - row_columns_width(&drawing->columns)) / 4, 4);
-	const uint32_t depth = event && pager->selected.kind >= ROW_LOOP ? event->depth : 0;
+	const uint32_t depth = pager->selected.kind >= ROW_LOOP
+				       ? cut_view_depth(drawing->ui, pager->selected.ordinal)
+				       : 0;
 
 	return depth < levels ? 0 : (depth - levels / 2) / 4 * 4;
 }
@@ -94,8 +97,9 @@ static bool can_show_rows(struct ui_context *ui, struct rect area)
 
 	if (draw_if_no_event(ui, area))
 		return false;
-	if (!counted || matches_status(counted).count ||
-	    selection_shows(ui->selection, cursor_ordinal(ui->cursor)))
+	if (!counted ||
+	    (!cuts_are_pending(ui) && (matches_status(counted).count ||
+				       selection_shows(ui->selection, cursor_ordinal(ui->cursor)))))
 		return true;
 	draw_no_matches(area, matches_status(counted).complete);
 	return false;
@@ -159,7 +163,12 @@ static void draw(struct pane *pane)
 
 static bool can_fold(struct tree_pane *tree, const struct row *row)
 {
-	return row->kind != ROW_EVENT || call_facts_at(tree->pane.ui, row->ordinal).has_children;
+	if (row->kind != ROW_EVENT)
+		return true;
+
+	const struct call_facts facts = call_facts_at(tree->pane.ui, row->ordinal);
+
+	return section_has_rows_inside(&tree->model, row, &facts);
 }
 
 /* A call in a loop has the loop's row for its parent. */
@@ -251,6 +260,28 @@ static bool move_to_next_heading(struct tree_pane *tree, bool backward)
 	return true;
 }
 
+/* Under cuts a call's siblings are not those in the trace either. */
+static bool move_to_kept_sibling(struct tree_pane *tree, enum action action)
+{
+	struct ui_context *ui = tree->pane.ui;
+	struct row row = tree->pager.selected;
+
+	if (!cuts_are_in_force(ui))
+		return false;
+
+	const struct section section = section_of(&tree->model, &row);
+	const enum found found =
+		section_step_aside(&tree->model, &section, &row, action == ACTION_PREVIOUS_SIBLING);
+
+	if (found == FOUND)
+		select_row(tree, row);
+	else if (found == FOUND_PENDING)
+		cursor_retry_later(ui->cursor, action);
+	else
+		workspace_say(ui->workspace, "%s", _("there is no further sibling"));
+	return true;
+}
+
 static bool act_on_folds(struct tree_pane *tree, enum action action)
 {
 	struct tree_model *model = &tree->model;
@@ -302,7 +333,8 @@ static bool act(struct pane *pane, enum action action)
 		return true;
 	case ACTION_PREVIOUS_SIBLING:
 	case ACTION_NEXT_SIBLING:
-		return move_to_next_heading(tree, action == ACTION_PREVIOUS_SIBLING);
+		return move_to_next_heading(tree, action == ACTION_PREVIOUS_SIBLING) ||
+		       move_to_kept_sibling(tree, action);
 	case ACTION_PAN_LEFT:
 	case ACTION_PAN_RIGHT:
 		pager_move_sideways(&tree->pager, action == ACTION_PAN_LEFT);
@@ -371,6 +403,19 @@ static void detail(struct pane *pane, struct pen *pen)
 	tree_draw_loop(pane->ui, pen, loop);
 }
 
+/* The cursor can be on an event that is cut, while the row of one of its callers is selected. */
+static uint32_t selected_name(struct pane *pane)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+
+	if (cuts_are_in_force(pane->ui) && cursor_indexed_event(pane->ui->cursor) &&
+	    !cut_view_keeps(pane->ui, cursor_ordinal(pane->ui->cursor))) {
+		follow_cursor(tree);
+		lead_cursor(tree);
+	}
+	return cursor_name(pane->ui->cursor);
+}
+
 static void hide(struct pane *pane)
 {
 	jobs_drop(pane->ui->jobs, &((struct tree_pane *)pane)->model.survey.job);
@@ -395,6 +440,7 @@ struct pane *tree_pane_new(struct ui_context *ui)
 		.mouse = mouse,
 		.copy = copy,
 		.detail = detail,
+		.name = selected_name,
 		.hide = hide,
 		.lists_events = true,
 	};

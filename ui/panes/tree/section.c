@@ -1,5 +1,7 @@
 #include "ui/panes/tree/section.h"
 
+#include "ui/model/cut_view.h"
+
 struct section section_of(struct tree_model *tree, const struct row *row)
 {
 	const struct frame_facts *frame =
@@ -46,19 +48,21 @@ void section_lineage(struct tree_model *tree, const struct section *section, uin
 
 	const size_t height = found->depth + (size_t)(found->kind == EVENT_EXIT &&
 						      !(found->flags & EVENT_UNPAIRED));
-	const bool own = has_own_row(found);
+	const bool has_row = has_own_row(found);
 	const struct stack_frame own_frame = lineage_frame(found, ordinal);
 
 	if (height)
 		find_stack(reader, section->task, ordinal, stack);
-	for (size_t at = 0; at < MIN(stack->count, height); at++) {
+	stack->count = MIN(stack->count, height);
+	cut_view_trim(tree->ui, section->task, ordinal, stack);
+	for (size_t at = 0; at < stack->count; at++) {
 		stack->items[at].level = (uint16_t)at;
 		if (!(stack->items[at].flags & STACK_FRAME_UNSEEN) &&
 		    stack->items[at].entry >= section->from)
 			stack->items[kept++] = stack->items[at];
 	}
 	stack->count = kept;
-	if (own)
+	if (has_row && cut_view_keeps(tree->ui, ordinal))
 		*ARRAY_ADD(stack) = own_frame;
 }
 
@@ -256,6 +260,40 @@ enum found section_step_forward(struct tree_model *tree, const struct section *s
 	return find_next(
 		tree, section,
 		tree_is_open(tree, row) ? row->ordinal + 1 : after_call(tree, row->ordinal), row);
+}
+
+enum found section_step_aside(struct tree_model *tree, const struct section *section,
+			      struct row *row, bool backward)
+{
+	struct row found = *row;
+
+	section_lineage(tree, section, row->ordinal);
+
+	const size_t height = tree->stack.count;
+	const enum found result =
+		backward ? section_step_back(tree, section, &found)
+			 : find_next(tree, section, after_call(tree, row->ordinal), &found);
+
+	if (result != FOUND)
+		return result;
+	section_lineage(tree, section, found.ordinal);
+	if (!height || tree->stack.count < height)
+		return FOUND_NONE;
+	*row = section_row(section, tree->stack.items[height - 1].entry);
+	return FOUND;
+}
+
+bool section_has_rows_inside(struct tree_model *tree, const struct row *row,
+			     const struct call_facts *facts)
+{
+	if (!facts->has_children || !cuts_are_in_force(tree->ui))
+		return facts->has_children;
+
+	const struct section section = section_of(tree, row);
+	uint64_t ordinal;
+
+	return find_candidate(tree, &section, row->ordinal + 1, facts->end, false, &ordinal) !=
+	       FOUND_NONE;
 }
 
 enum found section_last(struct tree_model *tree, const struct section *section, struct row *row)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "ui/draw/event_row.h"
 #include "ui/panes/tree/model.h"
 
 struct section {
@@ -30,6 +31,14 @@ enum found section_step_forward(struct tree_model *tree, const struct section *s
 				struct row *row);
 enum found section_step_back(struct tree_model *tree, const struct section *section,
 			     struct row *row);
+
+/* To the next or previous row under the same parent. For a section without loops. */
+enum found section_step_aside(struct tree_model *tree, const struct section *section,
+			      struct row *row, bool backward);
+
+/* Whether unfolding the call of @row, which has these @facts, may show rows. */
+bool section_has_rows_inside(struct tree_model *tree, const struct row *row,
+			     const struct call_facts *facts);
 
 /* @row means nothing unless the result is FOUND. */
 enum found section_last(struct tree_model *tree, const struct section *section, struct row *row);
