@@ -215,6 +215,14 @@ struct loader {
 	int32_t (*find_field)(struct trace *trace, const struct event *event, const char *name);
 	void (*field)(struct trace *trace, const struct event *event, uint32_t place,
 		      struct field_sink *sink);
+	/*
+	 * Optional. The enum word_fact bits of @word and the event's numeric field @name, for what
+	 * a label cannot tell. They must follow from the event's `type` and the field's value.
+	 */
+	uint32_t (*test_word)(struct trace *trace, const struct event *event, const char *name,
+			      const char *word);
+	/* Optional. Returns false if no entry or exit can have a field called @name. */
+	bool (*calls_may_have)(struct trace *trace, const char *name);
 	/* Optional. Returns false if the event does not record this. */
 	bool (*preemption)(struct trace *trace, const struct event *event, struct preemption *out);
 	/* Optional. Reads part of the blob at @locator, and returns how many bytes there were. */

@@ -24,6 +24,13 @@ enum value_flag {
 	VALUE_FORMS = 1 << 2,
 };
 
+/* What a word that a user typed has to do with one number. See loader.test_word(). */
+enum word_fact {
+	WORD_DEFINED = 1 << 0, /* it names a value or a flag that the field can have */
+	WORD_SHOWN = 1 << 1,   /* the event's text shows this value so */
+	WORD_SET = 1 << 2,     /* it names a flag, all of whose bits are set */
+};
+
 /* Its pointers last only for the call that it is passed to. */
 struct value {
 	enum value_kind kind;

@@ -134,8 +134,6 @@ static void print_comparison(struct session sessions[DIFF_SIDES], const struct o
 		&diff, (struct index *[]){ sessions[DIFF_OLD].index, sessions[DIFF_NEW].index },
 		(struct selection[]){ sessions[DIFF_OLD].selection, sessions[DIFF_NEW].selection },
 		NULL);
-	/* A field that only one of the runs has is no misspelling. */
-	sessions[DIFF_OLD].matched = sessions[DIFF_NEW].matched = diff.names.count;
 	warn_of_gaps(&diff, sessions);
 	if (!strcmp(options->format, "text")) {
 		add_run(&diff, sessions[DIFF_OLD].set, DIFF_OLD, &printer.out);
@@ -165,7 +163,7 @@ enum exit_status diff_run(const struct options *options)
 		sides[side].traces.items += side;
 		sides[side].traces.count = 1;
 
-		const enum exit_status status = session_open(&sessions[side], &sides[side]);
+		const enum exit_status status = session_open_traces(&sessions[side], &sides[side]);
 
 		if (status && side == DIFF_NEW)
 			session_close(&sessions[DIFF_OLD], NULL);
@@ -175,6 +173,8 @@ enum exit_status diff_run(const struct options *options)
 	if (isatty(STDOUT_FILENO) && !options->values[OPTION_FORMAT] &&
 	    !options->values[OPTION_LIMIT])
 		return browse_sessions(&sessions[DIFF_OLD], &sessions[DIFF_NEW]);
+	if (!sessions_check_where(sessions, DIFF_SIDES))
+		return EXIT_USAGE;
 	print_comparison(sessions, options);
 
 	const enum exit_status old = session_close(&sessions[DIFF_OLD], NULL);

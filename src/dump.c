@@ -216,6 +216,5 @@ enum exit_status dump_run(const struct options *options)
 	text_free(&dump.header);
 	if (dump.scan.pass)
 		pass_free(&dump.pass);
-	dump.session.matched = dump.count;
 	return session_close(&dump.session, NULL);
 }

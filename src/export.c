@@ -10,15 +10,12 @@ static bool write_to_output(struct export_sink *sink, struct text *text)
 	return true;
 }
 
-/* A misspelt field is left for session_close() to report, with nothing written. */
 static struct error *export_selection(struct session *session, enum export_format format)
 {
 	const char *path = session->options->values[OPTION_OUTPUT];
 
 	session_finish_index(session);
 	session_find_range(session);
-	if (session_is_misspelt(session))
-		return NULL;
 	if (path && strcmp(path, "-") != 0)
 		return export_to_file(session->index, &session->selection, format, path, NULL);
 	return export_to_sink(session->index, &session->selection, format,

@@ -50,7 +50,6 @@ static struct error *answer(struct session *session, const struct graph_root *ro
 		     NULL);
 	graph_table_init(&view, &graph, session->set);
 	print_graph(&view, session->options);
-	session->matched = view.table.rows;
 	if (view.truncated_at)
 		catalog_warn(catalog,
 			     _("there are over %d paths, so those deeper than %" PRIu32

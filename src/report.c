@@ -79,7 +79,6 @@ static enum exit_status report_names(const struct options *options)
 	report_gather(&view, session.index, &session.selection, NULL);
 	report_sort(&view, order);
 	print_report(&view, options->format, options->limit);
-	session.matched = view.table.rows;
 	report_free(&view.report);
 	return session_close(&session, NULL);
 }
@@ -111,7 +110,6 @@ static struct error *print_groups(struct group_work *work, const struct options 
 	session_finish_index(session);
 	session_find_range(session);
 	progress_run(&work->job);
-	session->matched = work->groups.rows;
 	if (work->error ||
 	    (error = question_check(options, &work->question, session->index, &work->groups)))
 		return error;

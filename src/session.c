@@ -4,12 +4,10 @@
 #include <stdio.h>
 
 #include "index/analysis/overview.h"
-#include "index/select/field_names.h"
+#include "index/select/expression_check.h"
 #include "lib/i18n.h"
 #include "src/output.h"
 #include "src/progress.h"
-
-#define FIELD_NAME_SLICES 2000
 
 static struct error *parse_values(struct session *session)
 {
@@ -24,7 +22,7 @@ static struct error *parse_values(struct session *session)
 	return error;
 }
 
-enum exit_status session_open(struct session *session, const struct options *options)
+enum exit_status session_open_traces(struct session *session, const struct options *options)
 {
 	const struct open_options open_options = { .sysroot = options->values[OPTION_SYSROOT] };
 	enum exit_status status = EXIT_USAGE;
@@ -118,64 +116,6 @@ void session_find_range(struct session *session)
 		session_finish_index(session);
 }
 
-static struct error *check_fields(struct session *session)
-{
-	struct field_names field_names = { 0 };
-	const struct expression *where = session->selection.filter.where;
-	size_t column;
-	char *unseen = session->index && !session->matched
-			       ? expression_unseen_field(where, 0, &column)
-			       : NULL;
-
-	if (!unseen)
-		return NULL;
-	free(unseen);
-	field_names_gather(&field_names, session->index, FIELD_NAME_SLICES);
-
-	struct error *error = option_error(session->options, OPTION_WHERE,
-					   field_names_check(&field_names, where));
-
-	field_names_free(&field_names);
-	return error;
-}
-
-static bool names_unknown_field(struct session *session)
-{
-	struct error *error = check_fields(session);
-	const bool failed = error;
-
-	error_free(error);
-	return failed;
-}
-
-struct match_search {
-	struct scan scan;
-	struct session *session;
-};
-
-static bool stop_at_match(struct scan *scan, struct piece *piece)
-{
-	CONTAINER_OF(scan, struct match_search, scan)->session->matched = piece->matches;
-	return !piece->matches;
-}
-
-bool session_is_misspelt(struct session *session)
-{
-	struct match_search search = { .scan = { .set = session->set,
-						 .index = session->index,
-						 .selection = session->selection,
-						 .deliver = stop_at_match },
-				       .session = session };
-
-	if (!names_unknown_field(session))
-		return false;
-	/*
-	 * The field names are a sample, and the rest of the expression may match without the field.
-	 */
-	scan_run(&search.scan);
-	return names_unknown_field(session);
-}
-
 /* A misspelt name is no error, since a script may well name what one run does not call. */
 static void check_cuts(struct session *session)
 {
@@ -185,6 +125,37 @@ static void check_cuts(struct session *session)
 	if (warning)
 		catalog_warn(catalog, "%s", warning->message);
 	error_free(warning);
+}
+
+bool sessions_check_where(struct session *sessions, size_t count)
+{
+	struct expression_doubt mildest = { 0 };
+
+	for (size_t i = 0; i < count && sessions[i].selection.filter.where; i++) {
+		struct expression *where = sessions[i].selection.filter.where;
+
+		if (expression_needs_whole_calls(where))
+			session_finish_index(&sessions[i]);
+
+		const struct expression_doubt doubt =
+			expression_check(where, session_index(&sessions[i]), NULL);
+		const bool is_milder = !i || !doubt.error || (mildest.is_fatal && !doubt.is_fatal);
+
+		error_free(is_milder ? mildest.error : doubt.error);
+		mildest = is_milder ? doubt : mildest;
+	}
+	if (mildest.error)
+		output_error(option_error(sessions->options, OPTION_WHERE, mildest.error));
+	for (size_t i = 0; mildest.is_fatal && i < count; i++)
+		session_close(&sessions[i], NULL);
+	return !mildest.is_fatal;
+}
+
+enum exit_status session_open(struct session *session, const struct options *options)
+{
+	const enum exit_status status = session_open_traces(session, options);
+
+	return status || sessions_check_where(session, 1) ? status : EXIT_USAGE;
 }
 
 struct trace_set *session_hand_over(struct session *session)
@@ -200,8 +171,6 @@ enum exit_status session_close(struct session *session, struct error *error)
 
 	if (error || (error = filter_failure(&session->selection.filter)))
 		status = EXIT_FAILED;
-	else if ((error = check_fields(session)))
-		status = EXIT_USAGE;
 	if (session->index && index_progress(session->index).complete) {
 		overview_check_overlap(session->index);
 		check_cuts(session);

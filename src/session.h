@@ -10,14 +10,23 @@ struct session {
 	struct index *index; /* NULL until session_index() */
 	struct position at, from, to;
 	struct selection selection; /* the whole range until session_find_range() */
-	bool matched;		    /* a command sets it if anything was selected */
 };
 
 /*
  * Opens the traces of @options, which must outlast @session, and reads its positions and filters.
- * Prints any error, and then needs no session_close().
+ * Checks --where against the trace, which opens the index. Prints any error, and then needs no
+ * session_close().
  */
 enum exit_status session_open(struct session *session, const struct options *options);
+
+/* The same with no check and no index, for the browser, which has its own. */
+enum exit_status session_open_traces(struct session *session, const struct options *options);
+
+/*
+ * That check, for @count sessions of the same options: a meaning in one of them is enough. Prints
+ * any message. Returns false if --where is refused, and then has closed them all.
+ */
+bool sessions_check_where(struct session *sessions, size_t count);
 
 /* Opens the index, and starts building it if need be. */
 struct index *session_index(struct session *session);
@@ -34,12 +43,6 @@ uint64_t session_find(struct session *session, const struct position *position, 
 
 /* Turns --from and --to into ordinals. */
 void session_find_range(struct session *session);
-
-/*
- * Whether session_close() is going to refuse --where for a field that no event has. For a command
- * that must know before it writes; it sets `matched` itself. Call session_find_range() first.
- */
-bool session_is_misspelt(struct session *session);
 
 /* Ends a session that has no index, and returns its traces, which stay open. */
 struct trace_set *session_hand_over(struct session *session);

@@ -139,9 +139,13 @@ class Where(ScanTest):
         for before, after, message in [
             ("cpu ==", "", "expected a number"), ("cpu == 1 && ", "", "expected the name of a field"),
             ("(cpu == 1", "", "expected ')'"), ("cpu == 1 ", "and tid == 2", "expected an operator"),
-            ("", "5 < cpu", "expected the name of a field"), ('name == "é', "", "no closing quote"),
+            ("cpu + ", "< 5", "expected the name of a field"), ('name == "é', "", "no closing quote"),
             ("duration > ", "5parsecs", "expected a duration"), ("args[", "x]", "expected an index"),
-            ('name =~ "a(', '"', "missing closing parenthesis"), ("time > ", "soon", "not a position"),
+            ('name =~ "a(', '"', "missing closing parenthesis"), ("time > ", "so:on", "not a position"),
+            ("cpu / ", "0 == 1", "divides by zero"), ("cpu + ", "1K > 1", "expected a number"),
+            ("cpu & ", "CPUS{3-1}", "a list of CPUs"), ("cpu == ", "CPUS{1}", "with & CPUS"),
+            ("", "(cpu == 1) == 1", "this is a condition"),
+            ("cpu" + " + 1" * 129, "", "nested too deeply"),
             ("(" * 128, "(" * 5000, "nested too deeply"),
         ]:
             with self.subTest(before + after):

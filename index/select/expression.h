@@ -1,4 +1,4 @@
-/* The expressions of --where. */
+/* The expressions of --where. expression_check.h tells whether one has a meaning in a trace. */
 #pragma once
 
 #include "index/select/field.h"
@@ -13,7 +13,14 @@ void expression_free(struct expression *expression);
 /* Appends @text as a string of the language. */
 void expression_quote(const char *text, size_t length, struct text *out);
 
-/* Whether the event of @subject satisfies @expression. Threads may share an expression. */
+/*
+ * Decides from a sample of events which bare words on the right of a comparison are fields, as in
+ * `cpu != target_cpu`, and which are text. Call it before testing events. It works only once, and
+ * only when @index is complete; until then each event decides for itself. Thread-safe.
+ */
+void expression_bind(struct expression *expression, struct index *index);
+
+/* Whether the row of @subject satisfies @expression. Threads may share an expression. */
 bool expression_matches(struct expression *expression, struct field_source *subject);
 
 enum verdict {
@@ -33,8 +40,3 @@ bool expression_needs_whole_calls(const struct expression *expression);
 
 /* Whether one of its patterns hit the step limit, so that answers are incomplete. Takes NULL. */
 bool expression_gave_up(const struct expression *expression);
-
-/*
- * The @number-th field that no tested event has had so far, without indexes, to be freed; or NULL.
- */
-char *expression_unseen_field(const struct expression *expression, size_t number, size_t *column);

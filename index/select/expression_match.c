@@ -1,13 +1,8 @@
 /*
- * Tests events against an expression. A comparison with a field that the event lacks is neither
- * true nor false, and stays so under "!", as in SQL: only a true result selects the event.
+ * Evaluates an expression on a row. A comparison with a field that the row lacks is neither true
+ * nor false, and stays so under "!", as in SQL: only a true result selects the row.
  */
-#include <fnmatch.h>
-#include <math.h>
-
 #include "index/select/expression_tree.h"
-#include "lib/number.h"
-#include "lib/sanitize.h"
 
 /* A set of the results that are possible. */
 enum outcome {
@@ -17,158 +12,185 @@ enum outcome {
 	OUTCOME_ANY = 7,
 };
 
-#define UNORDERED 2
-
 struct test {
 	const struct trace_set *set;
 	struct field_source *subject;
-	const struct event *event; /* NULL if only the following are known */
+	bool has_row; /* if not, only the following are known */
 	uint32_t name, function;
+	const struct comparison *const *absent;
+	size_t absent_count;
 };
 
-static bool relation_holds(enum relation relation, int32_t order)
+/* What arithmetic works on. */
+struct operand {
+	bool is_found, is_real;
+	int64_t integer;
+	double real;
+};
+
+static uint32_t test_term(const struct test *test, const struct term *term);
+
+static struct test test_of_row(const struct trace_set *set, struct field_source *subject)
 {
-	switch (relation) {
-	case RELATION_EQUAL:
-		return order == 0;
-	case RELATION_UNEQUAL:
-		return order != 0;
-	case RELATION_LESS:
-		return order == -1;
-	case RELATION_AT_MOST:
-		return order == -1 || order == 0;
-	case RELATION_GREATER:
-		return order == 1;
-	case RELATION_AT_LEAST:
-		return order == 1 || order == 0;
-	default:
+	const struct event *event = field_source_event(subject);
+
+	return (struct test){ .set = set,
+			      .subject = subject,
+			      .has_row = true,
+			      .name = subject->span ? subject->span->name : event->name,
+			      .function = event_bounds_call(event) ? event->function : 0 };
+}
+
+static bool take_operand(void *context, const struct value *value)
+{
+	const bool is_real = value->kind == VALUE_REAL;
+	const uint64_t bits = value->kind == VALUE_BLOB	  ? value->size
+			      : value->kind == VALUE_NULL ? 0
+							  : value->integer;
+
+	*(struct operand *)context =
+		(struct operand){ value_is_number(value), is_real, (int64_t)bits,
+				  is_real ? value->real : (double)(int64_t)bits };
+	return true;
+}
+
+static bool calculate_reals(enum term_kind kind, double a, double b, struct value *result)
+{
+	*result = (struct value){ .kind = VALUE_REAL };
+	if (kind == TERM_DIVIDE && b == 0)
 		return false;
-	}
+	result->real = kind == TERM_ADD	       ? a + b
+		       : kind == TERM_SUBTRACT ? a - b
+		       : kind == TERM_MULTIPLY ? a * b
+					       : a / b;
+	return true;
 }
 
-static int32_t order_of_reals(double value, const struct literal *literal, bool single)
+/* Returns false if the result overflows or is undefined. */
+static bool calculate_integers(enum term_kind kind, int64_t a, int64_t b, struct value *result)
 {
-	double wanted = literal->is_real
-				? literal->real
-				: (double)literal->magnitude * (literal->negative ? -1 : 1);
+	int64_t number = 0;
+	const bool fails = kind == TERM_ADD	   ? __builtin_add_overflow(a, b, &number)
+			   : kind == TERM_SUBTRACT ? __builtin_sub_overflow(a, b, &number)
+			   : kind == TERM_MULTIPLY ? __builtin_mul_overflow(a, b, &number)
+						   : !b || (a == INT64_MIN && b == -1);
 
-	if (single)
-		wanted = (float)wanted;
-	return isnan(value) ? UNORDERED : COMPARE(value, wanted);
+	if (kind == TERM_DIVIDE && !fails)
+		number = a / b - (a % b && (a < 0) != (b < 0));
+	*result = (struct value){ .kind = VALUE_SIGNED, .integer = (uint64_t)number };
+	return !fails;
 }
 
-static int32_t order_of_integers(uint64_t bits, bool is_signed, const struct literal *literal)
+static bool calculate(const struct term *term, const struct trace_set *set,
+		      struct field_source *subject, struct value *result)
 {
-	const bool negative = is_signed && (int64_t)bits < 0;
-	const uint64_t magnitude = negative ? -bits : bits;
+	struct operand a = { 0 }, b = { 0 };
 
-	if (literal->is_real)
-		return order_of_reals((double)magnitude * (negative ? -1 : 1), literal, false);
-	if (literal->hex && !literal->negative && bits == literal->magnitude)
-		return 0;
-	if (negative != literal->negative)
-		return negative ? -1 : 1;
-	return COMPARE(magnitude, literal->magnitude) * (negative ? -1 : 1);
-}
-
-/* Whether one of the words of "A|B | C" is the literal. */
-static bool has_flag(const char *label, size_t length, const struct literal *literal)
-{
-	for (size_t at = 0, end; at < length; at = end + 1) {
-		for (end = at; end < length && !strchr("|,+ ", label[end]);)
-			end++;
-		if (end - at == literal->length &&
-		    !memcmp(label + at, literal->text, literal->length))
-			return true;
-	}
-	return false;
-}
-
-static bool test_text(const struct test *test, const struct comparison *comparison,
-		      const char *text, size_t length)
-{
-	const struct literal *literal = &comparison->literal;
-	struct text *clean = &test->subject->text;
-
-	if (comparison->relation == RELATION_SET)
-		return length;
-	if (comparison->relation == RELATION_BITS)
-		return has_flag(text, length, literal);
-	if (comparison->relation < RELATION_GLOB) {
-		const int difference =
-			length ? memcmp(text, literal->text, MIN(length, literal->length)) : 0;
-		const int32_t order =
-			difference ? COMPARE(difference, 0) : COMPARE(length, literal->length);
-
-		return relation_holds(comparison->relation, order);
-	}
-	clean->length = 0;
-	sanitize_append(clean, text, length, SANITIZE_UTF8);
-	if (comparison->relation == RELATION_GLOB)
-		return !fnmatch(literal->text, text_terminate(clean), 0);
-	return regex_matches(literal->regex, test->subject->scratch, clean->data, clean->length) ==
-	       (comparison->relation == RELATION_REGEX);
-}
-
-static bool test_integer(const struct test *test, const struct comparison *comparison,
-			 const struct value *value)
-{
-	const struct literal *literal = &comparison->literal;
-	const uint64_t bits = value->kind == VALUE_NULL ? 0 : value->integer & comparison->mask;
-	char digits[NUMBER_ROOM];
-
-	if (comparison->relation == RELATION_SET)
-		return bits;
-	if (literal->is_number && comparison->relation == RELATION_BITS)
-		return bits & (literal->negative ? -literal->magnitude : literal->magnitude);
-	if (literal->is_number)
-		return relation_holds(
-			comparison->relation,
-			order_of_integers(bits, value->kind == VALUE_SIGNED, literal));
-	if (comparison->relation > RELATION_UNEQUAL && comparison->relation < RELATION_BITS)
+	term_visit(term->first_child, set, subject, take_operand, &a);
+	if (a.is_found)
+		term_visit(term->first_child->next, set, subject, take_operand, &b);
+	if (!b.is_found)
 		return false;
-	if (value->label)
-		return test_text(test, comparison, value->label, value->label_length);
-	if (value->kind == VALUE_BOOLEAN)
-		return test_text(test, comparison, bits ? "true" : "false", bits ? 4 : 5);
-	if (!bits && !strcmp(literal->text, "NULL"))
-		return relation_holds(comparison->relation, 0);
-
-	const char *end = value->kind == VALUE_SIGNED ? put_signed(digits, (int64_t)bits)
-						      : put_unsigned(digits, bits);
-
-	return test_text(test, comparison, digits, (size_t)(end - digits));
+	return a.is_real || b.is_real
+		       ? calculate_reals(term->kind, a.real, b.real, result)
+		       : calculate_integers(term->kind, a.integer, b.integer, result);
 }
 
-static bool test_value(const struct test *test, const struct comparison *comparison,
-		       const struct value *value)
+/* `flags & 3` is the masked number, and any other condition is true or false. */
+static bool evaluate_condition(const struct term *term, const struct trace_set *set,
+			       struct field_source *subject, struct value *result)
 {
-	const struct literal *literal = &comparison->literal;
+	const struct comparison *comparison =
+		term->kind == TERM_COMPARISON ? term->comparison : NULL;
+	const struct test test = test_of_row(set, subject);
+	struct operand operand = { 0 };
 
-	switch (value->kind) {
-	case VALUE_STRING:
-		if (literal->is_number && comparison->relation > RELATION_UNEQUAL)
-			return false;
-		return test_text(test, comparison, value->bytes, value->size);
-	case VALUE_REAL:
-		if (comparison->relation == RELATION_SET)
-			return value->real != 0;
-		return relation_holds(
-			comparison->relation,
-			literal->is_number
-				? order_of_reals(value->real, literal, value->flags & VALUE_SINGLE)
-				: UNORDERED);
-	case VALUE_BLOB:
-		return test_integer(
-			test, comparison,
-			&(struct value){ .kind = VALUE_UNSIGNED, .integer = value->size });
-	case VALUE_STRUCT:
-	case VALUE_ARRAY:
-		return comparison->relation == RELATION_SET ||
-		       comparison->relation == RELATION_UNEQUAL;
-	default:
-		return test_integer(test, comparison, value);
+	if (comparison && comparison->relation == RELATION_BITS &&
+	    comparison->reading == READING_LITERAL && comparison->literal.is_number) {
+		const struct literal *mask = &comparison->literal;
+
+		term_visit(comparison->left, set, subject, take_operand, &operand);
+		*result = (struct value){ .kind = VALUE_UNSIGNED,
+					  .flags = VALUE_HEX,
+					  .integer = (uint64_t)operand.integer &
+						     (mask->negative ? -mask->magnitude
+								     : mask->magnitude) };
+		return operand.is_found && !operand.is_real;
 	}
+
+	const uint32_t outcome = test_term(&test, term);
+
+	*result = (struct value){ .kind = VALUE_BOOLEAN, .integer = outcome == OUTCOME_TRUE };
+	return outcome != OUTCOME_ABSENT;
+}
+
+static struct value constant_value(const struct literal *constant)
+{
+	return (struct value){ .kind = constant->is_real		 ? VALUE_REAL
+				       : constant->magnitude > INT64_MAX ? VALUE_UNSIGNED
+									 : VALUE_SIGNED,
+			       .integer = constant->negative ? -constant->magnitude
+							     : constant->magnitude,
+			       .real = constant->real };
+}
+
+bool term_visit(const struct term *term, const struct trace_set *set, struct field_source *subject,
+		field_visitor *visitor, void *context)
+{
+	struct value value;
+
+	if (term->kind == TERM_FIELD)
+		return field_visit(term->field, set, subject, visitor, context);
+	if (term->kind == TERM_CONSTANT)
+		value = constant_value(term->constant);
+	else if (term->kind >= TERM_COMPARISON ? !evaluate_condition(term, set, subject, &value)
+					       : !calculate(term, set, subject, &value))
+		return false;
+	visitor(context, &value);
+	return true;
+}
+
+/* Tries each value of a comparison's left side, with each of its right. */
+struct trial {
+	const struct comparison *comparison;
+	const struct trace_set *set;
+	struct field_source *subject;
+	enum reading reading;
+	const struct value *left;
+	bool terms_meet, holds;
+};
+
+static bool try_pair(void *context, const struct value *right)
+{
+	struct trial *trial = context;
+
+	if (values_are_comparable(trial->comparison, trial->left, right)) {
+		trial->terms_meet = true;
+		trial->holds = compare_values(trial->comparison, trial->left, right);
+	}
+	return trial->holds;
+}
+
+static bool try_value(void *context, const struct value *value)
+{
+	struct trial *trial = context;
+
+	trial->left = value;
+	if (trial->reading != READING_LITERAL)
+		term_visit(trial->comparison->right, trial->set, trial->subject, try_pair, trial);
+	if (trial->reading != READING_TERM && !trial->terms_meet)
+		trial->holds =
+			compare_with_literal(trial->comparison, trial->set, trial->subject, value);
+	return trial->holds;
+}
+
+bool comparison_terms_meet(const struct comparison *comparison, const struct trace_set *set,
+			   struct field_source *subject)
+{
+	struct trial trial = { comparison, set, subject, .reading = READING_TERM };
+
+	term_visit(comparison->left, set, subject, try_value, &trial);
+	return trial.terms_meet;
 }
 
 static enum outcome test_name(const struct test *test, const struct comparison *comparison,
@@ -180,35 +202,32 @@ static enum outcome test_name(const struct test *test, const struct comparison *
 		return OUTCOME_ABSENT;
 
 	const struct name *name = catalog_name(test->set->catalog, id);
+	const struct value value = { .kind = VALUE_STRING,
+				     .bytes = name->text,
+				     .size = name->length };
 
-	return test_text(test, comparison, name->text, name->length) ? OUTCOME_TRUE : OUTCOME_FALSE;
+	return compare_with_literal(comparison, test->set, test->subject, &value) ? OUTCOME_TRUE
+										  : OUTCOME_FALSE;
 }
 
-struct value_test {
-	const struct test *test;
-	const struct comparison *comparison;
-	bool holds;
-};
-
-static bool try_value(void *context, const struct value *value)
+static enum outcome test_comparison(const struct test *test, const struct comparison *comparison)
 {
-	struct value_test *trial = context;
+	const enum field_kind word = term_word(comparison->left);
+	struct trial trial = { comparison, test->set, test->subject,
+			       .reading = atomic_load_explicit(&comparison->reading,
+							       memory_order_relaxed) };
 
-	trial->holds = test_value(trial->test, trial->comparison, value);
-	return trial->holds;
-}
-
-static enum outcome test_comparison(const struct test *test, struct comparison *comparison)
-{
-	struct value_test trial = { test, comparison, false };
-
-	if (comparison->field.kind == FIELD_NAME)
-		return test_name(test, comparison, test->name);
-	if (comparison->field.kind == FIELD_FUNCTION)
-		return test_name(test, comparison, test->function);
-	if (!test->event)
+	for (size_t i = 0; i < test->absent_count; i++) {
+		if (test->absent[i] == comparison)
+			return OUTCOME_ABSENT;
+	}
+	if (trial.reading == READING_LITERAL && (word == FIELD_NAME || word == FIELD_FUNCTION))
+		return test_name(test, comparison,
+				 word == FIELD_NAME ? test->name : test->function);
+	if (!test->has_row)
 		return OUTCOME_ANY;
-	if (!field_visit(&comparison->field, test->set, test->subject, try_value, &trial))
+	if (!term_visit(comparison->left, test->set, test->subject, try_value, &trial) ||
+	    (trial.reading == READING_TERM && !trial.terms_meet))
 		return OUTCOME_ABSENT;
 	return trial.holds ? OUTCOME_TRUE : OUTCOME_FALSE;
 }
@@ -231,6 +250,11 @@ static uint32_t test_term(const struct test *test, const struct term *term)
 {
 	if (term->kind == TERM_COMPARISON)
 		return test_comparison(test, term->comparison);
+	if (term->kind == TERM_PROBE && !test->has_row)
+		return OUTCOME_ANY;
+	if (term->kind == TERM_PROBE)
+		return term->probe->holds(term->probe, test->subject) ? OUTCOME_TRUE
+								      : OUTCOME_FALSE;
 	if (term->kind == TERM_NOT)
 		return negate(test_term(test, term->first_child));
 
@@ -248,9 +272,7 @@ static uint32_t test_term(const struct test *test, const struct term *term)
 
 bool expression_matches(struct expression *expression, struct field_source *subject)
 {
-	const struct event *event = &subject->slice->events.items[subject->at];
-	const struct test test = { expression->set, subject, event, event->name,
-				   event_bounds_call(event) ? event->function : 0 };
+	const struct test test = test_of_row(expression->set, subject);
 
 	return test_term(&test, expression->root) == OUTCOME_TRUE;
 }
@@ -258,21 +280,26 @@ bool expression_matches(struct expression *expression, struct field_source *subj
 enum verdict expression_verdict(struct expression *expression, struct field_source *subject,
 				uint32_t name, uint32_t function)
 {
-	const uint32_t outcomes = test_term(
-		&(struct test){ expression->set, subject, NULL, name, function }, expression->root);
+	const struct test test = { expression->set, subject, .name = name, .function = function };
+	const uint32_t outcomes = test_term(&test, expression->root);
 
 	return outcomes == OUTCOME_TRUE	 ? VERDICT_ALWAYS
 	       : outcomes & OUTCOME_TRUE ? VERDICT_OPEN
 					 : VERDICT_NEVER;
 }
 
+bool expression_can_match_without(const struct expression *expression,
+				  const struct comparison *const *absent, size_t count)
+{
+	const struct test test = { expression->set, .name = NAME_ANY, .function = NAME_ANY,
+				   .absent = absent, .absent_count = count };
+
+	return test_term(&test, expression->root) & OUTCOME_TRUE;
+}
+
 bool expression_needs_whole_calls(const struct expression *expression)
 {
-	for (size_t i = 0; i < expression->comparisons.count; i++) {
-		if (field_needs_whole_index(&expression->comparisons.items[i]->field))
-			return true;
-	}
-	return false;
+	return expression->needs_whole_index;
 }
 
 bool expression_gave_up(const struct expression *expression)
@@ -282,23 +309,4 @@ bool expression_gave_up(const struct expression *expression)
 			return true;
 	}
 	return false;
-}
-
-char *expression_unseen_field(const struct expression *expression, size_t number, size_t *column)
-{
-	for (size_t i = 0; expression && i < expression->comparisons.count; i++) {
-		const struct comparison *comparison = expression->comparisons.items[i];
-		struct text path = { 0 };
-
-		if (comparison->field.kind != FIELD_OWN || comparison->field.seen || number--)
-			continue;
-		for (size_t step = 0; step < comparison->field.path.count; step++) {
-			if (comparison->field.path.items[step].name)
-				text_printf(&path, "%s%s", step ? "." : "",
-					    comparison->field.path.items[step].name);
-		}
-		*column = comparison->column;
-		return text_take(&path);
-	}
-	return NULL;
 }

@@ -1,68 +1,19 @@
 /*
  *   any        = all { "||" all }
  *   all        = factor { "&&" factor }
- *   factor     = "!" factor | "(" any ")" | comparison
- *   comparison = ( path | "*" ) [ "&" literal ] [ relation literal ]
+ *   factor     = "!" factor | comparison
+ *   comparison = sum [ "&" right ] [ relation right ]
+ *   right      = string | bare text | sum
+ *   sum        = product { ( "+" | "-" ) product }
+ *   product    = operand { ( "*" | "/" ) operand }
+ *   operand    = "-" operand | "(" any ")" | number | path | "*"
  *   path       = [ "." ] word { "." word | "[" digits "]" }
+ *
+ * Bare text runs up to a space or a comparison's sign, so `kworker/0` and `a-1` are text and also
+ * sums. Such a comparison keeps both readings, and the trace decides: see enum reading.
  */
-#include <errno.h>
-
-#include "index/query/position.h"
-#include "index/select/expression_tree.h"
-#include "lib/ascii.h"
+#include "index/select/expression_parser.h"
 #include "lib/i18n.h"
-#include "lib/number.h"
-
-struct expression_parser {
-	const char *text, *at;
-	struct expression *expression;
-	struct error *error;
-	uint32_t nesting;
-};
-
-static void *fail(struct expression_parser *parser, const char *message)
-{
-	if (!parser->error)
-		parser->error = error_at((size_t)(parser->at - parser->text), "%s", message);
-	return NULL;
-}
-
-static bool accept(struct expression_parser *parser, const char *token)
-{
-	parser->at = skip_spaces(parser->at);
-	if (strncmp(parser->at, token, strlen(token)) != 0)
-		return false;
-	parser->at += strlen(token);
-	return true;
-}
-
-static bool parse_path(struct expression_parser *parser, struct comparison *comparison)
-{
-	do {
-		const char *start = parser->at;
-
-		while (is_word_byte(*parser->at))
-			parser->at++;
-		if (parser->at == start || (!comparison->field.path.count && is_digit(*start))) {
-			parser->at = start;
-			return fail(parser, _("expected the name of a field"));
-		}
-		*ARRAY_ADD(&comparison->field.path) =
-			(struct path_step){ .name = arena_strndup(&parser->expression->arena, start,
-								  (size_t)(parser->at - start)) };
-		while (*parser->at == '[') {
-			struct decimal index;
-
-			parser->at = skip_spaces(parser->at + 1);
-			if (!read_decimal(&parser->at, &index) || index.has_fraction ||
-			    !accept(parser, "]"))
-				return fail(parser, _("expected an index such as [0]"));
-			*ARRAY_ADD(&comparison->field.path) =
-				(struct path_step){ .index = index.whole };
-		}
-	} while (*parser->at == '.' && parser->at++);
-	return true;
-}
 
 static enum relation parse_relation(struct expression_parser *parser)
 {
@@ -78,11 +29,11 @@ static enum relation parse_relation(struct expression_parser *parser)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(relations); i++) {
-		if (accept(parser, relations[i].token))
+		if (parser_accept(parser, relations[i].token))
 			return relations[i].relation;
 	}
-	return strncmp(parser->at, "&&", 2) != 0 && accept(parser, "&") ? RELATION_BITS
-									: RELATION_SET;
+	return strncmp(parser->at, "&&", 2) != 0 && parser_accept(parser, "&") ? RELATION_BITS
+									       : RELATION_SET;
 }
 
 /* In a pattern a backslash is the pattern's own, except before the quote. */
@@ -93,7 +44,7 @@ static bool parse_quoted(struct expression_parser *parser, const char *quote, bo
 
 	for (; strncmp(parser->at, quote, length) != 0; parser->at++) {
 		if (!*parser->at)
-			return fail(parser, _("the string has no closing quote"));
+			return parser_fail(parser, _("the string has no closing quote"));
 
 		const char next = parser->at[1];
 
@@ -113,236 +64,323 @@ static bool parse_quoted(struct expression_parser *parser, const char *quote, bo
 	return true;
 }
 
-static void parse_bare(struct expression_parser *parser, struct text *out)
+/* Where the bare text at the parser's place ends. */
+static const char *end_of_bare(const struct expression_parser *parser)
 {
-	const char *start = parser->at;
+	const char *at = parser->at;
 
-	while (*parser->at && skip_spaces(parser->at) == parser->at &&
-	       !strchr("&|()=<>!~\"", *parser->at))
-		parser->at++;
+	if (!strncmp(at, "CPUS{", strlen("CPUS{")) && strchr(at, '}'))
+		return strchr(at, '}') + 1;
+	while (*at && skip_spaces(at) == at && !strchr("&|()=<>!~\"", *at) &&
+	       !(parser->is_in_list && *at == ','))
+		at++;
 	/* "5 ms" */
-	if (parser->at > start && is_digit(parser->at[-1]))
-		read_time_unit(&parser->at);
-	text_append(out, start, (size_t)(parser->at - start));
+	if (at > parser->at && is_digit(at[-1]))
+		read_time_unit(&at);
+	return at;
 }
 
-static void set_integer(struct literal *literal, int64_t value)
+static bool compile_pattern(struct expression_parser *parser, struct comparison *comparison)
 {
-	literal->is_number = true;
-	literal->negative = value < 0;
-	literal->magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
-}
-
-static void read_number(struct literal *literal)
-{
-	const char *digits = literal->text;
-	const int32_t sign = read_sign(&digits);
-	int64_t nanoseconds;
-	char *end;
-
-	if (!is_digit(digits[*digits == '.']))
-		return;
-	errno = 0;
-	literal->magnitude = strtoull(digits, &end, 0);
-	literal->negative = sign < 0 && literal->magnitude;
-	literal->hex = (digits[1] | 0x20) == 'x';
-	literal->is_number = !*end && !errno;
-	if (literal->is_number)
-		return;
-
-	char *with_point = xstrdup(digits), *comma = strchr(with_point, ',');
-
-	if (comma)
-		*comma = '.';
-	literal->real = strtod(with_point, &end) * (sign < 0 ? -1 : 1);
-	literal->is_number = literal->is_real = !*end;
-	free(with_point);
-	if (!literal->is_number && parse_duration(literal->text, 1, &nanoseconds))
-		set_integer(literal, nanoseconds);
-}
-
-static bool read_time(struct expression_parser *parser, struct literal *literal, const char *start)
-{
-	struct position position;
-	struct error *error = position_parse(literal->text, parser->expression->set, &position);
-
-	if (!error && (position.kind == POSITION_TIME ||
-		       (position.kind == POSITION_OFFSET && position.backward))) {
-		*literal = (struct literal){ .text = literal->text, .length = literal->length };
-		set_integer(literal, position.value);
+	if (comparison->relation == RELATION_GLOB)
 		return true;
-	}
-	parser->at = start;
-	fail(parser,
-	     error ? error->message
-		   : _("compare time with a timestamp as the trace shows it, or a date and time"));
-	error_free(error);
-	return false;
+	parser->error = regex_compile(comparison->literal.text, false, &comparison->literal.regex);
+	if (parser->error)
+		parser->error->column += (int32_t)comparison->column;
+	return !parser->error;
 }
 
-static bool parse_literal(struct expression_parser *parser, struct comparison *comparison)
+static bool parse_cpus(struct expression_parser *parser, struct comparison *comparison)
 {
-	const bool is_regex = comparison->relation >= RELATION_REGEX;
-	const bool is_pattern = comparison->relation >= RELATION_GLOB;
-	const char *quote = accept(parser, "\"")       ? "\""
-			    : accept(parser, "'")      ? "'"
-			    : accept(parser, "\u201c") ? "\u201d"
-			    : accept(parser, "\u2018") ? "\u2019"
-						       : NULL;
-	const char *start = parser->at;
 	struct literal *literal = &comparison->literal;
-	struct text text = { 0 };
 
-	if (quote)
-		parse_quoted(parser, quote, is_pattern, &text);
-	else
-		parse_bare(parser, &text);
-	*literal = (struct literal){ .text = arena_strndup(&parser->expression->arena, text.data,
-							   text.length),
-				     .length = text.length };
-	text_free(&text);
-	if (parser->error || (!quote && !literal->length))
-		return fail(parser, _("expected a number, a string or a name"));
-	if (is_regex) {
-		parser->error = regex_compile(literal->text, false, &literal->regex);
-		if (parser->error)
-			parser->error->column += (int32_t)(start - parser->text);
-		return !parser->error;
-	}
-	if (comparison->field.kind == FIELD_TIME && !is_pattern)
-		return read_time(parser, literal, start);
-	if (!quote && !is_pattern)
-		read_number(literal);
-	if (comparison->field.kind == FIELD_DURATION && !literal->is_number) {
-		parser->at = start;
-		return fail(
-			parser,
-			_("expected a duration such as 5ms; the units are ns, us, ms, s, m and h"));
-	}
+	literal->cpus = arena_alloc(&parser->expression->arena, LIMIT_CPUS / 8);
+	if (!literal_read_cpus(literal))
+		return parser_fail_at(parser, comparison->column,
+				      _("expected a list of CPUs such as CPUS{0-3,7}"));
+	if (comparison->relation != RELATION_BITS)
+		return parser_fail_at(parser, comparison->column,
+				      _("test for one of some CPUs with & CPUS{...}"));
 	return true;
 }
 
-/* After `field & number`: takes `== 1` or `) == 1`, which compare the masked value. */
-static void parse_masked(struct expression_parser *parser, struct comparison *comparison)
+/* Whether bare text that also reads as @right must stay text, as in `name == time`. */
+static bool stays_text(const struct comparison *comparison, const struct term *right)
 {
-	const char *before = parser->at;
-	const enum relation relation = parse_relation(parser);
+	const enum field_kind left = term_word(comparison->left), word = term_word(right);
 
-	if (relation == RELATION_SET || relation >= RELATION_BITS) {
-		parser->at = before;
-		return;
+	return comparison->literal.is_number || left == FIELD_NAME || left == FIELD_FUNCTION ||
+	       left == FIELD_ANY || word == FIELD_ANY || word == FIELD_NAME ||
+	       word == FIELD_FUNCTION || word == FIELD_CALLER || word == FIELD_MODULE ||
+	       word == FIELD_FILE || word == FIELD_TASK || word == FIELD_CONTEXT;
+}
+
+/*
+ * Tries to read a sum from the start of the bare text that ends at @end. One that goes further is
+ * the only reading, and one that ends there is another.
+ */
+static bool try_sum(struct expression_parser *parser, struct comparison *comparison,
+		    const char *end)
+{
+	const uint32_t nesting = parser->nesting;
+	const char next = *skip_spaces(end);
+	struct term *right = parse_sum(parser);
+
+	if (right && skip_spaces(parser->at) > skip_spaces(end)) {
+		comparison->right = right;
+		comparison->reading = READING_TERM;
+		return term_word(right) != FIELD_ANY ||
+		       parser_fail_at(parser, right->column, _("expected the name of a field"));
 	}
-	comparison->mask = comparison->literal.magnitude;
-	comparison->relation = relation;
-	parse_literal(parser, comparison);
+	if (!right && next && strchr("+-*/(", next))
+		return false;
+	if (right && parser->at >= end && !stays_text(comparison, right)) {
+		comparison->right = right;
+		comparison->reading = READING_EITHER;
+	}
+	error_free(parser->error);
+	parser->error = NULL;
+	parser->nesting = nesting;
+	parser->at = end;
+	return true;
+}
+
+/* For a left side that can only be a number: makes the right one too, or fails. */
+static bool require_number(struct expression_parser *parser, struct comparison *comparison)
+{
+	struct term *left = comparison->left;
+	struct error *error = NULL;
+
+	if (comparison->reading != READING_TERM && left->unit == UNIT_TIME)
+		error = literal_read_time(&comparison->literal, parser->expression->set);
+	if (comparison->reading != READING_TERM && !error && comparison->literal.is_number) {
+		comparison->right = NULL;
+		comparison->reading = READING_LITERAL;
+		return true;
+	}
+	if (!comparison->right)
+		parser_fail_at(
+			parser, comparison->column,
+			error ? error->message
+			: left->unit == UNIT_DURATION
+				? _("expected a duration such as 5ms; the units are ns, us, ms, s, "
+				    "m and h")
+				: _("expected a number, or a duration in ns, us, ms, s, m or h"));
+	error_free(error);
+	if (!comparison->right)
+		return false;
+	comparison->reading = READING_TERM;
+	return (left->unit != UNIT_TIME || make_timestamp(parser, comparison->right)) &&
+	       (comparison->right->unit != UNIT_TIME || make_timestamp(parser, left));
+}
+
+static bool parse_right(struct expression_parser *parser, struct comparison *comparison)
+{
+	const bool is_pattern = comparison->relation >= RELATION_GLOB;
+	const char *quote = parser_accept(parser, "\"")	      ? "\""
+			    : parser_accept(parser, "'")      ? "'"
+			    : parser_accept(parser, "\u201c") ? "\u201d"
+			    : parser_accept(parser, "\u2018") ? "\u2019"
+							      : NULL;
+	const struct term *left = comparison->left;
+	struct literal *literal = &comparison->literal;
+	const char *end = quote ? NULL : end_of_bare(parser);
+	struct text text = { 0 };
+
+	comparison->column = (size_t)(parser->at - parser->text);
+	if (quote)
+		parse_quoted(parser, quote, is_pattern, &text);
+	else
+		text_append(&text, parser->at, (size_t)(end - parser->at));
+	parser_set_text(parser, literal, text_terminate(&text), text.length);
+	text_free(&text);
+	literal->is_quoted = quote;
+	if (parser->error || (!quote && !literal->length && (is_pattern || *end != '(')))
+		return parser_fail(parser, _("expected a number, a string or a name"));
+	if (!quote && (is_pattern || !strncmp(literal->text, "CPUS{", strlen("CPUS{")))) {
+		parser->at = end;
+		if (!is_pattern)
+			return parse_cpus(parser, comparison);
+	}
+	if (is_pattern)
+		return compile_pattern(parser, comparison);
+	literal_read_number(literal);
+	if (!quote && !try_sum(parser, comparison, end))
+		return false;
+	if (term_word(left) == FIELD_TIME || term_word(left) == FIELD_DURATION ||
+	    left->kind == TERM_CONSTANT || (left->kind >= TERM_ADD && left->kind <= TERM_DIVIDE))
+		return require_number(parser, comparison);
+	return true;
 }
 
 static bool takes_mask(const struct term *term)
 {
 	return term->kind == TERM_COMPARISON && term->comparison->relation == RELATION_BITS &&
-	       term->comparison->literal.is_number;
+	       term->comparison->reading == READING_LITERAL && term->comparison->literal.is_number;
 }
 
-static struct term *new_term(struct expression_parser *parser, enum term_kind kind,
-			     struct term *first_child)
+/* After `field & number`: takes `== 1`, which compares the masked value. */
+static bool parse_masked(struct expression_parser *parser, struct term *term)
 {
-	struct term *term = arena_alloc(&parser->expression->arena, sizeof(*term));
+	struct comparison *comparison = term->comparison;
+	const struct literal *mask = &comparison->literal;
+	const char *before = parser->at;
+	const enum relation relation = parse_relation(parser);
 
-	*term = (struct term){ .kind = kind, .first_child = first_child };
-	return term;
+	if (relation == RELATION_SET || relation >= RELATION_BITS) {
+		parser->at = before;
+		return true;
+	}
+	comparison->mask = mask->negative ? -mask->magnitude : mask->magnitude;
+	comparison->relation = relation;
+	return parse_right(parser, comparison);
 }
 
 static struct term *parse_comparison(struct expression_parser *parser)
 {
+	const size_t column = parser_column(parser);
+	struct term *left = parse_sum(parser);
+
+	if (!left || (takes_mask(left) && !parse_masked(parser, left)))
+		return NULL;
+
+	const enum relation relation = parse_relation(parser);
+
+	if (relation == RELATION_SET && left->kind >= TERM_COMPARISON)
+		return left;
+	/* `(flags & NAME) == 1` would test for a truth value where C has a masked number. */
+	if (relation != RELATION_SET && left->kind >= TERM_COMPARISON)
+		return parser_fail_at(parser, left->column,
+				      _("this is a condition; join it to others with && or ||"));
+
 	struct comparison *comparison =
 		arena_alloc(&parser->expression->arena, sizeof(*comparison));
-	struct term *term = new_term(parser, TERM_COMPARISON, NULL);
-	const bool forced = accept(parser, ".");
 
-	*ARRAY_ADD(&parser->expression->comparisons) = term->comparison = comparison;
-	comparison->column = (size_t)(parser->at - parser->text);
+	*ARRAY_ADD(&parser->expression->comparisons) = comparison;
+	comparison->left = left;
 	comparison->mask = UINT64_MAX;
-	comparison->field.kind = !forced && accept(parser, "*") ? FIELD_ANY : FIELD_OWN;
-	if (comparison->field.kind == FIELD_OWN && !parse_path(parser, comparison))
+	comparison->relation = relation;
+	if (relation != RELATION_SET && !parse_right(parser, comparison))
 		return NULL;
-	if (!forced && comparison->field.path.count == 1)
-		comparison->field.kind = field_kind_of(comparison->field.path.items[0].name);
 
-	const struct trace_set *set = parser->expression->set;
+	struct term *term = parser_new_term(parser, TERM_COMPARISON, column, NULL);
 
-	if (set && set->clock == CLOCK_KIND_NONE &&
-	    (comparison->field.kind == FIELD_TIME || comparison->field.kind == FIELD_DURATION)) {
-		parser->at = parser->text + comparison->column;
-		return fail(parser, _("this trace has no clock, so it has no times or durations"));
-	}
-	comparison->relation = parse_relation(parser);
-	return comparison->relation == RELATION_SET || parse_literal(parser, comparison) ? term
-											 : NULL;
+	term->comparison = comparison;
+	term->height = MAX(left->height, comparison->right ? comparison->right->height : 0);
+	return !takes_mask(term) || parse_masked(parser, term) ? term : NULL;
 }
-
-static struct term *parse_list(struct expression_parser *parser, enum term_kind kind);
 
 static struct term *parse_factor(struct expression_parser *parser)
 {
 	struct term *term;
 
 	if (++parser->nesting > LIMIT_NESTING)
-		return fail(parser, _("the expression is nested too deeply"));
-	if (accept(parser, "!")) {
+		return parser_fail(parser, _("the expression is nested too deeply"));
+
+	const size_t column = parser_column(parser);
+
+	if (parser_accept(parser, "!")) {
 		term = parse_factor(parser);
-		term = term ? new_term(parser, TERM_NOT, term) : NULL;
-	} else if (accept(parser, "(")) {
-		term = parse_list(parser, TERM_ANY);
-		if (term && !accept(parser, ")"))
-			term = fail(parser, _("expected ')'"));
+		term = term ? parser_new_term(parser, TERM_NOT, column, term) : NULL;
+		if (term)
+			term->height = term->first_child->height;
 	} else {
 		term = parse_comparison(parser);
 	}
-	if (term && takes_mask(term))
-		parse_masked(parser, term->comparison);
 	parser->nesting--;
 	return parser->error ? NULL : term;
 }
 
 static struct term *parse_list(struct expression_parser *parser, enum term_kind kind)
 {
+	const size_t column = (size_t)(parser->at - parser->text);
 	struct term *first = NULL, **link = &first;
+	uint32_t height = 0;
 
 	do {
 		*link = kind == TERM_ANY ? parse_list(parser, TERM_ALL) : parse_factor(parser);
 		if (!*link)
 			return NULL;
+		height = MAX(height, (*link)->height);
 		link = &(*link)->next;
-	} while (accept(parser, kind == TERM_ANY ? "||" : "&&"));
-	return first->next ? new_term(parser, kind, first) : first;
+	} while (parser_accept(parser, kind == TERM_ANY ? "||" : "&&"));
+
+	struct term *list = first->next ? parser_new_term(parser, kind, column, first) : first;
+
+	list->height = height;
+	return list;
+}
+
+struct term *parse_condition(struct expression_parser *parser)
+{
+	return parse_list(parser, TERM_ANY);
+}
+
+/* A reading that is still open is settled by a sample of the whole trace. */
+static bool needs_whole_index(const struct term *term)
+{
+	if (term->kind == TERM_FIELD)
+		return field_needs_whole_index(term->field);
+	if (term->kind == TERM_COMPARISON)
+		return term->comparison->reading == READING_EITHER ||
+		       needs_whole_index(term->comparison->left) ||
+		       (term->comparison->right && needs_whole_index(term->comparison->right));
+	for (const struct term *child = term->first_child; child; child = child->next) {
+		if (needs_whole_index(child))
+			return true;
+	}
+	return false;
+}
+
+static struct error *parse(struct expression_parser *parser, const struct trace_set *set,
+			   struct expression **out)
+{
+	struct expression *expression = parser->expression = xcalloc(1, sizeof(*expression));
+
+	pthread_mutex_init(&expression->binding, NULL);
+	expression->set = set;
+	expression->text = arena_strndup(&expression->arena, parser->text, strlen(parser->text));
+	expression->root = parse_condition(parser);
+	if (!parser->error && *(parser->at = skip_spaces(parser->at)) &&
+	    !(parser->is_in_list && *parser->at == ','))
+		parser_fail(parser, _("expected an operator such as ==, && or ||"));
+	if (parser->error)
+		expression_free(expression);
+	else
+		expression->needs_whole_index = needs_whole_index(expression->root);
+	*out = parser->error ? NULL : expression;
+	return parser->error;
 }
 
 struct error *expression_parse(const char *text, const struct trace_set *set,
 			       struct expression **expression)
 {
-	struct expression_parser parser = { .text = text,
-					    .at = text,
-					    .expression = xcalloc(1, sizeof(**expression)) };
+	return parse(&(struct expression_parser){ .text = text, .at = text }, set, expression);
+}
 
-	parser.expression->set = set;
-	parser.expression->root = parse_list(&parser, TERM_ANY);
-	if (!parser.error && *(parser.at = skip_spaces(parser.at)))
-		fail(&parser, _("expected an operator such as ==, && or ||"));
-	if (parser.error)
-		expression_free(parser.expression);
-	*expression = parser.error ? NULL : parser.expression;
-	return parser.error;
+struct error *expression_parse_value(const char *text, size_t *at, const struct trace_set *set,
+				     struct expression **expression)
+{
+	struct expression_parser parser = { .text = text, .at = text + *at, .is_in_list = true };
+	struct error *error = parse(&parser, set, expression);
+
+	if (*expression)
+		(*expression)->root = term_as_value((*expression)->root);
+	*at = (size_t)(parser.at - text);
+	return error;
 }
 
 void expression_free(struct expression *expression)
 {
 	if (!expression)
 		return;
-	for (size_t i = 0; i < expression->comparisons.count; i++) {
-		free(expression->comparisons.items[i]->field.path.items);
+	for (size_t i = 0; i < expression->comparisons.count; i++)
 		regex_free(expression->comparisons.items[i]->literal.regex);
-	}
+	for (size_t i = 0; i < expression->fields.count; i++)
+		free(expression->fields.items[i]->path.items);
 	free(expression->comparisons.items);
+	free(expression->fields.items);
+	pthread_mutex_destroy(&expression->binding);
 	arena_free(&expression->arena);
 	free(expression);
 }

@@ -1,30 +1,31 @@
 #include "index/select/field.h"
 
-const char *const field_builtins[] = {
-	"name",	       "function",   "time", "duration", "depth", "frame", "common_pid",
-	"common_comm", "common_cpu", "tid",  "pid",	 "comm",  "cpu",   NULL,
+#include "index/select/call_facts.h"
+#include "index/select/field_builtin.h"
+#include "index/select/field_marker.h"
+
+#define WORD_MEMOS 1024
+
+/* What a loader said of one word and one number. */
+struct word_memo {
+	const char *word;
+	uint64_t number;
+	uint32_t type, facts;
 };
-
-enum field_kind field_kind_of(const char *word)
-{
-	enum field_kind kind = 0;
-
-	while (field_builtins[kind] && strcmp(field_builtins[kind], word) != 0)
-		kind++;
-	return kind;
-}
 
 void field_source_init(struct field_source *source, struct index *index)
 {
 	*source = (struct field_source){ .reader.index = index, .scratch = regex_scratch_new() };
-	event_reader_keep_notes(&source->reader);
 }
 
 void field_source_free(struct field_source *source)
 {
 	field_source_leave(source);
-	event_reader_free(&source->reader);
+	call_facts_free(source->calls);
+	definitions_free(source->definitions);
+	free(source->word_memos);
 	regex_scratch_free(source->scratch);
+	text_free(&source->label);
 	text_free(&source->text);
 	text_free(&source->kept);
 }
@@ -33,11 +34,16 @@ void field_source_enter(struct field_source *source, const struct slice *slice)
 {
 	source->slice = slice;
 	source->span = NULL;
+	source->partner_of = source->frames_at = 0;
+	source->frames = 0;
+	if (source->calls)
+		call_facts_enter(source->calls, slice);
 }
 
 void field_source_leave(struct field_source *source)
 {
 	source->slice = NULL;
+	source->partner_of = 0;
 	event_reader_release(&source->reader);
 }
 
@@ -83,6 +89,19 @@ static void hand_over(struct field_search *search, const struct value *value)
 	search->satisfied = search->visitor(search->context, value);
 }
 
+/* The kernel's FIELD.function: the symbol that an address lies in. */
+static void take_function(struct field_search *search, const struct value *value, int64_t steps)
+{
+	const struct field *field = search->field;
+
+	if (steps + 1 != (int64_t)field->path.count || !field->path.items[steps].name ||
+	    strcmp(field->path.items[steps].name, "function") != 0)
+		return;
+	hand_over(search, &(struct value){ .kind = VALUE_STRING,
+					   .bytes = value->label,
+					   .size = label_symbol_length(value) });
+}
+
 static void take_value(struct field_sink *sink, const struct value *value)
 {
 	struct field_search *search = CONTAINER_OF(sink, struct field_search, sink);
@@ -102,6 +121,8 @@ static void take_value(struct field_sink *sink, const struct value *value)
 
 	if (arrived)
 		hand_over(search, value);
+	else if (value->label && steps > 0)
+		take_function(search, value, steps);
 	if (nests && (steps < 0 || arrived || search->depth > LIMIT_NESTING))
 		search->skipped++;
 	else if (nests)
@@ -150,95 +171,61 @@ static void search_event(struct field_search *search, struct field *field,
 		trace->loader->field(trace, event, (uint32_t)place, &search->sink);
 	else if (place == FIELD_PLACE_UNKNOWN)
 		event_fields(set, event, &search->sink);
-	if (search->found && !atomic_load_explicit(&field->seen, memory_order_relaxed))
-		field->seen = true;
 }
 
-static const struct event *partner_of(struct field_source *source, const struct event *event)
+const struct event *field_source_partner(struct field_source *source)
 {
-	const uint32_t partner = source->slice->partners.items[source->at];
+	if (source->span)
+		return source->span->last;
+
+	const struct slice *slice = source->slice;
+	const struct event *event = &slice->events.items[source->at];
+	const uint32_t partner = slice->partners.items[source->at];
 
 	if (!event_bounds_call(event) || event->flags & (EVENT_UNPAIRED | EVENT_WHOLE_CALL))
 		return NULL;
 	if (partner != PARTNER_NONE)
-		return &source->slice->events.items[partner];
-	return event_at(&source->reader,
-			find_partner(&source->reader, source->slice->first + source->at));
+		return &slice->events.items[partner];
+	if (source->partner_of != source->at + 1) {
+		source->partner = event_at(&source->reader,
+					   call_other_end(field_source_calls(source), source->at));
+		source->partner_of = source->at + 1;
+	}
+	return source->partner;
 }
 
-static int64_t duration_of(struct field_source *source, const struct event *event)
+/* Words of a marker's text come last, so that no field is hidden by one. */
+static void search_row(struct field_search *search, struct field *field,
+		       const struct trace_set *set, struct field_source *source)
 {
-	struct call_end end;
+	const struct field_span *span = source->span;
+	const struct event *event = field_source_event(source), *partner = NULL;
+	const bool takes_all = field->kind == FIELD_ANY;
 
-	if (event->kind != EVENT_ENTER || event->duration >= 0)
-		return event->duration;
-	if (find_call_end(&source->reader, event->task, event->depth,
-			  source->slice->first + source->at, &end))
-		return end.duration;
-	return DURATION_UNKNOWN;
-}
+	search->depth = search->skipped = 0;
+	search->levels[0] = (struct field_level){ 0 };
+	for (size_t i = 0; span && i < span->extra_count; i++)
+		take_value(&search->sink, &span->extra[i]);
+	if (span &&
+	    (field->kind == FIELD_TID || field->kind == FIELD_CPU || field->kind == FIELD_TASK))
+		return;
+	if (!search->found || takes_all)
+		search_event(search, field, set, event);
+	if (search->satisfied || (search->found && !takes_all) || field->kind < FIELD_SELF)
+		return;
+	if ((partner = field_source_partner(source)))
+		search_event(search, field, set, partner);
+	for (size_t i = 0; i < 2 && !search->found && !takes_all; i++) {
+		const struct event *marker = i ? partner : event;
 
-static int64_t frame_of(const struct field_source *source)
-{
-	uint64_t frame = source->slice->first_frame;
-
-	for (size_t at = 0; at < source->at; at++)
-		frame += source->slice->events.items[at].role == ROLE_FRAME_END;
-	return (int64_t)frame;
-}
-
-static bool name_value(const struct trace_set *set, uint32_t id, struct value *value)
-{
-	const struct name *name = catalog_name(set->catalog, id);
-
-	*value = (struct value){ .kind = VALUE_STRING, .bytes = name->text, .size = name->length };
-	return id;
-}
-
-static bool number_value(bool present, int64_t number, struct value *value)
-{
-	*value = (struct value){ .kind = VALUE_SIGNED, .integer = (uint64_t)number };
-	return present;
-}
-
-static bool builtin_value(enum field_kind kind, const struct trace_set *set,
-			  struct field_source *source, struct value *value)
-{
-	const struct event *event = &source->slice->events.items[source->at];
-	const struct task *task = catalog_task(set->catalog, event->task);
-	const bool has_tid = task->key.kind != TASK_STANDIN;
-	const int64_t duration = kind == FIELD_DURATION ? duration_of(source, event) : 0;
-
-	switch (kind) {
-	case FIELD_NAME:
-		return name_value(set, event->name, value);
-	case FIELD_FUNCTION:
-		return name_value(set, event_bounds_call(event) ? event->function : 0, value);
-	case FIELD_TIME:
-		return number_value(true, event->time, value);
-	case FIELD_DURATION:
-		return number_value(duration >= 0, duration, value);
-	case FIELD_DEPTH:
-		return number_value(true, event->depth, value);
-	case FIELD_FRAME:
-		return number_value(set->has_frames, frame_of(source), value);
-	case FIELD_TID:
-	case FIELD_COMMON_PID:
-		return number_value(has_tid, task_tid(task), value);
-	case FIELD_PID:
-		return number_value(has_tid, task->pid ? task->pid : task_tid(task), value);
-	case FIELD_COMM:
-	case FIELD_COMMON_COMM:
-		return name_value(set, event_comm(set, event), value);
-	default:
-		return number_value(event->cpu != CPU_NONE, event_cpu(set, event), value);
+		if (marker && marker->role == ROLE_MARKER)
+			marker_words(set, marker, &search->sink);
 	}
 }
 
 bool field_visit(struct field *field, const struct trace_set *set, struct field_source *source,
 		 field_visitor *visitor, void *context)
 {
-	const struct event *event = &source->slice->events.items[source->at];
 	struct field_search search; /* not zeroed: the levels are many, and few are used */
 	struct value value;
 
@@ -247,22 +234,59 @@ bool field_visit(struct field *field, const struct trace_set *set, struct field_
 	search.visitor = visitor;
 	search.context = context;
 	search.found = search.satisfied = false;
-	if (field->kind >= FIELD_TID)
-		search_event(&search, field, set, event);
-	if (search.satisfied || (search.found && field->kind != FIELD_ANY))
-		return true;
-	if (field->kind < FIELD_OWN) {
-		if (builtin_value(field->kind, set, source, &value))
-			hand_over(&search, &value);
-	} else if ((event = partner_of(source, event))) {
-		search_event(&search, field, set, event);
-	}
+	if (field->kind >= FIELD_TID && !(field->not_in_calls && !source->span &&
+					  event_bounds_call(field_source_event(source))))
+		search_row(&search, field, set, source);
+	if (!search.found && field->kind < FIELD_OWN &&
+	    builtin_value(field->kind, set, source, &value))
+		hand_over(&search, &value);
 	return search.found;
+}
+
+void field_prepare(struct field *field, const struct trace_set *set)
+{
+	field->not_in_calls = set && field->path.count;
+	for (uint32_t i = 0; field->not_in_calls && i < set->count; i++) {
+		struct trace *trace = set->members[i].trace;
+
+		field->not_in_calls =
+			trace->loader->calls_may_have &&
+			!trace->loader->calls_may_have(trace, field->path.items[0].name);
+	}
+}
+
+uint32_t field_test_word(struct field *field, const struct trace_set *set,
+			 struct field_source *source, uint64_t number, const char *word)
+{
+	const struct event *event = field_source_event(source);
+	struct trace *trace = event_trace(set, event);
+
+	if (!trace || !trace->loader->test_word || field->path.count != 1 ||
+	    field->kind < FIELD_TID)
+		return 0;
+	if (place_of(field, trace, event) < 0)
+		event = field_source_partner(source);
+	if (!event || event_trace(set, event) != trace || place_of(field, trace, event) < 0)
+		return 0;
+	if (!source->word_memos)
+		source->word_memos = xcalloc(WORD_MEMOS, sizeof(*source->word_memos));
+
+	const uint32_t type = (uint32_t)event->source << 24 | event->type;
+	struct word_memo *memo =
+		&source->word_memos[((number + (uintptr_t)word + type) * HASH_SPREAD >> 32) %
+				    WORD_MEMOS];
+
+	if (memo->word != word || memo->number != number || memo->type != type)
+		*memo = (struct word_memo){
+			word, number, type,
+			trace->loader->test_word(trace, event, field->path.items[0].name, word)
+		};
+	return memo->facts;
 }
 
 bool field_needs_whole_index(const struct field *field)
 {
 	/* A task's process, too, may be learned only later. */
-	return field->kind >= FIELD_OWN || field->kind == FIELD_DURATION ||
+	return field->kind >= FIELD_SELF || field->kind == FIELD_DURATION ||
 	       field->kind == FIELD_PID;
 }

@@ -22,6 +22,19 @@ enum field_kind {
 	FIELD_PID,
 	FIELD_COMM,
 	FIELD_CPU,
+	/* For these, so does a field of the call's other end, and a word of a marker's text. */
+	FIELD_SELF,
+	FIELD_RUNNING,
+	FIELD_RUNNABLE,
+	FIELD_ASLEEP,
+	FIELD_CALLER,
+	FIELD_MODULE,
+	FIELD_FILE,
+	FIELD_LINE,
+	FIELD_TASK,
+	FIELD_CONTEXT,
+	FIELD_IRQS_OFF,
+	FIELD_PREEMPT_COUNT,
 	FIELD_OWN, /* the one at `path` */
 	FIELD_ANY, /* every own field: `*` */
 };
@@ -38,11 +51,12 @@ struct path_step {
 	uint64_t index;
 };
 
-/* Set `kind` and `path`; zero is right for the rest. Threads may share one. */
+/* Set `kind` and `path` and call field_prepare(); zero is right for the rest. Threads may share
+ * one. */
 struct field {
 	enum field_kind kind;
 	ARRAY(struct path_step) path; /* an array that is not indexed stands for each element */
-	atomic_bool seen;	      /* some event had it as its own */
+	bool not_in_calls;	      /* no entry or exit has it as its own */
 	/*
 	 * Where each type of event keeps it: (source, type) + 1, then loader.find_field()'s answer.
 	 */
@@ -77,13 +91,21 @@ struct field_span {
 struct field_source {
 	const struct slice *slice;
 	size_t at;
-	uint64_t frame;
 	const struct field_span *span;
-	struct event_reader reader; /* for the other end of a call that leaves the slice */
+	/* The rest is private. */
+	struct event_reader reader;  /* for the other end of a call that leaves the slice */
+	const struct event *partner; /* that other end, of the event at `partner_of` - 1 */
+	size_t partner_of;
+	size_t frames_at; /* `frames` end before this event of the slice */
+	uint64_t frames;
+	struct call_facts *calls;
+	struct definition *definitions;
+	struct word_memo *word_memos;
 	struct regex_scratch *scratch;
 	struct text text;
-	struct text kept;	   /* the text of a formula's latest value */
-	struct slice_facts *facts; /* what has been worked out about `slice` so far */
+	struct text module, label;
+	uint64_t label_key; /* the task and name that `label` is of */
+	struct text kept;   /* the text of a formula's latest value */
 };
 
 /* @index may be NULL if no field needs the whole index. */
@@ -97,6 +119,21 @@ void field_source_free(struct field_source *source);
 void field_source_enter(struct field_source *source, const struct slice *slice);
 void field_source_leave(struct field_source *source);
 
+/* The event of the row of @source; for a span, its first. */
+static inline const struct event *field_source_event(const struct field_source *source)
+{
+	return source->span ? source->span->first : &source->slice->events.items[source->at];
+}
+
+/* The other end of that event's call, or the last event of a span; NULL if there is none. */
+const struct event *field_source_partner(struct field_source *source);
+
+/* Asks the loaders of @set, which may be NULL, what they know of @field in advance. */
+void field_prepare(struct field *field, const struct trace_set *set);
+
+/* What the numbers of a built-in word are. */
+enum field_unit field_unit_of(enum field_kind kind);
+
 /* Takes a value, whose pointers last only for the call. Returns true if it needs no more. */
 typedef bool field_visitor(void *context, const struct value *value);
 
@@ -106,6 +143,21 @@ typedef bool field_visitor(void *context, const struct value *value);
  */
 bool field_visit(struct field *field, const struct trace_set *set, struct field_source *source,
 		 field_visitor *visitor, void *context);
+
+/*
+ * The enum word_fact bits of @word and the @number that @field has in the row of @source. @word
+ * must stay where it is for as long as @source is used.
+ */
+uint32_t field_test_word(struct field *field, const struct trace_set *set,
+			 struct field_source *source, uint64_t number, const char *word);
+
+/* The length of the label of @value without the offset that follows a symbol, as in "f+0x32". */
+static inline size_t label_symbol_length(const struct value *value)
+{
+	const char *offset = memmem(value->label, value->label_length, "+0x", 3);
+
+	return offset ? (size_t)(offset - value->label) : value->label_length;
+}
 
 /* Whether its value may need a call's exit or a later event, and so a complete index. */
 bool field_needs_whole_index(const struct field *field);

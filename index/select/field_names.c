@@ -3,19 +3,19 @@
 #include <ctype.h>
 #include <xxhash.h>
 
-#include "lib/i18n.h"
+#include "index/select/event_sample.h"
+#include "index/select/field_marker.h"
 #include "lib/sanitize.h"
 
 #define MOST_WORDS 20000
 #define MOST_WORD_BYTES 128
+#define MOST_TYPOS 3
 
 struct name_collector {
 	struct field_sink sink;
 	struct field_names *field_names;
-	struct index *index;
-	struct name_filter wanted;
-	struct map kinds_seen;
-	uint32_t slices_left, depth;
+	struct event_sample sample;
+	uint32_t depth;
 	struct text path;
 	size_t path_lengths[LIMIT_NESTING + 2];
 };
@@ -58,45 +58,32 @@ static void leave_value(struct field_sink *sink)
 	CONTAINER_OF(sink, struct name_collector, sink)->depth--;
 }
 
-static enum walk_step learn_from_node(void *context, const struct visit *visit)
+static bool learn_from_event(struct event_sample *sample, struct field_source *source)
 {
-	struct name_collector *collector = context;
+	struct name_collector *collector = CONTAINER_OF(sample, struct name_collector, sample);
+	const struct event *event = field_source_event(source);
 
-	if (!name_filters_meet(&collector->wanted, &visit->summary->names))
-		return WALK_OVER;
-	if (!visit->is_slice)
-		return WALK_INTO;
-
-	const struct slice *slice = index_slice(collector->index, visit->slice);
-
-	for (size_t at = 0; at < slice->events.count; at++) {
-		const struct event *event = &slice->events.items[at];
-		const uint64_t kind =
-			(uint64_t)event->name << 34 | (uint64_t)event->kind << 32 | event->type;
-
-		if (map_get(&collector->kinds_seen, kind))
-			continue;
-		map_set(&collector->kinds_seen, kind, 1);
-		collector->depth = 0;
-		event_fields(index_set(collector->index), event, &collector->sink);
-	}
-	index_release_slice(collector->index, slice);
-	for (size_t i = 0; i < COUNT_OF(collector->wanted.words); i++)
-		collector->wanted.words[i] &= ~visit->summary->names.words[i];
-	return --collector->slices_left ? WALK_OVER : WALK_STOP;
+	collector->depth = 0;
+	event_fields(index_set(sample->index), event, &collector->sink);
+	if (event->role == ROLE_MARKER)
+		marker_words(index_set(sample->index), event, &collector->sink);
+	return true;
 }
 
 void field_names_gather(struct field_names *field_names, struct index *index, uint32_t most_slices)
 {
 	struct name_collector collector = { .sink = { learn_value, leave_value },
 					    .field_names = field_names,
-					    .index = index,
-					    .slices_left = most_slices };
+					    .sample = { index, .most_slices = most_slices,
+							.visit = learn_from_event } };
 
-	memset(&collector.wanted, 0xff, sizeof(collector.wanted));
-	index_walk(index, 0, index_progress(index).slices, false, learn_from_node, &collector);
-	map_free(&collector.kinds_seen);
+	event_sample_run(&collector.sample);
 	text_free(&collector.path);
+}
+
+bool field_names_has(const struct field_names *field_names, const char *path)
+{
+	return map_get(&field_names->known, XXH3_64bits_withSeed(path, strlen(path), 0));
 }
 
 void field_names_free(struct field_names *field_names)
@@ -133,7 +120,7 @@ static size_t distance(const char *typed, const char *known)
 	return row[length];
 }
 
-static const char *nearest_word(const struct field_names *field_names, const char *typed)
+const char *field_names_nearest(const struct field_names *field_names, const char *typed)
 {
 	const char *best = "name";
 
@@ -153,19 +140,30 @@ static const char *nearest_word(const struct field_names *field_names, const cha
 	return best;
 }
 
-struct error *field_names_check(const struct field_names *field_names,
-				const struct expression *expression)
+/* Whether one is the other after a prefix, as "sched:sched_switch" and "sched_switch" are. */
+static bool differs_by_prefix(const char *a, const char *b)
 {
-	struct error *error = NULL;
-	size_t column;
-	char *field;
+	const char *tail_a = strchr(a, ':'), *tail_b = strchr(b, ':');
 
-	for (size_t i = 0; !error && (field = expression_unseen_field(expression, i, &column));
-	     i++) {
-		if (!map_get(&field_names->known, XXH3_64bits_withSeed(field, strlen(field), 0)))
-			error = error_at(column, _("no event has a field '%s'; did you mean '%s'?"),
-					 field, nearest_word(field_names, field));
-		free(field);
+	return (tail_a && !strcmp(tail_a + 1, b)) || (tail_b && !strcmp(tail_b + 1, a));
+}
+
+void spelling_consider(struct spelling *spelling, const char *known)
+{
+	const size_t typed_length = strlen(spelling->typed), length = strlen(known);
+	const size_t allowed = MIN(typed_length / 3, MOST_TYPOS);
+	size_t gap = allowed + 1;
+
+	if (!length || length > MOST_WORD_BYTES || !strcmp(known, spelling->typed))
+		return;
+	if (differs_by_prefix(spelling->typed, known))
+		gap = 0;
+	else if (length <= typed_length + allowed && typed_length <= length + allowed)
+		gap = distance(spelling->typed, known);
+	/* Ties go by the alphabet, since the order in which words were met is not fixed. */
+	if (gap <= allowed && (!spelling->best || gap < spelling->gap ||
+			       (gap == spelling->gap && strcmp(known, spelling->best) < 0))) {
+		spelling->best = known;
+		spelling->gap = gap;
 	}
-	return error;
 }

@@ -304,10 +304,8 @@ static void apply_expression(struct matcher *matcher, const struct slice *slice,
 	struct field_source *subject = &matcher->subject;
 
 	judge_new_names(matcher);
-	subject->slice = slice;
-	subject->frame = slice->first_frame;
-	for (size_t at = 0; at < begin; at++)
-		subject->frame += slice->events.items[at].role == ROLE_FRAME_END;
+	expression_bind(matcher->filter.where, subject->reader.index);
+	field_source_enter(subject, slice);
 	for (size_t at = begin; at < end; at++) {
 		const struct event *event = &slice->events.items[at];
 		uint8_t verdict =
@@ -320,9 +318,8 @@ static void apply_expression(struct matcher *matcher, const struct slice *slice,
 		selected[at] = verdict == VERDICT_OPEN
 				       ? expression_matches(matcher->filter.where, subject)
 				       : verdict == VERDICT_ALWAYS;
-		subject->frame += event->role == ROLE_FRAME_END;
 	}
-	event_reader_release(&subject->reader);
+	field_source_leave(subject);
 }
 
 static bool passes_cheap_tests(const struct filter *filter, const struct event *event)

@@ -1,59 +1,66 @@
 #include "index/select/formula.h"
 
+#include "index/select/expression_check.h"
 #include "index/select/expression_tree.h"
 #include "index/select/field_names.h"
+#include "lib/ascii.h"
 #include "lib/i18n.h"
+#include "lib/quantity.h"
+
+#define UNIT_SAMPLE_SLICES 64
 
 struct formula {
 	struct expression *expression;
-	struct field *field;
 	char *text;
 	size_t column;
+	enum field_unit unit;
 };
 
-static struct error *parse_part(const char *whole, const char *start, const char *end,
-				const struct trace_set *set, struct formula **out)
+/* Parses from byte *@at up to a comma or the end, and moves *@at there. */
+static struct error *parse_part(const char *text, size_t *at, const struct trace_set *set,
+				struct formula **out)
 {
-	struct formula *formula = xcalloc(1, sizeof(*formula));
+	const size_t column = (size_t)(skip_spaces(text + *at) - text);
+	struct expression *expression;
+	struct error *error = expression_parse_value(text, at, set, &expression);
+	size_t end = *at;
 
-	start += strspn(start, " ");
-	while (end > start && end[-1] == ' ')
-		end--;
-	formula->text = xstrndup(start, (size_t)(end - start));
-	formula->column = (size_t)(start - whole);
-
-	struct error *error = expression_parse(formula->text, set, &formula->expression);
-
-	if (!error && (formula->expression->root->kind != TERM_COMPARISON ||
-		       formula->expression->root->comparison->relation != RELATION_SET))
-		error = error_at(0, _("expected the name of a field"));
-	if (error) {
-		error->column += (int32_t)formula->column;
-		formula_free(formula);
-		*out = NULL;
+	*out = NULL;
+	if (error)
 		return error;
+	if (term_word(expression->root) == FIELD_ANY) {
+		expression_free(expression);
+		return error_at(column, _("expected the name of a field"));
 	}
-	formula->field = &formula->expression->root->comparison->field;
-	*out = formula;
+	while (end > column && is_space(text[end - 1]))
+		end--;
+	*out = xmalloc(sizeof(**out));
+	**out = (struct formula){ expression, xstrndup(text + column, end - column), column,
+				  expression->root->unit };
 	return NULL;
 }
 
 struct error *formula_parse(const char *text, const struct trace_set *set, struct formula **formula)
 {
-	return parse_part(text, text, text + strlen(text), set, formula);
+	size_t at = 0;
+	struct error *error = parse_part(text, &at, set, formula);
+
+	if (error || !text[at])
+		return error;
+	formula_free(*formula);
+	*formula = NULL;
+	return error_at(at, _("expected one value, not a list"));
 }
 
 struct error *formula_parse_list(const char *text, const struct trace_set *set,
 				 struct formula_list *list)
 {
-	for (const char *start = text, *end;; start = end + 1) {
-		end = start + strcspn(start, ",");
-
-		struct error *error = parse_part(text, start, end, set, ARRAY_ADD(list));
+	for (size_t at = 0;; at++) {
+		struct error *error = parse_part(text, &at, set, ARRAY_ADD(list));
 
 		if (error)
 			formula_list_free(list);
-		if (error || !*end)
+		if (error || !text[at])
 			return error;
 	}
 }
@@ -77,16 +84,20 @@ void formula_list_free(struct formula_list *list)
 
 struct error *formula_check(struct formula *formula, struct index *index)
 {
-	struct field_names names = { 0 };
+	const struct term *root = formula->expression->root;
+	struct expression_doubt doubt = expression_check(formula->expression, index, NULL);
 
-	field_names_gather(&names, index, 64);
+	/* A field of the trace's own that hides a built-in word has none of its units. */
+	if (root->kind == TERM_FIELD && root->unit && root->field->kind >= FIELD_SELF &&
+	    !root->field->not_in_calls) {
+		struct field_names names = { 0 };
 
-	struct error *error = field_names_check(&names, formula->expression);
-
-	if (error)
-		error->column += (int32_t)formula->column;
-	field_names_free(&names);
-	return error;
+		field_names_gather(&names, index, UNIT_SAMPLE_SLICES);
+		if (field_names_has(&names, field_builtins[root->field->kind]))
+			formula->unit = UNIT_NONE;
+		field_names_free(&names);
+	}
+	return doubt.error;
 }
 
 const char *formula_text(const struct formula *formula)
@@ -101,19 +112,17 @@ size_t formula_column(const struct formula *formula)
 
 enum field_unit formula_unit(const struct formula *formula)
 {
-	return formula->field->kind == FIELD_TIME	? UNIT_TIME
-	       : formula->field->kind == FIELD_DURATION ? UNIT_DURATION
-							: UNIT_NONE;
+	return formula->unit;
 }
 
 enum field_kind formula_word(const struct formula *formula)
 {
-	return formula->field->kind;
+	return term_word(formula->expression->root);
 }
 
 bool formula_needs_whole_index(const struct formula *formula)
 {
-	return field_needs_whole_index(formula->field);
+	return formula->expression->needs_whole_index;
 }
 
 struct first_value {
@@ -144,6 +153,6 @@ bool formula_evaluate(struct formula *formula, struct field_source *source, stru
 {
 	struct first_value first = { &source->kept, value, false };
 
-	field_visit(formula->field, formula->expression->set, source, keep_value, &first);
+	term_visit(formula->expression->root, formula->expression->set, source, keep_value, &first);
 	return first.found;
 }

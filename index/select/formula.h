@@ -36,7 +36,7 @@ void formula_list_free(struct formula_list *list);
 /*
  * Checks @formula against the types of the trace's events: an error, with a column, for a field
  * that no event has or for arithmetic on text. Call it once, before other threads use @formula,
- * when @index is complete. It decodes a few slices at most.
+ * when @index is complete. It decodes a few slices, and more only to make sure of an error.
  */
 struct error *formula_check(struct formula *formula, struct index *index);
 
@@ -61,7 +61,7 @@ bool formula_needs_whole_index(const struct formula *formula);
  *
  * A lone field keeps its kind, flags and label; of several values, as in an array, it gives the
  * first. The result is never a struct or an array, and a blob has only its size. Arithmetic gives
- * VALUE_SIGNED, or VALUE_REAL if an operand is real. The bytes and the label last until @source is
- * next used.
+ * VALUE_SIGNED, or VALUE_REAL if an operand is real, and a condition gives VALUE_BOOLEAN. The bytes
+ * and the label last until @source is next used.
  */
 bool formula_evaluate(struct formula *formula, struct field_source *source, struct value *value);

@@ -30,6 +30,11 @@ bool render_adds_fields(struct kernel *kernel, const struct event_format *format
 void render_event_field(struct kernel *kernel, const struct event_format *format, uint32_t number,
 			const uint8_t *payload, uint32_t size, struct field_sink *sink);
 
+/* The enum word_fact bits of @word and the value of @field. */
+uint32_t render_test_word(struct kernel *kernel, const struct event_format *format,
+			  const struct event_field *field, const uint8_t *payload, uint32_t size,
+			  struct span word);
+
 /* Appends, raw, what the print format calls the value of @field, if it names it at all. */
 void render_field_label(struct kernel *kernel, const struct event_format *format,
 			const struct event_field *field, const uint8_t *payload, uint32_t size,

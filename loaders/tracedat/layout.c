@@ -224,6 +224,19 @@ bool tracedat_preemption(struct trace *trace, const struct event *event, struct 
 	return true;
 }
 
+uint32_t tracedat_test_word(struct trace *trace, const struct event *event, const char *name,
+			    const char *word)
+{
+	struct tracedat *file = tracedat_of(trace);
+	const struct event_format *format =
+		event->type >= TYPE_FIRST_ID ? event_class(file, event)->format : NULL;
+	const struct event_field *field = format ? format_field(format, name) : NULL;
+
+	return field ? render_test_word(&file->kernel, format, field, event->payload, event->size,
+					span_from(word))
+		     : 0;
+}
+
 void tracedat_print_start(struct trace *trace, struct text *out)
 {
 	text_printf(out, "cpus=%u\n", tracedat_of(trace)->cpu_count);

@@ -13,6 +13,8 @@ int32_t tracedat_find_field(struct trace *trace, const struct event *event, cons
 void tracedat_field(struct trace *trace, const struct event *event, uint32_t place,
 		    struct field_sink *sink);
 bool tracedat_preemption(struct trace *trace, const struct event *event, struct preemption *out);
+uint32_t tracedat_test_word(struct trace *trace, const struct event *event, const char *name,
+			    const char *word);
 void tracedat_print_start(struct trace *trace, struct text *out);
 
 /* The layout of `trace-cmd report -t -N`. */

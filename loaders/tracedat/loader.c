@@ -172,6 +172,7 @@ const struct loader tracedat_loader = {
 	.fields = tracedat_fields,
 	.find_field = tracedat_find_field,
 	.field = tracedat_field,
+	.test_word = tracedat_test_word,
 	.preemption = tracedat_preemption,
 	.module = tracedat_module,
 	.describe = tracedat_describe,

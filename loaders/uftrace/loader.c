@@ -159,6 +159,13 @@ static bool find_module_path(struct trace *trace, const struct event *event, str
 	return true;
 }
 
+/* A function's values are "arg1", "fparg1" and "retval". The kernel's calls can have any fields. */
+static bool calls_may_have(struct trace *trace, const char *name)
+{
+	return recording_of(trace)->kernel || strstr(name, "arg") || !strcmp(name, "retval") ||
+	       !strcmp(name, "caller");
+}
+
 static void describe(struct trace *trace, struct fact_sink *sink)
 {
 	uftrace_info_describe(&recording_of(trace)->info, trace, sink);
@@ -182,6 +189,7 @@ const struct loader uftrace_loader = {
 	.locate = locate,
 	.module = name_module,
 	.module_path = find_module_path,
+	.calls_may_have = calls_may_have,
 	.describe = describe,
 	.print = uftrace_print,
 	.print_start = uftrace_print_start,

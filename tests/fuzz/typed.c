@@ -1,7 +1,8 @@
 /* What users type. An input is a position or an expression, which is tried on every sample. */
 #include "index/query/position.h"
-#include "index/select/field_names.h"
+#include "index/select/expression_check.h"
 #include "index/select/filter.h"
+#include "index/select/formula.h"
 #include "tests/fuzz/harness.h"
 
 static bool take_typing_error(struct error *error, const char *text)
@@ -66,7 +67,6 @@ static enum walk_step check_slice(void *context, const struct visit *visit)
 
 static void check_expression(size_t sample, const char *text)
 {
-	static struct field_names vocabularies[SAMPLE_COUNT];
 	struct index *index = sample_index(sample);
 	const uint64_t slices = index_progress(index).slices;
 	struct filter filter = FILTER_NONE;
@@ -80,10 +80,33 @@ static void check_expression(size_t sample, const char *text)
 		   &(struct checking){ index, matcher });
 	matcher_free(matcher);
 	take_error(filter_failure(&filter));
-	if (!vocabularies[sample].fields.count)
-		field_names_gather(&vocabularies[sample], index, (uint32_t)slices);
-	take_typing_error(field_names_check(&vocabularies[sample], filter.where), text);
+	take_typing_error(expression_check(filter.where, index, NULL).error, text);
 	expression_free(filter.where);
+}
+
+static void check_formulas(size_t sample, const char *text)
+{
+	struct index *index = sample_index(sample);
+	struct formula_list list = { 0 };
+	struct field_source source;
+	struct value value;
+
+	if (take_typing_error(formula_parse_list(text, index_set(index), &list), text))
+		return;
+
+	const struct slice *slice = index_slice(index, 0);
+
+	field_source_init(&source, index);
+	field_source_enter(&source, slice);
+	for (size_t i = 0; i < list.count; i++) {
+		take_typing_error(formula_check(list.items[i], index), text);
+		for (source.at = 0; source.at < slice->events.count; source.at++)
+			REQUIRE(!formula_evaluate(list.items[i], &source, &value) ||
+				(value.kind != VALUE_STRUCT && value.kind != VALUE_ARRAY));
+	}
+	field_source_free(&source);
+	index_release_slice(index, slice);
+	formula_list_free(&list);
 }
 
 void fuzz_where(const uint8_t *data, size_t size)
@@ -96,5 +119,6 @@ void fuzz_where(const uint8_t *data, size_t size)
 		for (size_t i = 0; i < SAMPLE_COUNT; i++)
 			check_expression(i, text);
 	}
+	check_formulas(size % SAMPLE_COUNT, text);
 	free(text);
 }

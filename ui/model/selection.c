@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "lib/quantity.h"
+#include "ui/model/where_check.h"
 #include "ui/term/keys.h"
 
 #define FIELD_NAME_SLICES 48
@@ -23,6 +24,7 @@ struct ui_selection {
 	struct matches *shown;
 	struct matches *found; /* made on first use */
 	bool checked;
+	struct where_check *where_check; /* of the expression in force, or NULL */
 	struct field_names field_names;
 	uint64_t field_name_slices;
 };
@@ -55,6 +57,7 @@ void selection_free(struct ui_selection *selection)
 	free(selection->steps.items);
 	regex_free(selection->search);
 	regex_scratch_free(selection->scratch);
+	where_check_free(selection->where_check);
 	field_names_free(&selection->field_names);
 	for (size_t i = 0; i < LINE_COUNT; i++)
 		free(selection->lines[i]);
@@ -148,6 +151,10 @@ static void take_effect(struct ui_selection *selection, const struct selection_s
 		selection->request = new;
 		start_using_filter(selection);
 	}
+	if (!where_check_is_of(selection->where_check, where)) {
+		where_check_free(selection->where_check);
+		selection->where_check = where_check_start(selection->doc->index, where);
+	}
 	set_typed_line(selection, LINE_GREP, grep_line_of(step));
 	set_typed_line(selection, LINE_WHERE, where ? xstrdup(where) : NULL);
 	selection->request.selection.to = 0;
@@ -215,6 +222,21 @@ static const char *unless_blank(enum option_id id, const char *value)
 	return id == OPTION_WHERE && !*skip_spaces(value) ? "" : value;
 }
 
+/* Refuses an expression that is soon known to have no meaning. Else its check goes on. */
+static struct error *check_where(struct ui_selection *selection, const char *where)
+{
+	struct where_check *check = where_check_start(selection->doc->index, where);
+	struct error *error = where_check_refusal(check);
+
+	if (error || !check) {
+		where_check_free(check);
+		return error;
+	}
+	where_check_free(selection->where_check);
+	selection->where_check = check;
+	return NULL;
+}
+
 /* Compiles the new values on their own, so that an error points into what was typed. */
 static struct error *check_values(const struct ui_selection *selection,
 				  const struct options *options)
@@ -244,6 +266,9 @@ struct error *selection_apply(struct ui_selection *selection, const struct optio
 {
 	struct error *error = check_values(selection, options);
 
+	if (!error && options->values[OPTION_WHERE])
+		error = option_error(options, OPTION_WHERE,
+				     check_where(selection, options->values[OPTION_WHERE]));
 	if (error)
 		return error;
 
@@ -261,6 +286,11 @@ struct error *selection_apply(struct ui_selection *selection, const struct optio
 
 struct error *selection_add(struct ui_selection *selection, enum option_id id, const char *value)
 {
+	struct error *error = id == OPTION_WHERE ? check_where(selection, value) : NULL;
+
+	if (error)
+		return error;
+
 	struct selection_step step = step_copy(selection_step(selection), 0);
 
 	step_add(&step, id, unless_blank(id, value));
@@ -468,15 +498,14 @@ bool selection_shows(struct ui_selection *selection, uint64_t ordinal)
 
 struct error *selection_check(struct ui_selection *selection)
 {
-	struct error *error = NULL;
+	struct error *error = where_check_message(selection->where_check);
 
+	if (error)
+		return error;
 	if (!selection->shown || selection->checked || !matches_status(selection->shown).complete)
 		return NULL;
 	selection->checked = true;
-	if (selection->request.selection.filter.where && !matches_status(selection->shown).count)
-		error = field_names_check(selection_field_names(selection),
-					  selection->request.selection.filter.where);
-	return error ? error : filter_failure(&selection->request.selection.filter);
+	return filter_failure(&selection->request.selection.filter);
 }
 
 const struct field_names *selection_field_names(struct ui_selection *selection)

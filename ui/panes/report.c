@@ -1,5 +1,6 @@
 /* Totals per name. */
 #include "index/analysis/report.h"
+#include "index/analysis/state_totals.h"
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/table_row.h"
@@ -9,13 +10,21 @@
 
 #define COUNT_COLUMNS 9
 #define HISTOGRAM_COLUMNS (HISTOGRAM_BUCKETS / 2)
+#define STATE_COLUMNS 8
+/* The least width for the columns of the states, and for those and the histograms. */
+#define STATES_WIDTH 100
+#define STATES_AND_HISTOGRAMS_WIDTH 140
 
 struct report_pane {
 	struct list list;
 	struct async_result result;
 	struct report_table view;
 	enum report_figure order;
-	bool has_calls;
+	bool has_calls, has_states;
+	/* The split by state takes a scan, so the other columns do not wait for it. */
+	struct async_result states_result;
+	struct state_totals states;
+	bool states_are_ready;
 	uint32_t wanted; /* the name to select once the rows are there, or 0 */
 };
 
@@ -25,8 +34,20 @@ static void gather(struct job *job)
 
 	report_free(&pane->view.report);
 	pane->view = (struct report_table){ 0 };
-	if (report_gather(&pane->view, pane->result.index, &pane->result.selection, job))
-		report_sort(&pane->view, pane->order);
+	if (!report_gather(&pane->view, pane->result.index, &pane->result.selection, job))
+		return;
+	report_sort(&pane->view, pane->order);
+	pane->has_states = state_totals_apply(pane->result.index);
+}
+
+static void gather_states(struct job *job)
+{
+	struct report_pane *pane = CONTAINER_OF(job, struct report_pane, states_result.job);
+
+	free(pane->states.items);
+	pane->states = (struct state_totals){ 0 };
+	state_totals_gather(&pane->states, pane->states_result.index,
+			    &pane->states_result.selection, job);
 }
 
 static bool refresh_rows(struct report_pane *pane)
@@ -43,6 +64,9 @@ static bool refresh_rows(struct report_pane *pane)
 		if (pane->view.report.rows.items[row].name == pane->wanted)
 			pane->list.cursor = row;
 	}
+	pane->states_are_ready =
+		ready && pane->has_calls && pane->has_states &&
+		async_result_update(&pane->states_result, pane->list.pane.ui, gather_states);
 	pane->wanted = ready ? 0 : pane->wanted;
 	return ready;
 }
@@ -53,9 +77,35 @@ static int32_t time_columns(const struct report_pane *pane)
 	return pane->list.pane.area.width >= 120 ? DURATION_COLUMNS : 6;
 }
 
+static bool has_state_columns(const struct report_pane *pane)
+{
+	return pane->has_calls && pane->has_states && pane->list.pane.area.width >= STATES_WIDTH;
+}
+
 static bool has_histograms(const struct report_pane *pane)
 {
-	return pane->has_calls && pane->list.pane.area.width >= 100;
+	return pane->has_calls &&
+	       pane->list.pane.area.width >= (pane->has_states ? STATES_AND_HISTOGRAMS_WIDTH : 100);
+}
+
+static const char *const state_headings[] = { N_("running"), N_("runnable"), N_("asleep") };
+
+/* The part of the total of @totals that the state of this place in state_headings has. */
+static const char *format_state(const struct report_pane *pane, const struct name_totals *totals,
+				size_t state)
+{
+	if (!totals->calls || !pane->states_are_ready)
+		return "";
+
+	const struct time_split *split = state_totals_of(&pane->states, totals->name);
+	const int64_t time = !split	  ? 0
+			     : !state	  ? split->running
+			     : state == 1 ? split->runnable
+					  : split->asleep;
+
+	return !split  ? _("unknown")
+	       : !time ? "0"
+		       : format_short_duration(pane->list.pane.ui->doc, time);
 }
 
 /* Those of a row with no calls end after the count. Without any calls, that is the only one. */
@@ -114,6 +164,8 @@ static void draw_row(struct list *list, size_t row, struct pen *pen)
 	if (!totals->calls)
 		pen_right(pen, STYLE_FAINT, format_rate(pane, row),
 			  pane->has_calls ? 3 * time_columns(pane) + 2 : 16);
+	for (size_t i = 0; has_state_columns(pane) && i < COUNT_OF(state_headings); i++)
+		pen_right(pen, STYLE_PLAIN, format_state(pane, totals, i), STATE_COLUMNS);
 	if (has_histograms(pane) && !pen->capture)
 		draw_histogram(pen, totals, 0, HISTOGRAM_BUCKETS, 2);
 	pen_string(pen, STYLE_PLAIN, " ");
@@ -130,6 +182,8 @@ static void draw_headings(const struct report_pane *pane, struct pen *pen)
 									  : REPORT_COUNT);
 	if (!pane->has_calls)
 		draw_heading(pen, _("rate"), 16, false);
+	for (size_t i = 0; has_state_columns(pane) && i < COUNT_OF(state_headings); i++)
+		draw_heading(pen, _(state_headings[i]), STATE_COLUMNS, false);
 	if (has_histograms(pane))
 		draw_heading(pen,
 			     pane->list.pane.ui->doc->set->clock == CLOCK_KIND_NANOSECONDS
@@ -197,7 +251,8 @@ static bool act(struct pane *base, enum action action)
 /* The selected name's durations in full, each column twice as long as the one before. */
 static void detail(struct pane *base, struct pen *pen)
 {
-	const struct name_totals *totals = selected_row((struct report_pane *)base);
+	struct report_pane *pane = (struct report_pane *)base;
+	const struct name_totals *totals = selected_row(pane);
 	uint32_t first = 0, end = HISTOGRAM_BUCKETS;
 
 	if (totals && totals->calls) {
@@ -210,6 +265,13 @@ static void detail(struct pane *base, struct pen *pen)
 		draw_histogram(pen, totals, first, end, 1);
 		pen_printf(pen, STYLE_FAINT, " %s  ",
 			   format_short_duration(base->ui->doc, totals->max));
+	}
+	/* A narrow screen has no room for these as columns. */
+	if (totals && pane->states_are_ready && !has_state_columns(pane) &&
+	    state_totals_of(&pane->states, totals->name)) {
+		for (size_t i = 0; i < COUNT_OF(state_headings); i++)
+			pen_printf(pen, STYLE_PLAIN, "%s %s  ", _(state_headings[i]),
+				   format_state(pane, totals, i));
 	}
 	draw_hints(pen, (const struct hint[]){ { ACTION_OPEN, N_("instances") },
 					       { ACTION_SORT, N_("sort") },
@@ -236,7 +298,9 @@ static void free_members(struct pane *base)
 	struct report_pane *pane = (struct report_pane *)base;
 
 	async_result_reset(&pane->result);
+	async_result_reset(&pane->states_result);
 	report_free(&pane->view.report);
+	free(pane->states.items);
 }
 
 struct pane *report_pane_new(struct ui_context *ui)
