@@ -261,6 +261,24 @@ static bool print_short(const char *name, struct output *output)
 	return understood;
 }
 
+static bool print_full(const char *name, struct output *output)
+{
+	if (setjmp(output->too_long))
+		return true;
+	return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_TYPES, collect, output);
+}
+
+char *demangle_full(const char *name)
+{
+	struct output output = { 0 };
+
+	if (starts_with(name, "_Z") && strlen(name) <= LIMIT_MANGLED_BYTES &&
+	    !has_too_many_retries(name) && print_full(name, &output))
+		return text_take(&output.text);
+	text_free(&output.text);
+	return NULL;
+}
+
 char *demangle_short(const char *name)
 {
 	const size_t kept = starts_with(name, INITIALIZER_PREFIX) ? strlen(INITIALIZER_PREFIX) : 0;

@@ -7,3 +7,6 @@
  * not mangled or does not parse.
  */
 char *demangle_short(const char *name);
+
+/* The same for a C++ name with its whole signature, such as "geo::area(int, int)". */
+char *demangle_full(const char *name);

@@ -1,32 +1,13 @@
 #include "lib/elf_symbols.h"
 
-#include <fcntl.h>
-#include <gelf.h>
 #include <limits.h>
-#include <pthread.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "lib/bisect.h"
+#include "lib/elf_file.h"
+#include "lib/elf_lines.h"
 #include "lib/limits.h"
 
-/* Merely opening a device can act on it, so look first; and again, in case it was swapped. */
-static int open_regular(const char *path)
-{
-	struct stat status;
-
-	if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size)
-		return -1;
-
-	const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-
-	if (descriptor >= 0 && (fstat(descriptor, &status) || !S_ISREG(status.st_mode))) {
-		close(descriptor);
-		return -1;
-	}
-	return descriptor;
-}
+#define STUB_BYTES 16
 
 static Elf_Data *section_data(Elf_Scn *section)
 {
@@ -64,21 +45,66 @@ static void read_functions(struct elf_symbols *table, Elf_Data *entries, const E
 	}
 }
 
-static void read_build_id(struct elf_symbols *table, Elf_Data *notes)
+/* The size of what comes before the first stub; -1 unless stubs are known to take STUB_BYTES. */
+static int32_t stub_header_bytes(uint16_t machine)
 {
-	GElf_Nhdr note;
-	size_t name, body;
+	return machine == EM_X86_64 ? 16 : machine == EM_AARCH64 || machine == EM_RISCV ? 32 : -1;
+}
 
-	for (size_t at = 0; notes && (at = gelf_getnote(notes, at, &note, &name, &body));) {
-		const char *const bytes = notes->d_buf;
+/* The name that the relocation @number refers to, or NULL. */
+static const char *relocated_name(Elf *elf, Elf_Scn *relocations, int number)
+{
+	GElf_Shdr header;
+	GElf_Rela relocation;
+	GElf_Sym entry;
 
-		if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof("GNU") ||
-		    memcmp(bytes + name, "GNU", sizeof("GNU")) != 0)
-			continue;
-		table->build_id =
-			(const uint8_t *)arena_strndup(&table->arena, bytes + body, note.n_descsz);
-		table->build_id_size = note.n_descsz;
+	if (!gelf_getshdr(relocations, &header) ||
+	    !gelf_getrela(section_data(relocations), number, &relocation))
+		return NULL;
+
+	Elf_Scn *symbols = elf_getscn(elf, header.sh_link);
+
+	if (!gelf_getshdr(symbols, &header) ||
+	    !gelf_getsym(section_data(symbols), (int)GELF_R_SYM(relocation.r_info), &entry) ||
+	    !entry.st_name)
+		return NULL;
+	return elf_strptr(elf, header.sh_link, entry.st_name);
+}
+
+/* Stubs are in the order of their relocations, unless one of those is an unnamed indirect
+ * function's. */
+static void read_stubs(struct elf_symbols *table, const struct elf_file *file, uint16_t machine)
+{
+	const size_t before = table->symbols.count;
+	GElf_Shdr list, stubs;
+	Elf_Scn *relocations = elf_file_section(file, ".rela.plt", &list);
+	int32_t skipped = 0;
+
+	if (!relocations || stub_header_bytes(machine) < 0 ||
+	    list.sh_entsize != sizeof(Elf64_Rela) || list.sh_size > LIMIT_METADATA_BYTES)
 		return;
+	if (!elf_file_section(file, ".plt.sec", &stubs)) {
+		skipped = stub_header_bytes(machine);
+		if (!elf_file_section(file, ".plt", &stubs))
+			return;
+	}
+
+	const uint64_t count = list.sh_size / list.sh_entsize;
+
+	for (uint64_t i = 0; stubs.sh_size == (uint64_t)skipped + count * STUB_BYTES && i < count;
+	     i++) {
+		const char *name = relocated_name(file->elf, relocations, (int)i);
+
+		if (!name) {
+			table->symbols.count = before;
+			return;
+		}
+		*ARRAY_ADD(&table->symbols) = (struct elf_symbol){
+			.address = stubs.sh_addr + (uint64_t)skipped + i * STUB_BYTES,
+			.size = STUB_BYTES,
+			.name = arena_strndup(&table->arena, name, strnlen(name, LIMIT_NAME_BYTES)),
+			.is_stub = true,
+		};
 	}
 }
 
@@ -112,69 +138,100 @@ static void sort_symbols(struct elf_symbols *table)
 	table->symbols.count = kept;
 }
 
-static struct elf_symbols *read_table(Elf *elf, const GElf_Ehdr *file)
+/* Adds the functions of the file's table of this @type. Returns false if it has none. */
+static bool read_table(struct elf_symbols *table, Elf *elf, uint32_t type, uint16_t machine)
 {
-	struct elf_symbols *table = xcalloc(1, sizeof(*table));
-	Elf_Scn *best = NULL;
 	GElf_Shdr header;
 
-	table->is_relocated = file->e_type == ET_DYN;
-	table->is_stripped = true;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		if (!gelf_getshdr(section, &header))
+		if (!gelf_getshdr(section, &header) || header.sh_type != type)
 			continue;
-		if (header.sh_type == SHT_NOTE && !table->build_id)
-			read_build_id(table, section_data(section));
-		if (header.sh_type == SHT_SYMTAB || (header.sh_type == SHT_DYNSYM && !best))
-			best = section;
-		if (header.sh_type == SHT_SYMTAB)
-			table->is_stripped = false;
-	}
-	/* On ARM the lowest bit of an address only selects the Thumb instruction set. */
-	if (best && gelf_getshdr(best, &header))
-		read_functions(table, section_data(best),
+		/* On ARM the lowest bit of an address only selects the Thumb instruction set. */
+		read_functions(table, section_data(section),
 			       section_data(elf_getscn(elf, header.sh_link)),
-			       file->e_machine == EM_ARM ? ~UINT64_C(1) : UINT64_MAX);
-	sort_symbols(table);
-	return table;
+			       machine == EM_ARM ? ~UINT64_C(1) : UINT64_MAX);
+		return true;
+	}
+	return false;
 }
 
-static void start_libelf(void)
+struct elf_symbols *elf_symbols_load(struct sysroot *root, const char *path)
 {
-	elf_version(EV_CURRENT);
-}
+	struct elf_file file, debug = { 0 };
+	GElf_Ehdr header;
+	GElf_Shdr unused;
 
-struct elf_symbols *elf_symbols_load(const char *path)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	const int descriptor = open_regular(path);
-	struct elf_symbols *table = NULL;
-	GElf_Ehdr file;
-
-	if (descriptor < 0)
+	if (!elf_file_open(&file, root, path))
 		return NULL;
-	pthread_once(&once, start_libelf);
+	gelf_getehdr(file.elf, &header);
 
-	Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+	struct elf_symbols *table = xcalloc(1, sizeof(*table));
+	bool is_whole = read_table(table, file.elf, SHT_SYMTAB, header.e_machine);
 
-	if (elf && gelf_getehdr(elf, &file))
-		table = read_table(elf, &file);
-	elf_end(elf);
-	close(descriptor);
+	table->is_relocated = header.e_type == ET_DYN;
+	table->build_id = elf_file_build_id(&file);
+	table->dwarf_path = elf_file_section(&file, ".debug_info", &unused)
+				    ? xstrdup(path)
+				    : elf_file_open_debug(&debug, root, &file, path);
+	if (!is_whole && debug.elf)
+		is_whole = read_table(table, debug.elf, SHT_SYMTAB, header.e_machine);
+	if (!is_whole)
+		read_table(table, file.elf, SHT_DYNSYM, header.e_machine);
+	read_stubs(table, &file, header.e_machine);
+	sort_symbols(table);
+	elf_file_close(&debug);
+	elf_file_close(&file);
 	return table;
 }
 
-const struct elf_symbol *elf_symbols_find(const struct elf_symbols *table, uint64_t address)
+struct elf_symbols *elf_symbols_load_build(struct sysroot *root, const char *path,
+					   const char *build_id)
 {
-	const struct elf_symbol *symbols = table->symbols.items;
+	char *by_id = strlen(build_id) > 2 ? elf_build_id_path(build_id) : NULL;
+	const char *const places[] = { path, *root->folder ? strrchr(path, '/') : NULL, by_id };
+	struct elf_symbols *table = NULL;
+
+	for (size_t i = 0; !table && i < COUNT_OF(places); i++) {
+		table = places[i] ? elf_symbols_load(root, places[i]) : NULL;
+		/* A recorder may keep only the start of a long id. */
+		if (table && strncmp(table->build_id, build_id, strlen(build_id)) != 0) {
+			elf_symbols_free(table);
+			table = NULL;
+		}
+	}
+	free(by_id);
+	return table;
+}
+
+struct elf_symbol *elf_symbols_find(const struct elf_symbols *table, uint64_t address)
+{
+	struct elf_symbol *symbols = table->symbols.items;
 	const size_t begun = BISECT(at, table->symbols.count, symbols[at].address <= address);
 
 	if (!begun)
 		return NULL;
 
-	const struct elf_symbol *symbol = &symbols[begun - 1];
+	struct elf_symbol *symbol = &symbols[begun - 1];
 
 	return address - symbol->address < MAX(symbol->size, 2) ? symbol : NULL;
+}
+
+bool elf_symbols_locate(struct elf_symbols *table, struct sysroot *root, struct elf_symbol *symbol,
+			struct text *path, uint32_t *line)
+{
+	if (table->dwarf_path) {
+		table->lines = elf_lines_load(root, table->dwarf_path);
+		free(table->dwarf_path);
+		table->dwarf_path = NULL;
+	}
+	if (table->lines && !symbol->is_located && !symbol->is_stub)
+		symbol->source = elf_lines_find(table->lines, symbol->address, &symbol->line);
+	symbol->is_located = true;
+	if (!symbol->source)
+		return false;
+	text_string(path, symbol->source);
+	*line = symbol->line;
+	return true;
 }
 
 void elf_symbols_free(struct elf_symbols *table)
@@ -182,6 +239,9 @@ void elf_symbols_free(struct elf_symbols *table)
 	if (!table)
 		return;
 	free(table->symbols.items);
+	free(table->build_id);
+	free(table->dwarf_path);
+	elf_lines_free(table->lines);
 	arena_free(&table->arena);
 	free(table);
 }

@@ -1,9 +1,9 @@
 #include "loaders/ctf/binaries.h"
 
-#include <sys/stat.h>
 #include <xxhash.h>
 
 #include "lib/demangle.h"
+#include "lib/elf_file.h"
 #include "lib/i18n.h"
 
 uint32_t ctf_binaries_add(struct ctf_binaries *binaries, const char *path, size_t length)
@@ -17,88 +17,33 @@ uint32_t ctf_binaries_add(struct ctf_binaries *binaries, const char *path, size_
 	return (uint32_t)map_get(&binaries->by_path, key) - 1;
 }
 
+static uint64_t hash_digits(const char *digits)
+{
+	return XXH3_64bits(digits, strlen(digits)) | 1;
+}
+
 uint64_t ctf_hash_build_id(const uint8_t *bytes, size_t size)
 {
-	return XXH3_64bits(bytes, size) | 1;
+	char *digits = elf_build_id_digits(bytes, size);
+	const uint64_t hash = hash_digits(digits);
+
+	free(digits);
+	return hash;
 }
 
-static char *local_path(const struct ctf_binaries *binaries, const char *path)
+static void read_binary(struct ctf_binaries *binaries, struct ctf_binary *binary)
 {
-	return xasprintf("%s%s%s", binaries->sysroot, *binaries->sysroot && *path != '/' ? "/" : "",
-			 path);
-}
-
-static uint64_t stamp_file(const struct ctf_binaries *binaries, const char *recorded)
-{
-	char *path = local_path(binaries, recorded);
-	struct stat status;
-	const bool exists = !stat(path, &status);
-
-	free(path);
-	if (!exists)
-		return 0;
-
-	const int64_t words[] = { (int64_t)status.st_ino, status.st_size,
-				  status.st_mtim.tv_sec,  status.st_mtim.tv_nsec,
-				  status.st_ctim.tv_sec,  status.st_ctim.tv_nsec };
-
-	return XXH3_64bits(words, sizeof(words));
-}
-
-static uint64_t stamp_of(const struct ctf_binaries *binaries, const struct ctf_binary *binary)
-{
-	return stamp_file(binaries, binary->path) +
-	       (binary->debug_path ? stamp_file(binaries, binary->debug_path) : 0);
-}
-
-static struct elf_symbols *load_table(const struct ctf_binaries *binaries, const char *recorded)
-{
-	char *path = local_path(binaries, recorded);
-	struct elf_symbols *table = elf_symbols_load(path);
-
-	free(path);
-	return table;
-}
-
-/* Distributions keep the symbols that they strip in files named by build id. */
-static void read_debug_file(const struct ctf_binaries *binaries, struct ctf_binary *binary)
-{
-	const struct elf_symbols *const stripped = binary->table;
-	struct text path = { 0 };
-
-	text_string(&path, "/usr/lib/debug/.build-id/");
-	for (size_t i = 0; i < MIN(stripped->build_id_size, 64); i++)
-		text_printf(&path, i == 1 ? "/%02x" : "%02x", stripped->build_id[i]);
-	text_string(&path, ".debug");
-	free(binary->debug_path);
-	binary->debug_path = text_take(&path);
-
-	struct elf_symbols *full = load_table(binaries, binary->debug_path);
-
-	if (full && !full->is_stripped) {
-		elf_symbols_free(binary->table);
-		binary->table = full;
-	} else {
-		elf_symbols_free(full);
-	}
-}
-
-static void read_binary(const struct ctf_binaries *binaries, struct ctf_binary *binary)
-{
-	binary->is_used = binary->is_read = true;
-	binary->table = load_table(binaries, binary->path);
-	if (binary->table && binary->table->is_stripped && binary->table->build_id_size)
-		read_debug_file(binaries, binary);
-	binary->stamp = stamp_of(binaries, binary);
+	binary->is_read = true;
+	binary->table = elf_symbols_load(&binaries->root, binary->path);
 	if (!binary->table)
 		catalog_warn(binaries->catalog,
 			     _("%s%s: no such ELF file, so its functions are shown as addresses; "
 			       "--sysroot says where the traced machine's files are"),
-			     binaries->sysroot, binary->path);
+			     binaries->root.folder, binary->path);
 }
 
-uint32_t ctf_binaries_name(struct ctf_binaries *binaries, uint32_t index, uint64_t base,
-			   uint64_t address, uint64_t build_id)
+static struct elf_symbol *find_symbol(struct ctf_binaries *binaries, uint32_t index, uint64_t base,
+				      uint64_t address, uint64_t build_id)
 {
 	struct ctf_binary *const binary = &binaries->all.items[index];
 
@@ -108,17 +53,31 @@ uint32_t ctf_binaries_name(struct ctf_binaries *binaries, uint32_t index, uint64
 	const struct elf_symbols *const table = binary->table;
 
 	if (!table)
-		return 0;
-	if (build_id && build_id != ctf_hash_build_id(table->build_id, table->build_id_size)) {
+		return NULL;
+	if (build_id && build_id != hash_digits(table->build_id)) {
 		catalog_warn(binaries->catalog,
 			     _("%s%s: not the build that was traced, so its functions are shown as "
 			       "addresses"),
-			     binaries->sysroot, binary->path);
-		return 0;
+			     binaries->root.folder, binary->path);
+		return NULL;
 	}
+	return elf_symbols_find(table, table->is_relocated ? address - base : address);
+}
 
+bool ctf_binaries_locate(struct ctf_binaries *binaries, uint32_t index, uint64_t base,
+			 uint64_t address, uint64_t build_id, struct text *path, uint32_t *line)
+{
+	struct elf_symbol *const symbol = find_symbol(binaries, index, base, address, build_id);
+
+	return symbol && elf_symbols_locate(binaries->all.items[index].table, &binaries->root,
+					    symbol, path, line);
+}
+
+uint32_t ctf_binaries_name(struct ctf_binaries *binaries, uint32_t index, uint64_t base,
+			   uint64_t address, uint64_t build_id)
+{
 	const struct elf_symbol *const symbol =
-		elf_symbols_find(table, table->is_relocated ? address - base : address);
+		find_symbol(binaries, index, base, address, build_id);
 
 	if (!symbol)
 		return 0;
@@ -130,42 +89,23 @@ uint32_t ctf_binaries_name(struct ctf_binaries *binaries, uint32_t index, uint64
 	return name;
 }
 
-static void save_string(struct text *out, const char *string)
-{
-	text_append(out, string, strlen(string) + 1);
-}
-
 void ctf_binaries_save(const struct ctf_binaries *binaries, struct text *out)
 {
-	save_string(out, binaries->sysroot);
+	sysroot_save(&binaries->root, out);
 	text_varint(out, binaries->all.count);
-	for (size_t i = 0; i < binaries->all.count; i++) {
-		const struct ctf_binary *binary = &binaries->all.items[i];
-
-		save_string(out, binary->path);
-		save_string(out, binary->debug_path ?: "");
-		text_varint(out, binary->is_used);
-		text_varint(out, binary->stamp);
-	}
+	for (size_t i = 0; i < binaries->all.count; i++)
+		text_append(out, binaries->all.items[i].path,
+			    strlen(binaries->all.items[i].path) + 1);
 }
 
 bool ctf_binaries_load(struct ctf_binaries *binaries, struct reader *saved)
 {
-	if (strcmp(reader_string(saved), binaries->sysroot) != 0)
+	if (!sysroot_is_unchanged(&binaries->root, saved))
 		return false;
 	for (uint64_t i = 0, count = reader_varint(saved); i < count; i++) {
 		const char *const path = reader_string(saved);
-		const char *const debug_path = reader_string(saved);
 
 		if (saved->failed || ctf_binaries_add(binaries, path, strlen(path)) != i)
-			return false;
-
-		struct ctf_binary *const binary = &binaries->all.items[i];
-
-		binary->debug_path = *debug_path ? xstrdup(debug_path) : NULL;
-		binary->is_used = reader_varint(saved);
-		binary->stamp = reader_varint(saved);
-		if (binary->is_used && binary->stamp != stamp_of(binaries, binary))
 			return false;
 	}
 	return !saved->failed;
@@ -175,11 +115,10 @@ void ctf_binaries_clear(struct ctf_binaries *binaries)
 {
 	for (size_t i = 0; i < binaries->all.count; i++) {
 		free(binaries->all.items[i].path);
-		free(binaries->all.items[i].debug_path);
 		elf_symbols_free(binaries->all.items[i].table);
 	}
 	free(binaries->all.items);
 	map_free(&binaries->by_path);
-	*binaries =
-		(struct ctf_binaries){ .catalog = binaries->catalog, .sysroot = binaries->sysroot };
+	sysroot_clear(&binaries->root);
+	*binaries = (struct ctf_binaries){ .catalog = binaries->catalog, .root = binaries->root };
 }

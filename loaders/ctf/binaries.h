@@ -6,15 +6,13 @@
 
 struct ctf_binary {
 	char *path; /* as recorded */
-	bool is_used, is_read;
-	char *debug_path; /* where its separate symbols were sought, or NULL */
-	uint64_t stamp;	  /* of both files, once it is used */
+	bool is_read;
 	struct elf_symbols *table;
 };
 
 struct ctf_binaries {
 	struct catalog *catalog;
-	const char *sysroot; /* "" for none */
+	struct sysroot root;
 	ARRAY(struct ctf_binary) all;
 	struct map by_path;
 };
@@ -32,10 +30,14 @@ uint64_t ctf_hash_build_id(const uint8_t *bytes, size_t size);
 uint32_t ctf_binaries_name(struct ctf_binaries *binaries, uint32_t index, uint64_t base,
 			   uint64_t address, uint64_t build_id);
 
-/* Appends the paths, and for each file that was used a stamp of how it was. */
+/* Finds that function's source, as the loader's locate() does. */
+bool ctf_binaries_locate(struct ctf_binaries *binaries, uint32_t index, uint64_t base,
+			 uint64_t address, uint64_t build_id, struct text *path, uint32_t *line);
+
+/* Appends the paths, and for each file that was looked for a stamp of how it was. */
 void ctf_binaries_save(const struct ctf_binaries *binaries, struct text *out);
 
-/* Reads into an empty set. Fails if a file that was used is no longer as it was. */
+/* Reads into an empty set. Fails if a file that was looked for is no longer as it was. */
 bool ctf_binaries_load(struct ctf_binaries *binaries, struct reader *saved);
 
 /* Leaves the set empty. */

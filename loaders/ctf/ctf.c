@@ -156,19 +156,41 @@ static void ctf_resolve(struct trace *base, struct event *event)
 		resolve_from_payload(trace, event);
 }
 
-static bool ctf_module(struct trace *base, const struct event *event, struct text *name)
+/* Finds the address that an entry or exit records, and its space. Returns false if it has none. */
+static bool find_address(const struct ctf_trace *trace, const struct event *event,
+			 struct ctf_space *space, uint64_t *address)
 {
-	const struct ctf_trace *const trace = ctf_trace_of(base);
 	const struct ctf_plan *const plan =
 		event_bounds_call(event) ? ctf_plan_of(trace, event) : NULL;
 	struct ctf_walker walker;
 
 	if (!plan || !plan->address || !ctf_measure(&walker, plan, ctf_revisit(&walker, event)))
 		return false;
+	*space = ctf_space_of(&walker, plan);
+	*address = ctf_place_number(&walker, &plan->places[CTF_ADDRESS]);
+	return true;
+}
 
-	const char *const path = ctf_symbols_file(
-		trace->symbols, ctf_space_of(&walker, plan),
-		ctf_place_number(&walker, &plan->places[CTF_ADDRESS]), event->time);
+static bool ctf_locate(struct trace *base, const struct event *event, struct text *path,
+		       uint32_t *line)
+{
+	const struct ctf_trace *const trace = ctf_trace_of(base);
+	struct ctf_space space;
+	uint64_t address;
+
+	return find_address(trace, event, &space, &address) &&
+	       ctf_symbols_locate(trace->symbols, space, address, event->time, path, line);
+}
+
+static bool ctf_module(struct trace *base, const struct event *event, struct text *name)
+{
+	const struct ctf_trace *const trace = ctf_trace_of(base);
+	struct ctf_space space;
+	uint64_t address;
+	const char *const path =
+		find_address(trace, event, &space, &address)
+			? ctf_symbols_file(trace->symbols, space, address, event->time)
+			: NULL;
 
 	if (path)
 		text_string(name, strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
@@ -187,7 +209,7 @@ static bool ctf_load_state(struct trace *trace, struct reader *saved)
 
 const struct loader ctf_loader = {
 	.name = "ctf",
-	.version = 4,
+	.version = 5,
 	.trace_size = sizeof(struct ctf_trace),
 	.probe = ctf_probe,
 	.open = ctf_open,
@@ -206,6 +228,7 @@ const struct loader ctf_loader = {
 	.row_text = ctf_row_text,
 	.may_hold = ctf_may_hold,
 	.fields = ctf_fields,
+	.locate = ctf_locate,
 	.module = ctf_module,
 	.describe = ctf_describe,
 	.print = ctf_print,

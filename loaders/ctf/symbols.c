@@ -59,7 +59,8 @@ struct ctf_symbols *ctf_symbols_new(struct catalog *catalog, const char *sysroot
 
 	symbols->generation = 1;
 	symbols->binaries.catalog = catalog;
-	symbols->binaries.sysroot = sysroot ?: "";
+	symbols->binaries.root =
+		(struct sysroot){ .folder = sysroot ?: "", .inputs = &catalog->inputs };
 	pthread_mutex_init(&symbols->lock, NULL);
 	return symbols;
 }
@@ -357,6 +358,24 @@ const char *ctf_symbols_file(struct ctf_symbols *symbols, struct ctf_space space
 	find_name(symbols, &query);
 	pthread_mutex_unlock(&symbols->lock);
 	return query.file;
+}
+
+bool ctf_symbols_locate(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address,
+			int64_t time, struct text *path, uint32_t *line)
+{
+	struct query query = { key_of(space), address, time, INT64_MIN, NEVER, NULL };
+
+	pthread_mutex_lock(&symbols->lock);
+
+	const struct region *const region =
+		space.of_callbacks ? NULL : find_region(symbols, &query);
+	const bool found =
+		region &&
+		ctf_binaries_locate(&symbols->binaries, region->binary, region->base, address,
+				    time > region->identified ? region->build_id : 0, path, line);
+
+	pthread_mutex_unlock(&symbols->lock);
+	return found;
 }
 
 void ctf_symbols_save(struct ctf_symbols *symbols, struct text *out)

@@ -54,6 +54,10 @@ uint32_t ctf_symbols_search(struct ctf_symbols *symbols, struct ctf_space space,
 const char *ctf_symbols_file(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address,
 			     int64_t time);
 
+/* Finds the source of the function that was at @address at @time, as the loader's locate() does. */
+bool ctf_symbols_locate(struct ctf_symbols *symbols, struct ctf_space space, uint64_t address,
+			int64_t time, struct text *path, uint32_t *line);
+
 /* Loading fails if any file that names were sought in has since changed, appeared or gone. */
 void ctf_symbols_save(struct ctf_symbols *symbols, struct text *out);
 bool ctf_symbols_load(struct ctf_symbols *symbols, struct reader *saved);
