@@ -107,7 +107,7 @@ static uint32_t unwrap_level(struct call_decoder *decoder, struct uftrace_record
 	const uint32_t expected =
 		MIN(height - (height && record_type(record) == RECORD_EXIT), HIGHEST_LEVEL);
 
-	if (depth == expected % DEPTH_MODULUS)
+	if (depth == expected % DEPTH_MODULUS || decoder->recording->info.is_emulated)
 		return expected;
 	if (most <= DEPTH_MODULUS)
 		return depth;
@@ -210,9 +210,9 @@ static void decode_call(struct call_decoder *decoder, struct uftrace_record reco
 	const uint32_t comm = enter_scope(decoder, record.time);
 	const uint32_t level = unwrap_level(decoder, record);
 	const bool entry = record_type(record) == RECORD_ENTRY;
+	const uint32_t carry = decoder->recording->info.is_emulated ? 0 : level / DEPTH_MODULUS;
 	struct site *site =
-		site_at(sites, &decoder->scope,
-			(record_address(record) - level / DEPTH_MODULUS) & ADDRESS_MASK);
+		site_at(sites, &decoder->scope, (record_address(record) - carry) & ADDRESS_MASK);
 	size_t size = 0;
 	bool decoded = false;
 
@@ -341,7 +341,8 @@ static ALWAYS_INLINE void decode_plain_calls(struct call_decoder *decoder, const
 		const uint64_t is_exit = record.word & RECORD_EXIT, level = height - is_exit;
 
 		if (UNLIKELY(!record_has_magic(record) || !record_is_call(record) ||
-			     record_depth(record) != level ||
+			     (record_depth(record) != level &&
+			      (level >= HIGHEST_LEVEL || !decoder->recording->info.is_emulated)) ||
 			     (uint64_t)(record.time - time) >= TIME_SLACK || record.time >= until))
 			break;
 

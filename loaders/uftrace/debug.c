@@ -17,8 +17,9 @@ static void read_entries(struct catalog *catalog, struct module *module)
 
 	for (const char *line; (line = line_reader_next(&lines));) {
 		struct debug_entry entry = { .details_at = lines.next };
+		const char *start = after_prefix(line, "F: 0x") ?: after_prefix(line, "F: ");
 
-		if (after_prefix(line, "F: ") && scan_hex(line + 3, &entry.start))
+		if (start && scan_hex(start, &entry.start))
 			*ARRAY_ADD(&module->entries) = entry;
 		else if (after_prefix(line, "E: "))
 			uftrace_enums_parse(&module->enums, line + 3);

@@ -12,6 +12,8 @@
 
 #define HEADER_BYTES 40
 #define FILE_VERSION 4
+/* No machine has been up for the 31 years since the epoch that this is. */
+#define EARLIEST_UNIX_TIME (NANOSECONDS_PER_SECOND * NANOSECONDS_PER_SECOND)
 
 const char *uftrace_info_value(const struct uftrace_info *info, const char *key, const char *prefix)
 {
@@ -22,6 +24,29 @@ const char *uftrace_info_value(const struct uftrace_info *info, const char *key,
 			return line->value + strlen(prefix);
 	}
 	return "";
+}
+
+const char *uftrace_info_option(const struct uftrace_info *info, const char *name)
+{
+	const char *value = "";
+
+	for (const char *at = uftrace_info_value(info, "cmdline", ""); (at = strstr(at, " --"));) {
+		const size_t length = strcspn(at += strlen(" --"), "= ");
+
+		/* getopt takes a name that is cut short, and the last of several. */
+		if (length >= 3 && at[length] && !strncmp(at, name, length))
+			value = at + length + 1;
+	}
+	return value;
+}
+
+static bool has_line(const struct uftrace_info *info, const char *key)
+{
+	for (size_t i = 0; i < info->lines.count; i++) {
+		if (!strcmp(info->lines.items[i].key, key))
+			return true;
+	}
+	return false;
 }
 
 /* With no header: the first record's magic number gives the byte order. */
@@ -58,7 +83,7 @@ static bool has_promised_lines(const struct uftrace_info *info, uint64_t mask)
 	};
 
 	for (size_t bit = 0; bit < COUNT_OF(keys); bit++) {
-		if (keys[bit] && mask >> bit & 1 && !*uftrace_info_value(info, keys[bit], ""))
+		if (keys[bit] && mask >> bit & 1 && !has_line(info, keys[bit]))
 			return false;
 	}
 	return info->lines.count;
@@ -137,6 +162,9 @@ struct error *uftrace_info_read(struct uftrace_info *info, const struct folder *
 				  : DEPTH_MODULUS;
 	read_lines(info, input, catalog);
 	info->complete = has_promised_lines(info, load_u64(header + 24, info->big_endian));
+	info->is_emulated = has_line(info, "uftrace_version") &&
+			    !*uftrace_info_value(info, "uftrace_version", "") &&
+			    !*uftrace_info_value(info, "exename", "");
 	if (!info->complete)
 		catalog_damage(catalog, input->path, input->size,
 			       _("lines are missing, so arguments may not be decoded"));
@@ -188,29 +216,28 @@ static int64_t read_time_filter(const struct folder *folder, struct catalog *cat
 	return threshold;
 }
 
-static const char *clock_name(const struct uftrace_info *info)
+static const char *clock_name(const struct uftrace_info *info, int64_t start)
 {
-	const char *option = strstr(uftrace_info_value(info, "cmdline", ""), " --clock");
+	const char *name = uftrace_info_option(info, "clock");
 
-	if (option && option[strlen(" --clock")]) {
-		const char *name = option + strlen(" --clock=");
-
-		if (after_prefix(name, "boot"))
-			return "boot";
-		if (after_prefix(name, "mono_raw"))
-			return "mono_raw";
-	}
-	return "mono";
+	if (info->is_emulated || start >= EARLIEST_UNIX_TIME)
+		return "realtime";
+	return after_prefix(name, "boot")	? "boot"
+	       : after_prefix(name, "mono_raw") ? "mono_raw"
+						: "mono";
 }
 
-void uftrace_info_set_times(const struct uftrace_info *info, const struct folder *folder,
+void uftrace_info_set_times(struct uftrace_info *info, const struct folder *folder, int64_t start,
 			    struct trace *trace)
 {
 	const char *offset = uftrace_info_value(info, "utc_offset", "");
 
+	info->clock = clock_name(info, start);
 	trace->clock = CLOCK_KIND_NANOSECONDS;
-	trace->to_monotonic.known = strcmp(clock_name(info), "boot") != 0;
-	trace->to_unix.known = scan_seconds(offset, strchr(offset, '\0'), &trace->to_unix.offset);
+	trace->to_monotonic.known = after_prefix(info->clock, "mono");
+	/* The recorder may work its offset out from the monotonic clock, whichever one it used. */
+	trace->to_unix.known = !strcmp(info->clock, "realtime") ||
+			       scan_seconds(offset, strchr(offset, '\0'), &trace->to_unix.offset);
 	trace->shortest_wait = read_time_filter(folder, trace->catalog);
 }
 
@@ -312,13 +339,16 @@ void uftrace_info_describe(const struct uftrace_info *info, const struct trace *
 	const char *version = uftrace_info_value(info, "uftrace_version", "");
 	struct text text = { 0 };
 
-	text_printf(&text, "uftrace%s%s", *version ? " " : "", version);
+	if (info->is_emulated)
+		text_string(&text, "QEMU's uftrace plugin");
+	else
+		text_printf(&text, "uftrace%s%s", *version ? " " : "", version);
 	sink_fact(sink, "recorder", text_terminate(&text));
 	describe_lines(info, sink);
 	describe_exit(info, sink);
 	sink_fact(sink, "byte_order", info->big_endian ? "big-endian" : "little-endian");
 	sink_fact(sink, "word_size", info->word_size == 4 ? "32-bit" : "64-bit");
-	sink_fact(sink, "clock", clock_name(info));
+	sink_fact(sink, "clock", info->clock);
 	describe_features(info, sink);
 	if (info->features & FEATURE_ESTIMATED_EXITS)
 		sink_fact(sink, "exit_times", "estimated by the recorder, not measured");

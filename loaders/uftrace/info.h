@@ -17,6 +17,10 @@ struct uftrace_info {
 	bool big_endian;
 	uint8_t word_size;
 	bool complete; /* every line that the header promises is there */
+	/* QEMU's plugin wrote it: times are Unix times, and the depths of records cannot be
+	 * trusted. */
+	bool is_emulated;
+	const char *clock; /* as --clock names it */
 	uint64_t features;
 	uint32_t max_stack;
 	ARRAY(struct info_line) lines;
@@ -32,8 +36,14 @@ void uftrace_info_free(struct uftrace_info *info);
 const char *uftrace_info_value(const struct uftrace_info *info, const char *key,
 			       const char *prefix);
 
-/* Sets the trace's clocks, and its shortest wait from default.opts. */
-void uftrace_info_set_times(const struct uftrace_info *info, const struct folder *folder,
+/* What follows the recorder's long option @name, such as "clock", on its command line; else "". */
+const char *uftrace_info_option(const struct uftrace_info *info, const char *name);
+
+/*
+ * Sets the trace's clocks, and its shortest wait from default.opts. @start is the time at which the
+ * first program began.
+ */
+void uftrace_info_set_times(struct uftrace_info *info, const struct folder *folder, int64_t start,
 			    struct trace *trace);
 
 /* Whether the recorder's options can have left a thread without any record. */

@@ -1,7 +1,7 @@
 /* uftrace data directories: the loader's table, and the operations that every stream shares. */
 #include "loaders/uftrace/kernel.h"
 #include "loaders/uftrace/notes.h"
-#include "loaders/uftrace/parse.h"
+#include "loaders/uftrace/programs.h"
 #include "loaders/uftrace/uftrace.h"
 
 static void name_types(struct recording *recording)
@@ -40,12 +40,13 @@ static struct error *recording_open(struct trace *trace)
 
 	trace->machine = catalog_add_host(trace->catalog, host, strlen(host), false);
 	trace->opens_on_calls = true;
-	uftrace_info_set_times(info, folder, trace);
 	name_types(recording);
 	uftrace_sessions_read(&recording->sessions, folder, trace->catalog,
 			      uftrace_info_value(info, "exename", ""));
-	uftrace_modules_init(&recording->modules, trace->catalog, folder,
-			     !(info->features & FEATURE_RELATIVE_SYMBOLS));
+	uftrace_info_set_times(&recording->info, folder, recording->sessions.all.items[0]->start,
+			       trace);
+	uftrace_modules_init(&recording->modules, trace->catalog, folder, info,
+			     trace->options->sysroot);
 	uftrace_sites_init(&recording->sites, info, &recording->modules);
 	uftrace_notes_read(recording);
 	recording->kernel = uftrace_kernel_open(recording);
@@ -137,7 +138,7 @@ static bool locate(struct trace *trace, const struct event *event, struct text *
 	text_append(path, details.file.data, details.file.length);
 	*line = details.line;
 	uftrace_debug_details_free(&details);
-	return found;
+	return found || uftrace_program_locate(&recording_of(trace)->modules, place, path, line);
 }
 
 static bool name_module(struct trace *trace, const struct event *event, struct text *name)
@@ -166,6 +167,20 @@ static bool calls_may_have(struct trace *trace, const char *name)
 	       !strcmp(name, "caller");
 }
 
+static void save_state(struct trace *trace, struct text *out)
+{
+	struct modules *modules = &recording_of(trace)->modules;
+
+	pthread_mutex_lock(&modules->lock);
+	sysroot_save(&modules->root, out);
+	pthread_mutex_unlock(&modules->lock);
+}
+
+static bool load_state(struct trace *trace, struct reader *saved)
+{
+	return sysroot_is_unchanged(&recording_of(trace)->modules.root, saved);
+}
+
 static void describe(struct trace *trace, struct fact_sink *sink)
 {
 	uftrace_info_describe(&recording_of(trace)->info, trace, sink);
@@ -174,7 +189,7 @@ static void describe(struct trace *trace, struct fact_sink *sink)
 const struct loader uftrace_loader = {
 	.name = "uftrace",
 	.default_path = "uftrace.data",
-	.version = 3,
+	.version = 4,
 	.trace_size = sizeof(struct recording),
 	.probe = uftrace_probe,
 	.open = recording_open,
@@ -184,6 +199,8 @@ const struct loader uftrace_loader = {
 	.read = cursor_read,
 	.save = cursor_save,
 	.restore = cursor_restore,
+	.save_state = save_state,
+	.load_state = load_state,
 	.text = uftrace_text,
 	.fields = uftrace_fields,
 	.locate = locate,

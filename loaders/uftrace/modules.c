@@ -36,9 +36,16 @@ static struct module *module_of(struct modules *modules, const char *path, const
 }
 
 void uftrace_modules_init(struct modules *modules, struct catalog *catalog,
-			  const struct folder *folder, bool absolute)
+			  const struct folder *folder, const struct uftrace_info *info,
+			  const char *sysroot)
 {
-	*modules = (struct modules){ .catalog = catalog, .folder = folder, .absolute = absolute };
+	*modules = (struct modules){
+		.catalog = catalog,
+		.folder = folder,
+		.info = info,
+		.root = { .folder = sysroot ?: "", .inputs = &catalog->inputs },
+		.absolute = !(info->features & FEATURE_RELATIVE_SYMBOLS),
+	};
 	pthread_mutex_init(&modules->lock, NULL);
 	if (uftrace_folder_find(folder, "python.fake.sym"))
 		modules->python = module_of(modules, "python.fake", "");
@@ -54,9 +61,12 @@ void uftrace_modules_free(struct modules *modules)
 		free(module->symbols.items);
 		free(module->entries.items);
 		uftrace_enums_free(&module->enums);
+		elf_symbols_free(module->elf);
+		free(module->local_symbols);
 	}
 	free(modules->all.items);
 	map_free(&modules->by_path);
+	sysroot_clear(&modules->root);
 	arena_free(&modules->arena);
 	pthread_mutex_destroy(&modules->lock);
 }
@@ -138,6 +148,13 @@ static bool parse_mapping(struct modules *modules, struct uftrace_session *sessi
 	if (!*path || *path == '[')
 		return true;
 
+	/* The recorder cuts a path at its first space. Only the program's is on record elsewhere.
+	 */
+	const char *rest = after_prefix(session->program, path);
+
+	if (rest && *rest == ' ' && !session->mappings.count)
+		path = session->program;
+
 	/* Older recorders wrote a line for each segment. */
 	if (session->mappings.count) {
 		struct mapping *last = &session->mappings.items[session->mappings.count - 1];
@@ -170,7 +187,7 @@ static void read_map(struct modules *modules, struct uftrace_session *session)
 		struct line_reader lines = line_reader_of(modules->catalog, input, 16384);
 
 		for (char *line; (line = line_reader_next(&lines));) {
-			if (!parse_mapping(modules, session, line))
+			if (*line != '#' && !parse_mapping(modules, session, line))
 				line_reader_reject(&lines);
 		}
 		if (!session->mappings.count && !lines.rejected)
@@ -224,7 +241,7 @@ static struct place place_in(struct modules *modules, struct module *module, uin
 		if (offset - symbol->start < symbol->size)
 			return (struct place){ module, symbol, base + symbol->start, false };
 	}
-	return (struct place){ .module = module };
+	return (struct place){ .module = module, .start = base };
 }
 
 /* A library's end is not on record, so on a miss the nearest one below is the likely owner. */
@@ -250,7 +267,8 @@ static struct place place_in_libraries(struct modules *modules,
 		if (!nearest || load->base > nearest->base)
 			nearest = load;
 	}
-	return (struct place){ .module = nearest ? nearest->module : NULL };
+	return nearest ? (struct place){ .module = nearest->module, .start = nearest->base }
+		       : (struct place){ 0 };
 }
 
 struct place uftrace_place_of(struct modules *modules, struct uftrace_session *session,
@@ -267,6 +285,8 @@ struct place uftrace_place_of(struct modules *modules, struct uftrace_session *s
 	place.mapped = place.symbol;
 	if (place.symbol)
 		return place;
+	if (mapping)
+		place.start = mapping->start;
 
 	const struct place loaded = place_in_libraries(modules, session, library_count, address);
 

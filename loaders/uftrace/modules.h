@@ -1,7 +1,9 @@
 /* The program and its libraries: map, .sym and .dbg files, each read on first use. Thread-safe. */
 #pragma once
 
+#include "lib/elf_symbols.h"
 #include "loaders/uftrace/enums.h"
+#include "loaders/uftrace/info.h"
 #include "loaders/uftrace/sessions.h"
 
 /* Names stay in the file until they are wanted: a large program has far more than it calls. */
@@ -11,6 +13,7 @@ struct symbol {
 	uint32_t name_at, name_length;
 	_Atomic uint32_t name; /* demangled, in the catalog; 0 until asked for */
 	char type;
+	bool is_local; /* from the ELF file on this machine: `name_at` is its place in that table */
 };
 
 struct debug_entry {
@@ -25,12 +28,18 @@ struct module {
 	ARRAY(struct symbol) symbols;	   /* by start */
 	ARRAY(struct debug_entry) entries; /* by start */
 	struct enum_table enums;
+	const char *symbols_build_id; /* what its .sym file says, or NULL */
+	bool has_elf;		      /* whether the file was looked for */
+	struct elf_symbols *elf;
+	struct symbol *local_symbols; /* one for each of those in `elf` */
 };
 
 struct modules {
 	pthread_mutex_t lock;
 	struct catalog *catalog;
 	const struct folder *folder;
+	const struct uftrace_info *info;
+	struct sysroot root;
 	bool absolute; /* the symbols of mapped modules hold addresses, not offsets */
 	ARRAY(struct module *) all;
 	struct map by_path;
@@ -42,7 +51,7 @@ struct modules {
 struct place {
 	struct module *module;
 	struct symbol *symbol;
-	uint64_t start; /* the symbol's address */
+	uint64_t start; /* the symbol's address; with no symbol, where the module was loaded */
 	bool mapped;	/* the module is in the session's map, so time plays no part */
 };
 
@@ -52,8 +61,10 @@ struct debug_details {
 	uint32_t line;
 };
 
+/* @sysroot may be NULL. */
 void uftrace_modules_init(struct modules *modules, struct catalog *catalog,
-			  const struct folder *folder, bool absolute);
+			  const struct folder *folder, const struct uftrace_info *info,
+			  const char *sysroot);
 void uftrace_modules_free(struct modules *modules);
 
 /* Looks in the session's map, then in its first @library_count libraries, newest first. */
@@ -63,6 +74,9 @@ struct place uftrace_place_of(struct modules *modules, struct uftrace_session *s
 /* The symbol's demangled name, as an id in the catalog. */
 uint32_t uftrace_symbol_name(struct modules *modules, const struct module *module,
 			     struct symbol *symbol);
+
+/* The symbol's name as it is stored, so perhaps mangled; "" if it cannot be read. Free it. */
+char *uftrace_symbol_raw_name(const struct module *module, const struct symbol *symbol);
 
 /* Reads the module's symbols unless that was done. `symbol_file` stays NULL if it has none. */
 void uftrace_symbols_load(struct modules *modules, struct module *module);

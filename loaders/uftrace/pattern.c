@@ -96,11 +96,19 @@ static struct pattern_regex *compile(const char *posix)
 	return regex;
 }
 
-void uftrace_pattern_init(struct function_pattern *pattern, const char *text, bool glob)
+char *uftrace_name_in_form(const char *name, enum name_form form)
 {
-	char *demangled = demangle_short(text);
+	char *demangled = form == NAME_SHORT  ? demangle_short(name)
+			  : form == NAME_FULL ? demangle_full(name)
+					      : NULL;
 
-	*pattern = (struct function_pattern){ .text = demangled ? demangled : xstrdup(text) };
+	return demangled ? demangled : xstrdup(name);
+}
+
+void uftrace_pattern_init(struct function_pattern *pattern, const char *text, bool glob,
+			  enum name_form form)
+{
+	*pattern = (struct function_pattern){ .text = uftrace_name_in_form(text, form) };
 	if (!strpbrk(pattern->text, ".?*+-^$|()[]{}"))
 		return;
 	if (glob) {

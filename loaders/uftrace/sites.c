@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "lib/i18n.h"
+#include "loaders/uftrace/programs.h"
 
 #define FIRST_TABLE_SLOTS 64
 
@@ -135,6 +136,8 @@ static struct site *resolve(struct sites *sites, const struct scope *scope, uint
 
 	wanted.place =
 		uftrace_place_of(sites->modules, scope->session, scope->library_count, address);
+	if (!wanted.place.symbol && wanted.place.module)
+		uftrace_program_complete(sites->modules, &wanted.place, address);
 	if (wanted.place.symbol)
 		wanted.name = uftrace_symbol_name(sites->modules, wanted.place.module,
 						  wanted.place.symbol);

@@ -5,6 +5,7 @@
 
 #include "lib/i18n.h"
 #include "lib/sanitize.h"
+#include "lib/span.h"
 #include "loaders/uftrace/parse.h"
 
 #define X87_BYTES 10
@@ -52,11 +53,21 @@ static const char *next_item(const char *item)
 	return item + (*item == ',');
 }
 
-static bool is_32_bit_arm(const struct uftrace_info *info)
+/* By the start of the processor's description, or by the recorder's own architecture. */
+static bool runs_on(const struct uftrace_info *info, const char *processor, const char *recorder)
 {
-	return info->word_size == 4 &&
-	       (after_prefix(uftrace_info_value(info, "cpuinfo", "desc="), "ARM") ||
-		strstr(uftrace_info_value(info, "uftrace_version", ""), "( arm "));
+	return after_prefix(uftrace_info_value(info, "cpuinfo", "desc="), processor) ||
+	       strstr(uftrace_info_value(info, "uftrace_version", ""), recorder);
+}
+
+/* A long double is a double on 32-bit ARM, and on arm64 and RISC-V has 128 bits. */
+static void size_long_double(const struct uftrace_info *info, struct argument *argument)
+{
+	const bool is_arm = runs_on(info, "ARM", info->word_size == 4 ? "( arm " : "( aarch64 ");
+
+	argument->size = is_arm ? sizeof(double) : X87_BYTES;
+	if (is_arm ? info->word_size == 8 : runs_on(info, "RISCV", "( riscv64 "))
+		argument->format = FORMAT_PARTIAL;
 }
 
 static const char *parse_bits(const struct uftrace_info *info, const char *at,
@@ -70,7 +81,7 @@ static const char *parse_bits(const struct uftrace_info *info, const char *at,
 	const unsigned long bits = strtoul(at, &end, 10);
 
 	if (bits == 80 && argument->format == FORMAT_REAL)
-		argument->size = is_32_bit_arm(info) ? sizeof(double) : X87_BYTES;
+		size_long_double(info, argument);
 	else if (bits == 32 || bits == 64 ||
 		 ((bits == 8 || bits == 16) && argument->format != FORMAT_REAL))
 		argument->size = (uint16_t)(bits / 8);
@@ -149,7 +160,8 @@ static bool parse_item(const struct uftrace_info *info, const char *at, struct i
 	if (*at == '%')
 		item->identity = location_identity(at + 1);
 	else
-		item->identity = (uint64_t)number << 1 | (argument->format == FORMAT_REAL);
+		item->identity = (uint64_t)number << 1 | (argument->format == FORMAT_REAL ||
+							  argument->format == FORMAT_PARTIAL);
 	return true;
 }
 
@@ -186,7 +198,7 @@ static void parse_entry(struct specs *specs, char *text, enum record_type type, 
 	*entry = (struct spec_entry){ .items = mark ? mark + 1 : "", .module = "" };
 	if (mark)
 		*mark = '\0';
-	uftrace_pattern_init(&entry->pattern, text, glob);
+	uftrace_pattern_init(&entry->pattern, text, glob, specs->name_form);
 	for (const char *at = entry->items; *at; at = next_item(at)) {
 		entry->has_values |= is_value(at, type);
 		if (!is_argument(at) && !is_result(at))
@@ -233,8 +245,22 @@ static void parse_direction(struct specs *specs, enum record_type type)
 		   sizeof(struct spec_entry), compare_entries);
 }
 
+static enum name_form recorded_name_form(const struct uftrace_info *info)
+{
+	static const char *const refusals[] = { "no", "n", "false", "off", "0" };
+	const char *value = uftrace_info_option(info, "demangle");
+	const struct span word = span_of(value, strcspn(value, " "));
+
+	for (size_t i = 0; i < COUNT_OF(refusals); i++) {
+		if (span_is(word, refusals[i]))
+			return NAME_MANGLED;
+	}
+	return span_is(word, "full") ? NAME_FULL : NAME_SHORT;
+}
+
 static void parse_specs(struct specs *specs)
 {
+	specs->name_form = recorded_name_form(specs->info);
 	parse_direction(specs, RECORD_ENTRY);
 	parse_direction(specs, RECORD_EXIT);
 	uftrace_enums_parse(&specs->enums, uftrace_info_value(specs->info, "enumauto", ""));
@@ -322,13 +348,17 @@ const struct argument_plan *uftrace_specs_plan(struct specs *specs,
 					       const struct uftrace_session *session,
 					       const struct place *place, enum record_type type)
 {
-	const uint32_t name_id = uftrace_symbol_name(specs->modules, place->module, place->symbol);
-	const char *name = catalog_name(specs->modules->catalog, name_id)->text, *automatic = NULL;
+	const char *automatic = NULL;
 	struct spec_builder builder = { .specs = specs, .type = type };
 	struct debug_details details = { 0 };
 
 	if (!specs->parsed)
 		parse_specs(specs);
+
+	char *raw = uftrace_symbol_raw_name(place->module, place->symbol);
+	char *name = uftrace_name_in_form(raw, specs->name_form);
+
+	free(raw);
 	for (size_t i = 0; i < specs->directions[type].entries.count; i++) {
 		struct spec_entry *entry = &specs->directions[type].entries.items[i];
 
@@ -345,6 +375,7 @@ const struct argument_plan *uftrace_specs_plan(struct specs *specs,
 
 	const struct argument_plan *plan = finish_plan(&builder, place->module);
 
+	free(name);
 	free(builder.items.items);
 	uftrace_debug_details_free(&details);
 	return plan;

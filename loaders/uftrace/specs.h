@@ -22,6 +22,7 @@ enum argument_format {
 	FORMAT_POINTER,
 	FORMAT_ENUM,
 	FORMAT_STRUCT,
+	FORMAT_PARTIAL, /* a real of which the recorder kept too little to tell its value */
 };
 
 struct argument {
@@ -55,6 +56,7 @@ struct specs {
 	const struct uftrace_info *info;
 	struct modules *modules;
 	bool parsed, automatic_for_all;
+	enum name_form name_form;
 	struct spec_direction directions[2]; /* indexed by record type */
 	struct enum_table enums;
 	struct arena arena;

@@ -71,8 +71,9 @@ static void end_before_gap(struct module *module)
 		module->symbols.items[module->symbols.count - 1].type = END_MARKER;
 }
 
-static void read_symbols(struct catalog *catalog, struct module *module)
+static void read_symbols(struct modules *modules, struct module *module)
 {
+	struct catalog *catalog = modules->catalog;
 	struct line_reader lines = line_reader_of(catalog, module->symbol_file, 65536);
 	uint64_t promised = 0, previous = 0, rejected = 0;
 	bool sorted = true;
@@ -85,6 +86,11 @@ static void read_symbols(struct catalog *catalog, struct module *module)
 			break;
 		}
 		if (*line == '#') {
+			const char *id = after_prefix(line, "# build-id: ");
+
+			if (id && !module->symbols_build_id)
+				module->symbols_build_id =
+					arena_strndup(&modules->arena, id, strlen(id));
 			if (after_prefix(line, "# symbols: "))
 				promised = strtoull(after_prefix(line, "# symbols: "), NULL, 10);
 		} else if (parse_symbol(&lines, line, &symbol)) {
@@ -116,10 +122,23 @@ void uftrace_symbols_load(struct modules *modules, struct module *module)
 	if (!module->has_symbols) {
 		module->symbol_file = uftrace_module_file(modules, module, ".sym");
 		if (module->symbol_file)
-			read_symbols(modules->catalog, module);
+			read_symbols(modules, module);
 		module->has_symbols = true;
 	}
 	pthread_mutex_unlock(&modules->lock);
+}
+
+char *uftrace_symbol_raw_name(const struct module *module, const struct symbol *symbol)
+{
+	if (symbol->is_local)
+		return xstrdup(module->elf->symbols.items[symbol->name_at].name);
+
+	struct block *raw = input_read_block(module->symbol_file, symbol->name_at,
+					     MIN(symbol->name_length, LIMIT_MANGLED_BYTES + 1));
+	char *name = xstrdup((const char *)raw->data);
+
+	block_unref(raw);
+	return name;
 }
 
 uint32_t uftrace_symbol_name(struct modules *modules, const struct module *module,
@@ -130,11 +149,10 @@ uint32_t uftrace_symbol_name(struct modules *modules, const struct module *modul
 	if (LIKELY(id))
 		return id;
 
-	struct block *raw = input_read_block(module->symbol_file, symbol->name_at,
-					     MIN(symbol->name_length, LIMIT_MANGLED_BYTES + 1));
-	const char *name = (const char *)raw->data;
+	char *raw = uftrace_symbol_raw_name(module, symbol);
+	const char *name = raw;
 
-	if (!*name) {
+	if (!*name && !symbol->is_local) {
 		catalog_damage(modules->catalog, module->symbol_file->path, symbol->name_at,
 			       _("a name can no longer be read"));
 		name = "<unknown>";
@@ -144,7 +162,7 @@ uint32_t uftrace_symbol_name(struct modules *modules, const struct module *modul
 
 	id = catalog_add_string(modules->catalog, demangled ? demangled : name);
 	free(demangled);
-	block_unref(raw);
+	free(raw);
 	symbol->name = id;
 	return id;
 }

@@ -203,6 +203,9 @@ static NOINLINE void append_rare_value(struct value_walk walk, struct text *out)
 	case FORMAT_CHARACTER:
 		append_quoted(out, &(uint8_t){ (uint8_t)walk_bits(&walk) }, 1, '\'');
 		break;
+	case FORMAT_PARTIAL:
+		text_char(out, '?');
+		break;
 	case FORMAT_REAL:
 		append_real(&walk, out);
 		break;
@@ -331,6 +334,8 @@ void uftrace_values_fields(struct recording *recording, const struct event *even
 			value.kind = VALUE_REAL;
 			value.flags = argument->size == sizeof(float) ? VALUE_SINGLE : 0;
 			value.real = (double)walk_real(&walk);
+		} else if (argument->format == FORMAT_PARTIAL) {
+			value.kind = VALUE_NULL;
 		} else if (argument->format == FORMAT_ENUM) {
 			set_enum(&value, &walk, &label);
 		} else {
