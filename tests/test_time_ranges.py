@@ -1,6 +1,10 @@
 """A range of time is as long as was asked for, wherever the events lie, and a wait lasts to the end."""
 import json
 
+import ctf_builder
+from screen_support import words
+from terminal import ScreenTest
+from test_ctf_meaning import SWITCH as SCHED_SWITCH, switch
 from uftrace_builder import Recording
 from uftrace_support import UftraceTest
 
@@ -54,3 +58,15 @@ class TimeRanges(UftraceTest):
         self.assertEqual(self.totals(), {"main": 100.002, "stuck": 100, "linux:schedule": 99.999, "busy": 0})
         self.assertEqual(self.totals("--from", "@20ms", "--to", "@50ms"),
                          {"main": 30, "stuck": 30, "linux:schedule": 30})
+
+
+class Browser(ScreenTest):
+    def test_a_range_of_time_between_two_switches(self):
+        """Task 7 runs from 1 to 101 ms, with no event in between."""
+        trace = ctf_builder.Trace(self.scratch / "trace", {"sched_switch": SCHED_SWITCH}, ctf_builder.lttng_kernel())
+        trace.write("c0", trace.packet([switch(1 * MS, ("idle", 9), ("runner", 7)),
+                                        switch(101 * MS, ("runner", 7), ("idle", 9))]))
+        terminal = self.browse("--from", "@20ms", "--to", "@50ms", trace.folder)
+        terminal.wait_for(words("range", "30.000 ms"))
+        terminal.type("4")
+        terminal.wait_for(words("runner", "30.000 ms"))

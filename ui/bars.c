@@ -168,13 +168,13 @@ static void append_filters(const struct ui_context *ui, struct text *out)
 {
 	const uint64_t named = RANGE_OPTIONS | GREP_OPTIONS | TAKES(WHERE) | TAKES(NO_QUERIES);
 	const struct selection_step *step = selection_step(ui->selection);
-	uint64_t from, to;
+	int64_t start, end;
 
-	if (selection_range(ui->selection, &from, &to))
+	if (selection_range_times(ui->selection, &start, &end))
 		text_printf(
 			out, _("  range %s"),
-			format_duration(ui->doc, time_between(ui->doc->index, from, to) +
-							 (ui->doc->set->clock == CLOCK_KIND_NONE)));
+			format_duration(ui->doc,
+					end - start + (ui->doc->set->clock == CLOCK_KIND_NONE)));
 	else if (selection_range_state(ui->selection) == RANGE_SET)
 		text_string(out, ui->doc->progress.complete ? _("  empty range")
 							    : _("  range not yet indexed"));

@@ -96,8 +96,34 @@ static void add_silent_runners(struct task_table *table, const struct catalog *c
 	}
 }
 
+/* Stretches @summary to the times that @selection names. Returns the time at which it starts. */
+static int64_t reach_named_times(struct summary *summary, struct index *index,
+				 const struct selection *selection)
+{
+	struct summary whole = { 0 };
+	int64_t start, end;
+
+	if (!(selection->has_start || selection->has_end) ||
+	    !selection_times(index, selection, &start, &end))
+		return selection->from ? time_at(index, selection->from) : summary->start_time;
+	summary->start_time = start;
+	summary->end_time = end;
+	/* Who runs is known even if no switch falls within the range. */
+	index_summarize(index, 0, index_progress(index).slices, &whole);
+	summary->cpu_switches = whole.cpu_switches;
+	summary_free(&whole);
+	return start;
+}
+
 void task_table_fill(struct task_table *table, struct index *index, uint64_t from, uint64_t to)
 {
+	task_table_fill_range(table, index, &(struct selection){ .from = from, .to = to });
+}
+
+void task_table_fill_range(struct task_table *table, struct index *index,
+			   const struct selection *selection)
+{
+	const uint64_t from = selection->from, to = selection->to;
 	const struct index_progress progress = index_progress(index);
 	struct catalog *catalog = index_set(index)->catalog;
 	struct decoder decoder;
@@ -112,7 +138,7 @@ void task_table_fill(struct task_table *table, struct index *index, uint64_t fro
 		range_summarize(&table->summary, index, from, to, RANGE_EVERYTHING);
 
 	const struct trace_state *state = decoder_state_at(&decoder, from);
-	const int64_t start = from ? time_at(index, from) : table->summary.start_time;
+	const int64_t start = reach_named_times(&table->summary, index, selection);
 
 	for (size_t i = 0; i < table->summary.tasks.count; i++) {
 		const struct task_summary *task = &table->summary.tasks.items[i];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "index/query/event_reader.h"
+#include "index/select/scan.h"
 
 struct task_totals {
 	uint32_t task, comm; /* its last name */
@@ -22,6 +23,10 @@ struct task_table {
 
 /* Fills @table for the ordinals from @from up to @to, as far as they are indexed. */
 void task_table_fill(struct task_table *table, struct index *index, uint64_t from, uint64_t to);
+/* The same for the range of @selection, whose ends may be times between events. Ignores its filter.
+ */
+void task_table_fill_range(struct task_table *table, struct index *index,
+			   const struct selection *selection);
 void task_table_free(struct task_table *table);
 
 struct task_moment {

@@ -163,13 +163,13 @@ void draw_density(struct ui_context *ui, struct pen *pen, const struct timeline 
 {
 	const bool marks_range = lane->id == TASK_NONE;
 	double most = 1, range[2] = { -1, -1 };
-	uint64_t from, to;
+	int64_t start, end;
 
 	for (uint32_t column = 0; column < timeline->columns; column++)
 		most = MAX(most, lane->cells[column].amount);
-	if (marks_range && selection_range(ui->selection, &from, &to)) {
-		range[0] = floor(timeline_column(timeline, time_at(ui->doc->index, from)));
-		range[1] = timeline_column(timeline, time_at(ui->doc->index, to - 1));
+	if (marks_range && selection_range_times(ui->selection, &start, &end)) {
+		range[0] = floor(timeline_column(timeline, start));
+		range[1] = timeline_column(timeline, end);
 	}
 	for (int32_t column = 0; column < (int32_t)timeline->columns; column++) {
 		const struct cell *cell = &lane->cells[column];

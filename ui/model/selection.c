@@ -459,6 +459,17 @@ bool selection_range(const struct ui_selection *selection, uint64_t *from, uint6
 	return selection_range_state(selection) == RANGE_SET && *from < *to;
 }
 
+bool selection_range_times(const struct ui_selection *selection, int64_t *start, int64_t *end)
+{
+	struct selection range = selection->marking ? SELECTION_ALL : selection->request.selection;
+
+	if (selection->marking)
+		selection_range(selection, &range.from, &range.to);
+	*start = *end = 0;
+	return selection_range_state(selection) != RANGE_NONE &&
+	       selection_times(selection->doc->index, &range, start, end);
+}
+
 struct matches *selection_shown(const struct ui_selection *selection)
 {
 	return selection->shown;

@@ -101,6 +101,9 @@ enum range_state selection_range_state(const struct ui_selection *selection);
 /* The ordinals of the range, also while it is being marked. Returns false if it has none. */
 bool selection_range(const struct ui_selection *selection, uint64_t *from, uint64_t *to);
 
+/* When that range starts and ends. A range of time that holds no event has these too. */
+bool selection_range_times(const struct ui_selection *selection, int64_t *start, int64_t *end);
+
 /* The events that the filters show; NULL if that is all of them. */
 struct matches *selection_shown(const struct ui_selection *selection);
 

@@ -84,7 +84,7 @@ static void refresh_rows(struct tasks_pane *tasks)
 	if (tasks->stamp != stamp) {
 		if (tasks->wanted == TASK_NONE && selected_task(tasks))
 			tasks->wanted = selected_task(tasks)->task;
-		task_table_fill(&tasks->table, ui->doc->index, selection.from, selection.to);
+		task_table_fill_range(&tasks->table, ui->doc->index, &selection);
 		if (tasks->order && tasks->table.rows.count)
 			qsort_r(tasks->table.rows.items, tasks->table.rows.count,
 				sizeof(struct task_totals), compare_rows, &tasks->order);

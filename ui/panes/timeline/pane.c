@@ -445,13 +445,9 @@ static bool find_selected_times(struct ui_context *ui, int64_t times[2])
 	const bool at_entry = event->kind == EVENT_ENTER;
 	struct stack stack = { 0 };
 	struct call_end end = { .time = event->time };
-	uint64_t from, to;
 
-	if (selection_range(ui->selection, &from, &to)) {
-		times[0] = time_at(ui->doc->index, from);
-		times[1] = time_at(ui->doc->index, to - 1);
+	if (selection_range_times(ui->selection, &times[0], &times[1]))
 		return true;
-	}
 	times[0] = event->time;
 	if (event->kind != EVENT_EXIT &&
 	    !find_call_end(&ui->doc->reader, task, depth, cursor_ordinal(ui->cursor), &end))
