@@ -25,6 +25,10 @@ class Options(ProgramTest):
         for args in (["dump", CALLS, "--limit=3"], ["-n3", "dump", CALLS], ["dump", "--lim", " 3 ", "--", CALLS]):
             self.assertEqual(self.output(*args), wanted)
 
+    def test_abbreviations_outlast_newer_options_that_begin_alike(self):
+        self.assertEqual(self.output("dump", "--c", "--t", "#9", "--fr", "#3", CALLS), "7\n")
+        self.assertIn("ambiguous", self.errors("dump", "--f", "json", CALLS, status=2))
+
     def test_a_trace_may_be_named_like_an_option_or_a_command(self):
         wanted = self.run_program("dump", KERNEL).stdout
         for name, args in (("-v", ["dump", "--", "-v"]), ("report", ["dump", "report"]), ("info", ["--", "info"])):

@@ -2,7 +2,7 @@
 import re
 import shlex
 
-from screen_support import ROOMY, PaneTest, copy, words
+from screen_support import ROOMY, PaneTest, copy, walk, words
 from uftrace_builder import Recording
 
 
@@ -30,8 +30,25 @@ class CommandPrompt(PaneTest):
         terminal.wait_for("[6 Report]", words(2, "parse"), words(1, "print_one"), "range ", "&^p", without="print_all")
         terminal.enter(":", "timeline")
         terminal.wait_for("[3 Timeline]", "&^p")
-        terminal.enter(":", "events --at #3")
-        terminal.wait_for("[1 Events]", " #3 ")
+        terminal.enter(":", "events --at #9")
+        terminal.wait_for("[1 Events]", " #9 ")
+
+    def test_a_typed_range_hides_the_other_events_and_a_marked_one_shades_them(self):
+        terminal = self.browse("--from", "#9", "--to", "#12", self.trace)
+        terminal.wait_for(" 4 matches", "main()", without="print_all")
+        self.assertEqual([number for number, _ in walk(terminal, "g", "j")], [0, 0, 9, 11])
+        terminal.press("1")
+        self.assertEqual([number for number, _ in walk(terminal, "g", "j")], [9, 10, 11, 12])
+        terminal.press("v", "v", "k", "v")
+        terminal.wait_for("range 1.000 us", "print_all", without="matches")
+
+    def test_cuts_add_up_and_functions_are_completed(self):
+        terminal = self.browse(self.trace)
+        terminal.type(":-N oper\t")
+        terminal.wait_for("\n:-N operator\\ new\n")
+        terminal.press("Enter")
+        terminal.enter(":", "-N parse")
+        terminal.wait_for("-N 'operator new' -N parse", " 12 matches")
 
     def test_export_writes_the_selection(self):
         terminal = self.browse(self.trace)

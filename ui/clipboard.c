@@ -158,7 +158,7 @@ void copy_command(struct ui_context *ui)
 		word_append(set->options.sysroot, &text);
 	}
 	if (compares) {
-		step_append_words(selection_step(ui->selection), UINT64_MAX, &text);
+		step_append_words(selection_step(ui->selection), TAKES_SELECTION, &text);
 		append_traces(ui->sides[0]->doc->set, &text);
 		append_traces(ui->sides[1]->doc->set, &text);
 	} else {

@@ -8,7 +8,7 @@ const struct command commands[COMMAND_ID_COUNT] = {
 		"",
 		"[SELECTION] [--at POS] [--open LINE] [--ascii] [TRACE...]",
 		N_("open the browser"),
-		TAKES_SELECTION | TAKES(AT) | TAKES(OPEN) | TAKES(ASCII),
+		TAKES_SELECTION | TAKES(AT) | TAKES(OPEN) | TAKES(SHADE_RANGE) | TAKES(ASCII),
 		.formats = WORD_LIST("text"),
 		.aliases = WORD_LIST("tui"),
 	},

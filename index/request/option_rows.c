@@ -62,6 +62,9 @@ const struct option_row option_rows[OPTION_ID_COUNT] = {
 	[OPTION_ASCII] = { "ascii", 0, NULL, .help = N_("draw the browser with ASCII only") },
 	[OPTION_OPEN] = { "open", 0, "LINE",
 			  .help = N_("start the browser on a pane, or on a command's answer") },
+	[OPTION_SHADE_RANGE] = { "shade-range", 0, NULL,
+				 .help = N_(
+					 "let the browser list the events outside the range too") },
 	[OPTION_HELP] = { "help", 'h', NULL, .help = N_("show this help") },
 	[OPTION_VERSION] = { "version", 'V', NULL, .help = N_("show the version") },
 };

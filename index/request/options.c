@@ -11,11 +11,52 @@
 #include "loaders/foreign_options.h"
 
 #define FIRST_LONG_CODE 256
+#define MOST_ABBREVIATIONS 64
+
+/* What abbreviates one of these goes on doing so, whichever options begin alike. */
+#define SENIOR_OPTIONS                                                                             \
+	(TAKES(AT) | TAKES(FROM) | TAKES(TO) | TAKES(GREP) | TAKES(IGNORE_CASE) | TAKES(INVERT) |  \
+	 TAKES(WHERE) | TAKES(LIMIT) | TAKES(COUNT) | TAKES(FORMAT) | TAKES(OUTPUT) |              \
+	 TAKES(REBUILD) | TAKES(SHIFT) | TAKES(SYSROOT) | TAKES(ASCII) | TAKES(HELP) |             \
+	 TAKES(VERSION))
 
 struct getopt_tables {
-	struct option long_options[OPTION_ID_COUNT + 1];
+	struct option long_options[OPTION_ID_COUNT + MOST_ABBREVIATIONS + 1];
+	char abbreviations[MOST_ABBREVIATIONS][sizeof("ignore-case")];
 	char letters[OPTION_ID_COUNT * 2 + 3];
 };
+
+/* The TAKES() bits of the options whose names begin with @length bytes of @name. */
+static uint64_t options_beginning(const char *name, size_t length)
+{
+	uint64_t found = 0;
+
+	for (enum option_id id = 0; id < OPTION_ID_COUNT; id++)
+		found |= (uint64_t)!strncmp(option_rows[id].name, name, length) << id;
+	return found;
+}
+
+/* Lists, after the options, the abbreviations that getopt_long() would find ambiguous. */
+static void add_abbreviations(struct getopt_tables *tables)
+{
+	size_t count = 0;
+
+	for (enum option_id id = 0; id < OPTION_ID_COUNT; id++) {
+		const char *name = option_rows[id].name;
+		const uint64_t own = UINT64_C(1) << id;
+
+		for (size_t length = 1;
+		     SENIOR_OPTIONS & own && name[length] && count < MOST_ABBREVIATIONS; length++) {
+			const uint64_t alike = options_beginning(name, length);
+			struct option *added = &tables->long_options[OPTION_ID_COUNT + count];
+
+			if (alike == own || (alike & SENIOR_OPTIONS) != own)
+				continue;
+			*added = tables->long_options[id];
+			added->name = memcpy(tables->abbreviations[count++], name, length);
+		}
+	}
+}
 
 /* The leading "-" keeps operands in place, whatever POSIXLY_CORRECT says. */
 static void fill_tables(struct getopt_tables *tables)
@@ -32,6 +73,7 @@ static void fill_tables(struct getopt_tables *tables)
 		if (option_rows[id].letter && option_rows[id].argument)
 			*letter++ = ':';
 	}
+	add_abbreviations(tables);
 }
 
 static enum option_id id_of(int code)

@@ -43,7 +43,7 @@ struct matcher {
 bool filter_tests_content(const struct filter *filter)
 {
 	return filter->patterns[0].regex || filter->patterns[1].regex || filter->where ||
-	       filter->name || filter->hide_routine;
+	       filter->name || filter->hide_routine || filter->bounded;
 }
 
 bool filter_tests_events(const struct filter *filter)
@@ -147,6 +147,9 @@ bool matcher_may_select(struct matcher *matcher, const struct visit *visit)
 	const struct filter *filter = &matcher->filter;
 	const struct summary *summary = visit->summary;
 
+	if (filter->bounded &&
+	    (summary->first >= filter->to || summary->first + summary->events <= filter->from))
+		return false;
 	if (filter->task != TASK_NONE) {
 		const struct task_summary *task = visit_task(visit, filter->task);
 
@@ -360,6 +363,8 @@ size_t matcher_select(struct matcher *matcher, const struct slice *slice, size_t
 		for (size_t at = begin; at < end; at++)
 			selected[at] &= passes_cheap_tests(filter, &slice->events.items[at]);
 	}
+	for (size_t at = begin; filter->bounded && at < end; at++)
+		selected[at] &= slice->first + at >= filter->from && slice->first + at < filter->to;
 	if (filter->where)
 		apply_expression(matcher, slice, begin, end, selected);
 	for (size_t pattern = 0; pattern < FILTER_PATTERNS; pattern++) {

@@ -18,6 +18,9 @@ struct filter {
 	uint32_t task;	   /* or TASK_NONE */
 	uint32_t name;	   /* as the event's name or function; or 0 */
 	bool hide_routine;
+	/* If `bounded`, the ordinals that pass. For a list of events: a scan has its own range. */
+	bool bounded;
+	uint64_t from, to;
 };
 
 #define FILTER_NONE ((struct filter){ .task = TASK_NONE })

@@ -14,6 +14,8 @@ struct ui_selection {
 	ARRAY(struct selection_step) steps; /* the first selects everything */
 	struct request request;		    /* the last, compiled */
 	bool range_is_pending;
+	struct filter listed; /* the parts of the request's, and the bounds of a range that hides
+				 the rest */
 	char *lines[LINE_COUNT];
 	uint64_t filter_version, range_version, search_version;
 	bool marking;
@@ -33,8 +35,12 @@ struct ui_selection *selection_new(struct document *doc, struct jobs *jobs)
 {
 	struct ui_selection *selection = xmalloc(sizeof(*selection));
 
-	*selection = (struct ui_selection){ doc, jobs, .request.selection = SELECTION_ALL,
-					    .range_version = 1, .scratch = regex_scratch_new() };
+	*selection = (struct ui_selection){ doc,
+					    jobs,
+					    .request.selection = SELECTION_ALL,
+					    .listed = FILTER_NONE,
+					    .range_version = 1,
+					    .scratch = regex_scratch_new() };
 	*ARRAY_ADD(&selection->steps) = STEP_EMPTY;
 	return selection;
 }
@@ -81,17 +87,30 @@ size_t selection_steps(const struct ui_selection *selection)
 
 static bool is_counted(const struct ui_selection *selection)
 {
-	return step_options(selection_step(selection)) & ~(RANGE_OPTIONS | TAKES(NO_QUERIES));
+	return selection->listed.bounded ||
+	       (step_options(selection_step(selection)) & ~(RANGE_OPTIONS | TAKES(NO_QUERIES)));
+}
+
+static struct filter listed_filter(const struct ui_selection *selection)
+{
+	const struct request *request = &selection->request;
+	struct filter filter = request->selection.filter;
+
+	filter.bounded = (request->has_from || request->has_to) && !selection->range_is_pending &&
+			 !step_value(selection_step(selection), OPTION_SHADE_RANGE);
+	filter.from = filter.bounded ? request->selection.from : 0;
+	filter.to = filter.bounded ? request->selection.to : 0;
+	return filter;
 }
 
 static void start_using_filter(struct ui_selection *selection)
 {
 	selection->filter_version++;
 	selection->checked = false;
-	if (!filter_selects_all(&selection->request.selection.filter))
-		selection->shown =
-			matches_start(selection->doc->index, &selection->request.selection.filter,
-				      is_counted(selection), selection->cursor);
+	selection->listed = listed_filter(selection);
+	if (!filter_selects_all(&selection->listed))
+		selection->shown = matches_start(selection->doc->index, &selection->listed,
+						 is_counted(selection), selection->cursor);
 }
 
 static void set_typed_line(struct ui_selection *selection, enum typed_line which, char *line)
@@ -116,11 +135,8 @@ static char *grep_line_of(const struct selection_step *step)
 	return xasprintf("%s%s%s", step_value(step, OPTION_INVERT) ? "!" : "", prefix, pattern);
 }
 
-void selection_update(struct ui_selection *selection)
+static void find_range(struct ui_selection *selection)
 {
-	if (!selection->range_is_pending)
-		return;
-
 	struct request found = selection->request;
 
 	found.selection.from = 0;
@@ -133,6 +149,26 @@ void selection_update(struct ui_selection *selection)
 	selection->range_version++;
 }
 
+/* Starts the list of events anew if its bounds have changed. */
+static void follow_range(struct ui_selection *selection)
+{
+	const struct filter wanted = listed_filter(selection), *listed = &selection->listed;
+
+	if (wanted.bounded == listed->bounded && wanted.from == listed->from &&
+	    wanted.to == listed->to)
+		return;
+	stop_using_filter(selection);
+	start_using_filter(selection);
+}
+
+void selection_update(struct ui_selection *selection)
+{
+	if (!selection->range_is_pending)
+		return;
+	find_range(selection);
+	follow_range(selection);
+}
+
 /* Puts in force the last step, which compiled to @new. What it shares with @before is kept. */
 static void take_effect(struct ui_selection *selection, const struct selection_step *before,
 			struct request new)
@@ -140,17 +176,16 @@ static void take_effect(struct ui_selection *selection, const struct selection_s
 	const struct selection_step *step = selection_step(selection);
 	const struct selection old = selection->request.selection;
 	const char *where = step_value(step, OPTION_WHERE);
+	const bool keeps_filter = steps_agree(before, step, ~RANGE_OPTIONS);
 
-	if (steps_agree(before, step, ~RANGE_OPTIONS)) {
+	if (keeps_filter) {
 		filter_free(&new.selection.filter);
 		new.selection.filter = old.filter;
-		selection->request = new;
 	} else {
 		stop_using_filter(selection);
 		filter_free(&selection->request.selection.filter);
-		selection->request = new;
-		start_using_filter(selection);
 	}
+	selection->request = new;
 	if (!where_check_is_of(selection->where_check, where)) {
 		where_check_free(selection->where_check);
 		selection->where_check = where_check_start(selection->doc->index, where);
@@ -160,7 +195,11 @@ static void take_effect(struct ui_selection *selection, const struct selection_s
 	selection->request.selection.to = 0;
 	selection->range_is_pending = true;
 	selection->range_version++;
-	selection_update(selection);
+	find_range(selection);
+	if (keeps_filter)
+		follow_range(selection);
+	else
+		start_using_filter(selection);
 }
 
 /* In the browser a pattern with no capital letter ignores case, wherever it was typed. */
@@ -272,13 +311,15 @@ struct error *selection_apply(struct ui_selection *selection, const struct optio
 	if (error)
 		return error;
 
+	const bool has_range = options->values[OPTION_FROM] || options->values[OPTION_TO];
 	struct selection_step step = step_copy(selection_step(selection),
-					       options->values[OPTION_GREP] ? GREP_OPTIONS : 0);
+					       (options->values[OPTION_GREP] ? GREP_OPTIONS : 0) |
+						       (has_range ? TAKES(SHADE_RANGE) : 0));
 
 	for (size_t i = 0; i < options->given.count; i++) {
 		const struct option_value *value = &options->given.items[i];
 
-		if (TAKES_SELECTION >> value->id & 1)
+		if ((TAKES_SELECTION | TAKES(SHADE_RANGE)) >> value->id & 1)
 			step_add(&step, value->id, unless_blank(value->id, value->text));
 	}
 	return selection_push(selection, step);
@@ -380,6 +421,7 @@ void selection_set_range(struct ui_selection *selection, enum range_state state,
 	if (state == RANGE_SET) {
 		add_range_end(selection, &step, OPTION_FROM, MIN(selection->anchor, ordinal));
 		add_range_end(selection, &step, OPTION_TO, MAX(selection->anchor, ordinal));
+		step_add(&step, OPTION_SHADE_RANGE, "");
 	}
 	error_free(selection_push(selection, step));
 }
@@ -427,7 +469,7 @@ const char *selection_line(const struct ui_selection *selection, enum typed_line
 
 const struct filter *selection_filter(const struct ui_selection *selection)
 {
-	return &selection->request.selection.filter;
+	return &selection->listed;
 }
 
 struct selection selection_get(const struct ui_selection *selection)
@@ -548,7 +590,7 @@ bool selection_search_finds(void *context, const char *text)
 
 static struct filter with_search(const struct ui_selection *selection)
 {
-	struct filter filter = selection->request.selection.filter;
+	struct filter filter = selection->listed;
 
 	filter.patterns[1].regex = selection->search;
 	return filter;
@@ -567,7 +609,9 @@ struct matches *selection_search_matches(struct ui_selection *selection)
 struct matches *selection_marked(struct ui_selection *selection)
 {
 	if (!selection->search || !selection->doc->progress.complete)
-		return selection_counted(selection);
+		return filter_tests_content(&selection->request.selection.filter)
+			       ? selection_counted(selection)
+			       : NULL;
 	matches_count_all(selection_search_matches(selection));
 	return selection->found;
 }

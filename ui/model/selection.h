@@ -86,7 +86,10 @@ size_t selection_steps(const struct ui_selection *selection);
 /* As it would be typed at its prompt, or NULL. */
 const char *selection_line(const struct ui_selection *selection, enum typed_line which);
 
-/* These are valid until a filter changes. */
+/*
+ * These are valid until a filter changes. The first is for lists of events, and so includes the
+ * range unless that is only shaded.
+ */
 const struct filter *selection_filter(const struct ui_selection *selection);
 struct selection selection_get(const struct ui_selection *selection);
 

@@ -3,7 +3,7 @@
 
 #include "index/request/compile.h"
 
-#define RANGE_OPTIONS (TAKES(FROM) | TAKES(TO))
+#define RANGE_OPTIONS (TAKES(FROM) | TAKES(TO) | TAKES(SHADE_RANGE))
 #define GREP_OPTIONS (TAKES(GREP) | TAKES(IGNORE_CASE) | TAKES(INVERT))
 
 struct selection_step {
