@@ -66,12 +66,13 @@ struct trace {
 	struct clock_link to_monotonic; /* the traced machine's CLOCK_MONOTONIC, or nearly */
 	/* If not NULL, the machine of each stream, in place of `machine`. Freed for you */
 	uint8_t *stream_machines;
-	uint8_t machine;       /* from catalog_add_host(), if the trace tells where it was made */
-	bool reuses_tids;      /* a tid that is woken or runs after STATE_DEAD is a new thread's */
-	bool numbered;	       /* events carry their own numbers, in `extra` */
-	bool has_frames;       /* the call tree's roots are frames, not tasks */
-	bool opens_on_calls;   /* the browser starts in the call tree */
-	int64_t shortest_wait; /* a report takes a shorter EVENT_WAIT for time on the CPU */
+	uint8_t machine;  /* from catalog_add_host(), if the trace tells where it was made */
+	bool reuses_tids; /* a tid that is woken or runs after STATE_DEAD is a new thread's */
+	bool cpus_start_together; /* a CPU's events are complete from the start, but for gaps */
+	bool numbered;		  /* events carry their own numbers, in `extra` */
+	bool has_frames;	  /* the call tree's roots are frames, not tasks */
+	bool opens_on_calls;	  /* the browser starts in the call tree */
+	int64_t shortest_wait;	  /* a report takes a shorter EVENT_WAIT for time on the CPU */
 };
 
 /* The first member of a loader's own cursor. */

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <locale.h>
 
-#include "index/export/event_json.h"
 #include "index/analysis/overview.h"
+#include "index/export/event_json.h"
 #include "lib/json.h"
 #include "lib/width.h"
 #include "src/commands.h"
@@ -107,13 +107,17 @@ static void write_tasks(const struct trace_set *set, const struct task_table *wh
 			json_time(set, "start", task->first_time, out);
 			json_time(set, "end", task->last_time, out);
 		}
-		if (whole->has_schedule) {
+		if (task->has_schedule) {
 			json_signed_member(out, "on_cpu_ns", task->on_cpu);
 			json_unsigned_member(out, "switches", task->switches);
 		}
 		if (task->worst_latency) {
 			json_signed_member(out, "worst_wakeup_ns", task->worst_latency);
 			json_unsigned_member(out, "worst_wakeup_number", task->worst_latency_at);
+		}
+		if (task->worst_wait) {
+			json_signed_member(out, "worst_wait_ns", task->worst_wait);
+			json_unsigned_member(out, "worst_wait_number", task->worst_wait_at);
 		}
 		text_char(out, '}');
 	}

@@ -52,6 +52,7 @@ static void add_call(struct table *calls, size_t row, struct text *out)
 static void add_task(struct table *tasks, size_t row, int64_t now, struct text *out)
 {
 	const struct datum state = tasks->get(tasks, row, STACKS_STATE),
+			   since = tasks->get(tasks, row, STACKS_SINCE),
 			   cpu = tasks->get(tasks, row, STACKS_CPU);
 	struct table *calls = tasks->get(tasks, row, STACKS_CALLS).table;
 
@@ -60,8 +61,10 @@ static void add_task(struct table *tasks, size_t row, int64_t now, struct text *
 		text_printf(out, "  %s", state.text);
 		if (cpu.present)
 			text_printf(out, " on cpu %" PRId64, cpu.integer);
+	}
+	if (since.present) {
 		text_string(out, " for ");
-		duration_text(tasks->set, now - tasks->get(tasks, row, STACKS_SINCE).integer, out);
+		duration_text(tasks->set, now - since.integer, out);
 	}
 	text_char(out, '\n');
 	for (size_t i = 0; i < calls->rows; i++)

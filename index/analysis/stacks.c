@@ -55,7 +55,8 @@ static struct datum get_of_task(struct table *table, size_t row, uint32_t figure
 	case STACKS_STATE:
 		return datum_text(task_state_name(moment->status.state));
 	case STACKS_SINCE:
-		return datum_integer(moment->status.state, moment->status.since);
+		return datum_integer(moment->status.state && moment->status.since != TIME_NONE,
+				     moment->status.since);
 	case STACKS_CPU:
 		return datum_integer(moment->status.cpu != CPU_NONE,
 				     trace_set_cpu_number(table->set, moment->status.cpu));

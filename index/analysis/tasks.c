@@ -31,6 +31,26 @@ static int compare_tasks(const void *a, const void *b, void *catalog)
 	return 0;
 }
 
+/* What the whole trace, as far as it is indexed, records of the scheduler. */
+struct recorded {
+	struct summary whole;
+	bool machines[UINT8_MAX + 1]; /* some task of it is switched out */
+};
+
+static void recorded_fill(struct recorded *recorded, struct index *index, uint64_t slices)
+{
+	const struct catalog *catalog = index_set(index)->catalog;
+
+	*recorded = (struct recorded){ 0 };
+	index_summarize(index, 0, slices, &recorded->whole);
+	for (size_t i = 0; i < recorded->whole.tasks.count; i++) {
+		const struct task_summary *task = &recorded->whole.tasks.items[i];
+
+		recorded->machines[catalog_task(catalog, task->task)->key.machine] |=
+			task->switches > 0;
+	}
+}
+
 static struct task_totals *add_row(struct task_table *table, const struct catalog *catalog,
 				   const struct task_summary *summary)
 {
@@ -52,6 +72,8 @@ static struct task_totals *add_row(struct task_table *table, const struct catalo
 		.on_cpu = summary->on_cpu,
 		.worst_latency = summary->worst_latency,
 		.worst_latency_at = summary->worst_latency_at,
+		.worst_wait = summary->worst_wait,
+		.worst_wait_at = summary->worst_wait_at,
 	};
 	table->has_schedule |= summary->switches > 0;
 	return row;
@@ -59,10 +81,10 @@ static struct task_totals *add_row(struct task_table *table, const struct catalo
 
 /* A summary counts each stretch on a CPU whole, when it ends. This clips them to the range. */
 static int64_t edge_correction(const struct summary *range, const struct task_summary *task,
-			       const struct task_track *before, int64_t start)
+			       const struct task_track *before, int64_t start, bool has_switches)
 {
 	/* Only where every switch is recorded does silence mean that a task is still running. */
-	const int64_t end = range->cpu_switches ? range->end_time : task->last_time;
+	const int64_t end = has_switches ? range->end_time : task->last_time;
 	const bool never_stopped =
 		task->status.state == STATE_UNKNOWN && task->first_change == TIME_NONE;
 	int64_t correction = 0;
@@ -81,14 +103,16 @@ static bool is_active(const struct task_summary *task)
 
 /* A task can hold a CPU through the whole range without an event, and so without a summary. */
 static void add_silent_runners(struct task_table *table, const struct catalog *catalog,
-			       const struct trace_state *state, int64_t start)
+			       const struct recorded *recorded, const struct trace_state *state,
+			       int64_t start)
 {
-	for (uint32_t task = 0; table->summary.cpu_switches && task < state->tasks.count; task++) {
+	for (uint32_t task = 0; task < state->tasks.count; task++) {
 		const struct task_summary *own = summary_task(&table->summary, task);
 		const struct task_status *status =
 			own ? &own->status : &state->tasks.items[task].status;
 
-		if (status->state == STATE_RUNNING && !is_active(own))
+		if (status->state == STATE_RUNNING && !is_active(own) &&
+		    recorded->machines[catalog_task(catalog, task)->key.machine])
 			add_row(table, catalog,
 				&(struct task_summary){ .task = task, .status = *status })
 				->on_cpu =
@@ -115,6 +139,72 @@ static int64_t reach_named_times(struct summary *summary, struct index *index,
 	return start;
 }
 
+struct switch_search {
+	struct event_search search;
+	uint8_t source;
+};
+
+static bool may_have_switch(const struct event_search *search, const struct visit *visit)
+{
+	return visit->summary->cpu_switches &&
+	       visit->summary->sources >>
+			       CONTAINER_OF(search, const struct switch_search, search)->source &
+		       1;
+}
+
+static bool is_switch(const struct event_search *search, const struct event *event)
+{
+	return event->role == ROLE_SWITCH &&
+	       event->source == CONTAINER_OF(search, const struct switch_search, search)->source;
+}
+
+/* When the trace @source is known to record switches; INT64_MAX if it has none. */
+static int64_t find_first_switch(struct index *index, uint8_t source)
+{
+	const struct switch_search first = { { .possible = may_have_switch, .matches = is_switch },
+					     source };
+	struct event_reader reader = { .index = index };
+	const struct event *event =
+		event_at(&reader, find_event(&reader, &first.search, 0, ORDINAL_NONE, false));
+	const int64_t time = event ? event->time : INT64_MAX;
+
+	event_reader_release(&reader);
+	return time;
+}
+
+static struct task_totals *find_row(struct task_table *table, const struct catalog *catalog,
+				    uint32_t task)
+{
+	for (size_t i = 0; i < table->rows.count; i++) {
+		if (table->rows.items[i].task == task)
+			return &table->rows.items[i];
+	}
+	return add_row(table, catalog, &(struct task_summary){ .task = task });
+}
+
+/* A switch to the task of a CPU's first event would have been recorded, so it was there before. */
+static void add_first_runners(struct task_table *table, struct index *index,
+			      const struct summary *whole, int64_t start)
+{
+	int64_t first_switches[LIMIT_TRACES];
+
+	for (size_t i = 0; i < COUNT_OF(first_switches); i++)
+		first_switches[i] = TIME_NONE;
+	for (size_t i = 0; i < whole->cpus.count; i++) {
+		const struct cpu_summary *cpu = &whole->cpus.items[i];
+		const int64_t end = MIN(cpu->first_change, table->summary.end_time);
+		int64_t *since = &first_switches[cpu->first_source];
+
+		if (cpu->first_task == TASK_NONE || end <= start)
+			continue;
+		if (*since == TIME_NONE)
+			*since = find_first_switch(index, cpu->first_source);
+		if (end > *since)
+			find_row(table, index_set(index)->catalog, cpu->first_task)->on_cpu +=
+				end - MAX(*since, start);
+	}
+}
+
 void task_table_fill(struct task_table *table, struct index *index, uint64_t from, uint64_t to)
 {
 	task_table_fill_range(table, index, &(struct selection){ .from = from, .to = to });
@@ -126,14 +216,16 @@ void task_table_fill_range(struct task_table *table, struct index *index,
 	const uint64_t from = selection->from, to = selection->to;
 	const struct index_progress progress = index_progress(index);
 	struct catalog *catalog = index_set(index)->catalog;
+	struct recorded recorded;
 	struct decoder decoder;
 
+	recorded_fill(&recorded, index, progress.slices);
 	table->rows.count = 0;
 	table->has_schedule = false;
 	summary_clear(&table->summary);
 	decoder_init(&decoder, index);
 	if (!from && to >= progress.events)
-		index_summarize(index, 0, progress.slices, &table->summary);
+		summary_append(&table->summary, &recorded.whole);
 	else
 		range_summarize(&table->summary, index, from, to, RANGE_EVERYTHING);
 
@@ -146,11 +238,22 @@ void task_table_fill_range(struct task_table *table, struct index *index,
 			task->task < state->tasks.count ? &state->tasks.items[task->task] : NULL;
 
 		if (is_active(task))
-			add_row(table, catalog, task)->on_cpu +=
-				edge_correction(&table->summary, task, before, start);
+			add_row(table, catalog, task)->on_cpu += edge_correction(
+				&table->summary, task, before, start,
+				recorded.whole.cpu_switches &&
+					recorded.machines[catalog_task(catalog, task->task)
+								  ->key.machine]);
 	}
-	add_silent_runners(table, catalog, state, start);
+	if (recorded.whole.cpu_switches && table->summary.events) {
+		add_silent_runners(table, catalog, &recorded, state, start);
+		add_first_runners(table, index, &recorded.whole, start);
+	}
+	for (size_t i = 0; i < table->rows.count; i++)
+		table->rows.items[i].has_schedule =
+			recorded.machines[catalog_task(catalog, table->rows.items[i].task)
+						  ->key.machine];
 	decoder_free(&decoder);
+	summary_free(&recorded.whole);
 	if (table->rows.count)
 		qsort_r(table->rows.items, table->rows.count, sizeof(*table->rows.items),
 			compare_tasks, catalog);
@@ -163,26 +266,51 @@ void task_table_free(struct task_table *table)
 	*table = (struct task_table){ 0 };
 }
 
+/* As much of the tracker's @status as the trace bears out. */
+static struct task_status known_status(struct task_status status, bool has_switches,
+				       struct cpu_gaps gaps, bool has_the_event)
+{
+	const bool runs = status.state == STATE_RUNNING;
+
+	if (has_switches && (runs || !status.state || !cpu_gaps_follow(gaps, status.since)))
+		return status;
+	if (!runs || !has_the_event)
+		status = (struct task_status){ .comm = status.comm, .cpu = CPU_NONE };
+	status.since = TIME_NONE;
+	return status;
+}
+
 void snapshot_take(struct snapshot *snapshot, struct index *index, uint64_t ordinal)
 {
+	const struct catalog *catalog = index_set(index)->catalog;
+	struct event_reader reader = { .index = index };
+	const struct event *event = event_at(&reader, ordinal);
+	const uint32_t own = event ? event->task : TASK_NONE;
+	struct recorded recorded;
 	struct decoder decoder;
 
 	snapshot_free(snapshot);
-	snapshot->time = time_at(index, ordinal);
+	snapshot->time = event ? event->time : TIME_NONE;
+	event_reader_release(&reader);
+	recorded_fill(&recorded, index, index_progress(index).slices);
+	summary_free(&recorded.whole);
 	decoder_init(&decoder, index);
 
 	const struct trace_state *state = decoder_state_at(&decoder, ordinal + 1);
 
 	for (uint32_t task = 0; task < state->tasks.count; task++) {
 		const struct task_track *track = &state->tasks.items[task];
+		const struct task_key key = catalog_task(catalog, task)->key;
 		const size_t depth = track->stack.count;
 
 		if (track->status.state == STATE_DEAD ||
-		    (track->last_time == TIME_NONE && !track->status.state))
+		    (track->last_time == TIME_NONE && !track->status.state) ||
+		    (key.kind == TASK_IDLE && !track->status.state && !depth))
 			continue;
 		*ARRAY_ADD(&snapshot->tasks) = (struct task_moment){
 			task,
-			track->status,
+			known_status(track->status, recorded.machines[key.machine], state->cpu_gaps,
+				     task == own),
 			{ xmemdup(track->stack.items, depth * sizeof(struct stack_frame)), depth,
 			  depth }
 		};

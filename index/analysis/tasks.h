@@ -10,8 +10,11 @@ struct task_totals {
 	uint64_t events, calls, switches;
 	uint64_t first, last; /* ordinals, if it has events */
 	int64_t first_time, last_time;
-	int64_t on_cpu, worst_latency;
-	uint64_t worst_latency_at;
+	bool has_schedule; /* switches are recorded on its machine, so the rest means something */
+	int64_t on_cpu;
+	/* The longest waits for a CPU: after a wake-up, and after that or a pre-emption. */
+	int64_t worst_latency, worst_wait;
+	uint64_t worst_latency_at, worst_wait_at; /* the switches that ended them */
 };
 
 /* Zero is an empty table. */
@@ -41,7 +44,11 @@ struct snapshot {
 	int64_t time;
 };
 
-/* Takes every task that has been seen and is not dead just after the event at @ordinal. */
+/*
+ * Takes every task that has been seen and is not dead just after the event at @ordinal, except idle
+ * tasks that do nothing. A state is STATE_UNKNOWN where no switches are recorded, or events were
+ * lost since it began. The event's own task is still known to run, with a `since` of TIME_NONE.
+ */
 void snapshot_take(struct snapshot *snapshot, struct index *index, uint64_t ordinal);
 void snapshot_free(struct snapshot *snapshot);
 

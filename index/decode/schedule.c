@@ -1,6 +1,10 @@
 /*
  * The tracker's view of the scheduler: which task runs on which CPU, and in what state the others
  * are. An event of a task on a CPU proves that it runs there, so states recover after a gap.
+ *
+ * A task is runnable from a pre-emption, or from the first wake-up that finds it neither running
+ * nor runnable, until it is switched in. An idle task is on no run queue: it runs, or has no state.
+ * Where no switches are recorded the states are only guesses, which readers must not show.
  */
 #include "index/decode/tracker.h"
 
@@ -10,7 +14,7 @@ struct moment {
 	struct tracker *tracker;
 	struct slice *slice;
 	int64_t time;
-	uint64_t ordinal;
+	uint64_t ordinal; /* ORDINAL_NONE for a change that no event records */
 };
 
 /* Stands in for a task that nothing names: "cpu3". */
@@ -53,8 +57,9 @@ static void set_cpu_task(const struct moment *now, uint16_t number, uint32_t tas
 	struct cpu_track *cpu = trace_state_cpu(&now->tracker->state, number);
 
 	if (!cpu->slot) {
-		*ARRAY_ADD(&summary->cpus) =
-			(struct cpu_summary){ .cpu = number, .first_change = now->time };
+		*ARRAY_ADD(&summary->cpus) = (struct cpu_summary){ .cpu = number,
+								   .first_change = now->time,
+								   .first_task = TASK_NONE };
 		cpu->slot = (uint32_t)summary->cpus.count;
 	}
 
@@ -71,6 +76,13 @@ static void set_cpu_task(const struct moment *now, uint16_t number, uint32_t tas
 		(struct state_change){ now->time, task, number, STATE_RUNNING };
 }
 
+/* Whether the task is off the CPU, and events that may have changed that were lost since. */
+static bool is_stale(const struct moment *now, const struct task_status *status)
+{
+	return status->state > STATE_RUNNING &&
+	       cpu_gaps_follow(now->tracker->state.cpu_gaps, status->since);
+}
+
 static void set_state(const struct moment *now, uint32_t task, struct task_summary *summary,
 		      uint8_t new_state)
 {
@@ -80,6 +92,10 @@ static void set_state(const struct moment *now, uint32_t task, struct task_summa
 		summary->first_change = now->time;
 		summary->first_stretch = summary->on_cpu;
 	}
+	/* The state that ends may not have held all along, which its readers learn from the lapse.
+	 */
+	if (new_state != STATE_UNKNOWN && is_stale(now, status))
+		set_state(now, task, summary, STATE_UNKNOWN);
 	task_waits_add(&status->waits, status->state, now->time - status->since);
 	status->waits.lapses += new_state == STATE_UNKNOWN;
 	*status = (struct task_status){ .waits = status->waits,
@@ -112,6 +128,25 @@ static void leave_other_cpu(const struct moment *now, uint32_t task, uint16_t cp
 		set_cpu_task(now, last, TASK_NONE);
 }
 
+/* The runnable task gets a CPU. */
+static void note_wait(const struct moment *now, struct task_summary *summary,
+		      const struct task_status *status)
+{
+	const int64_t waited = now->time - status->since;
+
+	/* It may have run meanwhile, if the switch is only inferred or events were lost. */
+	if (now->ordinal == ORDINAL_NONE || is_stale(now, status))
+		return;
+	if (status->woken && waited > summary->worst_latency) {
+		summary->worst_latency = waited;
+		summary->worst_latency_at = now->ordinal;
+	}
+	if (waited > summary->worst_wait) {
+		summary->worst_wait = waited;
+		summary->worst_wait_at = now->ordinal;
+	}
+}
+
 static void start_running(const struct moment *now, uint32_t task, uint16_t cpu)
 {
 	struct trace_state *state = &now->tracker->state;
@@ -123,14 +158,12 @@ static void start_running(const struct moment *now, uint32_t task, uint16_t cpu)
 
 	struct task_summary *summary = tracker_touch(now->tracker, task, now->time);
 	struct task_status *status = &state->tasks.items[task].status;
-	const int64_t waited = now->time - status->since;
 
 	if (status->state == STATE_RUNNING) {
-		summary->on_cpu += MAX(waited, 0);
+		summary->on_cpu += MAX(now->time - status->since, 0);
 		leave_other_cpu(now, task, cpu);
-	} else if (status->woken && waited > summary->worst_latency) {
-		summary->worst_latency = waited;
-		summary->worst_latency_at = now->ordinal;
+	} else if (status->state == STATE_RUNNABLE) {
+		note_wait(now, summary, status);
 	}
 	set_state(now, task, summary, STATE_RUNNING);
 	status->cpu = cpu;
@@ -149,7 +182,9 @@ static void stop_running(const struct moment *now, const struct event *event)
 	summary->switches++;
 	leave_other_cpu(now, event->task, event->cpu);
 	set_state(now, event->task, summary,
-		  event->state == STATE_RUNNING ? STATE_RUNNABLE : event->state);
+		  !is_work(now->tracker->set->catalog, event->task) ? STATE_UNKNOWN
+		  : event->state == STATE_RUNNING		    ? STATE_RUNNABLE
+								    : event->state);
 }
 
 static void wake(const struct moment *now, uint32_t task)
@@ -157,7 +192,9 @@ static void wake(const struct moment *now, uint32_t task)
 	struct task_summary *summary = tracker_touch(now->tracker, task, now->time);
 	struct task_status *status = &now->tracker->state.tasks.items[task].status;
 
-	if (status->state == STATE_RUNNING || status->state == STATE_RUNNABLE)
+	if (status->state == STATE_RUNNING ||
+	    (status->state == STATE_RUNNABLE && !is_stale(now, status)) ||
+	    !is_work(now->tracker->set->catalog, task))
 		return;
 	set_state(now, task, summary, STATE_RUNNABLE);
 	status->woken = true;
@@ -166,13 +203,38 @@ static void wake(const struct moment *now, uint32_t task)
 /* The event's task is not the one known to be on its CPU. */
 static void infer_switch(const struct moment *now, const struct event *event)
 {
-	const struct task_status *status =
-		&trace_state_task(&now->tracker->state, event->task)->status;
+	struct tracker *tracker = now->tracker;
+	const struct trace *trace = event_trace(tracker->set, event);
+	const bool was_there = !trace_state_cpu(&tracker->state, event->cpu)->seen &&
+			       !trace_state_task(&tracker->state, event->task)->seen &&
+			       event->kind != EVENT_LOST && trace && trace->cpus_start_together;
 
-	/* The switch itself was missed, so the wait says nothing about latency. */
-	if (status->woken)
-		trace_state_task(&now->tracker->state, event->task)->status.woken = false;
-	start_running(now, event->task, event->cpu);
+	start_running(&(struct moment){ tracker, now->slice, now->time, ORDINAL_NONE }, event->task,
+		      event->cpu);
+	if (!was_there)
+		return;
+
+	struct cpu_summary *lane =
+		&tracker->summary.cpus.items[tracker->state.cpus.items[event->cpu].slot - 1];
+
+	lane->first_task = event->task;
+	lane->first_source = event->source;
+}
+
+void schedule_skip_gap(struct tracker *tracker, struct slice *slice, const struct event *event)
+{
+	const struct task_track *track = trace_state_task(&tracker->state, event->task);
+	const struct cpu_gaps gap = { 1, event->time };
+	const struct moment last_seen = { tracker, slice,
+					  MAX(track->last_time, track->status.since),
+					  ORDINAL_NONE };
+
+	cpu_gaps_add(&tracker->state.cpu_gaps, gap);
+	cpu_gaps_add(&tracker->summary.cpu_gaps, gap);
+	if (track->status.cpu != event->cpu)
+		return;
+	lose_sight(&last_seen, event->task);
+	set_cpu_task(&last_seen, event->cpu, TASK_NONE);
 }
 
 void schedule_follow(struct tracker *tracker, struct slice *slice, const struct event *event,

@@ -87,6 +87,10 @@ void task_summary_add(struct task_summary *joined, const struct task_summary *b)
 		joined->worst_latency = b->worst_latency;
 		joined->worst_latency_at = b->worst_latency_at;
 	}
+	if (b->worst_wait > joined->worst_wait) {
+		joined->worst_wait = b->worst_wait;
+		joined->worst_wait_at = b->worst_wait_at;
+	}
 	joined->least = MIN(joined->least, b->least);
 	joined->after = b->after;
 	joined->greatest = MAX(joined->greatest, b->greatest);
@@ -155,6 +159,8 @@ static void join_cpus(struct summary *out, const struct summary *left, const str
 		*joined = b[j++];
 		if (i < left->cpus.count && a[i].cpu == joined->cpu) {
 			joined->first_change = a[i].first_change;
+			joined->first_task = a[i].first_task;
+			joined->first_source = a[i].first_source;
 			joined->busy += a[i++].busy;
 		}
 	}
@@ -181,6 +187,7 @@ void summary_add_totals(struct summary *summary, const struct summary *next)
 	summary->lost_events += next->lost_events;
 	summary->sources |= next->sources;
 	summary->cpu_switches += next->cpu_switches;
+	cpu_gaps_add(&summary->cpu_gaps, next->cpu_gaps);
 	for (size_t i = 0; i < COUNT_OF(summary->names.words); i++)
 		summary->names.words[i] |= next->names.words[i];
 }

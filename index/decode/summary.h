@@ -86,6 +86,10 @@ struct task_summary {
 	uint64_t switches;
 	int64_t worst_latency;	   /* from a wake-up to running */
 	uint64_t worst_latency_at; /* the ordinal of that switch */
+	/* The same from a wake-up or a pre-emption. Neither counts a wait that spans a CPU's gap.
+	 */
+	int64_t worst_wait;
+	uint64_t worst_wait_at;
 };
 
 /* Present only for a CPU that changed its task. */
@@ -93,7 +97,32 @@ struct cpu_summary {
 	uint32_t cpu, task; /* the task at the end */
 	int64_t first_change, last_change;
 	int64_t busy; /* the whole of each stretch, not idle, that ends within the run */
+	/*
+	 * The task of the CPU's first event in the trace, if that is within the run and the task
+	 * held the CPU since its trace `first_source` began; else TASK_NONE.
+	 */
+	uint32_t first_task;
+	uint8_t first_source;
 };
+
+/* The gaps in CPUs' events, in which any task may have changed its state. Zero is none. */
+struct cpu_gaps {
+	uint64_t count;
+	int64_t end; /* of the latest */
+};
+
+static inline void cpu_gaps_add(struct cpu_gaps *gaps, struct cpu_gaps more)
+{
+	if (more.count)
+		gaps->end = gaps->count ? MAX(gaps->end, more.end) : more.end;
+	gaps->count += more.count;
+}
+
+/* Whether events were lost after @time. */
+static inline bool cpu_gaps_follow(struct cpu_gaps gaps, int64_t time)
+{
+	return gaps.count && gaps.end > time;
+}
 
 struct name_filter {
 	uint64_t words[NAME_FILTER_BITS / 64];
@@ -105,8 +134,9 @@ struct summary {
 	uint64_t least_number, greatest_number;
 	uint64_t frames, draws, bytes, whole_calls, routine;
 	uint64_t gaps, lost_events;
-	uint64_t sources;		  /* a bit for each trace that has events in it */
-	uint64_t cpu_switches;		  /* ROLE_SWITCH: with these, every CPU's task is known */
+	uint64_t sources;      /* a bit for each trace that has events in it */
+	uint64_t cpu_switches; /* ROLE_SWITCH: with these, every CPU's task is known */
+	struct cpu_gaps cpu_gaps;
 	struct name_filter names;	  /* names and functions */
 	ARRAY(struct task_summary) tasks; /* by rising id */
 	ARRAY(struct cpu_summary) cpus;	  /* by rising number */

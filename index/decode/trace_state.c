@@ -76,6 +76,7 @@ void trace_state_apply(struct trace_state *state, const struct summary *summary)
 		trace_state_set_cpu(state, &summary->cpus.items[i]);
 	state->events += summary->events;
 	state->frames += summary->frames;
+	cpu_gaps_add(&state->cpu_gaps, summary->cpu_gaps);
 }
 
 void print_open_calls(struct trace *trace, const struct trace_state *state, struct text *out)
@@ -102,6 +103,7 @@ void trace_state_reset(struct trace_state *state)
 {
 	state->events = 0;
 	state->frames = 0;
+	state->cpu_gaps = (struct cpu_gaps){ 0 };
 	state->tasks.count = 0;
 	state->cpus.count = 0;
 }

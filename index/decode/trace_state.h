@@ -32,6 +32,7 @@ struct cpu_track {
 /* Zero is the trace state before the first event. */
 struct trace_state {
 	uint64_t events, frames; /* how many have passed */
+	struct cpu_gaps cpu_gaps;
 	ARRAY(struct task_track) tasks;
 	ARRAY(struct cpu_track) cpus;
 };

@@ -153,6 +153,17 @@ static void fill_skipped_levels(const struct step *step, size_t at, uint32_t lev
 						       .flags = STACK_FRAME_UNSEEN });
 }
 
+/* The height of @stack without the calls that a marker's entry ends. */
+static size_t find_marker_base(const struct stack *stack, const struct event *event)
+{
+	size_t height = stack->count;
+
+	while (height && stack->items[height - 1].domain != event_domain(event) &&
+	       stack->items[height - 1].domain / DOMAIN_COUNT == event->source)
+		height--;
+	return height;
+}
+
 /* Brings the stack to where an entry that does not simply nest belongs. */
 static NOINLINE void prepare_entry(const struct step *step, size_t at)
 {
@@ -164,6 +175,8 @@ static NOINLINE void prepare_entry(const struct step *step, size_t at)
 	/* A task that makes a call is not waiting, even if the end of the wait was lost. */
 	if (stack->count && stack->items[stack->count - 1].flags & STACK_FRAME_WAIT)
 		abandon_frames(step, at, stack->count - 1);
+	if (event->role == ROLE_MARKER)
+		abandon_frames(step, at, find_marker_base(stack, event));
 	if (event->level == LEVEL_NONE)
 		return;
 	abandon_frames(step, at, find_level(stack, event, &expected));
@@ -178,7 +191,7 @@ static ALWAYS_INLINE bool simply_nests(const struct stack *stack, const struct e
 
 	const struct stack_frame *top = &stack->items[stack->count - 1];
 
-	return !(top->flags & STACK_FRAME_WAIT) &&
+	return !(top->flags & STACK_FRAME_WAIT) && event->role != ROLE_MARKER &&
 	       (event->level == LEVEL_NONE ||
 		(top->domain == event_domain(event) && top->level + 1 == event->level));
 }
@@ -296,8 +309,11 @@ static NOINLINE void settle_event(struct tracker *tracker, struct slice *slice, 
 {
 	struct trace_state *state = &tracker->state;
 
-	if (event->task == TASK_OF_CPU)
+	if (event->task == TASK_OF_CPU) {
 		event->task = schedule_task_of_cpu(tracker, event);
+		if (event->kind == EVENT_LOST && event->cpu != CPU_NONE)
+			schedule_skip_gap(tracker, slice, event);
+	}
 	if (event_has_other(event) || catalog_task(tracker->set->catalog, event->task)->heir)
 		lifetimes_follow(tracker, event);
 	if (event->flags & EVENT_UNRESOLVED) {

@@ -66,6 +66,9 @@ uint32_t schedule_task_of_cpu(struct tracker *tracker, struct event *event);
 /* Replaces the tasks that a loader gave @event with those that have their tids at that moment. */
 void lifetimes_follow(struct tracker *tracker, struct event *event);
 
+/* Takes the time that @event, a gap in its CPU's events, covers from the task that was running. */
+void schedule_skip_gap(struct tracker *tracker, struct slice *slice, const struct event *event);
+
 /* Applies what @event, at @ordinal, says about who runs where. */
 void schedule_follow(struct tracker *tracker, struct slice *slice, const struct event *event,
 		     uint64_t ordinal);

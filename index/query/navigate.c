@@ -105,6 +105,7 @@ uint64_t find_longest_child(struct event_reader *reader, uint64_t ordinal, struc
 struct wake_search {
 	struct event_search search;
 	const struct job *job;
+	bool in_interrupt;
 };
 
 static bool may_involve_task(const struct event_search *search, const struct visit *visit)
@@ -126,12 +127,14 @@ static bool involves_task(const struct event_search *search, const struct event 
 
 static bool is_wake_by_task(const struct event_search *search, const struct event *event)
 {
-	return event->role == ROLE_WAKE && event->other != search->task;
+	return event->role == ROLE_WAKE && event->other != search->task &&
+	       event_in_interrupt(event) ==
+		       CONTAINER_OF(search, const struct wake_search, search)->in_interrupt;
 }
 
 uint64_t find_waker(struct event_reader *reader, uint32_t task, uint64_t ordinal, struct job *job)
 {
-	struct wake_search wake = { { may_involve_task, wakes_task, task, 0, false }, job };
+	struct wake_search wake = { { may_involve_task, wakes_task, task, 0, false }, job, false };
 	const uint64_t last = find_event(reader, &wake.search, 0, ordinal, true);
 
 	if (last == ORDINAL_NONE)
@@ -155,9 +158,10 @@ uint64_t find_wakee(struct event_reader *reader, uint64_t ordinal, struct job *j
 	if (!event)
 		return ORDINAL_NONE;
 
-	const struct wake_search wake = {
-		{ may_involve_task, is_wake_by_task, event->task, 0, true }, job
-	};
+	const struct wake_search wake = { { may_involve_task, is_wake_by_task, event->task, 0,
+					    true },
+					  job,
+					  event_in_interrupt(event) };
 
 	ordinal = find_event(reader, &wake.search, ordinal, ORDINAL_NONE, false);
 	event = event_at(reader, ordinal);

@@ -22,7 +22,10 @@ uint64_t find_longest_child(struct event_reader *reader, uint64_t ordinal, struc
 /* The event that began the latest wake-up of @task before @ordinal. */
 uint64_t find_waker(struct event_reader *reader, uint32_t task, uint64_t ordinal, struct job *job);
 
-/* The first event of the task that the event's own task wakes next, at or after @ordinal. */
+/*
+ * The first event of the task that the event's own task wakes next, at or after @ordinal. Wake-ups
+ * by interrupts count only from an event in one.
+ */
 uint64_t find_wakee(struct event_reader *reader, uint64_t ordinal, struct job *job);
 
 /* Consecutive calls of one function by one caller. Waits between them do not break it. */

@@ -2,9 +2,10 @@
  * The bytes of a node. Every number is a varint. Ordinals and times are differences from the
  * node's first, or from the one before in a list. In order:
  *
- *   the summary's counts, in the order of SUMMARY_COUNTS
+ *   the summary's counts, in the order of SUMMARY_COUNTS; its times; the end of its CPUs' gaps
  *   the name filter: a count of 64-bit words, then those words, little-endian
- *   a count of CPUs; for each its number, task + 1, first and last change, busy time
+ *   a count of CPUs; for each its number, task + 1, first and last change, busy time,
+ *     first task + 1 and its source
  *   a count of tasks; for each its id and then, sized, a mask of enum node_part and those parts,
  *     of which the least height and the calls come first
  *   at level 0, a count of extents; for each stream, count, first, skip, the sized resume point
@@ -20,7 +21,7 @@
 			&(summary)->greatest_number, &(summary)->frames, &(summary)->draws,        \
 			&(summary)->bytes, &(summary)->whole_calls, &(summary)->routine,           \
 			&(summary)->gaps, &(summary)->lost_events, &(summary)->cpu_switches,       \
-			&(summary)->sources                                                        \
+			&(summary)->sources, &(summary)->cpu_gaps.count                            \
 	}
 
 enum node_part {
@@ -31,6 +32,7 @@ enum node_part {
 	PART_WOKEN = 1 << 4, /* no bytes */
 	PART_WORK = 1 << 5,
 	PART_WAITS = 1 << 6,
+	PART_WORST_WAIT = 1 << 7,
 };
 
 static void put_word(struct text *out, uint64_t word)
@@ -171,7 +173,8 @@ static void encode_task(const struct summary *summary, const struct task_summary
 		(waits->runnable || waits->asleep || waits->lapses ? PART_WAITS : 0) |
 		(task->greatest || task->calls ? PART_STACK : 0) |
 		(task->first_change != TIME_NONE ? PART_CHANGES : 0) |
-		(task->worst_latency ? PART_LATENCY : 0) | (task->status.woken ? PART_WOKEN : 0) |
+		(task->worst_latency ? PART_LATENCY : 0) |
+		(task->worst_wait ? PART_WORST_WAIT : 0) | (task->status.woken ? PART_WOKEN : 0) |
 		(task->draws || task->bytes ? PART_WORK : 0);
 
 	text_varint(out, parts);
@@ -205,6 +208,10 @@ static void encode_task(const struct summary *summary, const struct task_summary
 		text_varint(out, (uint64_t)waits->runnable);
 		text_varint(out, (uint64_t)waits->asleep);
 		text_varint(out, waits->lapses);
+	}
+	if (parts & PART_WORST_WAIT) {
+		text_signed_varint(out, task->worst_wait);
+		text_varint(out, task->worst_wait_at - summary->first);
 	}
 	if (parts & PART_WORK) {
 		text_varint(out, task->draws);
@@ -285,6 +292,10 @@ static void decode_task(const struct node *node, struct task_place place, struct
 		task.status.waits.asleep = (int64_t)reader_varint(in);
 		task.status.waits.lapses = (uint32_t)reader_varint(in);
 	}
+	if (parts & PART_WORST_WAIT) {
+		task.worst_wait = reader_signed_varint(in);
+		task.worst_wait_at = summary->first + reader_varint(in);
+	}
 	if (parts & PART_WORK) {
 		task.draws = reader_varint(in);
 		task.bytes = reader_varint(in);
@@ -302,6 +313,7 @@ static void encode_summary(const struct summary *summary, struct text *out)
 		text_varint(out, *counts[i]);
 	text_signed_varint(out, summary->start_time);
 	text_signed_varint(out, summary->end_time - summary->start_time);
+	text_signed_varint(out, summary->cpu_gaps.end);
 	while (words && !summary->names.words[words - 1])
 		words--;
 	text_varint(out, words);
@@ -316,6 +328,8 @@ static void encode_summary(const struct summary *summary, struct text *out)
 		text_signed_varint(out, cpu->first_change - summary->start_time);
 		text_signed_varint(out, cpu->last_change - cpu->first_change);
 		text_signed_varint(out, cpu->busy);
+		text_varint(out, (uint32_t)(cpu->first_task + 1));
+		text_varint(out, cpu->first_source);
 	}
 }
 
@@ -328,6 +342,7 @@ static void decode_summary(struct summary *summary, const struct catalog *catalo
 		*counts[i] = reader_varint(in);
 	summary->start_time = reader_signed_varint(in);
 	summary->end_time = summary->start_time + reader_signed_varint(in);
+	summary->cpu_gaps.end = reader_signed_varint(in);
 	for (uint32_t i = 0, words = read_below(in, COUNT_OF(summary->names.words) + 1); i < words;
 	     i++)
 		summary->names.words[i] = reader_u64(in);
@@ -339,6 +354,8 @@ static void decode_summary(struct summary *summary, const struct catalog *catalo
 		cpu->first_change = summary->start_time + reader_signed_varint(in);
 		cpu->last_change = cpu->first_change + reader_signed_varint(in);
 		cpu->busy = reader_signed_varint(in);
+		cpu->first_task = read_below(in, (uint64_t)catalog->task_count + 1) - 1;
+		cpu->first_source = (uint8_t)read_below(in, LIMIT_TRACES);
 	}
 }
 

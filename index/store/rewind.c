@@ -62,6 +62,7 @@ static enum walk_step learn_node(void *context, const struct visit *visit)
 	learn_cpus(state, visit->summary);
 	state->events += visit->summary->events;
 	state->frames += visit->summary->frames;
+	cpu_gaps_add(&state->cpu_gaps, visit->summary->cpu_gaps);
 	return WALK_OVER;
 }
 

@@ -146,6 +146,7 @@ static struct error *finish_streams(struct tracedat *file)
 		file->trace.stream_bytes += stream->end - stream->start;
 	}
 	file->trace.stream_count = (uint32_t)file->streams.count;
+	file->trace.cpus_start_together = true;
 	return NULL;
 }
 

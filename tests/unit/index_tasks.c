@@ -11,15 +11,59 @@ static void replay(const struct model *model, struct model_schedule *schedule, u
 		model_schedule_step(schedule, &model->events.items[at], at);
 }
 
-static bool is_alive(const struct model_task *task)
+static bool has_role(const struct model *model, enum event_role role)
 {
+	for (size_t at = 0; at < model->events.count; at++) {
+		if (model_event(model, at)->role == role)
+			return true;
+	}
+	return false;
+}
+
+/* What a snapshot just after @ordinal may say of the task @id. */
+static struct task_status known_status(const struct model *model,
+				       const struct model_schedule *schedule, uint32_t id,
+				       uint64_t ordinal)
+{
+	struct task_status status = schedule->tasks[id].status;
+	const struct task_status unknown = { .since = TIME_NONE,
+					     .comm = status.comm,
+					     .cpu = CPU_NONE };
+
+	if (has_role(model, ROLE_SWITCH) || has_role(model, ROLE_SWITCH_OUT))
+		return status.state > STATE_RUNNING && status.since < schedule->gap_end ? unknown
+											: status;
+	status.since = TIME_NONE;
+	return status.state == STATE_RUNNING && id == model_event(model, ordinal)->task ? status
+											: unknown;
+}
+
+static bool is_in_call(const struct model *model, uint32_t task, uint64_t ordinal)
+{
+	for (uint64_t at = ordinal + 1; at--;) {
+		const struct event *event = model_event(model, at);
+
+		if (event->task == task)
+			return event->depth || event->kind == EVENT_ENTER;
+	}
+	return false;
+}
+
+static bool is_listed(const struct model *model, const struct model_schedule *schedule, uint32_t id,
+		      uint64_t ordinal)
+{
+	const struct model_task *task = &schedule->tasks[id];
+
+	if (catalog_task(schedule->catalog, id)->key.kind == TASK_IDLE && !task->status.state)
+		return is_in_call(model, id, ordinal);
 	return task->status.state != STATE_DEAD && (task->has_events || task->status.state);
 }
 
 static void check_snapshot(struct specimen *specimen, uint64_t ordinal)
 {
 	const struct model *model = &specimen->model;
-	struct model_schedule *schedule = model_schedule_new(model->task_count);
+	struct model_schedule *schedule =
+		model_schedule_new(model->task_count, index_set(specimen->index)->catalog);
 	struct snapshot snapshot = { 0 };
 	size_t alive = 0;
 
@@ -27,18 +71,19 @@ static void check_snapshot(struct specimen *specimen, uint64_t ordinal)
 	snapshot_take(&snapshot, specimen->index, ordinal);
 	assert_int_equal(snapshot.time, model_event(model, ordinal)->time);
 	for (uint32_t task = 0; task < model->task_count; task++)
-		alive += is_alive(&schedule->tasks[task]);
+		alive += is_listed(model, schedule, task, ordinal);
 	assert_int_equal(snapshot.tasks.count, alive);
 	for (size_t i = 0; i < snapshot.tasks.count; i++) {
 		const struct task_moment *moment = &snapshot.tasks.items[i];
-		const struct model_task *wanted = &schedule->tasks[moment->task];
+		const struct task_status wanted =
+			known_status(model, schedule, moment->task, ordinal);
 
-		assert_true(is_alive(wanted));
-		assert_int_equal(moment->status.state, wanted->status.state);
-		assert_int_equal(moment->status.since, wanted->status.since);
-		assert_int_equal(moment->status.cpu, wanted->status.cpu);
-		assert_int_equal(moment->status.comm, wanted->status.comm);
-		assert_int_equal(moment->status.woken, wanted->status.woken);
+		assert_true(is_listed(model, schedule, moment->task, ordinal));
+		assert_int_equal(moment->status.state, wanted.state);
+		assert_int_equal(moment->status.since, wanted.since);
+		assert_int_equal(moment->status.cpu, wanted.cpu);
+		assert_int_equal(moment->status.comm, wanted.comm);
+		assert_int_equal(moment->status.woken, wanted.woken);
 		model_check_stack(model, moment->task, ordinal + 1, &moment->stack);
 	}
 	snapshot_free(&snapshot);
@@ -83,10 +128,8 @@ static int64_t last_stretch(const struct model *model, const struct model_task *
 
 	if (task->status.state != STATE_RUNNING && (task->status.state || task->changed))
 		return 0;
-	for (uint64_t at = from; at < to; at++) {
-		if (model_event(model, at)->role == ROLE_SWITCH)
-			end = model_event(model, to - 1)->time;
-	}
+	if (has_role(model, ROLE_SWITCH))
+		end = model_event(model, to - 1)->time;
 	return MAX(end - MAX(task->status.since, model_event(model, from)->time), 0);
 }
 
@@ -104,6 +147,8 @@ static void check_row(const struct model *model, const struct task_totals *row,
 	assert_int_equal(row->switches, task->switches);
 	assert_int_equal(row->worst_latency, task->worst_latency);
 	assert_int_equal(row->worst_latency_at, task->worst_latency_at);
+	assert_int_equal(row->worst_wait, task->worst_wait);
+	assert_int_equal(row->worst_wait_at, task->worst_wait_at);
 	if (task->status.comm)
 		assert_int_equal(row->comm, task->status.comm);
 	if (model->in_order)
@@ -139,10 +184,11 @@ static void check_summary(const struct model *model, const struct summary *summa
 static void check_table(struct specimen *specimen, uint64_t from, uint64_t to)
 {
 	const struct model *model = &specimen->model;
-	struct model_schedule *schedule = model_schedule_new(model->task_count);
+	struct model_schedule *schedule =
+		model_schedule_new(model->task_count, index_set(specimen->index)->catalog);
 	struct task_table table = { 0 };
 	size_t active = 0;
-	bool has_switch = false;
+	const bool has_switch = has_role(model, ROLE_SWITCH);
 
 	replay(model, schedule, 0, from);
 	schedule->start = model_event(model, from)->time;
@@ -150,8 +196,6 @@ static void check_table(struct specimen *specimen, uint64_t from, uint64_t to)
 	     task++)
 		*task = (struct model_task){ task->status, task->last_time, .met = task->met };
 	replay(model, schedule, from, to);
-	for (uint64_t at = from; at < to; at++)
-		has_switch |= model_event(model, at)->role == ROLE_SWITCH;
 	for (uint32_t task = 0; task < model->task_count; task++)
 		active += schedule->tasks[task].has_events || schedule->tasks[task].changed ||
 			  (has_switch && schedule->tasks[task].status.state == STATE_RUNNING);

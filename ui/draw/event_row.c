@@ -209,8 +209,8 @@ static void draw_text(struct ui_context *ui, struct pen *pen, const struct event
 	draw_marked(ui, pen, style_of_name(STYLE_NAME, name->text), text->data, coloured);
 	if (coloured < text->length)
 		draw_marked(ui, pen,
-			    event->role == ROLE_DRAW || event->role == ROLE_MARKER ? STYLE_STRONG
-										   : STYLE_PLAIN,
+			    event->role == ROLE_DRAW || event_is_marker(event) ? STYLE_STRONG
+									       : STYLE_PLAIN,
 			    text->data + coloured, text->length - coloured);
 }
 

@@ -1,6 +1,7 @@
 #include "ui/model/navigate.h"
 
 #include "index/analysis/kept_child.h"
+#include "index/query/interrupt.h"
 #include "index/query/navigate.h"
 #include "lib/i18n.h"
 #include "ui/model/cursor_private.h"
@@ -29,6 +30,21 @@ bool navigate_is_pending(const struct cursor *cursor)
 	return job_is_pending(&cursor->related.job);
 }
 
+/* The cursor is on a wake-up of @task. */
+static void name_waker(struct cursor *cursor, uint32_t task)
+{
+	const char *interrupt = find_interrupt(&cursor->doc->reader, cursor->at);
+	const struct event *event = cursor_event(cursor);
+
+	if (interrupt)
+		workspace_say(cursor->workspace, _("an interrupt (%s) woke %s here"), interrupt,
+			      format_task(cursor->doc, task, 0));
+	else
+		workspace_say(cursor->workspace, _("%s woke %s here"),
+			      format_task(cursor->doc, event->task, event->comm),
+			      format_task(cursor->doc, task, 0));
+}
+
 void navigate_update(struct cursor *cursor)
 {
 	const struct related_search *related = &cursor->related;
@@ -36,11 +52,7 @@ void navigate_update(struct cursor *cursor)
 	if (!jobs_collect(cursor->jobs, &cursor->related.job) || cursor->at != related->from)
 		return;
 	if (cursor_jump_to(cursor, related->found) && related->action == ACTION_WAKER) {
-		const struct event *event = cursor_event(cursor);
-
-		workspace_say(cursor->workspace, _("%s woke %s here"),
-			      format_task(cursor->doc, event->task, event->comm),
-			      format_task(cursor->doc, related->task, 0));
+		name_waker(cursor, related->task);
 	} else if (related->found == ORDINAL_NONE) {
 		workspace_say(cursor->workspace, "%s",
 			      related->action == ACTION_LONGEST_CHILD ? _("this makes no calls")
@@ -69,6 +81,12 @@ static void start_search(struct cursor *cursor, enum action action, const struct
 {
 	const uint32_t task = subject_of(cursor, event);
 
+	/* Why the interrupted task was running has nothing to do with this wake-up. */
+	if (action == ACTION_WAKER && event->role == ROLE_WAKE && event_in_interrupt(event)) {
+		workspace_say(cursor->workspace, "%s",
+			      _("an interrupt made this wake-up, so the chain ends here"));
+		return;
+	}
 	jobs_drop(cursor->jobs, &cursor->related.job);
 	cursor->related =
 		(struct related_search){ .job = { find_related, .label = label_computing },
@@ -83,18 +101,27 @@ static void start_search(struct cursor *cursor, enum action action, const struct
 
 void navigate_to_worst_wakeup(struct cursor *cursor, const struct task_totals *task)
 {
-	if (!task || !task->worst_latency) {
-		workspace_say(cursor->workspace, "%s", _("no wake-up of this task is recorded"));
+	if (!task || !task->worst_wait) {
+		workspace_say(cursor->workspace, "%s",
+			      _("no wait of this task for a CPU is recorded"));
 		return;
 	}
+
+	const char *name = format_task(cursor->doc, task->task, task->comm);
+	const char *wait = format_duration(cursor->doc, task->worst_wait);
+
 	jobs_drop(cursor->jobs, &cursor->related.job);
 	cursor->related = (struct related_search){ .action = ACTION_WORST_WAKEUP,
-						   .found = task->worst_latency_at };
-	workspace_say(cursor->workspace,
-		      _("%s waited %s for a CPU until this switch; %s goes to its wake-up"),
-		      format_task(cursor->doc, task->task, task->comm),
-		      format_duration(cursor->doc, task->worst_latency), action_key(ACTION_WAKER));
-	cursor_jump_and_show(cursor, task->worst_latency_at);
+						   .found = task->worst_wait_at };
+	if (task->worst_latency && task->worst_latency_at == task->worst_wait_at)
+		workspace_say(cursor->workspace,
+			      _("%s waited %s for a CPU until this switch; %s goes to its wake-up"),
+			      name, wait, action_key(ACTION_WAKER));
+	else
+		workspace_say(cursor->workspace,
+			      _("%s was pre-empted, and waited %s for a CPU until this switch"),
+			      name, wait);
+	cursor_jump_and_show(cursor, task->worst_wait_at);
 }
 
 static const struct task_totals *totals_of(const struct cursor *cursor, uint32_t task)

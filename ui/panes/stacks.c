@@ -83,8 +83,9 @@ static void draw_task(struct stacks_pane *pane, const struct task_moment *task, 
 	if (status->cpu != CPU_NONE)
 		pen_printf(pen, STYLE_FAINT, _(" on CPU %u"),
 			   trace_set_cpu_number(ui->doc->set, status->cpu));
-	pen_printf(pen, STYLE_FAINT, _(" for %s"),
-		   format_duration(ui->doc, pane->snapshot.time - status->since));
+	if (status->since != TIME_NONE)
+		pen_printf(pen, STYLE_FAINT, _(" for %s"),
+			   format_duration(ui->doc, pane->snapshot.time - status->since));
 }
 
 static void draw_row(struct list *list, size_t number, struct pen *pen)

@@ -28,7 +28,7 @@ static const struct column all_columns[TASKS_FIGURES] = {
 	{ N_("span"), COLUMN_DURATION, TASKS_SPAN, 7, .flags = COLUMN_SHORT | COLUMN_PLAIN },
 	{ N_("on CPU"), COLUMN_DURATION, TASKS_ON_CPU, 7, .flags = COLUMN_SHORT | COLUMN_PLAIN },
 	{ N_("switches"), COLUMN_COUNT, TASKS_SWITCHES, 9, .flags = COLUMN_UNGROUPED },
-	{ N_("wake-up"), COLUMN_DURATION, TASKS_LATENCY, 8, .flags = COLUMN_SHORT },
+	{ N_("max wait"), COLUMN_DURATION, TASKS_LATENCY, 8, .flags = COLUMN_SHORT },
 };
 
 struct tasks_pane {
@@ -53,7 +53,7 @@ static int64_t figure_of(const struct task_totals *task, enum task_figure column
 				    task->last_time - task->first_time,
 				    task->on_cpu,
 				    (int64_t)task->switches,
-				    task->worst_latency };
+				    task->worst_wait };
 
 	return figures[column];
 }
@@ -142,6 +142,8 @@ static struct datum get_figure(struct table *table, size_t row, uint32_t column)
 	const struct tasks_pane *tasks = CONTAINER_OF(table, struct tasks_pane, figures);
 	const int64_t figure = figure_of(&tasks->table.rows.items[row], column);
 
+	if (column >= TASKS_ON_CPU && !tasks->table.rows.items[row].has_schedule)
+		return datum_integer(false, 0);
 	return datum_integer(figure || all_columns[column].type == COLUMN_COUNT, figure);
 }
 
@@ -274,7 +276,7 @@ static void detail(struct pane *pane, struct pen *pen)
 					       { ACTION_SORT, N_("sort") },
 					       { ACTION_SEARCH, N_("search") },
 					       { wakes ? ACTION_WORST_WAKEUP : ACTION_NONE,
-						 N_("to its worst wake-up") },
+						 N_("to its longest wait") },
 					       { 0 } });
 }
 

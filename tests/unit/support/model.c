@@ -205,6 +205,8 @@ static void attribute(struct model *model, struct model_schedule *schedule,
 
 	if (model->set->clock == CLOCK_KIND_NONE)
 		event->time = (int64_t)ordinal;
+	record->is_cpu_gap =
+		event->kind == EVENT_LOST && event->task == TASK_OF_CPU && event->cpu != CPU_NONE;
 	if (event->task == TASK_OF_CPU && event->cpu != CPU_NONE)
 		event->task = schedule->cpus[event->cpu];
 	if (event->task == TASK_NONE)
@@ -221,7 +223,7 @@ static void attribute(struct model *model, struct model_schedule *schedule,
 void model_build(struct model *model, struct index *index)
 {
 	const uint32_t tasks = index_set(index)->catalog->task_count;
-	struct model_schedule *schedule = model_schedule_new(tasks);
+	struct model_schedule *schedule = model_schedule_new(tasks, index_set(index)->catalog);
 	struct event_reader cursor = { .index = index };
 	size_t *tops = xcalloc(tasks, sizeof(*tops));
 

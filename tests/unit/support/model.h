@@ -21,6 +21,7 @@ struct model_call {
 struct model_event {
 	struct event event; /* completed, but an entry has neither duration nor EVENT_UNPAIRED */
 	uint16_t recorded_cpu;
+	bool is_cpu_gap;
 	size_t call;   /* that it opens or closes */
 	size_t within; /* the innermost around it */
 };
@@ -57,8 +58,8 @@ void model_check_stack(const struct model *model, uint32_t task, uint64_t ordina
 /* What a task is doing, and what it did since the schedule's `start`. */
 struct model_task {
 	struct task_status status;
-	int64_t last_time, on_cpu, worst_latency;
-	uint64_t switches, worst_latency_at;
+	int64_t last_time, on_cpu, worst_latency, worst_wait;
+	uint64_t switches, worst_latency_at, worst_wait_at;
 	bool met, has_events, changed;
 };
 
@@ -67,9 +68,11 @@ struct model_schedule {
 	struct model_task *tasks;
 	uint32_t cpus[LIMIT_CPUS];
 	int64_t start;
+	int64_t gap_end; /* of the latest gap in a CPU's events, or INT64_MIN */
+	const struct catalog *catalog;
 };
 
-struct model_schedule *model_schedule_new(uint32_t task_count);
+struct model_schedule *model_schedule_new(uint32_t task_count, const struct catalog *catalog);
 void model_schedule_free(struct model_schedule *schedule);
 void model_schedule_step(struct model_schedule *schedule, const struct model_event *event,
 			 uint64_t ordinal);

@@ -1,12 +1,13 @@
 /* The model's view of the scheduler. */
 #include "tests/unit/support/model.h"
 
-struct model_schedule *model_schedule_new(uint32_t task_count)
+struct model_schedule *model_schedule_new(uint32_t task_count, const struct catalog *catalog)
 {
 	struct model_schedule *schedule = xcalloc(1, sizeof(*schedule));
 
 	schedule->tasks = xcalloc(task_count, sizeof(*schedule->tasks));
-	schedule->start = INT64_MIN;
+	schedule->start = schedule->gap_end = INT64_MIN;
+	schedule->catalog = catalog;
 	for (uint32_t task = 0; task < task_count; task++)
 		schedule->tasks[task].status.cpu = CPU_NONE;
 	for (uint32_t cpu = 0; cpu < LIMIT_CPUS; cpu++)
@@ -37,8 +38,27 @@ static void ran_until(const struct model_schedule *schedule, struct model_task *
 
 static void become(struct model_task *task, uint8_t state, int64_t time)
 {
-	task->status = (struct task_status){ time, task->status.comm, CPU_NONE, state, false };
+	task->status = (struct task_status){
+		.since = time, .comm = task->status.comm, .cpu = CPU_NONE, .state = state
+	};
 	task->changed = true;
+}
+
+static bool is_idle(const struct model_schedule *schedule, uint32_t id)
+{
+	return catalog_task(schedule->catalog, id)->key.kind == TASK_IDLE;
+}
+
+static void end_wait(struct model_task *task, int64_t wait, uint64_t ordinal)
+{
+	if (task->status.woken && wait > task->worst_latency) {
+		task->worst_latency = wait;
+		task->worst_latency_at = ordinal;
+	}
+	if (wait > task->worst_wait) {
+		task->worst_wait = wait;
+		task->worst_wait_at = ordinal;
+	}
 }
 
 /* @ordinal is ORDINAL_NONE if the switch itself was not recorded. */
@@ -58,11 +78,9 @@ static void run(struct model_schedule *schedule, uint32_t id, uint16_t cpu, int6
 		ran_until(schedule, task, time);
 	if (task->status.cpu != CPU_NONE && schedule->cpus[task->status.cpu] == id)
 		schedule->cpus[task->status.cpu] = TASK_NONE;
-	if (task->status.woken && ordinal != ORDINAL_NONE &&
-	    time - task->status.since > task->worst_latency) {
-		task->worst_latency = time - task->status.since;
-		task->worst_latency_at = ordinal;
-	}
+	if (task->status.state == STATE_RUNNABLE && ordinal != ORDINAL_NONE &&
+	    task->status.since >= schedule->gap_end)
+		end_wait(task, time - task->status.since, ordinal);
 	become(task, STATE_RUNNING, time);
 	task->status.cpu = cpu;
 	if (cpu != CPU_NONE)
@@ -80,11 +98,14 @@ static void stop(struct model_schedule *schedule, const struct event *event)
 		schedule->cpus[task->status.cpu] = TASK_NONE;
 	task->switches++;
 	become(task, event->state == STATE_RUNNING ? STATE_RUNNABLE : event->state, event->time);
+	if (is_idle(schedule, event->task))
+		task->status.state = STATE_UNKNOWN;
 }
 
-static void wake(struct model_task *task, int64_t time)
+static void wake(const struct model_schedule *schedule, struct model_task *task, int64_t time)
 {
-	if (task->status.state == STATE_RUNNING || task->status.state == STATE_RUNNABLE)
+	if (task->status.state == STATE_RUNNING ||
+	    (task->status.state == STATE_RUNNABLE && task->status.since >= schedule->gap_end))
 		return;
 	become(task, STATE_RUNNABLE, time);
 	task->status.woken = true;
@@ -97,6 +118,13 @@ void model_schedule_step(struct model_schedule *schedule, const struct model_eve
 	const uint16_t cpu = record->recorded_cpu;
 	struct model_task *task = meet(schedule, event->task, event->time);
 
+	if (record->is_cpu_gap)
+		schedule->gap_end = MAX(schedule->gap_end, event->time);
+	if (record->is_cpu_gap && task->status.cpu == cpu) {
+		ran_until(schedule, task, task->last_time);
+		become(task, STATE_UNKNOWN, event->time);
+		schedule->cpus[cpu] = TASK_NONE;
+	}
 	if (event->role == ROLE_SWITCH_IN)
 		run(schedule, event->task, cpu, event->time, ordinal);
 	else if (event->role != ROLE_SWITCH_OUT && cpu != CPU_NONE &&
@@ -108,8 +136,8 @@ void model_schedule_step(struct model_schedule *schedule, const struct model_eve
 		stop(schedule, event);
 	if (event->role == ROLE_SWITCH)
 		run(schedule, event->other, cpu, event->time, ordinal);
-	if (event->role == ROLE_WAKE)
-		wake(meet(schedule, event->other, event->time), event->time);
+	if (event->role == ROLE_WAKE && !is_idle(schedule, event->other))
+		wake(schedule, meet(schedule, event->other, event->time), event->time);
 	if (event->comm)
 		task->status.comm = event->comm;
 	task->last_time = event->time;

@@ -89,14 +89,12 @@ void lane_plan_arrange(struct lane_plan *plan, const struct ui_context *ui, int3
 {
 	const struct summary *whole = &ui->doc->whole.summary;
 	const uint32_t only = selection_filter(ui->selection)->task;
-	const bool has_cpu_lanes =
-		shows_schedule(ui) || (!ui->doc->set->opens_on_calls && whole->cpus.count > 1);
 	uint32_t cap = (uint32_t)MAX(height, 1);
 
 	plan->lanes.count = 0;
 	if (ui->doc->set->has_frames)
 		add_lane(plan, LANE_FRAMES, 0, 1);
-	for (size_t i = 0; has_cpu_lanes && only == TASK_NONE && i < whole->cpus.count; i++)
+	for (size_t i = 0; shows_schedule(ui) && only == TASK_NONE && i < whole->cpus.count; i++)
 		add_lane(plan, LANE_CPU, whole->cpus.items[i].cpu, 1);
 	for (size_t i = 0; i < ui->doc->whole.rows.count; i++) {
 		const uint32_t id = ui->doc->whole.rows.items[i].task;
