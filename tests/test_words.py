@@ -68,7 +68,7 @@ class KernelWords(ScanTest):
             "wanted / 2 == -4": [2], "given / -3 == -6": [0], "-wanted == 7": [2], "20 < wanted": [1],
             "wanted * 1.5 == 15": [0], "given == 2*8": [0], "given == wanted+6": [0], "given == (wanted)": [1],
             "(gfp & 0xc0) / 64 == 2": [2], "time - 0.000001 == 200ns": [2], "time > 0.0000018 + 100ns": [10],
-            "time / 500ns == 4": [10],
+            "time / 500ns == 4": [10], "site - 5 > 0xffffffff81000000": [1, 2],
             # With no result, it is neither true nor false.
             "!(1 / (given - wanted) == 5)": [0, 2], "given * 4611686018427387903 > 0": [2],
         })
@@ -96,6 +96,11 @@ class KernelWords(ScanTest):
         self.expect({"id == 7": [9], "id < 0": [10], "id == 8": [], "took > 1": [9], "who == bob": [9], 'who == "a b"': [10],
                      "at + id == 28": [10], "line == 40 || line == 12": [5, 10], "pid == 9": [], ".pid == 9": [9]})
 
+    def test_text_that_is_also_the_name_of_a_field_stays_text(self):
+        self.trace = write_trace(self.scratch / "kinds.dat", [
+            (1000 + n, "print", 1, TEXT, text) for n, text in enumerate([b"kind=url path=url", b"kind=path path=a", b"kind=x"])])
+        self.expect({"kind == path": [1], "kind != path": [0, 2], "kind == (path)": [0]})
+
     def test_a_message_at_the_column(self):
         for before, after, status, message in [
             ("given != ", "ping", 2, "'given' is a number, and no event shows it as 'ping'"),
@@ -109,6 +114,8 @@ class KernelWords(ScanTest):
             ("context == ", "irq", 0, "did you mean 'hardirq'?"), ("task == ", "init", 0, 'task ~ "*init*"'),
             ("name == timer && ", "function == inner", 0, "did you mean '.function'?"),
             ("name == issue && ", "given > 0", 0, "where name == issue: no event has a field 'given'"),
+            ("who == ", "b*", 0, 'who ~ "b*"'), ("who == ", "wantde", 0, "did you mean 'wanted'?"),
+            ("dev == ", "9,0", 0, "no event shows it as 9,0"),
             ("", "frame == 1", 0, "no event has a value for 'frame'"), ("target_cpu == ", "011", 0, "octal"),
         ]:
             with self.subTest(before + after):
@@ -162,6 +169,19 @@ class CallWords(ScanTest):
             'caller ~ "*_*"': lambda e: e["parent"] and "_" in e["parent"]["name"],
         }, events)
 
+    def test_module_file_and_line(self):
+        source = (CALLS.parent / "uftrace-stall.c").read_text().split("\n")
+        start = next(number for number, text in enumerate(source, 1) if re.match(r"static .*\bhash_key\(", text))
+        own = set(re.findall(r"^\w.*?\b(\w+)\(.*\)$", "\n".join(source), re.M))
+        self.assert_selects(CALLS, "--where", {
+            f"line == {start}": lambda e: e["name"] == "hash_key",
+            'file == "uftrace-stall.c"': lambda e: e["name"] in own,
+            f'module == kvserver && line == {start}': lambda e: e["name"] == "hash_key",
+        })
+        groups = self.objects("report", "--by", "module,function", self.unpack("uftrace/dlopen"))
+        modules = {group["by"]["function"]: group["by"]["module"] for group in groups}
+        self.assertEqual([modules[name] for name in ("main", "twice", "count_down")], ["host", "libdouble.so", "libcount.so"])
+
     def test_running_runnable_and_asleep(self):
         trace = self.unpack("uftrace/threads-sched")
         events = self.calls(trace)
@@ -197,3 +217,13 @@ class InTheBrowser(ScreenTest):
         terminal = self.browse(KERNEL)
         terminal.enter("=", "name == sched_swich")
         terminal.wait_for("did you mean 'sched_switch'?")
+
+    def test_the_report_splits_each_total_by_state(self):
+        trace = write_trace(self.scratch / "split.dat", [
+            (10**6, "sys_enter_read", 1, 0, 3), switch(2 * 10**6, 1, 1, 2), (9 * 10**6, "sched_waking", 2, b"t1", 1),
+            switch(12 * 10**6, 2, 0, 1), (13 * 10**6, "sys_exit_read", 1, 0, 0)])
+        terminal = self.browse(trace, size=(110, 24))
+        terminal.press("6")
+        terminal.wait_for(re.compile(r"running +runnable +asleep"), re.compile(r" 2(.0+)?ms +3(.0+)?ms +7(.0+)?ms +read"))
+        terminal.resize(80, 24)
+        terminal.wait_for(re.compile(r"running 2(.0+)?ms +runnable 3(.0+)?ms +asleep 7(.0+)?ms"))

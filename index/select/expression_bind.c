@@ -7,17 +7,16 @@ struct binder {
 	const struct expression *expression;
 	const struct comparison *comparison;
 	struct field_source *source;
-	bool names_value;
+	bool names_value, may_name_another;
 };
 
 static bool is_named_by_word(void *context, const struct value *value)
 {
 	struct binder *binder = context;
-	const struct literal *word = &binder->comparison->literal;
 
+	binder->may_name_another = value->kind == VALUE_STRING || value->label;
 	if (value->kind == VALUE_STRING)
-		binder->names_value = value->size == word->length &&
-				      !memcmp(value->bytes, word->text, word->length);
+		binder->names_value = literal_spells(binder->comparison, value);
 	else if (value_is_number(value) && value->kind != VALUE_REAL)
 		binder->names_value = literal_facts(binder->comparison, binder->expression->set,
 						    binder->source, value);
@@ -38,12 +37,13 @@ static bool bind_by_event(struct event_sample *sample, struct field_source *sour
 		binder->comparison = comparison;
 		binder->source = source;
 		binder->names_value = false;
-		if (!term_visit(comparison->left, expression->set, source, is_named_by_word,
-				binder))
-			is_open = true;
-		else if (binder->names_value)
+		binder->may_name_another = true;
+		if (term_visit(comparison->left, expression->set, source, is_named_by_word, binder))
+			comparison->terms_have_met |=
+				comparison_terms_meet(comparison, expression->set, source);
+		if (binder->names_value)
 			comparison->reading = READING_LITERAL;
-		else if (comparison_terms_meet(comparison, expression->set, source))
+		else if (comparison->terms_have_met && !binder->may_name_another)
 			comparison->reading = READING_TERM;
 		else
 			is_open = true;
@@ -63,6 +63,12 @@ void expression_bind(struct expression *expression, struct index *index)
 		is_open |= expression->comparisons.items[i]->reading == READING_EITHER;
 	if (is_open && !expression->is_bound)
 		event_sample_run(&binder.sample);
+	for (size_t i = 0; i < expression->comparisons.count; i++) {
+		struct comparison *comparison = expression->comparisons.items[i];
+
+		if (comparison->reading == READING_EITHER && comparison->terms_have_met)
+			comparison->reading = READING_TERM;
+	}
 	expression->is_bound = true;
 	pthread_mutex_unlock(&expression->binding);
 }

@@ -42,7 +42,12 @@ static bool text_has_meaning(const struct meaning_test *test, const struct value
 		if (!strcmp(literal->text, context_name(context)))
 			return true;
 	}
-	if (!holds_names(word) || relation_is_order(relation) || relation == RELATION_NOT_REGEX)
+
+	/* Any text could occur, but a bare word may be a misspelt field, and "a*" a glob. */
+	const bool must_occur = holds_names(word) || comparison->is_ambiguous ||
+				(relation_is_equality(relation) && strchr(literal->text, '*'));
+
+	if (!must_occur || relation_is_order(relation) || relation == RELATION_NOT_REGEX)
 		return true;
 	return compare_with_literal(comparison, test->search->expression->set, test->source,
 				    value) != (relation == RELATION_UNEQUAL);
@@ -58,9 +63,9 @@ static bool integer_has_meaning(const struct meaning_test *test, const struct va
 		 (relation_is_equality(relation) || relation == RELATION_AT_MOST)) ||
 		(relation == RELATION_LESS &&
 		 (literal->negative || (!literal->magnitude && !literal->is_real)));
-	const bool wants_fraction =
-		literal->is_real && !relation_is_order(relation) &&
-		(relation == RELATION_BITS || literal->real != __builtin_floor(literal->real));
+	const bool wants_fraction = literal->is_real && !relation_is_order(relation) &&
+				    (relation == RELATION_BITS || strchr(literal->text, ',') ||
+				     literal->real != __builtin_floor(literal->real));
 
 	if (relation >= RELATION_GLOB || literal->cpus)
 		return true;

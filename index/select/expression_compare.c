@@ -108,6 +108,13 @@ static bool is_literal(const struct literal *literal, const char *text, size_t l
 	return length == literal->length && !memcmp(text, literal->text, length);
 }
 
+bool literal_spells(const struct comparison *comparison, const struct value *value)
+{
+	if (value->kind == VALUE_STRING)
+		return value->size && is_literal(&comparison->literal, value->bytes, value->size);
+	return value->label && is_literal(&comparison->literal, value->label, value->label_length);
+}
+
 uint32_t literal_facts(const struct comparison *comparison, const struct trace_set *set,
 		       struct field_source *subject, const struct value *value)
 {
@@ -223,7 +230,7 @@ bool values_are_comparable(const struct comparison *comparison, const struct val
 	    (left->kind == VALUE_REAL || right->kind == VALUE_REAL))
 		return false;
 	/* In `state == running` the word is one of the field's labels. */
-	return !left->label || comparison->reading != READING_EITHER ||
+	return !left->label || !comparison->is_ambiguous ||
 	       term_word(comparison->right) == FIELD_OWN;
 }
 

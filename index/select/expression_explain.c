@@ -86,41 +86,6 @@ static const char *nearest_name(struct explainer *explainer, const char *typed)
 	return spelling.best;
 }
 
-static struct error *explain_name(struct explainer *explainer)
-{
-	const struct comparison *comparison = explainer->search->comparison;
-	const enum field_kind word = term_word(comparison->left);
-	const char *typed = comparison->literal.text;
-
-	explainer->gravity = GRAVITY_NOTE;
-	if (comparison->relation >= RELATION_GLOB)
-		return error_at(comparison->column, _("no event's %s matches '%s'"),
-				explainer->left, typed);
-
-	struct error *error =
-		error_at(comparison->column, _("no event's %s is '%s'"), explainer->left, typed);
-	const char *near = word <= FIELD_FUNCTION || word == FIELD_CALLER
-				   ? nearest_name(explainer, typed)
-				   : NULL;
-	char *other = NULL;
-
-	if (near)
-		return suggest(error, "", near);
-	if (word <= FIELD_FUNCTION && field_names_has(&explainer->names, explainer->left))
-		other = xasprintf(".%s", explainer->left);
-	else if (word == FIELD_CONTEXT)
-		other = xstrdup(strstr(typed, "soft")  ? "softirq"
-				: strstr(typed, "irq") ? "hardirq"
-						       : "task");
-	else if (!comparison->literal.is_quoted && field_kind_of(typed) != FIELD_OWN)
-		other = xasprintf("(%s)", typed);
-	else if (word == FIELD_FILE || word == FIELD_MODULE || word == FIELD_TASK)
-		other = xasprintf("%s ~ \"*%s*\"", explainer->left, typed);
-	error = suggest(error, "", other);
-	free(other);
-	return error;
-}
-
 static const char *nearest_value(struct explainer *explainer, const char *typed)
 {
 	struct spelling spelling = { .typed = typed };
@@ -140,6 +105,46 @@ static const char *nearest_value(struct explainer *explainer, const char *typed)
 	     i++)
 		spelling_consider(&spelling, explainer->names.fields.items[i]);
 	return spelling.best;
+}
+
+static struct error *explain_name(struct explainer *explainer)
+{
+	const struct comparison *comparison = explainer->search->comparison;
+	const enum field_kind word = term_word(comparison->left);
+	const char *typed = comparison->literal.text;
+
+	explainer->gravity = GRAVITY_NOTE;
+	if (comparison->relation >= RELATION_GLOB)
+		return error_at(comparison->column, _("no event's %s matches '%s'"),
+				explainer->left, typed);
+
+	struct error *error =
+		error_at(comparison->column, _("no event's %s is '%s'"), explainer->left, typed);
+	const char *near = word <= FIELD_FUNCTION || word == FIELD_CALLER
+				   ? nearest_name(explainer, typed)
+				   : nearest_value(explainer, typed);
+	char *other = NULL;
+
+	if (near && !strchr(typed, '*'))
+		return suggest(error, "", near);
+	if (word == FIELD_FUNCTION && !strchr(typed, '*') &&
+	    field_names_has(&explainer->names, explainer->left)) {
+		error->column = (int32_t)comparison->left->column;
+		return suggest(error, ".", explainer->left);
+	}
+	if (strchr(typed, '*'))
+		other = xasprintf("%s ~ \"%s\"", explainer->left, typed);
+	else if (word == FIELD_CONTEXT)
+		other = xstrdup(strstr(typed, "soft")  ? "softirq"
+				: strstr(typed, "irq") ? "hardirq"
+						       : "task");
+	else if (!comparison->literal.is_quoted && field_kind_of(typed) != FIELD_OWN)
+		other = xasprintf("(%s)", typed);
+	else if (word == FIELD_FILE || word == FIELD_MODULE || word == FIELD_TASK)
+		other = xasprintf("%s ~ \"*%s*\"", explainer->left, typed);
+	error = suggest(error, "", other);
+	free(other);
+	return error;
 }
 
 static struct error *explain_number(struct explainer *explainer, uint32_t sightings)
@@ -168,7 +173,7 @@ static struct error *explain_number(struct explainer *explainer, uint32_t sighti
 					  "field of its events"),
 					explainer->left, literal->text),
 			       "", nearest_value(explainer, literal->text));
-	if (sightings & SAW_LABEL || literal->is_address)
+	if (sightings & SAW_LABEL || (literal->is_address && sightings & SAW_NUMBER))
 		explainer->gravity = GRAVITY_NOTE;
 	return suggest(error_at(column,
 				sightings & SAW_LABEL

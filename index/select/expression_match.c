@@ -174,13 +174,16 @@ static bool try_pair(void *context, const struct value *right)
 static bool try_value(void *context, const struct value *value)
 {
 	struct trial *trial = context;
+	const struct comparison *comparison = trial->comparison;
+	/* Text that a field really holds stays text, even if another field has that name. */
+	const bool is_text = comparison->is_ambiguous && literal_spells(comparison, value);
 
 	trial->left = value;
-	if (trial->reading != READING_LITERAL)
-		term_visit(trial->comparison->right, trial->set, trial->subject, try_pair, trial);
-	if (trial->reading != READING_TERM && !trial->terms_meet)
-		trial->holds =
-			compare_with_literal(trial->comparison, trial->set, trial->subject, value);
+	trial->terms_meet |= is_text;
+	if (trial->reading != READING_LITERAL && !is_text)
+		term_visit(comparison->right, trial->set, trial->subject, try_pair, trial);
+	if (is_text || (trial->reading != READING_TERM && !trial->terms_meet))
+		trial->holds = compare_with_literal(comparison, trial->set, trial->subject, value);
 	return trial->holds;
 }
 

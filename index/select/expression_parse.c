@@ -137,6 +137,7 @@ static bool try_sum(struct expression_parser *parser, struct comparison *compari
 	if (right && parser->at >= end && !stays_text(comparison, right)) {
 		comparison->right = right;
 		comparison->reading = READING_EITHER;
+		comparison->is_ambiguous = true;
 	}
 	error_free(parser->error);
 	parser->error = NULL;
@@ -154,6 +155,14 @@ static bool require_number(struct expression_parser *parser, struct comparison *
 	if (comparison->reading != READING_TERM && left->unit == UNIT_TIME)
 		error = literal_read_time(&comparison->literal, parser->expression->set);
 	if (comparison->reading != READING_TERM && !error && comparison->literal.is_number) {
+		struct literal *number = &comparison->literal;
+
+		/* Arithmetic is signed, so an address that is compared with its result is too. */
+		if (left->height && number->hex && !number->negative &&
+		    number->magnitude > INT64_MAX) {
+			number->negative = true;
+			number->magnitude = -number->magnitude;
+		}
 		comparison->right = NULL;
 		comparison->reading = READING_LITERAL;
 		return true;

@@ -56,6 +56,8 @@ struct comparison {
 	struct literal literal;
 	size_t column; /* of the right side */
 	_Atomic uint8_t reading;
+	bool is_ambiguous;   /* it was parsed with READING_EITHER */
+	bool terms_have_met; /* while it is being bound */
 };
 
 enum term_kind {
@@ -144,6 +146,9 @@ struct error *expression_parse_value(const char *text, size_t *at, const struct 
 /* Whether @value, of the comparison's left side in the row of @subject, fits its literal. */
 bool compare_with_literal(const struct comparison *comparison, const struct trace_set *set,
 			  struct field_source *subject, const struct value *value);
+
+/* Whether @value is the text, or has the label, that the comparison's literal spells. */
+bool literal_spells(const struct comparison *comparison, const struct value *value);
 
 /* The enum word_fact bits of the literal and that @value. Also looks at the value's label. */
 uint32_t literal_facts(const struct comparison *comparison, const struct trace_set *set,
