@@ -45,6 +45,7 @@ static struct error *open_trace(struct trace *trace)
 		return error;
 	container_init(&apitrace->container, input, &trace->store);
 	signatures_init(&apitrace->signatures, trace->catalog);
+	apitrace->signatures.frame_end = trace->options->frame_end;
 	labels_init(&apitrace->labels, trace->catalog);
 	pthread_mutex_init(&apitrace->blob_lock, NULL);
 	apitrace->blob_reader = plain;
@@ -138,6 +139,7 @@ const struct loader apitrace_loader = {
 	.name = "apitrace",
 	.version = 2,
 	.trace_size = sizeof(struct apitrace),
+	.model = &apitrace_model,
 	.probe = probe,
 	.open = open_trace,
 	.close = close_trace,

@@ -48,6 +48,9 @@ bool apitrace_may_hold(struct trace *trace, const struct event *event, const str
 
 /* fields.c */
 void apitrace_fields(struct trace *trace, const struct event *event, struct field_sink *sink);
+/* Gives @sink the one nameless value at @at of a payload, and returns its end. */
+const uint8_t *apitrace_value(struct signatures *signatures, const uint8_t *at,
+			      struct field_sink *sink);
 /* Gives the innermost frame of the call's backtrace that has a source line. */
 bool apitrace_locate(struct trace *trace, const struct event *event, struct text *path,
 		     uint32_t *line);

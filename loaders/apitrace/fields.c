@@ -207,6 +207,16 @@ static const uint8_t *walk_value(struct walker *walker, const char *name, const 
 	return at;
 }
 
+const uint8_t *apitrace_value(struct signatures *signatures, const uint8_t *at,
+			      struct field_sink *sink)
+{
+	struct walker walker = { .signatures = signatures, .sink = sink };
+	const uint8_t *end = walk_value(&walker, NULL, at);
+
+	text_free(&walker.scratch);
+	return end;
+}
+
 static void emit_frame(struct walker *walker, const struct backtrace_frame *frame)
 {
 	struct field_sink *sink = walker->sink;

@@ -132,7 +132,7 @@ static const struct {
 };
 
 /* Most patterns fail within their plain start, which is much cheaper to compare. */
-static bool matches(const char *pattern, const char *name)
+bool name_matches(const char *pattern, const char *name)
 {
 	for (; *pattern != '*' && *pattern != '['; pattern++, name++) {
 		if (*pattern != *name || !*name)
@@ -141,11 +141,14 @@ static bool matches(const char *pattern, const char *name)
 	return !fnmatch(pattern, name, 0);
 }
 
-enum call_meaning meaning_of_function(const char *name)
+enum call_meaning meaning_of_function(const char *name, const char *frame_end)
 {
+	if (frame_end && name_matches(frame_end, name))
+		return MEANS_FRAME_END;
 	for (size_t i = 0; i < COUNT_OF(rules); i++) {
-		if (matches(rules[i].pattern, name))
-			return rules[i].meaning;
+		if (name_matches(rules[i].pattern, name))
+			return frame_end && rules[i].meaning == MEANS_FRAME_END ? MEANS_NOTHING
+										: rules[i].meaning;
 	}
 	return MEANS_NOTHING;
 }

@@ -1,6 +1,7 @@
 /* What a function means. The file does not say: all of it comes from the function's name. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum call_meaning {
@@ -14,7 +15,11 @@ enum call_meaning {
 	MEANS_GROUP_POP,
 };
 
-enum call_meaning meaning_of_function(const char *name);
+/* Whether @name fits the shell @pattern, which has only `*` and `[]`. */
+bool name_matches(const char *pattern, const char *name);
+
+/* Unless @frame_end is NULL, the functions that fit that pattern end frames, and no others. */
+enum call_meaning meaning_of_function(const char *name, const char *frame_end);
 
 /* The name of the interface with this GUID, in lower case with dashes; or NULL. */
 const char *meaning_of_guid(const char *guid);

@@ -195,7 +195,10 @@ static struct signature *build(struct signature_builder *builder, enum signature
 	if (kind == SIGNATURE_FUNCTION) {
 		signature->name_id =
 			catalog_add_string(builder->signatures->catalog, signature->name.text);
-		signature->meaning = meaning_of_function(signature->name.text);
+		signature->meaning =
+			meaning_of_function(signature->name.text, builder->signatures->frame_end);
+		signature->rules.handles = allocate(builder, signature->count + 1);
+		rules_find(signature, &signature->rules);
 	} else if (kind == SIGNATURE_STRUCT) {
 		signature->is_guid = signature->count == 4 && !strcmp(signature->name.text, "GUID");
 	} else if (kind == SIGNATURE_ENUM) {

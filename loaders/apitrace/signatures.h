@@ -6,6 +6,7 @@
 
 #include "lib/needle.h"
 #include "loaders/apitrace/meaning.h"
+#include "loaders/apitrace/rules.h"
 #include "loaders/catalog.h"
 
 /* Ids below this are looked up directly. Recorders number from 0. */
@@ -47,6 +48,7 @@ struct signature {
 		struct {
 			uint32_t name_id; /* in the catalog */
 			enum call_meaning meaning;
+			struct function_rules rules;
 		};
 		bool is_guid;
 		struct map first_members; /* of an enum, by value */
@@ -60,7 +62,8 @@ struct signature {
 };
 
 struct signatures {
-	uint32_t version; /* of the file format, which says how events refer to signatures */
+	uint32_t version;      /* of the file format, which says how events refer to signatures */
+	const char *frame_end; /* for meaning_of_function() */
 	/* The rest is private. */
 	struct catalog *catalog;
 	const struct signature *_Atomic (*direct)[DIRECT_SIGNATURE_IDS];
