@@ -5,6 +5,7 @@
 
 #include "index/analysis/overview.h"
 #include "index/export/table_print.h"
+#include "index/request/call_diff_options.h"
 #include "lib/i18n.h"
 #include "lib/sanitize.h"
 #include "src/commands.h"
@@ -150,16 +151,29 @@ static void print_comparison(struct session sessions[DIFF_SIDES], const struct o
 	diff_free(&diff);
 }
 
+static struct error *check_request(const struct options *options)
+{
+	uint64_t frames[DIFF_SIDES];
+
+	if (options->values[OPTION_CALLS] || options->values[OPTION_FRAMES])
+		return call_diff_options(options, options->traces.count, frames);
+	return options->traces.count == DIFF_SIDES
+		       ? NULL
+		       : error_new("%s", _("'diff' needs two traces, OLD and NEW"));
+}
+
 enum exit_status diff_run(const struct options *options)
 {
 	struct options sides[DIFF_SIDES] = { *options, *options };
 	struct session sessions[DIFF_SIDES];
+	const size_t count = options->traces.count;
+	struct error *error = check_request(options);
 
-	if (options->traces.count != DIFF_SIDES) {
-		output_error(error_new("%s", _("'diff' needs two traces, OLD and NEW")));
+	if (error) {
+		output_error(error);
 		return EXIT_USAGE;
 	}
-	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES; side++) {
+	for (enum diff_side side = DIFF_OLD; side < count; side++) {
 		sides[side].traces.items += side;
 		sides[side].traces.count = 1;
 
@@ -170,15 +184,22 @@ enum exit_status diff_run(const struct options *options)
 		if (status)
 			return status;
 	}
+
+	struct session *second = count == DIFF_SIDES ? &sessions[DIFF_NEW] : NULL;
+
 	if (isatty(STDOUT_FILENO) && !options->values[OPTION_FORMAT] &&
 	    !options->values[OPTION_LIMIT])
-		return browse_sessions(&sessions[DIFF_OLD], &sessions[DIFF_NEW]);
-	if (!sessions_check_where(sessions, DIFF_SIDES))
+		return browse_sessions(&sessions[DIFF_OLD], second);
+	if (!sessions_check_where(sessions, count))
 		return EXIT_USAGE;
-	print_comparison(sessions, options);
+	if (options->values[OPTION_CALLS])
+		error = diff_calls_print(&sessions[DIFF_OLD],
+					 second ? second : &sessions[DIFF_OLD]);
+	else
+		print_comparison(sessions, options);
 
-	const enum exit_status old = session_close(&sessions[DIFF_OLD], NULL);
-	const enum exit_status new = session_close(&sessions[DIFF_NEW], NULL);
+	const enum exit_status old = session_close(&sessions[DIFF_OLD], error);
+	const enum exit_status new = second ? session_close(second, NULL) : EXIT_DONE;
 
-	return new ? new : old;
+	return new &&old != EXIT_FAILED ? new : old;
 }

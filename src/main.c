@@ -21,6 +21,8 @@ static enum exit_status (*const runners[COMMAND_ID_COUNT])(const struct options 
 	[COMMAND_REPORT] = report_run,
 	[COMMAND_GRAPH] = graph_run,
 	[COMMAND_STACKS] = stacks_run,
+	[COMMAND_STATE] = state_run,
+	[COMMAND_BLOB] = blob_run,
 	[COMMAND_INFO] = info_run,
 	[COMMAND_INDEX] = index_run,
 	[COMMAND_EXPORT] = export_run,

@@ -24,7 +24,8 @@ static struct error *parse_values(struct session *session)
 
 enum exit_status session_open_traces(struct session *session, const struct options *options)
 {
-	const struct open_options open_options = { .sysroot = options->values[OPTION_SYSROOT] };
+	const struct open_options open_options = { .sysroot = options->values[OPTION_SYSROOT],
+						   .frame_end = options->values[OPTION_FRAME_END] };
 	enum exit_status status = EXIT_USAGE;
 
 	*session = (struct session){ .options = options, .selection = SELECTION_ALL };

@@ -10,6 +10,7 @@
 #include "ui/editor.h"
 #include "ui/layout.h"
 #include "ui/model/navigate.h"
+#include "ui/panes/graphics/graphics.h"
 #include "ui/panes/minimap.h"
 #include "ui/panes/panes.h"
 #include "ui/prompts.h"
@@ -211,9 +212,23 @@ static bool open_pane_or_prompt(struct ui_context *ui, enum action action)
 	return false;
 }
 
+static void show_state(struct ui_context *ui)
+{
+	workspace_complain(ui->workspace, state_pane_open(ui));
+}
+
+static void show_life(struct ui_context *ui)
+{
+	if (cursor_indexed_event(ui->cursor))
+		workspace_complain(ui->workspace,
+				   life_pane_open(ui, cursor_ordinal(ui->cursor), NULL, 0));
+}
+
 static bool run_simple_action(struct ui_context *ui, enum action action)
 {
 	static void (*const handlers[ACTION_COUNT])(struct ui_context * ui) = {
+		[ACTION_STATE] = show_state,
+		[ACTION_LIFE] = show_life,
 		[ACTION_BOOKMARK] = toggle_bookmark,
 		[ACTION_RANGE] = mark_range,
 		[ACTION_ALL_TASKS] = toggle_task,

@@ -144,10 +144,15 @@ void copy_command(struct ui_context *ui)
 {
 	const struct trace_set *set = ui->doc->set;
 	const struct event *event = cursor_event(ui->cursor);
-	const bool compares = workspace_pane(ui->workspace) == ui->workspace->tabs[TAB_DIFF];
+	const struct pane *pane = workspace_pane(ui->workspace);
+	const bool aligns = ui->sides[0] && pane->command && !strncmp(pane->command, "diff ", 5);
+	const bool compares = aligns || pane == ui->workspace->tabs[TAB_DIFF];
 	struct text text = { 0 };
 
-	text_string(&text, compares ? PACKAGE " diff" : event ? PACKAGE " --at " : PACKAGE);
+	if (compares)
+		text_printf(&text, PACKAGE " %s", aligns ? pane->command : "diff");
+	else
+		text_string(&text, event ? PACKAGE " --at " : PACKAGE);
 	if (!compares && cursor_preview(ui->cursor))
 		trace_set_time(set, event->time, &text);
 	else if (!compares && event)
@@ -156,6 +161,10 @@ void copy_command(struct ui_context *ui)
 	if (set->options.sysroot) {
 		word_append("--sysroot", &text);
 		word_append(set->options.sysroot, &text);
+	}
+	if (set->options.frame_end) {
+		word_append("--frame-end", &text);
+		word_append(set->options.frame_end, &text);
 	}
 	if (compares) {
 		step_append_words(selection_step(ui->selection), TAKES_SELECTION, &text);

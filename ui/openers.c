@@ -5,13 +5,15 @@
 #include "index/request/words.h"
 #include "lib/i18n.h"
 #include "ui/browser.h"
+#include "ui/panes/graphics/graphics.h"
 #include "ui/panes/panes.h"
 #include "ui/panes/table/table.h"
 #include "ui/save.h"
 
 /* These say how the program starts. */
 #define START_OPTIONS                                                                              \
-	(TAKES(DATA) | TAKES(SHIFT) | TAKES(SYSROOT) | TAKES(ASCII) | TAKES(OPEN) | TAKES(VERSION))
+	(TAKES(DATA) | TAKES(SHIFT) | TAKES(SYSROOT) | TAKES(FRAME_END) | TAKES(ASCII) |           \
+	 TAKES(OPEN) | TAKES(VERSION))
 
 static struct error *open_nothing(struct ui_context *ui, const struct options *options)
 {
@@ -63,6 +65,12 @@ static struct error *open_stacks(struct ui_context *ui, const struct options *op
 	return NULL;
 }
 
+static struct error *open_state(struct ui_context *ui, const struct options *options)
+{
+	(void)options;
+	return state_pane_open(ui);
+}
+
 static struct error *open_info(struct ui_context *ui, const struct options *options)
 {
 	(void)options;
@@ -80,7 +88,8 @@ static struct error *open_export(struct ui_context *ui, const struct options *op
 
 static struct error *open_comparison(struct ui_context *ui, const struct options *options)
 {
-	(void)options;
+	if (options->values[OPTION_CALLS] || options->values[OPTION_FRAMES])
+		return calls_pane_open(ui, options);
 	if (!ui->workspace->tabs[TAB_DIFF])
 		return error_new("%s", _("there is no second run; start 'tracenav diff OLD NEW'"));
 	workspace_show(ui->workspace, TAB_DIFF);
@@ -100,6 +109,7 @@ static struct error *(*const openers[COMMAND_ID_COUNT])(struct ui_context *ui,
 	[COMMAND_REPORT] = open_report,
 	[COMMAND_GRAPH] = open_graph,
 	[COMMAND_STACKS] = open_stacks,
+	[COMMAND_STATE] = open_state,
 	[COMMAND_INFO] = open_info,
 	[COMMAND_EXPORT] = open_export,
 	[COMMAND_DIFF] = open_comparison,

@@ -3,11 +3,9 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "index/export/blob.h"
 #include "lib/i18n.h"
-#include "lib/replace.h"
 #include "ui/model/format.h"
-
-#define COPY_BYTES (1 << 20)
 
 struct saver {
 	struct job job;
@@ -38,43 +36,12 @@ static void run_export(struct job *job)
 	saver->written = !job->cancelled;
 }
 
-static struct error *write_value(struct saver *saver, const struct value *value)
-{
-	struct job *job = &saver->job;
-	struct replacement file;
-	struct error *error = replacement_open(&file, saver->path, 0, &job->cancelled);
-	uint64_t done = 0;
-
-	if (error)
-		return error;
-
-	uint8_t *bytes = xmalloc(COPY_BYTES);
-	bool writable = true;
-
-	for (size_t size = 1; size && writable && done < value->size && !job->cancelled;
-	     done += size) {
-		size = value_read(saver->trace, value, done, bytes, COPY_BYTES);
-		writable = replacement_write(&file, bytes, size);
-		job->percent = (uint32_t)(done * 100 / value->size);
-	}
-	free(bytes);
-	if (done == value->size || !writable)
-		return replacement_commit(&file);
-	replacement_abandon(&file);
-	return error_new(P_("%s: not written, since the trace holds only %" PRIu64 " of %" PRIu64
-			    " byte",
-			    "%s: not written, since the trace holds only %" PRIu64
-			    " of the %" PRIu64 " bytes",
-			    value->size),
-			 saver->path, done, value->size);
-}
-
 static void visit_value(struct field_sink *sink, const struct value *value)
 {
 	struct saver *saver = CONTAINER_OF(sink, struct saver, sink);
 
 	if (!--saver->number)
-		saver->error = write_value(saver, value);
+		saver->error = blob_save(saver->trace, value, BLOB_RAW, saver->path, &saver->job);
 }
 
 static void leave_value(struct field_sink *sink)

@@ -9,6 +9,7 @@
 #include "ui/model/config.h"
 #include "ui/model/navigate.h"
 #include "ui/openers.h"
+#include "ui/panes/graphics/graphics.h"
 #include "ui/panes/panes.h"
 #include "ui/reload.h"
 
@@ -184,6 +185,8 @@ static void apply_request(struct ui_context *ui, const struct ui_request *reques
 		cursor_jump_from_start(ui->cursor, selection_request(ui->selection)->from);
 	if (cursor_preview(ui->cursor))
 		workspace_show(ui->workspace, TAB_EVENTS);
+	if (request->options->values[OPTION_CALLS])
+		workspace_complain(ui->workspace, calls_pane_open(ui, request->options));
 	if (line)
 		workspace_complain(ui->workspace,
 				   error_prefix(run_command_line(ui, line), "--open"));
@@ -210,6 +213,9 @@ struct error *ui_run(const struct ui_request *request)
 	apply_request(&loop.active->ui, request);
 	run_loop(&loop);
 	terminal_close();
+	/* One of these may be reading both runs. */
+	while (loop.active->workspace.overlays.count)
+		workspace_pop(&loop.active->workspace);
 	set_comparison(&loop, false);
 	browser_free(loop.sides[0]);
 	browser_free(loop.sides[1]);

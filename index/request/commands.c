@@ -42,6 +42,20 @@ const struct command commands[COMMAND_ID_COUNT] = {
 		TAKES(AT) | TAKES(FORMAT),
 		.formats = WORD_LIST("text", "json", "csv"),
 	},
+	[COMMAND_STATE] = {
+		"state",
+		"--at POS [--format text|json|csv] TRACE",
+		N_("print the graphics state under which a call runs"),
+		TAKES(AT) | TAKES(FORMAT),
+		.formats = WORD_LIST("text", "json", "csv"),
+	},
+	[COMMAND_BLOB] = {
+		"blob",
+		"--at POS [--field NAME] [--format raw|hex|float|u8|i16|...] [-o FILE] TRACE...",
+		N_("save or print a call's blob or string"),
+		TAKES(AT) | TAKES(FIELD) | TAKES(FORMAT) | TAKES(OUTPUT),
+		.formats = WORD_LIST("raw", "hex", "u8", "u16", "u32", "float", "i8", "i16", "i32"),
+	},
 	[COMMAND_INFO] = {
 		"info",
 		"[--format text|json] TRACE...",
@@ -65,9 +79,10 @@ const struct command commands[COMMAND_ID_COUNT] = {
 	},
 	[COMMAND_DIFF] = {
 		"diff",
-		"[SELECTION] [--limit N] [--format text|json|csv] OLD NEW",
-		N_("compare two runs, per name and per call path"),
-		TAKES_SELECTION | TAKES(LIMIT) | TAKES(FORMAT),
+		"[SELECTION] [--calls [--frames OLD,NEW]] [--limit N]\n"
+		"                [--format text|json|csv] OLD [NEW]",
+		N_("compare two runs per name and per call path, or call by call"),
+		TAKES_SELECTION | TAKES(CALLS) | TAKES(FRAMES) | TAKES(LIMIT) | TAKES(FORMAT),
 		.formats = WORD_LIST("text", "json", "csv"),
 	},
 };

@@ -27,6 +27,9 @@ enum option_id {
 	OPTION_OF,
 	OPTION_HISTOGRAM,
 	OPTION_SORT,
+	OPTION_CALLS,
+	OPTION_FRAMES,
+	OPTION_FIELD,
 	OPTION_LIMIT,
 	OPTION_COUNT,
 	OPTION_FORMAT,
@@ -35,6 +38,7 @@ enum option_id {
 	OPTION_DATA,
 	OPTION_SHIFT,
 	OPTION_SYSROOT,
+	OPTION_FRAME_END,
 	OPTION_ASCII,
 	OPTION_OPEN,
 	OPTION_SHADE_RANGE,
@@ -55,7 +59,8 @@ _Static_assert(OPTION_ID_COUNT <= 64, "a set of options is a uint64_t");
 	 TAKES(WHERE) | TAKES(NO_QUERIES) | TAKES_CUTS)
 
 #define EVERY_COMMAND_TAKES                                                                        \
-	(TAKES(DATA) | TAKES(SHIFT) | TAKES(SYSROOT) | TAKES(HELP) | TAKES(VERSION))
+	(TAKES(DATA) | TAKES(SHIFT) | TAKES(SYSROOT) | TAKES(FRAME_END) | TAKES(HELP) |            \
+	 TAKES(VERSION))
 
 /* What it means to give an option more than once. */
 enum option_repeat {

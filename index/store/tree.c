@@ -63,6 +63,8 @@ char *tree_file_name(const struct trace_set *set)
 			    0);
 		free(real);
 	}
+	if (set->options.frame_end)
+		text_string(&key, set->options.frame_end);
 	return xasprintf("%016" PRIx64 ".index", take_hash(&key));
 }
 
@@ -73,6 +75,8 @@ uint64_t tree_identity(const struct trace_set *set)
 	text_printf(&key, "%s %d %" PRIu32 " %" PRIx64 " %s", PACKAGE_VERSION, INDEX_VERSION,
 		    slice_base_events(), inputs_fingerprint(&set->catalog->inputs),
 		    set->options.sysroot ? set->options.sysroot : "");
+	if (set->options.frame_end)
+		text_printf(&key, "%c%s", 0, set->options.frame_end);
 	for (uint32_t i = 0; i < set->count; i++) {
 		const struct trace *trace = set->members[i].trace;
 

@@ -18,6 +18,7 @@ const struct action_row action_rows[ACTION_COUNT] = {
 	[ACTION_GRAPH] = { "graph", "5", N_("call graph: calls merged by path"), NULL },
 	[ACTION_REPORT] = { "report", "6", N_("report: totals per name"), NULL },
 	[ACTION_DIFF] = { "diff", "7", N_("the comparison, in 'tracenav diff'"), NULL },
+	[ACTION_STATE] = { "state", "8", N_("graphics state at the cursor"), NULL },
 	[ACTION_NEXT_PANE] = { "next-pane", "Tab", N_("next pane"), NULL },
 	[ACTION_PREVIOUS_PANE] = { "previous-pane", "S-Tab", N_("previous pane"), NULL },
 	[ACTION_MAXIMISE] = { "maximise", "O", N_("give the pane the whole screen, or stop"),
@@ -103,6 +104,8 @@ const struct action_row action_rows[ACTION_COUNT] = {
 	[ACTION_GROUP_BY] = { "group-by", "#", N_("in the inspector, group by this field"), NULL },
 	[ACTION_FLAME] = { "flame", "f",
 			   N_("the call graph as a flame graph; the comparison by path"), NULL },
+	[ACTION_LIFE] = { "life", "J", N_("the life of this texture, buffer or other object"),
+			  NULL },
 	[ACTION_BLOB_VIEW] = { "blob-view", "B", N_("show blobs as hex, u8, u16, u32 or float"),
 			       NULL },
 

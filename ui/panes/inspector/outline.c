@@ -170,8 +170,8 @@ static void add_blob_rows(struct outline_builder *builder, const struct value *v
 		if (!row)
 			continue;
 		if (at < got)
-			outline_blob_row(bytes + at, MIN(got - at, BLOB_ROW_BYTES),
-					 outline->blob_view, &text);
+			blob_row(bytes + at, MIN(got - at, BLOB_ROW_BYTES), outline->blob_view,
+				 &text);
 		else
 			text_string(&text, _("(cannot be read)"));
 		keep_field(builder, row, value);

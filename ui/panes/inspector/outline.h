@@ -4,19 +4,11 @@
  */
 #pragma once
 
+#include "index/export/blob.h"
 #include "ui/model/context.h"
 
 #define OUTLINE_NO_FOLD UINT64_MAX
 #define OUTLINE_LABEL_COLUMNS 10
-
-enum blob_view {
-	BLOB_HEX,
-	BLOB_U8,
-	BLOB_U16,
-	BLOB_U32,
-	BLOB_FLOAT,
-	BLOB_VIEW_COUNT,
-};
 
 struct outline_row {
 	uint32_t indent;
@@ -60,10 +52,5 @@ void outline_free(struct outline *outline);
 
 /* Between outline.c and outline_values.c. */
 
-#define BLOB_ROW_BYTES 16
-
 /* Appends what a value that does not nest looks like, and a summary of one that does. */
 void outline_describe(const struct value *value, struct text *out);
-
-/* Appends one row of a blob: @size bytes, which is BLOB_ROW_BYTES except at the end. */
-void outline_blob_row(const uint8_t *bytes, size_t size, enum blob_view view, struct text *out);

@@ -1,4 +1,4 @@
-/* How single values and the rows of a blob are written in the inspector. */
+/* How single values are written in the inspector. */
 #include <inttypes.h>
 
 #include "lib/humanize.h"
@@ -68,45 +68,4 @@ void outline_describe(const struct value *value, struct text *out)
 	case VALUE_STRUCT:
 		break;
 	}
-}
-
-static void append_hex_row(const uint8_t *bytes, size_t size, struct text *out)
-{
-	for (size_t i = 0; i < BLOB_ROW_BYTES; i++)
-		text_printf(out, i < size ? "%02x " : "   ", i < size ? bytes[i] : 0);
-	text_char(out, ' ');
-	for (size_t i = 0; i < size; i++)
-		text_char(out, (char)(bytes[i] >= 0x20 && bytes[i] < 0x7f ? bytes[i] : '.'));
-}
-
-static void append_float(uint32_t bits, struct text *out)
-{
-	struct text digits = { 0 };
-	float value;
-
-	memcpy(&value, &bits, sizeof(value));
-	text_real_exact(&digits, value, true);
-	text_printf(out, "%15s", text_terminate(&digits));
-	text_free(&digits);
-}
-
-void outline_blob_row(const uint8_t *bytes, size_t size, enum blob_view view, struct text *out)
-{
-	const size_t unit = view == BLOB_U8 ? 1 : view == BLOB_U16 ? 2 : 4;
-	size_t at = 0;
-
-	if (view == BLOB_HEX) {
-		append_hex_row(bytes, size, out);
-		return;
-	}
-	for (; at + unit <= size; at += unit) {
-		const uint32_t value = (uint32_t)load_unsigned(bytes + at, unit, false);
-
-		if (view == BLOB_FLOAT)
-			append_float(value, out);
-		else
-			text_printf(out, "%*" PRIu32, unit == 1 ? 4 : unit == 2 ? 7 : 12, value);
-	}
-	for (; at < size; at++)
-		text_printf(out, " 0x%02x", bytes[at]);
 }

@@ -5,6 +5,7 @@
 #include "lib/real.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
+#include "ui/panes/graphics/graphics.h"
 #include "ui/panes/inspector/field_path.h"
 #include "ui/panes/inspector/outline.h"
 #include "ui/panes/panes.h"
@@ -223,6 +224,12 @@ static bool act_on_row(struct inspector *pane, enum action action, const struct 
 	case ACTION_GROUP_BY:
 		group_by_field(ui, row);
 		return true;
+	case ACTION_LIFE:
+		if (row->field.kind != VALUE_UNSIGNED || row->ordinal == ORDINAL_NONE)
+			return false;
+		workspace_complain(ui->workspace, life_pane_open(ui, row->ordinal, row->field.name,
+								 row->field.integer));
+		return true;
 	case ACTION_THIS_VALUE:
 		find_value(ui, &row->field);
 		return true;
@@ -243,12 +250,9 @@ static bool act(struct pane *base, enum action action)
 		map_clear(&outline->folds);
 		outline->default_open = action == ACTION_UNFOLD_ALL ? 1 : -1;
 	} else if (action == ACTION_BLOB_VIEW) {
-		static const char *const views[BLOB_VIEW_COUNT] = { "hex", "u8", "u16", "u32",
-								    "float" };
-
-		outline->blob_view = (outline->blob_view + 1) % BLOB_VIEW_COUNT;
+		outline->blob_view = (outline->blob_view + 1) % (BLOB_FLOAT + 1);
 		workspace_say(base->ui->workspace, _("blobs are shown as %s"),
-			      views[outline->blob_view]);
+			      blob_view_names[outline->blob_view]);
 	} else {
 		const struct outline_row *row = outline_row(outline, base->ui, pane->list.cursor);
 
