@@ -103,6 +103,14 @@ class ExportTest(UftraceTest):
                          [(Decimal(e["time"]), e["fields"]["msg"]) for e in self.objects("dump", trace)])
         self.assertLess(instants[-1]["ts"], 2 * 10**6)
 
+    def test_an_integer_that_viewers_would_misread_is_a_string(self):
+        recording = Recording("f")
+        recording.info["argspec"] = "f@arg1/x,arg2/x"
+        recording.call("f", recording.pack("QQ", 2**63 - 1, 0xff110000049bde00))
+        trace = self.build(recording)
+        self.assertEqual(self.calls(trace)[0][3], {"arg1": 2**63 - 1, "arg2": "0xff110000049bde00"})
+        self.assertEqual(self.objects("dump", trace)[0]["fields"]["arg2"], 0xff110000049bde00)
+
     def test_names_stay_text(self):
         recording = Recording('q"\\;\x1b', "pass 2")
         for name in recording.offsets:

@@ -61,7 +61,7 @@ class Depth(UftraceTest):
         for _ in ("first pass", "from the index"):
             done = self.run_program("report", "--format", "json", trace)
             row = json.loads(done.stdout)
-            self.assertEqual((row["calls"], row["min_ns"]), (65534, 3000))
+            self.assertEqual((row["calls"], row["min_ns"]), (65535, 3000))
             self.assertIn(b"deeper than the limit of 65534", done.stderr)
 
     def test_durations_of_calls_that_leave_their_slice(self):
@@ -69,6 +69,8 @@ class Depth(UftraceTest):
         trace = self.build(recursion(9000, 3))
         for microseconds, calls in ((1, 8999), (9000, 4500), (17997, 1)):
             self.assertEqual(self.output("dump", "--count", "--where", f"duration > {microseconds}us", trace),
+                             f"{calls * 2 * 3}\n")
+            self.assertEqual(self.output("dump", "--count", "--time-filter", f"{microseconds + 1}us", trace),
                              f"{calls * 2 * 3}\n")
 
 

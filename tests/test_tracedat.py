@@ -246,6 +246,13 @@ class Meaning(TracedatTest):
         path, events = self.sequence(trace, enter, *call(0x2000), leave)
         self.assertEqual([event["depth"] for event in events], [0, 1, 1, 0])
 
+    def test_a_function_belongs_to_the_kernel_or_to_a_module(self):
+        trace = Trace(kallsyms="1000 T vfs_read\n2000 t ext4_read\t[ext4]\n3000 T end\n")
+        path, _ = self.sequence(trace, trace.payload("funcgraph_entry", 1, 0x1000, 0),
+                                trace.payload("funcgraph_entry", 1, 0x2000, 1), trace.payload("tick", 1, 0))
+        for module, number in (("[kernel]", 0), ("ext4", 1)):
+            self.assertEqual([e["number"] for e in self.objects("dump", "--where", f'module == "{module}"', path)], [number])
+
     def test_interrupts_nest_within_the_function_graph(self):
         trace = Trace(kallsyms="1000 T outer\n2000 t inner\n3000 T end\n")
         path, events = self.sequence(

@@ -32,18 +32,19 @@ static void trim(struct ranking *ranking)
 	}
 }
 
-static int64_t duration_of(const struct ranking *ranking, const struct piece *piece,
-			   const struct event *entry)
+static int64_t duration_of(const struct ranking *ranking, const struct event_reader *reader,
+			   const struct piece *piece, const struct event *entry)
 {
-	const struct task_summary *life = summary_task(&ranking->whole, entry->task);
 	struct call_end end;
 
 	if (entry->duration >= 0)
 		return entry->duration;
-	if (find_end_after(ranking->scan.index, piece->slice_number, entry->task, entry->depth,
-			   &end))
+	if (recall_end(reader, piece->slice_number + 1, entry->task, entry->depth, &end))
 		return end.duration;
-	return life ? MAX(life->last_time - entry->time, 0) : 0;
+
+	const int64_t last = open_calls_end(ranking->scan.set, &ranking->whole, entry->task);
+
+	return last > entry->time ? last - entry->time : 0;
 }
 
 /* Judges events outside the piece. Its matcher is made on first use. */
@@ -97,6 +98,7 @@ static void collect(struct scan *scan, struct piece *piece)
 	const uint32_t name = scan->selection.filter.name;
 	struct outside outside = { .scan = scan, .reader.index = scan->index };
 
+	event_reader_keep_notes(&outside.reader);
 	for (size_t at = piece->begin; at < piece->end; at++) {
 		const struct event *event = &piece->slice->events.items[at];
 		const bool is_call = event_bounds_call(event) && event->function == name;
@@ -116,10 +118,10 @@ static void collect(struct scan *scan, struct piece *piece)
 		if (instance.ordinal == ORDINAL_NONE)
 			continue;
 		if (is_call && scan->set->clock != CLOCK_KIND_NONE)
-			instance.duration = duration_of(ranking, piece, event);
+			instance.duration = duration_of(ranking, &outside.reader, piece, event);
 		text_append(&piece->text, &instance, sizeof(instance));
 	}
-	event_reader_release(&outside.reader);
+	event_reader_free(&outside.reader);
 	matcher_free(outside.matcher);
 	free(outside.selected.items);
 }

@@ -41,7 +41,7 @@ static uint32_t claim_part(struct row_scan *rows)
 	}
 }
 
-static void note_loose_end(const struct row_scan *rows, struct piece *piece, size_t at)
+static void note_loose_end(const struct event_reader *reader, struct piece *piece, size_t at)
 {
 	const struct event *event = &piece->slice->events.items[at];
 	struct loose_end loose = { piece->slice->first + at,
@@ -50,8 +50,7 @@ static void note_loose_end(const struct row_scan *rows, struct piece *piece, siz
 	struct call_end end;
 
 	if (!loose.is_exit) {
-		if (!find_end_after(rows->scan.index, piece->slice_number, event->task,
-				    event->depth, &end))
+		if (!recall_end(reader, piece->slice_number + 1, event->task, event->depth, &end))
 			return;
 		loose.exit = end.ordinal;
 	}
@@ -84,7 +83,7 @@ static void fold_piece(struct scan *scan, struct piece *piece)
 			is_paired ? piece->slice->partners.items[at] : PARTNER_NONE;
 
 		if (is_paired && partner == PARTNER_NONE && !rows->selects_entries)
-			note_loose_end(rows, piece, at);
+			note_loose_end(&rows->sources[part].reader, piece, at);
 		if (!is_paired || event->kind == EVENT_ENTER)
 			give_row(rows, part, at);
 		else if (partner != PARTNER_NONE && !is_selected(piece, partner))

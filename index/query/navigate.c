@@ -74,7 +74,7 @@ static int64_t duration_of(const struct event_reader *reader, const struct event
 
 	if (entry->duration >= 0)
 		return entry->duration;
-	return find_end_after(reader->index, reader->slice_number, entry->task, entry->depth, &end)
+	return recall_end(reader, reader->slice_number + 1, entry->task, entry->depth, &end)
 		       ? end.duration
 		       : INT64_MAX;
 }

@@ -60,7 +60,8 @@ struct cutter {
 
 	struct state_cursor probe; /* for cutter_may_keep() */
 	struct scope_stack spare;
-	struct summary whole; /* filled on first use */
+	struct summary whole;	    /* filled on first use */
+	struct event_reader reader; /* for its notes of where calls end */
 	struct long_call_verdict {
 		uint64_t key; /* 1 + the entry's ordinal */
 		bool weighty;
@@ -72,7 +73,8 @@ struct cutter *cutter_new(const struct cuts *cuts, struct index *index)
 	struct cutter *cutter = xcalloc(1, sizeof(*cutter));
 
 	cutter->cuts = cuts;
-	cutter->index = index;
+	cutter->index = cutter->reader.index = index;
+	event_reader_keep_notes(&cutter->reader);
 	cutter->catalog = index_set(index)->catalog;
 	cutter->scratch = regex_scratch_new();
 	cutter->root.focused = !cuts_have(cuts, CUT_FOCUS);
@@ -92,6 +94,7 @@ void cutter_free(struct cutter *cutter)
 	trace_state_free(&cutter->run_start.state);
 	trace_state_free(&cutter->probe.state);
 	summary_free(&cutter->whole);
+	event_reader_free(&cutter->reader);
 	free(cutter->marks.items);
 	free(cutter->tracks.items);
 	free(cutter->heeded.items);
@@ -191,8 +194,9 @@ static NOINLINE bool weigh_long_call(struct cutter *cutter, uint32_t task, uint3
 		return true;
 	if (verdict->key == entry + 1)
 		return verdict->weighty;
-	if (!find_end_after(cutter->index, index_locate(cutter->index, KEY_ORDINAL, (int64_t)entry),
-			    task, depth, &end))
+	if (!recall_end(&cutter->reader,
+			index_locate(cutter->index, KEY_ORDINAL, (int64_t)entry) + 1, task, depth,
+			&end))
 		end = (struct call_end){ .ordinal = ORDINAL_NONE,
 					 .duration = last_time_of(cutter, task) - start };
 	verdict->key = entry + 1;

@@ -500,7 +500,7 @@ static bool instance_at(const struct question *question, uint32_t name, uint64_t
 	}
 
 	const struct model_call *call = &model->calls.items[record->call];
-	const int64_t last = model_event(model, model->last_events[call->task])->time;
+	const int64_t last = model_event(model, last_event_of(model, call->task))->time;
 
 	if (question->timed)
 		*duration = call->end == ORDINAL_NONE ? MAX(last - event->time, 0) : call->duration;

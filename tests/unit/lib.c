@@ -19,6 +19,7 @@
 #include "lib/sanitize.h"
 #include "lib/span.h"
 #include "lib/width.h"
+#include "loaders/catalog.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/random.h"
 
@@ -378,6 +379,24 @@ static void test_decompression_wants_the_exact_size(void **state)
 	}
 }
 
+static void test_names_past_the_limit_get_a_warning(void **state)
+{
+	struct catalog *catalog = catalog_new();
+	char digits[NUMBER_ROOM];
+	uint32_t id = 0;
+
+	(void)state;
+	for (uint32_t number = 1; number <= LIMIT_NAMES; number++) {
+		assert_int_equal(catalog->problem_count, number >= LIMIT_NAMES);
+		id = catalog_add_name(catalog, digits,
+				      (size_t)(put_unsigned(digits, number) - digits));
+	}
+	assert_string_equal(catalog_name(catalog, id)->text, "<other names>");
+	assert_non_null(
+		strstr(catalog->problems[0].message, "more names than the limit of 1048576"));
+	catalog_free(catalog);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -392,6 +411,7 @@ int main(void)
 		cmocka_unit_test(test_one_odd_byte_is_found_anywhere),
 		cmocka_unit_test(test_utf8_and_widths),
 		cmocka_unit_test(test_map),
+		cmocka_unit_test(test_names_past_the_limit_get_a_warning),
 		cmocka_unit_test(test_lru_drops_the_oldest_that_nobody_holds),
 		cmocka_unit_test(test_an_arena_gives_zeroed_aligned_memory),
 		cmocka_unit_test(test_regex),
