@@ -2,6 +2,7 @@
 #include "index/store/decoder.h"
 #include "lib/number.h"
 #include "src/commands.h"
+#include "src/dump_cut.h"
 #include "src/output.h"
 #include "src/session.h"
 
@@ -9,7 +10,8 @@ struct dump {
 	struct scan scan;
 	struct session session;
 	struct pass pass;
-	bool json, counting;
+	struct cut_seam seam;
+	bool json, counting, prints_cut_text;
 	uint64_t limit, count;
 	struct text header; /* written before the first event */
 };
@@ -59,7 +61,9 @@ static void format_text(const struct trace_set *set, struct piece *piece)
 
 static void format_piece(const struct dump *dump, struct piece *piece)
 {
-	if (piece->matches && !dump->counting)
+	if (piece->matches && dump->prints_cut_text)
+		cut_piece_format(dump->scan.set, piece);
+	else if (piece->matches && !dump->counting)
 		(dump->json ? format_json : format_text)(dump->scan.set, piece);
 	else
 		piece->next = piece->end;
@@ -81,6 +85,8 @@ static bool deliver_piece(struct scan *scan, struct piece *piece)
 	if (piece->matches > dump->limit - dump->count)
 		shorten_piece(piece, dump->limit - dump->count);
 	dump->count += piece->matches;
+	if (piece->matches && dump->prints_cut_text)
+		cut_seam_join(&dump->seam, piece, &dump->header);
 	if (piece->matches)
 		output_write(&dump->header);
 	for (output_write(&piece->text); piece->next < piece->end; output_write(&piece->text))
@@ -142,6 +148,9 @@ static void choose_source(struct dump *dump)
 		session_find_range(session);
 	dump->scan.index = session->index;
 	dump->scan.selection = session->selection;
+	dump->seam.reader.index = session->index;
+	dump->prints_cut_text = session->selection.filter.cuts && !dump->json && !dump->counting;
+	dump->scan.keep_events |= dump->prints_cut_text;
 }
 
 static void print_footer(struct dump *dump, struct text *out)
@@ -206,6 +215,7 @@ enum exit_status dump_run(const struct options *options)
 		scan_run(&dump.scan);
 	if (!whole || !dump.limit)
 		dump.header.length = 0;
+	cut_seam_finish(&dump.seam, &dump.header);
 	if (framed && whole && dump.count < dump.limit)
 		print_footer(&dump, &dump.header);
 	if (dump.counting) {

@@ -325,7 +325,8 @@ size_t uftrace_print(struct trace *trace, const struct event *events, size_t cou
 			event->kind == EVENT_ENTER && event + 1 < end && closes(event + 1, event);
 
 		/* As in uftrace, the kernel's calls show only under one of the program's. */
-		if (UNLIKELY(event->type == TYPE_KERNEL_CALL && event->depth <= event->level))
+		if (UNLIKELY(event->type == TYPE_KERNEL_CALL && event->depth <= event->level &&
+			     event->level != LEVEL_NONE))
 			continue;
 		if (UNLIKELY(!is_function_call(event)))
 			print_comment(&printer, event, folds ? event + 1 : NULL);
