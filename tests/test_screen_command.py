@@ -29,7 +29,7 @@ class CommandPrompt(PaneTest):
         terminal.enter(":", "tracenav report --from #7 --to '#12' -e ^p")
         terminal.wait_for("[6 Report]", words(2, "parse"), words(1, "print_one"), "range ", "&^p", without="print_all")
         terminal.enter(":", "timeline")
-        terminal.wait_for("[3 Timeline]", "&^p")
+        terminal.wait_for("[3 Timeline]", "&^p", "\n 5.00us ")
         terminal.enter(":", "events --at #9")
         terminal.wait_for("[1 Events]", " #9 ")
 
@@ -97,7 +97,7 @@ class CommandPrompt(PaneTest):
             terminal.wait_for(f"\n:{completed}\n")
             terminal.press("C-g")
         terminal.type(":\t")
-        terminal.wait_for(words("report", "print"), words("tree", "call tree"), without=words("index", "build"))
+        terminal.wait_for(words("report", "print"), words("tree", "pane", 2), without=words("index", "build"))
         terminal.type("stacks \t")
         terminal.wait_for("--at", without="--where")
 
@@ -145,3 +145,13 @@ class CommandPrompt(PaneTest):
         terminal.wait_for(words(5, "parse"), "&^p", without="range ")
         terminal.press("BSpace")
         terminal.wait_for_cursor(3)
+
+    def test_a_reload_and_a_copied_command_open_the_same_table(self):
+        terminal = self.browse(self.trace, size=ROOMY)
+        terminal.enter(":", "report --by depth -N parse")
+        terminal.wait_for("depth", words(6))
+        command, = copy(terminal, "Y")
+        self.assertEqual(shlex.split(command)[3:7], ["-N", "parse", "--open", "report --by depth"])
+        terminal.press("R")
+        terminal.wait_for("reloaded", "depth", words(6))
+        self.browse(*shlex.split(command)[1:]).wait_for("depth", words(6), "-N parse")

@@ -216,7 +216,7 @@ class PanesTest(PaneTest):
 
     def test_a_range_limits_the_report_and_the_tasks(self):
         events = self.objects("dump", CALLS)[1000:1501]
-        terminal = self.browse("--at", "#1500", CALLS, size=(120, 50))
+        terminal = self.browse("--at", "#1500", CALLS, size=(150, 50))
         terminal.press("v")
         self.go(terminal, 1000)
         terminal.press("v", "4")

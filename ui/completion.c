@@ -124,7 +124,9 @@ static void offer_commands(const struct ui_context *ui, struct prompt *prompt)
 		const struct action_row *row = &action_rows[ACTION_EVENTS + tab];
 
 		if (ui->workspace->tabs[tab] && !command_find(row->name))
-			prompt_offer_described(prompt, row->name, _(row->help));
+			prompt_offer_described(prompt, row->name,
+					       format_string(_("turn to this pane, as %s does"),
+							     action_key(ACTION_EVENTS + tab)));
 	}
 }
 

@@ -19,6 +19,7 @@ struct diff_pane {
 	struct diff diff;
 	struct request requests[DIFF_SIDES];
 	struct error *error;		    /* why the selection cannot be applied; or NULL */
+	struct selection_step step;	    /* what `requests` were compiled from */
 	const struct ui_selection *applied; /* whose it is, and its version then */
 	uint64_t version;
 	struct table table;
@@ -54,6 +55,7 @@ static void forget_selection(struct diff_pane *pane)
 	jobs_drop(pane->jobs, &pane->job);
 	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES; side++)
 		filter_free(&pane->requests[side].selection.filter);
+	step_free(&pane->step);
 	error_free(pane->error);
 	pane->error = NULL;
 }
@@ -68,17 +70,21 @@ static void follow_selection(struct diff_pane *pane)
 
 	struct selection_step step = step_copy(selection_step(selection), 0);
 
-	forget_selection(pane);
 	step.task = TASK_NONE;
+	pane->applied = selection;
+	pane->version = selection_version(selection, true);
+	if (pane->ready && steps_agree(&step, &pane->step, TAKES_SELECTION)) {
+		step_free(&step);
+		return;
+	}
+	forget_selection(pane);
+	pane->step = step;
 	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES && !pane->error; side++) {
 		const struct trace_set *set = pane->sides[side]->doc->set;
 
 		pane->error = error_prefix(step_compile(&step, set, &pane->requests[side]),
 					   trace_short_name(set->members[0].trace));
 	}
-	step_free(&step);
-	pane->applied = selection;
-	pane->version = selection_version(selection, true);
 	pane->ready = pane->job.cancelled = false;
 }
 

@@ -28,6 +28,7 @@ struct timeline_pane {
 	int64_t start, span; /* a span of 0 follows the whole trace */
 	int64_t focus;	     /* the time that is zoomed on, and that rows are picked at */
 	uint64_t followed;   /* the event that the focus and the selection belong to */
+	uint64_t bounds[2];  /* of the typed range that the view was last fitted to */
 	uint32_t task, depth;
 	uint64_t version;      /* of the filter, whose cuts `depth` depends on */
 	int64_t selected, top; /* rows of the plan; `selected` is -1 to take the cursor's */
@@ -91,6 +92,23 @@ static void keep_focus_in_view(struct timeline_pane *view)
 {
 	if (view->span && (view->focus < view->start || view->focus >= view->start + view->span))
 		set_view(view, view->focus - view->span / 2, view->span);
+}
+
+/* A range that hides the other events becomes the view; when it is gone, the whole trace does. */
+static void follow_range(struct timeline_pane *view)
+{
+	const struct ui_context *ui = view->pane.ui;
+	const struct filter *filter = selection_filter(ui->selection);
+	uint64_t from, to;
+
+	if (view->bounds[0] == filter->from && view->bounds[1] == filter->to)
+		return;
+	view->bounds[0] = filter->from;
+	view->bounds[1] = filter->to;
+	view->span = 0;
+	if (filter->bounded && selection_range(ui->selection, &from, &to))
+		set_view(view, time_at(ui->doc->index, from),
+			 MAX(time_between(ui->doc->index, from, to), 0) + 1);
 }
 
 static void follow_cursor(struct timeline_pane *view)
@@ -197,6 +215,7 @@ static void prepare(struct timeline_pane *view)
 	const int32_t height = MAX(view->pane.area.height - HEADING_LINES, 1);
 
 	view->label_width = MIN(task_label_width(ui), MIN(view->pane.area.width / 5, 22)) + 2;
+	follow_range(view);
 	follow_cursor(view);
 
 	const struct picture picture = picture_of(view);
