@@ -26,6 +26,7 @@ void field_source_free(struct field_source *source)
 	free(source->word_memos);
 	regex_scratch_free(source->scratch);
 	text_free(&source->label);
+	text_free(&source->module);
 	text_free(&source->text);
 	text_free(&source->kept);
 }
