@@ -27,7 +27,7 @@ static struct wait_mark mark_at(struct state_gatherer *gatherer, uint32_t task, 
 
 		if (gatherer->slice)
 			index_release_slice(index, gatherer->slice);
-		if (slice != gatherer->slice)
+		if (!gatherer->slice || slice != gatherer->slice)
 			wait_reader_enter(gatherer->waits, slice);
 		gatherer->slice = slice;
 		gatherer->from = time;

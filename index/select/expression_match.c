@@ -182,6 +182,7 @@ static bool try_value(void *context, const struct value *value)
 	trial->terms_meet |= is_text;
 	if (trial->reading != READING_LITERAL && !is_text)
 		term_visit(comparison->right, trial->set, trial->subject, try_pair, trial);
+	trial->left = NULL;
 	if (is_text || (trial->reading != READING_TERM && !trial->terms_meet))
 		trial->holds = compare_with_literal(comparison, trial->set, trial->subject, value);
 	return trial->holds;
