@@ -173,6 +173,7 @@ static void open_call(struct call_walker *walker, uint32_t task, struct call *ca
 	(void)task;
 	(void)event;
 	call->tag = tag_for(CONTAINER_OF(walker, struct grapher, walker), parent, call->function);
+	call->opaque = call->tag == OFF_GRAPH;
 }
 
 static void close_call(struct call_walker *walker, uint32_t task, const struct call *call,

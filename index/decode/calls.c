@@ -97,10 +97,39 @@ void call_walker_seed(struct call_walker *walker, const struct trace_state *stat
 	}
 }
 
+/* Whether @event lies inside an opaque call. If not, it ends any such call. */
+static ALWAYS_INLINE bool is_spared(struct call_stack *stack, const struct event *event)
+{
+	if (stack->opaque_height && event->depth >= stack->opaque_height)
+		return true;
+	stack->opaque_height = 0;
+	return false;
+}
+
+static ALWAYS_INLINE void feed_event(struct call_walker *walker, const struct event *event,
+				     uint64_t ordinal, bool selected)
+{
+	struct call_stack *stack = call_walker_find(walker, event->task);
+
+	if (is_spared(stack, event))
+		return;
+	call_walker_step(walker, walker->handlers, event, event->kind, ordinal, selected);
+	if (stack->calls.count && stack->calls.items[stack->calls.count - 1].opaque)
+		stack->opaque_height = (uint32_t)stack->calls.count;
+}
+
+static void end_calls(struct call_walker *walker, const struct event *event)
+{
+	if (!is_spared(call_walker_find(walker, event->task), event))
+		call_walker_resize(walker, event->task, event->depth, event->time);
+}
+
 void call_walker_feed(struct call_walker *walker, const struct slice *slice, size_t begin,
 		      size_t end, const uint8_t *selected)
 {
-	call_walker_run(walker, walker->handlers, slice, begin, end, selected);
+	for (size_t at = begin; at < end; at++)
+		feed_event(walker, &slice->events.items[at], slice->first + at,
+			   !selected || selected[at]);
 }
 
 void call_walker_feed_steps(struct call_walker *walker, const struct call_step *steps, size_t count)
@@ -109,10 +138,9 @@ void call_walker_feed_steps(struct call_walker *walker, const struct call_step *
 		const struct event *event = &steps[i].event;
 
 		if (UNLIKELY(steps[i].only_ends_calls))
-			call_walker_resize(walker, event->task, event->depth, event->time);
+			end_calls(walker, event);
 		else
-			call_walker_step(walker, walker->handlers, event, event->kind,
-					 steps[i].ordinal, steps[i].selected);
+			feed_event(walker, event, steps[i].ordinal, steps[i].selected);
 	}
 }
 

@@ -17,11 +17,14 @@ struct call {
 	bool unseen, wait;    /* see enum stack_frame_flag */
 	bool clipped;	      /* it began before the walk, and `start` is where the walk did */
 	bool selected;	      /* its entry or its exit is */
+	bool opaque;	      /* open() may set it, to be spared all that happens inside */
 	bool recursive;	      /* inside another call of its function */
 };
 
 struct call_stack {
 	ARRAY(struct call) calls;
+	uint32_t
+		opaque_height; /* 1 + the depth of the outermost opaque call, if it is still open */
 	uint16_t *buckets; /* 1 + the depth of the innermost call, by the hash of its function */
 };
 

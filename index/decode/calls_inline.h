@@ -111,14 +111,3 @@ static ALWAYS_INLINE void call_walker_step(struct call_walker *walker,
 					       .selected = chosen },
 				event);
 }
-
-static ALWAYS_INLINE void call_walker_run(struct call_walker *walker,
-					  const struct call_handlers *handlers,
-					  const struct slice *slice, size_t begin, size_t end,
-					  const uint8_t *selected)
-{
-	for (size_t at = begin; at < end; at++)
-		call_walker_step(walker, handlers, &slice->events.items[at],
-				 slice->events.items[at].kind, slice->first + at,
-				 !selected || selected[at]);
-}
