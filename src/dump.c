@@ -136,7 +136,9 @@ static void choose_source(struct dump *dump)
 	const bool has_range =
 		session->options->values[OPTION_FROM] || session->options->values[OPTION_TO];
 
-	session->index = index_open(session->set, &(struct index_options){ .only_cached = true });
+	if (!session->index)
+		session->index =
+			index_open(session->set, &(struct index_options){ .only_cached = true });
 	if (!session->index && !session->selection.filter.where &&
 	    !session->selection.filter.cuts && session->set->count == 1) {
 		if (!has_range)
