@@ -104,6 +104,12 @@ enum argument_role {
 	ARGUMENT_IGNORED,
 };
 
+struct argument_meaning {
+	enum argument_role role;
+	uint8_t kind; /* of the objects that a handle names */
+	bool varies;  /* other events of this `type` may get another answer */
+};
+
 /* What a loader implements if its calls are those of an API with state. */
 struct api_model {
 	uint32_t version; /* raise it when apply() changes what it stores */
@@ -120,12 +126,9 @@ struct api_model {
 	bool (*changes_state)(struct trace *trace, const struct event *event);
 	/* False if no event of this one's `type` has an ARGUMENT_NEW_HANDLE. */
 	bool (*creates_objects)(struct trace *trace, const struct event *event);
-	/*
-	 * The role of the field @name in every event of this one's `type`. For a handle it stores
-	 * the kind of object.
-	 */
-	enum argument_role (*argument_role)(struct trace *trace, const struct event *event,
-					    const char *name, uint8_t *kind);
+	/* What the event's field @name is. */
+	struct argument_meaning (*argument)(struct trace *trace, const struct event *event,
+					    const char *name);
 };
 
 struct api_state *api_state_new(void);

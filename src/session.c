@@ -36,6 +36,8 @@ enum exit_status session_open_traces(struct session *session, const struct optio
 	if (!error && (error = trace_set_open(options->traces.items, options->traces.count,
 					      &open_options, &session->set)))
 		status = EXIT_FAILED;
+	if (!error && open_options.frame_end && !session->set->has_frames)
+		error = error_new("%s", _("--frame-end needs a trace of graphics calls"));
 	if (!error)
 		error = parse_values(session);
 	if (!error)

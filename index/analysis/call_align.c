@@ -145,6 +145,18 @@ static size_t trace_back(const struct wave_search *search, struct align_point po
 	return equal;
 }
 
+/* Where the last run of equal calls ends among the steps from @start on; 0 if there is none. */
+static size_t end_of_last_run(const struct call_aligner *aligner, size_t start)
+{
+	size_t end = 0;
+
+	for (size_t i = start, run = 0; i < aligner->steps.count; i++) {
+		run = aligner->steps.items[i] == CALL_EQUAL ? run + 1 : 0;
+		end = run >= RUN_CALLS ? i + 1 : end;
+	}
+	return end;
+}
+
 static void take_calls(struct align_window *window, uint32_t count)
 {
 	window->keys += count;
@@ -170,11 +182,12 @@ static bool align_some(struct wave_search *search)
 		const struct align_point end =
 			run_waves(search, are_few ? MOST_COST_OF_FEW : MOST_COST);
 		const size_t equal = trace_back(search, end), steps = aligner->steps.count - start;
+		const size_t settled = end_of_last_run(aligner, start);
 
-		is_good = is_at_edge(search, end) || equal > steps / 2;
+		is_good = is_at_edge(search, end) || settled || equal > steps / 2;
 		/* What follows may still change the last part. */
 		if (!are_last || !is_at_edge(search, end))
-			aligner->steps.count -= steps / 4;
+			aligner->steps.count = settled ? settled : aligner->steps.count - steps / 4;
 	}
 	for (size_t i = start; i < aligner->steps.count; i++) {
 		take_calls(&search->old, aligner->steps.items[i] != CALL_ADDED);

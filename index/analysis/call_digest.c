@@ -165,10 +165,12 @@ static void start_field(struct call_digester *digester, const char *name)
 	uint64_t found = map_get(roles, key);
 
 	if (!found) {
-		found = model->argument_role(digester->trace, digester->event, name,
-					     &digester->kind);
-		found = (found + 1) << 8 | digester->kind;
-		map_set(roles, key, found);
+		const struct argument_meaning meaning =
+			model->argument(digester->trace, digester->event, name);
+
+		found = ((uint64_t)meaning.role + 1) << 8 | meaning.kind;
+		if (!meaning.varies)
+			map_set(roles, key, found);
 	}
 	digester->role = (enum argument_role)((found >> 8) - 1);
 	digester->kind = (uint8_t)found;

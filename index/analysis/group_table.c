@@ -144,6 +144,8 @@ static struct datum get_of_group(struct table *table, size_t row, uint32_t figur
 	const struct measure_result *result = &group_table_row(view, row)->result;
 
 	view->text.length = 0;
+	if (figure >= GROUP_TOTAL && figure < GROUP_KEY)
+		return get_count(view, view->group.totals[figure - GROUP_TOTAL]);
 	switch (figure) {
 	case MEASURE_COUNT:
 		return get_count(view, result->figures[figure].low);

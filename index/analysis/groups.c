@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "index/analysis/group_key.h"
+#include "index/select/field_builtin.h"
 #include "lib/i18n.h"
 #include "lib/sorter.h"
 
@@ -18,7 +19,7 @@ _Static_assert(KEPT_FLAGS < 1 << FLAG_BITS && (LIMIT_TABLE_KEYS + 1) * FLAG_BITS
 
 struct open_group {
 	struct measure measure;
-	uint64_t flags;
+	uint64_t flags, totals[GROUP_TOTALS];
 	size_t key_length;
 	char key[];
 };
@@ -57,11 +58,14 @@ void group_question_free(struct group_question *question)
 
 const char *group_column_name(const struct group_question *question, uint32_t column)
 {
-	static const char *const names[GROUP_KEY] = { "count", "sum", "min", "mean",   "p50",
-						      "p90",   "p99", "max", "max_at", "buckets" };
+	static const char *const names[GROUP_TOTAL] = {
+		"count", "sum", "min", "mean", "p50", "p90", "p99", "max", "max_at", "buckets"
+	};
 
-	if (column < GROUP_KEY)
+	if (column < GROUP_TOTAL)
 		return names[column];
+	if (column < GROUP_KEY)
+		return field_builtins[FIELD_DRAWS + column - GROUP_TOTAL];
 	return question->by.count ? formula_text(question->by.items[column - GROUP_KEY]) : "name";
 }
 
@@ -152,6 +156,30 @@ static struct open_group *find_group(struct group_part *part)
 	}
 }
 
+static void save_totals(const struct group_question *question, const uint64_t *totals,
+			struct text *out)
+{
+	for (size_t i = 0; question->has_totals && i < GROUP_TOTALS; i++)
+		text_varint(out, totals[i]);
+}
+
+static void add_saved_totals(const struct group_question *question, uint64_t *totals,
+			     struct reader *saved)
+{
+	for (size_t i = 0; question->has_totals && i < GROUP_TOTALS; i++)
+		totals[i] += reader_varint(saved);
+}
+
+static void add_to_totals(const struct trace_set *set, const struct row *row, uint64_t *totals)
+{
+	struct value value;
+
+	for (uint32_t i = 0; i < GROUP_TOTALS; i++) {
+		if (builtin_value(FIELD_DRAWS + i, set, row->source, &value))
+			totals[i] += value.integer;
+	}
+}
+
 /* Moves the part's groups to the sorter. */
 static void spill(struct group_fold *fold, struct group_part *part)
 {
@@ -163,6 +191,7 @@ static void spill(struct group_fold *fold, struct group_part *part)
 			continue;
 		part->saved.length = 0;
 		text_varint(&part->saved, group->flags);
+		save_totals(fold->question, group->totals, &part->saved);
 		measure_save(&group->measure, &part->saved);
 		sorter_add(fold->by_key, span_of(group->key, group->key_length),
 			   span_of(part->saved.data, part->saved.length));
@@ -193,6 +222,8 @@ static void take_row(struct row_fold *base, const struct row *row)
 	struct open_group *group = find_group(part);
 
 	group->flags |= flags;
+	if (fold->question->has_totals)
+		add_to_totals(fold->set, row, group->totals);
 	part->bytes -= sketch_bytes(&group->measure.sketch);
 	measure_add(&group->measure, &amount, row->ordinal,
 		    event_number(fold->set, row->event, row->ordinal));
@@ -207,6 +238,7 @@ static void group_save(const struct group *group, const struct group_question *q
 	text_sized(out, group->key.data, group->key.size);
 	text_varint(out, group->rank);
 	text_varint(out, group->key_flags);
+	save_totals(question, group->totals, out);
 	measure_result_save(&group->result, question->of, out);
 }
 
@@ -215,6 +247,8 @@ void group_load(struct group *group, const struct group_question *question, stru
 	group->key = reader_sized(&record);
 	group->rank = reader_varint(&record);
 	group->key_flags = reader_varint(&record);
+	memset(group->totals, 0, sizeof(group->totals));
+	add_saved_totals(question, group->totals, &record);
 	measure_result_load(&group->result, question->of, &record);
 }
 
@@ -242,6 +276,8 @@ static void order_add(struct group_order *order, const struct group *group)
 		amount_sort_key(&group->result.figures[column], &order->key);
 	else if (column == GROUP_MAX_AT)
 		sort_key_unsigned(&order->key, ~group->result.max_number);
+	else if (column >= GROUP_TOTAL && column < GROUP_KEY)
+		sort_key_unsigned(&order->key, ~group->totals[column - GROUP_TOTAL]);
 	for (uint32_t at = GROUP_KEY; at <= column; at++) {
 		start = key.position;
 		group_key_take(&key, &order->record);
@@ -277,12 +313,14 @@ static uint64_t merge_groups(struct sorter *by_key, struct group_order *order)
 
 	for (bool more = sorter_next(by_key, &record); more; group.rank++) {
 		key.length = group.key_flags = 0;
+		memset(group.totals, 0, sizeof(group.totals));
 		text_append(&key, record.key.data, record.key.length);
 		do {
 			struct reader saved =
 				reader_of(record.payload.data, record.payload.length, false);
 
 			group.key_flags |= reader_varint(&saved);
+			add_saved_totals(order->question, group.totals, &saved);
 			measure_load(&measure, &saved);
 			more = sorter_next(by_key, &record);
 		} while (more && span_equal(record.key, span_of(key.data, key.length)));

@@ -9,11 +9,15 @@
 #include "index/select/formula.h"
 #include "lib/spool.h"
 
+/* The words from FIELD_DRAWS on, which a table of frames sums. */
+#define GROUP_TOTALS 3
+
 /* The columns of a table of groups. Those below MEASURE_FIGURES are the enum measure_figure. */
 enum group_column {
 	GROUP_MAX_AT = MEASURE_FIGURES,
 	GROUP_BUCKETS,
-	GROUP_KEY, /* the first key; the others follow */
+	GROUP_TOTAL,				/* the first of GROUP_TOTALS */
+	GROUP_KEY = GROUP_TOTAL + GROUP_TOTALS, /* the first key; the others follow */
 };
 
 /* What --by, --of and their companions ask. It owns its formulas. */
@@ -23,6 +27,7 @@ struct group_question {
 	uint32_t order;		/* a column: a figure, largest first, or a key, smallest first */
 	uint64_t limit;		/* of the groups that are kept; 0 for all */
 	bool histogram;
+	bool has_totals; /* it is the table of frames */
 };
 
 /* The answer. Zero is an empty one. */
@@ -38,6 +43,7 @@ struct group {
 	struct reader key;  /* see group_key.h */
 	uint64_t rank;	    /* its place in the order of the keys */
 	uint64_t key_flags; /* see group_value_flags() */
+	uint64_t totals[GROUP_TOTALS];
 	struct measure_result result;
 };
 
@@ -46,6 +52,12 @@ void group_question_free(struct group_question *question);
 static inline size_t group_key_count(const struct group_question *question)
 {
 	return MAX(question->by.count, 1);
+}
+
+/* Where the totals that @question has end among the columns. */
+static inline uint32_t group_totals_end(const struct group_question *question)
+{
+	return question->has_totals ? GROUP_KEY : GROUP_TOTAL;
 }
 
 /* The heading of a @column: a key as it was typed, or a figure's name in JSON. */

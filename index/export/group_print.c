@@ -42,6 +42,7 @@ static void print_data(struct table_printer *printer, struct group_table *view, 
 
 	next = add_columns(next, question, GROUP_KEY, GROUP_KEY + group_key_count(question));
 	next = add_columns(next, question, MEASURE_COUNT, figure_count(question));
+	next = add_columns(next, question, GROUP_TOTAL, group_totals_end(question));
 	if (question->histogram)
 		*next = (struct column){ group_column_name(question, GROUP_BUCKETS), COLUMN_TABLE,
 					 GROUP_BUCKETS, .inner = bucket_columns };
@@ -100,6 +101,7 @@ static void print_text(struct table_printer *printer, struct group_table *view)
 	struct column columns[MOST_COLUMNS] = { 0 }, *end = columns;
 
 	end = add_columns(end, question, MEASURE_COUNT, figure_count(question));
+	end = add_columns(end, question, GROUP_TOTAL, group_totals_end(question));
 	end = add_columns(end, question, GROUP_KEY, GROUP_KEY + group_key_count(question));
 	for (struct column *column = columns; column + 1 < end; column++)
 		column->width = measure_column(&view->table, column->figure, column->name) *

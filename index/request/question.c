@@ -52,7 +52,8 @@ static struct error *choose_order(const struct options *options, struct group_qu
 		return NULL;
 	for (uint32_t column = 0; column < GROUP_KEY + group_key_count(question); column++) {
 		if (column == MEASURE_COUNT || column >= GROUP_KEY ||
-		    (question->of && column != GROUP_BUCKETS))
+		    (column >= GROUP_TOTAL ? question->has_totals
+					   : question->of && column != GROUP_BUCKETS))
 			names[column] = group_column_name(question, column);
 	}
 	return choose_column(options, names, COUNT_OF(names), &question->order);
@@ -91,6 +92,8 @@ struct error *question_compile(const struct options *options, const struct trace
 		error = option_error(options, OPTION_OF, formula_parse(of, set, &question->of));
 	else if (!error && (question->histogram || !by))
 		error = formula_parse("duration", set, &question->of);
+	question->has_totals =
+		!error && !question->of && question->by.count == 1 && reads_alike(by, "frame");
 	if (!error)
 		error = choose_order(options, question);
 	if (error)

@@ -43,6 +43,8 @@ static const char *requirement_of(enum field_kind word)
 	if (word >= FIELD_MODULE && word <= FIELD_LINE)
 		return word == FIELD_MODULE ? _("calls with their addresses")
 					    : _("debug information");
+	if (word >= FIELD_DRAWS)
+		return _("graphics calls");
 	return word >= FIELD_CONTEXT ? _("the kernel's flags") : NULL;
 }
 

@@ -35,6 +35,9 @@ enum field_kind {
 	FIELD_CONTEXT,
 	FIELD_IRQS_OFF,
 	FIELD_PREEMPT_COUNT,
+	FIELD_DRAWS,
+	FIELD_UPLOADED,
+	FIELD_STATE_CHANGES,
 	FIELD_OWN, /* the one at `path` */
 	FIELD_ANY, /* every own field: `*` */
 };

@@ -2,14 +2,16 @@
 
 #include "index/query/interrupt.h"
 #include "index/select/call_facts.h"
+#include "loaders/api_state.h"
 
 #define DEFINITIONS 1024
 
 const char *const field_builtins[] = {
-	"name",	       "function",   "time",	 "duration",	  "depth",  "frame", "common_pid",
-	"common_comm", "common_cpu", "tid",	 "pid",		  "comm",   "cpu",   "self",
-	"running",     "runnable",   "asleep",	 "caller",	  "module", "file",  "line",
-	"task",	       "context",    "irqs_off", "preempt_count", NULL,
+	"name",		 "function",	"time",	      "duration",      "depth",	  "frame",
+	"common_pid",	 "common_comm", "common_cpu", "tid",	       "pid",	  "comm",
+	"cpu",		 "self",	"running",    "runnable",      "asleep",  "caller",
+	"module",	 "file",	"line",	      "task",	       "context", "irqs_off",
+	"preempt_count", "draws",	"uploaded",   "state_changes", NULL,
 };
 
 /* Where the function of some events is defined. Finding that out can be slow. */
@@ -247,6 +249,21 @@ static int64_t duration_of(struct field_source *source)
 	return call_duration(field_source_calls(source), source->at);
 }
 
+/* What one graphics call adds to the figures of its frame. */
+static bool graphics_value(enum field_kind kind, const struct trace_set *set,
+			   const struct field_source *source, const struct event *event,
+			   struct value *value)
+{
+	struct trace *trace = event_trace(set, event);
+
+	if (source->span || !trace || !trace->loader->model || !(event->flags & EVENT_WHOLE_CALL))
+		return false;
+	if (kind == FIELD_STATE_CHANGES)
+		return number_value(true, trace->loader->model->changes_state(trace, event), value);
+	return number_value(true, kind == FIELD_DRAWS ? event->role == ROLE_DRAW : event->amount,
+			    value);
+}
+
 bool builtin_value(enum field_kind kind, const struct trace_set *set, struct field_source *source,
 		   struct value *value)
 {
@@ -283,6 +300,10 @@ bool builtin_value(enum field_kind kind, const struct trace_set *set, struct fie
 	case FIELD_IRQS_OFF:
 	case FIELD_PREEMPT_COUNT:
 		return flag_value(kind, set, event, value);
+	case FIELD_DRAWS:
+	case FIELD_UPLOADED:
+	case FIELD_STATE_CHANGES:
+		return graphics_value(kind, set, source, event, value);
 	default:
 		return task_value(kind, set, source, value);
 	}

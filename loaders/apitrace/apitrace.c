@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "lib/i18n.h"
+
 /* Only snappy's magic is apitrace's own. Any other file must be decompressed to tell. */
 static enum probe_answer probe(const struct candidate *candidate)
 {
@@ -75,6 +77,16 @@ static void close_trace(struct trace *trace)
 	container_free(&apitrace->container);
 }
 
+/* Only once the signatures are complete. */
+static void check_frame_end(struct trace *trace)
+{
+	const char *wanted = trace->options->frame_end;
+
+	if (wanted && !signatures_have_meaning(&apitrace_of(trace)->signatures, MEANS_FRAME_END))
+		catalog_warn(trace->catalog, _("%s: no call is named '%s', so no frame ends"),
+			     trace->path, wanted);
+}
+
 static void save_state(struct trace *trace, struct text *out)
 {
 	struct apitrace *apitrace = apitrace_of(trace);
@@ -82,14 +94,18 @@ static void save_state(struct trace *trace, struct text *out)
 	signatures_save(&apitrace->signatures, out);
 	labels_save(&apitrace->labels, out);
 	container_save(&apitrace->container, out);
+	check_frame_end(trace);
 }
 
 static bool load_state(struct trace *trace, struct reader *saved)
 {
 	struct apitrace *apitrace = apitrace_of(trace);
 
-	return signatures_load(&apitrace->signatures, saved) &&
-	       labels_load(&apitrace->labels, saved) && container_load(&apitrace->container, saved);
+	if (!signatures_load(&apitrace->signatures, saved) ||
+	    !labels_load(&apitrace->labels, saved) || !container_load(&apitrace->container, saved))
+		return false;
+	check_frame_end(trace);
+	return true;
 }
 
 static size_t read_blob(struct trace *trace, uint64_t locator, uint64_t offset, void *into,

@@ -181,6 +181,9 @@ void gl_locate_uniform(struct effect *effect);
 void gl_uniform(struct effect *effect);
 void gl_use_stages(struct effect *effect);
 
+/* The kind of object that the first argument of a label or of glGet tells. Needs only `call`. */
+enum handle_kind gl_kind_told(const struct effect *effect);
+
 /* A context with its default objects. It shares the names of @partner, unless that is NULL. */
 void gl_set_up_context(struct effect *effect, struct api_object *context,
 		       const struct api_object *partner);

@@ -166,36 +166,42 @@ void gl_delete(struct effect *effect)
 	}
 }
 
+enum handle_kind gl_kind_told(const struct effect *effect)
+{
+	/* The first column is for a label's identifier, and the second for what glGet is asked. */
+	static const struct {
+		const char *identifier, *binding;
+		enum handle_kind kind;
+	} kinds[] = {
+		{ "GL_TEXTURE", "GL_TEXTURE_BINDING_*", HANDLE_TEXTURE },
+		{ "GL_PROGRAM_PIPELINE*", "GL_PROGRAM_PIPELINE_BINDING", HANDLE_PIPELINE },
+		{ "GL_PROGRAM*", "GL_CURRENT_PROGRAM", HANDLE_PROGRAM },
+		{ "GL_SHADER*", "", HANDLE_SHADER },
+		{ "GL_VERTEX_ARRAY*", "GL_VERTEX_ARRAY_BINDING*", HANDLE_VERTEX_ARRAY },
+		{ "GL_FRAMEBUFFER", "GL_*FRAMEBUFFER_BINDING*", HANDLE_FRAMEBUFFER },
+		{ "GL_RENDERBUFFER", "GL_RENDERBUFFER_BINDING*", HANDLE_RENDERBUFFER },
+		{ "GL_BUFFER*", "GL_*_BUFFER_BINDING*", HANDLE_BUFFER },
+		{ "GL_SAMPLER", "GL_SAMPLER_BINDING", HANDLE_SAMPLER },
+		{ "GL_QUERY*", "", HANDLE_QUERY },
+		{ "GL_TRANSFORM_FEEDBACK", "GL_TRANSFORM_FEEDBACK_BINDING", HANDLE_FEEDBACK },
+		{ "GL_DISPLAY_LIST", "GL_LIST_INDEX", HANDLE_LIST },
+	};
+	const bool is_label = effect->call.function->rules.rule;
+	struct item_name name;
+
+	effect_expand(effect, "{0}", &name);
+	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+		if (name_matches(is_label ? kinds[i].identifier : kinds[i].binding, name.text))
+			return kinds[i].kind;
+	}
+	return HANDLE_NONE;
+}
+
 void gl_label(struct effect *effect)
 {
-	static const struct {
-		const char *start;
-		enum handle_kind kind;
-	} identifiers[] = {
-		{ "GL_TEXTURE", HANDLE_TEXTURE },
-		{ "GL_BUFFER", HANDLE_BUFFER },
-		{ "GL_PROGRAM_PIPELINE", HANDLE_PIPELINE },
-		{ "GL_PROGRAM", HANDLE_PROGRAM },
-		{ "GL_SHADER", HANDLE_SHADER },
-		{ "GL_VERTEX_ARRAY", HANDLE_VERTEX_ARRAY },
-		{ "GL_FRAMEBUFFER", HANDLE_FRAMEBUFFER },
-		{ "GL_RENDERBUFFER", HANDLE_RENDERBUFFER },
-		{ "GL_SAMPLER", HANDLE_SAMPLER },
-		{ "GL_QUERY", HANDLE_QUERY },
-		{ "GL_TRANSFORM_FEEDBACK", HANDLE_FEEDBACK },
-		{ "GL_DISPLAY_LIST", HANDLE_LIST },
-	};
-	struct span identifier = effect_text(effect, 0);
 	const struct span label = effect_text(effect, FROM_LAST);
-	size_t row = 0;
-
-	while (row < COUNT_OF(identifiers) && !span_take(&identifier, identifiers[row].start))
-		row++;
-
 	const struct api_item *naming =
-		row < COUNT_OF(identifiers)
-			? effect_naming(effect, identifiers[row].kind, effect_integer(effect, 1))
-			: NULL;
+		effect_naming(effect, gl_kind_told(effect), effect_integer(effect, 1));
 
 	if (!naming || !naming->link)
 		return;

@@ -115,6 +115,7 @@ static void copy_array_buffer(struct effect *effect, struct api_item *item, uint
 		api_item_forget(effect->state, item);
 	else
 		effect_bind(effect, item, bound ? bound->link : NULL, flags);
+	api_state_touch(effect->state, item->link, VERB_BIND, NULL);
 }
 
 /* The object that the value at @at of the setting names, if it is a handle. */

@@ -173,28 +173,13 @@ static bool gives_out(const struct signature *function, uint32_t index, const ch
 	return index == function->count - (rule->subject == FROM_LAST);
 }
 
-static enum argument_role argument_role(struct trace *trace, const struct event *event,
-					const char *name, uint8_t *kind)
+static enum argument_role role_by_name(const char *name)
 {
 	/* The window system's own handles, and where the program called from. */
 	static const char *const incidental[] = { "backtrace", "drawable", "draw", "read",
 						  "win",       "window",   "hdc" };
 	static const char *const offsets[] = { "pointer", "indices", "indirect", "offset" };
-	uint64_t thread;
-	const struct signature *function = function_of(trace, event, &thread);
-	uint32_t index = 0;
 
-	while (index < function->count && strcmp(function->members[index].name.text, name) != 0)
-		index++;
-	*kind = index < function->count || !strcmp(name, "retval") ? function->rules.handles[index]
-								   : HANDLE_NONE;
-	if (*kind == HANDLE_SHADER)
-		*kind = HANDLE_PROGRAM;
-	if (*kind)
-		return gives_out(function, index, name) ? ARGUMENT_NEW_HANDLE : ARGUMENT_HANDLE;
-	/* What kind of handle that is depends on another argument. */
-	if (index == 1 && function->rules.rule && function->rules.rule->action == gl_label)
-		return ARGUMENT_IGNORED;
 	for (size_t i = 0; i < COUNT_OF(incidental); i++) {
 		if (!strcmp(name, incidental[i]))
 			return ARGUMENT_IGNORED;
@@ -206,6 +191,39 @@ static enum argument_role argument_role(struct trace *trace, const struct event 
 	return ARGUMENT_PLAIN;
 }
 
+/* In a label, and in what glGet returns, the first argument tells what a number names. */
+static bool is_told_by_first_argument(const struct signature *function, uint32_t index)
+{
+	if (function->rules.rule && function->rules.rule->action == gl_label)
+		return index == 1;
+	return index + 1 == function->count && name_matches("glGetInteger*", function->name.text);
+}
+
+static struct argument_meaning meaning_of_argument(struct trace *trace, const struct event *event,
+						   const char *name)
+{
+	struct argument_meaning meaning = { 0 };
+	struct effect effect;
+	const struct signature *function = function_of(trace, event, &effect.thread);
+	uint32_t index = 0;
+
+	while (index < function->count && strcmp(function->members[index].name.text, name) != 0)
+		index++;
+	if (index < function->count || !strcmp(name, "retval"))
+		meaning.kind = function->rules.handles[index];
+	if ((meaning.varies = is_told_by_first_argument(function, index))) {
+		effect.signatures = &apitrace_of(trace)->signatures;
+		payload_split(effect.signatures, event, &effect.call);
+		meaning.kind = gl_kind_told(&effect);
+	}
+	if (meaning.kind == HANDLE_SHADER)
+		meaning.kind = HANDLE_PROGRAM;
+	meaning.role = !meaning.kind			  ? role_by_name(name)
+		       : gives_out(function, index, name) ? ARGUMENT_NEW_HANDLE
+							  : ARGUMENT_HANDLE;
+	return meaning;
+}
+
 const struct api_model apitrace_model = {
 	.version = 1,
 	.apply = apply,
@@ -214,5 +232,5 @@ const struct api_model apitrace_model = {
 	.kind_name = handle_kind_name,
 	.changes_state = changes_state,
 	.creates_objects = creates_objects,
-	.argument_role = argument_role,
+	.argument = meaning_of_argument,
 };

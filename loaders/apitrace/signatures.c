@@ -270,6 +270,18 @@ bool signatures_load(struct signatures *signatures, struct reader *saved)
 	return !saved->failed;
 }
 
+bool signatures_have_meaning(struct signatures *signatures, enum call_meaning meaning)
+{
+	bool found = false;
+
+	pthread_mutex_lock(&signatures->lock);
+	for (size_t i = 0; i < signatures->all.count && !found; i++)
+		found = signatures->all.items[i]->kind == SIGNATURE_FUNCTION &&
+			signatures->all.items[i]->meaning == meaning;
+	pthread_mutex_unlock(&signatures->lock);
+	return found;
+}
+
 void signature_append_names(const struct signature *signature, struct text *out)
 {
 	text_char(out, ' ');

@@ -103,6 +103,9 @@ const struct signature *signatures_add(struct signatures *signatures, enum signa
 void signatures_save(struct signatures *signatures, struct text *out);
 bool signatures_load(struct signatures *signatures, struct reader *saved);
 
+/* Whether a function that has been met has this @meaning. */
+bool signatures_have_meaning(struct signatures *signatures, enum call_meaning meaning);
+
 /* Appends the names of @signature and of its members, each after a space. */
 void signature_append_names(const struct signature *signature, struct text *out);
 

@@ -12,6 +12,7 @@
 #define MEASURED_ROWS 200
 #define COUNT_COLUMNS 9
 #define SHORT_COLUMNS 6
+#define TOTAL_COLUMNS 15
 #define WIDEST_KEY 40
 
 struct table_pane {
@@ -147,6 +148,9 @@ static void choose_columns(struct table_pane *pane)
 						 is_time ? COLUMN_DURATION : COLUMN_COUNT, figure,
 						 .width = figure_width(pane, figure, roomy) };
 	}
+	for (uint32_t figure = GROUP_TOTAL; figure < group_totals_end(&pane->question); figure++)
+		*column++ = (struct column){ group_column_name(&pane->question, figure),
+					     COLUMN_COUNT, figure, .width = TOTAL_COLUMNS };
 	*column = (struct column){ 0 };
 }
 
@@ -283,8 +287,8 @@ static void sort_by_next_column(struct table_pane *pane)
 	const uint32_t last_figure = question->of ? MEASURE_MAX : MEASURE_COUNT;
 
 	async_result_reset(&pane->result);
-	if (question->order >= last_figure && question->order < GROUP_KEY)
-		question->order = GROUP_KEY;
+	if (question->order >= last_figure && question->order < GROUP_TOTAL)
+		question->order = question->has_totals ? GROUP_TOTAL : GROUP_KEY;
 	else if (++question->order == GROUP_KEY + group_key_count(question))
 		question->order = MEASURE_COUNT;
 	pane->list.cursor = 0;
