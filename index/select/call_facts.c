@@ -10,7 +10,7 @@ struct call_link {
 	int64_t children; /* of an entry: the time in its calls, as far as the slice has them */
 };
 
-struct call_facts {
+struct call_fact_cache {
 	struct event_reader reader; /* for its notes; it holds no slice */
 	const struct slice *slice;
 	uint64_t number; /* of the slice, or SLICE_NONE until it is needed */
@@ -27,16 +27,16 @@ struct call_ends {
 	int64_t duration;
 };
 
-struct call_facts *call_facts_new(struct index *index)
+struct call_fact_cache *call_facts_new(struct index *index)
 {
-	struct call_facts *facts = xcalloc(1, sizeof(*facts));
+	struct call_fact_cache *facts = xcalloc(1, sizeof(*facts));
 
 	facts->reader.index = index;
 	event_reader_keep_notes(&facts->reader);
 	return facts;
 }
 
-void call_facts_free(struct call_facts *facts)
+void call_facts_free(struct call_fact_cache *facts)
 {
 	if (!facts)
 		return;
@@ -48,7 +48,7 @@ void call_facts_free(struct call_facts *facts)
 	free(facts);
 }
 
-void call_facts_enter(struct call_facts *facts, const struct slice *slice)
+void call_facts_enter(struct call_fact_cache *facts, const struct slice *slice)
 {
 	facts->slice = slice;
 	facts->number = SLICE_NONE;
@@ -57,7 +57,7 @@ void call_facts_enter(struct call_facts *facts, const struct slice *slice)
 		wait_reader_enter(facts->waits, slice);
 }
 
-static bool locate_slice(struct call_facts *facts)
+static bool locate_slice(struct call_fact_cache *facts)
 {
 	if (facts->number == SLICE_NONE)
 		facts->number = index_locate(facts->reader.index, KEY_ORDINAL,
@@ -66,7 +66,7 @@ static bool locate_slice(struct call_facts *facts)
 }
 
 /* The call of @task that is open at @depth when the slice starts, if its entry is in the trace. */
-static bool find_outer_frame(struct call_facts *facts, uint32_t task, uint32_t depth,
+static bool find_outer_frame(struct call_fact_cache *facts, uint32_t task, uint32_t depth,
 			     struct stack_frame *frame)
 {
 	const struct stack *stack =
@@ -80,7 +80,7 @@ static bool find_outer_frame(struct call_facts *facts, uint32_t task, uint32_t d
 }
 
 /* How the call ends whose entry or exit is @event, and whose other end is in another slice. */
-static bool find_outer_end(struct call_facts *facts, const struct event *event,
+static bool find_outer_end(struct call_fact_cache *facts, const struct event *event,
 			   struct call_end *end)
 {
 	return locate_slice(facts) &&
@@ -89,7 +89,7 @@ static bool find_outer_end(struct call_facts *facts, const struct event *event,
 }
 
 /* The link of @event, given the place of its task's previous one. */
-static struct call_link link_after(const struct call_facts *facts, const struct event *event,
+static struct call_link link_after(const struct call_fact_cache *facts, const struct event *event,
 				   uint32_t last)
 {
 	const struct event *events = facts->slice->events.items;
@@ -101,7 +101,7 @@ static struct call_link link_after(const struct call_facts *facts, const struct 
 	return (struct call_link){ parent, MIN(links[last].least, event->depth), 0 };
 }
 
-static void link_calls(struct call_facts *facts)
+static void link_calls(struct call_fact_cache *facts)
 {
 	const struct event *events = facts->slice->events.items;
 	const size_t count = facts->slice->events.count;
@@ -131,14 +131,14 @@ static void link_calls(struct call_facts *facts)
 	}
 }
 
-static const struct call_link *link_at(struct call_facts *facts, size_t at)
+static const struct call_link *link_at(struct call_fact_cache *facts, size_t at)
 {
 	if (!facts->is_linked)
 		link_calls(facts);
 	return &facts->links.items[at];
 }
 
-uint32_t call_caller(struct call_facts *facts, size_t at)
+uint32_t call_caller(struct call_fact_cache *facts, size_t at)
 {
 	const struct event *events = facts->slice->events.items, *event = &events[at];
 	const uint32_t parent = link_at(facts, at)->parent;
@@ -158,7 +158,7 @@ uint32_t call_caller(struct call_facts *facts, size_t at)
 	return (uint32_t)(map_get(&facts->outer_functions, key) - 1);
 }
 
-static bool find_ends(struct call_facts *facts, size_t at, struct call_ends *ends)
+static bool find_ends(struct call_fact_cache *facts, size_t at, struct call_ends *ends)
 {
 	const struct slice *slice = facts->slice;
 	const struct event *event = &slice->events.items[at];
@@ -189,7 +189,7 @@ static bool find_ends(struct call_facts *facts, size_t at, struct call_ends *end
 	return true;
 }
 
-uint64_t call_other_end(struct call_facts *facts, size_t at)
+uint64_t call_other_end(struct call_fact_cache *facts, size_t at)
 {
 	const struct event *event = &facts->slice->events.items[at];
 	struct call_ends ends;
@@ -205,7 +205,7 @@ uint64_t call_other_end(struct call_facts *facts, size_t at)
 	return event->kind == EVENT_ENTER ? ends.end.ordinal : ends.start.ordinal;
 }
 
-int64_t call_duration(struct call_facts *facts, size_t at)
+int64_t call_duration(struct call_fact_cache *facts, size_t at)
 {
 	const struct event *event = &facts->slice->events.items[at];
 	struct call_end end;
@@ -215,7 +215,7 @@ int64_t call_duration(struct call_facts *facts, size_t at)
 	return find_outer_end(facts, event, &end) ? end.duration : DURATION_UNKNOWN;
 }
 
-int64_t call_self_time(struct call_facts *facts, size_t at)
+int64_t call_self_time(struct call_fact_cache *facts, size_t at)
 {
 	const struct event *event = &facts->slice->events.items[at];
 	const uint32_t partner = facts->slice->partners.items[at];
@@ -232,7 +232,7 @@ int64_t call_self_time(struct call_facts *facts, size_t at)
 	return MAX(end.duration - end.children, 0);
 }
 
-bool call_time_split(struct call_facts *facts, size_t at, struct time_split *split)
+bool call_time_split(struct call_fact_cache *facts, size_t at, struct time_split *split)
 {
 	const struct event *event = &facts->slice->events.items[at];
 	struct call_ends ends;

@@ -7,28 +7,28 @@
 
 #include "index/query/time_split.h"
 
-struct call_facts;
+struct call_fact_cache;
 
-struct call_facts *call_facts_new(struct index *index);
+struct call_fact_cache *call_facts_new(struct index *index);
 
 /* Takes NULL. */
-void call_facts_free(struct call_facts *facts);
+void call_facts_free(struct call_fact_cache *facts);
 
 /* Forgets the last slice. From here on, @at is a place in @slice, which is one of the index's. */
-void call_facts_enter(struct call_facts *facts, const struct slice *slice);
+void call_facts_enter(struct call_fact_cache *facts, const struct slice *slice);
 
 /* The function of the call that directly encloses any event; 0 if there is none or it is unknown.
  */
-uint32_t call_caller(struct call_facts *facts, size_t at);
+uint32_t call_caller(struct call_fact_cache *facts, size_t at);
 
 /* These take an entry or an exit. A time is DURATION_UNKNOWN if the call lacks an end. */
 
 /* The ordinal of the entry's exit or the exit's entry, or ORDINAL_NONE. */
-uint64_t call_other_end(struct call_facts *facts, size_t at);
-int64_t call_duration(struct call_facts *facts, size_t at);
+uint64_t call_other_end(struct call_fact_cache *facts, size_t at);
+int64_t call_duration(struct call_fact_cache *facts, size_t at);
 
 /* The duration less that of the calls that it made, waits included. */
-int64_t call_self_time(struct call_facts *facts, size_t at);
+int64_t call_self_time(struct call_fact_cache *facts, size_t at);
 
 /* Returns false if the task's state is not known throughout the call. */
-bool call_time_split(struct call_facts *facts, size_t at, struct time_split *split);
+bool call_time_split(struct call_fact_cache *facts, size_t at, struct time_split *split);

@@ -155,7 +155,7 @@ struct trial {
 	const struct comparison *comparison;
 	const struct trace_set *set;
 	struct field_source *subject;
-	enum reading reading;
+	enum right_reading reading;
 	const struct value *left;
 	bool terms_meet, holds;
 };

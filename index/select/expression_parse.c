@@ -10,7 +10,7 @@
  *   path       = [ "." ] word { "." word | "[" digits "]" }
  *
  * Bare text runs up to a space or a comparison's sign, so `kworker/0` and `a-1` are text and also
- * sums. Such a comparison keeps both readings, and the trace decides: see enum reading.
+ * sums. Such a comparison keeps both readings, and the trace decides: see enum right_reading.
  */
 #include "index/select/expression_parser.h"
 #include "lib/i18n.h"
@@ -320,7 +320,7 @@ static struct term *parse_list(struct expression_parser *parser, enum term_kind 
 	return list;
 }
 
-struct term *parse_condition(struct expression_parser *parser)
+static struct term *parse_condition(struct expression_parser *parser)
 {
 	return parse_list(parser, TERM_ANY);
 }
@@ -347,6 +347,7 @@ static struct error *parse(struct expression_parser *parser, const struct trace_
 	struct expression *expression = parser->expression = xcalloc(1, sizeof(*expression));
 
 	pthread_mutex_init(&expression->binding, NULL);
+	parser->parse_condition = parse_condition;
 	expression->set = set;
 	expression->text = arena_strndup(&expression->arena, parser->text, strlen(parser->text));
 	expression->root = parse_condition(parser);

@@ -10,6 +10,8 @@ struct expression_parser {
 	struct expression *expression;
 	struct error *error;
 	uint32_t nesting;
+	/* Parses the grammar's `any`, which a sum may hold in parentheses. */
+	struct term *(*parse_condition)(struct expression_parser *parser);
 	bool is_in_list; /* a comma ends the expression */
 };
 
@@ -72,9 +74,6 @@ static inline struct term *term_as_value(struct term *term)
 		       ? term->comparison->left
 		       : term;
 }
-
-/* expression_parse.c: the grammar's `any`. */
-struct term *parse_condition(struct expression_parser *parser);
 
 /* expression_sum.c: the grammar's `sum`. */
 struct term *parse_sum(struct expression_parser *parser);

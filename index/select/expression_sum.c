@@ -160,7 +160,7 @@ static struct term *parse_operand(struct expression_parser *parser)
 	struct term *term;
 
 	if (parser_accept(parser, "(")) {
-		term = term_as_value(parse_condition(parser));
+		term = term_as_value(parser->parse_condition(parser));
 		if (term && !parser_accept(parser, ")"))
 			return parser_fail(parser, _("expected ')'"));
 		if (term && term->kind != TERM_FIELD) {

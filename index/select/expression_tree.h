@@ -43,7 +43,7 @@ struct literal {
 };
 
 /* Which of a comparison's two right sides counts. */
-enum reading {
+enum right_reading {
 	READING_LITERAL,
 	READING_TERM,
 	READING_EITHER, /* a bare word: the term where a row has a value for it, else the literal */

@@ -174,27 +174,6 @@ static void search_event(struct field_search *search, struct field *field,
 		event_fields(set, event, &search->sink);
 }
 
-const struct event *field_source_partner(struct field_source *source)
-{
-	if (source->span)
-		return source->span->last;
-
-	const struct slice *slice = source->slice;
-	const struct event *event = &slice->events.items[source->at];
-	const uint32_t partner = slice->partners.items[source->at];
-
-	if (!event_bounds_call(event) || event->flags & (EVENT_UNPAIRED | EVENT_WHOLE_CALL))
-		return NULL;
-	if (partner != PARTNER_NONE)
-		return &slice->events.items[partner];
-	if (source->partner_of != source->at + 1) {
-		source->partner = event_at(&source->reader,
-					   call_other_end(field_source_calls(source), source->at));
-		source->partner_of = source->at + 1;
-	}
-	return source->partner;
-}
-
 /* Words of a marker's text come last, so that no field is hidden by one. */
 static void search_row(struct field_search *search, struct field *field,
 		       const struct trace_set *set, struct field_source *source)

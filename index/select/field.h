@@ -101,7 +101,7 @@ struct field_source {
 	size_t partner_of;
 	size_t frames_at; /* `frames` end before this event of the slice */
 	uint64_t frames;
-	struct call_facts *calls;
+	struct call_fact_cache *calls;
 	struct definition *definitions;
 	struct word_memo *word_memos;
 	struct regex_scratch *scratch;

@@ -37,13 +37,35 @@ enum field_unit field_unit_of(enum field_kind kind)
 	return kind == FIELD_TIME ? UNIT_TIME : UNIT_NONE;
 }
 
-struct call_facts *field_source_calls(struct field_source *source)
+/* The facts about the slice of @source, made on first use. */
+static struct call_fact_cache *field_source_calls(struct field_source *source)
 {
 	if (!source->calls) {
 		source->calls = call_facts_new(source->reader.index);
 		call_facts_enter(source->calls, source->slice);
 	}
 	return source->calls;
+}
+
+const struct event *field_source_partner(struct field_source *source)
+{
+	if (source->span)
+		return source->span->last;
+
+	const struct slice *slice = source->slice;
+	const struct event *event = &slice->events.items[source->at];
+	const uint32_t partner = slice->partners.items[source->at];
+
+	if (!event_bounds_call(event) || event->flags & (EVENT_UNPAIRED | EVENT_WHOLE_CALL))
+		return NULL;
+	if (partner != PARTNER_NONE)
+		return &slice->events.items[partner];
+	if (source->partner_of != source->at + 1) {
+		source->partner = event_at(&source->reader,
+					   call_other_end(field_source_calls(source), source->at));
+		source->partner_of = source->at + 1;
+	}
+	return source->partner;
 }
 
 void definitions_free(struct definition *definitions)

@@ -10,8 +10,5 @@
 bool builtin_value(enum field_kind kind, const struct trace_set *set, struct field_source *source,
 		   struct value *value);
 
-/* The facts about the slice of @source, made on first use. */
-struct call_facts *field_source_calls(struct field_source *source);
-
 /* Frees a source's cache of where functions are defined. Takes NULL. */
 void definitions_free(struct definition *definitions);
