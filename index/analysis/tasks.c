@@ -309,8 +309,10 @@ void snapshot_take(struct snapshot *snapshot, struct index *index, uint64_t ordi
 			continue;
 		*ARRAY_ADD(&snapshot->tasks) = (struct task_moment){
 			task,
-			known_status(track->status, recorded.machines[key.machine], state->cpu_gaps,
-				     task == own),
+			known_status(track->status,
+				     recorded.machines[key.machine] ||
+					     catalog->hosts[key.machine].has_switches,
+				     state->cpu_gaps, task == own),
 			{ xmemdup(track->stack.items, depth * sizeof(struct stack_frame)), depth,
 			  depth }
 		};

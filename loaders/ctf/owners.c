@@ -8,7 +8,7 @@ static uint8_t add_machine(struct catalog *catalog, const struct ctf_metadata *m
 	const char *const name = *hostname ? hostname : ctf_setting_text(metadata, "host");
 	const uint8_t machine = catalog_add_host(catalog, name, strlen(name), false);
 
-	catalog->hosts[machine].has_switches |= *hostname && ctf_has_switches(metadata);
+	catalog->hosts[machine].has_switches |= ctf_has_switches(metadata);
 	return machine;
 }
 

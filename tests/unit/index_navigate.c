@@ -182,7 +182,8 @@ static uint64_t scan_for_wakee(const struct model *model, uint64_t from)
 		if (event->task == wakee)
 			return at;
 		if (wakee == TASK_NONE && event->role == ROLE_WAKE && event->task == waker &&
-		    event->other != waker)
+		    event->other != waker &&
+		    event_in_interrupt(event) == event_in_interrupt(model_event(model, from)))
 			wakee = event->other;
 	}
 	return ORDINAL_NONE;

@@ -126,11 +126,39 @@ static int64_t last_stretch(const struct model *model, const struct model_task *
 {
 	int64_t end = task->last_time;
 
-	if (task->status.state != STATE_RUNNING && (task->status.state || task->changed))
+	if (task->status.state != STATE_RUNNING &&
+	    (task->status.state || task->changed || !task->has_events))
 		return 0;
 	if (has_role(model, ROLE_SWITCH))
 		end = model_event(model, to - 1)->time;
 	return MAX(end - MAX(task->status.since, model_event(model, from)->time), 0);
+}
+
+/* What the task ran of the range before its first event, if that was also its CPU's first. */
+static int64_t first_stretch(const struct specimen *specimen, uint32_t task, uint64_t from,
+			     uint64_t to)
+{
+	const struct model *model = &specimen->model;
+	uint64_t own = 0, first_switch = 0;
+
+	while (own < specimen->count && model_event(model, own)->task != task)
+		own++;
+	if (own == specimen->count || model_event(model, own)->kind == EVENT_LOST ||
+	    !event_trace(model->set, model_event(model, own))->cpus_start_together ||
+	    !has_role(model, ROLE_SWITCH))
+		return 0;
+	for (uint64_t at = 0; at < own; at++) {
+		const struct event *event = model_event(model, at);
+
+		if (event->cpu == model_event(model, own)->cpu ||
+		    (event_has_other(event) && event->other == task))
+			return 0;
+	}
+	while (model_event(model, first_switch)->role != ROLE_SWITCH)
+		first_switch++;
+	return MAX(model_event(model, MIN(own, to - 1))->time -
+			   model_event(model, MAX(first_switch, from))->time,
+		   0);
 }
 
 static void check_row(const struct model *model, const struct task_totals *row,
@@ -196,9 +224,13 @@ static void check_table(struct specimen *specimen, uint64_t from, uint64_t to)
 	     task++)
 		*task = (struct model_task){ task->status, task->last_time, .met = task->met };
 	replay(model, schedule, from, to);
-	for (uint32_t task = 0; task < model->task_count; task++)
-		active += schedule->tasks[task].has_events || schedule->tasks[task].changed ||
-			  (has_switch && schedule->tasks[task].status.state == STATE_RUNNING);
+	for (uint32_t id = 0; id < model->task_count; id++) {
+		struct model_task *task = &schedule->tasks[id];
+
+		task->on_cpu += first_stretch(specimen, id, from, to);
+		active += task->has_events || task->changed || task->on_cpu ||
+			  (has_switch && task->status.state == STATE_RUNNING);
+	}
 
 	task_table_fill(&table, specimen->index, from, to);
 	check_summary(model, &table.summary, from, to);

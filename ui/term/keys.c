@@ -97,7 +97,7 @@ const struct action_row action_rows[ACTION_COUNT] = {
 				   N_("graph every path that leads to this function"), NULL },
 	[ACTION_WAKER] = { "waker", "[", N_("to what woke this task"), NULL },
 	[ACTION_WAKEE] = { "wakee", "]", N_("to the task that this one wakes"), NULL },
-	[ACTION_WORST_WAKEUP] = { "worst-wakeup", "!", N_("to the task's worst wake-up latency"),
+	[ACTION_WORST_WAKEUP] = { "worst-wakeup", "!", N_("to the task's longest wait for a CPU"),
 				  NULL },
 	[ACTION_SORT] = { "sort", "S", N_("sort by the next column"), NULL },
 	[ACTION_LARGEST] = { "largest", "M", N_("to the largest row of a table's group"), NULL },

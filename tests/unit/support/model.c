@@ -22,6 +22,9 @@ static void read_stream(struct model *model, uint32_t number, struct stream *str
 		for (uint32_t i = 0; i < batch.count; i++) {
 			events[i].time += member->shift;
 			events[i].source = member->trace->source;
+			if (events[i].cpu != CPU_NONE)
+				events[i].cpu +=
+					member->trace->machine * model->set->catalog->cpu_band;
 			*ARRAY_ADD(&stream->events) = events[i];
 		}
 	}
