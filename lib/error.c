@@ -57,6 +57,14 @@ struct error *error_prefix(struct error *error, const char *prefix)
 	return longer;
 }
 
+struct error *error_first(struct error *first, struct error *second)
+{
+	if (!first)
+		return second;
+	error_free(second);
+	return first;
+}
+
 void error_free(struct error *error)
 {
 	if (error)

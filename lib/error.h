@@ -22,6 +22,9 @@ struct error *error_from_errno(const char *path) __attribute__((returns_nonnull)
 /* Puts "@prefix: " before the message, and returns @error, which may be NULL. */
 struct error *error_prefix(struct error *error, const char *prefix);
 
+/* Returns @first and frees @second, unless @first is NULL: then it returns @second. */
+struct error *error_first(struct error *first, struct error *second);
+
 void error_free(struct error *error);
 
 /* Runs the hook, prints @message and exits with status 1. */

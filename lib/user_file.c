@@ -68,6 +68,15 @@ char *state_path(const char *name)
 	return path;
 }
 
+char *config_path(void)
+{
+	char *folder = user_folder("XDG_CONFIG_HOME", ".config");
+	char *path = folder ? xasprintf("%s/config", folder) : NULL;
+
+	free(folder);
+	return path;
+}
+
 struct error *user_file_write(const char *path, const struct text *text)
 {
 	struct replacement file;

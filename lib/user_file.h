@@ -18,5 +18,8 @@ void lines_free(struct lines *lines);
 /* The path of @name in the user's state folder, to be freed; NULL if there is no home. */
 char *state_path(const char *name);
 
+/* The path of the configuration file, to be freed; NULL if there is no home. */
+char *config_path(void);
+
 /* Replaces the file at @path in one step, creating its folder. It is private to the user. */
 struct error *user_file_write(const char *path, const struct text *text);

@@ -226,6 +226,11 @@ struct loader {
 	bool (*calls_may_have)(struct trace *trace, const char *name);
 	/* Optional. Returns false if the event does not record this. */
 	bool (*preemption)(struct trace *trace, const struct event *event, struct preemption *out);
+	/*
+	 * Optional, where an event needs more of its batch than the `size` bytes of its `payload`.
+	 * Does the work of event_detach().
+	 */
+	struct block *(*detach)(struct trace *trace, struct event *event);
 	/* Optional. Reads part of the blob at @locator, and returns how many bytes there were. */
 	size_t (*read_blob)(struct trace *trace, uint64_t locator, uint64_t offset, void *into,
 			    size_t size);

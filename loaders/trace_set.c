@@ -309,6 +309,21 @@ void event_fields(const struct trace_set *set, const struct event *event, struct
 		trace->loader->fields(trace, event, sink);
 }
 
+struct block *event_detach(const struct trace_set *set, struct event *event)
+{
+	struct trace *trace = event_trace(set, event);
+
+	if (!trace || !event->payload)
+		return NULL;
+	if (trace->loader->detach)
+		return trace->loader->detach(trace, event);
+
+	struct block *block = block_new(event->size);
+
+	event->payload = memcpy(block->data, event->payload, event->size);
+	return block;
+}
+
 size_t value_read(struct trace *trace, const struct value *value, uint64_t offset, void *into,
 		  size_t size)
 {

@@ -117,6 +117,12 @@ static inline bool event_preemption(const struct trace_set *set, const struct ev
 	return trace && trace->loader->preemption && trace->loader->preemption(trace, event, out);
 }
 
+/*
+ * Points @event at a copy of its bytes, so that it outlasts its batch. Returns the block that holds
+ * them, for the caller to unref; NULL if it has none.
+ */
+struct block *event_detach(const struct trace_set *set, struct event *event);
+
 /* Reads part of a string or blob of an event of @trace, and returns how many bytes there were. */
 size_t value_read(struct trace *trace, const struct value *value, uint64_t offset, void *into,
 		  size_t size);

@@ -4,7 +4,7 @@
 #include "src/commands.h"
 #include "src/dump_cut.h"
 #include "src/output.h"
-#include "src/session.h"
+#include "src/spans.h"
 
 struct dump {
 	struct scan scan;
@@ -188,7 +188,7 @@ static bool count_from_index(struct dump *dump)
 	return true;
 }
 
-enum exit_status dump_run(const struct options *options)
+static enum exit_status dump_events(const struct options *options)
 {
 	struct dump dump = {
 		.scan = { .last_time = INT64_MAX,
@@ -229,4 +229,9 @@ enum exit_status dump_run(const struct options *options)
 	if (dump.scan.pass)
 		pass_free(&dump.pass);
 	return session_close(&dump.session, NULL);
+}
+
+enum exit_status dump_run(const struct options *options)
+{
+	return options->values[OPTION_SPANS] ? spans_dump(options) : dump_events(options);
 }

@@ -3,6 +3,7 @@
 
 #include "index/analysis/overview.h"
 #include "index/export/event_json.h"
+#include "index/spans/kind.h"
 #include "lib/json.h"
 #include "lib/width.h"
 #include "src/commands.h"
@@ -38,9 +39,17 @@ static void write_line(struct fact_sink *sink, const char *label, const char *va
 	text_char(out, '\n');
 }
 
-static void write_text(struct session *session, const struct task_table *whole, struct text *out)
+static void write_text(struct session *session, const struct task_table *whole,
+		       const struct span_kinds *spans, struct text *out)
 {
-	overview_describe(session->index, whole, &(struct fact_writer){ { write_line }, out }.sink);
+	struct fact_writer writer = { { write_line }, out };
+	struct text names = { 0 };
+
+	overview_describe(session->index, whole, &writer.sink);
+	span_kinds_text(spans, &names);
+	if (names.length)
+		write_line(&writer.sink, "spans", names.data, names.length);
+	text_free(&names);
 	if (whole->rows.count)
 		text_printf(out, "\n%-*s%10s %12s\n", TASK_WIDTH, "TASK", "PID", "EVENTS");
 	for (size_t i = 0; i < whole->rows.count; i++) {
@@ -125,7 +134,18 @@ static void write_tasks(const struct trace_set *set, const struct task_table *wh
 	text_free(&scratch);
 }
 
-static void write_json(struct session *session, const struct task_table *whole, struct text *out)
+static void write_span_kinds(const struct span_kinds *spans, struct text *out)
+{
+	text_string(out, ",\"spans\":[");
+	for (size_t i = 0; i < spans->kinds.count; i++) {
+		json_separator(out);
+		json_string(out, spans->kinds.items[i]->name, strlen(spans->kinds.items[i]->name));
+	}
+	text_char(out, ']');
+}
+
+static void write_json(struct session *session, const struct task_table *whole,
+		       const struct span_kinds *spans, struct text *out)
 {
 	const struct trace_set *set = session->set;
 	const struct index_progress progress = index_progress(session->index);
@@ -154,6 +174,7 @@ static void write_json(struct session *session, const struct task_table *whole, 
 	if (path)
 		json_string_member(out, "path", path);
 	text_char(out, '}');
+	write_span_kinds(spans, out);
 	write_traces(set, out);
 	write_tasks(set, whole, out);
 	text_string(out, "}\n");
@@ -165,6 +186,7 @@ enum exit_status info_run(const struct options *options)
 	const bool json = !strcmp(options->format, "json");
 	struct session session;
 	struct task_table whole = { 0 };
+	struct span_kinds spans = { 0 };
 	struct text out = { 0 };
 
 	/* The object lists the problems, and data never depends on the locale. */
@@ -178,7 +200,14 @@ enum exit_status info_run(const struct options *options)
 	session_finish_index(&session);
 	overview_check_overlap(session.index);
 	task_table_fill(&whole, session.index, 0, ORDINAL_NONE);
-	(json ? write_json : write_text)(&session, &whole, &out);
+
+	struct error *in_config = span_kinds_list(&spans);
+
+	if (in_config)
+		output_error(in_config);
+	span_kinds_narrow(&spans, session.index);
+	(json ? write_json : write_text)(&session, &whole, &spans, &out);
+	span_kinds_free(&spans);
 	output_write(&out);
 	text_free(&out);
 	task_table_free(&whole);

@@ -6,7 +6,7 @@
 #include "src/commands.h"
 #include "src/output.h"
 #include "src/progress.h"
-#include "src/session.h"
+#include "src/spans.h"
 
 #define WIDTH 10
 
@@ -123,6 +123,7 @@ static struct error *print_groups(struct group_work *work, const struct options 
 static enum exit_status report_groups(const struct options *options)
 {
 	struct group_work work = { .job.run = gather_groups };
+	struct span_kind *kind = NULL;
 	/* For its form, before any trace is touched. */
 	struct error *error = question_compile(options, NULL, &work.question);
 
@@ -130,14 +131,18 @@ static enum exit_status report_groups(const struct options *options)
 	if (error)
 		return refuse(error);
 
-	enum exit_status status = session_open(&work.session, options);
+	enum exit_status status = options->values[OPTION_SPANS]
+					  ? spans_open(&work.session, options, &kind)
+					  : session_open(&work.session, options);
 
 	if (status)
 		return status;
 	error = print_groups(&work, options);
-	groups_free(&work.groups);
 	group_question_free(&work.question);
-	status = session_close(&work.session, work.error);
+	status = kind && !error ? spans_close(&work.session, kind, &work.groups.spans, work.error)
+				: session_close(&work.session, work.error);
+	groups_free(&work.groups);
+	span_kind_free(kind);
 	return error ? refuse(error) : status;
 }
 

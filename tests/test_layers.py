@@ -9,7 +9,8 @@ from support import PROGRAM, ROOT
 
 LAYERS = ["lib", "loaders", "index", "ui", "src"]
 # From the bottom. A file may use its own floor and those below it.
-FLOORS = ["lib", "loaders", "index/decode", "index/store", "index/query", "index/select", "index/analysis", "index/export",
+FLOORS = ["lib", "loaders", "index/decode", "index/store", "index/query", "index/select", "index/spans",
+          "index/analysis", "index/export",
           "index/request", "ui/term", "ui/widgets", "ui/model", "ui/draw", "ui/panes", "ui", "src"]
 # Code that any format may use.
 SHARED = {"linux", "ftrace"}

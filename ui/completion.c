@@ -1,6 +1,7 @@
 #include "ui/completion.h"
 
 #include "index/request/words.h"
+#include "index/spans/kind.h"
 #include "lib/i18n.h"
 #include "ui/model/format.h"
 #include "ui/openers.h"
@@ -162,6 +163,18 @@ static void offer_functions(struct ui_context *ui, struct prompt *prompt, bool q
 	text_free(&word);
 }
 
+static void offer_span_kinds(struct ui_context *ui, struct prompt *prompt)
+{
+	struct span_kinds list = { 0 };
+
+	error_free(span_kinds_list(&list));
+	if (ui->doc->progress.complete)
+		span_kinds_narrow(&list, ui->doc->index);
+	for (size_t i = 0; i < list.kinds.count; i++)
+		prompt_offer(prompt, list.kinds.items[i]->name);
+	span_kinds_free(&list);
+}
+
 /* What a value is follows from what the usage calls it. It begins at byte @start of the line. */
 static void offer_value(struct ui_context *ui, struct prompt *prompt,
 			const struct line_so_far *line, size_t start, bool quoted)
@@ -176,6 +189,8 @@ static void offer_value(struct ui_context *ui, struct prompt *prompt,
 	} else if (!strcmp(kind, "F") || !strncmp(kind, "FUNC", 4)) {
 		prompt->word_start = start;
 		offer_functions(ui, prompt, quoted);
+	} else if (!strcmp(kind, "KIND")) {
+		offer_span_kinds(ui, prompt);
 	} else if (!strcmp(kind, "FORMAT")) {
 		for (const char *const *format = line->command->formats; format && *format;
 		     format++)

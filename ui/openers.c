@@ -24,7 +24,8 @@ static struct error *open_nothing(struct ui_context *ui, const struct options *o
 
 static struct error *open_events(struct ui_context *ui, const struct options *options)
 {
-	(void)options;
+	if (options->values[OPTION_SPANS])
+		return spans_pane_open(ui, options);
 	workspace_show(ui->workspace, TAB_EVENTS);
 	return NULL;
 }
@@ -80,10 +81,15 @@ static struct error *open_info(struct ui_context *ui, const struct options *opti
 
 static struct error *open_export(struct ui_context *ui, const struct options *options)
 {
+	struct span_kind *spans;
+	struct error *error = question_span_kind(options, &spans);
+
+	if (error)
+		return error;
 	return saver_export_as(CONTAINER_OF(ui, struct browser, ui)->saver,
 			       strcmp(options->format, "folded") != 0 ? EXPORT_CHROME
 								      : EXPORT_FOLDED,
-			       options->values[OPTION_OUTPUT]);
+			       spans, options->values[OPTION_OUTPUT]);
 }
 
 static struct error *open_comparison(struct ui_context *ui, const struct options *options)
@@ -175,9 +181,31 @@ static void note_command(struct pane *pane, const struct options *options)
 	struct text words = { 0 };
 
 	text_string(&words, options->command->name);
-	step_append_words(&given, ~left_out, &words);
+	step_append_words(&given, ~left_out | own_selection_options(options), &words);
 	free(pane->command);
 	pane->command = text_take(&words);
+}
+
+/* Applies the SELECTION among @options, but for what the command's pane keeps to itself. */
+static struct error *apply_selection(struct ui_context *ui, const struct options *options)
+{
+	const uint64_t own = own_selection_options(options);
+	struct options shared = *options;
+
+	memset(&shared.given, 0, sizeof(shared.given));
+	for (size_t i = 0; i < options->given.count; i++) {
+		const struct option_value *value = &options->given.items[i];
+
+		if (own >> value->id & 1)
+			shared.values[value->id] = NULL;
+		else
+			*ARRAY_ADD(&shared.given) = *value;
+	}
+
+	struct error *error = selection_apply(ui->selection, &shared);
+
+	free(shared.given.items);
+	return error;
 }
 
 static struct error *carry_out(struct ui_context *ui, const struct options *options)
@@ -191,7 +219,7 @@ static struct error *carry_out(struct ui_context *ui, const struct options *opti
 	if (!error && options->values[OPTION_AT])
 		error = option_error(options, OPTION_AT,
 				     position_parse(options->values[OPTION_AT], ui->doc->set, &at));
-	if (error || (error = selection_apply(ui->selection, options)))
+	if (error || (error = apply_selection(ui, options)))
 		return error;
 	if (options->values[OPTION_AT])
 		cursor_jump_to_position(ui->cursor, at);

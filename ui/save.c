@@ -16,7 +16,7 @@ struct saver {
 	struct error *error;
 
 	struct request request;
-	enum export_format format;
+	struct export_form form;
 
 	struct field_sink sink;
 	uint64_t ordinal, number;
@@ -30,8 +30,8 @@ static void run_export(struct job *job)
 
 	if (wait_for_index(saver->index, job) &&
 	    request_find_range(&saver->request, &reader, index_set(saver->index)))
-		saver->error = export_to_file(saver->index, &saver->request.selection,
-					      saver->format, saver->path, job);
+		saver->error = export_to_file(saver->index, &saver->request.selection, &saver->form,
+					      saver->path, job);
 	event_reader_release(&reader);
 	saver->written = !job->cancelled;
 }
@@ -115,7 +115,7 @@ static const struct prompt_kind path_prompt = {
 
 static struct error *export_to(struct saver *saver, enum export_format format, const char *path)
 {
-	struct error *error = export_check(saver->ui->doc->set, saver->format = format);
+	struct error *error = export_check(saver->ui->doc->set, saver->form.format = format);
 
 	if (error || path)
 		return error ? error : accept_path(saver, path);
@@ -147,6 +147,7 @@ static void clear(struct saver *saver)
 {
 	jobs_drop(saver->ui->jobs, &saver->job);
 	filter_free(&saver->request.selection.filter);
+	span_kind_free(saver->form.spans);
 	error_free(saver->error);
 	free(saver->path);
 	*saver = (struct saver){ .ui = saver->ui, .index = saver->ui->doc->index };
@@ -188,9 +189,15 @@ void saver_export(struct saver *saver)
 		prompt_open(&saver->ui->workspace->prompt, &format_prompt, saver, "");
 }
 
-struct error *saver_export_as(struct saver *saver, enum export_format format, const char *path)
+struct error *saver_export_as(struct saver *saver, enum export_format format,
+			      struct span_kind *spans, const char *path)
 {
-	return prepare(saver, run_export) ? export_to(saver, format, path) : NULL;
+	if (!prepare(saver, run_export)) {
+		span_kind_free(spans);
+		return NULL;
+	}
+	saver->form.spans = spans;
+	return export_to(saver, format, path);
 }
 
 /* The proposed name holds nothing that the trace chose. */
@@ -218,6 +225,9 @@ void saver_update(struct saver *saver)
 		workspace_say(ui->workspace, _("cancelled; %s was not written"), saver->path);
 	else if (saver->error)
 		workspace_complain(ui->workspace, error_new("%s", saver->error->message));
+	else if (spans_left_out(&saver->form.counts))
+		workspace_say(ui->workspace, _("wrote %s; spans left out: %s"), saver->path,
+			      format_count(spans_left_out(&saver->form.counts)));
 	else
 		workspace_say(ui->workspace, _("wrote %s"), saver->path);
 	clear(saver);

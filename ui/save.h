@@ -13,8 +13,10 @@ void saver_free(struct saver *saver);
 /* Exports the selection as it is when the name is accepted. */
 void saver_export(struct saver *saver);
 
-/* The same in @format, to @path; it asks for the name if that is NULL. */
-struct error *saver_export_as(struct saver *saver, enum export_format format, const char *path);
+/* The same in @format, to @path; it asks for the name if that is NULL. It takes over the kind of
+ * @spans, if any. */
+struct error *saver_export_as(struct saver *saver, enum export_format format,
+			      struct span_kind *spans, const char *path);
 
 /* Saves the string or blob that is value @number, from 1, of the event at @ordinal. */
 void saver_save_value(struct saver *saver, uint64_t ordinal, uint64_t number);

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "index/analysis/group_key.h"
 #include "index/analysis/overview.h"
+#include "index/select/group_key.h"
 #include "lib/number.h"
 #include "lib/real.h"
 

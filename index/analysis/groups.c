@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-#include "index/analysis/group_key.h"
 #include "index/select/field_builtin.h"
+#include "index/select/group_key.h"
 #include "lib/i18n.h"
 #include "lib/sorter.h"
 
@@ -51,6 +51,7 @@ struct group_fold {
 
 void group_question_free(struct group_question *question)
 {
+	span_kind_free(question->spans);
 	formula_list_free(&question->by);
 	formula_free(question->of);
 	*question = (struct group_question){ 0 };
@@ -338,7 +339,11 @@ struct error *groups_gather(struct groups *groups, const struct group_question *
 			    struct index *index, const struct selection *selection, struct job *job)
 {
 	struct group_fold fold = {
-		.fold = { .index = index, .selection = selection, .job = job, .take = take_row },
+		.fold = { .index = index,
+			  .selection = selection,
+			  .spans = question->spans,
+			  .job = job,
+			  .take = take_row },
 		.question = question,
 		.set = index_set(index),
 		.part_bytes = TABLES_BYTES / MIN(pool_width() + 1, ROW_PARTS),
@@ -346,8 +351,9 @@ struct error *groups_gather(struct groups *groups, const struct group_question *
 		.by_key = sorter_new(&(struct sorter_options){ SORTER_BYTES, .job = job }),
 	};
 	struct group_order order = order_begin(question, job);
+	struct error *error = rows_fold(&fold.fold);
 
-	rows_fold(&fold.fold);
+	groups->spans = fold.fold.counts;
 	for (struct group_part *part = fold.parts; part < fold.parts + ROW_PARTS; part++) {
 		spill(&fold, part);
 		groups->rows += part->rows;
@@ -357,16 +363,9 @@ struct error *groups_gather(struct groups *groups, const struct group_question *
 		text_free(&part->saved);
 	}
 	groups->count = merge_groups(fold.by_key, &order);
-
-	struct error *lost = sorter_failure(fold.by_key);
-
+	error = error_first(error, sorter_failure(fold.by_key));
 	sorter_free(fold.by_key);
-
-	struct error *error = order_finish(&order, &groups->records);
-
-	if (lost)
-		error_free(error);
-	return lost ? lost : error;
+	return error_first(error, order_finish(&order, &groups->records));
 }
 
 struct error *groups_sort(struct groups *groups, const struct group_question *question,

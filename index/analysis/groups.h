@@ -20,12 +20,13 @@ enum group_column {
 	GROUP_KEY = GROUP_TOTAL + GROUP_TOTALS, /* the first key; the others follow */
 };
 
-/* What --by, --of and their companions ask. It owns its formulas. */
+/* What --by, --of and their companions ask. It owns its parts. */
 struct group_question {
-	struct formula_list by; /* if it is empty, the key is the row's name */
-	struct formula *of;	/* or NULL, to count only */
-	uint32_t order;		/* a column: a figure, largest first, or a key, smallest first */
-	uint64_t limit;		/* of the groups that are kept; 0 for all */
+	struct span_kind *spans; /* or NULL, for calls and events */
+	struct formula_list by;	 /* if it is empty, the key is the row's name */
+	struct formula *of;	 /* or NULL, to count only */
+	uint32_t order;		 /* a column: a figure, largest first, or a key, smallest first */
+	uint64_t limit;		 /* of the groups that are kept; 0 for all */
 	bool histogram;
 	bool has_totals; /* it is the table of frames */
 };
@@ -36,6 +37,7 @@ struct groups {
 	uint64_t count;	      /* of all groups */
 	uint64_t rows;	      /* that were selected */
 	uint64_t lacking;     /* those of them that lack a key or the value, and are in no group */
+	struct span_counts spans;
 };
 
 /* One group. Zero is right to start with; free its result. */
@@ -72,8 +74,9 @@ bool group_value_of_row(const struct group_question *question, const struct row 
 			struct amount *amount, uint64_t *flags);
 
 /*
- * Fills the empty @groups. Waits for the whole index. The error is that the disk is full. Being
- * cancelled is none, and leaves @groups incomplete. Free it either way. @job may be NULL.
+ * Fills the empty @groups. Waits for the whole index. The error is that the disk is full or, if it
+ * has a column, that of spans_visit(). Being cancelled is none, and leaves @groups incomplete. Free
+ * it either way. @job may be NULL.
  */
 struct error *groups_gather(struct groups *groups, const struct group_question *question,
 			    struct index *index, const struct selection *selection,

@@ -1,4 +1,4 @@
-/* The rows behind one group of a table, in order and in bounded memory. */
+/* The rows behind one group of a table, or all its rows, in order and in bounded memory. */
 #pragma once
 
 #include "index/analysis/groups.h"
@@ -7,23 +7,31 @@
 /* Which rows are listed. */
 struct row_request {
 	const struct group_question *question;
-	struct span key; /* of the group */
+	struct span key; /* of the group; empty for every row */
 	bool by_value;	 /* the largest first; else in the order of their first events */
+	uint64_t limit;	 /* of the rows that are kept; 0 for all */
 };
 
 struct listed_row {
 	uint64_t ordinal;
 	struct amount value; /* what the question measures */
+	/* Only of a span: */
+	uint64_t end_ordinal;
+	int64_t duration;
+	uint32_t name, task, comm;
+	uint16_t cpu;
+	struct span words; /* see span_words(); valid until the next row is read */
 };
 
 /* Zero is an empty one. */
 struct row_list {
 	struct spool records;
+	struct span_counts spans;
 	struct spool_cursor cursor;
 };
 
 /*
- * Fills the empty @list. Waits for the whole index. The error is that the disk is full. Being
+ * Fills the empty @list. Waits for the whole index. The error is as for groups_gather(). Being
  * cancelled is none, and leaves @list incomplete. Free it either way.
  */
 struct error *row_list_gather(struct row_list *list, const struct row_request *request,

@@ -29,7 +29,7 @@ static void give_row(struct row_scan *rows, uint32_t part, size_t at)
 	source->at = at;
 	rows->fold->take(rows->fold,
 			 &(struct row){ source, event, source->slice->first + at,
-					is_call ? event->function : event->name, part });
+					is_call ? event->function : event->name, .part = part });
 }
 
 /* Part 0 is for deliver(). A scan has fewer threads than there are other parts. */
@@ -119,12 +119,12 @@ static bool settle_loose_ends(struct scan *scan, struct piece *piece)
 	return true;
 }
 
-bool rows_fold(struct row_fold *fold)
+static void fold_events(struct row_fold *fold)
 {
 	const struct selection *selection = fold->selection;
 
 	if (!wait_for_index(fold->index, fold->job))
-		return false;
+		return;
 
 	struct row_scan *rows = xcalloc(1, sizeof(*rows));
 
@@ -139,13 +139,39 @@ bool rows_fold(struct row_fold *fold)
 	rows->entries.index = fold->index;
 	for (size_t part = 0; part < ROW_PARTS; part++)
 		field_source_init(&rows->sources[part], fold->index);
-
-	const bool finished = scan_run(&rows->scan);
-
+	scan_run(&rows->scan);
 	for (size_t part = 0; part < ROW_PARTS; part++)
 		field_source_free(&rows->sources[part]);
 	event_reader_free(&rows->entries);
 	map_free(&rows->counted_exits);
 	free(rows);
-	return finished;
+}
+
+struct span_rows {
+	struct span_scan scan;
+	struct row_fold *fold;
+};
+
+static bool give_span(struct span_scan *scan, const struct trace_span *span)
+{
+	struct row_fold *fold = CONTAINER_OF(scan, struct span_rows, scan)->fold;
+
+	fold->take(fold, &(struct row){ span->source, span->row.first, span->ordinal,
+					span->row.name, .span = span });
+	return true;
+}
+
+struct error *rows_fold(struct row_fold *fold)
+{
+	struct span_rows rows = {
+		{ fold->index, fold->spans, fold->selection, fold->job, .visit = give_span }, fold
+	};
+	struct error *error = NULL;
+
+	if (fold->spans)
+		error = spans_visit(&rows.scan);
+	else
+		fold_events(fold);
+	fold->counts = rows.scan.counts;
+	return error;
 }

@@ -2,7 +2,6 @@
 
 #include "index/query/range.h"
 #include "index/store/decoder.h"
-#include "lib/i18n.h"
 
 static int64_t process_of(const struct task *task)
 {
@@ -329,15 +328,4 @@ void snapshot_free(struct snapshot *snapshot)
 		free(snapshot->tasks.items[i].stack.items);
 	free(snapshot->tasks.items);
 	*snapshot = (struct snapshot){ 0 };
-}
-
-const char *task_state_name(uint8_t state)
-{
-	static const char *const names[] = {
-		[STATE_RUNNING] = N_("running"),   [STATE_RUNNABLE] = N_("runnable"),
-		[STATE_SLEEPING] = N_("sleeping"), [STATE_BLOCKED] = N_("blocked"),
-		[STATE_DEAD] = N_("dead"),
-	};
-
-	return state < COUNT_OF(names) ? names[state] : NULL;
 }

@@ -51,6 +51,3 @@ struct snapshot {
  */
 void snapshot_take(struct snapshot *snapshot, struct index *index, uint64_t ordinal);
 void snapshot_free(struct snapshot *snapshot);
-
-/* "running" and so on, untranslated; NULL if the state is unknown. */
-const char *task_state_name(uint8_t state);

@@ -135,6 +135,7 @@ struct summary {
 	uint64_t frames, draws, bytes, whole_calls, routine;
 	uint64_t gaps, lost_events;
 	uint64_t sources;      /* a bit for each trace that has events in it */
+	uint64_t roles;	       /* a bit for each enum event_role that occurs, but ROLE_NONE */
 	uint64_t cpu_switches; /* ROLE_SWITCH: with these, every CPU's task is known */
 	struct cpu_gaps cpu_gaps;
 	struct name_filter names;	  /* names and functions */
@@ -152,6 +153,11 @@ static inline void name_filter_add(struct name_filter *filter, uint32_t name)
 static inline bool name_filter_has(const struct name_filter *filter, uint32_t name)
 {
 	return filter->words[name % NAME_FILTER_BITS / 64] >> name % 64 & 1;
+}
+
+static inline bool summary_has_role(const struct summary *summary, enum event_role role)
+{
+	return summary->roles >> role & 1;
 }
 
 /* Whether some name may be in both. Different names can share a bit. */

@@ -1,5 +1,7 @@
 #include "index/decode/trace_state.h"
 
+#include "lib/i18n.h"
+
 struct task_track *trace_state_task(struct trace_state *state, uint32_t task)
 {
 	ARRAY_RESERVE(&state->tasks, (size_t)task + 1);
@@ -115,4 +117,15 @@ void trace_state_free(struct trace_state *state)
 	free(state->tasks.items);
 	free(state->cpus.items);
 	*state = (struct trace_state){ 0 };
+}
+
+const char *task_state_name(uint8_t state)
+{
+	static const char *const names[] = {
+		[STATE_RUNNING] = N_("running"),   [STATE_RUNNABLE] = N_("runnable"),
+		[STATE_SLEEPING] = N_("sleeping"), [STATE_BLOCKED] = N_("blocked"),
+		[STATE_DEAD] = N_("dead"),
+	};
+
+	return state < COUNT_OF(names) ? names[state] : NULL;
 }

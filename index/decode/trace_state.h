@@ -75,3 +75,6 @@ void print_open_calls(struct trace *trace, const struct trace_state *state, stru
 /* Goes back to before the first event. */
 void trace_state_reset(struct trace_state *state);
 void trace_state_free(struct trace_state *state);
+
+/* "running" and so on, untranslated; NULL if the state is unknown. */
+const char *task_state_name(uint8_t state);

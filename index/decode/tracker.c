@@ -324,6 +324,7 @@ static NOINLINE void settle_event(struct tracker *tracker, struct slice *slice, 
 	if ((event->role >= ROLE_SWITCH && event->role <= ROLE_RENAME) ||
 	    !is_on_its_cpu(state, event))
 		schedule_follow(tracker, slice, event, ordinal);
+	tracker->summary.roles |= (uint64_t)(event->role != ROLE_NONE) << event->role;
 	tracker->summary.frames += event->role == ROLE_FRAME_END;
 	state->frames += event->role == ROLE_FRAME_END;
 	tracker->summary.draws += event->role == ROLE_DRAW;

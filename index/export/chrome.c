@@ -1,8 +1,10 @@
 /*
  * Trace Event JSON, an event to a line. A call is a "B" and an "E", which nest whatever a reader's
- * rounding; one that proves to be wanted only when it ends is an "X".
+ * rounding; one that proves to be wanted only when it ends is an "X". So is a task's state, and any
+ * other span is a "b" and an "e", since those may overlap.
  */
 #include "index/analysis/tasks.h"
+#include "index/export/chrome_marks.h"
 #include "index/export/event_json.h"
 #include "index/export/writer.h"
 #include "lib/json.h"
@@ -38,6 +40,7 @@ struct chrome {
 	ARRAY(struct name) quoted; /* by name: as JSON, once it has been written */
 	struct arena arena;
 	struct text scratch;
+	struct chrome_marks *marks;
 	bool has_events;
 };
 
@@ -327,6 +330,21 @@ static void close_call(struct call_walker *walker, uint32_t task, const struct c
 	end_event(out);
 }
 
+static void write_mark(struct chrome *chrome, const struct event *event)
+{
+	const char phase = chrome_marks_describe(chrome->marks, event, &chrome->scratch);
+	struct text *out = &chrome->writer.out;
+
+	if (phase) {
+		start_line(chrome);
+		text_printf(out, "{\"ph\":\"%c\",\"ts\":", phase);
+		write_microseconds(out, event->time - chrome->origin);
+		text_append(out, chrome->scratch.data, chrome->scratch.length);
+		text_char(out, '}');
+	}
+	chrome->scratch.length = 0;
+}
+
 static void write_instant(struct call_walker *walker, const struct event *event, uint64_t ordinal,
 			  const struct call *parent)
 {
@@ -344,6 +362,44 @@ static void write_instant(struct call_walker *walker, const struct event *event,
 	if (cpu != CPU_NONE)
 		json_unsigned_member(out, "common_cpu", cpu);
 	end_event(out);
+	write_mark(chrome, event);
+}
+
+static void start_span(struct chrome *chrome, char phase, const struct trace_span *span,
+		       int64_t time)
+{
+	struct text *out = &chrome->writer.out;
+
+	start_event(chrome, phase, track_of(chrome, span->row.task), span->row.name, time);
+	/* Readers split a category at its commas. */
+	json_string_member(out, "cat",
+			   chrome->writer.form->spans->is_named ? chrome->writer.form->spans->name
+								: "span");
+	if (phase != 'X')
+		json_unsigned_member(out, "id", span->ordinal);
+}
+
+static void write_span(struct export_writer *writer, const struct trace_span *span)
+{
+	struct chrome *chrome = chrome_of(&writer->walker);
+	const struct field_span *row = &span->row;
+	struct text *out = &writer->out;
+
+	start_span(chrome, span->state ? 'X' : 'b', span, row->first->time);
+	if (span->state) {
+		json_key(out, "dur");
+		write_microseconds(out, row->duration);
+	}
+	start_arguments(out);
+	json_span_fields(writer->walker.set, span, NULL, out);
+	if (row->cpu != CPU_NONE)
+		json_unsigned_member(out, "common_cpu",
+				     trace_set_cpu_number(writer->walker.set, row->cpu));
+	end_event(out);
+	if (!span->state) {
+		start_span(chrome, 'e', span, row->last->time);
+		text_char(out, '}');
+	}
 }
 
 /* A process takes its name from its main thread, or else from its first. */
@@ -386,7 +442,7 @@ static void write_header(struct chrome *chrome)
 	text_string(out, "},\"traceEvents\":[");
 }
 
-void export_chrome(struct export_writer writer)
+struct error *export_chrome(struct export_writer writer)
 {
 	static const struct call_handlers handlers = { open_call, close_call,
 						       .instant = write_instant };
@@ -405,15 +461,18 @@ void export_chrome(struct export_writer writer)
 	};
 
 	chrome.writer.walker.handlers = &handlers;
+	chrome.writer.span = write_span;
+	chrome.marks = chrome_marks_new(writer.index, SPARE_ID);
 	learn_tasks(&chrome);
 	write_header(&chrome);
 	if (export_walk(&chrome.writer))
 		text_string(&chrome.writer.out, "\n]}\n");
-	export_finish(&chrome.writer);
+	chrome_marks_free(chrome.marks);
 	event_reader_release(&chrome.reader);
 	free(chrome.tracks.items);
 	free(chrome.quoted.items);
 	map_free(&chrome.leaders);
 	arena_free(&chrome.arena);
 	text_free(&chrome.scratch);
+	return export_finish(&chrome.writer);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "index/spans/span_text.h"
 #include "lib/json.h"
 #include "lib/number.h"
 #include "lib/real.h"
@@ -125,6 +126,17 @@ static void write_fields(const struct trace_set *set, const struct event *event,
 void json_fields(const struct trace_set *set, const struct event *event, struct text *out)
 {
 	write_fields(set, event, NULL, true, out);
+}
+
+void json_span_fields(const struct trace_set *set, const struct trace_span *span,
+		      struct text *labels, struct text *out)
+{
+	struct json_field_writer writer = { .sink = { write_value, write_close },
+					    .out = out,
+					    .labels = labels,
+					    .quotes_wide = !labels };
+
+	span_fields(set, span, &writer.sink);
 }
 
 void json_task(const struct trace_set *set, uint32_t id, uint32_t comm, struct text *scratch,

@@ -15,24 +15,22 @@ struct error *export_check(const struct trace_set *set, enum export_format forma
 }
 
 struct error *export_to_sink(struct index *index, const struct selection *selection,
-			     enum export_format format, struct export_sink *sink, struct job *job)
+			     struct export_form *form, struct export_sink *sink, struct job *job)
 {
 	const struct export_writer writer = {
 		.walker = { .set = index_set(index) },
 		.index = index,
 		.selection = selection,
+		.form = form,
 		.job = job,
 		.sink = sink,
 	};
-	struct error *error = export_check(index_set(index), format);
+	struct error *error = export_check(index_set(index), form->format);
 
 	if (error || !wait_for_index(index, job))
 		return error;
-	if (format == EXPORT_CHROME)
-		export_chrome(writer);
-	else
-		export_folded(writer);
-	return filter_failure(&selection->filter);
+	error = form->format == EXPORT_CHROME ? export_chrome(writer) : export_folded(writer);
+	return error_first(error, filter_failure(&selection->filter));
 }
 
 /* Whether @input belongs to a trace that is a folder, and lies directly in @folder. */
@@ -79,14 +77,14 @@ static bool write_to_file(struct export_sink *sink, struct text *text)
 }
 
 static struct error *write_file(struct index *index, const struct selection *selection,
-				enum export_format format, const char *path, struct job *job)
+				struct export_form *form, const char *path, struct job *job)
 {
 	struct file_sink sink = { .sink = { write_to_file } };
 	struct error *error = replacement_open(&sink.file, path, 0, job ? &job->cancelled : NULL);
 
 	if (error)
 		return error;
-	error = export_to_sink(index, selection, format, &sink.sink, job);
+	error = export_to_sink(index, selection, form, &sink.sink, job);
 	if (!error && !job_cancelled(job))
 		return replacement_commit(&sink.file);
 	replacement_abandon(&sink.file);
@@ -94,14 +92,14 @@ static struct error *write_file(struct index *index, const struct selection *sel
 }
 
 struct error *export_to_file(struct index *index, const struct selection *selection,
-			     enum export_format format, const char *path, struct job *job)
+			     struct export_form *form, const char *path, struct job *job)
 {
-	struct error *error = export_check(index_set(index), format);
+	struct error *error = export_check(index_set(index), form->format);
 
 	if (!error)
 		error = protect_traces(index_set(index), path);
 	if (!error)
-		error = write_file(index, selection, format, path, job);
+		error = write_file(index, selection, form, path, job);
 	if (!job_cancelled(job))
 		return error;
 	error_free(error);

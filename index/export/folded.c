@@ -155,7 +155,20 @@ static void add_whole_call(struct call_walker *walker, const struct event *event
 	}
 }
 
-void export_folded(struct export_writer writer)
+/* A span's path is its task's name, and then its own. */
+static void add_span(struct export_writer *writer, const struct trace_span *span)
+{
+	struct folding *folding = folding_of(&writer->walker);
+	const struct trace_set *set = writer->walker.set;
+	const uint32_t comm =
+		span->row.comm ? span->row.comm : catalog_task(set->catalog, span->row.task)->comm;
+	const uint32_t path = path_under(folding, path_of(folding, NULL, comm), span->row.name);
+
+	folding->paths.items[path].weight +=
+		set->clock == CLOCK_KIND_NONE ? 1 : (uint64_t)span->row.duration;
+}
+
+struct error *export_folded(struct export_writer writer)
 {
 	static const struct call_handlers handlers = { open_call, close_call, add_whole_call,
 						       .ignores_payloads = true,
@@ -163,13 +176,14 @@ void export_folded(struct export_writer writer)
 	struct folding folding = { .writer = writer, .most_paths = MOST_PATHS };
 
 	folding.writer.walker.handlers = &handlers;
+	folding.writer.span = add_span;
 	*ARRAY_ADD(&folding.paths) = (struct path){ 0 };
 	if (export_walk(&folding.writer))
 		write_lines(&folding);
-	export_finish(&folding.writer);
 	free(folding.paths.items);
 	free(folding.chain.items);
 	free(folding.frames.items);
 	map_free(&folding.children);
 	arena_free(&folding.arena);
+	return export_finish(&folding.writer);
 }

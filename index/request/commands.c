@@ -14,18 +14,18 @@ const struct command commands[COMMAND_ID_COUNT] = {
 	},
 	[COMMAND_DUMP] = {
 		"dump",
-		"[SELECTION] [--limit N] [--count] [--format text|json] TRACE...",
+		"[SELECTION] [--spans KIND] [--limit N] [--count] [--format text|json] TRACE...",
 		N_("print the events, as the format's own tool does"),
-		TAKES_SELECTION | TAKES(LIMIT) | TAKES(COUNT) | TAKES(FORMAT),
+		TAKES_SELECTION | TAKES(SPANS) | TAKES(LIMIT) | TAKES(COUNT) | TAKES(FORMAT),
 		.formats = WORD_LIST("text", "json"),
 		.aliases = WORD_LIST("replay"),
 	},
 	[COMMAND_REPORT] = {
 		"report",
-		"[SELECTION] [--by KEY,...] [--of VALUE] [--histogram]\n"
-		"                  [--sort COLUMN] [--limit N] [--format text|json|csv] TRACE...",
+		"[SELECTION] [--spans KIND] [--by KEY,...] [--of VALUE]\n"
+		"                  [--histogram] [--sort COLUMN] [--limit N] [--format text|json|csv] TRACE...",
 		N_("print calls and times per name, or any value by any keys"),
-		TAKES_SELECTION | TAKES(BY) | TAKES(OF) | TAKES(HISTOGRAM) | TAKES(SORT) | TAKES(LIMIT) | TAKES(FORMAT),
+		TAKES_SELECTION | TAKES(SPANS) | TAKES(BY) | TAKES(OF) | TAKES(HISTOGRAM) | TAKES(SORT) | TAKES(LIMIT) | TAKES(FORMAT),
 		.formats = WORD_LIST("text", "json", "csv"),
 	},
 	[COMMAND_GRAPH] = {
@@ -72,9 +72,9 @@ const struct command commands[COMMAND_ID_COUNT] = {
 	},
 	[COMMAND_EXPORT] = {
 		"export",
-		"[SELECTION] --format chrome|folded [-o FILE] TRACE...",
+		"[SELECTION] [--spans KIND] --format chrome|folded [-o FILE] TRACE...",
 		N_("write the calls for Perfetto, speedscope or flamegraph.pl"),
-		TAKES_SELECTION | TAKES(FORMAT) | TAKES(OUTPUT),
+		TAKES_SELECTION | TAKES(SPANS) | TAKES(FORMAT) | TAKES(OUTPUT),
 		.formats = WORD_LIST("chrome", "folded"),
 	},
 	[COMMAND_DIFF] = {

@@ -37,6 +37,8 @@ const struct option_row option_rows[OPTION_ID_COUNT] = {
 			  REPEAT_ADDS },
 	[OPTION_CALLERS] = { "callers", 0, NULL,
 			     .help = N_("let the graph run from --root to its callers") },
+	[OPTION_SPANS] = { "spans", 0, "KIND",
+			   .help = N_("take spans for rows: runnable, block, BEGIN..END:KEY") },
 	[OPTION_BY] = { "by", 0, "KEY,...", .help = N_("group the rows by these values"),
 			REPEAT_REFUSED },
 	[OPTION_OF] = { "of", 0, "VALUE", .help = N_("measure this value in each group") },

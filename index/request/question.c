@@ -1,12 +1,16 @@
 #include "index/request/question.h"
 
+#include "index/select/expression_check.h"
+#include "index/spans/span_text.h"
 #include "lib/i18n.h"
 #include "lib/span.h"
+
+#define WORD_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 bool question_wants_groups(const struct options *options)
 {
 	return options->values[OPTION_BY] || options->values[OPTION_OF] ||
-	       options->values[OPTION_HISTOGRAM];
+	       options->values[OPTION_HISTOGRAM] || options->values[OPTION_SPANS];
 }
 
 /* Whether the two differ only in spaces, as `time/1ms` and `time / 1ms` do. */
@@ -77,6 +81,14 @@ static struct error *parse_keys(const char *text, const struct trace_set *set,
 	return error;
 }
 
+struct error *question_span_kind(const struct options *options, struct span_kind **kind)
+{
+	const char *text = options->values[OPTION_SPANS];
+
+	*kind = NULL;
+	return text ? option_error(options, OPTION_SPANS, span_kind_parse(text, kind)) : NULL;
+}
+
 struct error *question_compile(const struct options *options, const struct trace_set *set,
 			       struct group_question *question)
 {
@@ -86,7 +98,8 @@ struct error *question_compile(const struct options *options, const struct trace
 	*question = (struct group_question){ .histogram = options->values[OPTION_HISTOGRAM] };
 	if (options->values[OPTION_LIMIT])
 		question->limit = MAX(options->limit, 1);
-	if (by)
+	error = question_span_kind(options, &question->spans);
+	if (!error && by)
 		error = option_error(options, OPTION_BY, parse_keys(by, set, &question->by));
 	if (!error && of)
 		error = option_error(options, OPTION_OF, formula_parse(of, set, &question->of));
@@ -101,11 +114,49 @@ struct error *question_compile(const struct options *options, const struct trace
 	return error;
 }
 
+/*
+ * Checks go by the events, of which spans know more. So for spans an error stands only if it is at
+ * the name of a field that they do not add. @text starts at the column @start.
+ */
+static struct error *keep_for_spans(struct error *error, const char *text, size_t start)
+{
+	if (!error)
+		return NULL;
+
+	const char *word = text + MIN((size_t)MAX(error->column, 0) - start, strlen(text));
+	char *name = xstrndup(word, strspn(word, WORD_BYTES));
+	const bool stands =
+		*name && field_kind_of(name) == FIELD_OWN && !span_has_own_field(span_from(name));
+
+	free(name);
+	if (stands)
+		return error;
+	error_free(error);
+	return NULL;
+}
+
+struct error *question_check_where(const char *text, struct expression *where, struct index *index,
+				   const struct span_counts *counts)
+{
+	if (!text || !where || !counts->paired || counts->selected)
+		return NULL;
+
+	const struct expression_doubt doubt = expression_check(where, index, NULL);
+
+	if (doubt.is_fatal)
+		return keep_for_spans(doubt.error, text, 0);
+	error_free(doubt.error);
+	return NULL;
+}
+
 static struct error *check_formula(const struct options *options, enum option_id id,
-				   struct formula *formula, struct index *index)
+				   const struct group_question *question, struct formula *formula,
+				   struct index *index)
 {
 	struct error *error = formula_check(formula, index);
 
+	if (question->spans)
+		error = keep_for_spans(error, formula_text(formula), formula_column(formula));
 	return options && options->values[id] ? option_error(options, id, error) : error;
 }
 
@@ -117,9 +168,9 @@ struct error *question_check(const struct options *options, const struct group_q
 	if (groups->count)
 		return NULL;
 	for (size_t i = 0; !error && i < question->by.count; i++)
-		error = check_formula(options, OPTION_BY, question->by.items[i], index);
+		error = check_formula(options, OPTION_BY, question, question->by.items[i], index);
 	if (!error && question->of)
-		error = check_formula(options, OPTION_OF, question->of, index);
+		error = check_formula(options, OPTION_OF, question, question->of, index);
 	return error;
 }
 

@@ -9,8 +9,9 @@
 bool question_wants_groups(const struct options *options);
 
 /*
- * Compiles --by, --of, --histogram, --sort and --limit. With a NULL @set, checks only their form.
- * The error comes from option_error(), and leaves @question empty. It does not refer to @options.
+ * Compiles --spans, --by, --of, --histogram, --sort and --limit. With a NULL @set, checks only
+ * their form. The error comes from option_error(), and leaves @question empty. It does not refer to
+ * @options.
  */
 struct error *question_compile(const struct options *options, const struct trace_set *set,
 			       struct group_question *question);
@@ -24,3 +25,13 @@ struct error *question_check(const struct options *options, const struct group_q
 
 /* The order that --sort gives the report per name. */
 struct error *question_report_order(const struct options *options, enum report_figure *order);
+
+/* The kind that --spans gives, or NULL without it. The error comes from option_error(). */
+struct error *question_span_kind(const struct options *options, struct span_kind **kind);
+
+/*
+ * If @where, which was compiled from @text (either may be NULL), selected none of the spans of
+ * @counts because it has a misspelt field: an error with a column.
+ */
+struct error *question_check_where(const char *text, struct expression *where, struct index *index,
+				   const struct span_counts *counts);

@@ -21,7 +21,7 @@
 			&(summary)->greatest_number, &(summary)->frames, &(summary)->draws,        \
 			&(summary)->bytes, &(summary)->whole_calls, &(summary)->routine,           \
 			&(summary)->gaps, &(summary)->lost_events, &(summary)->cpu_switches,       \
-			&(summary)->sources, &(summary)->cpu_gaps.count                            \
+			&(summary)->sources, &(summary)->roles, &(summary)->cpu_gaps.count         \
 	}
 
 enum node_part {

@@ -93,11 +93,13 @@ void ctf_cursor_close(struct stream_cursor *base)
 	free(cursor);
 }
 
+/* The block has @room more bytes at its end. */
 static struct block *make_piece(const uint8_t *head, uint64_t head_bits, const char *context,
-				size_t context_length)
+				size_t context_length, size_t room)
 {
 	const size_t head_size = (size_t)((head_bits + 7) / 8);
-	struct block *block = block_new(sizeof(struct ctf_piece) + head_size + context_length);
+	struct block *block =
+		block_new(sizeof(struct ctf_piece) + head_size + context_length + room);
 	uint8_t *const copy = block->data + sizeof(struct ctf_piece);
 
 	memcpy(copy, head, head_size);
@@ -108,6 +110,26 @@ static struct block *make_piece(const uint8_t *head, uint64_t head_bits, const c
 		.head = copy,
 		.head_bits = head_bits,
 	};
+	return block;
+}
+
+/* The copy keeps its place in the packet, on which the alignment of its fields depends. */
+struct block *ctf_detach(struct trace *trace, struct event *event)
+{
+	(void)trace;
+	if (event->kind == EVENT_LOST)
+		return NULL;
+
+	const struct ctf_piece *old = ctf_piece_of(event);
+	struct block *block = make_piece(old->head, old->head_bits, old->context.text,
+					 old->context.length, event->size);
+	uint8_t *copy =
+		memcpy(block->data + block->size - event->size, event->payload, event->size);
+
+	((struct ctf_piece *)block->data)->base =
+		(uintptr_t)copy - ((uintptr_t)event->payload - old->base);
+	event->payload = copy;
+	event->extra = (uintptr_t)block->data + (event->extra & 7);
 	return block;
 }
 
@@ -132,7 +154,7 @@ static const char *load_packet(struct ctf_cursor *cursor)
 		ctf_enter_context(&walker, &plan->layout, &head);
 		ctf_run_steps(plan->steps, &walker, &context);
 	}
-	cursor->piece = make_piece(head.head, head.head_bits, context.data, context.length);
+	cursor->piece = make_piece(head.head, head.head_bits, context.data, context.length, 0);
 	cursor->cpu = packet->cpu;
 	text_free(&context);
 	return NULL;
@@ -154,7 +176,7 @@ static bool aim(struct ctf_cursor *cursor, struct ctf_walker *walker)
 	/* Earlier events may still use the piece as it is. */
 	if (piece->base) {
 		struct block *copy = make_piece(piece->head, piece->head_bits, piece->context.text,
-						piece->context.length);
+						piece->context.length, 0);
 
 		drop_piece(cursor);
 		cursor->piece = copy;

@@ -58,6 +58,7 @@ void ctf_read(struct stream_cursor *cursor, struct batch *batch);
 void ctf_save(const struct stream_cursor *cursor, struct text *out);
 void ctf_restore(struct stream_cursor *cursor, struct reader *saved);
 bool ctf_seek(struct stream_cursor *cursor, int64_t time);
+struct block *ctf_detach(struct trace *trace, struct event *event);
 bool ctf_first_task(struct trace *trace, uint16_t cpu, uint32_t *task, uint32_t *comm);
 
 /*

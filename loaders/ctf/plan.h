@@ -184,12 +184,17 @@ static inline bool ctf_enter_body(struct ctf_walker *walker, const struct ctf_pl
 	return ctf_walk(walker, plan->layout.scopes[CTF_EVENT_HEADER]);
 }
 
+/* The piece of @event, which is not EVENT_LOST. */
+static inline const struct ctf_piece *ctf_piece_of(const struct event *event)
+{
+	return (const struct ctf_piece *)(uintptr_t)(event->extra & ~UINT64_C(7));
+}
+
 /* Places @walker at @event, and returns its piece. */
 static inline const struct ctf_piece *ctf_revisit(struct ctf_walker *walker,
 						  const struct event *event)
 {
-	const struct ctf_piece *piece =
-		(const struct ctf_piece *)(uintptr_t)(event->extra & ~UINT64_C(7));
+	const struct ctf_piece *piece = ctf_piece_of(event);
 	const uint64_t byte = (uintptr_t)event->payload - piece->base;
 
 	walker->base = piece->base;

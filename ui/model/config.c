@@ -3,16 +3,17 @@
  *
  *   bind KEY ACTION
  *   color STYLE [FOREGROUND [BACKGROUND]] [bold] [dim] [underline] [reverse]
+ *   span NAME BEGIN..END:KEY,...
  *   set ascii|mouse|loops on|off
  */
 #include "ui/model/config.h"
 
+#include "index/spans/kind.h"
 #include "lib/i18n.h"
-#include "lib/paths.h"
 #include "lib/quantity.h"
+#include "lib/user_file.h"
 #include "ui/term/keys.h"
 #include "ui/term/style.h"
-#include "lib/user_file.h"
 
 #define MOST_WORDS 10
 
@@ -81,13 +82,12 @@ static const char *apply_line(struct config *config, char *line)
 	if (!strcasecmp(words[0], "set"))
 		return apply_setting(config, count == 3 ? words[1] : "",
 				     count == 3 ? words[2] : "");
-	return _("expected a line that starts with bind, color or set");
+	return _("expected a line that starts with bind, color, set or span");
 }
 
 struct error *config_load(struct config *config)
 {
-	char *folder = user_folder("XDG_CONFIG_HOME", ".config");
-	char *path = folder ? xasprintf("%s/config", folder) : NULL;
+	char *path = config_path();
 	struct lines file = { 0 };
 	struct error *error = lines_read(&file, path);
 
@@ -95,15 +95,18 @@ struct error *config_load(struct config *config)
 	keys_reset();
 	for (size_t i = 0; i < file.lines.count && !error; i++) {
 		char *words = xstrdup(file.lines.items[i]);
-		const char *mistake = apply_line(config, words);
+		struct error *in_span = NULL;
+		const char *mistake = !span_config_line(words, &in_span) ? apply_line(config, words)
+				      : in_span				 ? in_span->message
+									 : NULL;
 
 		if (mistake)
 			error = error_new("%s:%zu: '%.80s': %s", path, i + 1, file.lines.items[i],
 					  mistake);
+		error_free(in_span);
 		free(words);
 	}
 	lines_free(&file);
 	free(path);
-	free(folder);
 	return error;
 }

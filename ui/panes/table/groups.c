@@ -4,7 +4,6 @@
 #include "lib/sanitize.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/table_row.h"
-#include "ui/model/async_result.h"
 #include "ui/panes/table/histogram.h"
 #include "ui/panes/table/table.h"
 #include "ui/widgets/list.h"
@@ -19,6 +18,7 @@ struct table_pane {
 	struct list list;
 	struct async_result result;
 	struct group_question question;
+	struct own_selection own;
 	struct groups groups;
 	uint64_t version; /* of the selection that all of `groups` are there for, or 0 */
 	struct error *error;
@@ -30,6 +30,7 @@ struct table_pane {
 static void gather(struct job *job)
 {
 	struct table_pane *pane = CONTAINER_OF(job, struct table_pane, result.job);
+	const struct selection selection = own_selection_get(&pane->own, &pane->result);
 
 	error_free(pane->error);
 	if (pane->version == pane->result.version) {
@@ -38,11 +39,15 @@ static void gather(struct job *job)
 	}
 	pane->version = 0;
 	groups_free(&pane->groups);
-	pane->error = groups_gather(&pane->groups, &pane->question, pane->result.index,
-				    &pane->result.selection, job);
+	pane->error =
+		groups_gather(&pane->groups, &pane->question, pane->result.index, &selection, job);
 	if (!pane->error && !job_cancelled(job))
 		pane->error =
 			question_check(NULL, &pane->question, pane->result.index, &pane->groups);
+	if (!pane->error && !job_cancelled(job))
+		pane->error = question_check_where(step_value(&pane->own.step, OPTION_WHERE),
+						   selection.filter.where, pane->result.index,
+						   &pane->groups.spans);
 	if (!pane->error && !job_cancelled(job) && pane->groups.records.count == pane->groups.count)
 		pane->version = pane->result.version;
 }
@@ -95,7 +100,7 @@ static void measure_cells(struct table_pane *pane)
 static bool refresh_rows(struct table_pane *pane)
 {
 	struct ui_context *ui = pane->list.pane.ui;
-	const enum readiness ready = async_result_update(&pane->result, ui, gather);
+	const enum readiness ready = own_selection_update(&pane->own, &pane->result, ui, gather);
 
 	if (ready == READY_JUST_NOW) {
 		group_table_free(&pane->view);
@@ -206,16 +211,19 @@ static const char *format_title(struct table_pane *pane)
 {
 	const struct groups *groups = &pane->groups;
 	struct text *title = format_buffer();
+	const uint64_t left_out = groups->lacking + spans_left_out(&groups->spans);
 
+	if (pane->question.spans)
+		text_printf(title, pane->question.of ? "%s, " : "%s: ", pane->question.spans->name);
 	if (pane->question.of)
 		text_printf(title, "%s: ", formula_text(pane->question.of));
 	if (pane->list.count < groups->count)
 		text_printf(title, _("%s of "), format_count(pane->list.count));
 	text_printf(title, P_("%s group", "%s groups", groups->count), format_count(groups->count));
-	if (groups->lacking)
-		text_printf(title, P_(", %s row left out", ", %s rows left out", groups->lacking),
-			    format_count(groups->lacking));
-	text_string(title, format_scope(pane->list.pane.ui));
+	if (left_out)
+		text_printf(title, P_(", %s row left out", ", %s rows left out", left_out),
+			    format_count(left_out));
+	text_string(title, own_selection_scope(&pane->own, pane->list.pane.ui));
 	return text_terminate(title);
 }
 
@@ -306,7 +314,7 @@ static void open_rows(struct table_pane *pane)
 		rows_pane_new(ui,
 			      &(struct row_request){ &pane->question, span_of(key.data, key.size),
 						     .by_value = pane->question.of },
-			      title));
+			      &pane->own, title));
 }
 
 static bool act(struct pane *base, enum action action)
@@ -365,7 +373,23 @@ static void free_members(struct pane *base)
 	group_table_free(&pane->view);
 	groups_free(&pane->groups);
 	group_question_free(&pane->question);
+	own_selection_free(&pane->own);
 	error_free(pane->error);
+}
+
+struct error *table_compile(struct ui_context *ui, const struct options *options,
+			    struct group_question *question, struct own_selection *own)
+{
+	struct request request;
+	struct error *error = request_compile(options, ui->doc->set, &request);
+
+	if (error)
+		return error;
+	filter_free(&request.selection.filter);
+	if (!(error = question_compile(options, ui->doc->set, question)))
+		own_selection_take(own, options->given.items, options->given.count,
+				   own_selection_options(options));
+	return error;
 }
 
 struct error *table_pane_open(struct ui_context *ui, const struct options *options)
@@ -380,7 +404,8 @@ struct error *table_pane_open(struct ui_context *ui, const struct options *optio
 		.detail = detail,
 	};
 	struct group_question question;
-	struct error *error = question_compile(options, ui->doc->set, &question);
+	struct own_selection own = { 0 };
+	struct error *error = table_compile(ui, options, &question, &own);
 
 	if (error)
 		return error;
@@ -388,6 +413,7 @@ struct error *table_pane_open(struct ui_context *ui, const struct options *optio
 	struct table_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 2);
 
 	pane->question = question;
+	pane->own = own;
 	pane->list.search_text = format_keys;
 	workspace_push(ui->workspace, &pane->list.pane);
 	return NULL;

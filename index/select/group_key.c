@@ -1,4 +1,4 @@
-#include "index/analysis/group_key.h"
+#include "index/select/group_key.h"
 
 #include <inttypes.h>
 #include <math.h>
