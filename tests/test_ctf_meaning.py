@@ -221,6 +221,8 @@ class Functions(MeaningTest):
             self.call(address)
         self.save()
         self.assertIn("func_entry: exchange { addr = 0x7200 }", self.output("stacks", "--at", "#3", self.trace.folder))
+        for options, count in ((["^partition$"], 4), (["exch", "--invert"], 7), (["0x73"], 2)):
+            self.assertEqual(self.output("dump", "--count", "--grep", *options, self.trace.folder), f"{count}\n")
 
     def test_names_follow_loads_unloads_and_forks(self):
         write_elf(self.program, {"main": 0x400100}, relocated=False)

@@ -23,6 +23,7 @@ struct label_memory {
 /* What one pattern was found to match. */
 struct pattern_memory {
 	ARRAY(struct label_memory) labels;  /* by task */
+	ARRAY(uint8_t) symbols;		    /* by name */
 	ARRAY(uint8_t) texts[LIMIT_TRACES]; /* by source, then type, kind and EVENT_SAME_TEXT */
 };
 
@@ -106,6 +107,7 @@ void matcher_free(struct matcher *matcher)
 		return;
 	for (size_t i = 0; i < FILTER_PATTERNS; i++) {
 		free(matcher->patterns[i].labels.items);
+		free(matcher->patterns[i].symbols.items);
 		for (size_t source = 0; source < LIMIT_TRACES; source++)
 			free(matcher->patterns[i].texts[source].items);
 	}
@@ -193,6 +195,27 @@ static ALWAYS_INLINE bool label_matches(struct matcher *matcher, size_t pattern,
 	return memory->result == MEMORY_HIT;
 }
 
+static ALWAYS_INLINE bool symbol_matches(struct matcher *matcher, size_t pattern,
+					 const struct event *event)
+{
+	if (LIKELY(!(event->flags & EVENT_BY_ADDRESS)))
+		return false;
+	ARRAY_RESERVE(&matcher->patterns[pattern].symbols, (size_t)event->function + 1);
+
+	uint8_t *memory = &matcher->patterns[pattern].symbols.items[event->function];
+
+	if (UNLIKELY(!*memory)) {
+		const struct name *const symbol = event_symbol(matcher->set, event);
+
+		matcher->text.length = 0;
+		if (symbol)
+			text_append(&matcher->text, symbol->text, symbol->length);
+		*memory = symbol ? match_text(matcher, matcher->filter.patterns[pattern].regex)
+				 : MEMORY_MISS;
+	}
+	return *memory == MEMORY_HIT;
+}
+
 static NOINLINE uint8_t match_event(struct matcher *matcher, size_t pattern,
 				    const struct event *event)
 {
@@ -278,7 +301,8 @@ static void apply_pattern_to_bundle(struct matcher *matcher, size_t pattern,
 		if (!selected[at])
 			continue;
 
-		const uint8_t known = label_matches(matcher, pattern, &events[at])
+		const uint8_t known = label_matches(matcher, pattern, &events[at]) ||
+						      symbol_matches(matcher, pattern, &events[at])
 					      ? MEMORY_HIT
 					      : recall_text(matcher, pattern, &events[at]);
 
