@@ -27,8 +27,7 @@ static struct event event_of(const struct piece *piece, const struct cut_step *s
 	return moved_up(&piece->slice->events.items[step->at], step->depth);
 }
 
-/* The first step that @piece prints, if it is an exit, or the @last if that is an entry; or NULL.
- */
+/* The first step that @piece prints, if it is an exit, or the @last if an entry; or NULL. */
 static const struct cut_step *step_at_seam(const struct piece *piece, bool last)
 {
 	for (size_t i = 0; i < piece->step_count; i++) {

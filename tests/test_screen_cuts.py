@@ -78,6 +78,11 @@ class CutKeys(PaneTest):
         self.terminal.wait_for("[3 Timeline]", "▏worker_main", "▏flusher_main", "▏db_get")
         self.terminal.enter(":", "-F db_get")
         self.terminal.wait_for("-F db_get", "▏db_get", "▏pthread_mutex_lock", without=re.compile("▏(worker|flusher)_main"))
+        self.terminal.wait_for("worker-3-26703", without="flusher-26704")
+
+    def test_a_misspelt_function_is_named(self):
+        self.terminal.enter(":", "-N db_gte")
+        self.terminal.wait_for("no function matches 'db_gte'")
 
 
 class CutRows(PaneTest):

@@ -27,8 +27,7 @@ struct call_path {
 	size_t count, capacity;
 };
 
-/* Where the paths start, and which way they run. Zero starts them at each task's outermost calls.
- */
+/* Where the paths start, and which way they run. Zero starts them at the outermost calls. */
 struct graph_root {
 	struct function_set functions; /* each outermost call of these starts a path */
 	/* The paths run on to their callers, and each has the figures of the calls that came that

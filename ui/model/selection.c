@@ -558,6 +558,9 @@ struct error *selection_check(struct ui_selection *selection)
 	if (!selection->shown || selection->checked || !matches_status(selection->shown).complete)
 		return NULL;
 	selection->checked = true;
+	if (!error)
+		error = cuts_check_names(selection_filter(selection)->cuts,
+					 selection->doc->set->catalog);
 	return filter_failure(&selection->request.selection.filter);
 }
 

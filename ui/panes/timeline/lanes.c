@@ -21,6 +21,16 @@ static bool shows_schedule(const struct ui_context *ui)
 	       (ui->doc->whole.has_schedule && !ui->doc->set->opens_on_calls);
 }
 
+/* Whether the cuts are known to leave nothing of @task. */
+static bool is_cut_away(const struct ui_context *ui, uint32_t task)
+{
+	const struct filter *filter = selection_filter(ui->selection);
+	struct matches *shown = selection_shown(ui->selection);
+
+	return filter->cuts && !filter_tests_content(filter) && matches_status(shown).complete &&
+	       !matches_of_task(shown, task);
+}
+
 /* A task that runs through the view with no event is worth a lane too. */
 static bool deserves_lanes(const struct lane_plan *plan, const struct ui_context *ui,
 			   const struct task_totals *life)
@@ -31,6 +41,8 @@ static bool deserves_lanes(const struct lane_plan *plan, const struct ui_context
 	const bool running = task.state == STATE_RUNNING || task.state == STATE_RUNNABLE;
 
 	if (!filter_keeps_task(selection_filter(ui->selection), ui->doc->set->catalog, life->task))
+		return false;
+	if (!shows_schedule(ui) && is_cut_away(ui, life->task))
 		return false;
 	if (catalog_task(ui->doc->set->catalog, life->task)->key.kind == TASK_IDLE &&
 	    !task.greatest)
