@@ -558,10 +558,10 @@ struct error *selection_check(struct ui_selection *selection)
 	if (!selection->shown || selection->checked || !matches_status(selection->shown).complete)
 		return NULL;
 	selection->checked = true;
-	if (!error)
-		error = cuts_check_names(selection_filter(selection)->cuts,
-					 selection->doc->set->catalog);
-	return filter_failure(&selection->request.selection.filter);
+	error = filter_failure(&selection->request.selection.filter);
+	return error ? error
+		     : cuts_check_names(selection_filter(selection)->cuts,
+					selection->doc->set->catalog);
 }
 
 const struct field_names *selection_field_names(struct ui_selection *selection)
