@@ -136,6 +136,7 @@ void detail_draw(struct ui_context *ui, struct pen *pen)
 static void append_work(struct ui_context *ui, struct text *out)
 {
 	const struct job *job = jobs_busy(ui->jobs);
+	const bool exports = job && job->label == label_exporting;
 	struct matches *counted = selection_counted(ui->selection);
 	const struct match_status status =
 		counted ? matches_status(counted) : (struct match_status){ 0 };
@@ -147,11 +148,9 @@ static void append_work(struct ui_context *ui, struct text *out)
 		text_printf(out, _("%" PRIu64 " so far  "), status.count);
 	if (!ui->doc->progress.complete)
 		text_printf(out, _("indexing %" PRIu32 "%%"), ui->doc->progress.percent);
-	else if (job && job->label == label_exporting)
-		text_printf(out, "%s %" PRIu32 "%%", _(job->label), (uint32_t)job->percent);
-	else if (status.running)
+	else if (!exports && status.running)
 		text_printf(out, _("filtering %" PRIu32 "%%"), status.percent);
-	else if (cursor_pending(ui->cursor) == PENDING_SEARCH &&
+	else if (!exports && cursor_pending(ui->cursor) == PENDING_SEARCH &&
 		 selection_search_matches(ui->selection))
 		text_printf(out, _("filtering %" PRIu32 "%%"),
 			    matches_status(selection_search_matches(ui->selection)).percent);

@@ -146,14 +146,14 @@ void copy_command(struct ui_context *ui)
 	const struct event *event = cursor_event(ui->cursor);
 	const struct pane *pane = workspace_pane(ui->workspace);
 	const bool aligns = ui->sides[0] && pane->command && !strncmp(pane->command, "diff ", 5);
-	const bool compares = aligns || pane == ui->workspace->tabs[TAB_DIFF];
+	const bool compares = aligns || (ui->sides[0] && pane == ui->workspace->tabs[TAB_DIFF]);
 	struct text text = { 0 };
 
 	if (compares)
 		text_printf(&text, PACKAGE " %s", aligns ? pane->command : "diff");
 	else
 		text_string(&text, event ? PACKAGE " --at " : PACKAGE);
-	if (!compares && cursor_preview(ui->cursor))
+	if (!compares && event && cursor_preview(ui->cursor))
 		trace_set_time(set, event->time, &text);
 	else if (!compares && event)
 		text_printf(&text, "'#%" PRIu64 "'",

@@ -70,6 +70,7 @@ enum option_repeat {
 	REPEAT_REFUSED,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row reads best */
 struct option_row {
 	const char *name;
 	char letter;		     /* or 0 */
@@ -101,8 +102,8 @@ struct options {
 
 /* Runs the statement after it with @value pointing at each use of the option @wanted. */
 #define FOR_EACH_VALUE(value, options, wanted)                                                     \
-	for (const struct option_value *value = option_next(options, wanted, NULL); value;         \
-	     value = option_next(options, wanted, value))
+	for (const struct option_value *(value) = option_next(options, wanted, NULL); value;       \
+	     (value) = option_next(options, wanted, value))
 
 /* The first use of option @id that follows @after, which may be NULL; or NULL. */
 const struct option_value *option_next(const struct options *options, enum option_id id,

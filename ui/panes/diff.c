@@ -85,7 +85,8 @@ static void follow_selection(struct diff_pane *pane)
 		pane->error = error_prefix(step_compile(&step, set, &pane->requests[side]),
 					   trace_short_name(set->members[0].trace));
 	}
-	pane->ready = pane->job.cancelled = false;
+	pane->ready = false;
+	pane->job.cancelled = false;
 }
 
 static struct diff_table *table_of(struct diff_pane *pane)
