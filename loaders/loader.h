@@ -14,6 +14,7 @@
  */
 #pragma once
 
+#include "lib/job.h"
 #include "lib/needle.h"
 #include "loaders/catalog.h"
 #include "loaders/event.h"
@@ -71,6 +72,7 @@ struct trace {
 	bool cpus_start_together; /* a CPU's events are complete from the start, but for gaps */
 	bool numbered;		  /* events carry their own numbers, in `extra` */
 	bool has_frames;	  /* the call tree's roots are frames, not tasks */
+	bool needs_preparing;	  /* its streams can be read only after prepare() */
 	bool opens_on_calls;	  /* the browser starts in the call tree */
 	int64_t shortest_wait;	  /* a report takes a shorter EVENT_WAIT for time on the CPU */
 };
@@ -151,6 +153,16 @@ struct loader {
 	struct error *(*open)(struct trace *trace);
 	/* Frees the members. Also called after a failed open(). */
 	void (*close)(struct trace *trace);
+	/*
+	 * Only if open() set `needs_preparing`: for a file that is not in time order, or cannot be
+	 * resumed. Reads it through, and leaves its events in `store`: see prepared.h. It runs on
+	 * the index's thread before any cursor is opened, while only describe() may be called.
+	 * What it made is kept with the index, so load_state() takes its place in later runs, and
+	 * records may hold catalog ids. It sets the `percent` of @job, and returns soon once that
+	 * is cancelled. An error, such as a full disk, is reported and keeps the index from being
+	 * kept; the streams must then yield what there is.
+	 */
+	struct error *(*prepare)(struct trace *trace, struct job *job);
 
 	/*
 	 * A cursor at the start of @stream. Cheap: thousands may be open. It should read about

@@ -57,6 +57,7 @@ static struct error *add_trace(struct trace_set *set, const struct trace_request
 				 LIMIT_STREAMS);
 	set->stream_count += trace->stream_count;
 	set->stream_bytes += trace->stream_bytes;
+	set->needs_preparing |= trace->needs_preparing;
 	set->opens_on_calls |= trace->opens_on_calls;
 	return NULL;
 }
@@ -201,6 +202,25 @@ void trace_set_close(struct trace_set *set)
 	}
 	catalog_free(set->catalog);
 	free(set);
+}
+
+bool trace_set_prepare(const struct trace_set *set, struct job *job)
+{
+	bool whole = true;
+
+	for (uint32_t i = 0; i < set->count && !job->cancelled; i++) {
+		struct trace *trace = set->members[i].trace;
+
+		job->percent = 0;
+
+		struct error *error =
+			trace->needs_preparing ? trace->loader->prepare(trace, job) : NULL;
+
+		whole &= !error;
+		if (error)
+			catalog_damage_error(set->catalog, error);
+	}
+	return whole && !job->cancelled;
 }
 
 const struct trace_member *trace_set_member_of(const struct trace_set *set, uint32_t stream)

@@ -28,13 +28,19 @@ struct trace_set {
 	uint64_t stream_bytes;
 	enum clock_kind clock;
 	struct clock_link to_unix;
-	bool numbered, has_frames, opens_on_calls;
+	bool numbered, has_frames, needs_preparing, opens_on_calls;
 };
 
 /* Opens @count traces. With none, opens the one that a format keeps in the current folder. */
 struct error *trace_set_open(const struct trace_request *requests, size_t count,
 			     const struct open_options *options, struct trace_set **set);
 void trace_set_close(struct trace_set *set);
+
+/*
+ * Runs prepare() for the traces that need it, whose `store` must be set. Reports any failure as
+ * damage, and then returns false, as it does once @job is cancelled.
+ */
+bool trace_set_prepare(const struct trace_set *set, struct job *job);
 
 /* Which member the stream of this number, counted over all members, belongs to. */
 const struct trace_member *trace_set_member_of(const struct trace_set *set, uint32_t stream);

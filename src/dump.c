@@ -139,7 +139,7 @@ static void choose_source(struct dump *dump)
 	if (!session->index)
 		session->index =
 			index_open(session->set, &(struct index_options){ .only_cached = true });
-	if (!session->index && !session->selection.filter.where &&
+	if (!session->index && !session->set->needs_preparing && !session->selection.filter.where &&
 	    !session->selection.filter.cuts && session->set->count == 1) {
 		if (!has_range)
 			pass_start(&dump->pass, session->set, 0);

@@ -65,7 +65,9 @@ static bool wait_with_progress(struct session *session, uint64_t slices)
 		index_wait(session_index(session), slices, PROGRESS_MILLISECONDS);
 
 	if (!progress.complete && progress.slices <= slices) {
-		char *caption = xasprintf(_("indexing %" PRIu32 "%%"), progress.percent);
+		char *caption = xasprintf(progress.preparing ? _("sorting %" PRIu32 "%%")
+							     : _("indexing %" PRIu32 "%%"),
+					  progress.percent);
 
 		progress_draw(progress.percent, caption);
 		free(caption);

@@ -110,7 +110,7 @@ void merger_init_whole(struct merger *merger, const struct trace_set *set, uint3
 bool merger_init_at(struct merger *merger, const struct trace_set *set, int64_t time,
 		    int64_t *before)
 {
-	bool possible = set->clock != CLOCK_KIND_NONE;
+	bool possible = set->clock != CLOCK_KIND_NONE && !set->needs_preparing;
 
 	for (uint32_t i = 0; i < set->count; i++)
 		possible &= set->members[i].trace->loader->seek != NULL;

@@ -270,10 +270,26 @@ static void run_rounds(struct builder *builder)
 	pthread_mutex_destroy(&builder->tracking);
 }
 
+/* Returns false if some events were left out, so that the index must not be kept. */
+static bool prepare_traces(struct build *build)
+{
+	const bool whole = trace_set_prepare(build->set, &build->job);
+
+	pthread_mutex_lock(&build->tree->lock);
+	build->tree->progress.preparing = false;
+	pthread_mutex_unlock(&build->tree->lock);
+	return whole;
+}
+
 void build_run(struct job *job)
 {
 	struct build *build = CONTAINER_OF(job, struct build, job);
-	const bool trustworthy = outwait_last_change(&build->set->catalog->inputs);
+	const bool is_settled = outwait_last_change(&build->set->catalog->inputs);
+	const bool trustworthy = prepare_traces(build) && is_settled;
+
+	if (job->cancelled)
+		return;
+
 	struct builder *builder = xcalloc(1, sizeof(*builder));
 	struct reporter reporter;
 

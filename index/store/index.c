@@ -88,6 +88,7 @@ struct index *index_open(struct trace_set *set, const struct index_options *opti
 		index->tree = index->build.tree = tree_new(index_file_create(name));
 		for (uint32_t i = 0; i < set->count; i++)
 			set->members[i].trace->store = &index->build.tree->file->store;
+		index->tree->progress.preparing = set->needs_preparing;
 		job_start(&index->build.job);
 	}
 	free(name);

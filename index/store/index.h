@@ -27,6 +27,7 @@ struct index_progress {
 	int64_t reach; /* the greatest time so far */
 	uint32_t percent;
 	bool complete;
+	bool preparing; /* the events are being put in order, and `percent` is of that */
 };
 
 /* Must come before anything else reads an event of @set. Fails only with `only_cached`. */

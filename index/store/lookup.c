@@ -34,9 +34,11 @@ struct index_progress index_wait(struct index *index, uint64_t slices, uint32_t 
 			break;
 	}
 
-	const struct index_progress progress = tree->progress;
+	struct index_progress progress = tree->progress;
 
 	pthread_mutex_unlock(&tree->lock);
+	if (progress.preparing)
+		progress.percent = MIN(index->build.job.percent, 99);
 	return progress;
 }
 

@@ -236,6 +236,7 @@ static void check_trace(const char *path, const char *format, size_t noise)
 	struct index_file *file = index_file_create("unpublished");
 
 	trace->store = &file->store;
+	trace_set_prepare(set, &(struct job){ 0 });
 	find_span_unindexed(set, &start, &end);
 	check_merged_order(set);
 	for (uint32_t stream = 0; stream < MIN(trace->stream_count, MOST_STREAMS); stream++)

@@ -61,6 +61,8 @@ void document_update(struct document *doc, uint64_t needed)
 	if (progress.complete != doc->progress.complete ||
 	    (progress.slices != doc->progress.slices && is_due))
 		catch_up(doc, progress);
+	else if (!progress.slices)
+		doc->progress = progress;
 	doc->turn.deadline = monotonic_now() + TURN_NANOSECONDS;
 }
 

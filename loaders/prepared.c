@@ -1,0 +1,117 @@
+/* A chunk is one record of the store, and holds whole records, each after its size as a varint. */
+#include "loaders/prepared.h"
+
+#include "lib/restart.h"
+
+#define CHUNK_BYTES (128 << 10)
+
+void prepared_start(struct prepared *records)
+{
+	records->chunks.count = records->tail.length = 0;
+}
+
+static void write_tail(struct prepared *records, struct store *store)
+{
+	*ARRAY_ADD(&records->chunks) = store->put(store, records->tail.data, records->tail.length);
+	records->tail.length = 0;
+}
+
+void prepared_add(struct prepared *records, struct trace *trace, const void *bytes, size_t size)
+{
+	text_sized(&records->tail, bytes, size);
+	if (records->tail.length >= CHUNK_BYTES)
+		write_tail(records, trace->store);
+}
+
+void prepared_finish(struct prepared *records, struct trace *trace)
+{
+	if (records->tail.length)
+		write_tail(records, trace->store);
+	text_free(&records->tail);
+}
+
+void prepared_free(struct prepared *records)
+{
+	free(records->chunks.items);
+	text_free(&records->tail);
+	*records = (struct prepared){ 0 };
+}
+
+void prepared_save(const struct prepared *records, struct text *out)
+{
+	text_varint(out, records->chunks.count);
+	for (size_t i = 0; i < records->chunks.count; i++) {
+		text_varint(out, records->chunks.items[i].offset);
+		text_varint(out, records->chunks.items[i].size);
+		text_varint(out, records->chunks.items[i].checksum);
+	}
+}
+
+bool prepared_load(struct prepared *records, struct reader *saved)
+{
+	prepared_start(records);
+	for (uint64_t count = reader_varint(saved); count && !saved->failed; count--) {
+		struct store_key *key = ARRAY_ADD(&records->chunks);
+
+		key->offset = reader_varint(saved);
+		key->size = reader_varint(saved);
+		key->checksum = reader_varint(saved);
+	}
+	return !saved->failed;
+}
+
+static void read_chunk(const struct prepared *records, struct prepared_cursor *cursor,
+		       struct stream_cursor *owner)
+{
+	struct store *store = owner->trace->store;
+
+	cursor->block = store->get(store, records->chunks.items[cursor->chunk]);
+	if (!cursor->block)
+		restart();
+	owner->progress = (uint64_t)((double)owner->trace->stream_bytes * (double)cursor->chunk /
+				     (double)records->chunks.count);
+}
+
+bool prepared_next(const struct prepared *records, struct prepared_cursor *cursor,
+		   struct stream_cursor *owner, struct batch *batch, struct reader *record)
+{
+	for (; cursor->chunk < records->chunks.count; cursor->chunk++, cursor->offset = 0) {
+		if (!cursor->block)
+			read_chunk(records, cursor, owner);
+		if (cursor->offset < cursor->block->size) {
+			struct reader rest = reader_of(cursor->block->data + cursor->offset,
+						       cursor->block->size - cursor->offset, false);
+
+			*record = reader_sized(&rest);
+			if (!rest.failed) {
+				cursor->offset += rest.position;
+				block_list_add(batch->blocks, cursor->block);
+				return true;
+			}
+		}
+		prepared_cursor_free(cursor);
+	}
+	return false;
+}
+
+void prepared_cursor_save(const struct prepared_cursor *cursor, struct text *out)
+{
+	text_varint(out, cursor->chunk);
+	text_varint(out, cursor->offset);
+}
+
+void prepared_cursor_restore(struct prepared_cursor *cursor, struct reader *saved)
+{
+	const uint64_t chunk = reader_varint(saved);
+
+	if (chunk != cursor->chunk)
+		prepared_cursor_free(cursor);
+	cursor->chunk = chunk;
+	cursor->offset = reader_varint(saved);
+}
+
+void prepared_cursor_free(struct prepared_cursor *cursor)
+{
+	block_unref(cursor->block);
+	cursor->block = NULL;
+}
