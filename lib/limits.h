@@ -31,6 +31,9 @@
 #define LIMIT_KEY_BYTES 4096	/* a longer key is cut, and told apart by a hash of the whole */
 #define LIMIT_OPEN_SPANS 131072 /* spans open at once; the oldest are then left out */
 #define LIMIT_OPEN_SPAN_BYTES (32 << 20) /* their keys and first events together, likewise */
+#define LIMIT_TRACKS 16	      /* plots and lanes of spans that are added to the timeline */
+#define LIMIT_PLOT_LINES 64   /* keys of one plot; those met later are left out */
+#define LIMIT_STACKED_SPANS 6 /* rows of a lane; with more spans at once it shows their number */
 
 /* C++ and Rust names */
 #define LIMIT_MANGLED_BYTES 16384 /* a longer symbol stays mangled; a longer result is cut */

@@ -198,6 +198,8 @@ static bool open_pane_or_prompt(struct ui_context *ui, enum action action)
 		{ ACTION_GREP, NULL, &grep_prompt },
 		{ ACTION_WHERE, NULL, &where_prompt },
 		{ ACTION_COMMAND, NULL, &command_prompt },
+		{ ACTION_PLOT, NULL, &plot_prompt },
+		{ ACTION_LANE, NULL, &lane_prompt },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(openers); i++) {

@@ -5,6 +5,7 @@
 #include "lib/i18n.h"
 #include "ui/model/format.h"
 #include "ui/openers.h"
+#include "ui/panes/timeline/timeline.h"
 
 static void offer_names(struct ui_context *ui, struct prompt *prompt)
 {
@@ -121,6 +122,9 @@ static void offer_commands(const struct ui_context *ui, struct prompt *prompt)
 		if (command_opens(&commands[id]))
 			prompt_offer_described(prompt, commands[id].name, _(commands[id].purpose));
 	}
+	for (enum action action = ACTION_PLOT; action <= ACTION_LANE; action++)
+		prompt_offer_described(prompt, action_rows[action].name,
+				       _(action_rows[action].help));
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
 		const struct action_row *row = &action_rows[ACTION_EVENTS + tab];
 
@@ -175,6 +179,30 @@ static void offer_span_kinds(struct ui_context *ui, struct prompt *prompt)
 	span_kinds_free(&list);
 }
 
+void complete_plot(void *context, struct prompt *prompt)
+{
+	const char *line = text_terminate(&prompt->line);
+	size_t start = prompt->at;
+
+	while (start && line[start - 1] != ' ')
+		start--;
+	if (line[start] == '-') {
+		prompt->word_start = start;
+		prompt_offer_described(prompt, "--by", _("a line for each value of these keys"));
+		prompt_offer_described(prompt, "--per-frame", _("the sum over each frame"));
+		return;
+	}
+	timeline_offer_plots(context, prompt);
+	offer_in_expression(context, prompt, prompt->word_start);
+}
+
+void complete_lane(void *context, struct prompt *prompt)
+{
+	offer_span_kinds(context, prompt);
+	if (!prompt->offers.count && prompt->word_start < prompt->at)
+		offer_names(context, prompt);
+}
+
 /* What a value is follows from what the usage calls it. It begins at byte @start of the line. */
 static void offer_value(struct ui_context *ui, struct prompt *prompt,
 			const struct line_so_far *line, size_t start, bool quoted)
@@ -213,7 +241,10 @@ void complete_command_line(void *context, struct prompt *prompt)
 		line.wants_value = valued_option(word, &value);
 		line.wants_value = value ? line.wants_value : NULL;
 	}
-	if (line.wants_value)
+	if (track_action(typed) && words.list.count > words.ends_in_word)
+		(track_action(typed) == ACTION_PLOT ? complete_plot : complete_lane)(context,
+										     prompt);
+	else if (line.wants_value)
 		offer_value(context, prompt, &line,
 			    *value ? (size_t)words_column(&words, value) : prompt->at,
 			    words.open_quote);

@@ -8,6 +8,7 @@
 #include "ui/panes/graphics/graphics.h"
 #include "ui/panes/panes.h"
 #include "ui/panes/table/table.h"
+#include "ui/panes/timeline/timeline.h"
 #include "ui/save.h"
 
 /* These say how the program starts. */
@@ -240,8 +241,36 @@ static struct error *carry_out(struct ui_context *ui, const struct options *opti
 	return NULL;
 }
 
+enum action track_action(const char *line)
+{
+	const char *word = skip_spaces(line);
+	const size_t length = strcspn(word, " \t");
+
+	for (enum action action = ACTION_PLOT; action <= ACTION_LANE; action++) {
+		if (strlen(action_rows[action].name) == length &&
+		    !strncmp(word, action_rows[action].name, length))
+			return action;
+	}
+	return ACTION_NONE;
+}
+
+static struct error *run_track_line(struct ui_context *ui, const char *line)
+{
+	const enum action action = track_action(line);
+	const char *rest = skip_spaces(line) + strlen(action_rows[action].name);
+	struct error *error =
+		(action == ACTION_PLOT ? timeline_add_plot : timeline_add_lane)(ui, rest);
+
+	if (error && error->column >= 0)
+		error->column += (int32_t)(rest - line);
+	return error;
+}
+
 struct error *run_command_line(struct ui_context *ui, const char *line)
 {
+	if (track_action(line))
+		return run_track_line(ui, line);
+
 	struct typed_words words;
 	struct options options = { 0 };
 	struct error *error = words_split(line, &words);

@@ -18,3 +18,6 @@ uint64_t command_line_options(const struct command *command);
 
 /* The pane that @word names, or TAB_COUNT. A pane's name is that of the action that shows it. */
 enum tab tab_named(const char *word);
+
+/* ACTION_PLOT or ACTION_LANE if @line starts with the name of one; else ACTION_NONE. */
+enum action track_action(const char *line);

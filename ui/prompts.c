@@ -4,6 +4,7 @@
 #include "ui/completion.h"
 #include "ui/model/format.h"
 #include "ui/openers.h"
+#include "ui/panes/timeline/timeline.h"
 
 static struct error *accept_position(void *context, const char *line)
 {
@@ -106,4 +107,30 @@ const struct prompt_kind command_prompt = {
 	.history = "command",
 	.accept = accept_command_line,
 	.complete = complete_command_line,
+};
+
+static struct error *accept_plot(void *context, const char *line)
+{
+	return *skip_spaces(line) ? timeline_add_plot(context, line) : NULL;
+}
+
+static struct error *accept_lane(void *context, const char *line)
+{
+	return *skip_spaces(line) ? timeline_add_lane(context, line) : NULL;
+}
+
+const struct prompt_kind plot_prompt = {
+	.label = N_("Plot: "),
+	.hint = N_("A number or expression, then perhaps --by KEY or --per-frame. Tab completes."),
+	.history = "plot",
+	.accept = accept_plot,
+	.complete = complete_plot,
+};
+
+const struct prompt_kind lane_prompt = {
+	.label = N_("Lane: "),
+	.hint = N_("A kind of span, such as runnable, or BEGIN..END:KEY. Tab lists them."),
+	.history = "lane",
+	.accept = accept_lane,
+	.complete = complete_lane,
 };

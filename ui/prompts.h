@@ -4,7 +4,7 @@
 #include "ui/model/context.h"
 
 extern const struct prompt_kind position_prompt, grep_prompt, where_prompt, search_prompt,
-	command_prompt;
+	command_prompt, plot_prompt, lane_prompt;
 
 /* Goes to the next or previous match, among the rows of the current pane or else the events. */
 void search_in_pane(struct ui_context *ui, bool backward);

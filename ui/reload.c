@@ -1,6 +1,7 @@
 #include "ui/reload.h"
 
 #include "ui/openers.h"
+#include "ui/panes/timeline/timeline.h"
 
 /* The same event by its number if the trace has only grown, which is known once it is indexed. */
 static void carry_cursor_over(const struct ui_context *old, struct cursor *cursor)
@@ -29,6 +30,7 @@ static void carry_over(const struct ui_context *old, struct ui_context *new)
 	workspace_complain(new->workspace, selection_carry_over(new->selection, old->selection));
 	carry_cursor_over(old, new->cursor);
 	cursor_copy_jumps(new->cursor, old->cursor);
+	timeline_carry_over(new, old);
 
 	/* The comparison is not there yet, and needs no opening. */
 	const struct pane *pane = workspace_pane(old->workspace);

@@ -13,6 +13,9 @@ enum lane_kind {
 	LANE_EVENTS, /* how many a task has, or all tasks if it is TASK_NONE */
 	LANE_CPU,
 	LANE_FRAMES,
+	/* These two are filled by span_lane.h. Their cells have names, or tasks. */
+	LANE_SPANS,
+	LANE_TASK_SPANS,
 };
 
 enum cell_flag {

@@ -153,7 +153,7 @@ static struct error *check_formula(const struct options *options, enum option_id
 				   const struct group_question *question, struct formula *formula,
 				   struct index *index)
 {
-	struct error *error = formula_check(formula, index);
+	struct error *error = formula_check(formula, index, NULL);
 
 	if (question->spans)
 		error = keep_for_spans(error, formula_text(formula), formula_column(formula));

@@ -82,10 +82,10 @@ void formula_list_free(struct formula_list *list)
 	*list = (struct formula_list){ 0 };
 }
 
-struct error *formula_check(struct formula *formula, struct index *index)
+struct error *formula_check(struct formula *formula, struct index *index, struct job *job)
 {
 	const struct term *root = formula->expression->root;
-	struct expression_doubt doubt = expression_check(formula->expression, index, NULL);
+	struct expression_doubt doubt = expression_check(formula->expression, index, job);
 
 	/* A field of the trace's own that hides a built-in word has none of its units. */
 	if (root->kind == TERM_FIELD && root->unit && root->field->kind >= FIELD_SELF &&

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "index/select/field.h"
+#include "lib/job.h"
 
 struct formula;
 
@@ -36,9 +37,10 @@ void formula_list_free(struct formula_list *list);
 /*
  * Checks @formula against the types of the trace's events: an error, with a column, for a field
  * that no event has or for arithmetic on text. Call it once, before other threads use @formula,
- * when @index is complete. It decodes a few slices, and more only to make sure of an error.
+ * when @index is complete. It decodes a few slices, and more only to make sure of an error. There
+ * is none if @job, which may be NULL, is cancelled.
  */
-struct error *formula_check(struct formula *formula, struct index *index);
+struct error *formula_check(struct formula *formula, struct index *index, struct job *job);
 
 /* As it was typed, without the spaces around it. */
 const char *formula_text(const struct formula *formula);

@@ -172,7 +172,7 @@ struct error *pair_check_keys(struct pair *pair, struct index *index)
 {
 	for (size_t side = 0; side < PAIR_SIDES; side++) {
 		for (size_t i = 0; i < pair->keys[side].count; i++) {
-			struct error *error = formula_check(pair->keys[side].items[i], index);
+			struct error *error = formula_check(pair->keys[side].items[i], index, NULL);
 
 			if (error) {
 				error->column += (int32_t)pair->key_columns[side][i];

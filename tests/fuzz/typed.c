@@ -99,7 +99,7 @@ static void check_formulas(size_t sample, const char *text)
 	field_source_init(&source, index);
 	field_source_enter(&source, slice);
 	for (size_t i = 0; i < list.count; i++) {
-		take_typing_error(formula_check(list.items[i], index), text);
+		take_typing_error(formula_check(list.items[i], index, NULL), text);
 		for (source.at = 0; source.at < slice->events.count; source.at++)
 			REQUIRE(!formula_evaluate(list.items[i], &source, &value) ||
 				(value.kind != VALUE_STRUCT && value.kind != VALUE_ARRAY));

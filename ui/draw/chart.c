@@ -52,7 +52,7 @@ static const char *name_of_cell(struct ui_context *ui, const struct lane *lane,
 {
 	if (lane->kind == LANE_FRAMES)
 		return format_string("f%" PRIu64, cell->id);
-	if (lane->kind == LANE_CPU)
+	if (lane->kind == LANE_CPU || lane->kind == LANE_TASK_SPANS)
 		return format_task(ui->doc, (uint32_t)cell->id, cell->comm);
 	return format_name(ui->doc, (uint32_t)cell->id);
 }

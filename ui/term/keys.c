@@ -44,7 +44,7 @@ const struct action_row action_rows[ACTION_COUNT] = {
 	[ACTION_BOOKMARK] = { "bookmark", "m",
 			      N_("set or clear a bookmark; in their list, rename it"), NULL },
 	[ACTION_BOOKMARKS] = { "bookmarks", "'", N_("list the bookmarks"), NULL },
-	[ACTION_DELETE] = { "delete", "D Delete", N_("delete the bookmark from the list"), NULL },
+	[ACTION_DELETE] = { "delete", "D Delete", N_("delete the bookmark, plot or lane"), NULL },
 
 	[ACTION_SEARCH] = { "search", "/", N_("search"), N_("Searching and filtering") },
 	[ACTION_SEARCH_NEXT] = { "search-next", "n", N_("next match"), NULL },
@@ -89,6 +89,8 @@ const struct action_row action_rows[ACTION_COUNT] = {
 	[ACTION_PAN_RIGHT] = { "pan-right", "d", N_("pan right"), NULL },
 	[ACTION_FIT] = { "fit", "F", N_("fit the range or the call; again, the whole trace"),
 			 NULL },
+	[ACTION_PLOT] = { "plot", "p", N_("plot a field or an expression"), NULL },
+	[ACTION_LANE] = { "lane", "P", N_("add a lane for a kind of span"), NULL },
 
 	[ACTION_STACKS] = { "stacks", "@", N_("what every task is doing at the cursor"),
 			    N_("Investigating") },
@@ -100,7 +102,7 @@ const struct action_row action_rows[ACTION_COUNT] = {
 	[ACTION_WORST_WAKEUP] = { "worst-wakeup", "!", N_("to the task's longest wait for a CPU"),
 				  NULL },
 	[ACTION_SORT] = { "sort", "S", N_("sort by the next column"), NULL },
-	[ACTION_LARGEST] = { "largest", "M", N_("to the largest row of a table's group"), NULL },
+	[ACTION_LARGEST] = { "largest", "M", N_("to the largest in a group, plot or lane"), NULL },
 	[ACTION_GROUP_BY] = { "group-by", "#", N_("in the inspector, group by this field"), NULL },
 	[ACTION_FLAME] = { "flame", "f",
 			   N_("the call graph as a flame graph; the comparison by path"), NULL },

@@ -253,17 +253,20 @@ enum style style_of_state(uint8_t state)
 const char *glyph(enum glyph glyph)
 {
 	static const char *const glyphs[][2] = {
-		[GLYPH_FOLDED] = { "▸", "+" },	 [GLYPH_UNFOLDED] = { "▾", "-" },
-		[GLYPH_LEAF] = { "·", "." },	 [GLYPH_EVENT] = { "•", "*" },
-		[GLYPH_ELLIPSIS] = { "…", "~" }, [GLYPH_TIMES] = { "×", "x" },
-		[GLYPH_EDGE] = { "▏", "[" },	 [GLYPH_FILL] = { "─", "-" },
-		[GLYPH_WAITING] = { "·", "." },	 [GLYPH_RULE] = { "─", "-" },
-		[GLYPH_DIVIDER] = { "│", "|" },	 [GLYPH_GUIDE] = { "│", "|" },
-		[GLYPH_CURSOR] = { "▼", "V" },	 [GLYPH_MATCH] = { "◆", "*" },
-		[GLYPH_GAP] = { "!", "!" },	 [GLYPH_NEWLINE] = { "↵", "$" },
-		[GLYPH_RUNNING] = { "█", "#" },	 [GLYPH_RUNNABLE] = { "▒", "=" },
-		[GLYPH_BLOCKED] = { "×", "x" },	 [GLYPH_SORTED] = { "▾", "v" },
-		[GLYPH_BOOKMARK] = { "►", ">" }, [GLYPH_BRANCH] = { "└", "`" },
+		[GLYPH_FOLDED] = { "▸", "+" },	   [GLYPH_UNFOLDED] = { "▾", "-" },
+		[GLYPH_LEAF] = { "·", "." },	   [GLYPH_EVENT] = { "•", "*" },
+		[GLYPH_ELLIPSIS] = { "…", "~" },   [GLYPH_TIMES] = { "×", "x" },
+		[GLYPH_EDGE] = { "▏", "[" },	   [GLYPH_FILL] = { "─", "-" },
+		[GLYPH_WAITING] = { "·", "." },	   [GLYPH_RULE] = { "─", "-" },
+		[GLYPH_DIVIDER] = { "│", "|" },	   [GLYPH_GUIDE] = { "│", "|" },
+		[GLYPH_CURSOR] = { "▼", "V" },	   [GLYPH_MATCH] = { "◆", "*" },
+		[GLYPH_GAP] = { "!", "!" },	   [GLYPH_NEWLINE] = { "↵", "$" },
+		[GLYPH_RUNNING] = { "█", "#" },	   [GLYPH_RUNNABLE] = { "▒", "=" },
+		[GLYPH_BLOCKED] = { "×", "x" },	   [GLYPH_SORTED] = { "▾", "v" },
+		[GLYPH_BOOKMARK] = { "►", ">" },   [GLYPH_BRANCH] = { "└", "`" },
+		[GLYPH_SHADE] = { "░", ":" },	   [GLYPH_INTERRUPT] = { "↯", "^" },
+		[GLYPH_WAKER] = { "●", "o" },	   [GLYPH_WAKES_UP] = { "▲", "A" },
+		[GLYPH_WAKES_DOWN] = { "▼", "V" }, [GLYPH_PINNED] = { "•", "*" },
 	};
 
 	return glyphs[glyph][ascii_only];
@@ -277,4 +280,14 @@ const char *level_glyph(double share)
 	};
 
 	return levels[ascii_only][share > 0 ? (uint32_t)MIN(ceil(share * 6), 6) : 0];
+}
+
+const char *eighths_glyph(uint32_t eighths)
+{
+	static const char *const bars[][9] = {
+		{ " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
+		{ " ", "_", "_", ".", "-", "=", "%", "#", "#" },
+	};
+
+	return bars[ascii_only][eighths];
 }

@@ -58,6 +58,12 @@ enum glyph {
 	GLYPH_SORTED,
 	GLYPH_BOOKMARK,
 	GLYPH_BRANCH,
+	GLYPH_SHADE,
+	GLYPH_INTERRUPT,
+	GLYPH_WAKER,
+	GLYPH_WAKES_UP,
+	GLYPH_WAKES_DOWN,
+	GLYPH_PINNED,
 };
 
 /* Changes the style called @name, before styles_start(). Returns a message if it cannot. */
@@ -79,3 +85,6 @@ const char *glyph(enum glyph glyph);
 
 /* A bar for @share of 1: blank only at 0, and never so high that it joins the row above. */
 const char *level_glyph(double share);
+
+/* A bar of from 0 to 8 @eighths of a row, for bars that are stacked. */
+const char *eighths_glyph(uint32_t eighths);

@@ -1,0 +1,237 @@
+#include "ui/panes/timeline/view.h"
+
+#include "ui/draw/chart.h"
+#include "ui/draw/event_row.h"
+#include "ui/model/cut_view.h"
+
+#define EXACT_EVENTS 500000 /* a view of no more is measured, unless it is only the strip */
+#define NEARBY_EVENTS 8192
+
+struct picture view_picture(struct timeline_pane *view)
+{
+	struct ui_context *ui = view->pane.ui;
+	const int64_t first = ui->doc->progress.start, whole = document_span(ui->doc) + 1;
+	struct picture picture = { view->span ? view->start : first,
+				   view->span ? view->span : whole, timeline_stamp(ui),
+				   MAX(view->pane.area.width - view->label_width, 1) };
+
+	if (view->span || workspace_pane(ui->workspace) == &view->pane)
+		return picture;
+
+	/*
+	 * Above another pane the minimap already shows the whole, so until the user zooms this
+	 * shows the cursor's surroundings. It moves in steps, so that most keys leave it as it is.
+	 */
+	const uint64_t events = ui->doc->progress.events * 100 / MAX(ui->doc->progress.percent, 1);
+
+	for (uint64_t shown = events; shown > NEARBY_EVENTS && picture.span > LEAST_SPAN;
+	     shown /= 2)
+		picture.span /= 2;
+
+	const int64_t step = MAX(picture.span / 2, 1);
+
+	picture.start = first + CLAMP((view->focus - first - step / 2) / step * step, 0,
+				      whole - picture.span);
+	return picture;
+}
+
+static bool same_frame(const struct picture *a, const struct picture *b)
+{
+	return a->start == b->start && a->span == b->span && a->columns == b->columns;
+}
+
+static bool same_picture(const struct picture *a, const struct picture *b)
+{
+	return same_frame(a, b) && a->stamp == b->stamp;
+}
+
+void view_set(struct timeline_pane *view, int64_t start, int64_t span)
+{
+	const struct ui_context *ui = view->pane.ui;
+	const int64_t whole = document_span(ui->doc) + 1;
+
+	view->span = span >= whole ? 0 : MAX(span, MIN(LEAST_SPAN, whole));
+	view->start =
+		CLAMP(start, ui->doc->progress.start, ui->doc->progress.start + whole - view->span);
+}
+
+void view_keep_focus(struct timeline_pane *view)
+{
+	if (view->span && (view->focus < view->start || view->focus >= view->start + view->span))
+		view_set(view, view->focus - view->span / 2, view->span);
+}
+
+/* A range that hides the other events becomes the view; when it is gone, the whole trace does. */
+static void follow_range(struct timeline_pane *view)
+{
+	const struct ui_context *ui = view->pane.ui;
+	const struct filter *filter = selection_filter(ui->selection);
+	uint64_t from, to;
+
+	if (view->bounds[0] == filter->from && view->bounds[1] == filter->to)
+		return;
+	view->bounds[0] = filter->from;
+	view->bounds[1] = filter->to;
+	view->span = 0;
+	if (filter->bounded && selection_range(ui->selection, &from, &to))
+		view_set(view, time_at(ui->doc->index, from),
+			 MAX(time_between(ui->doc->index, from, to), 0) + 1);
+}
+
+static void follow_cursor(struct timeline_pane *view)
+{
+	struct ui_context *ui = view->pane.ui;
+	const struct event *event = cursor_event(ui->cursor);
+	const uint64_t version = selection_version(ui->selection, false);
+
+	if (!event || (view->followed == cursor_ordinal(ui->cursor) && view->version == version))
+		return;
+	view->version = version;
+	view->followed = cursor_ordinal(ui->cursor);
+	view->focus = event->time;
+	view->task = event->task;
+	view->depth =
+		cursor_preview(ui->cursor) ? event->depth : cut_view_depth(ui, view->followed);
+	view->selected = -1;
+	view->newly_followed = true;
+	view_keep_focus(view);
+}
+
+/* The part of the plan's lanes that lies from row `top` on, in @height rows. */
+static bool clip_lanes(struct timeline_pane *view, int32_t height)
+{
+	struct timeline *timeline = &view->timeline;
+	const size_t before = timeline->lanes.count;
+	bool changed = false;
+	int64_t row = 0;
+
+	timeline->lanes.count = 1;
+	for (const struct lane *lane = view->plan.lanes.items;
+	     lane < view->plan.lanes.items + view->plan.lanes.count; row += lane++->rows) {
+		const int64_t first = MAX(row, view->top),
+			      end = MIN(row + lane->rows, view->top + height);
+
+		if (first >= end)
+			continue;
+
+		struct lane *shown = ARRAY_ADD(&timeline->lanes);
+		const struct lane part = { lane->kind, lane->id,
+					   lane->depth + (uint32_t)(first - row),
+					   (uint32_t)(end - first), shown->cells };
+
+		changed |= shown->kind != part.kind || shown->id != part.id ||
+			   shown->depth != part.depth || shown->rows != part.rows;
+		*shown = part;
+	}
+	return changed || timeline->lanes.count != before;
+}
+
+int64_t view_selected_row(const struct timeline_pane *view)
+{
+	if (view->selected < 0)
+		return MAX(lane_plan_row_of(&view->plan, view->task, view->depth), 0);
+	return MIN(view->selected, MAX((int64_t)view->plan.rows - 1, 0));
+}
+
+/* The CPUs' lanes come first, with a row each. */
+static bool is_cpu_row(const struct timeline_pane *view, int64_t row)
+{
+	return (size_t)row < view->plan.lanes.count && view->plan.lanes.items[row].kind == LANE_CPU;
+}
+
+/*
+ * The CPUs say most about a kernel trace, so a task far below does not scroll them away unasked:
+ * its CPU is selected instead.
+ */
+static void prefer_cpu(struct timeline_pane *view, int32_t height)
+{
+	const struct event *event = cursor_event(view->pane.ui->cursor);
+
+	if (!is_cpu_row(view, view->top) || view_selected_row(view) < view->top + height)
+		return;
+	for (int64_t row = 0; is_cpu_row(view, row); row++) {
+		if (view->plan.lanes.items[row].id == event->cpu)
+			view->selected = row;
+	}
+}
+
+/* Scrolls to the selected row, and shows some of what is below the cursor's. */
+static void scroll_lanes(struct timeline_pane *view, int32_t height)
+{
+	if (view->newly_followed)
+		prefer_cpu(view, height);
+	view->newly_followed = false;
+
+	const int64_t row = view_selected_row(view);
+	const bool keeps_cpus = !view->top && row < height && is_cpu_row(view, 0);
+	const int32_t below = view->selected < 0 && !keeps_cpus ? height / 4 : 0;
+
+	/* Above a list of events, following them from CPU to CPU would scroll at every key. */
+	if (is_cpu_row(view, row) && workspace_pane(view->pane.ui->workspace) != &view->pane)
+		view->top = MIN(view->top, row);
+	else
+		view->top = CLAMP(view->top, row - height + 1 + below, row);
+	view->top = CLAMP(view->top, 0, MAX((int64_t)view->plan.rows - height, 0));
+}
+
+int32_t view_lane_height(const struct timeline_pane *view)
+{
+	return CLAMP(view->pane.area.height - HEADING_LINES - view->tracks.height, 0,
+		     (int32_t)view->plan.rows);
+}
+
+/* The tracks may have half of the rows, and more if the lanes do not need theirs. */
+static int32_t place_tracks(struct timeline_pane *view, const struct picture *picture)
+{
+	struct ui_context *ui = view->pane.ui;
+	const int32_t height = MAX(view->pane.area.height - HEADING_LINES, 1);
+
+	tracks_update(&view->tracks, ui,
+		      &(struct timeline){ picture->start, picture->span,
+					  .columns = (uint32_t)picture->columns },
+		      view_is_strip(view));
+	if (view->tracks.shown)
+		lane_plan_arrange(&view->plan, ui, height, view->task, view->depth);
+	tracks_arrange(&view->tracks, MAX(height / 2, height - MAX((int32_t)view->plan.rows, 1)));
+	return height - view->tracks.height;
+}
+
+void view_prepare(struct timeline_pane *view)
+{
+	struct ui_context *ui = view->pane.ui;
+	struct timeline *timeline = &view->timeline;
+
+	view->label_width = MIN(task_label_width(ui), MIN(view->pane.area.width / 5, 22)) + 2;
+	follow_range(view);
+	follow_cursor(view);
+
+	const struct picture picture = view_picture(view);
+
+	if (!same_picture(&picture, &view->surveyed))
+		lane_plan_survey(&view->plan, ui, picture.start, picture.span);
+	view->surveyed = picture;
+
+	const int32_t height = place_tracks(view, &picture);
+
+	lane_plan_arrange(&view->plan, ui, height, view->task, view->depth);
+	scroll_lanes(view, height);
+
+	const bool moved = clip_lanes(view, height) || !same_frame(&picture, &view->filled);
+
+	if (!moved && picture.stamp == view->filled.stamp)
+		return;
+	view->filled = picture;
+	timeline->start = picture.start;
+	timeline->span = picture.span;
+	timeline->columns = (uint32_t)picture.columns;
+	timeline->matches = selection_marked(ui->selection);
+	timeline->exact_events = workspace_pane(ui->workspace) == &view->pane ? EXACT_EVENTS : 0;
+	timeline->kept = cuts_are_in_force(ui) ? selection_shown(ui->selection) : NULL;
+	/* Cuts alone match all that is drawn. */
+	timeline->unmarked_lanes = timeline->matches == timeline->kept &&
+				   !filter_tests_content(selection_filter(ui->selection));
+	timeline_begin(timeline, ui->doc->index, &ui->doc->whole.summary);
+	if (!timeline_step(timeline, WORK_PER_TURN) && moved)
+		timeline_sketch(timeline, ui->doc->index, &ui->doc->whole.summary);
+	view->is_fresh = true;
+}
