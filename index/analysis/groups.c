@@ -71,7 +71,7 @@ const char *group_column_name(const struct group_question *question, uint32_t co
 }
 
 bool group_key_of_row(const struct group_question *question, const struct trace_set *set,
-		      const struct row *row, struct text *key, uint64_t *flags)
+		      const struct selected_row *row, struct text *key, uint64_t *flags)
 {
 	struct value value;
 
@@ -92,7 +92,7 @@ bool group_key_of_row(const struct group_question *question, const struct trace_
 	return true;
 }
 
-bool group_value_of_row(const struct group_question *question, const struct row *row,
+bool group_value_of_row(const struct group_question *question, const struct selected_row *row,
 			struct amount *amount, uint64_t *flags)
 {
 	struct value value = { VALUE_UNSIGNED, .integer = 0 };
@@ -171,7 +171,8 @@ static void add_saved_totals(const struct group_question *question, uint64_t *to
 		totals[i] += reader_varint(saved);
 }
 
-static void add_to_totals(const struct trace_set *set, const struct row *row, uint64_t *totals)
+static void add_to_totals(const struct trace_set *set, const struct selected_row *row,
+			  uint64_t *totals)
 {
 	struct value value;
 
@@ -205,7 +206,7 @@ static void spill(struct group_fold *fold, struct group_part *part)
 	part->count = part->bytes = 0;
 }
 
-static void take_row(struct row_fold *base, const struct row *row)
+static void take_row(struct row_fold *base, const struct selected_row *row)
 {
 	struct group_fold *fold = CONTAINER_OF(base, struct group_fold, fold);
 	struct group_part *part = &fold->parts[row->part];

@@ -67,10 +67,10 @@ const char *group_column_name(const struct group_question *question, uint32_t co
 
 /* Appends the key of @row. Returns false if it lacks a part. @flags may be NULL. */
 bool group_key_of_row(const struct group_question *question, const struct trace_set *set,
-		      const struct row *row, struct text *key, uint64_t *flags);
+		      const struct selected_row *row, struct text *key, uint64_t *flags);
 
 /* The value of @row, or 0 if the question has none. Returns false if it lacks it. */
-bool group_value_of_row(const struct group_question *question, const struct row *row,
+bool group_value_of_row(const struct group_question *question, const struct selected_row *row,
 			struct amount *amount, uint64_t *flags);
 
 /*

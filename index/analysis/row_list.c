@@ -14,7 +14,7 @@ struct row_lister {
 	struct text order, record;
 };
 
-static bool is_in_group(struct row_lister *lister, const struct row *row)
+static bool is_in_group(struct row_lister *lister, const struct selected_row *row)
 {
 	const struct row_request *request = lister->request;
 	struct text *key = &lister->keys[row->part];
@@ -37,7 +37,7 @@ static void save_span(const struct trace_span *span, struct text *record)
 	span_words(span, record);
 }
 
-static void take_row(struct row_fold *fold, const struct row *row)
+static void take_row(struct row_fold *fold, const struct selected_row *row)
 {
 	struct row_lister *lister = CONTAINER_OF(fold, struct row_lister, fold);
 	const struct row_request *request = lister->request;

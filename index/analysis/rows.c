@@ -28,8 +28,9 @@ static void give_row(struct row_scan *rows, uint32_t part, size_t at)
 
 	source->at = at;
 	rows->fold->take(rows->fold,
-			 &(struct row){ source, event, source->slice->first + at,
-					is_call ? event->function : event->name, .part = part });
+			 &(struct selected_row){ source, event, source->slice->first + at,
+						 is_call ? event->function : event->name,
+						 .part = part });
 }
 
 /* Part 0 is for deliver(). A scan has fewer threads than there are other parts. */
@@ -156,8 +157,8 @@ static bool give_span(struct span_scan *scan, const struct trace_span *span)
 {
 	struct row_fold *fold = CONTAINER_OF(scan, struct span_rows, scan)->fold;
 
-	fold->take(fold, &(struct row){ span->source, span->row.first, span->ordinal,
-					span->row.name, .span = span });
+	fold->take(fold, &(struct selected_row){ span->source, span->row.first, span->ordinal,
+						 span->row.name, .span = span });
 	return true;
 }
 

@@ -11,7 +11,7 @@
 #define ROW_PARTS 17
 
 /* Valid during the call that it is passed to. */
-struct row {
+struct selected_row {
 	struct field_source *source; /* for formulas */
 	const struct event *event;   /* its first */
 	uint64_t ordinal;	     /* of that event */
@@ -27,7 +27,7 @@ struct row_fold {
 	const struct span_kind *spans; /* or NULL */
 	struct job *job;	       /* or NULL */
 	/* Runs on all cores at once, with the rows in no particular order. */
-	void (*take)(struct row_fold *fold, const struct row *row);
+	void (*take)(struct row_fold *fold, const struct selected_row *row);
 
 	struct span_counts counts; /* set by a fold of spans */
 };

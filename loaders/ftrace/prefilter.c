@@ -8,19 +8,19 @@
 #define ANY_PLACE UINT32_MAX
 
 /* What one conversion can print. */
-struct gap {
+struct text_gap {
 	const struct needle *needle;
 	uint32_t places; /* see needle_places() */
 	size_t most;	 /* bytes, apart from a number and the padding */
 };
 
-static void allow(struct gap *gap, struct span text)
+static void allow(struct text_gap *gap, struct span text)
 {
 	gap->places |= needle_places(gap->needle, text.data, text.length);
 	gap->most += text.length;
 }
 
-static void allow_symbols(struct gap *gap, struct kernel *kernel)
+static void allow_symbols(struct text_gap *gap, struct kernel *kernel)
 {
 	size_t count;
 	const struct kernel_symbol *symbols = symbol_table_all(kernel_symbols(kernel), &count);
@@ -38,7 +38,7 @@ static void allow_symbols(struct gap *gap, struct kernel *kernel)
 }
 
 /* Follows evaluate_text(). */
-static void allow_text(struct gap *gap, const struct print_node *node)
+static void allow_text(struct text_gap *gap, const struct print_node *node)
 {
 	switch (node->kind) {
 	case NODE_CHOICE:
@@ -61,11 +61,11 @@ static void allow_text(struct gap *gap, const struct print_node *node)
 }
 
 /* Follows step_convert(). */
-static struct gap gap_of(struct kernel *kernel, const struct step_detail *step,
-			 const struct needle *needle)
+static struct text_gap gap_of(struct kernel *kernel, const struct step_detail *step,
+			      const struct needle *needle)
 {
 	const struct conversion *conversion = &step->conversion;
-	struct gap gap = { .needle = needle };
+	struct text_gap gap = { .needle = needle };
 
 	if (step->width || step->precision || conversion->letter == 'c' ||
 	    conversion_takes_bytes(conversion))
@@ -95,7 +95,7 @@ bool render_may_reach(struct kernel *kernel, const struct event_format *format,
 		if (step->kind == STEP_LITERAL)
 			continue;
 
-		const struct gap gap = gap_of(kernel, step->detail, trail->needle);
+		const struct text_gap gap = gap_of(kernel, step->detail, trail->needle);
 
 		needle_trail_pass_any(trail, gap.places);
 		most += gap.most;

@@ -14,7 +14,7 @@ struct tree_pane {
 	struct pane pane;
 	struct pager pager;
 	struct tree_model model;
-	struct row_list above; /* the ancestors of the top row */
+	struct row_path above; /* the ancestors of the top row */
 	uint64_t followed;     /* where the cursor was when the selection last agreed with it */
 	uint64_t version;      /* of the filters then; 0 to look again */
 	int32_t first_line;    /* of the rows, below their ancestors */
@@ -178,7 +178,7 @@ static bool find_parent_row(struct tree_pane *tree, struct row *parent, bool loo
 	const struct loop *loop = loops_too && row->kind == ROW_EVENT
 					  ? tree_loop_at(&tree->model, row->ordinal)
 					  : NULL;
-	struct row_list ancestors = { 0 };
+	struct row_path ancestors = { 0 };
 
 	tree_ancestors(&tree->model, row, &ancestors);
 	if (loop)
@@ -206,7 +206,7 @@ static void fold(struct tree_pane *tree, bool parent_too)
 /* The first press leaves the cursor's root open on its outermost calls; the next folds that. */
 static void fold_all(struct tree_pane *tree)
 {
-	struct row_list line = { 0 };
+	struct row_path line = { 0 };
 	const bool roots_too = !tree->model.calls_open;
 
 	tree_ancestors(&tree->model, &tree->pager.selected, &line);

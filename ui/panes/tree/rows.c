@@ -197,7 +197,7 @@ enum found tree_edge(struct tree_model *tree, struct row *row, bool last)
 	return found;
 }
 
-void tree_ancestors(struct tree_model *tree, const struct row *row, struct row_list *ancestors)
+void tree_ancestors(struct tree_model *tree, const struct row *row, struct row_path *ancestors)
 {
 	const struct section section = section_of(tree, row);
 
@@ -230,7 +230,7 @@ struct row tree_reveal(struct tree_model *tree, uint64_t ordinal)
 	const struct event *event = event_at(&tree->ui->doc->reader, ordinal);
 	struct row row = { ordinal, ROW_EVENT, event ? event->task : 0 };
 	const struct section section = section_of(tree, &row);
-	struct row_list ancestors = { 0 };
+	struct row_path ancestors = { 0 };
 
 	section_lineage(tree, &section, ordinal);
 	if (tree->stack.count)

@@ -24,10 +24,10 @@ struct row tree_reveal(struct tree_model *tree, uint64_t ordinal);
 /* The event that the cursor is on when @row is selected. */
 uint64_t tree_event_of(struct tree_model *tree, const struct row *row);
 
-struct row_list {
+struct row_path {
 	struct row *items;
 	size_t count, capacity;
 };
 
 /* Replaces @ancestors with the rows that @row lies under, outermost first. */
-void tree_ancestors(struct tree_model *tree, const struct row *row, struct row_list *ancestors);
+void tree_ancestors(struct tree_model *tree, const struct row *row, struct row_path *ancestors);
