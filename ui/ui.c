@@ -9,7 +9,6 @@
 #include "ui/model/config.h"
 #include "ui/model/navigate.h"
 #include "ui/openers.h"
-#include "ui/panes/graphics/graphics.h"
 #include "ui/panes/panes.h"
 #include "ui/reload.h"
 

@@ -3,6 +3,7 @@
 
 #include "index/analysis/graph.h"
 #include "index/analysis/report.h"
+#include "index/request/options.h"
 #include "ui/model/context.h"
 
 /* The tabs. That of a comparison belongs to neither side. */
@@ -24,6 +25,9 @@ struct pane *stacks_pane_new(struct ui_context *ui);
 struct pane *bookmarks_pane_new(struct ui_context *ui);
 struct pane *info_pane_new(struct ui_context *ui);
 struct pane *help_pane_new(struct ui_context *ui);
+
+/* Opens what `diff --calls` with these @options asks for. The error is from option_error(). */
+struct error *calls_pane_open(struct ui_context *ui, const struct options *options);
 
 /* Puts the rows of the report @pane in @order. */
 void report_pane_sort(struct pane *pane, enum report_figure order);

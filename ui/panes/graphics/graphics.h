@@ -1,8 +1,7 @@
-/* The panes for graphics state, an object's life and a comparison of calls. */
+/* The panes for graphics state and an object's life. */
 #pragma once
 
 #include "index/analysis/state_view.h"
-#include "index/request/options.h"
 #include "ui/model/context.h"
 
 /* Opens the state at the cursor, which it follows. Fails if the trace has no graphics calls. */
@@ -20,6 +19,3 @@ struct pane *life_pane_new(struct ui_context *ui, const struct object_identity *
 
 /* Shows a copy of the text of @row, which `is_source`. */
 struct pane *source_pane_new(struct ui_context *ui, const struct state_row *row);
-
-/* Opens what `diff --calls` with these @options asks for. The error is from option_error(). */
-struct error *calls_pane_open(struct ui_context *ui, const struct options *options);

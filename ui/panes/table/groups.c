@@ -377,21 +377,6 @@ static void free_members(struct pane *base)
 	error_free(pane->error);
 }
 
-struct error *table_compile(struct ui_context *ui, const struct options *options,
-			    struct group_question *question, struct own_selection *own)
-{
-	struct request request;
-	struct error *error = request_compile(options, ui->doc->set, &request);
-
-	if (error)
-		return error;
-	filter_free(&request.selection.filter);
-	if (!(error = question_compile(options, ui->doc->set, question)))
-		own_selection_take(own, options->given.items, options->given.count,
-				   own_selection_options(options));
-	return error;
-}
-
 struct error *table_pane_open(struct ui_context *ui, const struct options *options)
 {
 	static const struct pane_operations operations = {

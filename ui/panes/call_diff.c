@@ -8,7 +8,6 @@
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
 #include "ui/model/selection_step.h"
-#include "ui/panes/graphics/graphics.h"
 #include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
 
