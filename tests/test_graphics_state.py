@@ -218,6 +218,9 @@ class Direct3D(StateTest):
         self.assert_state(trace, 28, {"OMRenderTargets[0]": 0xC82080, "IAVertexBuffers[0].Stride": 16, "PSShader": 0xC82120,
                                       "IAPrimitiveTopology": "D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST"})
         self.assertEqual(self.values(trace, 28)["RSViewports"][0]["Width"], 64)
+        self.assertRegex(self.values(trace, 28)["PSShader.Source"], r"\Aps_4_0\n")
+        self.assertEqual(self.values(trace, 28)["OMBlendState.Desc"][0]["RenderTarget"][0]["SrcBlend"], "D3D11_BLEND_SRC_ALPHA")
+        self.assertEqual(self.values(trace, 28)["OMRenderTargets[0].Resource"], 0xC82010)
         self.assertEqual(self.values(trace, 116), {})
 
     def test_slots_and_deferred_contexts(self):
@@ -267,7 +270,8 @@ class Checkpoints(StateTest):
         sound, inode = file.read_bytes(), file.stat().st_ino
         self.assertEqual([self.items(FRAMES, at) for at in places], plain)
         self.assertEqual(file.stat().st_ino, inode)
-        for damaged in (sound[:60], sound[:48] + bytes(len(sound) - 48), sound[:-100].replace(b"font", b"fund") + sound[-100:]):
+        root, = struct.unpack_from("<Q", sound, 24)
+        for damaged in (sound[:60], sound[:48] + bytes(len(sound) - 48), sound[:48] + sound[48:root][::-1] + sound[root:]):
             file.write_bytes(damaged)
             self.assertEqual(self.items(FRAMES, 1240), plain[-1])
             self.assertNotEqual(file.read_bytes(), damaged)
@@ -283,6 +287,15 @@ class Checkpoints(StateTest):
             last = gl.draw()
             errors = self.errors("state", "--at", f"#{last}", gl.write(self.scratch / "many.trace"), status=status)
             self.assertEqual("more than 48 MiB" in errors, not deletes)
+
+    def test_thirty_thousand_textures_fit(self):
+        gl = Calls()
+        for texture in range(1, 30_001):
+            gl.bind(texture)
+            gl.glTexStorage2D(target="GL_TEXTURE_2D", levels=1, internalformat="GL_RGBA8", width=texture, height=1)
+            gl.glTexParameteri(target="GL_TEXTURE_2D", pname="GL_TEXTURE_MIN_FILTER", param="GL_LINEAR_MIPMAP_LINEAR")
+        gl.bind(7)
+        self.assert_state(gl, gl.draw(), {f"{TEXTURE}.GL_TEXTURE_WIDTH": 7})
 
     def test_what_cannot_be_asked(self):
         self.assertIn("needs --at", self.errors("state", FRAMES, status=2))
@@ -330,4 +343,5 @@ class Frames(ProgramTest):
         for word in ("draws", "uploaded", "state_changes"):
             sums = {row["by"]["frame"]: row["sum"] for row in self.objects("report", "--by", "frame", "--of", word, FRAMES)}
             self.assertEqual(sums, {frame: row[word] for frame, row in rows.items()})
+        self.assertEqual(set(self.objects("report", "--spans", "frame", "--by", "frame", FRAMES)[0]), {"by", "count"})
         self.assertEqual(self.output("dump", "--count", "--where", "uploaded > 1000", FRAMES), "4\n")

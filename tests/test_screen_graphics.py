@@ -20,7 +20,7 @@ class StatePaneTest(PaneTest):
         terminal.press("n")
         self.assertIn("* uniform.model", copy(terminal)[0])
         terminal.press("(", "(")
-        terminal.wait_for("at #823", "since the draw #819")
+        terminal.wait_for("at #823", "since the draw #818")
         terminal.press("Enter")
         terminal.wait_for_cursor(822)
 
@@ -62,7 +62,9 @@ class LifeTest(PaneTest):
         first.append(("draw", gl.draw()))
         gl.bind(7)
         buffer += [first[-1], ("draw", gl.draw())]
-        first += [("use", gl.glIsTexture(texture=1)), ("delete", gl.glDeleteTextures(n=1, textures=[1]))]
+        buffer.append(("fill", gl.glCopyBufferSubData(readTarget="GL_COPY_READ_BUFFER", writeTarget="GL_ARRAY_BUFFER")))
+        first += [("fill", gl.glCopyImageSubData(srcName=7, srcTarget="GL_TEXTURE_2D", dstName=1, dstTarget="GL_TEXTURE_2D")),
+                  ("use", gl.glIsTexture(texture=1)), ("delete", gl.glDeleteTextures(n=1, textures=[1]))]
         second = [("create", gl.glGenTextures(n=1, textures=[1])), ("bind", gl.bind(1))]
         terminal = self.browse("--at", "#2", gl.write(self.scratch / "calls.trace"), size=ROOMY, TRACENAV_SLICE_EVENTS="7")
         self.assertEqual(self.life(terminal, "J"), first)

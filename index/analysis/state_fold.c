@@ -1,22 +1,25 @@
 /*
  * The checkpoints are a file of their own beside the index, with the same header and records. Each
- * record is what api_state_save() wrote before the first event of some slice. The root lists them
- * in order, as that event's ordinal and the record's key.
+ * record is what api_state_save() wrote before the first event of some slice, as one zstd frame.
+ * The root lists them in order, as that event's ordinal and the record's key.
  */
 #include "index/analysis/state_fold.h"
 
 #include <inttypes.h>
+#include <zstd.h>
 
 #include "index/decode/merge.h"
 #include "index/query/event_reader.h"
 #include "index/store/tree.h"
 #include "lib/bisect.h"
+#include "lib/decompress.h"
 #include "lib/i18n.h"
 
-#define CHECKPOINT_VERSION 1
+#define CHECKPOINT_VERSION 2
+#define COMPRESSION_LEVEL 1
 /* Checkpoints lie this far apart, or further where they would take more than so much disk. */
 #define LEAST_SLICES_APART 8
-#define MOST_BYTES_PER_EVENT 2
+#define LEAST_EVENTS_PER_BYTE 2
 
 struct checkpoint {
 	uint64_t ordinal;
@@ -172,17 +175,43 @@ static void add_checkpoint_if_due(struct state_fold *fold)
 	struct text bytes = { 0 };
 
 	if (fold->next <
-	    last.ordinal + MAX(fold->least_events_apart, last.key.size / MOST_BYTES_PER_EVENT))
+	    last.ordinal + MAX(fold->least_events_apart, last.key.size * LEAST_EVENTS_PER_BYTE))
 		return;
 	if (!fold->is_draft)
 		start_draft(fold);
 	api_state_save(fold->state, &bytes);
 
-	const struct store_key key =
-		fold->file->store.put(&fold->file->store, bytes.data, bytes.length);
+	const size_t room = ZSTD_compressBound(bytes.length);
+	void *packed = xmalloc(room);
+	const size_t size =
+		ZSTD_compress(packed, room, bytes.data, bytes.length, COMPRESSION_LEVEL);
 
-	*ARRAY_ADD(&fold->checkpoints) = (struct checkpoint){ fold->next, key };
+	if (!ZSTD_isError(size))
+		*ARRAY_ADD(&fold->checkpoints) =
+			(struct checkpoint){ fold->next, fold->file->store.put(&fold->file->store,
+									       packed, size) };
+	free(packed);
 	text_free(&bytes);
+}
+
+/* Returns NULL if the record is damaged. */
+static struct api_state *load_checkpoint(struct state_fold *fold, struct store_key key)
+{
+	struct block *block = fold->file->store.get(&fold->file->store, key);
+	const uint64_t size =
+		block ? ZSTD_getFrameContentSize(block->data, block->size) : UINT64_MAX;
+	struct api_state *state = NULL;
+
+	if (size <= 2 * (uint64_t)LIMIT_STATE_BYTES) {
+		void *bytes = xmalloc(size + 1);
+		struct reader saved = reader_of(bytes, size, false);
+
+		if (decompress(COMPRESSION_ZSTD, block->data, block->size, bytes, size))
+			state = api_state_load(&saved);
+		free(bytes);
+	}
+	block_unref(block);
+	return state;
 }
 
 /* Goes to the nearest known state that is not after @ordinal. */
@@ -201,15 +230,8 @@ static void rewind_to(struct state_fold *fold, uint64_t ordinal)
 	api_state_free(fold->state);
 	fold->state = NULL;
 	fold->next = start;
-	if (before) {
-		struct block *block =
-			fold->file->store.get(&fold->file->store, checkpoints[before - 1].key);
-		struct reader saved =
-			reader_of(block ? block->data : NULL, block ? block->size : 0, false);
-
-		fold->state = api_state_load(&saved);
-		block_unref(block);
-	}
+	if (before)
+		fold->state = load_checkpoint(fold, checkpoints[before - 1].key);
 	if (before && !fold->state) {
 		index_file_discard(fold->file);
 		drop_checkpoints(fold);

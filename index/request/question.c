@@ -105,8 +105,8 @@ struct error *question_compile(const struct options *options, const struct trace
 		error = option_error(options, OPTION_OF, formula_parse(of, set, &question->of));
 	else if (!error && (question->histogram || !by))
 		error = formula_parse("duration", set, &question->of);
-	question->has_totals =
-		!error && !question->of && question->by.count == 1 && reads_alike(by, "frame");
+	question->has_totals = !error && !question->of && !question->spans &&
+			       question->by.count == 1 && reads_alike(by, "frame");
 	if (!error)
 		error = choose_order(options, question);
 	if (error)

@@ -166,6 +166,7 @@ void gl_bind_buffer(struct effect *effect);
 void gl_bind_buffer_index(struct effect *effect);
 void gl_bind_framebuffer(struct effect *effect);
 void gl_attach(struct effect *effect);
+void gl_copy_image(struct effect *effect);
 void gl_map(struct effect *effect);
 void gl_new_list(struct effect *effect);
 void gl_call_lists(struct effect *effect);

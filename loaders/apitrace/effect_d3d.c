@@ -33,16 +33,25 @@ static struct api_object *take_outputs(struct effect *effect)
 	return last;
 }
 
-/* A draw that reads a view also reads its resource. */
+/* A view shows its resource, a state object its description, and a shader its disassembly. */
 void d3d_take_outputs(struct effect *effect)
 {
+	const char *function = effect->call.function->name.text;
 	struct api_object *made = take_outputs(effect);
-	const int32_t field = effect_find_argument(effect, "pResource");
+	const uint8_t *first = effect_value(effect, 1);
 
-	if (made && field >= 0)
-		api_item_link(effect->state, api_item_get(effect->state, made, "@resource"),
-			      effect_object(effect, field, effect_integer(effect, field)),
-			      ITEM_DRAWN);
+	if (!made || !first)
+		return;
+	if (name_matches("*::Create*View*", function)) {
+		effect_set(effect, made, &(struct setting){ "Resource", 1, 0, ITEM_DRAWN });
+	} else if (name_matches("ID3D1*::Create*State*", function)) {
+		effect_set(effect, made, &(struct setting){ .name = "Desc", .from = 1 });
+	} else if (name_matches("*::Create*Shader*", function) && *first == TYPE_PAIR) {
+		struct api_item *source = api_item_get(effect->state, made, "Source");
+
+		api_item_set(effect->state, source, NULL, 0);
+		api_item_link(effect->state, source, NULL, ITEM_SHOWN | ITEM_TEXT);
+	}
 }
 
 /* Another interface is another address for the same object. */

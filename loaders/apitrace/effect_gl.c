@@ -8,6 +8,7 @@
 #define GL_TRANSFORM_FEEDBACK_BUFFER 0x8c8e
 #define GL_READ_FRAMEBUFFER 0x8ca8
 #define GL_DRAW_FRAMEBUFFER 0x8ca9
+#define GL_RENDERBUFFER 0x8d41
 
 static void bind_default(struct effect *effect, const char *binding, enum handle_kind kind,
 			 uint8_t flags)
@@ -340,6 +341,25 @@ void gl_attach(struct effect *effect)
 		setting.name = "GL_STENCIL_ATTACHMENT";
 	}
 	effect_set(effect, framebuffer, &setting);
+}
+
+/* The target after each number tells what it names. */
+static void touch_image(struct effect *effect, const char *argument, enum object_verb verb)
+{
+	const int32_t field = effect_find_argument(effect, argument);
+	const bool is_texture = effect_integer(effect, field + 1) != GL_RENDERBUFFER;
+	const struct api_item *naming =
+		effect_naming(effect, is_texture ? HANDLE_TEXTURE : HANDLE_RENDERBUFFER,
+			      effect_integer(effect, field));
+
+	if (naming)
+		api_state_touch(effect->state, naming->link, verb, argument);
+}
+
+void gl_copy_image(struct effect *effect)
+{
+	touch_image(effect, "srcName", VERB_USE);
+	touch_image(effect, "dstName", VERB_FILL);
 }
 
 void gl_map(struct effect *effect)

@@ -119,6 +119,7 @@ static struct api_object *bound_owner(const struct effect *effect, enum rule_own
 		[OF_FRAMEBUFFER_TARGET] = "GL_DRAW_FRAMEBUFFER_BINDING",
 		[OF_TEXTURE_TARGET] = "{u}.{t0}",
 		[OF_BUFFER_TARGET] = "{b0}",
+		[OF_COPY_TARGET] = "{b1}",
 		[OF_UNIT_TARGET] = "{0}.{t1}",
 	};
 	const struct api_object *holder = effect->context;

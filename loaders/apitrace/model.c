@@ -119,6 +119,7 @@ static void source_text(struct trace *trace, const struct event *event, struct t
 			const uint8_t *at = walk.at;
 
 			walk.at = payload_skip(effect.signatures, at);
+			at += *at == TYPE_PAIR; /* to its form for humans */
 			if (*at++ != TYPE_STRING)
 				continue;
 
@@ -225,7 +226,7 @@ static struct argument_meaning meaning_of_argument(struct trace *trace, const st
 }
 
 const struct api_model apitrace_model = {
-	.version = 1,
+	.version = 2,
 	.apply = apply,
 	.context = context_of,
 	.text = source_text,

@@ -79,6 +79,7 @@ enum rule_owner {
 	OF_FRAMEBUFFER_TARGET,
 	OF_TEXTURE_TARGET,
 	OF_BUFFER_TARGET,
+	OF_COPY_TARGET, /* the buffer that is bound to the target in argument 1 */
 	OF_UNIT_TARGET, /* the texture of the unit in argument 0 and the target in argument 1 */
 };
 

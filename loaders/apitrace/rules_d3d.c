@@ -8,7 +8,7 @@
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 /* clang-format off */
-#define DRAWN(name, from) { name, from, 0, ITEM_DRAWN }
+#define DRAWN(name, from) { name, from, 0, ITEM_DRAWN | ITEM_NESTS }
 #define ONE(name) SETS(DRAWN(name, 1))
 #define PER_SLOT(name) SETS(DRAWN(name "[{1}]", 2))
 #define RUN(name, width) SETS(DRAWN(name "[{s}]", 3)), SLOTS(1, 2, width)
@@ -83,7 +83,7 @@ const struct call_rule d3d_device_rules[] = {
 	{ "RSSetViewports", SETS({ "RSViewports", 2 }) },
 	{ "RSSetScissorRects", SETS({ "RSScissorRects", 2 }) },
 	{ "OMSetRenderTargets*", .action = d3d_set_targets, SLOTS(FROM_ZERO, 1, 1),
-		SETS(DRAWN("OMRenderTargets[{s}]", 2), { "OMDepthStencilView", 3, 0, ITEM_DRAWN | SETS_NO_SLOT }) },
+		SETS(DRAWN("OMRenderTargets[{s}]", 2), { "OMDepthStencilView", 3, 0, ITEM_DRAWN | ITEM_NESTS | SETS_NO_SLOT }) },
 	{ "OMSetBlendState", SETS(DRAWN("OMBlendState", 1), { "OMBlendState.BlendFactor", 2 }, { "OMBlendState.SampleMask", 3 }) },
 	{ "OMSetDepthStencilState", SETS(DRAWN("OMDepthStencilState", 1), { "OMDepthStencilState.StencilRef", 2 }) },
 	{ "SOSetTargets", .action = d3d_set_targets, SLOTS(FROM_ZERO, 1, 1), SETS(DRAWN("SOTargets[{s}]", 2)) },

@@ -231,6 +231,8 @@ const struct call_rule gl_rules[] = {
 	{ "glClearBuffer*Data", FILLS(BUFFER_TARGET), NOW },
 	{ "glFlushMappedBufferRange", FILLS(BUFFER_TARGET), NOW },
 	{ "glGetBuffer*", .owner = OF_BUFFER_TARGET, .verb = VERB_USE, NOW },
+	{ "glCopyBufferSubData", FILLS(COPY_TARGET), NOW },
+	{ "glCopyImageSubData", .action = gl_copy_image },
 	{ "glCopyNamedBufferSubData", FILLS(SUBJECT), .subject = 1, NOW },
 	{ "glNamedBuffer*", FILLS(SUBJECT), NOW },
 	{ "glClearNamedBuffer*Data", FILLS(SUBJECT), NOW },

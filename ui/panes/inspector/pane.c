@@ -262,11 +262,24 @@ static bool act(struct pane *base, enum action action)
 	return true;
 }
 
+static bool names_object(struct ui_context *ui, const struct outline_row *row)
+{
+	const struct event *event = row && row->field.kind == VALUE_UNSIGNED && row->field.integer
+					    ? event_at(&ui->doc->reader, row->ordinal)
+					    : NULL;
+	struct trace *trace = event ? event_trace(ui->doc->set, event) : NULL;
+
+	return trace && trace->loader->model &&
+	       trace->loader->model->argument(trace, event, row->field.name).kind;
+}
+
 static void detail(struct pane *base, struct pen *pen)
 {
 	struct inspector *pane = (struct inspector *)base;
 	const struct outline_row *row = outline_row(&pane->outline, base->ui, pane->list.cursor);
 
+	if (names_object(base->ui, row))
+		draw_hints(pen, (const struct hint[]){ { ACTION_LIFE, N_("its life") }, { 0 } });
 	if (row && row->field.kind == VALUE_BLOB)
 		draw_hints(pen, (const struct hint[]){
 					{ ACTION_BLOB_VIEW, N_("hex, u8, u16, u32, float") },
