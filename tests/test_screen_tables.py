@@ -47,7 +47,7 @@ class Tables(PaneTest):
     def test_a_histogram_and_a_mistake(self):
         terminal = self.browse(self.trace)
         terminal.enter(":", "report --histogram")
-        terminal.wait_for(words("16.384 us", "..", "32.768 us", 1), "█")
+        terminal.wait_for(words("16.384 us", "..", "32.768 us", 1), "▆" * 30)
         terminal.enter(":", "report --by nothing_such")
         terminal.wait_for("no event has a field 'nothing_such'")
 

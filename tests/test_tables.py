@@ -9,7 +9,6 @@ from collections import Counter, defaultdict
 
 from support import EXAMPLES, ProgramTest, command_line
 from tracedat_builder import Trace
-from uftrace_builder import Recording
 
 SAMPLE = ("demo", [("long key", "q"), ("long value", "q"), ("unsigned long wide", "Q"), ("char word[16]", "16s")],
           '"%ld", REC->key')
@@ -96,21 +95,18 @@ class Figures(TableTest):
 
 class Calls(TableTest):
     def test_a_call_counts_once_whichever_end_is_selected(self):
-        recording = Recording("main", "outer", "inner")
-        recording.enter("main")
+        trace, payloads = Trace(), []
         for count in range(12):
-            recording.enter("outer")
-            for _ in range(count):
-                recording.call("inner")
-            recording.leave("outer")
-        recording.leave("main")
-        trace = recording.write(self.scratch / "trace")
+            payloads += [trace.payload("sys_enter_read", 1, 0, count % 2), *[trace.payload("tick", 1, 0)] * count,
+                         trace.payload("sys_exit_read", 1, 0, 0)]
+        trace.buffers[0].cpus = {0: trace.pages(enumerate(payloads))}
+        path = trace.write(self.scratch / "trace.dat")
         for slices in "4096", "7":
             self.env["TRACENAV_SLICE_EVENTS"] = slices
-            whole = self.objects("report", "--of", "duration", trace)
-            self.assertEqual({group["by"]["name"]: group["count"] for group in whole}, {"main": 1, "outer": 12, "inner": 66})
-            for selection in ("--grep", "}"), ("--grep", "}", "--invert"), ("--where", "depth >= 0"), ("--from", "#1"):
-                self.assertEqual(self.objects("report", "--of", "duration", *selection, trace), whole, selection)
+            for selection in (), ("-w", "name == sys_enter_read"), ("-w", "name == sys_exit_read"), ("-e", "read"), ("--from", "#1"):
+                groups = self.objects("report", "--by", "fd", "--of", "duration", *selection, path)
+                self.assertEqual([(group["by"]["fd"], group["count"], group["sum"], group["max_at"]) for group in groups],
+                                 [(1, 6, 42, 77), (0, 6, 36, 65)], selection)
 
 
 class Size(TableTest):
