@@ -64,6 +64,12 @@ class Figures(TableTest):
         self.assertEqual([wide["sum"], wide["min"], wide["max"], wide["max_at"]], [3 * 2**64 - 6, 2**64 - 3, 2**64 - 1, 0])
         self.assertEqual(self.objects("report", "--of", "value", trace)[0]["sum"], -2**64 - 1)
 
+    def test_division_rounds_reals_down_too(self):
+        trace = self.samples([(0, value, 0, b"") for value in (-1, 2, 4, 5)])
+        self.assertEqual([(group["by"]["value / 2.5"], group["count"])
+                          for group in self.objects("report", "--by", "value / 2.5", "--sort", "value/2.5", trace)],
+                         [(-1, 1), (0, 1), (1, 1), (2, 1)])
+
     def test_rows_that_lack_a_part_are_counted(self):
         trace = self.samples([(1, 5, 0, b""), (0, 5, 0, b"")], others=3)
         done = self.run_program("report", "--of", "value / key", "-f", "json", trace)

@@ -62,7 +62,7 @@ static bool calculate_reals(enum term_kind kind, double a, double b, struct valu
 	result->real = kind == TERM_ADD	       ? a + b
 		       : kind == TERM_SUBTRACT ? a - b
 		       : kind == TERM_MULTIPLY ? a * b
-					       : a / b;
+					       : __builtin_floor(a / b);
 	return true;
 }
 

@@ -186,8 +186,9 @@ static void search_row(struct field_search *search, struct field *field,
 	search->levels[0] = (struct field_level){ 0 };
 	for (size_t i = 0; span && i < span->extra_count; i++)
 		take_value(&search->sink, &span->extra[i]);
-	if (span &&
-	    (field->kind == FIELD_TID || field->kind == FIELD_CPU || field->kind == FIELD_TASK))
+	/* The scheduler's events have no such field, and begin most of the spans. */
+	if (span && field->kind == FIELD_TASK && event->role >= ROLE_SWITCH &&
+	    event->role <= ROLE_WAKE)
 		return;
 	if (!search->found || takes_all)
 		search_event(search, field, set, event);
