@@ -110,6 +110,13 @@ class Pairs(SpanTest):
         self.assertGreater(len(spans), 1)
         self.assertEqual([span["fields"] for span in spans], [events[span["number"]]["fields"] for span in spans])
 
+    def test_a_field_wins_over_the_word_of_its_name(self):
+        trace = self.unpack("ctf/barectf-bits-le")
+        tasks = {span["fields"]["task"] for span in self.spans("sensor..samples:task", trace)}
+        self.assertTrue(tasks)
+        self.assertEqual({group["by"]["task"] for group in self.objects("report", "--spans", "sensor..samples:task", "--by", "task",
+                                                                        trace)}, tasks)
+
     def test_the_configuration_names_more_kinds(self):
         trace, config = self.requests(), self.scratch / "config" / "tracenav" / "config"
         config.parent.mkdir(parents=True)
@@ -161,6 +168,16 @@ class States(SpanTest):
         self.assertEqual(self.stretches("asleep", "-w", 'waker == "nobody"', trace), [])
         self.assertEqual([(group["by"]["state"], group["count"])
                           for group in self.objects("report", "--spans", "asleep", "--by", "state", trace)], [("S", 2), ("D", 1)])
+
+    def test_an_event_just_after_a_switch_out_does_not_end_the_sleep(self):
+        trace = self.write({10: self.switch(0, RUNNABLE, 1), 20: self.event("sys_enter_read", 1, 0, 0), 30: self.switch(1, SLEEPING, 2),
+                            32: self.event("tick", 1, 0), 50: self.wake(2, 1), 60: self.switch(2, SLEEPING, 1),
+                            65: self.event("sys_exit_read", 1, 0, 0)})
+        self.assertEqual(self.stretches("asleep", trace), [(30, 20, 1)])
+        for slices in "4096", "3":
+            self.env["TRACENAV_SLICE_EVENTS"] = slices
+            self.assertEqual([self.objects("report", "--of", state, trace)[0]["sum"] for state in ("running", "runnable", "asleep")],
+                             [15, 10, 20])
 
     def test_a_missing_switch_makes_no_span(self):
         trace = self.write({10: self.switch(0, RUNNABLE, 1), 20: self.switch(2, SLEEPING, 3), 30: self.switch(1, SLEEPING, 2),

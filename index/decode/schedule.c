@@ -10,6 +10,9 @@
 
 #include <stdio.h>
 
+/* Nanoseconds from the record of a switch until it has happened, even on an emulated CPU. */
+#define LONGEST_SWITCH 1000000
+
 struct moment {
 	struct tracker *tracker;
 	struct slice *slice;
@@ -237,6 +240,22 @@ void schedule_skip_gap(struct tracker *tracker, struct slice *slice, const struc
 	set_cpu_task(&last_seen, event->cpu, TASK_NONE);
 }
 
+/*
+ * The kernel records a switch just before it happens, so the task that it stops may still have an
+ * event or two, before any of the next task's.
+ */
+static bool is_straggler(struct trace_state *state, const struct event *event)
+{
+	const struct task_status status = trace_state_task(state, event->task)->status;
+	const struct cpu_track *cpu = trace_state_cpu(state, event->cpu);
+
+	return event->role != ROLE_SWITCH && event->kind != EVENT_LOST &&
+	       status.state > STATE_RUNNING && status.since == cpu->since &&
+	       cpu->task < state->tasks.count &&
+	       state->tasks.items[cpu->task].last_time <= cpu->since &&
+	       (uint64_t)(event->time - cpu->since) <= LONGEST_SWITCH;
+}
+
 void schedule_follow(struct tracker *tracker, struct slice *slice, const struct event *event,
 		     uint64_t ordinal)
 {
@@ -245,7 +264,8 @@ void schedule_follow(struct tracker *tracker, struct slice *slice, const struct 
 	const bool elsewhere =
 		event->cpu != CPU_NONE && trace_state_cpu(state, event->cpu)->task != event->task;
 
-	if (elsewhere && event->role != ROLE_SWITCH_IN && event->role != ROLE_SWITCH_OUT)
+	if (elsewhere && event->role != ROLE_SWITCH_IN && event->role != ROLE_SWITCH_OUT &&
+	    !is_straggler(state, event))
 		infer_switch(&now, event);
 	if (event_has_other(event) && event->other_comm) {
 		tracker_touch(tracker, event->other, event->time);

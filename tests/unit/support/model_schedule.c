@@ -111,6 +111,20 @@ static void wake(const struct model_schedule *schedule, struct model_task *task,
 	task->status.woken = true;
 }
 
+/* An event of the task that the CPU's last switch stopped, within a millisecond of that. */
+static bool trails_switch(const struct model_schedule *schedule, const struct event *event,
+			  uint16_t cpu)
+{
+	const struct task_status *status = &schedule->tasks[event->task].status;
+	const struct model_task *next =
+		schedule->cpus[cpu] == TASK_NONE ? NULL : &schedule->tasks[schedule->cpus[cpu]];
+
+	return next && event->role != ROLE_SWITCH && event->kind != EVENT_LOST &&
+	       status->state > STATE_RUNNING && status->since == next->status.since &&
+	       (!next->has_events || next->last_time <= status->since) &&
+	       event->time >= status->since && event->time - status->since <= 1000000;
+}
+
 void model_schedule_step(struct model_schedule *schedule, const struct model_event *record,
 			 uint64_t ordinal)
 {
@@ -128,7 +142,7 @@ void model_schedule_step(struct model_schedule *schedule, const struct model_eve
 	if (event->role == ROLE_SWITCH_IN)
 		run(schedule, event->task, cpu, event->time, ordinal);
 	else if (event->role != ROLE_SWITCH_OUT && cpu != CPU_NONE &&
-		 schedule->cpus[cpu] != event->task)
+		 schedule->cpus[cpu] != event->task && !trails_switch(schedule, event, cpu))
 		run(schedule, event->task, cpu, event->time, ORDINAL_NONE);
 	if (event_has_other(event) && event->other_comm)
 		meet(schedule, event->other, event->time)->status.comm = event->other_comm;
