@@ -365,11 +365,17 @@ static ALWAYS_INLINE void track_event(struct tracker *tracker, struct slice *sli
 {
 	const struct trace_state *state = &tracker->state;
 	const uint64_t ordinal = slice->first + at;
+	const bool is_known = event->task < state->tasks.count;
+	/* A task that has passed its tid on is never settled, so a stale `latest` does no harm. */
+	const uint32_t holder = is_known && state->tasks.items[event->task].latest
+					? state->tasks.items[event->task].latest
+					: event->task;
 
-	if (UNLIKELY(event->task >= state->tasks.count ||
-		     state->tasks.items[event->task].settled != event->cpu + 1U ||
+	if (UNLIKELY(!is_known || state->tasks.items[holder].settled != event->cpu + 1U ||
 		     event->role | (event->flags & EVENT_UNRESOLVED)))
 		settle_event(tracker, slice, event, ordinal);
+	else
+		event->task = holder;
 
 	struct task_track *track = &state->tasks.items[event->task];
 	const struct step *step = &(struct step){ tracker, slice, track,
