@@ -332,7 +332,7 @@ void gl_attach(struct effect *effect)
 	struct api_object *framebuffer = effect_owner(effect);
 	const int32_t texture = effect_find_argument(effect, "texture");
 	struct setting setting = { .name = "{1}",
-				   .from = (int8_t)(texture >= 0 ? texture : FROM_LAST),
+				   .from = texture >= 0 ? texture : FROM_LAST,
 				   .flags = ITEM_DRAWN };
 
 	if (effect_integer(effect, 1) == GL_DEPTH_STENCIL_ATTACHMENT) {

@@ -187,7 +187,7 @@ static struct api_object *program_for_uniforms(struct effect *effect)
 
 void gl_uniform(struct effect *effect)
 {
-	const int8_t location = effect->rule->owner == OF_SUBJECT;
+	const int32_t location = effect->rule->owner == OF_SUBJECT;
 	const uint8_t *last = effect_value(effect, FROM_LAST);
 	const bool is_array = last && *last == TYPE_ARRAY;
 	const bool is_list = !is_array && effect->call.function->count > (uint32_t)location + 2;
@@ -201,7 +201,7 @@ void gl_uniform(struct effect *effect)
 	struct api_item *item = effect_set(
 		effect, program,
 		&(struct setting){ .name = location ? UNIFORM_AT "{1}" : UNIFORM_AT "{0}",
-				   .from = (int8_t)(is_list ? location + 1 : FROM_LAST),
+				   .from = is_list ? location + 1 : FROM_LAST,
 				   .to = is_list ? FROM_LAST : 0 });
 
 	if (!item)

@@ -61,8 +61,8 @@ enum setting_flag {
  */
 struct setting {
 	const char *name;
-	int8_t from;
-	int8_t to; /* if not 0, the value is the list of the arguments up to this one */
+	int32_t from;
+	int32_t to; /* if not 0, the value is the list of the arguments up to this one */
 	uint16_t flags;
 };
 
@@ -102,13 +102,13 @@ struct call_rule {
 	uint8_t verb; /* what it does to an owner that is no context; 0 stands for VERB_SET */
 	uint8_t flags;
 	/* The field that names the object it is about, and of what kind if its name cannot tell. */
-	int8_t subject;
+	int32_t subject;
 	uint8_t kind;
 	/*
 	 * If `slot_width` is not 0, arrays hold that many elements for each of a run of slots. The
 	 * other two are arguments; `first_slot` may be FROM_ZERO.
 	 */
-	int8_t first_slot, slot_count;
+	int32_t first_slot, slot_count;
 	uint8_t slot_width;
 };
 

@@ -273,7 +273,8 @@ static void draw_row(struct list *list, size_t number, struct pen *pen)
 	}
 	if (row->kind == CALL_EQUAL && pen->cover == STYLE_PLAIN)
 		pen->cover = STYLE_FAINT;
-	pen_string(pen, STYLE_WARNING, is_difference(row) ? marks[row->kind] : " ");
+	pen_string(pen, is_difference(row) ? STYLE_WARNING : STYLE_PLAIN,
+		   is_difference(row) ? marks[row->kind] : " ");
 
 	const int32_t right = pen_reserve(pen, list->pane.area.width / 2);
 

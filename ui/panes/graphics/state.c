@@ -146,7 +146,7 @@ static uint64_t count_lines(const struct state_row *row)
 static void draw_value(struct ui_context *ui, struct pen *pen, const struct state_row *row)
 {
 	if (row->unknown)
-		pen_string(pen, STYLE_WARNING, _("unknown"));
+		pen_string(pen, STYLE_MEDIUM, _("unknown"));
 	else if (row->is_source)
 		pen_printf(pen, STYLE_PLAIN,
 			   P_("%" PRIu64 " line", "%" PRIu64 " lines", count_lines(row)),
@@ -161,7 +161,7 @@ static void draw_value(struct ui_context *ui, struct pen *pen, const struct stat
 		draw_marked(ui, pen, STYLE_PLAIN, quoted, strlen(quoted));
 	}
 	if (row->deleted)
-		pen_printf(pen, STYLE_WARNING, " %s", _("(deleted)"));
+		pen_printf(pen, STYLE_MEDIUM, " %s", _("(deleted)"));
 	if (row->previous && strcmp(row->previous, row->text) != 0)
 		draw_if_room(pen, STYLE_FAINT, format_string(_("was %.200s"), row->previous));
 }
@@ -176,7 +176,8 @@ static void draw_row(struct list *list, size_t number, struct pen *pen)
 		MIN(pane->name_columns, MAX(MOST_NAME_COLUMNS, list->pane.area.width * 2 / 5));
 	const int32_t right = pen_reserve(pen, string_width(set_by));
 
-	pen_string(pen, STYLE_WARNING, row->changed ? "* " : "  ");
+	pen_string(pen, row->changed ? STYLE_WARNING : STYLE_PLAIN, row->changed ? "*" : " ");
+	pen_string(pen, STYLE_PLAIN, " ");
 	pen_repeat(pen, STYLE_PLAIN, " ", pen->capture ? 0 : 2 * (int32_t)row->level);
 	draw_marked(list->pane.ui, pen,
 		    row->changed ? STYLE_STRONG
