@@ -2,6 +2,7 @@
 import collections
 import csv
 import io
+import json
 import random
 import re
 import tempfile
@@ -161,6 +162,22 @@ class RandomTrees(CutTest):
 
     def test_the_same_in_tiny_slices(self):
         self.check_like_a_smaller_trace(4, "7")
+
+    def test_self_and_caller_see_only_the_kept_calls(self):
+        for seed, slice_events in (6, "4096"), (7, "7"):
+            for _, args, kept in self.questions(seed, slice_events):
+                with self.subTest(args[:-1], slice_events=slice_events):
+                    own = [(path, call.end - call.start - sum(child.end - child.start for child in call.children))
+                           for path, call in walk(kept)]
+                    wanted = collections.Counter()
+                    for path, time in own:
+                        if len(path) > 1:
+                            wanted[path[-2:]] += time
+                    done = self.run_program("report", "--format=json", "--by=caller,function", "--of=self", *args)
+                    self.assertEqual({(row["by"]["caller"], row["by"]["function"]): row["sum"]
+                                      for row in map(json.loads, done.stdout.splitlines())}, dict(wanted))
+                    self.assertEqual(int(self.output("dump", "--count", "--where=self > 4us && caller != read", *args)),
+                                     2 * sum(time > 4000 and path[-2:-1] not in [(), ("read",)] for path, time in own))
 
     def test_a_root_without_cuts(self):
         forest = random_forest(random.Random(5))

@@ -138,8 +138,10 @@ static void fold_events(struct row_fold *fold)
 	rows->fold = fold;
 	rows->selects_entries = !selection->from && filter_selects_all(&selection->filter);
 	rows->entries.index = fold->index;
-	for (size_t part = 0; part < ROW_PARTS; part++)
+	for (size_t part = 0; part < ROW_PARTS; part++) {
 		field_source_init(&rows->sources[part], fold->index);
+		rows->sources[part].cuts = selection->filter.cuts;
+	}
 	scan_run(&rows->scan);
 	for (size_t part = 0; part < ROW_PARTS; part++)
 		field_source_free(&rows->sources[part]);

@@ -1,13 +1,16 @@
 #include "index/select/call_facts.h"
 
 #include "index/query/event_reader.h"
+#include "index/select/kept_time.h"
 
 #define PARENT_NONE UINT32_MAX
 
 struct call_link {
-	uint32_t parent;  /* the innermost call around the event that is entered in the slice */
-	uint16_t least;	  /* depth of its task in the slice, up to this event */
-	int64_t children; /* of an entry: the time in its calls, as far as the slice has them */
+	uint32_t parent;      /* the innermost call around the event that is entered in the slice */
+	uint32_t kept_parent; /* the innermost of those that the cuts keep */
+	uint16_t least;	      /* depth of its task in the slice, up to this event */
+	int64_t children; /* of an entry: the time in its kept calls, as far as the slice has them
+			   */
 };
 
 struct call_fact_cache {
@@ -19,6 +22,9 @@ struct call_fact_cache {
 	struct map last_events;	       /* by task: 1 + its place, while linking */
 	struct map outer_functions; /* by task and depth: 1 + the function open before the slice */
 	struct wait_reader *waits;
+	/* Each is NULL without cuts; the second also if they keep all inside a kept call. */
+	struct cutter *cutter;
+	struct kept_timer *timer;
 };
 
 /* The two ends of a call. The last is not an exit if the call was abandoned. */
@@ -27,12 +33,14 @@ struct call_ends {
 	int64_t duration;
 };
 
-struct call_fact_cache *call_facts_new(struct index *index)
+struct call_fact_cache *call_facts_new(struct index *index, const struct cuts *cuts)
 {
 	struct call_fact_cache *facts = xcalloc(1, sizeof(*facts));
 
 	facts->reader.index = index;
 	event_reader_keep_notes(&facts->reader);
+	facts->cutter = cuts ? cutter_new(cuts, index) : NULL;
+	facts->timer = kept_timer_new(cuts, index);
 	return facts;
 }
 
@@ -45,6 +53,8 @@ void call_facts_free(struct call_fact_cache *facts)
 	map_free(&facts->last_events);
 	map_free(&facts->outer_functions);
 	wait_reader_free(facts->waits);
+	cutter_free(facts->cutter);
+	kept_timer_free(facts->timer);
 	free(facts);
 }
 
@@ -88,9 +98,9 @@ static bool find_outer_end(struct call_fact_cache *facts, const struct event *ev
 			  event->depth, end);
 }
 
-/* The link of @event, given the place of its task's previous one. */
+/* The link of @event, given the place of its task's previous one. @kept is NULL without cuts. */
 static struct call_link link_after(const struct call_fact_cache *facts, const struct event *event,
-				   uint32_t last)
+				   uint32_t last, const uint8_t *kept)
 {
 	const struct event *events = facts->slice->events.items;
 	const struct call_link *links = facts->links.items;
@@ -98,13 +108,19 @@ static struct call_link link_after(const struct call_fact_cache *facts, const st
 
 	while (parent != PARENT_NONE && events[parent].depth >= event->depth)
 		parent = links[parent].parent;
-	return (struct call_link){ parent, MIN(links[last].least, event->depth), 0 };
+
+	const bool is_cut = kept && parent != PARENT_NONE && !kept[parent];
+
+	return (struct call_link){ parent, is_cut ? links[parent].kept_parent : parent,
+				   MIN(links[last].least, event->depth), 0 };
 }
 
 static void link_calls(struct call_fact_cache *facts)
 {
 	const struct event *events = facts->slice->events.items;
 	const size_t count = facts->slice->events.count;
+	const uint8_t *kept =
+		facts->cutter ? cutter_apply(facts->cutter, facts->slice)->kept.items : NULL;
 
 	facts->is_linked = true;
 	ARRAY_RESERVE(&facts->links, count);
@@ -118,12 +134,14 @@ static void link_calls(struct call_fact_cache *facts)
 			last = map_get(&facts->last_events, event->task);
 		}
 
-		facts->links.items[at] = last ? link_after(facts, event, (uint32_t)last - 1)
-					      : (struct call_link){ PARENT_NONE, event->depth, 0 };
+		facts->links.items[at] =
+			last ? link_after(facts, event, (uint32_t)last - 1, kept)
+			     : (struct call_link){ PARENT_NONE, PARENT_NONE, event->depth, 0 };
 
-		const uint32_t parent = facts->links.items[at].parent;
+		const uint32_t parent = facts->links.items[at].kept_parent;
 
-		if (parent != PARENT_NONE && event->kind == EVENT_ENTER && event->duration > 0) {
+		if (parent != PARENT_NONE && event->kind == EVENT_ENTER && event->duration > 0 &&
+		    (!kept || kept[at])) {
 			int64_t *sum = &facts->links.items[parent].children;
 
 			*sum = (int64_t)((uint64_t)*sum + (uint64_t)event->duration);
@@ -138,7 +156,40 @@ static const struct call_link *link_at(struct call_fact_cache *facts, size_t at)
 	return &facts->links.items[at];
 }
 
-uint32_t call_caller(struct call_fact_cache *facts, size_t at)
+/* The innermost kept function among the first @depth calls of @task when the slice starts, or 0. */
+static uint32_t find_kept_outer_function(struct call_fact_cache *facts, uint32_t task,
+					 uint32_t depth)
+{
+	const struct stack *open = locate_slice(facts)
+					   ? recall_stack(&facts->reader, facts->number, task, NULL)
+					   : NULL;
+	struct stack stack = { 0 };
+
+	for (size_t i = 0; open && i < MIN(open->count, depth); i++)
+		*ARRAY_ADD(&stack) = open->items[i];
+	cutter_trim_stack(facts->cutter, NULL, task, &stack);
+
+	const uint32_t function = stack.count ? stack.items[stack.count - 1].function : 0;
+
+	free(stack.items);
+	return function;
+}
+
+static uint32_t kept_caller(struct call_fact_cache *facts, size_t at)
+{
+	const struct event *events = facts->slice->events.items;
+	const struct call_link *link = link_at(facts, at);
+	const uint64_t key = (uint64_t)events[at].task << 16 | link->least;
+
+	if (link->kept_parent != PARENT_NONE)
+		return events[link->kept_parent].function;
+	if (!map_get(&facts->outer_functions, key))
+		map_set(&facts->outer_functions, key,
+			find_kept_outer_function(facts, events[at].task, link->least) + 1ULL);
+	return (uint32_t)(map_get(&facts->outer_functions, key) - 1);
+}
+
+static uint32_t direct_caller(struct call_fact_cache *facts, size_t at)
 {
 	const struct event *events = facts->slice->events.items, *event = &events[at];
 	const uint32_t parent = link_at(facts, at)->parent;
@@ -156,6 +207,11 @@ uint32_t call_caller(struct call_fact_cache *facts, size_t at)
 				? frame.function + 1ULL
 				: 1);
 	return (uint32_t)(map_get(&facts->outer_functions, key) - 1);
+}
+
+uint32_t call_caller(struct call_fact_cache *facts, size_t at)
+{
+	return facts->cutter ? kept_caller(facts, at) : direct_caller(facts, at);
 }
 
 static bool find_ends(struct call_fact_cache *facts, size_t at, struct call_ends *ends)
@@ -220,6 +276,7 @@ int64_t call_self_time(struct call_fact_cache *facts, size_t at)
 	const struct event *event = &facts->slice->events.items[at];
 	const uint32_t partner = facts->slice->partners.items[at];
 	struct call_end end = { .duration = event->duration };
+	struct call_ends ends;
 
 	if (event->kind == EVENT_EXIT && event->flags & EVENT_UNPAIRED)
 		return DURATION_UNKNOWN;
@@ -227,6 +284,12 @@ int64_t call_self_time(struct call_fact_cache *facts, size_t at)
 		end.children = link_at(facts, MIN(at, partner))->children;
 	else if (!find_outer_end(facts, event, &end))
 		return DURATION_UNKNOWN;
+	/* The index knows the time in all of a long call's children, but not in the kept ones. */
+	if (partner == PARTNER_NONE && facts->timer && end.children > 0)
+		end.children = find_ends(facts, at, &ends)
+				       ? kept_timer_sum(facts->timer, event->task,
+							ends.start.ordinal, ends.end.ordinal)
+				       : DURATION_UNKNOWN;
 	if (end.duration < 0 || end.children < 0)
 		return DURATION_UNKNOWN;
 	return MAX(end.duration - end.children, 0);

@@ -6,10 +6,15 @@
 #pragma once
 
 #include "index/query/time_split.h"
+#include "index/select/cuts.h"
 
 struct call_fact_cache;
 
-struct call_fact_cache *call_facts_new(struct index *index);
+/*
+ * With @cuts, which may be NULL, callers and self times are those of the tree that they leave; ask
+ * only about events that they keep. See cutter_new() for what they need.
+ */
+struct call_fact_cache *call_facts_new(struct index *index, const struct cuts *cuts);
 
 /* Takes NULL. */
 void call_facts_free(struct call_fact_cache *facts);

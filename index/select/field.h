@@ -95,6 +95,8 @@ struct field_source {
 	const struct slice *slice;
 	size_t at;
 	const struct field_span *span;
+	/* If set, before the first row, `self` and `caller` see only the calls that these keep. */
+	const struct cuts *cuts;
 	/* The rest is private. */
 	struct event_reader reader;  /* for the other end of a call that leaves the slice */
 	const struct event *partner; /* that other end, of the event at `partner_of` - 1 */

@@ -41,7 +41,7 @@ enum field_unit field_unit_of(enum field_kind kind)
 static struct call_fact_cache *field_source_calls(struct field_source *source)
 {
 	if (!source->calls) {
-		source->calls = call_facts_new(source->reader.index);
+		source->calls = call_facts_new(source->reader.index, source->cuts);
 		call_facts_enter(source->calls, source->slice);
 	}
 	return source->calls;

@@ -98,6 +98,7 @@ struct matcher *matcher_new(const struct filter *filter, const struct trace_set 
 	matcher->set = set;
 	matcher->cutter = filter->cuts ? cutter_new(filter->cuts, index) : NULL;
 	field_source_init(&matcher->subject, index);
+	matcher->subject.cuts = filter->cuts;
 	return matcher;
 }
 
