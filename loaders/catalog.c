@@ -67,6 +67,12 @@ uint32_t catalog_add_name(struct catalog *catalog, const void *bytes, size_t len
 {
 	struct text clean = { 0 };
 
+	/* A loader may have cut it to just that length. */
+	if (UNLIKELY(length >= LIMIT_NAME_BYTES))
+		catalog_warn(catalog,
+			     _("a name reaches the limit of %d bytes; longer ones are cut, and "
+			       "count as one if they start alike"),
+			     LIMIT_NAME_BYTES);
 	length = MIN(length, LIMIT_NAME_BYTES);
 	if (printable_length(bytes, length) < length) {
 		sanitize_append(&clean, bytes, length, SANITIZE_LINE);

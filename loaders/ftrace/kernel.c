@@ -1,5 +1,8 @@
 #include "loaders/ftrace/kernel.h"
 
+#include "lib/i18n.h"
+#include "loaders/loader.h"
+
 void kernel_init(struct kernel *kernel)
 {
 	pthread_mutex_init(&kernel->format_lock, NULL);
@@ -82,12 +85,23 @@ static struct block *load_table(struct kernel *kernel, enum kernel_table table)
 	return text ? text : block_new(0);
 }
 
+static void warn_of_excess(const struct kernel *kernel)
+{
+	if (kernel->trace)
+		catalog_warn(kernel->trace->catalog,
+			     _("%s: there are more kernel symbols or printk formats than the limit "
+			       "of %d; addresses among the rest get no name, or a wrong one"),
+			     kernel->trace->path, LIMIT_KERNEL_SYMBOLS);
+}
+
 struct symbol_table *kernel_symbols(struct kernel *kernel)
 {
 	if (UNLIKELY(!kernel->symbols)) {
 		pthread_mutex_lock(&kernel->table_lock);
 		if (!kernel->symbols)
 			kernel->symbols = symbol_table_new(load_table(kernel, KERNEL_SYMBOLS));
+		if (symbol_table_is_cut(kernel->symbols))
+			warn_of_excess(kernel);
 		pthread_mutex_unlock(&kernel->table_lock);
 	}
 	return kernel->symbols;
@@ -99,9 +113,19 @@ const struct string_table *kernel_strings(struct kernel *kernel)
 		pthread_mutex_lock(&kernel->table_lock);
 		if (!kernel->strings)
 			kernel->strings = string_table_new(load_table(kernel, KERNEL_STRINGS));
+		if (string_table_is_cut(kernel->strings))
+			warn_of_excess(kernel);
 		pthread_mutex_unlock(&kernel->table_lock);
 	}
 	return kernel->strings;
+}
+
+void kernel_reject_types(const struct kernel *kernel)
+{
+	if (kernel->trace)
+		catalog_warn(kernel->trace->catalog,
+			     _("%s: the kernel's BTF cannot be read, so arguments have no names"),
+			     kernel->trace->path);
 }
 
 static void read_types(struct kernel *kernel)
@@ -110,8 +134,8 @@ static void read_types(struct kernel *kernel)
 
 	if (btf->size)
 		kernel->prototypes = prototype_table_new(btf, kernel->long_size);
-	if (btf->size && !kernel->prototypes && kernel->reject_types)
-		kernel->reject_types(kernel);
+	if (btf->size && !kernel->prototypes)
+		kernel_reject_types(kernel);
 	block_unref(btf);
 }
 

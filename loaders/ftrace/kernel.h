@@ -32,8 +32,7 @@ struct kernel {
 	 * most once a table, from any thread. Use CONTAINER_OF() to find the owner.
 	 */
 	struct block *(*load)(struct kernel *kernel, enum kernel_table table);
-	/* Optional. Hears that what load() returned for KERNEL_TYPES is not BTF. */
-	void (*reject_types)(struct kernel *kernel);
+	const struct trace *trace; /* which gets the warnings about those tables; or NULL */
 
 	/* The rest is private. */
 	pthread_mutex_t format_lock, table_lock;
@@ -90,3 +89,6 @@ const struct string_table *kernel_strings(struct kernel *kernel);
 
 /* NULL if the recording has no BTF. */
 const struct prototype_table *kernel_prototypes(struct kernel *kernel);
+
+/* Warns that the recording has BTF which cannot be read. */
+void kernel_reject_types(const struct kernel *kernel);

@@ -9,6 +9,7 @@
 
 struct symbol_table {
 	struct block *text;
+	bool is_cut;
 	ARRAY(struct kernel_symbol) symbols; /* by address */
 	/* Where an address with this hash was last found: a guess, which is checked before use. */
 	_Atomic uint32_t recent[1 << RECENT_BITS];
@@ -16,6 +17,7 @@ struct symbol_table {
 
 struct string_table {
 	struct block *text;
+	bool is_cut;
 	ARRAY(struct span) strings;
 	struct map numbers; /* address to index + 1 */
 };
@@ -95,9 +97,15 @@ struct symbol_table *symbol_table_new(struct block *text)
 		if (parse_symbol(span_take_line(&rest), &symbol))
 			*ARRAY_ADD(&table->symbols) = symbol;
 	}
+	table->is_cut = rest.length;
 	sort_symbols(table->symbols.items, table->symbols.count);
 	prefer_first_names(table->symbols.items, table->symbols.count);
 	return table;
+}
+
+bool symbol_table_is_cut(const struct symbol_table *table)
+{
+	return table->is_cut;
 }
 
 void symbol_table_free(struct symbol_table *table)
@@ -199,7 +207,13 @@ struct string_table *string_table_new(struct block *text)
 		*ARRAY_ADD(&table->strings) = unescape(line, (char *)line.data);
 		map_set(&table->numbers, address, table->strings.count);
 	}
+	table->is_cut = rest.length;
 	return table;
+}
+
+bool string_table_is_cut(const struct string_table *table)
+{
+	return table->is_cut;
 }
 
 void string_table_free(struct string_table *table)

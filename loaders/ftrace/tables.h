@@ -16,6 +16,9 @@ struct kernel_symbol {
 /* Parses the text of /proc/kallsyms, and takes over the reference to it. */
 struct symbol_table *symbol_table_new(struct block *text);
 
+/* Whether its text went on past LIMIT_KERNEL_SYMBOLS entries. */
+bool symbol_table_is_cut(const struct symbol_table *table);
+
 /* @table may be NULL. */
 void symbol_table_free(struct symbol_table *table);
 
@@ -37,6 +40,9 @@ const struct kernel_symbol *symbol_table_all(const struct symbol_table *table, s
 
 /* Parses the text of printk_formats, which it changes, and takes over the reference to it. */
 struct string_table *string_table_new(struct block *text);
+
+/* Whether its text went on past LIMIT_KERNEL_SYMBOLS entries. */
+bool string_table_is_cut(const struct string_table *table);
 
 /* @table may be NULL. */
 void string_table_free(struct string_table *table);

@@ -164,15 +164,6 @@ static struct block *load_table(struct kernel *kernel, enum kernel_table table)
 	return NULL;
 }
 
-static void reject_types(struct kernel *kernel)
-{
-	struct tracedat *file = CONTAINER_OF(kernel, struct tracedat, kernel);
-
-	catalog_warn(file->trace.catalog,
-		     _("%s: the kernel's BTF cannot be read, so arguments have no names"),
-		     file->trace.path);
-}
-
 /* UNAME is "SYSTEM HOST RELEASE MACHINE". */
 static void read_release(struct tracedat *file)
 {
@@ -222,7 +213,7 @@ struct error *container_open(struct tracedat *file)
 				 path, version);
 	file->version = (uint8_t)(version[0] - '0');
 	file->kernel.load = load_table;
-	file->kernel.reject_types = reject_types;
+	file->kernel.trace = &file->trace;
 	file->kernel.big_endian = header.big_endian = reader_u8(&header);
 	file->kernel.long_size = reader_u8(&header) == 4 ? 4 : 8;
 	file->page_size = reader_u32(&header);

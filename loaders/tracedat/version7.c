@@ -92,7 +92,7 @@ struct block *version7_load_table(struct tracedat *file, enum kernel_table table
 		return NULL;
 	if (table == KERNEL_TYPES) {
 		if (!block)
-			file->kernel.reject_types(&file->kernel);
+			kernel_reject_types(&file->kernel);
 		return block;
 	}
 	if (!block || block->size < sizeof(uint32_t)) {

@@ -185,6 +185,7 @@ struct uftrace_kernel *uftrace_kernel_open(struct recording *recording)
 	data->kernel.big_endian = recording->info.big_endian;
 	data->kernel.long_size = recording->info.word_size;
 	data->kernel.load = load_table;
+	data->kernel.trace = &recording->trace;
 	data->recording = recording;
 	data->header = header;
 	data->page_size = 4096;
