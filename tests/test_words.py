@@ -5,6 +5,7 @@ from collections import defaultdict
 from scan_support import CALLS, FRAMES, JOBS, KERNEL, ScanTest, nanoseconds, pair_calls
 from terminal import ScreenTest
 from tracedat_builder import FORMATS, Buffer, Trace
+from uftrace_builder import Recording
 
 TEXT = 0xffffffff81000000
 FLAGS = '{ 0xc0, "GFP_KERNEL" }, { 0x40, "__GFP_IO" }, { 0x80, "__GFP_FS" }, { 0x100, "__GFP_ZERO" }, { 2, "__GFP_DMA" }'
@@ -18,6 +19,10 @@ OWN_FORMATS = {
     "issue": ("block", [("unsigned int dev", "I"), ("int ret", "i"), ("unsigned int node", "I")],
               '"%d,%d ret=%s node=%d", REC->dev >> 20, REC->dev & 0xfffff, REC->ret ? "handled" : "unhandled", REC->node'),
     "leave": ("demo", [("long state", "q"), ("int target_cpu", "i"), ("int line", "i")], STATE),
+    "renamed": ("demo", [("int vec", "i"), ("unsigned int dev", "I"), ("int cpu_id", "i")],
+                '"[action=%s] device=%d,%d major=%d mask=0x%x cpu=%d both=%d/%d", '
+                '__print_symbolic(REC->vec, { 1, "TIMER" }, { 3, "NET_RX" }, { 9, "RCU" }), REC->dev >> 20, '
+                'REC->dev & 0xfffff, REC->dev >> 20, REC->dev, REC->cpu_id, REC->vec, REC->cpu_id'),
     "timer": ("demo", [("void * function", "Q")], '"function=%ps", REC->function'),
     "print": ("ftrace", [("unsigned long ip", "Q"), ("char buf[48]", "48s")], '"%ps: %s", (void *)REC->ip, REC->buf'),
 }
@@ -86,6 +91,38 @@ class KernelWords(ScanTest):
             'dev == "254,16"': [3], "dev == 254,16": [3], "ret == handled": [3], "ret != handled": [4], "node == -1": [3],
             'given > "16"': [1], "target_cpu & CPUS{0-2,9}": [5, 7], ".function == inner": [8],
         })
+
+    def test_a_label_in_two_parts(self):
+        self.expect({'state ~ "R+"': [5], 'state =~ "^R$"': [6]})
+        self.assertCountEqual([group["by"]["state"] for group in self.objects("report", "--by", "state", "-w", "state >= 0", self.trace)],
+                              ["R+", "R", "D"])
+
+    def test_printed_keys_that_name_no_field(self):
+        self.trace = write_trace(self.scratch / "keys.dat", [
+            (1000, "renamed", 1, 1, 8 << 20 | 1, 7), (1100, "renamed", 1, 3, 254 << 20, 0), (1200, "renamed", 1, 1, 0, 0)])
+        self.expect({"action == TIMER": [0, 2], "action != TIMER": [1], "action == 3": [1], "action == RCU": [],
+                     "device == 8,1": [0], "major > 8": [1], "mask & 0x100000": [], "mask & 1": [0], 'both == "3/0"': [1],
+                     "cpu == 7": [], "cpu == 0": [0, 1, 2]})
+        self.assertEqual([(group["by"]["action"], group["sum"]) for group in
+                          self.objects("report", "--by", "action", "--of", "major", self.trace)], [("NET_RX", 254), ("TIMER", 8)])
+
+    def test_errors_and_signals_by_name(self):
+        self.trace = write_trace(self.scratch / "errors.dat", [
+            (1000, "sys_exit", 1, 0, -2), (1100, "sys_exit", 1, 0, -512), (1200, "tick", 1, 14), (1300, "tick", 1, 2),
+            (1400, "issue", 1, 0, 0, 2**32 - 11)])
+        self.expect({"retval == -ENOENT": [0], "retval != -ENOENT": [1], "retval == -ERESTARTSYS": [1], "n == SIGALRM": [2],
+                     "n == ENOENT": [3], "n == SIGKILL": [], "node == -EWOULDBLOCK": [4]})
+        self.assertIn("SIGALARM", self.errors("dump", "-w", "n == SIGALARM", self.trace, status=2))
+
+    def test_past_the_limits_on_symbols_and_names_there_is_one_warning(self):
+        trace = Trace(formats={**FORMATS, **OWN_FORMATS}, kallsyms="1 T a\n" * (4194304 + 1))
+        trace.buffers = [Buffer(cpus={0: trace.pages((time, trace.payload("timer", 1, 1)) for time in (1, 2))})]
+        self.assertEqual(self.errors("dump", trace.write(self.scratch / "symbols.dat"), status=0).count("limit of 4194304"), 1)
+        recording = Recording("a" * 5000, "b" * 5000)
+        for name in "a" * 5000, "b" * 5000:
+            recording.enter(name)
+            recording.leave(name)
+        self.assertEqual(self.errors("report", recording.write(self.scratch / "names"), status=0).count("limit of 4096 bytes"), 1)
 
     def test_the_flags(self):
         self.expect({"context == hardirq": [1], "context == softirq": [2], "context == nmi": [3],

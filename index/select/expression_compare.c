@@ -115,6 +115,13 @@ bool literal_spells(const struct comparison *comparison, const struct value *val
 	return value->label && is_literal(&comparison->literal, value->label, value->label_length);
 }
 
+/* An int that was recorded without its sign may fill only the lower half. */
+static bool is_constant(const struct literal *literal, const struct value *value, uint64_t bits)
+{
+	return bits == (uint64_t)(int64_t)literal->constant ||
+	       (value->kind == VALUE_UNSIGNED && bits == (uint32_t)literal->constant);
+}
+
 uint32_t literal_facts(const struct comparison *comparison, const struct trace_set *set,
 		       struct field_source *subject, const struct value *value)
 {
@@ -124,10 +131,12 @@ uint32_t literal_facts(const struct comparison *comparison, const struct trace_s
 	uint32_t facts = 0;
 
 	if (value->label) {
+		/* A symbol stands for any offset in it, and the state "R" for "R+" too. */
 		if (is_literal(literal, value->label, value->label_length) ||
 		    (literal->length < value->label_length &&
 		     value->label[literal->length] == '+' &&
-		     is_literal(literal, value->label, label_symbol_length(value))))
+		     (is_literal(literal, value->label, label_symbol_length(value)) ||
+		      is_literal(literal, value->label, value->label_length - 1))))
 			facts = shown;
 		if (comparison->relation == RELATION_BITS &&
 		    has_flag(value->label, value->label_length, literal))
@@ -140,9 +149,13 @@ uint32_t literal_facts(const struct comparison *comparison, const struct trace_s
 	}
 	if (literal->is_address && value->flags & VALUE_HEX && bits == literal->address)
 		facts |= shown;
-	if (facts || comparison->left->kind != TERM_FIELD || comparison->mask != UINT64_MAX)
-		return facts;
-	return field_test_word(comparison->left->field, set, subject, bits, literal->text);
+	if (!facts && comparison->left->kind == TERM_FIELD && comparison->mask == UINT64_MAX)
+		facts = field_test_word(comparison->left->field, set, subject, bits, literal->text);
+	/* The trace's own names come first. */
+	if (!facts && literal->constant && !value->label &&
+	    relation_is_equality(comparison->relation))
+		facts = is_constant(literal, value, bits) ? shown : WORD_DEFINED;
+	return facts;
 }
 
 /* Whether the literal is a number that the text may show for another, such as -1 or 254,16. */

@@ -1,5 +1,6 @@
 /* Reads a typed value as a number, a time or a list of CPUs. */
 #include <errno.h>
+#include <signal.h>
 
 #include "index/query/position.h"
 #include "index/select/expression_tree.h"
@@ -46,11 +47,48 @@ static void read_digits(struct literal *literal)
 	}
 }
 
+/* The number of the error or signal called @name, or 0. */
+static int32_t constant_named(const char *name)
+{
+	/* Second names, and the kernel's own errors, which a traced system call can return. */
+	static const struct {
+		const char *name;
+		int32_t number;
+	} others[] = {
+		{ "EWOULDBLOCK", EWOULDBLOCK },
+		{ "ENOTSUP", ENOTSUP },
+		{ "SIGIO", SIGIO },
+		{ "ERESTARTSYS", 512 },
+		{ "ERESTARTNOINTR", 513 },
+		{ "ERESTARTNOHAND", 514 },
+		{ "ENOIOCTLCMD", 515 },
+		{ "ERESTART_RESTARTBLOCK", 516 },
+		{ "EPROBE_DEFER", 517 },
+		{ "ENOTSUPP", 524 },
+		{ "EIOCBQUEUED", 529 },
+	};
+	const bool is_signal = !strncmp(name, "SIG", 3);
+
+	for (size_t i = 0; i < COUNT_OF(others); i++) {
+		if (!strcmp(name, others[i].name))
+			return others[i].number;
+	}
+	for (int32_t number = 1; number <= EHWPOISON; number++) {
+		const char *known = is_signal ? sigabbrev_np(number) : strerrorname_np(number);
+
+		if (known && !strcmp(known, is_signal ? name + 3 : name))
+			return number;
+	}
+	return 0;
+}
+
 void literal_read_number(struct literal *literal)
 {
 	struct span digits = span_of(literal->text, literal->length);
 
 	read_digits(literal);
+	literal->constant = *literal->text == '-' ? -constant_named(literal->text + 1)
+						  : constant_named(literal->text);
 	literal->is_address =
 		literal->length <= 16 && span_take_number(&digits, 16, &literal->address) &&
 		!digits.length &&

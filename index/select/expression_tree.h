@@ -37,6 +37,7 @@ struct literal {
 	bool is_number, is_real, is_duration, negative, hex;
 	bool is_address; /* hexadecimal digits with no "0x", which make `address` */
 	uint64_t magnitude, address;
+	int32_t constant; /* what a name such as -ENOENT or SIGALRM stands for, or 0 */
 	double real;
 	struct regex *regex;
 	uint64_t *cpus; /* CPUS{...}: LIMIT_CPUS bits */
@@ -123,7 +124,8 @@ static inline bool value_is_number(const struct value *value)
 
 /* expression_literal.c */
 
-/* Reads the `text` of @literal as a number, a duration and an address, where it can be one. */
+/* Reads the `text` of @literal as a number, a duration, an address and a constant, where it can be
+ * one. */
 void literal_read_number(struct literal *literal);
 
 /* Reads it as a timestamp or a date and time instead. The error has no column. */

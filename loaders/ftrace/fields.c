@@ -12,9 +12,10 @@ struct field_writer {
 };
 
 /* A number that has no name is printed as itself, which is no label. */
-static void append_label(const struct step_detail *step, const struct kernel_record *record,
+static void append_label(const struct field_hint *hint, const struct kernel_record *record,
 			 struct text *out)
 {
+	const struct step_detail *step = hint->label;
 	const size_t start = out->length;
 
 	if (!step)
@@ -33,13 +34,15 @@ static void append_label(const struct step_detail *step, const struct kernel_rec
 	    (step->value->kind == NODE_FIELD && span_take_number(&label, 16, &number) &&
 	     !label.length && number == evaluate_number(step->value, record)))
 		out->length = start;
+	else if (hint->label_end)
+		evaluate_text(hint->label_end->value, record, out);
 }
 
 void render_field_label(struct kernel *kernel, const struct event_format *format,
 			const struct event_field *field, const uint8_t *payload, uint32_t size,
 			struct text *out)
 {
-	append_label(plan_of(kernel, format)->hints[field - format->fields].label,
+	append_label(&plan_of(kernel, format)->hints[field - format->fields],
 		     &(struct kernel_record){ kernel, payload, size }, out);
 }
 
@@ -204,12 +207,12 @@ static void write_field(struct field_writer *writer, const struct event_field *f
 	} else if (field->is_string_list) {
 		write_string_list(writer, field, bytes);
 	} else if (field->shape == FIELD_NUMBER) {
-		append_label(hint->label, record, label);
+		append_label(hint, record, label);
 		write_number(writer, field, bytes.data, field->name, hint->is_hex);
 	} else if (hint->label && hint->label->value->sort != SORT_NUMBER &&
 		   !hint->label->value->has_table) {
 		/* A network address, say, is of more use as it is printed than as bytes. */
-		append_label(hint->label, record, label);
+		append_label(hint, record, label);
 		write_string(writer, field, span_of(label->data, label->length));
 	} else if (writer->plan->kind == PLAN_BPRINT && field == writer->plan->data &&
 		   bprint_message(writer->plan, record, label)) {

@@ -7,12 +7,6 @@ static bool prints_only(const struct step_detail *step, const struct event_field
 	return step->value && step->value->field == field && !step->value->many_fields;
 }
 
-/* Whether @literal joins two parts of one value, as the comma of a device's "254,16" does. */
-static bool is_joint(struct span literal)
-{
-	return !literal.length || (literal.length == 1 && !is_space(literal.data[0]));
-}
-
 /* Looks @word up in the tables and strings of the tree at @node. */
 static uint32_t search_tree(const struct print_node *node, const struct kernel_record *record,
 			    struct span word)

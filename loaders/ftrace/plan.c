@@ -235,6 +235,9 @@ static void gather_hints(struct print_plan *plan, const struct event_format *for
 
 		if (!hint->label && is_label(step))
 			hint->label = step;
+		else if (hint->label && at[-1].detail == hint->label && !step->literal.length &&
+			 step->conversion.letter == 's' && step->value->kind == NODE_CHOICE)
+			hint->label_end = step;
 		if (step->value->kind == NODE_FLAGS ||
 		    (step->value->sort == SORT_NUMBER && strchr("xXp", step->conversion.letter)))
 			hint->is_hex = true;

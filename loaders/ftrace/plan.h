@@ -58,7 +58,8 @@ enum plan_kind {
 
 /* What the print format tells about a field. */
 struct field_hint {
-	const struct step_detail *label; /* the step that says what it stands for, or NULL */
+	const struct step_detail *label;     /* the step that says what it stands for, or NULL */
+	const struct step_detail *label_end; /* one that completes it, as "+" does "R"; or NULL */
 	bool is_hex;
 	bool is_binary; /* not a string, even if it is declared as one */
 	bool is_stack;	/* a synthetic event's; see saved_stack() */
@@ -88,6 +89,12 @@ static inline const struct print_plan *plan_of(struct kernel *kernel,
 	const struct print_plan *plan = atomic_load_explicit(&format->plan, memory_order_acquire);
 
 	return LIKELY(plan) ? plan : plan_compile(kernel, format);
+}
+
+/* Whether @literal joins two parts of one value, as the comma of a device's "254,16" does. */
+static inline bool is_joint(struct span literal)
+{
+	return !literal.length || (literal.length == 1 && !is_space(literal.data[0]));
 }
 
 /* steps.c */

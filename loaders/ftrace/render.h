@@ -30,6 +30,20 @@ bool render_adds_fields(struct kernel *kernel, const struct event_format *format
 void render_event_field(struct kernel *kernel, const struct event_format *format, uint32_t number,
 			const uint8_t *payload, uint32_t size, struct field_sink *sink);
 
+/*
+ * A print format may show "KEY=VALUE" where no field is called KEY. Returns the number by which
+ * render_printed_key() knows @key, or -1 if @format does not print it.
+ */
+int32_t render_find_key(struct kernel *kernel, const struct event_format *format, const char *key);
+
+/* Gives @sink what the event prints after that key, under its name. */
+void render_printed_key(struct kernel *kernel, const struct event_format *format, uint32_t number,
+			const uint8_t *payload, uint32_t size, struct field_sink *sink);
+
+/* The field whose number render_printed_key() gives for that key, or NULL if there is none. */
+const struct event_field *render_field_of_key(struct kernel *kernel,
+					      const struct event_format *format, uint32_t number);
+
 /* The enum word_fact bits of @word and the value of @field. */
 uint32_t render_test_word(struct kernel *kernel, const struct event_format *format,
 			  const struct event_field *field, const uint8_t *payload, uint32_t size,

@@ -183,6 +183,20 @@ void tracedat_fields(struct trace *trace, const struct event *event, struct fiel
 		sink_string(sink, "common_instance", instance.data, instance.length);
 }
 
+/* The keys that name the event's own task keep that meaning, whatever its text calls so. */
+static int32_t find_printed_key(struct tracedat *file, const struct event_format *format,
+				const char *name)
+{
+	static const char *const reserved[] = { "tid", "pid", "comm", "cpu", "task", "context" };
+
+	for (size_t i = 0; i < COUNT_OF(reserved); i++) {
+		if (!strcmp(name, reserved[i]))
+			return -1;
+	}
+	return render_find_key(&file->kernel, format, name);
+}
+
+/* The places after the format's fields are those of its printed keys. */
 int32_t tracedat_find_field(struct trace *trace, const struct event *event, const char *name)
 {
 	struct tracedat *file = tracedat_of(trace);
@@ -196,6 +210,11 @@ int32_t tracedat_find_field(struct trace *trace, const struct event *event, cons
 
 	if (field)
 		return (int32_t)(field - format->fields);
+
+	const int32_t key = find_printed_key(file, format, name);
+
+	if (key >= 0)
+		return (int32_t)format->field_count + key;
 	return event_class(file, event)->meaning == MEANING_MARKER ||
 			       render_adds_fields(&file->kernel, format)
 		       ? FIELD_PLACE_UNKNOWN
@@ -206,9 +225,13 @@ void tracedat_field(struct trace *trace, const struct event *event, uint32_t pla
 		    struct field_sink *sink)
 {
 	struct tracedat *file = tracedat_of(trace);
+	const struct event_format *format = event_class(file, event)->format;
 
-	render_event_field(&file->kernel, event_class(file, event)->format, place, event->payload,
-			   event->size, sink);
+	if (place < format->field_count)
+		render_event_field(&file->kernel, format, place, event->payload, event->size, sink);
+	else
+		render_printed_key(&file->kernel, format, place - format->field_count,
+				   event->payload, event->size, sink);
 }
 
 bool tracedat_preemption(struct trace *trace, const struct event *event, struct preemption *out)
@@ -231,7 +254,10 @@ uint32_t tracedat_test_word(struct trace *trace, const struct event *event, cons
 	const struct event_format *format =
 		event->type >= TYPE_FIRST_ID ? event_class(file, event)->format : NULL;
 	const struct event_field *field = format ? format_field(format, name) : NULL;
+	const int32_t key = format && !field ? find_printed_key(file, format, name) : -1;
 
+	if (key >= 0)
+		field = render_field_of_key(&file->kernel, format, (uint32_t)key);
 	return field ? render_test_word(&file->kernel, format, field, event->payload, event->size,
 					span_from(word))
 		     : 0;
