@@ -8,6 +8,7 @@
 #include "lib/limits.h"
 
 #define STUB_BYTES 16
+#define MOST_SEGMENTS 256
 
 static Elf_Data *section_data(Elf_Scn *section)
 {
@@ -155,6 +156,18 @@ static bool read_table(struct elf_symbols *table, Elf *elf, uint32_t type, uint1
 	return false;
 }
 
+static void read_segments(struct elf_symbols *table, Elf *elf)
+{
+	GElf_Phdr header;
+
+	for (int i = 0; i < MOST_SEGMENTS && gelf_getphdr(elf, i, &header); i++) {
+		if (header.p_type == PT_LOAD)
+			*ARRAY_ADD(&table->segments) =
+				(struct elf_segment){ header.p_offset, header.p_filesz,
+						      header.p_vaddr };
+	}
+}
+
 struct elf_symbols *elf_symbols_load(struct sysroot *root, const char *path)
 {
 	struct elf_file file, debug = { 0 };
@@ -178,6 +191,7 @@ struct elf_symbols *elf_symbols_load(struct sysroot *root, const char *path)
 	if (!is_whole)
 		read_table(table, file.elf, SHT_DYNSYM, header.e_machine);
 	read_stubs(table, &file, header.e_machine);
+	read_segments(table, file.elf);
 	sort_symbols(table);
 	elf_file_close(&debug);
 	elf_file_close(&file);
@@ -201,6 +215,19 @@ struct elf_symbols *elf_symbols_load_build(struct sysroot *root, const char *pat
 	}
 	free(by_id);
 	return table;
+}
+
+bool elf_symbols_address(const struct elf_symbols *table, uint64_t offset, uint64_t *address)
+{
+	for (size_t i = 0; i < table->segments.count; i++) {
+		const struct elf_segment *segment = &table->segments.items[i];
+
+		if (offset - segment->offset < segment->size) {
+			*address = segment->address + (offset - segment->offset);
+			return true;
+		}
+	}
+	return false;
 }
 
 struct elf_symbol *elf_symbols_find(const struct elf_symbols *table, uint64_t address)
@@ -239,6 +266,7 @@ void elf_symbols_free(struct elf_symbols *table)
 	if (!table)
 		return;
 	free(table->symbols.items);
+	free(table->segments.items);
 	free(table->build_id);
 	free(table->dwarf_path);
 	elf_lines_free(table->lines);

@@ -13,12 +13,18 @@ struct elf_symbol {
 	const char *source;
 };
 
+/* A part of the file that is loaded. */
+struct elf_segment {
+	uint64_t offset, size, address;
+};
+
 /* Not thread-safe. */
 struct elf_symbols {
 	ARRAY(struct elf_symbol) symbols; /* by address, one for each */
 	char *build_id;			  /* in lower-case hex digits; "" if it has none */
 	bool is_relocated;		  /* addresses count from where the file is loaded */
 	/* The rest is private. */
+	ARRAY(struct elf_segment) segments;
 	char *dwarf_path; /* until `lines` has been read from there */
 	struct elf_lines *lines;
 	struct arena arena;
@@ -36,6 +42,9 @@ struct elf_symbols *elf_symbols_load(struct sysroot *root, const char *path);
  */
 struct elf_symbols *elf_symbols_load_build(struct sysroot *root, const char *path,
 					   const char *build_id);
+
+/* Stores the address that symbols give to byte @offset of the file. False if it is not loaded. */
+bool elf_symbols_address(const struct elf_symbols *table, uint64_t offset, uint64_t *address);
 
 /* The function that covers @address, or NULL. */
 struct elf_symbol *elf_symbols_find(const struct elf_symbols *table, uint64_t address);

@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "lib/i18n.h"
 #include "lib/number.h"
 #include "loaders/ftrace/render.h"
 #include "loaders/tracedat/chunks.h"
@@ -28,8 +29,13 @@ void meanings_free(struct meanings *meanings)
 
 const struct event_class *meanings_add_class(struct tracedat *file, uint16_t id)
 {
-	struct event_class *class = class_new(file, id), *earlier = NULL;
+	struct event_class *class = class_new(&file->kernel, file->trace.catalog, id);
+	struct event_class *earlier = NULL;
 
+	class->template.type = TYPE_FIRST_ID + id;
+	if (!class->format)
+		tracedat_damage(file, OFFSET_NONE,
+				_("events of type %u have no format, and are shown as bytes"), id);
 	if (atomic_compare_exchange_strong(&file->meanings->classes[id], &earlier, class))
 		return class;
 	free(class);

@@ -1,8 +1,9 @@
 /* Turns a record into an event: its task, and what it does to tasks and calls. Thread-safe. */
 #pragma once
 
+#include "loaders/ftrace/classes.h"
 #include "loaders/ftrace/ring.h"
-#include "loaders/tracedat/classes.h"
+#include "loaders/tracedat/tracedat.h"
 
 #define TASK_SLOTS 65536
 #define NAME_SLOTS 16384

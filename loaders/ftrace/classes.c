@@ -1,6 +1,5 @@
-#include "loaders/tracedat/classes.h"
+#include "loaders/ftrace/classes.h"
 
-#include "lib/i18n.h"
 #include "lib/number.h"
 #include "loaders/ftrace/render.h"
 #include "loaders/linux/flags.h"
@@ -26,7 +25,7 @@ static const struct event_field *find_field(const struct event_format *format, c
 }
 
 /* The bits of a task's state differ between kernels, so the print format is asked for each. */
-static void learn_states(struct tracedat *file, struct event_class *class)
+static void learn_states(struct kernel *kernel, struct event_class *class)
 {
 	const struct event_field *state = class->state;
 	const uint32_t size = class->format->least_size;
@@ -40,8 +39,7 @@ static void learn_states(struct tracedat *file, struct event_class *class)
 		label.length = 0;
 		payload[at] = 1 << bit % 8;
 		if (format_accepts(class->format, payload, size))
-			render_field_label(&file->kernel, class->format, state, payload, size,
-					   &label);
+			render_field_label(kernel, class->format, state, payload, size, &label);
 		payload[at] = 0;
 		linux_states_learn(&class->states, 1U << bit,
 				   (char)(label.length ? label.data[0]
@@ -96,7 +94,7 @@ static void recognise_ftrace(struct event_class *class, struct span name)
 	}
 }
 
-static void recognise_call(struct tracedat *file, struct event_class *class,
+static void recognise_call(struct catalog *catalog, struct event_class *class,
 			   const struct linux_meaning *known)
 {
 	static const enum meaning meanings[] = { [LINUX_NAMED_BY_STRING] = MEANING_HANDLER,
@@ -114,11 +112,11 @@ static void recognise_call(struct tracedat *file, struct event_class *class,
 	char *name = xasprintf("%s%.*s", known->prefix, (int)known->function.length,
 			       known->function.data);
 
-	class->template.function = catalog_add_string(file->trace.catalog, name);
+	class->template.function = catalog_add_string(catalog, name);
 	free(name);
 }
 
-static void recognise(struct tracedat *file, struct event_class *class)
+static void recognise(struct kernel *kernel, struct catalog *catalog, struct event_class *class)
 {
 	const struct event_format *format = class->format;
 	struct linux_meaning known;
@@ -128,21 +126,20 @@ static void recognise(struct tracedat *file, struct event_class *class)
 	if (!linux_event_meaning(span_from(format->system), span_from(format->name), &known))
 		return;
 	if (known.kind != EVENT_INSTANT) {
-		recognise_call(file, class, &known);
+		recognise_call(catalog, class, &known);
 	} else if ((class->subject = find_field(format, known.subject, false))) {
 		class->meaning = known.role == ROLE_SWITCH ? MEANING_SWITCH : MEANING_OTHER;
 		class->template.role = known.role;
 		class->subject_comm = find_field(format, known.subject_comm, true);
 		class->own_comm = find_field(format, known.own_comm, true);
 		if ((class->state = find_field(format, known.state, false)))
-			learn_states(file, class);
+			learn_states(kernel, class);
 	}
 }
 
-struct event_class *class_new(struct tracedat *file, uint16_t id)
+struct event_class *class_new(struct kernel *kernel, struct catalog *catalog, uint16_t id)
 {
-	struct catalog *catalog = file->trace.catalog;
-	const struct event_format *format = kernel_format(&file->kernel, id);
+	const struct event_format *format = kernel_format(kernel, id);
 	char *raw_name = format ? xstrdup(format->name) : xasprintf("type_%u", id);
 	const uint32_t name_id = catalog_add_string(catalog, raw_name);
 	const struct name *name = catalog_name(catalog, name_id);
@@ -156,7 +153,6 @@ struct event_class *class_new(struct tracedat *file, uint16_t id)
 	class->heading_length = name->length + strlen(": ");
 	class->format = format;
 	class->template = EVENT_BLANK;
-	class->template.type = TYPE_FIRST_ID + id;
 	class->template.name = name_id;
 	class->pid_offset = format && format->pid ? format->pid->offset : USUAL_PID_OFFSET;
 	class->usual_size = UINT32_MAX;
@@ -165,10 +161,7 @@ struct event_class *class_new(struct tracedat *file, uint16_t id)
 			class->usual_size =
 				MAX(format->least_size, USUAL_PID_OFFSET + sizeof(int32_t));
 		learn_contexts(class);
-		recognise(file, class);
-	} else {
-		tracedat_damage(file, OFFSET_NONE,
-				_("events of type %u have no format, and are shown as bytes"), id);
+		recognise(kernel, catalog, class);
 	}
 	return class;
 }

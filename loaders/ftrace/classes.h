@@ -1,9 +1,10 @@
 /* What each kind of kernel event means, worked out once from its format. */
 #pragma once
 
+#include "loaders/catalog.h"
+#include "loaders/ftrace/kernel.h"
 #include "loaders/linux/events.h"
 #include "loaders/linux/marker.h"
-#include "loaders/tracedat/tracedat.h"
 
 /* This many bytes of a column of the dump can always be read, so that it is one wide copy. */
 #define COLUMN_ROOM 32
@@ -42,8 +43,8 @@ struct event_class {
 	const char *prefix; /* of the function's name */
 };
 
-/* The caller frees it. */
-struct event_class *class_new(struct tracedat *file, uint16_t id);
+/* The class of the events of type @id. The caller frees it, and sets its template's `type`. */
+struct event_class *class_new(struct kernel *kernel, struct catalog *catalog, uint16_t id);
 
 /* Parses the text of an @event whose @class has MEANING_MARKER. False unless it is atrace's. */
 static inline bool class_marker(const struct event_class *class, const struct event *event,
