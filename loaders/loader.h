@@ -74,6 +74,7 @@ struct trace {
 	bool has_frames;	  /* the call tree's roots are frames, not tasks */
 	bool needs_preparing;	  /* its streams can be read only after prepare() */
 	bool opens_on_calls;	  /* the browser starts in the call tree */
+	uint32_t sampled_events;  /* how many of its kinds of event may be samples: see sample() */
 	int64_t shortest_wait;	  /* a report takes a shorter EVENT_WAIT for time on the CPU */
 };
 
@@ -106,6 +107,18 @@ struct open_call {
 	uint32_t task, function;
 	uint16_t depth;
 	uint8_t domain;
+};
+
+/*
+ * An event that tells where its task was, and stands for an amount of something: time, cycles,
+ * faults. It is no call, and has no duration. Only the weights of events of one name add up.
+ */
+struct stack_sample {
+	ARRAY(uint32_t) functions; /* names, outermost first; one at least */
+	int64_t weight;		   /* 1 to LIMIT_SAMPLE_WEIGHT */
+	bool weighs_time;	   /* the weight is in nanoseconds */
+	/* Of the events that are sampled, a profile shows the one of the lowest rank, from 0. */
+	uint32_t rank;
 };
 
 /* Takes what a trace says about itself. A key is a lower-case identifier, and may repeat. */
@@ -236,6 +249,11 @@ struct loader {
 			      const char *word);
 	/* Optional. Returns false if no entry or exit can have a field called @name. */
 	bool (*calls_may_have)(struct trace *trace, const char *name);
+	/*
+	 * Only if open() set `sampled_events`. Fills @out, whose array it reuses, or returns false
+	 * if the event is no sample.
+	 */
+	bool (*sample)(struct trace *trace, const struct event *event, struct stack_sample *out);
 	/* Optional. Returns false if the event does not record this. */
 	bool (*preemption)(struct trace *trace, const struct event *event, struct preemption *out);
 	/*
