@@ -258,6 +258,30 @@ void task_table_fill_range(struct task_table *table, struct index *index,
 			compare_tasks, catalog);
 }
 
+static bool have_one_pid(const struct catalog *catalog, const struct task_totals *a,
+			 const struct task_totals *b)
+{
+	const struct task_key *left = &catalog_task(catalog, a->task)->key,
+			      *right = &catalog_task(catalog, b->task)->key;
+
+	return a->pid == b->pid && left->kind == TASK_THREAD && right->kind == TASK_THREAD &&
+	       left->machine == right->machine && left->pid_namespace == right->pid_namespace;
+}
+
+size_t task_table_threads(const struct task_table *table, const struct catalog *catalog, size_t first)
+{
+	const struct task_totals *rows = table->rows.items;
+	size_t end = first + 1;
+
+	if (first && have_one_pid(catalog, &rows[first - 1], &rows[first]))
+		return 1;
+	for (; end < table->rows.count && have_one_pid(catalog, &rows[first], &rows[end]); end++) {
+		if (rows[end].tid == rows[end].pid)
+			return 1;
+	}
+	return end - first;
+}
+
 void task_table_free(struct task_table *table)
 {
 	free(table->rows.items);
