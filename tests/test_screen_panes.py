@@ -68,9 +68,9 @@ class PanesTest(PaneTest):
         terminal = self.browse(CALLS, TRACENAV_SLICE_EVENTS="7")
         terminal.press("4")
         terminal.wait_for(*(words(task, count) for task, count in counts.items()))
-        terminal.press("S")
+        terminal.wait_for(without="computing")
         self.assertEqual([int(re.search(r" (\d+) ", text)[1]) for _, text in walk(terminal, "g", "j")],
-                         sorted(counts.values(), reverse=True))
+                         [len(events), *sorted(counts.values(), reverse=True)])
         terminal.enter("/", "flusher")
         terminal.press("Enter", "1")
         terminal.wait_for("only flusher-26704")

@@ -1,4 +1,5 @@
-/* How long each task and process ran, waited and slept, from the spans of the scheduler's states. */
+/* How long each task and process ran, waited and slept, from the spans of the scheduler's states.
+ */
 #pragma once
 
 #include "index/analysis/tasks.h"
@@ -34,8 +35,8 @@ struct task_times {
 /* Zero is an empty one. */
 struct schedule_times {
 	ARRAY(struct task_times) tasks; /* by id */
-	bool lacks_waits; /* the sketches outgrew their budget, and are all empty */
-	uint64_t left_out; /* spans whose begin or end is unknown */
+	bool lacks_waits;		/* the sketches outgrew their budget, and are all empty */
+	uint64_t left_out;		/* spans whose begin or end is unknown */
 };
 
 /* Fills @times for the range of @selection, and ignores its filter. Waits for the whole index. */

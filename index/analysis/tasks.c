@@ -268,7 +268,8 @@ static bool have_one_pid(const struct catalog *catalog, const struct task_totals
 	       left->machine == right->machine && left->pid_namespace == right->pid_namespace;
 }
 
-size_t task_table_threads(const struct task_table *table, const struct catalog *catalog, size_t first)
+size_t task_table_threads(const struct task_table *table, const struct catalog *catalog,
+			  size_t first)
 {
 	const struct task_totals *rows = table->rows.items;
 	size_t end = first + 1;

@@ -36,7 +36,8 @@ void task_table_free(struct task_table *table);
  * How many rows from @first on are threads of one process; at least 1. Where a pid was reused, it
  * is not known whose a thread is, and each stands alone.
  */
-size_t task_table_threads(const struct task_table *table, const struct catalog *catalog, size_t first);
+size_t task_table_threads(const struct task_table *table, const struct catalog *catalog,
+			  size_t first);
 
 struct task_moment {
 	uint32_t task;

@@ -1,6 +1,7 @@
 #include "index/analysis/timeline.h"
 
 #include "index/analysis/cells.h"
+#include "index/analysis/interrupt_cells.h"
 
 /* A node that spans no more columns than this is drawn from its summary. */
 #define SUMMARY_COLUMNS 2.0
@@ -10,7 +11,8 @@
 /* The lanes of one task or CPU, and what is going on in them. */
 struct strand {
 	uint32_t id;
-	struct lane *calls, *states, *events, *cpu;
+	bool is_cpu;
+	struct lane *calls, *states, *events, *cpu, *interrupts;
 	struct stack stack;
 	int64_t since;
 	uint32_t holder; /* a task's state, or a CPU's task */
@@ -21,9 +23,10 @@ struct painting {
 	struct index *index;
 	const struct summary *whole;
 	bool has_clock, decode_all, decode_none;
-	uint64_t next, end;  /* the slices that are left */
-	uint64_t work;	     /* what this step may still decode */
-	uint64_t stopped_at; /* the slice that was too much for the step before */
+	uint64_t decoded_up_to; /* 1 + the last slice that was painted, or 0 */
+	uint64_t next, end;	/* the slices that are left */
+	uint64_t work;		/* what this step may still decode */
+	uint64_t stopped_at;	/* the slice that was too much for the step before */
 	ARRAY(struct strand) strands;
 	ARRAY(uint32_t) of_task; /* 1 + the strand, or 0 */
 	ARRAY(uint32_t) of_cpu;
@@ -267,6 +270,17 @@ static size_t follow_changes(struct painting *painting, const struct slice *slic
 	return next;
 }
 
+static void paint_interrupt(struct painting *painting, const struct slice *slice, uint64_t number,
+			    size_t at)
+{
+	const struct strand *cpu = strand_of(painting, slice->events.items[at].cpu, true);
+
+	painting->timeline.has_interrupts |= cpu != NULL;
+	if (cpu && cpu->interrupts)
+		cells_paint_interrupt(&painting->timeline, cpu->interrupts->cells, painting->index,
+				      slice, number, at, painting->decoded_up_to != number);
+}
+
 static void paint_slice(struct painting *painting, uint64_t number)
 {
 	struct matches *matches = painting->timeline.matches;
@@ -293,8 +307,11 @@ static void paint_slice(struct painting *painting, uint64_t number)
 						     event->depth });
 		}
 		cells_mark(&painting->timeline,
-			   cells_row(&painting->timeline, painting->all_events, 0), event->time, 1,
+			   cells_row(&painting->timeline, painting->all_events, 0), event->time,
+			   !painting->timeline.counts_draws || event->role == ROLE_DRAW ? 1 : 0,
 			   flags);
+		if (event_bounds_interrupt(event))
+			paint_interrupt(painting, slice, number, at);
 		if (event->role == ROLE_FRAME_END)
 			end_frames(painting, event->time + !painting->has_clock, 1);
 		if (strand && strand->events)
@@ -305,6 +322,7 @@ static void paint_slice(struct painting *painting, uint64_t number)
 				     kept && kept[at]);
 	}
 	follow_changes(painting, slice, change, INT64_MAX);
+	painting->decoded_up_to = number + 1;
 	index_release_slice(painting->index, slice);
 }
 
@@ -403,13 +421,20 @@ static void apply_summary(struct painting *painting, const struct visit *visit, 
 	if (draw)
 		cells_spread(&painting->timeline,
 			     cells_row(&painting->timeline, painting->all_events, 0),
-			     summary->start_time, summary->end_time, (double)summary->events,
+			     summary->start_time, summary->end_time,
+			     (double)(painting->timeline.counts_draws ? summary->draws
+								      : summary->events),
 			     flags);
 	if (summary->frames)
 		end_frames(painting, summary->start_time, summary->frames);
 	for (size_t i = 0; i < painting->strands.count; i++) {
-		if (!painting->strands.items[i].cpu)
-			summarize_task(painting, &painting->strands.items[i], visit, draw);
+		struct strand *strand = &painting->strands.items[i];
+
+		if (!strand->is_cpu)
+			summarize_task(painting, strand, visit, draw);
+		else if (draw && strand->interrupts)
+			cells_spread(&painting->timeline, strand->interrupts->cells,
+				     summary->start_time, summary->end_time, 0, CELL_ESTIMATED);
 	}
 	for (size_t i = 0; i < summary->cpus.count; i++) {
 		const struct cpu_summary *cpu = &summary->cpus.items[i];
@@ -481,7 +506,7 @@ static void paint_unfinished(struct painting *painting, uint64_t last)
 	for (size_t i = 0; i < painting->strands.count; i++) {
 		const struct strand *strand = &painting->strands.items[i];
 		const struct task_summary *life =
-			strand->cpu ? NULL : summary_task(painting->whole, strand->id);
+			strand->is_cpu ? NULL : summary_task(painting->whole, strand->id);
 
 		paint_holder(painting, strand, trace_end, false);
 		for (size_t depth = 0; life && depth < strand->stack.count; depth++) {
@@ -505,7 +530,7 @@ static void paint_unfinished(struct painting *painting, uint64_t last)
 
 static struct strand *add_strand(struct painting *painting, const struct lane *lane)
 {
-	const bool is_cpu = lane->kind == LANE_CPU;
+	const bool is_cpu = lane->kind == LANE_CPU || lane->kind == LANE_INTERRUPTS;
 
 	if (is_cpu)
 		ARRAY_RESERVE(&painting->of_cpu, (size_t)lane->id + 1);
@@ -517,6 +542,7 @@ static struct strand *add_strand(struct painting *painting, const struct lane *l
 	if (!*place) {
 		*ARRAY_ADD(&painting->strands) =
 			(struct strand){ .id = lane->id,
+					 .is_cpu = is_cpu,
 					 .holder = is_cpu ? TASK_NONE : STATE_UNKNOWN };
 		*place = (uint32_t)painting->strands.count;
 	}
@@ -559,6 +585,8 @@ static void prepare_lanes(struct painting *painting)
 			add_strand(painting, lane)->states = lane;
 		else if (lane->kind == LANE_EVENTS)
 			add_strand(painting, lane)->events = lane;
+		else if (lane->kind == LANE_INTERRUPTS)
+			add_strand(painting, lane)->interrupts = lane;
 		else
 			add_strand(painting, lane)->cpu = lane;
 	}
@@ -592,6 +620,7 @@ static struct painting *painting_new(const struct timeline *timeline, struct ind
 				   .has_clock = index_set(index)->clock != CLOCK_KIND_NONE };
 	for (size_t i = 0; i < timeline->lanes.count; i++)
 		*ARRAY_ADD(&painting->timeline.lanes) = timeline->lanes.items[i];
+	painting->timeline.counts_draws = !painting->has_clock && whole->draws;
 	prepare_lanes(painting);
 	if (!slices || !timeline->columns || timeline->span <= 0)
 		return painting;
@@ -637,6 +666,8 @@ static bool painting_go_on(struct painting *painting, struct timeline *timeline)
 	const size_t cells = deal_cells(timeline);
 
 	memcpy(timeline->cells.items, painting->timeline.cells.items, cells * sizeof(struct cell));
+	timeline->has_interrupts |= painting->timeline.has_interrupts;
+	timeline->counts_draws = painting->timeline.counts_draws;
 	painting_free(painting);
 	return true;
 }

@@ -10,8 +10,9 @@
 enum lane_kind {
 	LANE_CALLS,  /* of a task; a row for each depth */
 	LANE_STATES, /* of a task */
-	LANE_EVENTS, /* how many a task has, or all tasks if it is TASK_NONE */
+	LANE_EVENTS, /* how many a task has, or all tasks if it is TASK_NONE; see `counts_draws` */
 	LANE_CPU,
+	LANE_INTERRUPTS, /* of a CPU. Columns that were not decoded are CELL_ESTIMATED, and empty */
 	LANE_FRAMES,
 	/* These two are filled by span_lane.h. Their cells have names, or tasks. */
 	LANE_SPANS,
@@ -62,6 +63,8 @@ struct timeline {
 	ARRAY(struct lane) lanes;
 
 	ARRAY(struct cell) cells;
+	bool has_interrupts; /* a view so far has had one on a CPU with a lane */
+	bool counts_draws; /* with no clock all columns have as many events, so draws are counted */
 	struct painting *unfinished; /* between timeline_begin() and its end; else NULL */
 };
 

@@ -7,6 +7,8 @@
 #include "lib/number.h"
 
 #define LEAST_LABEL_COLUMNS 3
+#define RUNNER_COLUMNS 20
+#define LEAST_RUNNER_COLUMNS 8
 
 int32_t column_in_view(const struct timeline *timeline, int64_t time)
 {
@@ -85,13 +87,18 @@ static void draw_state(struct pen *pen, const struct cell *cell, int32_t width)
 	pen_repeat(pen, style_of_state((uint8_t)cell->id), glyph(shape), width);
 }
 
-/* One quiet colour: a hue for each of many short calls would be noise. */
-static void draw_narrow(struct pen *pen, const struct lane *lane, const struct cell *cell)
+/* A hue for each of many short calls would be noise, but on a CPU it tells the tasks apart. */
+static void draw_narrow(struct ui_context *ui, struct pen *pen, const struct lane *lane,
+			const struct cell *cell)
 {
 	enum style style = STYLE_TIME;
 
 	if (lane->kind == LANE_STATES)
 		style = STYLE_RUNNING;
+	else if (lane->kind == LANE_INTERRUPTS)
+		style = STYLE_MEDIUM;
+	else if (lane->kind == LANE_CPU && cell->id != CELL_NO_ID)
+		style = style_of_name(STYLE_NAME, name_of_cell(ui, lane, cell));
 	else if (cell->flags & (CELL_WAIT | CELL_ESTIMATED))
 		style = STYLE_FAINT;
 
@@ -123,17 +130,83 @@ static void draw_matches_in_bars(struct pen pen, const struct timeline *timeline
 	}
 }
 
+/* Whether a name may be written over @column: it is busy, and has no name or mark of its own. */
+static bool takes_name(const struct cell *cells, int32_t column, int32_t selected,
+		       const struct timeline *timeline)
+{
+	const struct cell *cell = &cells[column];
+
+	if (column == selected || cell->flags & (CELL_MATCH | CELL_GAP))
+		return false;
+	return cell->flags & CELL_SOLID
+		       ? cell->duration >= 0 &&
+				 timeline_width(timeline, cell->duration) < LEAST_LABEL_COLUMNS
+		       : cell->amount > 0;
+}
+
+/* The first of the columns from @from up to @to whose task is the longest runner in most; or -1. */
+static int32_t find_chief_runner(const struct cell *cells, int32_t from, int32_t to)
+{
+	int32_t chief = -1;
+	double most = 0;
+
+	for (int32_t column = from; column < to; column++) {
+		double weight = 0;
+
+		for (int32_t other = column; cells[column].id != CELL_NO_ID && other < to;
+		     other++) {
+			if (cells[other].id == cells[column].id)
+				weight += cells[other].flags & CELL_SOLID ? 1 : cells[other].amount;
+		}
+		chief = weight > most ? column : chief;
+		most = MAX(most, weight);
+	}
+	return chief;
+}
+
+/* Where a CPU changes its task too often for bars, names the chief task of each stretch. */
+static void draw_runners(struct ui_context *ui, struct pen pen, const struct timeline *timeline,
+			 const struct lane *lane, int32_t selected)
+{
+	const int32_t left = pen.x, columns = (int32_t)timeline->columns;
+
+	for (int32_t from = 0, to; from < columns; from = MAX(to, from + 1)) {
+		for (to = from; to < MIN(columns, from + RUNNER_COLUMNS) &&
+				takes_name(lane->cells, to, selected, timeline);)
+			to++;
+
+		const int32_t chief = to - from >= LEAST_RUNNER_COLUMNS
+					      ? find_chief_runner(lane->cells, from, to)
+					      : -1;
+
+		if (chief < 0)
+			continue;
+
+		const char *name = name_of_cell(ui, lane, &lane->cells[chief]);
+		const int32_t width =
+			MIN(string_width(name), MIN(to - from, RUNNER_COLUMNS * 2 / 3));
+
+		pen.x = left + MIN(chief, to - width);
+		pen.right = pen.x + width;
+		pen_string(&pen, style_of_name(STYLE_NAME, name), name);
+	}
+}
+
+int32_t selected_column(const struct ui_context *ui, const struct timeline *timeline,
+			const struct cell *cells, int32_t column)
+{
+	return column + (column >= 0 && column + 1 < (int32_t)timeline->columns &&
+			 cells[column + 1].ordinal == cursor_ordinal(ui->cursor) &&
+			 cells[column + 1].flags & CELL_EDGE);
+}
+
 void draw_lane_row(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
 		   const struct lane *lane, uint32_t row, int32_t selected)
 {
 	const struct cell *cells = lane->cells + (size_t)row * timeline->columns;
 	const struct pen start = *pen;
 
-	/* A bar starts at the nearest column edge, which may lie just after its entry's column. */
-	if (selected >= 0 && selected + 1 < (int32_t)timeline->columns &&
-	    cells[selected + 1].ordinal == cursor_ordinal(ui->cursor) &&
-	    cells[selected + 1].flags & CELL_EDGE)
-		selected++;
+	selected = selected_column(ui, timeline, cells, selected);
 	for (int32_t column = 0, end; column < (int32_t)timeline->columns; column = end) {
 		const struct cell *cell = &cells[column];
 
@@ -148,7 +221,7 @@ void draw_lane_row(struct ui_context *ui, struct pen *pen, const struct timeline
 					     ? STYLE_SELECTED
 					     : STYLE_CURSOR;
 		if (!(cell->flags & CELL_SOLID))
-			draw_narrow(pen, lane, cell);
+			draw_narrow(ui, pen, lane, cell);
 		else if (lane->kind == LANE_STATES)
 			draw_state(pen, cell, end - column);
 		else
@@ -156,6 +229,8 @@ void draw_lane_row(struct ui_context *ui, struct pen *pen, const struct timeline
 	}
 	pen->cover = STYLE_PLAIN;
 	draw_matches_in_bars(start, timeline, cells);
+	if (lane->kind == LANE_CPU)
+		draw_runners(ui, start, timeline, lane, selected);
 }
 
 void draw_density(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,

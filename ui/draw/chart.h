@@ -11,6 +11,13 @@
 void draw_bar(const struct ui_context *ui, struct pen *pen, const char *name, int64_t duration,
 	      int32_t width, bool edge);
 
+/*
+ * @column of a row of @cells, or the next if the bar of the cursor's event starts there: a bar
+ * starts at the nearest edge of a column. -1 stays -1.
+ */
+int32_t selected_column(const struct ui_context *ui, const struct timeline *timeline,
+			const struct cell *cells, int32_t column);
+
 /* Draws one row of a lane. The bar that holds column @selected, unless that is -1, stands out. */
 void draw_lane_row(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
 		   const struct lane *lane, uint32_t row, int32_t selected);

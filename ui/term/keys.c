@@ -44,7 +44,8 @@ const struct action_row action_rows[ACTION_COUNT] = {
 	[ACTION_BOOKMARK] = { "bookmark", "m",
 			      N_("set or clear a bookmark; in their list, rename it"), NULL },
 	[ACTION_BOOKMARKS] = { "bookmarks", "'", N_("list the bookmarks"), NULL },
-	[ACTION_DELETE] = { "delete", "D Delete", N_("delete the bookmark, plot or lane"), NULL },
+	[ACTION_DELETE] = { "delete", "D Delete", N_("delete the bookmark or plot; hide the lane"),
+			    NULL },
 
 	[ACTION_SEARCH] = { "search", "/", N_("search"), N_("Searching and filtering") },
 	[ACTION_SEARCH_NEXT] = { "search-next", "n", N_("next match"), NULL },
@@ -91,6 +92,7 @@ const struct action_row action_rows[ACTION_COUNT] = {
 			 NULL },
 	[ACTION_PLOT] = { "plot", "p", N_("plot a field or an expression"), NULL },
 	[ACTION_LANE] = { "lane", "P", N_("add a lane for a kind of span"), NULL },
+	[ACTION_PIN] = { "pin", "^", N_("keep this task's lanes at the top, or stop"), NULL },
 
 	[ACTION_STACKS] = { "stacks", "@", N_("what every task is doing at the cursor"),
 			    N_("Investigating") },

@@ -253,20 +253,20 @@ enum style style_of_state(uint8_t state)
 const char *glyph(enum glyph glyph)
 {
 	static const char *const glyphs[][2] = {
-		[GLYPH_FOLDED] = { "▸", "+" },	   [GLYPH_UNFOLDED] = { "▾", "-" },
-		[GLYPH_LEAF] = { "·", "." },	   [GLYPH_EVENT] = { "•", "*" },
-		[GLYPH_ELLIPSIS] = { "…", "~" },   [GLYPH_TIMES] = { "×", "x" },
-		[GLYPH_EDGE] = { "▏", "[" },	   [GLYPH_FILL] = { "─", "-" },
-		[GLYPH_WAITING] = { "·", "." },	   [GLYPH_RULE] = { "─", "-" },
-		[GLYPH_DIVIDER] = { "│", "|" },	   [GLYPH_GUIDE] = { "│", "|" },
-		[GLYPH_CURSOR] = { "▼", "V" },	   [GLYPH_MATCH] = { "◆", "*" },
-		[GLYPH_GAP] = { "!", "!" },	   [GLYPH_NEWLINE] = { "↵", "$" },
-		[GLYPH_RUNNING] = { "█", "#" },	   [GLYPH_RUNNABLE] = { "▒", "=" },
-		[GLYPH_BLOCKED] = { "×", "x" },	   [GLYPH_SORTED] = { "▾", "v" },
-		[GLYPH_BOOKMARK] = { "►", ">" },   [GLYPH_BRANCH] = { "└", "`" },
-		[GLYPH_SHADE] = { "░", ":" },	   [GLYPH_INTERRUPT] = { "↯", "^" },
-		[GLYPH_WAKER] = { "●", "o" },	   [GLYPH_WAKES_UP] = { "▲", "A" },
-		[GLYPH_WAKES_DOWN] = { "▼", "V" }, [GLYPH_PINNED] = { "•", "*" },
+		[GLYPH_FOLDED] = { "▸", "+" },	 [GLYPH_UNFOLDED] = { "▾", "-" },
+		[GLYPH_LEAF] = { "·", "." },	 [GLYPH_EVENT] = { "•", "*" },
+		[GLYPH_ELLIPSIS] = { "…", "~" }, [GLYPH_TIMES] = { "×", "x" },
+		[GLYPH_EDGE] = { "▏", "[" },	 [GLYPH_FILL] = { "─", "-" },
+		[GLYPH_WAITING] = { "·", "." },	 [GLYPH_RULE] = { "─", "-" },
+		[GLYPH_DIVIDER] = { "│", "|" },	 [GLYPH_GUIDE] = { "│", "|" },
+		[GLYPH_CURSOR] = { "▼", "V" },	 [GLYPH_MATCH] = { "◆", "*" },
+		[GLYPH_GAP] = { "!", "!" },	 [GLYPH_NEWLINE] = { "↵", "$" },
+		[GLYPH_RUNNING] = { "█", "#" },	 [GLYPH_RUNNABLE] = { "▒", "=" },
+		[GLYPH_BLOCKED] = { "×", "x" },	 [GLYPH_SORTED] = { "▾", "v" },
+		[GLYPH_BOOKMARK] = { "►", ">" }, [GLYPH_BRANCH] = { "└", "`" },
+		[GLYPH_SHADE] = { "░", ":" },	 [GLYPH_WAKER] = { "●", "o" },
+		[GLYPH_WAKES_UP] = { "▲", "A" }, [GLYPH_WAKES_DOWN] = { "▼", "V" },
+		[GLYPH_PINNED] = { "•", "*" },
 	};
 
 	return glyphs[glyph][ascii_only];

@@ -96,7 +96,8 @@ static void compute_times(struct job *job)
 static const struct schedule_times *times_of(const struct tasks_pane *tasks)
 {
 	return tasks->result.ready &&
-			       tasks->result.version == selection_version(tasks->list.pane.ui->selection, true)
+			       tasks->result.version ==
+				       selection_version(tasks->list.pane.ui->selection, true)
 		       ? &tasks->times
 		       : NULL;
 }
@@ -177,7 +178,8 @@ static void refresh_rows(struct tasks_pane *tasks)
 			async_result_update(&tasks->result, ui, compute_times) == READY_JUST_NOW;
 	if (tasks->stamp != stamp || tasks->rows_are_stale) {
 		/* The top row stays the top row when more is known. */
-		const uint32_t task = selected && tasks->list.cursor ? selected->totals.task : TASK_NONE;
+		const uint32_t task =
+			selected && tasks->list.cursor ? selected->totals.task : TASK_NONE;
 		const bool was_process = selected && selected->threads > 1;
 
 		if (tasks->stamp != stamp)
@@ -239,7 +241,8 @@ static void fit_columns(struct tasks_pane *tasks, int32_t room)
 	for (tasks->left = MIN(tasks->left, selected);; tasks->left++) {
 		int32_t left = room;
 
-		for (tasks->right = tasks->left; tasks->right < tasks->offered.count; tasks->right++) {
+		for (tasks->right = tasks->left; tasks->right < tasks->offered.count;
+		     tasks->right++) {
 			left -= all_columns[tasks->offered.items[tasks->right]].width + 1;
 			if (left < 0 && tasks->right > tasks->left)
 				break;
@@ -261,7 +264,8 @@ static void draw_figures(struct tasks_pane *tasks, size_t row, struct pen *pen)
 		if (row == SIZE_MAX)
 			draw_table_headings(pen, columns, tasks->order);
 		else
-			draw_table_row(tasks->list.pane.ui->doc, pen, &tasks->figures, row, columns);
+			draw_table_row(tasks->list.pane.ui->doc, pen, &tasks->figures, row,
+				       columns);
 	}
 	pen->underline = false;
 }
@@ -298,7 +302,8 @@ static void draw_row(struct list *list, size_t at, struct pen *pen)
 			 tasks->name_width - 2 * row->is_in_process);
 	draw_figures(tasks, at, pen);
 	pen_repeat(pen, STYLE_PLAIN, " ", 1);
-	if (!pen->capture && row->threads == 1 && at - tasks->activity_top < tasks->activity.lanes.count)
+	if (!pen->capture && row->threads == 1 &&
+	    at - tasks->activity_top < tasks->activity.lanes.count)
 		draw_density(ui, pen, &tasks->activity,
 			     &tasks->activity.lanes.items[at - tasks->activity_top], -1);
 }
@@ -306,11 +311,14 @@ static void draw_row(struct list *list, size_t at, struct pen *pen)
 static const char *format_title(const struct tasks_pane *tasks)
 {
 	const size_t count = tasks->table.rows.count;
-	const uint64_t left_out = times_of(tasks) && is_main_pane(tasks) ? tasks->times.left_out : 0;
+	const uint64_t left_out =
+		times_of(tasks) && is_main_pane(tasks) ? tasks->times.left_out : 0;
 
 	return format_string(
 		"%s%s%s", format_string(P_("%s task", "%s tasks", count), format_count(count)),
-		selection_range_state(tasks->list.pane.ui->selection) == RANGE_SET ? _(", in the range") : "",
+		selection_range_state(tasks->list.pane.ui->selection) == RANGE_SET
+			? _(", in the range")
+			: "",
 		left_out ? format_string(P_("; %s state has no known length",
 					    "; %s states have no known length", left_out),
 					 format_count(left_out))
@@ -333,11 +341,15 @@ static void draw(struct pane *pane)
 	draw_title(pane->area, 0, format_title(tasks));
 	tasks->name_width = CLAMP(pane->area.width / 4 - 1, 18, 28);
 	pen_string(&pen, STYLE_PLAIN, " ");
-	draw_heading(&pen, _(all_columns[TASKS_NAME].name), -tasks->name_width, tasks->order == TASKS_NAME);
+	draw_heading(&pen, _(all_columns[TASKS_NAME].name), -tasks->name_width,
+		     tasks->order == TASKS_NAME);
 	fit_columns(tasks, pen_room(&pen) - (favours_figures ? 1 : LEAST_ACTIVITY_COLUMNS + 2));
 	draw_figures(tasks, SIZE_MAX, &pen);
 	pen_repeat(&pen, STYLE_FAINT,
-		   tasks->right < tasks->offered.count && is_main_pane(tasks) ? glyph(GLYPH_ELLIPSIS) : " ", 1);
+		   tasks->right < tasks->offered.count && is_main_pane(tasks)
+			   ? glyph(GLYPH_ELLIPSIS)
+			   : " ",
+		   1);
 	list_scroll(&tasks->list);
 	refresh_activity(tasks, pen_room(&pen) - 1);
 	if (tasks->activity.columns)
@@ -386,12 +398,13 @@ static void go_to_stretch(struct ui_context *ui, enum stretch_kind kind,
 
 	if (kind == STRETCH_RUNNABLE || kind == STRETCH_PREEMPTED) {
 		navigate_to_worst_wakeup(
-			ui->cursor,
-			&(struct task_totals){ .task = worst->longest_task,
-					       .worst_wait = worst->longest,
-					       .worst_wait_at = worst->longest_at,
-					       .worst_latency = worst->longest_was_woken ? worst->longest : 0,
-					       .worst_latency_at = worst->longest_at });
+			ui->cursor, &(struct task_totals){ .task = worst->longest_task,
+							   .worst_wait = worst->longest,
+							   .worst_wait_at = worst->longest_at,
+							   .worst_latency = worst->longest_was_woken
+										    ? worst->longest
+										    : 0,
+							   .worst_latency_at = worst->longest_at });
 		return;
 	}
 	if (kind == STRETCH_RUNNING)
@@ -399,7 +412,8 @@ static void go_to_stretch(struct ui_context *ui, enum stretch_kind kind,
 	else if (kind == STRETCH_ASLEEP)
 		workspace_say(ui->workspace, _("%s slept for %s from this switch"), name, length);
 	else if (worst->longest)
-		workspace_say(ui->workspace, _("%s came to this CPU after a wait of %s"), name, length);
+		workspace_say(ui->workspace, _("%s came to this CPU after a wait of %s"), name,
+			      length);
 	else
 		workspace_say(ui->workspace, _("%s came to this CPU from another"), name);
 	cursor_jump_and_show(ui->cursor, worst->longest_at);
@@ -413,14 +427,15 @@ static void go_to_worst(struct tasks_pane *tasks, const struct task_row *row, en
 	if (!instances[figure].hint) {
 		workspace_say(ui->workspace, "%s", _("this column has no worst instance"));
 	} else if (times_of(tasks)) {
-		const struct stretch_totals worst =
-			task_row_stretches(row, &tasks->table, &tasks->times, instances[figure].kind);
+		const struct stretch_totals worst = task_row_stretches(
+			row, &tasks->table, &tasks->times, instances[figure].kind);
 
 		if (worst.has_longest || instances[figure].kind == STRETCH_RUNNABLE)
 			go_to_stretch(ui, instances[figure].kind, &worst);
 		else
 			workspace_say(ui->workspace, "%s", _("none is recorded for this task"));
-	} else if (!ui->doc->whole.has_schedule || (figure == TASKS_MAX_WAIT && row->threads == 1)) {
+	} else if (!ui->doc->whole.has_schedule ||
+		   (figure == TASKS_MAX_WAIT && row->threads == 1)) {
 		navigate_to_worst_wakeup(ui->cursor, &row->totals);
 	} else {
 		if (tasks->result.job.cancelled)
@@ -439,8 +454,9 @@ static void set_folded(struct tasks_pane *tasks, const struct task_row *row, boo
 
 static void fold(struct tasks_pane *tasks, const struct task_row *row, enum action action)
 {
-	const bool folds = action == ACTION_OPEN ? !map_get(&tasks->folded, fold_key(tasks, row))
-						 : action == ACTION_FOLD || action == ACTION_FOLD_ALL;
+	const bool folds = action == ACTION_OPEN
+				   ? !map_get(&tasks->folded, fold_key(tasks, row))
+				   : action == ACTION_FOLD || action == ACTION_FOLD_ALL;
 
 	set_folded(tasks, row, folds);
 	for (size_t i = 0; action >= ACTION_FOLD_ALL && i < tasks->rows.all.count; i++)
@@ -494,7 +510,8 @@ static void detail(struct pane *pane, struct pen *pen)
 	const struct task_row *row = row_at(tasks, tasks->list.cursor);
 	const char *worst = instances[tasks->figure].hint;
 
-	draw_hints(pen, (const struct hint[]){ { worst ? ACTION_LARGEST : ACTION_NONE, worst }, { 0 } });
+	draw_hints(pen,
+		   (const struct hint[]){ { worst ? ACTION_LARGEST : ACTION_NONE, worst }, { 0 } });
 	draw_hints(pen, (const struct hint[]){ { ACTION_RIGHT, N_("next column") },
 					       { ACTION_SORT, N_("sort") },
 					       { ACTION_OPEN, row && row->threads > 1

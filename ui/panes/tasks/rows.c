@@ -25,8 +25,10 @@ struct stretch_totals task_row_stretches(const struct task_row *row, const struc
 static void add_thread(struct task_totals *sum, const struct task_totals *thread)
 {
 	if (thread->events) {
-		sum->first_time = sum->events ? MIN(sum->first_time, thread->first_time) : thread->first_time;
-		sum->last_time = sum->events ? MAX(sum->last_time, thread->last_time) : thread->last_time;
+		sum->first_time =
+			sum->events ? MIN(sum->first_time, thread->first_time) : thread->first_time;
+		sum->last_time =
+			sum->events ? MAX(sum->last_time, thread->last_time) : thread->last_time;
 	}
 	sum->events += thread->events;
 	sum->switches += thread->switches;
@@ -119,5 +121,6 @@ void task_rows_fill(struct task_rows *rows, const struct task_table *table,
 		}
 	}
 	if (rows->all.count)
-		qsort_r(rows->all.items, rows->all.count, sizeof(*rows->all.items), compare_rows, &order);
+		qsort_r(rows->all.items, rows->all.count, sizeof(*rows->all.items), compare_rows,
+			&order);
 }

@@ -25,8 +25,8 @@ enum task_figure {
 struct task_row {
 	struct task_totals totals; /* of a process: summed, with the identity of its first thread */
 	int64_t figures[TASKS_FIGURES];
-	size_t first, threads; /* in the task table; `threads` is 1 unless this is a process */
-	size_t process;	       /* the `first` of its process */
+	size_t first, threads;	/* in the task table; `threads` is 1 unless this is a process */
+	size_t process;		/* the `first` of its process */
 	int64_t process_figure; /* that it is sorted by */
 	bool is_idle, is_in_process;
 };
@@ -46,4 +46,5 @@ void task_rows_fill(struct task_rows *rows, const struct task_table *table,
 
 /* The stretches of one @kind, over the threads of @row. */
 struct stretch_totals task_row_stretches(const struct task_row *row, const struct task_table *table,
-					 const struct schedule_times *times, enum stretch_kind kind);
+					 const struct schedule_times *times,
+					 enum stretch_kind kind);

@@ -41,10 +41,22 @@ static uint32_t row_in_track(const struct tracks *tracks)
 	return MIN(tracks->selected_row, tracks->selected->operations->rows(tracks->selected) - 1);
 }
 
+/* Takes the task from the cursor's event, but leaves the focus where it is. */
+static void follow_pick(struct timeline_pane *view)
+{
+	const struct event *event = cursor_event(view->pane.ui->cursor);
+
+	view->followed = cursor_ordinal(view->pane.ui->cursor);
+	if (!event)
+		return;
+	view->selected = view_selected_row(view);
+	view->task = view->woken = event->role == ROLE_WAKE ? event->other : event->task;
+}
+
 /* Puts the cursor on the span or the greatest value at the focus, or else on the nearest event. */
 static void pick_in_track(struct timeline_pane *view, int32_t column)
 {
-	const struct track *track = view->tracks.selected;
+	const struct timeline_track *track = view->tracks.selected;
 
 	view->picked =
 		track->operations->item_at(track, row_in_track(&view->tracks), (uint32_t)column);
@@ -53,8 +65,10 @@ static void pick_in_track(struct timeline_pane *view, int32_t column)
 					 ? view->picked.ordinal
 					 : nearest_event(view->pane.ui, TASK_NONE, 0, view->focus);
 
-	if (ordinal != ORDINAL_NONE)
-		cursor_move_to(view->pane.ui->cursor, view->followed = ordinal);
+	if (ordinal == ORDINAL_NONE)
+		return;
+	cursor_move_to(view->pane.ui->cursor, ordinal);
+	follow_pick(view);
 }
 
 /* Puts the cursor on what the selected row shows at the focus. */
@@ -63,13 +77,14 @@ static void pick(struct timeline_pane *view)
 	struct ui_context *ui = view->pane.ui;
 	const struct timeline *timeline = &view->timeline;
 
+	view->picked = TRACK_ITEM_NONE;
 	view_keep_focus(view);
 	view_prepare(view);
 
 	const int32_t column = column_in_view(timeline, view->focus);
 	const struct lane *lane = timeline->lanes.items + 1,
 			  *end = timeline->lanes.items + timeline->lanes.count;
-	int64_t row = view_selected_row(view) - view->top;
+	int64_t row = view_selected_line(view);
 
 	if (view->tracks.selected && column >= 0) {
 		pick_in_track(view, column);
@@ -82,9 +97,9 @@ static void pick(struct timeline_pane *view)
 
 	const struct cell *cell = &lane->cells[row * timeline->columns + column];
 	const bool on_cpu = lane->kind == LANE_CPU && cell->id != CELL_NO_ID;
-	const uint32_t task = on_cpu ? (uint32_t)cell->id
-			      : lane->kind == LANE_CPU || lane->kind == LANE_FRAMES ? TASK_NONE
-										    : lane->id;
+	const uint32_t task = on_cpu		      ? (uint32_t)cell->id
+			      : lane_is_of_task(lane) ? lane->id
+						      : TASK_NONE;
 	const uint32_t depth = lane->kind == LANE_CALLS ? lane->depth + (uint32_t)row : UINT32_MAX;
 	uint64_t ordinal = cell->ordinal != ORDINAL_NONE
 				   ? cell->ordinal
@@ -96,6 +111,7 @@ static void pick(struct timeline_pane *view)
 		return;
 	cursor_move_to(ui->cursor, ordinal);
 	view->followed = ordinal;
+	view->woken = task;
 	/* Stay in this lane when others come and go. */
 	if (lane->kind == LANE_CALLS) {
 		view->task = task;
@@ -135,8 +151,11 @@ static void move_vertically(struct timeline_pane *view, int64_t rows)
 	if (!view->tracks.selected && view->selected < 0 &&
 	    (rows == 1 || (rows == -1 && view->depth))) {
 		const uint32_t depth = view->depth + (uint32_t)rows;
+		const struct lane *lane = lane_plan_lane_at(&view->plan, from);
 
 		if (depth < survey_task(&view->plan.view, view->task).greatest &&
+		    lane_is_of_task(lane) && lane->id == view->task &&
+		    !(lane_plan_choice(&view->plan, lane) & LANE_FOLDED) &&
 		    from == lane_plan_row_of(&view->plan, view->task, view->depth)) {
 			view->depth = depth;
 			pick(view);
@@ -229,7 +248,7 @@ static void fit(struct timeline_pane *view)
 static void go_to_largest(struct timeline_pane *view)
 {
 	struct ui_context *ui = view->pane.ui;
-	const struct track *track = view->tracks.selected;
+	const struct timeline_track *track = view->tracks.selected;
 	const struct track_item item =
 		track->operations->largest(track, row_in_track(&view->tracks));
 
@@ -239,7 +258,7 @@ static void go_to_largest(struct timeline_pane *view)
 		workspace_say(ui->workspace, "%s", _("nothing of this row begins in the view"));
 	} else {
 		view->picked = item;
-		view->followed = item.ordinal;
+		follow_pick(view);
 		view->focus = MAX(time_at(ui->doc->index, item.ordinal), view->timeline.start);
 		if (item.duration >= 0)
 			workspace_say(
@@ -248,10 +267,52 @@ static void go_to_largest(struct timeline_pane *view)
 	}
 }
 
-static bool act_on_track(struct timeline_pane *view, enum action action)
+/* Selects the first row of the task or CPU of @lane, or the nearest to @row if that has none now.
+ */
+static void follow_lane(struct timeline_pane *view, struct lane lane, int64_t row)
 {
-	if (!view->tracks.selected)
+	view_prepare(view);
+	if (lane_is_of_cpu(&lane))
+		lane.kind = LANE_CPU;
+	else if (lane_is_of_task(&lane) && shows_schedule(view->pane.ui))
+		lane.kind = LANE_STATES;
+
+	const int64_t first = lane_plan_first_row(&view->plan, &lane);
+
+	view->selected = first >= 0 ? first : row;
+}
+
+static bool act_on_lane(struct timeline_pane *view, enum action action)
+{
+	const int64_t row = view_selected_row(view);
+	const struct lane *found = lane_plan_lane_at(&view->plan, row);
+	const struct lane lane = found ? *found : (struct lane){ .kind = LANE_FRAMES };
+	const uint32_t choice = lane_plan_choice(&view->plan, &lane);
+
+	if (action == ACTION_FOLD_ALL || action == ACTION_UNFOLD_ALL)
+		lane_plan_fold_all(&view->plan, action == ACTION_FOLD_ALL);
+	else if (lane.kind == LANE_FRAMES)
 		return false;
+	else if (action == ACTION_FOLD || action == ACTION_UNFOLD)
+		lane_plan_choose(&view->plan, &lane,
+				 (choice & LANE_PINNED) |
+					 (action == ACTION_FOLD ? LANE_FOLDED : LANE_UNFOLDED));
+	else if (action == ACTION_DELETE)
+		lane_plan_choose(&view->plan, &lane, LANE_HIDDEN);
+	else if (action == ACTION_PIN && lane_is_of_task(&lane))
+		lane_plan_choose(&view->plan, &lane, choice ^ LANE_PINNED);
+	else if (action == ACTION_PIN)
+		workspace_say(view->pane.ui->workspace, "%s", _("only a task can be pinned"));
+	else
+		return false;
+	follow_lane(view, lane, row);
+	return true;
+}
+
+static bool act_on_row(struct timeline_pane *view, enum action action)
+{
+	if (!view->tracks.selected || action == ACTION_FOLD_ALL || action == ACTION_UNFOLD_ALL)
+		return act_on_lane(view, action);
 	if (action == ACTION_LARGEST)
 		go_to_largest(view);
 	else if (action == ACTION_FOLD || action == ACTION_UNFOLD)
@@ -289,7 +350,7 @@ bool timeline_act(struct pane *pane, enum action action)
 	else if (action == ACTION_OPEN)
 		workspace_show_cursor(pane->ui->workspace);
 	else
-		return act_on_track(view, action);
+		return act_on_row(view, action);
 	return true;
 }
 
@@ -316,9 +377,13 @@ bool timeline_mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t 
 		const int32_t below = y - HEADING_LINES - view_lane_height(view);
 
 		tracks_select_row(&view->tracks, below < 0 ? -1 : view->tracks.top + below);
-		if (!view->tracks.selected)
+		if (!view->tracks.selected) {
+			const int32_t line =
+				CLAMP(y - HEADING_LINES, 0, MAX(view_lane_height(view) - 1, 0));
+
 			view->selected =
-				view->top + MIN(y - HEADING_LINES, view_lane_height(view) - 1);
+				line + (line < (int32_t)view->plan.pinned_rows ? 0 : view->top);
+		}
 	}
 	move_focus(view, time);
 	return true;

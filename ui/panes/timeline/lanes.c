@@ -10,12 +10,54 @@ void lane_plan_survey(struct lane_plan *plan, struct ui_context *ui, int64_t sta
 	survey_take(&plan->view, ui->doc->index, start, start + span);
 }
 
+static uint64_t choice_key(bool is_cpu, uint32_t id)
+{
+	return (uint64_t)is_cpu << 32 | id;
+}
+
+static uint32_t choice_of(const struct lane_plan *plan, bool is_cpu, uint32_t id)
+{
+	const uint32_t choice = (uint32_t)map_get(&plan->choices, choice_key(is_cpu, id));
+
+	return choice & (LANE_FOLDED | LANE_UNFOLDED) ? choice : choice | plan->usual_choice;
+}
+
+uint32_t lane_plan_choice(const struct lane_plan *plan, const struct lane *lane)
+{
+	return choice_of(plan, lane_is_of_cpu(lane), lane->id);
+}
+
+void lane_plan_choose(struct lane_plan *plan, const struct lane *lane, uint32_t choice)
+{
+	if (choice)
+		map_set(&plan->choices, choice_key(lane_is_of_cpu(lane), lane->id), choice);
+	else
+		map_remove(&plan->choices, choice_key(lane_is_of_cpu(lane), lane->id));
+}
+
+void lane_plan_fold_all(struct lane_plan *plan, bool folds)
+{
+	struct map kept = { 0 };
+
+	for (size_t i = 0; i < plan->choices.capacity; i++) {
+		const struct map_slot slot = plan->choices.slots[i];
+		const uint64_t choice =
+			slot.value & (folds ? LANE_PINNED | LANE_HIDDEN : LANE_PINNED);
+
+		if (choice)
+			map_set(&kept, slot.key, choice);
+	}
+	map_free(&plan->choices);
+	plan->choices = kept;
+	plan->usual_choice = folds ? LANE_FOLDED : LANE_UNFOLDED;
+}
+
 static void add_lane(struct lane_plan *plan, enum lane_kind kind, uint32_t id, uint32_t rows)
 {
 	*ARRAY_ADD(&plan->lanes) = (struct lane){ .kind = kind, .id = id, .rows = rows };
 }
 
-static bool shows_schedule(const struct ui_context *ui)
+bool shows_schedule(const struct ui_context *ui)
 {
 	return ui->doc->whole.summary.cpu_switches ||
 	       (ui->doc->whole.has_schedule && !ui->doc->set->opens_on_calls);
@@ -53,15 +95,105 @@ static bool deserves_lanes(const struct lane_plan *plan, const struct ui_context
 static void add_task_lanes(struct lane_plan *plan, const struct ui_context *ui, uint32_t task)
 {
 	const struct cuts *cuts = selection_filter(ui->selection)->cuts;
+	const uint32_t choice = choice_of(plan, false, task);
 	uint32_t depth = survey_task(&plan->view, task).greatest;
 
 	if (cuts && cuts->levels && !cuts_have(cuts, CUT_FOCUS))
 		depth = MIN(depth, cuts->levels);
+	if (choice & LANE_HIDDEN) {
+		plan->hidden++;
+		return;
+	}
 	if (shows_schedule(ui))
 		add_lane(plan, LANE_STATES, task, 1);
-	if (depth || !shows_schedule(ui))
+	if (shows_schedule(ui) ? depth && !(choice & LANE_FOLDED) : true)
 		add_lane(plan, LANE_CALLS, task,
-			 MAX(depth + (ui->doc->set->clock == CLOCK_KIND_NONE), 1));
+			 choice & LANE_FOLDED
+				 ? 1
+				 : MAX(depth + (ui->doc->set->clock == CLOCK_KIND_NONE), 1));
+}
+
+/* Unasked, interrupts get rows if the CPUs then still leave a third of @height to the tasks. */
+static void add_cpu_lanes(struct lane_plan *plan, const struct summary *whole, int32_t height)
+{
+	const bool has_room = whole->cpus.count * 3 <= (size_t)height;
+
+	for (size_t i = 0; i < whole->cpus.count; i++) {
+		const uint32_t cpu = whole->cpus.items[i].cpu, choice = choice_of(plan, true, cpu);
+
+		if (choice & LANE_HIDDEN) {
+			plan->hidden++;
+			continue;
+		}
+		add_lane(plan, LANE_CPU, cpu, 1);
+		if (plan->has_interrupts &&
+		    (choice & LANE_UNFOLDED || (has_room && !(choice & LANE_FOLDED))))
+			add_lane(plan, LANE_INTERRUPTS, cpu, 1);
+	}
+}
+
+struct lane_rank {
+	int64_t process_time, time; /* on a CPU; -1 for idle tasks */
+	size_t process, row;
+};
+
+static int compare_ranks(const void *a, const void *b)
+{
+	const struct lane_rank *left = a, *right = b;
+
+	if (left->process != right->process)
+		return left->process_time != right->process_time
+			       ? COMPARE(right->process_time, left->process_time)
+			       : COMPARE(left->process, right->process);
+	return left->time != right->time ? COMPARE(right->time, left->time)
+					 : COMPARE(left->row, right->row);
+}
+
+/* With a schedule the busiest process comes first, and in it the busiest thread. */
+static void order_tasks(struct lane_plan *plan, const struct ui_context *ui)
+{
+	const struct task_table *table = &ui->doc->whole;
+	const struct catalog *catalog = ui->doc->set->catalog;
+	struct lane_rank *ranks = xcalloc(table->rows.count + 1, sizeof(*ranks));
+
+	for (size_t first = 0, end; first < table->rows.count; first = end) {
+		const bool is_idle =
+			catalog_task(catalog, table->rows.items[first].task)->key.kind == TASK_IDLE;
+		uint64_t sum = 0;
+
+		end = first + task_table_threads(table, catalog, first);
+		for (size_t row = first; row < end; row++)
+			sum += (uint64_t)table->rows.items[row].on_cpu;
+		for (size_t row = first; row < end; row++)
+			ranks[row] =
+				(struct lane_rank){ is_idle ? -1 : (int64_t)sum,
+						    table->rows.items[row].on_cpu, first, row };
+	}
+	if (shows_schedule(ui))
+		sort_items(ranks, table->rows.count, sizeof(*ranks), compare_ranks);
+	plan->order.count = 0;
+	for (size_t i = 0; i < table->rows.count; i++)
+		*ARRAY_ADD(&plan->order) = ranks[i].row;
+	plan->ordered_at = ui->doc->progress.slices + 1;
+	free(ranks);
+}
+
+/* Those that are @pinned, or the others. The cursor's @task always has lanes. */
+static void add_tasks(struct lane_plan *plan, const struct ui_context *ui, uint32_t task,
+		      bool pinned)
+{
+	const uint32_t only = selection_filter(ui->selection)->task;
+
+	for (size_t i = 0; i < plan->order.count; i++) {
+		const struct task_totals *life = &ui->doc->whole.rows.items[plan->order.items[i]];
+
+		if (pinned == !(choice_of(plan, false, life->task) & LANE_PINNED))
+			continue;
+		if (only != TASK_NONE
+			    ? life->task == only
+			    : pinned || life->task == task || deserves_lanes(plan, ui, life))
+			add_task_lanes(plan, ui, life->task);
+	}
 }
 
 static uint32_t rows_if_capped(const struct lane_plan *plan, uint32_t cap)
@@ -103,28 +235,30 @@ void lane_plan_arrange(struct lane_plan *plan, const struct ui_context *ui, int3
 	const uint32_t only = selection_filter(ui->selection)->task;
 	uint32_t cap = (uint32_t)MAX(height, 1);
 
-	plan->lanes.count = 0;
+	if (plan->ordered_at != ui->doc->progress.slices + 1 ||
+	    plan->order.count != ui->doc->whole.rows.count)
+		order_tasks(plan, ui);
+	plan->lanes.count = plan->hidden = 0;
+	add_tasks(plan, ui, task, true);
+
+	const size_t pinned = plan->lanes.count;
+
 	if (ui->doc->set->has_frames)
 		add_lane(plan, LANE_FRAMES, 0, 1);
-	for (size_t i = 0; shows_schedule(ui) && only == TASK_NONE && i < whole->cpus.count; i++)
-		add_lane(plan, LANE_CPU, whole->cpus.items[i].cpu, 1);
-	for (size_t i = 0; i < ui->doc->whole.rows.count; i++) {
-		const uint32_t id = ui->doc->whole.rows.items[i].task;
-
-		if (id == only ||
-		    (only == TASK_NONE &&
-		     (id == task || deserves_lanes(plan, ui, &ui->doc->whole.rows.items[i]))))
-			add_task_lanes(plan, ui, id);
-	}
+	if (shows_schedule(ui) && only == TASK_NONE)
+		add_cpu_lanes(plan, whole, height);
+	add_tasks(plan, ui, task, false);
 	while (cap > LEAST_CALL_ROWS && rows_if_capped(plan, cap) > (uint32_t)height)
 		cap--;
-	plan->rows = 0;
+	plan->rows = plan->pinned_rows = 0;
 	for (struct lane *lane = plan->lanes.items; lane < plan->lanes.items + plan->lanes.count;
 	     lane++) {
 		if (lane->rows > cap)
 			cap_lane(plan, lane, cap, selection_filter(ui->selection)->cuts,
 				 lane->id == task, depth);
 		plan->rows += lane->rows;
+		if (lane < plan->lanes.items + pinned && plan->rows <= (uint32_t)height / 2)
+			plan->pinned_rows = plan->rows;
 	}
 }
 
@@ -134,15 +268,37 @@ int64_t lane_plan_row_of(const struct lane_plan *plan, uint32_t task, uint32_t d
 
 	for (const struct lane *lane = plan->lanes.items;
 	     lane < plan->lanes.items + plan->lanes.count; row += lane++->rows) {
-		if (lane->id == task && (lane->kind == LANE_CALLS || lane->kind == LANE_STATES))
+		if (lane->id == task && lane_is_of_task(lane))
 			found = row + CLAMP(depth, lane->depth, lane->depth + lane->rows - 1) -
 				lane->depth;
 	}
 	return found;
 }
 
+int64_t lane_plan_first_row(const struct lane_plan *plan, const struct lane *lane)
+{
+	int64_t row = 0;
+
+	for (size_t i = 0; i < plan->lanes.count; row += plan->lanes.items[i++].rows) {
+		if (plan->lanes.items[i].kind == lane->kind && plan->lanes.items[i].id == lane->id)
+			return row;
+	}
+	return -1;
+}
+
+const struct lane *lane_plan_lane_at(const struct lane_plan *plan, int64_t row)
+{
+	for (size_t i = 0; i < plan->lanes.count && row >= 0; row -= plan->lanes.items[i++].rows) {
+		if (row < plan->lanes.items[i].rows)
+			return &plan->lanes.items[i];
+	}
+	return NULL;
+}
+
 void lane_plan_free(struct lane_plan *plan)
 {
 	free(plan->lanes.items);
+	free(plan->order.items);
+	map_free(&plan->choices);
 	free(plan->view.tasks.items);
 }

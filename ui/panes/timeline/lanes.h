@@ -9,10 +9,25 @@ struct scrolled_lane {
 	uint32_t task, depth, rows;
 };
 
+/* What the user has done to the lanes of a task or a CPU. */
+enum lane_choice {
+	LANE_FOLDED = 1 << 0,
+	LANE_UNFOLDED = 1 << 1,
+	LANE_PINNED = 1 << 2,
+	LANE_HIDDEN = 1 << 3,
+};
+
 /* Zero is an empty one. */
 struct lane_plan {
-	ARRAY(struct lane) lanes;      /* without cells */
-	uint32_t rows;		       /* of all the lanes */
+	ARRAY(struct lane) lanes; /* without cells */
+	uint32_t rows;		  /* of all the lanes */
+	uint32_t pinned_rows;	  /* the first rows, which do not scroll */
+	uint32_t hidden;	  /* tasks and CPUs that would have lanes */
+	struct map choices;	  /* enum lane_choice bits, by task or CPU */
+	uint32_t usual_choice;	  /* LANE_FOLDED, LANE_UNFOLDED or 0, where the map has neither */
+	bool has_interrupts;	  /* set it once some are known of */
+	ARRAY(size_t) order;	  /* the rows of the document's task table, as their lanes come */
+	uint64_t ordered_at;	  /* 1 + the slices that were indexed then */
 	struct scrolled_lane scrolled; /* the depths that the focus's lane last showed */
 
 	/* What is going on in the view, which the lanes follow from. */
@@ -31,5 +46,31 @@ void lane_plan_arrange(struct lane_plan *plan, const struct ui_context *ui, int3
 
 /* The row that best shows, for @task, an event at @depth, or -1. */
 int64_t lane_plan_row_of(const struct lane_plan *plan, uint32_t task, uint32_t depth);
+
+/* The first row of the lane with the kind and id of @lane, or -1. */
+int64_t lane_plan_first_row(const struct lane_plan *plan, const struct lane *lane);
+
+/* The lane that has @row, or NULL. */
+const struct lane *lane_plan_lane_at(const struct lane_plan *plan, int64_t row);
+
+/* The enum lane_choice bits of the task or CPU of @lane. */
+uint32_t lane_plan_choice(const struct lane_plan *plan, const struct lane *lane);
+void lane_plan_choose(struct lane_plan *plan, const struct lane *lane, uint32_t choice);
+
+/* Folds or unfolds every lane. Unfolding also shows the hidden ones. */
+void lane_plan_fold_all(struct lane_plan *plan, bool folds);
+
+/* Whether there are lanes for CPUs and states. */
+bool shows_schedule(const struct ui_context *ui);
+
+static inline bool lane_is_of_cpu(const struct lane *lane)
+{
+	return lane && (lane->kind == LANE_CPU || lane->kind == LANE_INTERRUPTS);
+}
+
+static inline bool lane_is_of_task(const struct lane *lane)
+{
+	return lane && (lane->kind == LANE_CALLS || lane->kind == LANE_STATES);
+}
 
 void lane_plan_free(struct lane_plan *plan);

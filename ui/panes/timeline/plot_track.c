@@ -8,7 +8,7 @@
 #define HEADING_VALUE_COLUMNS 26
 
 struct plot_track {
-	struct track track;
+	struct timeline_track track;
 	struct plot plot;
 	bool needs_check;
 
@@ -105,7 +105,7 @@ static bool is_counter(const struct plot *plot)
 	return plot->name || plot->role;
 }
 
-static void update(struct track *track, const struct timeline *axis)
+static void update(struct timeline_track *track, const struct timeline *axis)
 {
 	struct plot_track *own = (struct plot_track *)track;
 	struct ui_context *ui = track->ui;
@@ -153,7 +153,7 @@ static bool is_merged(const struct plot_track *own)
 	return own->track.size == TRACK_SUMMED && own->plot.lines.count > 1;
 }
 
-static uint32_t count_rows(const struct track *track)
+static uint32_t count_rows(const struct timeline_track *track)
 {
 	const struct plot_track *own = (const struct plot_track *)track;
 	const uint32_t lines = track->is_surveyed ? (uint32_t)own->plot.lines.count : 0;
@@ -241,7 +241,7 @@ static void describe(const struct plot_track *own, struct plot_place place, stru
 
 static void draw_heading(const struct plot_track *own, struct plot_place place, struct pen *pen)
 {
-	const struct track *track = &own->track;
+	const struct timeline_track *track = &own->track;
 	const char *title = track->title;
 	struct text note = { 0 };
 
@@ -253,6 +253,8 @@ static void draw_heading(const struct plot_track *own, struct plot_place place, 
 		describe(own, place, &note);
 		title = place.is_merged ? title : own->plot.lines.items[place.line].label;
 	}
+	if (track->is_built_in && own->plot.keys.count && !has_own_scales(own))
+		title = format_string(_("%s by %s"), title, formula_text(own->plot.keys.items[0]));
 	track_draw_heading(track, pen, title, text_terminate(&note));
 	text_free(&note);
 }
@@ -284,7 +286,7 @@ static void draw_label(const struct plot_track *own, struct plot_place place,
 	}
 }
 
-static void draw_row(struct track *track, uint32_t row, const struct track_canvas *canvas)
+static void draw_row(struct timeline_track *track, uint32_t row, const struct track_canvas *canvas)
 {
 	const struct plot_track *own = (const struct plot_track *)track;
 	const struct plot_place place = place_of(own, row);
@@ -311,7 +313,7 @@ static bool has_cells(const struct plot_track *own)
 	return own->track.is_surveyed && own->view_is_exact && own->plot.lines.count;
 }
 
-static struct track_item item_at(const struct track *track, uint32_t row, uint32_t column)
+static struct track_item item_at(const struct timeline_track *track, uint32_t row, uint32_t column)
 {
 	const struct plot_track *own = (const struct plot_track *)track;
 
@@ -321,7 +323,7 @@ static struct track_item item_at(const struct track *track, uint32_t row, uint32
 				    DURATION_UNKNOWN };
 }
 
-static struct track_item largest(const struct track *track, uint32_t row)
+static struct track_item largest(const struct timeline_track *track, uint32_t row)
 {
 	const struct plot_track *own = (const struct plot_track *)track;
 
@@ -330,7 +332,7 @@ static struct track_item largest(const struct track *track, uint32_t row)
 			      : TRACK_ITEM_NONE;
 }
 
-static void free_members(struct track *track)
+static void free_members(struct timeline_track *track)
 {
 	struct plot_track *own = (struct plot_track *)track;
 
@@ -341,11 +343,17 @@ static void free_members(struct track *track)
 	error_free(own->work.error);
 }
 
-struct track *plot_track_new(struct ui_context *ui, char *title, const struct plot *plot,
-			     bool is_typed)
+struct timeline_track *plot_track_new(struct ui_context *ui, char *title, const struct plot *plot,
+				      bool is_typed)
 {
-	static const struct track_operations operations = { update,  count_rows, draw_row,
-							    item_at, largest,	 free_members };
+	static const struct track_operations operations = {
+		.update = update,
+		.rows = count_rows,
+		.draw_row = draw_row,
+		.item_at = item_at,
+		.largest = largest,
+		.free = free_members,
+	};
 	struct plot_track *own = track_new(ui, &operations, sizeof(*own), title, compute);
 
 	own->plot = *plot;

@@ -9,5 +9,5 @@
  * kind of event is a counter, and ignores the browser's filter. Each line of a plot of markers has
  * a heading and a scale of its own. @is_typed has the formulas checked against the trace.
  */
-struct track *plot_track_new(struct ui_context *ui, char *title, const struct plot *plot,
-			     bool is_typed);
+struct timeline_track *plot_track_new(struct ui_context *ui, char *title, const struct plot *plot,
+				      bool is_typed);

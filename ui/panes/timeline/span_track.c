@@ -7,7 +7,7 @@
 #define COUNT_ROWS 3
 
 struct span_track {
-	struct track track;
+	struct timeline_track track;
 	struct span_view view;
 	bool is_current; /* the view is that of the timeline's axis */
 	struct span_counts counts;
@@ -49,7 +49,7 @@ static void collect(struct span_track *own)
 	own->error = NULL;
 }
 
-static void update(struct track *track, const struct timeline *axis)
+static void update(struct timeline_track *track, const struct timeline *axis)
 {
 	struct span_track *own = (struct span_track *)track;
 
@@ -79,7 +79,7 @@ static bool shows_count(const struct span_track *own)
 	return own->track.size == TRACK_SUMMED || own->view.is_crowded;
 }
 
-static uint32_t count_rows(const struct track *track)
+static uint32_t count_rows(const struct timeline_track *track)
 {
 	const struct span_track *own = (const struct span_track *)track;
 
@@ -187,7 +187,7 @@ static const char *label_of(const struct span_track *own, uint32_t row, int32_t 
 				: format_short_duration(own->track.ui->doc, cell->duration);
 }
 
-static void draw_row(struct track *track, uint32_t row, const struct track_canvas *canvas)
+static void draw_row(struct timeline_track *track, uint32_t row, const struct track_canvas *canvas)
 {
 	const struct span_track *own = (const struct span_track *)track;
 	const struct lane lane = { own->lane.kind->source == SPANS_OF_STATES ? LANE_TASK_SPANS
@@ -198,7 +198,12 @@ static void draw_row(struct track *track, uint32_t row, const struct track_canva
 		draw_heading(own, canvas->pen);
 		return;
 	}
-	pen_right(canvas->pen, STYLE_VALUE, label_of(own, row, canvas->focus), canvas->label_width);
+	pen_right(canvas->pen, STYLE_VALUE,
+		  label_of(own, row,
+			   own->is_current ? selected_column(track->ui, &own->view.axis, lane.cells,
+							     canvas->focus)
+					   : -1),
+		  canvas->label_width);
 	if (own->is_current && shows_count(own))
 		draw_count(own, row - 1, canvas);
 	else if (own->is_current)
@@ -208,7 +213,7 @@ static void draw_row(struct track *track, uint32_t row, const struct track_canva
 			   canvas);
 }
 
-static struct track_item item_at(const struct track *track, uint32_t row, uint32_t column)
+static struct track_item item_at(const struct timeline_track *track, uint32_t row, uint32_t column)
 {
 	const struct span_track *own = (const struct span_track *)track;
 
@@ -218,7 +223,7 @@ static struct track_item item_at(const struct track *track, uint32_t row, uint32
 				    cells_of(own, row)[column].duration };
 }
 
-static struct track_item largest(const struct track *track, uint32_t row)
+static struct track_item largest(const struct timeline_track *track, uint32_t row)
 {
 	const struct span_track *own = (const struct span_track *)track;
 
@@ -229,7 +234,21 @@ static struct track_item largest(const struct track *track, uint32_t row)
 		       : TRACK_ITEM_NONE;
 }
 
-static void free_members(struct track *track)
+static uint32_t row_of(const struct timeline_track *track, uint64_t ordinal)
+{
+	const struct span_track *own = (const struct span_track *)track;
+	const struct span_view *view = &own->view;
+
+	for (size_t i = 0;
+	     own->is_current && !shows_count(own) && i < (size_t)view->rows * view->axis.columns;
+	     i++) {
+		if (view->axis.cells.items[i].ordinal == ordinal)
+			return 1 + (uint32_t)(i / view->axis.columns);
+	}
+	return 0;
+}
+
+static void free_members(struct timeline_track *track)
 {
 	struct span_track *own = (struct span_track *)track;
 
@@ -239,10 +258,17 @@ static void free_members(struct track *track)
 	error_free(own->error);
 }
 
-struct track *span_track_new(struct ui_context *ui, struct span_kind *kind)
+struct timeline_track *span_track_new(struct ui_context *ui, struct span_kind *kind)
 {
-	static const struct track_operations operations = { update,  count_rows, draw_row,
-							    item_at, largest,	 free_members };
+	static const struct track_operations operations = {
+		.update = update,
+		.rows = count_rows,
+		.draw_row = draw_row,
+		.item_at = item_at,
+		.largest = largest,
+		.row_of = row_of,
+		.free = free_members,
+	};
 	struct span_track *own =
 		track_new(ui, &operations, sizeof(*own), xstrdup(kind->name), compute);
 

@@ -5,4 +5,4 @@
 #include "ui/panes/timeline/track.h"
 
 /* Takes @kind over. The track shows the spans that the browser's filter selects. */
-struct track *span_track_new(struct ui_context *ui, struct span_kind *kind);
+struct timeline_track *span_track_new(struct ui_context *ui, struct span_kind *kind);

@@ -9,7 +9,7 @@
 void *track_new(struct ui_context *ui, const struct track_operations *operations, size_t size,
 		char *title, void (*run)(struct job *job))
 {
-	struct track *track = xcalloc(1, size);
+	struct timeline_track *track = xcalloc(1, size);
 
 	track->operations = operations;
 	track->ui = ui;
@@ -19,7 +19,7 @@ void *track_new(struct ui_context *ui, const struct track_operations *operations
 	return track;
 }
 
-void track_free(struct track *track)
+void track_free(struct timeline_track *track)
 {
 	jobs_drop(track->ui->jobs, &track->job);
 	track->operations->free(track);
@@ -29,14 +29,14 @@ void track_free(struct track *track)
 	free(track);
 }
 
-void track_start(struct track *track)
+void track_start(struct timeline_track *track)
 {
 	track->job.percent = 0;
 	jobs_start(track->ui->jobs, &track->job);
 	job_wait(&track->job, PATIENCE_NANOSECONDS);
 }
 
-void track_draw_heading(const struct track *track, struct pen *pen, const char *title,
+void track_draw_heading(const struct timeline_track *track, struct pen *pen, const char *title,
 			const char *note)
 {
 	pen_string(pen, STYLE_STRONG, title);
@@ -47,7 +47,7 @@ void track_draw_heading(const struct track *track, struct pen *pen, const char *
 	pen_repeat(pen, STYLE_FAINT, glyph(GLYPH_RULE), pen_room(pen));
 }
 
-const char *track_progress(const struct track *track)
+const char *track_progress(const struct timeline_track *track)
 {
 	const uint32_t percent = track->is_surveyed ? 0 : track->job.percent;
 

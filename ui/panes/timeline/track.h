@@ -16,7 +16,7 @@ enum track_size {
 };
 
 /* The first member of a plot's or a lane's own structure. */
-struct track {
+struct timeline_track {
 	const struct track_operations *operations;
 	struct ui_context *ui;
 	char *title;
@@ -50,30 +50,34 @@ struct track_item {
 /* Row 0 is the heading. */
 struct track_operations {
 	/* Collects the job, and starts it if @axis, the filter or the cursor calls for that. */
-	void (*update)(struct track *track, const struct timeline *axis);
-	uint32_t (*rows)(const struct track *track);
-	void (*draw_row)(struct track *track, uint32_t row, const struct track_canvas *canvas);
-	struct track_item (*item_at)(const struct track *track, uint32_t row, uint32_t column);
+	void (*update)(struct timeline_track *track, const struct timeline *axis);
+	uint32_t (*rows)(const struct timeline_track *track);
+	void (*draw_row)(struct timeline_track *track, uint32_t row,
+			 const struct track_canvas *canvas);
+	struct track_item (*item_at)(const struct timeline_track *track, uint32_t row,
+				     uint32_t column);
 	/* The greatest value or the longest span in the view. */
-	struct track_item (*largest)(const struct track *track, uint32_t row);
+	struct track_item (*largest)(const struct timeline_track *track, uint32_t row);
+	/* Optional. The row, from 1, that shows the item at @ordinal; 0 if none does. */
+	uint32_t (*row_of)(const struct timeline_track *track, uint64_t ordinal);
 	/* Frees the members. The job has stopped. */
-	void (*free)(struct track *track);
+	void (*free)(struct timeline_track *track);
 };
 
 /* Allocates a zeroed track of @size bytes, whose job is @run. Takes @title over. */
 void *track_new(struct ui_context *ui, const struct track_operations *operations, size_t size,
 		char *title, void (*run)(struct job *job));
-void track_free(struct track *track);
+void track_free(struct timeline_track *track);
 
 /* Starts the job, and gives it a moment, so that quick work never shows as work. */
-void track_start(struct track *track);
+void track_start(struct timeline_track *track);
 
 /* Draws a heading: @title, then @note, then a rule. */
-void track_draw_heading(const struct track *track, struct pen *pen, const char *title,
+void track_draw_heading(const struct timeline_track *track, struct pen *pen, const char *title,
 			const char *note);
 
 /* "computing", with a percentage if there is one. */
-const char *track_progress(const struct track *track);
+const char *track_progress(const struct timeline_track *track);
 
 /* Whether two timelines show the same times in the same columns. */
 static inline bool same_axis(const struct timeline *a, const struct timeline *b)

@@ -18,8 +18,8 @@ static const struct {
 };
 
 /* The formulas are ours, and so have no errors. @keys may be NULL. */
-static struct track *known_plot(struct ui_context *ui, const char *title, struct plot plot,
-				const char *value, const char *keys)
+static struct timeline_track *known_plot(struct ui_context *ui, const char *title, struct plot plot,
+					 const char *value, const char *keys)
 {
 	plot.holds = true;
 	error_free(formula_parse(value, ui->doc->set, &plot.value));
@@ -29,7 +29,7 @@ static struct track *known_plot(struct ui_context *ui, const char *title, struct
 }
 
 /* Candidate @number, if the trace has its events. Sets *@is_last for the last candidate. */
-static struct track *default_track(struct ui_context *ui, size_t number, bool *is_last)
+static struct timeline_track *default_track(struct ui_context *ui, size_t number, bool *is_last)
 {
 	const struct summary *whole = &ui->doc->whole.summary;
 
@@ -56,9 +56,9 @@ static struct track *default_track(struct ui_context *ui, size_t number, bool *i
 		       : NULL;
 }
 
-struct track *next_default_track(struct ui_context *ui, size_t *next)
+struct timeline_track *next_default_track(struct ui_context *ui, size_t *next)
 {
-	struct track *track = NULL;
+	struct timeline_track *track = NULL;
 	bool is_last = *next == SIZE_MAX;
 
 	while (!track && !is_last)
@@ -67,9 +67,9 @@ struct track *next_default_track(struct ui_context *ui, size_t *next)
 	return track;
 }
 
-static struct track *default_named(struct ui_context *ui, const char *title)
+static struct timeline_track *default_named(struct ui_context *ui, const char *title)
 {
-	struct track *track = NULL;
+	struct timeline_track *track = NULL;
 
 	for (size_t next = 0;
 	     ui->doc->progress.complete && (track = next_default_track(ui, &next));) {
@@ -148,7 +148,8 @@ static struct error *read_plot_options(const char *line, const struct typed_word
 }
 
 static struct error *make_plot(struct ui_context *ui, struct typed_part value,
-			       struct typed_part keys, bool per_frame, struct track **track)
+			       struct typed_part keys, bool per_frame,
+			       struct timeline_track **track)
 {
 	struct plot plot = { .per_frame = per_frame, .holds = per_frame };
 	struct text title = { 0 };
@@ -173,7 +174,8 @@ static struct error *make_plot(struct ui_context *ui, struct typed_part value,
 	return NULL;
 }
 
-struct error *plot_track_parse(struct ui_context *ui, const char *text, struct track **track)
+struct error *plot_track_parse(struct ui_context *ui, const char *text,
+			       struct timeline_track **track)
 {
 	struct typed_words words;
 	struct error *error = words_split(text, &words);
@@ -193,7 +195,8 @@ struct error *plot_track_parse(struct ui_context *ui, const char *text, struct t
 	return error;
 }
 
-struct error *span_track_parse(struct ui_context *ui, const char *text, struct track **track)
+struct error *span_track_parse(struct ui_context *ui, const char *text,
+			       struct timeline_track **track)
 {
 	struct typed_words words;
 	struct span_kind *kind = NULL;

@@ -3,7 +3,7 @@
 #include "ui/model/format.h"
 #include "ui/panes/timeline/track_sources.h"
 
-static int32_t rows_of(const struct track *track)
+static int32_t rows_of(const struct timeline_track *track)
 {
 	return (int32_t)track->operations->rows(track);
 }
@@ -14,7 +14,7 @@ static void remove_at(struct tracks *tracks, size_t at)
 		tracks->selected = NULL;
 	track_free(tracks->list.items[at]);
 	memmove(tracks->list.items + at, tracks->list.items + at + 1,
-		(--tracks->list.count - at) * sizeof(struct track *));
+		(--tracks->list.count - at) * sizeof(struct timeline_track *));
 	tracks->shown -= at < tracks->shown;
 }
 
@@ -27,7 +27,7 @@ static size_t count_typed(const struct tracks *tracks)
 	return count;
 }
 
-struct error *tracks_add(struct tracks *tracks, struct track *track)
+struct error *tracks_add(struct tracks *tracks, struct timeline_track *track)
 {
 	for (size_t at = tracks->list.count; at--;) {
 		if (!strcmp(tracks->list.items[at]->title, track->title))
@@ -43,7 +43,7 @@ struct error *tracks_add(struct tracks *tracks, struct track *track)
 	}
 	ARRAY_RESERVE(&tracks->list, tracks->list.count + 1);
 	memmove(tracks->list.items + place + 1, tracks->list.items + place,
-		(tracks->list.count++ - place) * sizeof(struct track *));
+		(tracks->list.count++ - place) * sizeof(struct timeline_track *));
 	tracks->list.items[place] = tracks->selected = track;
 	tracks->selected_row = 1;
 	tracks->shown = place + 1;
@@ -60,7 +60,7 @@ void tracks_remove(struct tracks *tracks)
 
 static void add_defaults(struct tracks *tracks, struct ui_context *ui)
 {
-	struct track *track;
+	struct timeline_track *track;
 
 	for (size_t next = 0; (track = next_default_track(ui, &next));) {
 		bool is_there = false;
@@ -88,7 +88,7 @@ void tracks_update(struct tracks *tracks, struct ui_context *ui, const struct ti
 		tracks->selected =
 			tracks->selected && tracks->selected->words ? tracks->selected : NULL;
 	for (size_t at = 0; ui->doc->progress.complete && at < tracks->shown;) {
-		struct track *track = tracks->list.items[at];
+		struct timeline_track *track = tracks->list.items[at];
 
 		if (track->version != version && !track->ignores_filter) {
 			jobs_drop(ui->jobs, &track->job);
@@ -119,6 +119,17 @@ static int32_t count_rows(const struct tracks *tracks)
 	return rows;
 }
 
+/* Rows without their heading would say nothing, so only the selected track is cut at the top. */
+static void start_at_heading(struct tracks *tracks)
+{
+	for (int32_t at = 0, first = 0, end; first < tracks->top; at++, first = end) {
+		end = first + rows_of(tracks->list.items[at]);
+		if (end > tracks->top && tracks->list.items[at] != tracks->selected)
+			tracks->top = tracks->selected ? end : first;
+	}
+	tracks->height = MIN(tracks->height, tracks->rows - tracks->top);
+}
+
 void tracks_arrange(struct tracks *tracks, int32_t room)
 {
 	for (size_t at = 0; at < tracks->shown; at++) {
@@ -140,6 +151,7 @@ void tracks_arrange(struct tracks *tracks, int32_t room)
 		tracks->top = CLAMP(tracks->top, row - tracks->height + 1, row);
 	}
 	tracks->top = CLAMP(tracks->top, 0, tracks->rows - tracks->height);
+	start_at_heading(tracks);
 }
 
 void tracks_draw(const struct tracks *tracks, struct rect area, const struct timeline *axis,
@@ -150,7 +162,7 @@ void tracks_draw(const struct tracks *tracks, struct rect area, const struct tim
 	int32_t line = -tracks->top;
 
 	for (size_t at = 0; at < tracks->shown; at++) {
-		struct track *track = tracks->list.items[at];
+		struct timeline_track *track = tracks->list.items[at];
 
 		for (int32_t row = 0; row < rows_of(track) && line < area.height; row++, line++) {
 			if (line < 0)
@@ -194,9 +206,20 @@ void tracks_select_row(struct tracks *tracks, int64_t row)
 	}
 }
 
+void tracks_follow(struct tracks *tracks, uint64_t ordinal)
+{
+	const struct timeline_track *track = tracks->selected;
+	const uint32_t row = track && track->operations->row_of && ordinal != ORDINAL_NONE
+				     ? track->operations->row_of(track, ordinal)
+				     : 0;
+
+	if (row && tracks->selected_row)
+		tracks->selected_row = row;
+}
+
 void tracks_resize(struct tracks *tracks, bool larger)
 {
-	struct track *track = tracks->selected;
+	struct timeline_track *track = tracks->selected;
 	const enum track_size before = track->size;
 	const int32_t rows = rows_of(track);
 

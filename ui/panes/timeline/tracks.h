@@ -6,17 +6,17 @@
 
 /* Zero is an empty list. */
 struct tracks {
-	ARRAY(struct track *) list; /* those that were typed come first */
-	bool has_defaults;	    /* the plots that a trace starts with were added */
-	size_t shown;		/* how many of the list are in use: above another pane, the typed */
-	struct track *selected; /* NULL while a lane of the timeline is selected instead */
-	uint32_t selected_row;	/* within that track */
+	ARRAY(struct timeline_track *) list; /* those that were typed come first */
+	bool has_defaults;		     /* the plots that a trace starts with were added */
+	size_t shown; /* how many of the list are in use: above another pane, the typed */
+	struct timeline_track *selected; /* NULL while a lane of the timeline is selected instead */
+	uint32_t selected_row;		 /* within that track */
 	int32_t rows, top, height; /* of all shown tracks: the first on screen, and how many */
 };
 
 /* Takes @track over and selects it. It replaces one with the same title. Frees it after an error.
  */
-struct error *tracks_add(struct tracks *tracks, struct track *track);
+struct error *tracks_add(struct tracks *tracks, struct timeline_track *track);
 
 /* Frees the selected track. */
 void tracks_remove(struct tracks *tracks);
@@ -37,6 +37,9 @@ int32_t tracks_selected_row(const struct tracks *tracks);
 
 /* Selects that row, or none if it is out of range. */
 void tracks_select_row(struct tracks *tracks, int64_t row);
+
+/* Selects the row of the selected track that shows the item at @ordinal, if there is one. */
+void tracks_follow(struct tracks *tracks, uint64_t ordinal);
 
 /* Makes the selected track a step larger or smaller. */
 void tracks_resize(struct tracks *tracks, bool larger);

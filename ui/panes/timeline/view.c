@@ -6,6 +6,7 @@
 
 #define EXACT_EVENTS 500000 /* a view of no more is measured, unless it is only the strip */
 #define NEARBY_EVENTS 8192
+#define LEAST_LEGEND_LINES 12
 
 struct picture view_picture(struct timeline_pane *view)
 {
@@ -15,7 +16,7 @@ struct picture view_picture(struct timeline_pane *view)
 				   view->span ? view->span : whole, timeline_stamp(ui),
 				   MAX(view->pane.area.width - view->label_width, 1) };
 
-	if (view->span || workspace_pane(ui->workspace) == &view->pane)
+	if (view->span || !view_is_strip(view))
 		return picture;
 
 	/*
@@ -92,12 +93,19 @@ static void follow_cursor(struct timeline_pane *view)
 	view->task = event->task;
 	view->depth =
 		cursor_preview(ui->cursor) ? event->depth : cut_view_depth(ui, view->followed);
+	view->woken =
+		event->role == ROLE_WAKE ||
+				(event->role == ROLE_SWITCH &&
+				 catalog_task(ui->doc->set->catalog, event->other)->key.kind ==
+					 TASK_THREAD)
+			? event->other
+			: event->task;
 	view->selected = -1;
 	view->newly_followed = true;
 	view_keep_focus(view);
 }
 
-/* The part of the plan's lanes that lies from row `top` on, in @height rows. */
+/* The pinned lanes, and the part of the others that lies `top` rows on, in @height rows. */
 static bool clip_lanes(struct timeline_pane *view, int32_t height)
 {
 	struct timeline *timeline = &view->timeline;
@@ -108,7 +116,9 @@ static bool clip_lanes(struct timeline_pane *view, int32_t height)
 	timeline->lanes.count = 1;
 	for (const struct lane *lane = view->plan.lanes.items;
 	     lane < view->plan.lanes.items + view->plan.lanes.count; row += lane++->rows) {
-		const int64_t first = MAX(row, view->top),
+		const bool is_pinned = row < view->plan.pinned_rows;
+		const int64_t first = is_pinned ? row
+						: MAX(row, view->top + view->plan.pinned_rows),
 			      end = MIN(row + lane->rows, view->top + height);
 
 		if (first >= end)
@@ -133,10 +143,16 @@ int64_t view_selected_row(const struct timeline_pane *view)
 	return MIN(view->selected, MAX((int64_t)view->plan.rows - 1, 0));
 }
 
-/* The CPUs' lanes come first, with a row each. */
+int64_t view_selected_line(const struct timeline_pane *view)
+{
+	const int64_t row = view_selected_row(view);
+
+	return row < view->plan.pinned_rows ? row : row - view->top;
+}
+
 static bool is_cpu_row(const struct timeline_pane *view, int64_t row)
 {
-	return (size_t)row < view->plan.lanes.count && view->plan.lanes.items[row].kind == LANE_CPU;
+	return lane_is_of_cpu(lane_plan_lane_at(&view->plan, row));
 }
 
 /*
@@ -146,13 +162,12 @@ static bool is_cpu_row(const struct timeline_pane *view, int64_t row)
 static void prefer_cpu(struct timeline_pane *view, int32_t height)
 {
 	const struct event *event = cursor_event(view->pane.ui->cursor);
+	const int64_t row =
+		lane_plan_first_row(&view->plan, &(struct lane){ LANE_CPU, .id = event->cpu });
 
-	if (!is_cpu_row(view, view->top) || view_selected_row(view) < view->top + height)
-		return;
-	for (int64_t row = 0; is_cpu_row(view, row); row++) {
-		if (view->plan.lanes.items[row].id == event->cpu)
-			view->selected = row;
-	}
+	if (row >= 0 && is_cpu_row(view, view->top + view->plan.pinned_rows) &&
+	    view_selected_row(view) >= view->top + height)
+		view->selected = row;
 }
 
 /* Scrolls to the selected row, and shows some of what is below the cursor's. */
@@ -162,38 +177,69 @@ static void scroll_lanes(struct timeline_pane *view, int32_t height)
 		prefer_cpu(view, height);
 	view->newly_followed = false;
 
-	const int64_t row = view_selected_row(view);
-	const bool keeps_cpus = !view->top && row < height && is_cpu_row(view, 0);
+	const int64_t row = view_selected_row(view), pinned = view->plan.pinned_rows;
+	const bool keeps_cpus = !view->top && row < height && is_cpu_row(view, pinned);
 	const int32_t below = view->selected < 0 && !keeps_cpus ? height / 4 : 0;
 
 	/* Above a list of events, following them from CPU to CPU would scroll at every key. */
-	if (is_cpu_row(view, row) && workspace_pane(view->pane.ui->workspace) != &view->pane)
-		view->top = MIN(view->top, row);
-	else
-		view->top = CLAMP(view->top, row - height + 1 + below, row);
+	if (is_cpu_row(view, row) && view_is_strip(view))
+		view->top = MIN(view->top, row - pinned);
+	else if (row >= pinned)
+		view->top = CLAMP(view->top, row - height + 1 + below, row - pinned);
 	view->top = CLAMP(view->top, 0, MAX((int64_t)view->plan.rows - height, 0));
+}
+
+bool view_has_legend(const struct timeline_pane *view)
+{
+	return !view_is_strip(view) && view->pane.area.height >= LEAST_LEGEND_LINES &&
+	       (shows_schedule(view->pane.ui) || view->plan.hidden);
+}
+
+/* The rows that lanes and tracks share. */
+static int32_t shared_height(const struct timeline_pane *view)
+{
+	return MAX(view->pane.area.height - HEADING_LINES - view_has_legend(view), 1);
 }
 
 int32_t view_lane_height(const struct timeline_pane *view)
 {
-	return CLAMP(view->pane.area.height - HEADING_LINES - view->tracks.height, 0,
-		     (int32_t)view->plan.rows);
+	return CLAMP(shared_height(view) - view->tracks.height, 0, (int32_t)view->plan.rows);
 }
 
 /* The tracks may have half of the rows, and more if the lanes do not need theirs. */
 static int32_t place_tracks(struct timeline_pane *view, const struct picture *picture)
 {
 	struct ui_context *ui = view->pane.ui;
-	const int32_t height = MAX(view->pane.area.height - HEADING_LINES, 1);
+	const int32_t height = shared_height(view);
 
 	tracks_update(&view->tracks, ui,
 		      &(struct timeline){ picture->start, picture->span,
 					  .columns = (uint32_t)picture->columns },
 		      view_is_strip(view));
+	tracks_follow(&view->tracks, view->picked.ordinal);
 	if (view->tracks.shown)
 		lane_plan_arrange(&view->plan, ui, height, view->task, view->depth);
 	tracks_arrange(&view->tracks, MAX(height / 2, height - MAX((int32_t)view->plan.rows, 1)));
 	return height - view->tracks.height;
+}
+
+/* Plans the lanes and places the tracks. Returns how many rows the lanes may have. */
+static int32_t arrange(struct timeline_pane *view, const struct picture *picture)
+{
+	const struct lane *selected = lane_plan_lane_at(&view->plan, view->selected);
+	const struct lane lane = selected ? *selected : (struct lane){ 0 };
+	const int64_t within = view->selected - lane_plan_first_row(&view->plan, &lane);
+	const int32_t height = place_tracks(view, picture);
+
+	lane_plan_arrange(&view->plan, view->pane.ui, height, view->task, view->depth);
+
+	/* The selection stays in its lane when others come and go. */
+	const int64_t first = lane.rows ? lane_plan_first_row(&view->plan, &lane) : -1;
+
+	if (first >= 0)
+		view->selected =
+			first + MIN(within, lane_plan_lane_at(&view->plan, first)->rows - 1);
+	return height;
 }
 
 void view_prepare(struct timeline_pane *view)
@@ -210,10 +256,10 @@ void view_prepare(struct timeline_pane *view)
 	if (!same_picture(&picture, &view->surveyed))
 		lane_plan_survey(&view->plan, ui, picture.start, picture.span);
 	view->surveyed = picture;
+	view->plan.has_interrupts = timeline->has_interrupts;
 
-	const int32_t height = place_tracks(view, &picture);
+	const int32_t height = arrange(view, &picture);
 
-	lane_plan_arrange(&view->plan, ui, height, view->task, view->depth);
 	scroll_lanes(view, height);
 
 	const bool moved = clip_lanes(view, height) || !same_frame(&picture, &view->filled);
@@ -225,7 +271,7 @@ void view_prepare(struct timeline_pane *view)
 	timeline->span = picture.span;
 	timeline->columns = (uint32_t)picture.columns;
 	timeline->matches = selection_marked(ui->selection);
-	timeline->exact_events = workspace_pane(ui->workspace) == &view->pane ? EXACT_EVENTS : 0;
+	timeline->exact_events = !view_is_strip(view) ? EXACT_EVENTS : 0;
 	timeline->kept = cuts_are_in_force(ui) ? selection_shown(ui->selection) : NULL;
 	/* Cuts alone match all that is drawn. */
 	timeline->unmarked_lanes = timeline->matches == timeline->kept &&

@@ -3,6 +3,7 @@
 
 #include "ui/panes/timeline/lanes.h"
 #include "ui/panes/timeline/tracks.h"
+#include "ui/panes/timeline/wakeup.h"
 
 #define HEADING_LINES 2
 #define LEAST_SPAN 8
@@ -32,6 +33,8 @@ struct timeline_pane {
 	int32_t label_width;
 	struct tracks tracks;
 	struct track_item picked; /* what was last picked in a track */
+	uint32_t woken;		  /* the task whose wake-up is drawn */
+	struct wakeup_search wakeup;
 };
 
 /* The stretch of time and the width that the cells should have now. */
@@ -46,6 +49,12 @@ void view_prepare(struct timeline_pane *view);
 
 /* The row of the plan that is selected unless a track is. */
 int64_t view_selected_row(const struct timeline_pane *view);
+
+/* Where that row is on screen, counted from the first lane. */
+int64_t view_selected_line(const struct timeline_pane *view);
+
+/* Whether the pane's last line is the legend. */
+bool view_has_legend(const struct timeline_pane *view);
 
 /* How many rows the plan has on screen. The tracks come right after them. */
 int32_t view_lane_height(const struct timeline_pane *view);
