@@ -171,8 +171,8 @@ class States(SpanTest):
 
     def test_an_event_just_after_a_switch_out_does_not_end_the_sleep(self):
         trace = self.write({10: self.switch(0, RUNNABLE, 1), 20: self.event("sys_enter_read", 1, 0, 0), 30: self.switch(1, SLEEPING, 2),
-                            32: self.event("tick", 1, 0), 50: self.wake(2, 1), 60: self.switch(2, SLEEPING, 1),
-                            65: self.event("sys_exit_read", 1, 0, 0)})
+                            32: self.event("tick", 1, 0), 50: self.wake(2, 1), 55: self.switch(2, SLEEPING, 0),
+                            60: self.switch(0, RUNNABLE, 1), 62: self.event("tick", 0, 0), 65: self.event("sys_exit_read", 1, 0, 0)})
         self.assertEqual(self.stretches("asleep", trace), [(30, 20, 1)])
         for slices in "4096", "3":
             self.env["TRACENAV_SLICE_EVENTS"] = slices

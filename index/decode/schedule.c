@@ -244,15 +244,19 @@ void schedule_skip_gap(struct tracker *tracker, struct slice *slice, const struc
  * The kernel records a switch just before it happens, so the task that it stops may still have an
  * event or two, before any of the next task's.
  */
-static bool is_straggler(struct trace_state *state, const struct event *event)
+static bool is_straggler(struct tracker *tracker, const struct event *event)
 {
-	const struct task_status status = trace_state_task(state, event->task)->status;
+	struct trace_state *state = &tracker->state;
+	const struct task_track *track = trace_state_task(state, event->task);
 	const struct cpu_track *cpu = trace_state_cpu(state, event->cpu);
+	/* An idle task that is switched out has no state. */
+	const bool is_out = track->status.state > STATE_RUNNING ||
+			    (!track->status.state && !is_work(tracker->set->catalog, event->task));
 
-	return event->role != ROLE_SWITCH && event->kind != EVENT_LOST &&
-	       status.state > STATE_RUNNING && status.since == cpu->since &&
+	return event->role != ROLE_SWITCH && event->kind != EVENT_LOST && is_out &&
+	       track->last_time != TIME_NONE && track->status.since == cpu->since &&
 	       cpu->task < state->tasks.count &&
-	       state->tasks.items[cpu->task].last_time <= cpu->since &&
+	       state->tasks.items[cpu->task].last_time < cpu->since &&
 	       (uint64_t)(event->time - cpu->since) <= LONGEST_SWITCH;
 }
 
@@ -265,7 +269,7 @@ void schedule_follow(struct tracker *tracker, struct slice *slice, const struct 
 		event->cpu != CPU_NONE && trace_state_cpu(state, event->cpu)->task != event->task;
 
 	if (elsewhere && event->role != ROLE_SWITCH_IN && event->role != ROLE_SWITCH_OUT &&
-	    !is_straggler(state, event))
+	    !is_straggler(tracker, event))
 		infer_switch(&now, event);
 	if (event_has_other(event) && event->other_comm) {
 		tracker_touch(tracker, event->other, event->time);

@@ -120,8 +120,10 @@ static bool trails_switch(const struct model_schedule *schedule, const struct ev
 		schedule->cpus[cpu] == TASK_NONE ? NULL : &schedule->tasks[schedule->cpus[cpu]];
 
 	return next && event->role != ROLE_SWITCH && event->kind != EVENT_LOST &&
-	       status->state > STATE_RUNNING && status->since == next->status.since &&
-	       (!next->has_events || next->last_time <= status->since) &&
+	       (status->state > STATE_RUNNING ||
+		(!status->state && is_idle(schedule, event->task))) &&
+	       schedule->tasks[event->task].has_events && status->since == next->status.since &&
+	       (!next->has_events || next->last_time < status->since) &&
 	       event->time >= status->since && event->time - status->since <= 1000000;
 }
 
