@@ -26,6 +26,11 @@
 #define LIMIT_DIFF_HANDLES 262144    /* objects paired between runs; past it none is compared */
 #define LIMIT_DIFF_ROWS 524288	     /* rows of a comparison of calls in the browser */
 
+/* Explaining a call */
+#define LIMIT_WHY_PATHS 200000	  /* call paths compared; further ones count as their callers */
+#define LIMIT_WHY_LOCKS 256	  /* locking calls looked at, the longest first */
+#define LIMIT_WHY_SEGMENTS 262144 /* segments of a path marked on the timeline */
+
 /* Tables and spans */
 #define LIMIT_TABLE_KEYS 16	/* keys of --by, or of a span */
 #define LIMIT_KEY_BYTES 4096	/* a longer key is cut, and told apart by a hash of the whole */

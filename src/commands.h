@@ -23,6 +23,7 @@ enum exit_status browse_run(const struct options *options);
 enum exit_status dump_run(const struct options *options);
 enum exit_status report_run(const struct options *options);
 enum exit_status graph_run(const struct options *options);
+enum exit_status why_run(const struct options *options);
 enum exit_status stacks_run(const struct options *options);
 enum exit_status state_run(const struct options *options);
 enum exit_status blob_run(const struct options *options);

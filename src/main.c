@@ -20,6 +20,7 @@ static enum exit_status (*const runners[COMMAND_ID_COUNT])(const struct options 
 	[COMMAND_DUMP] = dump_run,
 	[COMMAND_REPORT] = report_run,
 	[COMMAND_GRAPH] = graph_run,
+	[COMMAND_WHY] = why_run,
 	[COMMAND_STACKS] = stacks_run,
 	[COMMAND_STATE] = state_run,
 	[COMMAND_BLOB] = blob_run,

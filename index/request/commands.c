@@ -35,6 +35,13 @@ const struct command commands[COMMAND_ID_COUNT] = {
 		TAKES_SELECTION | TAKES(ROOT) | TAKES(CALLERS) | TAKES(LIMIT) | TAKES(FORMAT),
 		.formats = WORD_LIST("text", "json", "csv"),
 	},
+	[COMMAND_WHY] = {
+		"why",
+		"[--at POS | --tid TID [--from POS] [--to POS]] [--format text|json] TRACE...",
+		N_("say why a call was slow; alone, list the places worth a look"),
+		TAKES(AT) | TAKES(TID) | TAKES(FROM) | TAKES(TO) | TAKES(FORMAT),
+		.formats = WORD_LIST("text", "json"),
+	},
 	[COMMAND_STACKS] = {
 		"stacks",
 		"--at POS [--format text|json|csv] TRACE...",
