@@ -10,7 +10,10 @@
 
 #include <stdio.h>
 
-/* Nanoseconds from the record of a switch until it has happened, even on an emulated CPU. */
+/*
+ * Nanoseconds from the record of a switch to idle until it has happened. Some traces lack the
+ * switches out of idle, so a later event means one. Any other switch may stall, as in a guest.
+ */
 #define LONGEST_SWITCH 1000000
 
 struct moment {
@@ -256,8 +259,9 @@ static bool is_straggler(struct tracker *tracker, const struct event *event)
 	return event->role != ROLE_SWITCH && event->kind != EVENT_LOST && is_out &&
 	       track->last_time != TIME_NONE && track->status.since == cpu->since &&
 	       cpu->task < state->tasks.count &&
-	       state->tasks.items[cpu->task].last_time < cpu->since &&
-	       (uint64_t)(event->time - cpu->since) <= LONGEST_SWITCH;
+	       state->tasks.items[cpu->task].last_time < cpu->since && event->time >= cpu->since &&
+	       (is_work(tracker->set->catalog, cpu->task) ||
+		event->time - cpu->since <= LONGEST_SWITCH);
 }
 
 void schedule_follow(struct tracker *tracker, struct slice *slice, const struct event *event,

@@ -111,7 +111,7 @@ static void wake(const struct model_schedule *schedule, struct model_task *task,
 	task->status.woken = true;
 }
 
-/* An event of the task that the CPU's last switch stopped, within a millisecond of that. */
+/* An event of the task that the CPU's last switch stopped: within a millisecond, if to idle. */
 static bool trails_switch(const struct model_schedule *schedule, const struct event *event,
 			  uint16_t cpu)
 {
@@ -124,7 +124,8 @@ static bool trails_switch(const struct model_schedule *schedule, const struct ev
 		(!status->state && is_idle(schedule, event->task))) &&
 	       schedule->tasks[event->task].has_events && status->since == next->status.since &&
 	       (!next->has_events || next->last_time < status->since) &&
-	       event->time >= status->since && event->time - status->since <= 1000000;
+	       event->time >= status->since &&
+	       (!is_idle(schedule, schedule->cpus[cpu]) || event->time - status->since <= 1000000);
 }
 
 void model_schedule_step(struct model_schedule *schedule, const struct model_event *record,
