@@ -8,7 +8,7 @@ from terminal import ScreenTest
 class WalkthroughTest(ScreenTest):
     def test_each_investigation(self):
         sections = (ROOT / "docs" / "walkthrough.md").read_text().split("\n## ")[1:]
-        self.assertEqual(len(sections), 5)
+        self.assertEqual(len(sections), 6)
         for section in sections:
             with self.subTest(section.split("\n")[0]):
                 terminal = self.browse(ROOT / re.search(r"^    tracenav (\S+)$", section, re.M)[1])
