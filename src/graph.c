@@ -10,6 +10,36 @@
 #include "src/session.h"
 
 #define WIDTH 10
+#define WEIGHT_WIDTH 14
+
+static void print_profile(struct graph_table *view, const struct options *options)
+{
+	static const struct column data_columns[] = {
+		{ "path", COLUMN_PATH, .figure = PATH_NAMES },
+		{ "samples", COLUMN_COUNT, .figure = PATH_CALLS },
+		{ "total_weight", COLUMN_COUNT, .figure = PATH_TOTAL },
+		{ "self_weight", COLUMN_COUNT, PATH_SELF, .flags = COLUMN_OR_ZERO },
+		{ "truncated", COLUMN_VALUE, .figure = PATH_TRUNCATED },
+		{ 0 },
+	};
+	const struct profile *profile = &view->graph->profile;
+	const enum column_type type = profile->weighs_time ? COLUMN_DURATION : COLUMN_COUNT;
+	const struct column text_columns[] = {
+		{ "Total weight", type, PATH_TOTAL, WEIGHT_WIDTH, .flags = COLUMN_FIXED_UNIT },
+		{ "Self weight", type, PATH_SELF, WEIGHT_WIDTH, .flags = COLUMN_FIXED_UNIT },
+		{ "Samples", COLUMN_COUNT, PATH_CALLS, .width = WIDTH },
+		{ "Function", COLUMN_TEXT, .figure = PATH_OUTLINE },
+		{ 0 },
+	};
+	struct table_printer printer = { output_write, .limit = options->limit };
+
+	if (strcmp(options->format, "text") != 0)
+		table_print_data(&printer, options->format, &view->table, data_columns);
+	else
+		table_print_text(&printer, &view->table, text_columns);
+	table_printer_finish(&printer);
+	profile_warn(profile, view->table.set);
+}
 
 static void print_graph(struct graph_table *view, const struct options *options)
 {
@@ -49,7 +79,7 @@ static struct error *answer(struct session *session, const struct graph_root *ro
 	graph_gather(&graph, session->index, &session->selection, root, &(struct call_path){ 0 },
 		     NULL);
 	graph_table_init(&view, &graph, session->set);
-	print_graph(&view, session->options);
+	(graph.profile.event ? print_profile : print_graph)(&view, session->options);
 	if (view.truncated_at)
 		catalog_warn(catalog,
 			     _("there are over %d paths, so those deeper than %" PRIu32

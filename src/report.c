@@ -9,6 +9,8 @@
 #include "src/spans.h"
 
 #define WIDTH 10
+#define WEIGHT_WIDTH 14
+#define PERCENT_WIDTH 7
 
 static const struct column data_columns[] = {
 	{ "name", COLUMN_TEXT, .figure = REPORT_NAME },
@@ -33,6 +35,42 @@ static const struct column call_columns[] = {
 	{ 0 },
 };
 
+static void print_profile(struct table_printer *printer, struct report_table *view)
+{
+	const enum column_type type = view->profile.weighs_time ? COLUMN_DURATION : COLUMN_COUNT;
+	const struct column columns[] = {
+		{ "Total weight", type, REPORT_WEIGHT, WEIGHT_WIDTH, .flags = COLUMN_FIXED_UNIT },
+		{ "Total %", COLUMN_REAL, REPORT_PERCENT, PERCENT_WIDTH, .decimals = 2 },
+		{ "Self weight", type, REPORT_SELF_WEIGHT, WEIGHT_WIDTH,
+		  .flags = COLUMN_FIXED_UNIT },
+		{ "Self %", COLUMN_REAL, REPORT_SELF_PERCENT, PERCENT_WIDTH, .decimals = 2 },
+		{ "Samples", COLUMN_COUNT, REPORT_SAMPLES, .width = WIDTH },
+		{ "Function", COLUMN_TEXT, .figure = REPORT_NAME },
+		{ 0 },
+	};
+
+	table_print_text(printer, &view->table, columns);
+}
+
+/* Only a report with samples has their columns. */
+static void print_data(struct table_printer *printer, struct report_table *view, const char *format)
+{
+	static const struct column sample_columns[] = {
+		{ "sampled_event", COLUMN_TEXT, .figure = REPORT_SAMPLED_EVENT },
+		{ "samples", COLUMN_COUNT, .figure = REPORT_SAMPLES },
+		{ "total_weight", COLUMN_COUNT, .figure = REPORT_WEIGHT },
+		{ "self_weight", COLUMN_COUNT, .figure = REPORT_SELF_WEIGHT },
+		{ 0 },
+	};
+	struct column columns[COUNT_OF(data_columns) - 1 + COUNT_OF(sample_columns)];
+
+	memcpy(columns, data_columns, sizeof(data_columns));
+	if (view->profile.event)
+		memcpy(&columns[COUNT_OF(data_columns) - 1], sample_columns,
+		       sizeof(sample_columns));
+	table_print_data(printer, format, &view->table, columns);
+}
+
 static void print_report(struct report_table *view, const char *format, uint64_t limit)
 {
 	struct table_printer printer = { output_write, .limit = limit };
@@ -46,9 +84,10 @@ static void print_report(struct report_table *view, const char *format, uint64_t
 	if (!view->span)
 		memmove(&event_columns[1], &event_columns[2], 2 * sizeof(struct column));
 	if (strcmp(format, "text") != 0) {
-		table_print_data(&printer, format, &view->table, data_columns);
+		print_data(&printer, view, format);
 	} else {
 		table_print_text(&printer, &view->table, call_columns);
+		print_profile(&printer, view);
 		table_print_text(&printer, &view->table, event_columns);
 	}
 	table_printer_finish(&printer);
@@ -79,6 +118,7 @@ static enum exit_status report_names(const struct options *options)
 	report_gather(&view, session.index, &session.selection, NULL);
 	report_sort(&view, order);
 	print_report(&view, options->format, options->limit);
+	profile_warn(&view.profile, session.set);
 	report_free(&view.report);
 	return session_close(&session, NULL);
 }

@@ -66,6 +66,10 @@ static bool add_names(struct diff_builder *comparison, enum diff_side side, stru
 
 	for (size_t i = 0; i < view.report.rows.count; i++) {
 		const struct name_totals *totals = &view.report.rows.items[i];
+
+		if (totals->samples)
+			continue;
+
 		const uint32_t row =
 			name_row(comparison, catalog_name(index_set(index)->catalog, totals->name));
 

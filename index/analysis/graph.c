@@ -13,6 +13,7 @@ enum root_verdict {
 
 struct grapher {
 	struct call_walker walker;
+	struct profile_visitor visitor;
 	struct graph *graph;
 	const struct graph_root *root; /* NULL if there is none */
 	ARRAY(uint8_t) root_verdicts;  /* by name */
@@ -147,8 +148,8 @@ static void count(struct grapher *grapher, uint32_t id, uint64_t ordinal, int64_
 		node->longest = total;
 		node->example = ordinal;
 	}
-	node->total += total;
-	node->self += self;
+	weight_add(&node->total, total);
+	weight_add(&node->self, self);
 }
 
 /* Counts a call of @function on every path from it through the calls that are open in @task. */
@@ -206,6 +207,31 @@ static void add_whole_call(struct call_walker *walker, const struct event *event
 		count(grapher, tag, ordinal, 1, 1);
 }
 
+static bool add_sample(struct profile_visitor *visitor, const struct event *event, uint64_t ordinal,
+		       const struct stack_sample *sample)
+{
+	struct grapher *grapher = CONTAINER_OF(visitor, struct grapher, visitor);
+	const uint32_t *functions = sample->functions.items;
+	const size_t depth = sample->functions.count;
+	const bool of_callers = grapher->root && grapher->root->callers;
+	uint32_t node = GRAPH_ROOT;
+	size_t first = 0;
+
+	(void)event;
+	if (UNLIKELY(grapher->graph->nodes.count >= grapher->most_nodes))
+		prune(grapher);
+	while (grapher->root && first < depth && !is_root(grapher, functions[first]))
+		first++;
+	/* Towards the callers, `at` ends by wrapping round. */
+	for (size_t at = first; at < depth && node != OFF_GRAPH;
+	     at = of_callers ? at - 1 : at + 1) {
+		node = node_at(grapher, node, functions[at]);
+		count(grapher, node, ordinal, sample->weight,
+		      (of_callers ? first : at) == depth - 1 ? sample->weight : 0);
+	}
+	return true;
+}
+
 struct graph_ranking {
 	const struct graph *graph;
 	const struct catalog *catalog;
@@ -237,8 +263,9 @@ static void link_nodes(struct graph *graph, const struct trace_set *set, bool of
 			continue;
 		order[count++] = i;
 		leads_on[nodes[i].parent] = true;
-		if (!nodes[nodes[i].parent].calls || (set->clock == CLOCK_KIND_NONE && !of_callers))
-			nodes[nodes[i].parent].total += nodes[i].total;
+		if (!nodes[nodes[i].parent].calls ||
+		    (set->clock == CLOCK_KIND_NONE && !of_callers && !graph->profile.event))
+			weight_add(&nodes[nodes[i].parent].total, nodes[i].total);
 	}
 	qsort_r(order, count, sizeof(*order), compare_lightest_first,
 		&(struct graph_ranking){ graph, set->catalog });
@@ -259,6 +286,7 @@ bool graph_gather(struct graph *graph, struct index *index, const struct selecti
 						       .ignores_payloads = true };
 	struct grapher grapher = {
 		.walker = { .set = index_set(index), .handlers = &handlers },
+		.visitor = { add_sample },
 		.graph = graph,
 		.root = root && root->functions.patterns.count ? root : NULL,
 		.scratch = regex_scratch_new(),
@@ -277,7 +305,10 @@ bool graph_gather(struct graph *graph, struct index *index, const struct selecti
 	}
 	*ARRAY_ADD(&graph->nodes) = (struct graph_node){ 0 };
 
-	const bool finished = scan_calls(index, &scanned, &grapher.walker, job);
+	const bool finished =
+		profile_choose(&graph->profile, index, &scanned, job)
+			? profile_walk(&graph->profile, index, &scanned, &grapher.visitor, job)
+			: scan_calls(index, &scanned, &grapher.walker, job);
 
 	map_free(&grapher.children);
 	free(grapher.root_verdicts.items);

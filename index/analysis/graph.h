@@ -1,7 +1,7 @@
 /* Calls merged by their path from the outermost call, and the neighbours of one function. */
 #pragma once
 
-#include "index/select/scan.h"
+#include "index/analysis/profile.h"
 
 #define GRAPH_ROOT 0
 #define GRAPH_MOST_NODES 200000
@@ -10,8 +10,8 @@ struct graph_node {
 	uint32_t function, parent, depth;   /* the root's depth is 0 */
 	uint32_t first_child, next_sibling; /* by falling total; GRAPH_ROOT ends the list */
 	bool truncated;			    /* it has children that the graph had no room for */
-	uint64_t calls;
-	/* On a trace with no clock these count calls instead. */
+	uint64_t calls;			    /* or samples */
+	/* On a trace with no clock these count calls instead. In a profile they are weights. */
 	int64_t total, self, longest;
 	uint64_t example; /* the ordinal of its longest call */
 };
@@ -19,6 +19,7 @@ struct graph_node {
 /* Zero is an empty graph. A parent comes before its children. */
 struct graph {
 	ARRAY(struct graph_node) nodes;
+	struct profile profile; /* if it has an `event`, the graph is of those samples */
 };
 
 /* Functions from the outermost call on. */
@@ -36,10 +37,10 @@ struct graph_root {
 };
 
 /*
- * Fills the zeroed @graph with the calls of @selection, on paths from @root, which may be NULL. It
- * takes those that lie along or under @focus, which may be empty. When the paths outgrow
- * GRAPH_MOST_NODES the deepest levels are left out, so every figure stays exact; focus on a
- * truncated node to see below it. Returns false if cancelled.
+ * Fills the zeroed @graph with the profile or else the calls of @selection, on paths from @root,
+ * which may be NULL. It takes those that lie along or under @focus, which may be empty. When the
+ * paths outgrow GRAPH_MOST_NODES the deepest levels are left out, so every figure stays exact;
+ * focus on a truncated node to see below it. Returns false if cancelled.
  */
 bool graph_gather(struct graph *graph, struct index *index, const struct selection *selection,
 		  const struct graph_root *root, const struct call_path *focus, struct job *job);
@@ -71,6 +72,7 @@ struct neighbour_list {
 struct neighbours {
 	struct neighbour_list callers; /* with the function's calls and time from each */
 	struct neighbour_list callees;
+	struct profile profile; /* if it has an `event`, they have its samples and weights */
 };
 
 /* Fills the zeroed @neighbours of @function from @selection. Returns false if cancelled. */

@@ -4,7 +4,7 @@
 #include "index/analysis/graph.h"
 #include "index/analysis/table.h"
 
-/* On a trace with no clock there are no times. */
+/* On a trace with no clock there are no times. In a profile they are weights. */
 enum path_figure {
 	PATH_CALLS,
 	PATH_TOTAL,

@@ -8,8 +8,10 @@ struct side {
 
 struct census {
 	struct call_walker walker;
+	struct profile_visitor visitor;
 	uint32_t function;
 	struct side callers, callees;
+	/* For samples, `counted` holds 1 + the ordinal of the last on each edge. */
 	/* Both hold 1 + the time counted for an edge in a task: so far, and when an open call
 	 * began. */
 	struct map counted;
@@ -28,7 +30,7 @@ static void add_call(struct side *side, uint32_t function, uint64_t ordinal, int
 	struct neighbour *row = &side->list->items[map_get(&side->rows, function) - 1];
 
 	row->calls++;
-	row->total += new_time;
+	weight_add(&row->total, new_time);
 	if (duration > row->longest) {
 		row->longest = duration;
 		row->example = ordinal;
@@ -102,6 +104,27 @@ static void count_event(struct call_walker *walker, const struct event *event, u
 		count_edge(census, parent ? parent->function : 0, event->name, ordinal, 0, 0);
 }
 
+/* In a recursion, a sample counts once for each caller and callee. */
+static bool count_sample(struct profile_visitor *visitor, const struct event *event,
+			 uint64_t ordinal, const struct stack_sample *sample)
+{
+	struct census *census = CONTAINER_OF(visitor, struct census, visitor);
+	const uint32_t *functions = sample->functions.items;
+
+	(void)event;
+	for (size_t at = 0; at < sample->functions.count; at++) {
+		const uint32_t caller = at ? functions[at - 1] : 0;
+		const uint64_t key = (uint64_t)caller << 32 | functions[at];
+
+		if ((caller != census->function && functions[at] != census->function) ||
+		    map_get(&census->counted, key) == ordinal + 1)
+			continue;
+		map_set(&census->counted, key, ordinal + 1);
+		count_edge(census, caller, functions[at], ordinal, 0, sample->weight);
+	}
+	return true;
+}
+
 static int compare_neighbours(const void *a, const void *b)
 {
 	const struct neighbour *left = a, *right = b;
@@ -127,11 +150,15 @@ bool neighbours_gather(struct neighbours *neighbours, struct index *index,
 						       .ignores_payloads = true };
 	struct census census = {
 		.walker = { .set = index_set(index), .handlers = &handlers },
+		.visitor = { count_sample },
 		.function = function,
 		.callers.list = &neighbours->callers,
 		.callees.list = &neighbours->callees,
 	};
-	const bool finished = scan_calls(index, selection, &census.walker, job);
+	const bool finished =
+		profile_choose(&neighbours->profile, index, selection, job)
+			? profile_walk(&neighbours->profile, index, selection, &census.visitor, job)
+			: scan_calls(index, selection, &census.walker, job);
 
 	finish_side(&census.callers);
 	finish_side(&census.callees);

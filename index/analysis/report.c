@@ -8,7 +8,7 @@ static struct datum figure_of(const struct report_table *view, const struct name
 	const int64_t integers[] = {
 		[REPORT_TOTAL] = totals->total,
 		[REPORT_SELF] = totals->self,
-		[REPORT_COUNT] = (int64_t)totals_count(totals),
+		[REPORT_COUNT] = (int64_t)(totals_count(totals) + totals->samples),
 		[REPORT_MIN] = totals->calls ? totals->min : 0,
 		[REPORT_MEAN] = totals_mean(totals),
 		[REPORT_MAX] = totals->max,
@@ -29,11 +29,85 @@ static struct datum figure_of(const struct report_table *view, const struct name
 			     integers[figure]);
 }
 
+static struct datum sample_figure_of(const struct report_table *view,
+				     const struct name_totals *totals, enum report_figure figure)
+{
+	const bool of_self = figure == REPORT_SELF_WEIGHT || figure == REPORT_SELF_PERCENT;
+	const int64_t weight = of_self ? totals->self : totals->total;
+
+	if (!totals->samples)
+		return (struct datum){ 0 };
+	if (figure == REPORT_SAMPLED_EVENT)
+		return datum_text(
+			catalog_name(view->table.set->catalog, view->profile.event)->text);
+	return (struct datum){ true, figure == REPORT_SAMPLES ? (int64_t)totals->samples : weight,
+			       .real = 100 * (double)weight / (double)view->profile.weight };
+}
+
 static struct datum get_figure(struct table *table, size_t row, uint32_t figure)
 {
 	const struct report_table *view = CONTAINER_OF(table, struct report_table, table);
+	const struct name_totals *totals = &view->report.rows.items[row];
 
-	return figure_of(view, &view->report.rows.items[row], figure);
+	if (figure >= REPORT_SAMPLED_EVENT)
+		return sample_figure_of(view, totals, figure);
+	if (totals->samples && figure != REPORT_NAME)
+		return datum_integer(figure == REPORT_COUNT, 0);
+	return figure_of(view, totals, figure);
+}
+
+struct sampled_function {
+	size_t row;	      /* 1 + its place in the report, or 0 */
+	uint64_t last_sample; /* 1 + the ordinal of the last that counted for it */
+};
+
+struct sample_reporter {
+	struct profile_visitor visitor;
+	struct report *report;
+	ARRAY(struct sampled_function) functions; /* by name */
+};
+
+/* A sample counts once for a function, however deep its recursion. */
+static bool report_sample(struct profile_visitor *visitor, const struct event *event,
+			  uint64_t ordinal, const struct stack_sample *sample)
+{
+	struct sample_reporter *reporter = CONTAINER_OF(visitor, struct sample_reporter, visitor);
+	struct report *report = reporter->report;
+
+	(void)event;
+	for (size_t at = 0; at < sample->functions.count; at++) {
+		const uint32_t name = sample->functions.items[at];
+
+		ARRAY_RESERVE(&reporter->functions, (size_t)name + 1);
+
+		struct sampled_function *function = &reporter->functions.items[name];
+
+		if (!function->row) {
+			*ARRAY_ADD(&report->rows) = (struct name_totals){ .name = name };
+			function->row = report->rows.count;
+		}
+
+		struct name_totals *totals = &report->rows.items[function->row - 1];
+
+		if (at == sample->functions.count - 1)
+			weight_add(&totals->self, sample->weight);
+		if (function->last_sample == ordinal + 1)
+			continue;
+		function->last_sample = ordinal + 1;
+		totals->samples++;
+		weight_add(&totals->total, sample->weight);
+	}
+	return true;
+}
+
+static void add_profile(struct report_table *view, struct index *index,
+			const struct selection *selection, struct job *job)
+{
+	struct sample_reporter reporter = { { report_sample }, .report = &view->report };
+
+	if (profile_choose(&view->profile, index, selection, job))
+		profile_walk(&view->profile, index, selection, &reporter.visitor, job);
+	free(reporter.functions.items);
 }
 
 bool report_gather(struct report_table *view, struct index *index,
@@ -55,6 +129,7 @@ bool report_gather(struct report_table *view, struct index *index,
 		reporter.report = (struct report){ 0 };
 		reporter_free(&reporter);
 	}
+	add_profile(view, index, selection, job);
 	view->table = (struct table){ set, view->report.rows.count, get_figure };
 	if (set->clock == CLOCK_KIND_NANOSECONDS)
 		view->span =

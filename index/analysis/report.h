@@ -1,6 +1,7 @@
 /* Totals per name for a selection, as a table. */
 #pragma once
 
+#include "index/analysis/profile.h"
 #include "index/analysis/table.h"
 #include "index/decode/name_totals.h"
 #include "index/select/scan.h"
@@ -18,12 +19,20 @@ enum report_figure {
 	REPORT_EVENTS,
 	REPORT_PER_SECOND,
 	REPORT_EVENTS_PER_SECOND,
+	/* Only the rows of a profile's functions have these. */
+	REPORT_SAMPLED_EVENT,
+	REPORT_SAMPLES, /* that have the function anywhere in their stack */
+	REPORT_WEIGHT,
+	REPORT_SELF_WEIGHT,
+	REPORT_PERCENT, /* of the profile's weight */
+	REPORT_SELF_PERCENT,
 };
 
 struct report_table {
 	struct table table;
 	struct report report;
-	int64_t span; /* the nanoseconds that rates are over; 0 if there are none */
+	struct profile profile; /* if it has an `event`, each of its functions has a row too */
+	int64_t span;		/* the nanoseconds that rates are over; 0 if there are none */
 };
 
 /*

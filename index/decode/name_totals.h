@@ -12,6 +12,8 @@ struct name_totals {
 	uint64_t calls, events; /* with a duration, and without */
 	int64_t total;		/* leaves out calls inside a call of the same function */
 	int64_t self, sum, min, max;
+	/* A row with these has nothing else but `total` and `self`, as weights. Never stored. */
+	uint64_t samples;
 	uint32_t histogram[HISTOGRAM_BUCKETS];
 };
 

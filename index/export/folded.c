@@ -1,4 +1,5 @@
 /* Folded stacks: a line "outer;inner WEIGHT" for each call path. */
+#include "index/analysis/profile.h"
 #include "index/export/writer.h"
 #include "lib/number.h"
 
@@ -13,6 +14,7 @@ struct path {
 
 struct folding {
 	struct export_writer writer;
+	struct profile_visitor visitor;
 	ARRAY(struct path) paths;
 	struct map children; /* by parent and function */
 	size_t most_paths;
@@ -168,17 +170,50 @@ static void add_span(struct export_writer *writer, const struct trace_span *span
 		set->clock == CLOCK_KIND_NONE ? 1 : (uint64_t)span->row.duration;
 }
 
+/* A sample's path is its task's name, and then its stack. */
+static bool add_sample(struct profile_visitor *visitor, const struct event *event, uint64_t ordinal,
+		       const struct stack_sample *sample)
+{
+	struct folding *folding = CONTAINER_OF(visitor, struct folding, visitor);
+	uint32_t path = path_of(folding, NULL, event_comm(folding->writer.walker.set, event));
+
+	(void)ordinal;
+	for (size_t at = 0; at < sample->functions.count; at++)
+		path = path_under(folding, path, sample->functions.items[at]);
+	folding->paths.items[path].weight += (uint64_t)sample->weight;
+	return !folding->writer.walker.stop;
+}
+
+/* Returns false if the export ended early. */
+static bool fold(struct folding *folding)
+{
+	struct export_writer *writer = &folding->writer;
+	struct profile profile;
+
+	if (writer->form->spans ||
+	    !profile_choose(&profile, writer->index, writer->selection, writer->job))
+		return export_walk(writer);
+
+	const bool finished = profile_walk(&profile, writer->index, writer->selection,
+					   &folding->visitor, writer->job);
+
+	profile_warn(&profile, writer->walker.set);
+	return finished;
+}
+
 struct error *export_folded(struct export_writer writer)
 {
 	static const struct call_handlers handlers = { open_call, close_call, add_whole_call,
 						       .ignores_payloads = true,
 						       .conserves_time = true };
-	struct folding folding = { .writer = writer, .most_paths = MOST_PATHS };
+	struct folding folding = { .writer = writer,
+				   .visitor = { add_sample },
+				   .most_paths = MOST_PATHS };
 
 	folding.writer.walker.handlers = &handlers;
 	folding.writer.span = add_span;
 	*ARRAY_ADD(&folding.paths) = (struct path){ 0 };
-	if (export_walk(&folding.writer))
+	if (fold(&folding))
 		write_lines(&folding);
 	free(folding.paths.items);
 	free(folding.chain.items);

@@ -31,7 +31,17 @@ static const struct column *columns_of(const struct pane *pane)
 		{ N_("calls"), COLUMN_COUNT, CALLERS_CALLS, .width = 13 },
 		{ 0 },
 	};
+	static const struct column sampled[][3] = {
+		{ { N_("total"), COLUMN_COUNT, CALLERS_TOTAL, .width = 15 },
+		  { N_("samples"), COLUMN_COUNT, CALLERS_CALLS, .width = 13 } },
+		{ { N_("total"), COLUMN_DURATION, CALLERS_TOTAL, DURATION_COLUMNS,
+		    .flags = COLUMN_PLAIN },
+		  { N_("samples"), COLUMN_COUNT, CALLERS_CALLS, .width = 13 } },
+	};
+	const struct profile *profile = &((const struct callers_pane *)pane)->neighbours.profile;
 
+	if (profile->event)
+		return sampled[profile->weighs_time];
 	return &columns[pane->ui->doc->set->clock == CLOCK_KIND_NONE ? CALLERS_CALLS : 0];
 }
 
@@ -143,11 +153,15 @@ static uint32_t selected_name(struct pane *base)
 
 static void detail(struct pane *base, struct pen *pen)
 {
-	(void)base;
-	draw_hints(pen, (const struct hint[]){ { ACTION_OPEN, N_("to its longest call") },
-					       { ACTION_CALLERS, N_("callers") },
-					       { ACTION_CLOSE, N_("back") },
-					       { 0 } });
+	struct callers_pane *pane = (struct callers_pane *)base;
+	const bool is_sampled = refresh_rows(pane) && pane->neighbours.profile.event;
+
+	draw_hints(pen,
+		   (const struct hint[]){ { ACTION_OPEN, is_sampled ? N_("to a sample")
+								    : N_("to its longest call") },
+					  { ACTION_CALLERS, N_("callers") },
+					  { ACTION_CLOSE, N_("back") },
+					  { 0 } });
 }
 
 static void free_members(struct pane *base)

@@ -11,6 +11,8 @@
 #define COUNT_COLUMNS 9
 #define HISTOGRAM_COLUMNS (HISTOGRAM_BUCKETS / 2)
 #define STATE_COLUMNS 8
+#define WEIGHT_COLUMNS 15
+#define PERCENT_COLUMNS 6
 /* The least width for the columns of the states, and for those and the histograms. */
 #define STATES_WIDTH 100
 #define STATES_AND_HISTOGRAMS_WIDTH 140
@@ -28,6 +30,18 @@ struct report_pane {
 	uint32_t wanted; /* the name to select once the rows are there, or 0 */
 };
 
+/* As in the graph, a profile takes the place of the calls. */
+static void keep_profile(struct report_table *view)
+{
+	size_t kept = 0;
+
+	for (size_t row = 0; row < view->report.rows.count; row++) {
+		if (view->report.rows.items[row].samples)
+			view->report.rows.items[kept++] = view->report.rows.items[row];
+	}
+	view->table.rows = view->report.rows.count = kept;
+}
+
 static void gather(struct job *job)
 {
 	struct report_pane *pane = CONTAINER_OF(job, struct report_pane, result.job);
@@ -36,6 +50,8 @@ static void gather(struct job *job)
 	pane->view = (struct report_table){ 0 };
 	if (!report_gather(&pane->view, pane->result.index, &pane->result.selection, job))
 		return;
+	if (pane->view.profile.event)
+		keep_profile(&pane->view);
 	report_sort(&pane->view, pane->order);
 	pane->has_states = state_totals_apply(pane->result.index);
 }
@@ -152,6 +168,26 @@ static const char *format_rate(struct report_pane *pane, size_t row)
 	return "";
 }
 
+/* Fills and returns @columns. */
+static const struct column *profile_columns(const struct report_pane *pane,
+					    struct column columns[REPORT_NAME + 1])
+{
+	const bool is_time = pane->view.profile.weighs_time;
+	const enum column_type type = is_time ? COLUMN_DURATION : COLUMN_COUNT;
+	const int32_t width = is_time ? DURATION_COLUMNS : WEIGHT_COLUMNS;
+	const struct column chosen[] = {
+		{ N_("total"), type, REPORT_WEIGHT, width, .flags = COLUMN_PLAIN },
+		{ "%", COLUMN_REAL, REPORT_PERCENT, PERCENT_COLUMNS, COLUMN_FAINT, .decimals = 1 },
+		{ N_("self"), type, REPORT_SELF_WEIGHT, width, .flags = COLUMN_PLAIN },
+		{ "%", COLUMN_REAL, REPORT_SELF_PERCENT, PERCENT_COLUMNS, COLUMN_FAINT,
+		  .decimals = 1 },
+		{ N_("samples"), COLUMN_COUNT, REPORT_SAMPLES, .width = COUNT_COLUMNS },
+		{ 0 },
+	};
+
+	return memcpy(columns, chosen, sizeof(chosen));
+}
+
 static void draw_row(struct list *list, size_t row, struct pen *pen)
 {
 	struct report_pane *pane = (struct report_pane *)list;
@@ -160,8 +196,9 @@ static void draw_row(struct list *list, size_t row, struct pen *pen)
 
 	pen_string(pen, STYLE_PLAIN, " ");
 	draw_table_row(list->pane.ui->doc, pen, &pane->view.table, row,
-		       choose_columns(pane, totals->calls, columns));
-	if (!totals->calls)
+		       totals->samples ? profile_columns(pane, columns)
+				       : choose_columns(pane, totals->calls, columns));
+	if (!totals->calls && !totals->samples)
 		pen_right(pen, STYLE_FAINT, format_rate(pane, row),
 			  pane->has_calls ? 3 * time_columns(pane) + 2 : 16);
 	for (size_t i = 0; has_state_columns(pane) && i < COUNT_OF(state_headings); i++)
@@ -177,10 +214,17 @@ static void draw_headings(const struct report_pane *pane, struct pen *pen)
 	struct column columns[REPORT_NAME + 1];
 
 	pen_string(pen, STYLE_PLAIN, " ");
-	draw_table_headings(pen, choose_columns(pane, pane->has_calls, columns),
-			    pane->has_calls || pane->order == REPORT_NAME ? pane->order
-									  : REPORT_COUNT);
-	if (!pane->has_calls)
+	if (pane->view.profile.event)
+		draw_table_headings(pen, profile_columns(pane, columns),
+				    pane->order == REPORT_TOTAL	 ? REPORT_WEIGHT
+				    : pane->order == REPORT_SELF ? REPORT_SELF_WEIGHT
+				    : pane->order == REPORT_NAME ? REPORT_NAME
+								 : REPORT_SAMPLES);
+	else
+		draw_table_headings(pen, choose_columns(pane, pane->has_calls, columns),
+				    pane->has_calls || pane->order == REPORT_NAME ? pane->order
+										  : REPORT_COUNT);
+	if (!pane->has_calls && !pane->view.profile.event)
 		draw_heading(pen, _("rate"), 16, false);
 	for (size_t i = 0; has_state_columns(pane) && i < COUNT_OF(state_headings); i++)
 		draw_heading(pen, _(state_headings[i]), STATE_COLUMNS, false);
@@ -203,11 +247,16 @@ static void draw(struct pane *base)
 		draw_waiting(base->ui, base->area, &pane->result.job);
 		return;
 	}
-	draw_title(base->area, 0,
-		   format_string("%s%s",
-				 format_string(P_("%s name", "%s names", pane->list.count),
-					       format_count(pane->list.count)),
-				 format_scope(base->ui)));
+	draw_title(
+		base->area, 0,
+		format_string("%s%s",
+			      pane->view.profile.event
+				      ? format_string(_("Samples of %s by function"),
+						      format_name(base->ui->doc,
+								  pane->view.profile.event))
+				      : format_string(P_("%s name", "%s names", pane->list.count),
+						      format_count(pane->list.count)),
+			      format_scope(base->ui)));
 	draw_headings(pane, &pen);
 	list_draw(&pane->list);
 }
@@ -234,9 +283,13 @@ static bool act(struct pane *base, enum action action)
 	if (async_result_act(&pane->result, action))
 		return true;
 	if (action == ACTION_OPEN && name) {
-		workspace_push(base->ui->workspace, instances_pane_new(base->ui, name));
+		workspace_push(base->ui->workspace, pane->view.profile.event
+							    ? callers_pane_new(base->ui, name)
+							    : instances_pane_new(base->ui, name));
 	} else if (action == ACTION_SORT && name) {
-		if (pane->has_calls)
+		if (pane->view.profile.event && pane->order == REPORT_COUNT)
+			pane->order = REPORT_NAME;
+		else if (pane->has_calls || pane->view.profile.event)
 			pane->order = pane->order == REPORT_NAME ? REPORT_TOTAL : pane->order + 1;
 		else
 			pane->order = pane->order == REPORT_NAME ? REPORT_COUNT : REPORT_NAME;
@@ -273,7 +326,9 @@ static void detail(struct pane *base, struct pen *pen)
 			pen_printf(pen, STYLE_PLAIN, "%s %s  ", _(state_headings[i]),
 				   format_state(pane, totals, i));
 	}
-	draw_hints(pen, (const struct hint[]){ { ACTION_OPEN, N_("instances") },
+	draw_hints(pen, (const struct hint[]){ { ACTION_OPEN, totals && totals->samples
+								      ? N_("open")
+								      : N_("instances") },
 					       { ACTION_SORT, N_("sort") },
 					       { ACTION_CALLERS, N_("callers") },
 					       { ACTION_SEARCH, N_("search") },

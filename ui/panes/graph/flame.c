@@ -21,8 +21,8 @@ static void draw_node(const struct flame *flame, uint32_t id, int32_t line, int3
 
 	pen.x = pen.left = MIN(pen.left + from, pen.right);
 	pen.cover = id == flame->selected ? STYLE_SELECTED : STYLE_PLAIN;
-	draw_bar(flame->ui, &pen, format_name(flame->ui->doc, node->function), node->total,
-		 to - from, true);
+	draw_bar(flame->ui, &pen, format_name(flame->ui->doc, node->function),
+		 flame->graph->profile.event ? DURATION_UNKNOWN : node->total, to - from, true);
 }
 
 /* Children come heaviest first, so the first that is too narrow ends the row. */

@@ -10,6 +10,7 @@
 
 #define COUNT_COLUMNS 9
 #define SHARE_COLUMNS 6
+#define WEIGHT_COLUMNS 15
 /* A graph this small starts unfolded; a larger one only along the heaviest path. */
 #define FEW_NODES 200
 
@@ -156,7 +157,21 @@ static const struct column *columns_of(const struct graph_pane *pane)
 		{ N_("calls"), COLUMN_COUNT, GRAPH_CALLS, .width = COUNT_COLUMNS },
 		{ 0 },
 	};
+	static const struct column sampled[][5] = {
+		{ { N_("total"), COLUMN_COUNT, GRAPH_TOTAL, .width = WEIGHT_COLUMNS },
+		  { N_("share"), COLUMN_TEXT, GRAPH_SHARE, SHARE_COLUMNS, .flags = COLUMN_FAINT },
+		  { N_("self"), COLUMN_COUNT, GRAPH_SELF, .width = WEIGHT_COLUMNS },
+		  { N_("samples"), COLUMN_COUNT, GRAPH_CALLS, .width = COUNT_COLUMNS } },
+		{ { N_("total"), COLUMN_DURATION, GRAPH_TOTAL, DURATION_COLUMNS,
+		    .flags = COLUMN_PLAIN },
+		  { N_("share"), COLUMN_TEXT, GRAPH_SHARE, SHARE_COLUMNS, .flags = COLUMN_FAINT },
+		  { N_("self"), COLUMN_DURATION, GRAPH_SELF, DURATION_COLUMNS,
+		    .flags = COLUMN_PLAIN },
+		  { N_("samples"), COLUMN_COUNT, GRAPH_CALLS, .width = COUNT_COLUMNS } },
+	};
 
+	if (pane->graph.profile.event)
+		return sampled[pane->graph.profile.weighs_time];
 	return is_timed(pane) ? timed : counted;
 }
 
@@ -204,6 +219,11 @@ static const char *format_heading(const struct graph_pane *pane)
 	const struct function_set *roots = &pane->root.functions;
 	struct text *text = format_buffer();
 
+	if (pane->graph.profile.event && !roots->patterns.count)
+		return format_string(
+			pane->as_flame ? _("Flame graph of %s samples")
+				       : _("Samples of %s by path"),
+			format_name(pane->list.pane.ui->doc, pane->graph.profile.event));
 	if (!roots->patterns.count)
 		return pane->as_flame ? _("Flame graph") : _("Calls by path");
 	for (size_t i = 0; i < roots->patterns.count; i++)
@@ -442,17 +462,27 @@ static void detail(struct pane *base, struct pen *pen)
 		const struct graph_node *node = node_of(pane, selected_node(pane));
 
 		pen_printf(pen, STYLE_STRONG, " %s", format_name(base->ui->doc, node->function));
-		pen_printf(pen, STYLE_PLAIN, "  %s  %s  ",
-			   is_timed(pane) ? format_duration(base->ui->doc, node->total) : "",
-			   format_calls(node->calls));
+		if (pane->graph.profile.event)
+			pen_printf(pen, STYLE_PLAIN,
+				   P_("  %s  %s sample  ", "  %s  %s samples  ", node->calls),
+				   get_figure(&pane->table, selected_node(pane), GRAPH_SHARE).text,
+				   format_count(node->calls));
+		else
+			pen_printf(pen, STYLE_PLAIN, "  %s  %s  ",
+				   is_timed(pane) ? format_duration(base->ui->doc, node->total)
+						  : "",
+				   format_calls(node->calls));
 	}
-	draw_hints(pen, (const struct hint[]){ { ACTION_FLAME, pane->as_flame ? N_("as a tree")
-									      : N_("flame graph") },
-					       { pane->as_flame ? ACTION_ZOOM_IN : ACTION_CALLERS,
-						 pane->as_flame ? N_("zoom in") : N_("callers") },
-					       { ACTION_OPEN, N_("to its longest call") },
-					       { ACTION_SEARCH, N_("search") },
-					       { 0 } });
+	draw_hints(pen,
+		   (const struct hint[]){
+			   { ACTION_FLAME, pane->as_flame ? N_("as a tree") : N_("flame graph") },
+			   { pane->as_flame ? ACTION_ZOOM_IN : ACTION_CALLERS,
+			     pane->as_flame ? N_("zoom in") : N_("callers") },
+			   { ACTION_OPEN, refresh_rows(pane) && pane->graph.profile.event
+						  ? N_("to a sample")
+						  : N_("to its longest call") },
+			   { ACTION_SEARCH, N_("search") },
+			   { 0 } });
 }
 
 /* At the very start of the trace the cursor means nothing yet, and the top of the graph does. */
