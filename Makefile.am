@@ -17,6 +17,7 @@ CLEANFILES =
 
 include lib/Makemodule.am
 include loaders/Makemodule.am
+include loaders/perf/Makemodule.am
 include index/Makemodule.am
 include ui/Makemodule.am
 include src/Makemodule.am

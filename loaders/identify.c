@@ -22,12 +22,6 @@ static const struct {
 	size_t offset, size;
 	const char *bytes, *advice;
 } foreign_files[] = {
-	MAGIC(0, "PERFILE2",
-	      N_("this is perf data; convert it with 'perf data convert --to-ctf FOLDER' and open "
-		 "that folder")),
-	MAGIC(0, "2ELIFREP",
-	      N_("this is perf data; convert it with 'perf data convert --to-ctf FOLDER' and open "
-		 "that folder")),
 	MAGIC(257, "ustar",
 	      N_("this is a tar archive; unpack it with 'tar -xf' and open the trace inside")),
 	MAGIC(0, "PK\3\4",

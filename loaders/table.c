@@ -2,9 +2,10 @@
 #include "loaders/apitrace/apitrace.h"
 #include "loaders/ctf/ctf.h"
 #include "loaders/loader.h"
+#include "loaders/perf/perf.h"
 #include "loaders/tracedat/tracedat.h"
 #include "loaders/uftrace/uftrace.h"
 
 const struct loader *const loaders[] = {
-	&uftrace_loader, &tracedat_loader, &ctf_loader, &apitrace_loader, NULL,
+	&uftrace_loader, &tracedat_loader, &ctf_loader, &apitrace_loader, &perf_loader, NULL,
 };

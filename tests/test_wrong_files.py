@@ -44,7 +44,7 @@ class WrongFiles(ProgramTest):
         report = self.run_program("dump", KERNEL).stdout
         zstd = subprocess.run(["zstd", "-c"], input=archive("tar"), stdout=subprocess.PIPE, check=True).stdout
         for number, (data, *phrases) in enumerate([
-            (b"PERFILE2" + bytes(200), "perf data", "perf data convert --to-ctf"),
+            (b"PERFILE2" + bytes(200), "recorded events", "record it again"),
             (archive("tar"), "tar archive", "unpack"),
             (archive("zip"), "zip archive", "unzip"),
             (gzip.compress(archive("tar")), "gzip", "unpack"),

@@ -1,0 +1,118 @@
+#include "loaders/perf/sample.h"
+
+#include "loaders/perf/attributes.h"
+
+/* The first attribute tells where the id lies for all. */
+const struct perf_attribute *perf_record_attribute(const struct perf_file *file,
+						   const struct perf_record *record)
+{
+	const struct perf_attribute *first = file->attributes.items;
+	const uint64_t fields = first->sample_type;
+	const bool is_sample = record->type == RECORD_SAMPLE;
+	const uint32_t size = record->size - RECORD_HEADER_BYTES;
+	uint32_t at;
+
+	if (file->attributes.count == 1 || !(fields & (SAMPLE_IDENTIFIER | SAMPLE_ID)) ||
+	    (!is_sample && !first->has_trailer))
+		return first;
+	if (fields & SAMPLE_IDENTIFIER)
+		at = is_sample ? 0 : size - 8;
+	else if (is_sample)
+		at = first->time_at + (fields & SAMPLE_TIME ? 8 : 0) +
+		     (fields & SAMPLE_ADDRESS ? 8 : 0);
+	else
+		at = size - first->time_from_end + (fields & SAMPLE_TIME ? 8 : 0);
+	if (size < 8 || at > size - 8)
+		return NULL;
+
+	const uint64_t id = load_u64(record->bytes + RECORD_HEADER_BYTES + at, file->big_endian);
+
+	return id ? perf_attribute_of(file, id) : first;
+}
+
+static inline uint64_t take_if(struct reader *body, bool is_there)
+{
+	return is_there ? reader_u64(body) : 0;
+}
+
+static inline void take_task(struct reader *body, uint64_t fields, struct perf_sample *sample)
+{
+	sample->pid = fields & SAMPLE_TID ? (int32_t)reader_u32(body) : TID_NONE;
+	sample->tid = fields & SAMPLE_TID ? (int32_t)reader_u32(body) : TID_NONE;
+}
+
+static inline void take_ids_and_cpu(struct reader *body, uint64_t fields,
+				    struct perf_sample *sample)
+{
+	take_if(body, fields & SAMPLE_ID);
+	take_if(body, fields & SAMPLE_STREAM_ID);
+	sample->cpu = CPU_NONE;
+	if (fields & SAMPLE_CPU) {
+		const uint32_t cpu = reader_u32(body);
+
+		sample->cpu = cpu < LIMIT_CPUS ? (uint16_t)cpu : CPU_NONE;
+		reader_u32(body);
+	}
+}
+
+/* Counters without ids cannot be told apart, and are only stepped over. */
+static void take_counters(struct reader *body, uint64_t format, struct perf_sample *sample)
+{
+	const uint32_t times =
+		(format & READ_TIME_ENABLED ? 8 : 0) + (format & READ_TIME_RUNNING ? 8 : 0);
+	const uint64_t count = format & READ_GROUP ? reader_u64(body) : 1;
+
+	if (format & READ_GROUP)
+		reader_bytes(body, times);
+	sample->counter_id_at = 8 + (format & READ_GROUP ? 0 : times);
+	sample->counter_bytes =
+		sample->counter_id_at + (format & READ_ID ? 8 : 0) + (format & READ_LOST ? 8 : 0);
+	sample->counters = reader_bytes(body, MIN(count, UINT16_MAX) * sample->counter_bytes);
+	sample->counter_count = format & READ_ID ? (uint32_t)count : 0;
+}
+
+bool perf_read_sample(const struct perf_file *file, const struct perf_attribute *attribute,
+		      const struct perf_record *record, struct perf_sample *sample)
+{
+	const uint64_t fields = attribute->sample_type;
+	struct reader body = perf_record_body(file, record);
+
+	sample->attribute = attribute;
+	sample->counter_count = sample->chain_length = 0;
+	sample->raw = span_of("", 0);
+	take_if(&body, fields & SAMPLE_IDENTIFIER);
+	sample->ip = take_if(&body, fields & SAMPLE_IP);
+	take_task(&body, fields, sample);
+	take_if(&body, fields & SAMPLE_TIME);
+	sample->address = take_if(&body, fields & SAMPLE_ADDRESS);
+	take_ids_and_cpu(&body, fields, sample);
+	sample->period = fields & SAMPLE_PERIOD ? reader_u64(&body) : attribute->period;
+	if (fields & SAMPLE_COUNTERS)
+		take_counters(&body, attribute->read_format, sample);
+	if (fields & SAMPLE_CHAIN) {
+		const uint64_t length = reader_u64(&body);
+
+		sample->chain_length = (uint32_t)MIN(length, UINT16_MAX);
+		sample->chain = reader_bytes(&body, (uint64_t)sample->chain_length * 8);
+	}
+	if (fields & SAMPLE_RAW) {
+		const uint32_t size = reader_u32(&body);
+
+		sample->raw = span_of(reader_bytes(&body, size), size);
+	}
+	sample->size = (uint32_t)body.position + RECORD_HEADER_BYTES;
+	return !body.failed;
+}
+
+void perf_read_trailer(const struct perf_file *file, const struct perf_attribute *attribute,
+		       const struct perf_record *record, struct perf_sample *sample)
+{
+	const uint64_t fields = attribute->has_trailer ? attribute->sample_type : 0;
+	struct reader trailer = reader_of(record->bytes + record->size - attribute->trailer_bytes,
+					  attribute->trailer_bytes, file->big_endian);
+
+	*sample = (struct perf_sample){ .attribute = attribute };
+	take_task(&trailer, fields, sample);
+	take_if(&trailer, fields & SAMPLE_TIME);
+	take_ids_and_cpu(&trailer, fields, sample);
+}
