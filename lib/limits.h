@@ -104,3 +104,10 @@
 #define LIMIT_CTF_LOOK_AHEAD 262144	    /* events searched for a CPU's first switch */
 #define LIMIT_CTF_RESYNC_BYTES (256 << 10)  /* searched for events where there are no packets */
 #define LIMIT_CTF_MAPPINGS 131072	    /* loaded files and callbacks remembered for names */
+
+/* Chrome JSON */
+#define LIMIT_CHROME_EVENT_BYTES (16 << 20) /* one event's JSON; a larger one is left out */
+#define LIMIT_CHROME_OPEN_BYTES (16 << 20)  /* slices open at once; further ones are instants */
+#define LIMIT_CHROME_OPEN_SPANS 262144	    /* past it, those that are open are forgotten */
+#define LIMIT_CHROME_LANES 1024		    /* of one thread, for slices that overlap */
+#define LIMIT_CHROME_NANOSECONDS 4000000000000000000 /* from the time 0, either way */

@@ -14,6 +14,7 @@ const struct named_pair named_pairs[] = {
 	{ "hrtimer", "timer_hrtimer_expire_entry..timer_hrtimer_expire_exit:hrtimer" },
 	{ "work", "workqueue_execute_start..workqueue_execute_end as .function" },
 	{ "callback", "ros2:callback_start..ros2:callback_end as function" },
+	{ "flow", "flow_start..flow_end:cookie as .name" },
 	{ 0 },
 };
 

@@ -94,14 +94,19 @@ static const char *describe_foreign_file(const struct candidate *candidate)
 	}
 	if (is_text(candidate) &&
 	    (contains(candidate, "\"traceEvents\"") || contains(candidate, "\"ph\"")))
-		return _("this is a Chrome JSON trace; open it in Perfetto or speedscope, or open "
-			 "the recording that it was made from");
+		return _(
+			"this looks like Chrome JSON, but does not start as an array of events or "
+			"as an object with 'traceEvents'; remove what comes before or around that");
+	if (candidate->head_size >= 4 &&
+	    (!memcmp(candidate->head, "\xff\xfe{", 4) || !memcmp(candidate->head, "\xff\xfe[", 4)))
+		return _("this is JSON in UTF-16; convert it with 'iconv -f UTF-16 -t UTF-8'");
 	if (is_text(candidate))
 		return _("this is text, perhaps a tool's report; open the binary recording that it "
 			 "was made from");
 	if (is_perfetto(candidate))
-		return _("this is a Perfetto trace, which tracenav does not read; open it in "
-			 "Perfetto");
+		return _("this is a Perfetto trace; convert it with Perfetto's 'traceconv json "
+			 "TRACE "
+			 "OUT.json' and open OUT.json");
 	return NULL;
 }
 

@@ -1,5 +1,6 @@
 /* The list of formats. */
 #include "loaders/apitrace/apitrace.h"
+#include "loaders/chrome/chrome.h"
 #include "loaders/ctf/ctf.h"
 #include "loaders/loader.h"
 #include "loaders/perf/perf.h"
@@ -7,5 +8,6 @@
 #include "loaders/uftrace/uftrace.h"
 
 const struct loader *const loaders[] = {
-	&uftrace_loader, &tracedat_loader, &ctf_loader, &apitrace_loader, &perf_loader, NULL,
+	&uftrace_loader, &tracedat_loader, &ctf_loader, &apitrace_loader,
+	&chrome_loader,	 &perf_loader,	   NULL,
 };

@@ -29,6 +29,12 @@ def floor(path):
     return FLOORS.index(max((name for name in FLOORS if str(path).startswith(f"{name}/")), key=len))
 
 
+def without_export_format(path, line):
+    """`chrome` also names a format that `export` writes from any trace, which is no knowledge of its loader."""
+    writes_or_offers_it = str(path).startswith(("index/export/", "index/request/"))
+    return re.sub("(?i)chrome" if writes_or_offers_it else "EXPORT_CHROME", "", line)
+
+
 def object_graph():
     """For each source file, those whose symbols its object file uses."""
     objects = {str(PROGRAM.parent / path.with_suffix(".o")): path for path in sources(*LAYERS) if path.suffix == ".c"}
@@ -89,7 +95,8 @@ class Layers(unittest.TestCase):
         self.assertIn("uftrace", FORMATS)
         names = re.compile(rf"(?<![a-z])({'|'.join(FORMATS)}|trace\.dat|trace-cmd|lttng|babeltrace)(?![a-z])", re.I)
         self.assertEqual([], [f"{path}:{number}: {line.strip()}" for path in sources("index", "ui", "src")
-                              for number, line in enumerate((ROOT / path).read_text().splitlines(), 1) if names.search(line)])
+                              for number, line in enumerate((ROOT / path).read_text().splitlines(), 1)
+                              if names.search(without_export_format(path, line))])
 
     def test_tags_are_unique(self):
         tags = collections.Counter(tag for path in sources(*LAYERS)

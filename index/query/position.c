@@ -119,7 +119,9 @@ static struct error *parse_amount(struct parsing *parsing, enum position_kind ki
 	if (kind == POSITION_TIME && !sign && *skip_spaces(parsing->at) == '%')
 		return parse_share(parsing, number);
 
+	const bool has_nine_decimals = parsing->at - parsing->text > 10 && parsing->at[-10] == '.';
 	int64_t unit = read_time_unit(&parsing->at);
+	const bool may_be_time = sign < 0 && has_nine_decimals && !unit;
 
 	if (clock == CLOCK_KIND_NONE &&
 	    (unit || number.has_fraction || kind == POSITION_SINCE_START))
@@ -136,6 +138,7 @@ static struct error *parse_amount(struct parsing *parsing, enum position_kind ki
 		.kind = clock == CLOCK_KIND_NONE && kind == POSITION_TIME ? POSITION_NUMBER : kind,
 		.value = sign < 0 ? -value : value,
 		.backward = sign < 0,
+		.may_be_time = may_be_time,
 	};
 	return NULL;
 }
@@ -232,6 +235,10 @@ bool position_time(const struct trace_set *set, const struct position *position,
 		base = 0;
 		break;
 	case POSITION_OFFSET:
+		if (position->may_be_time && start != TIME_NONE && start <= position->value) {
+			base = 0;
+			break;
+		}
 		base = landmarks->origin != TIME_NONE ? landmarks->origin
 		       : position->backward	      ? end
 						      : start;

@@ -18,6 +18,7 @@ struct position {
 	enum position_kind kind;
 	int64_t value;
 	bool backward;	      /* an offset with a minus */
+	bool may_be_time;     /* it is also how a time before 0 is shown: -0.016000000 */
 	struct decimal share; /* of 1 */
 };
 
