@@ -13,6 +13,7 @@
 #include "ui/panes/graphics/graphics.h"
 #include "ui/panes/minimap.h"
 #include "ui/panes/panes.h"
+#include "ui/panes/why.h"
 #include "ui/prompts.h"
 #include "ui/save.h"
 
@@ -229,17 +230,12 @@ static void show_life(struct ui_context *ui)
 static bool run_simple_action(struct ui_context *ui, enum action action)
 {
 	static void (*const handlers[ACTION_COUNT])(struct ui_context * ui) = {
-		[ACTION_STATE] = show_state,
-		[ACTION_LIFE] = show_life,
-		[ACTION_BOOKMARK] = toggle_bookmark,
-		[ACTION_RANGE] = mark_range,
-		[ACTION_ALL_TASKS] = toggle_task,
-		[ACTION_ROUTINE] = toggle_routine,
-		[ACTION_UNDO] = undo,
-		[ACTION_CANCEL] = cancel,
-		[ACTION_TIME_MODE] = cycle_time_mode,
-		[ACTION_COPY_ROW] = copy_row,
-		[ACTION_COPY_COMMAND] = copy_command,
+		[ACTION_STATE] = show_state,	    [ACTION_LIFE] = show_life,
+		[ACTION_WHY] = why_pane_open_here,  [ACTION_BOOKMARK] = toggle_bookmark,
+		[ACTION_RANGE] = mark_range,	    [ACTION_ALL_TASKS] = toggle_task,
+		[ACTION_ROUTINE] = toggle_routine,  [ACTION_UNDO] = undo,
+		[ACTION_CANCEL] = cancel,	    [ACTION_TIME_MODE] = cycle_time_mode,
+		[ACTION_COPY_ROW] = copy_row,	    [ACTION_COPY_COMMAND] = copy_command,
 		[ACTION_EDIT_SOURCE] = edit_source,
 	};
 

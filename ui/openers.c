@@ -9,6 +9,7 @@
 #include "ui/panes/panes.h"
 #include "ui/panes/table/table.h"
 #include "ui/panes/timeline/timeline.h"
+#include "ui/panes/why.h"
 #include "ui/save.h"
 
 /* These say how the program starts. */
@@ -115,6 +116,7 @@ static struct error *(*const openers[COMMAND_ID_COUNT])(struct ui_context *ui,
 	[COMMAND_DUMP] = open_events,
 	[COMMAND_REPORT] = open_report,
 	[COMMAND_GRAPH] = open_graph,
+	[COMMAND_WHY] = why_pane_open,
 	[COMMAND_STACKS] = open_stacks,
 	[COMMAND_STATE] = open_state,
 	[COMMAND_INFO] = open_info,

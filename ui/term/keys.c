@@ -96,6 +96,7 @@ const struct action_row action_rows[ACTION_COUNT] = {
 
 	[ACTION_STACKS] = { "stacks", "@", N_("what every task is doing at the cursor"),
 			    N_("Investigating") },
+	[ACTION_WHY] = { "why", "r", N_("the reason: why this call or range took so long"), NULL },
 	[ACTION_CALLERS] = { "callers", "x", N_("callers and callees"), NULL },
 	[ACTION_CALLERS_GRAPH] = { "callers-graph", "<",
 				   N_("graph every path that leads to this function"), NULL },

@@ -108,6 +108,16 @@ void pen_repeat(struct pen *pen, enum style style, const char *glyph, int32_t co
 		pen_string(pen, style, glyph);
 }
 
+void pen_restyle(const struct pen *pen, enum style style, int32_t offset, int32_t count)
+{
+	const attr_t attributes = style_attributes(style) | A_UNDERLINE;
+
+	count = MIN(count, pen_room(pen) - offset);
+	if (count > 0 && !pen->capture)
+		mvchgat(pen->y, pen->x + offset, count, attributes & ~A_COLOR,
+			(short)PAIR_NUMBER(attributes), NULL);
+}
+
 void pen_move_to(struct pen *pen, int32_t column)
 {
 	const int32_t gap = pen->left + column - pen->x;

@@ -43,6 +43,9 @@ void pen_printf(struct pen *pen, enum style style, const char *format, ...) PRIN
 /* Repeats a one-column glyph, as far as there is room. */
 void pen_repeat(struct pen *pen, enum style style, const char *glyph, int32_t count);
 
+/* Gives @style, underlined, to @count columns already drawn, from @offset after the pen on. */
+void pen_restyle(const struct pen *pen, enum style style, int32_t offset, int32_t count);
+
 /* Blanks up to @column, counted from the pen's left; or to the end of the row. */
 void pen_move_to(struct pen *pen, int32_t column);
 void pen_finish(struct pen *pen);

@@ -347,6 +347,9 @@ bool timeline_act(struct pane *pane, enum action action)
 		move_vertically(view, action == ACTION_PAGE_UP ? -page : page);
 	else if (action == ACTION_FIT)
 		fit(view);
+	else if (action == ACTION_CANCEL && view->highlight.stretches.count &&
+		 !jobs_busy(pane->ui->jobs) && !cursor_pending(pane->ui->cursor))
+		view->highlight.stretches.count = 0;
 	else if (action == ACTION_OPEN)
 		workspace_show_cursor(pane->ui->workspace);
 	else

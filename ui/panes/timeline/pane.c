@@ -112,6 +112,9 @@ static void draw_legend(const struct timeline_pane *view, const struct wakeup *w
 		pen_printf(&pen, states[i].style, " %s", glyph(states[i].shape));
 		pen_printf(&pen, STYLE_FAINT, " %s", _(states[i].word));
 	}
+	if (view->highlight.stretches.count)
+		pen_printf(&pen, STYLE_PLAIN, _("  marked: the path (%s)"),
+			   action_key(ACTION_CANCEL));
 	if (view->plan.hidden)
 		pen_printf(&pen, STYLE_PLAIN, _("  %" PRIu32 " hidden: %s shows them"),
 			   view->plan.hidden, action_key(ACTION_UNFOLD_ALL));
@@ -184,7 +187,13 @@ static void draw(struct pane *pane)
 				 : is_cursors			      ? STYLE_STRONG
 								      : STYLE_PLAIN,
 				 label_of(view, lane, row), view->label_width - 2);
+
+			const struct pen cells = pen;
+
 			draw_lane_row(ui, &pen, timeline, lane, row, line == selected ? focus : -1);
+			if (!row && lane_is_of_task(lane) &&
+			    (lane[-1].kind != LANE_STATES || lane[-1].id != lane->id))
+				highlight_draw(&view->highlight, timeline, lane->id, &cells);
 		}
 	}
 	draw_around_lanes(view, line, focus);
@@ -198,6 +207,7 @@ static void free_members(struct pane *pane)
 	tracks_free(&view->tracks);
 	lane_plan_free(&view->plan);
 	timeline_free(&view->timeline);
+	free(view->highlight.stretches.items);
 }
 
 struct pane *timeline_pane_new(struct ui_context *ui)

@@ -242,6 +242,22 @@ static int32_t arrange(struct timeline_pane *view, const struct picture *picture
 	return height;
 }
 
+/* A path that was just marked becomes the view. */
+static void follow_highlight(struct timeline_pane *view)
+{
+	const struct task_stretch *stretches = view->highlight.stretches.items;
+	const size_t count = view->highlight.stretches.count;
+
+	if (!view->highlight.is_new || !count)
+		return;
+
+	const int64_t length = MAX(stretches[count - 1].end - stretches->start, 1);
+
+	view->highlight.is_new = false;
+	view_set(view, stretches->start - length / 20 - 1, length + length / 10 + 2);
+	view->focus = CLAMP(view->focus, stretches->start, stretches->start + length);
+}
+
 void view_prepare(struct timeline_pane *view)
 {
 	struct ui_context *ui = view->pane.ui;
@@ -250,6 +266,7 @@ void view_prepare(struct timeline_pane *view)
 	view->label_width = MIN(task_label_width(ui), MIN(view->pane.area.width / 5, 22)) + 2;
 	follow_range(view);
 	follow_cursor(view);
+	follow_highlight(view);
 
 	const struct picture picture = view_picture(view);
 

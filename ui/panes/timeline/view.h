@@ -1,6 +1,7 @@
 /* What the timeline shows: its stretch of time, its lanes and its selected row. */
 #pragma once
 
+#include "ui/panes/timeline/highlight.h"
 #include "ui/panes/timeline/lanes.h"
 #include "ui/panes/timeline/tracks.h"
 #include "ui/panes/timeline/wakeup.h"
@@ -35,6 +36,7 @@ struct timeline_pane {
 	struct track_item picked; /* what was last picked in a track */
 	uint32_t woken;		  /* the task whose wake-up is drawn */
 	struct wakeup_search wakeup;
+	struct highlight highlight;
 };
 
 /* The stretch of time and the width that the cells should have now. */
