@@ -3,7 +3,7 @@ from terminal import ScreenTest
 from tracedat_builder import Trace
 
 MS = 1_000_000
-RUNNABLE, SLEEPING = 0, 1
+RUNNABLE, SLEEPING, DEAD = 0, 1, 16
 HARDIRQ, SOFTIRQ = 0x08, 0x10
 
 
@@ -60,6 +60,17 @@ class Commands(ScheduleTest):
                                       5: self.wake(3, 2), 11: self.switch(3, SLEEPING, 2)}))
         self.assertEqual(self.figure(path, "worst_wakeup_ns"), [(2, 2)])
         self.assertEqual(self.figure(path, "worst_wait_ns"), [(2, 7)])
+
+    def test_a_call_lasts_to_the_end_if_its_task_is_seen_to_sleep_that_long(self):
+        def total(state, later):
+            path = self.write(self.pages({1: self.trace.payload("sys_enter_read", 1, 0, 3), 2: self.switch(1, state, 2)}) + later)
+            return [next(row["total_ns"] / MS for row in self.objects("report", *more, path) if row["name"] == "read")
+                    for more in ([], ["--tid", 1])]
+
+        self.assertEqual(total(SLEEPING, self.pages({50: self.tick(2)})), [49, 49])
+        self.assertEqual(total(RUNNABLE, self.pages({60: self.tick(2)})), [59, 59])
+        self.assertEqual(total(DEAD, self.pages({50: self.tick(2)})), [1, 1])
+        self.assertEqual(total(SLEEPING, self.after_gap(50, self.tick(2))), [1, 1])
 
     def test_a_gap_is_nobodys_time(self):
         path = self.write(self.pages({1: self.switch(0, RUNNABLE, 1), 2: self.wake(1, 2), 3: self.wake(1, 3)})

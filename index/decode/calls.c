@@ -53,6 +53,20 @@ void call_walker_lone_exit(struct call_walker *walker, const struct event *event
 	call_stack_pop(walker, walker->handlers, stack, event->task, event->duration, event);
 }
 
+/* Whether the kernel switched the task out, and a switch back in would have been recorded. */
+static bool stays_off_cpu(const struct summary *whole, const struct task_summary *life)
+{
+	return whole->cpu_switches && life->switches && life->status.state > STATE_RUNNING &&
+	       !cpu_gaps_follow(whole->cpu_gaps, life->status.since);
+}
+
+static bool ends_in_wait(const struct summary *whole, const struct task_summary *life)
+{
+	return life->after > life->least &&
+	       whole->opened.items[life->opened_at + life->after - life->least - 1].flags &
+		       STACK_FRAME_WAIT;
+}
+
 /*
  * Whether a task is in a wait after its last event, and so until the end. Among several traces it
  * is not known when its own stopped watching.
@@ -60,9 +74,8 @@ void call_walker_lone_exit(struct call_walker *walker, const struct event *event
 static bool waits_to_the_end(const struct trace_set *set, const struct summary *whole,
 			     const struct task_summary *life)
 {
-	return set->count == 1 && life->status.state != STATE_DEAD && life->after > life->least &&
-	       whole->opened.items[life->opened_at + life->after - life->least - 1].flags &
-		       STACK_FRAME_WAIT;
+	return set->count == 1 && life->status.state != STATE_DEAD &&
+	       (ends_in_wait(whole, life) || stays_off_cpu(whole, life));
 }
 
 int64_t open_calls_end(const struct trace_set *set, const struct summary *whole, uint32_t task)

@@ -86,7 +86,8 @@ void call_walker_feed_steps(struct call_walker *walker, const struct call_step *
 
 /*
  * When the calls of @task that have no exit in @whole end: at its last event. A task that is in a
- * wait is known to stay in it, so its calls last until the end of @whole.
+ * wait, or was switched out with no gap since, is known to stay so, and its calls last until the
+ * end of @whole.
  */
 int64_t open_calls_end(const struct trace_set *set, const struct summary *whole, uint32_t task);
 
