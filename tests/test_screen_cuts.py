@@ -53,6 +53,19 @@ class CutKeys(PaneTest):
         self.terminal.type(",")
         self.terminal.wait_for("no further sibling")
 
+    def test_so_do_those_of_the_events_pane_and_its_detail_line(self):
+        tid = self.objects("dump", STALL)[DB_GET]["tid"]
+        later = [event for event in self.objects("dump", "--from", f"#{DB_GET}", "--tid", tid, STALL) if event["kind"] == "enter"]
+        lock, find, compare, unlock = (next(event["number"] for event in later if event["name"] == name)
+                                     for name in ("pthread_mutex_lock", "find_entry", "strcmp", "pthread_mutex_unlock"))
+        self.terminal.type("~")
+        self.terminal.wait_for_cursor(lock)
+        self.terminal.type("1")
+        self.terminal.wait_for("[1 Events]", re.compile(r"in worker_main > handle_request *$", re.M))
+        for key, number in (".", find), (".", compare), (".", unlock), (",", compare), (",", find), ("u", DB_GET - 1):
+            self.terminal.type(key)
+            self.terminal.wait_for_cursor(number)
+
     def test_keys_in_the_graph_and_the_report(self):
         self.terminal.type("5")
         self.terminal.wait_for("Calls by path", row(2, "db_get"))

@@ -9,3 +9,9 @@
  */
 uint64_t find_longest_kept_child(struct event_reader *reader, struct cuts *cuts, uint64_t ordinal,
 				 struct job *job);
+
+/* As find_parent() and find_sibling(), in the same tree and with the same failures. */
+uint64_t find_kept_parent(struct event_reader *reader, struct cuts *cuts, uint64_t ordinal,
+			  struct job *job);
+uint64_t find_kept_sibling(struct event_reader *reader, struct cuts *cuts, uint64_t ordinal,
+			   bool backward, struct job *job);

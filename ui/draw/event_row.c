@@ -4,6 +4,7 @@
 
 #include "lib/i18n.h"
 #include "lib/number.h"
+#include "ui/model/cut_view.h"
 
 #define MOST_TASK_COLUMNS 22
 #define MOST_SOURCE_COLUMNS 12
@@ -349,10 +350,11 @@ const char *format_callers(struct ui_context *ui, uint64_t ordinal, int32_t widt
 	if (!event)
 		return "";
 
-	const size_t depth = event->depth;
+	const uint32_t task = event->task, depth = event->depth;
 
-	find_stack(&ui->doc->reader, event->task, ordinal, &stack);
+	find_stack(&ui->doc->reader, task, ordinal, &stack);
 	stack.count = MIN(stack.count, depth);
+	cut_view_trim(ui, task, ordinal, &stack);
 
 	size_t first = stack.count;
 

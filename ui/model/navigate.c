@@ -7,13 +7,33 @@
 #include "ui/model/cursor_private.h"
 #include "ui/model/format.h"
 
+static bool is_to_sibling(enum action action)
+{
+	return action == ACTION_PREVIOUS_SIBLING || action == ACTION_NEXT_SIBLING;
+}
+
+/* What to say when @action finds nothing. */
+static const char *failure_of(enum action action)
+{
+	return action == ACTION_PARENT		? _("this has no caller in the trace")
+	       : is_to_sibling(action)		? _("there is no further sibling")
+	       : action == ACTION_LONGEST_CHILD ? _("this makes no calls")
+	       : action == ACTION_WAKER		? _("no earlier wake-up of this task is recorded")
+						: _("no later wake-up by this task is recorded");
+}
+
 static void find_related(struct job *job)
 {
 	struct related_search *related = CONTAINER_OF(job, struct related_search, job);
 	struct event_reader reader = { .index = related->index };
 
 	event_reader_bypass_cache(&reader);
-	if (related->action == ACTION_LONGEST_CHILD && related->cuts)
+	if (related->action == ACTION_PARENT)
+		related->found = find_kept_parent(&reader, related->cuts, related->from, job);
+	else if (is_to_sibling(related->action))
+		related->found = find_kept_sibling(&reader, related->cuts, related->from,
+						   related->action == ACTION_PREVIOUS_SIBLING, job);
+	else if (related->action == ACTION_LONGEST_CHILD && related->cuts)
 		related->found =
 			find_longest_kept_child(&reader, related->cuts, related->from, job);
 	else if (related->action == ACTION_LONGEST_CHILD)
@@ -51,15 +71,12 @@ void navigate_update(struct cursor *cursor)
 
 	if (!jobs_collect(cursor->jobs, &cursor->related.job) || cursor->at != related->from)
 		return;
-	if (cursor_jump_to(cursor, related->found) && related->action == ACTION_WAKER) {
+	if (related->found == ORDINAL_NONE)
+		workspace_say(cursor->workspace, "%s", failure_of(related->action));
+	else if (is_to_sibling(related->action))
+		cursor_move_to(cursor, related->found);
+	else if (cursor_jump_to(cursor, related->found) && related->action == ACTION_WAKER)
 		name_waker(cursor, related->task);
-	} else if (related->found == ORDINAL_NONE) {
-		workspace_say(cursor->workspace, "%s",
-			      related->action == ACTION_LONGEST_CHILD ? _("this makes no calls")
-			      : related->action == ACTION_WAKER
-				      ? _("no earlier wake-up of this task is recorded")
-				      : _("no later wake-up by this task is recorded"));
-	}
 }
 
 /*
@@ -186,10 +203,15 @@ bool navigate_act(struct cursor *cursor, enum action action)
 
 	if (!event)
 		return false;
+	/* What the cuts keep may lie far away. */
+	if (selection_filter(cursor->selection)->cuts &&
+	    (action == ACTION_PARENT || is_to_sibling(action))) {
+		start_search(cursor, action, event);
+		return true;
+	}
 	switch (action) {
 	case ACTION_PARENT:
-		jump_or_say(cursor, find_parent(reader, cursor->at),
-			    _("this has no caller in the trace"));
+		jump_or_say(cursor, find_parent(reader, cursor->at), failure_of(action));
 		return true;
 	case ACTION_OTHER_END:
 		jump_or_say(cursor, find_partner(reader, cursor->at),
@@ -199,7 +221,7 @@ bool navigate_act(struct cursor *cursor, enum action action)
 	case ACTION_NEXT_SIBLING:
 		step_or_say(cursor,
 			    find_sibling(reader, cursor->at, action == ACTION_PREVIOUS_SIBLING),
-			    _("there is no further sibling"));
+			    failure_of(action));
 		return true;
 	case ACTION_PREVIOUS_DRAW:
 	case ACTION_NEXT_DRAW:
