@@ -54,9 +54,13 @@ static void write_text(struct session *session, const struct task_table *whole,
 		text_printf(out, "\n%-*s%10s %12s\n", TASK_WIDTH, "TASK", "PID", "EVENTS");
 	for (size_t i = 0; i < whole->rows.count; i++) {
 		const struct task_totals *task = &whole->rows.items[i];
+		const struct task_key *key = &catalog_task(session->set->catalog, task->task)->key;
+		const char *host = trace_set_host_name(session->set, key->machine);
 		const size_t start = out->length;
 
 		catalog_task_label(session->set->catalog, task->task, task->comm, out);
+		if (host && key->kind != TASK_STANDIN)
+			text_printf(out, "@%s", host);
 		pad(out, start, TASK_WIDTH);
 		text_printf(out, "%10" PRId64 " %12" PRIu64 "\n", task->pid, task->events);
 	}

@@ -24,6 +24,7 @@ static const struct column call_columns[] = {
 static const struct column task_columns[] = {
 	{ "task", COLUMN_TEXT, .figure = STACKS_TASK },
 	{ "tid", COLUMN_COUNT, .figure = STACKS_TID },
+	{ "host", COLUMN_TEXT, .figure = STACKS_HOST },
 	{ "state", COLUMN_TEXT, .figure = STACKS_STATE },
 	{ "since", COLUMN_TIME, .figure = STACKS_SINCE },
 	{ "cpu", COLUMN_COUNT, .figure = STACKS_CPU },
@@ -53,10 +54,13 @@ static void add_task(struct table *tasks, size_t row, int64_t now, struct text *
 {
 	const struct datum state = tasks->get(tasks, row, STACKS_STATE),
 			   since = tasks->get(tasks, row, STACKS_SINCE),
-			   cpu = tasks->get(tasks, row, STACKS_CPU);
+			   cpu = tasks->get(tasks, row, STACKS_CPU),
+			   host = tasks->get(tasks, row, STACKS_HOST);
 	struct table *calls = tasks->get(tasks, row, STACKS_CALLS).table;
 
 	text_string(out, tasks->get(tasks, row, STACKS_TASK).text);
+	if (host.present)
+		text_printf(out, "@%s", host.text);
 	if (state.present) {
 		text_printf(out, "  %s", state.text);
 		if (cpu.present)

@@ -135,6 +135,13 @@ class Machines(IdentityTest):
             self.assertEqual([(task["task"], task["cpu"]) for task in self.objects("stacks", "--at", "#1", *traces)],
                              [("front-410", 0), ("back-410", 0)])
 
+    def test_info_and_stacks_name_the_host_only_among_several(self):
+        both = [self.machine("front", 1, 0, 5), self.machine("back", 2, 2, 9)]
+        self.assertEqual([task["host"] for task in self.objects("stacks", "--at", "#1", *both)], ["front", "back"])
+        for command in ["info"], ["stacks", "--at", "#1"]:
+            self.assertRegex(self.output(*command, *both), r"(?ms)^front-410@front .*^back-410@back ")
+            self.assertRegex(self.output(*command, both[0]), r"(?m)^front-410 ")
+
     def test_trace_dat_and_uftrace_name_their_machines(self):
         for host, count in (("alpha", 1), ("beta", 2)):
             recording = Recording("main")

@@ -52,6 +52,10 @@ static struct datum get_of_task(struct table *table, size_t row, uint32_t figure
 		return datum_text(text_terminate(&stacks->text));
 	case STACKS_TID:
 		return datum_integer(task->key.kind != TASK_STANDIN, task_tid(task));
+	case STACKS_HOST:
+		return datum_text(task->key.kind == TASK_STANDIN
+					  ? NULL
+					  : trace_set_host_name(table->set, task->key.machine));
 	case STACKS_STATE:
 		return datum_text(task_state_name(moment->status.state));
 	case STACKS_SINCE:

@@ -8,6 +8,7 @@ enum stacks_figure {
 	/* Of a task. */
 	STACKS_TASK,
 	STACKS_TID,
+	STACKS_HOST, /* only if there are several */
 	STACKS_STATE,
 	STACKS_SINCE,
 	STACKS_CPU,
