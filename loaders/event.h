@@ -59,7 +59,8 @@ enum event_context {
 /* What kept the kernel from switching tasks at an event. See event_preemption(). */
 struct preemption {
 	bool irqs_off;
-	uint8_t count; /* the depth of preempt_disable() */
+	uint8_t count;	  /* the depth of preempt_disable() */
+	bool lacks_count; /* only `irqs_off` was recorded */
 };
 
 enum event_flag {

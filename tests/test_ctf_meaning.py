@@ -84,6 +84,18 @@ class Kernel(MeaningTest):
             trace.write("c0", trace.packet([(1, 0, pack("Ii", 0, 63)), (4, 1, pack("Ii", 0, 63))]))
             self.assertEqual(self.calls(trace.folder), {name: (1, 3)})
 
+    def test_the_kernel_s_flags(self):
+        def numbers(trace, where):
+            return [event["number"] for event in self.objects("dump", "--where", where, trace.folder)]
+
+        perf = Trace(self.scratch / "perf", {"demo:tick": "u32 common_flags; u32 common_preempt_count;"})
+        perf.write("c0", perf.packet([(1, 0, pack("II", 1, 0)), (2, 0, pack("II", 8, 0x12))]))
+        self.assertEqual([numbers(perf, where) for where in ("irqs_off", "preempt_count == 2")], [[0], [1]])
+        lttng = Trace(self.scratch / "lttng", {"tick": ""}, lttng_kernel(), "s32 interruptible;")
+        lttng.write("c0", lttng.packet([(time, 0, pack("i", flag)) for time, flag in enumerate([1, 0, -1])]))
+        self.assertEqual([numbers(lttng, where) for where in ("irqs_off", "!irqs_off")], [[1], [0]])
+        self.assertIn("preempt_count", self.errors("dump", "--where", "preempt_count == 0", lttng.folder, status=2))
+
     def tasks(self, position, folder):
         return {task["task"]: task["state"] for task in self.objects("stacks", "--at", position, folder)}
 

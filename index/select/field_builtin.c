@@ -228,7 +228,8 @@ static bool flag_value(enum field_kind kind, const struct trace_set *set, const 
 
 	if (kind == FIELD_CONTEXT)
 		return context && text_value(context, strlen(context), value);
-	if (!event_preemption(set, event, &preemption))
+	if (!event_preemption(set, event, &preemption) ||
+	    (kind == FIELD_PREEMPT_COUNT && preemption.lacks_count))
 		return false;
 	number_value(true, kind == FIELD_IRQS_OFF ? preemption.irqs_off : preemption.count, value);
 	if (kind == FIELD_IRQS_OFF)

@@ -228,6 +228,7 @@ const struct loader ctf_loader = {
 	.row_text = ctf_row_text,
 	.may_hold = ctf_may_hold,
 	.fields = ctf_fields,
+	.preemption = ctf_preemption,
 	.detach = ctf_detach,
 	.locate = ctf_locate,
 	.module = ctf_module,

@@ -85,3 +85,4 @@ void ctf_find_owners(struct ctf_trace *trace);
 enum probe_answer ctf_probe(const struct candidate *candidate);
 void ctf_fields(struct trace *trace, const struct event *event, struct field_sink *sink);
 void ctf_describe(struct trace *trace, struct fact_sink *sink);
+bool ctf_preemption(struct trace *trace, const struct event *event, struct preemption *out);
