@@ -1,35 +1,7 @@
-#include "ui/model/selection.h"
-
-#include <inttypes.h>
-
-#include "lib/quantity.h"
-#include "ui/model/where_check.h"
-#include "ui/term/keys.h"
+/* The stack of steps, and the filter and the matches of the one in force. */
+#include "ui/model/selection_private.h"
 
 #define FIELD_NAME_SLICES 48
-
-struct ui_selection {
-	struct document *doc;
-	struct jobs *jobs;
-	ARRAY(struct selection_step) steps; /* the first selects everything */
-	struct request request;		    /* the last, compiled */
-	bool range_is_pending;
-	struct filter listed; /* the parts of the request's, and the bounds of a range that hides
-				 the rest */
-	char *lines[LINE_COUNT];
-	uint64_t filter_version, range_version, search_version;
-	bool marking;
-	uint64_t anchor, cursor; /* the ends of a range that is being marked */
-
-	struct regex *search;
-	struct regex_scratch *scratch;
-	struct matches *shown;
-	struct matches *found; /* made on first use */
-	bool checked;
-	struct where_check *where_check; /* of the expression in force, or NULL */
-	struct field_names field_names;
-	uint64_t field_name_slices;
-};
 
 struct ui_selection *selection_new(struct document *doc, struct jobs *jobs)
 {
@@ -111,12 +83,6 @@ static void start_using_filter(struct ui_selection *selection)
 	if (!filter_selects_all(&selection->listed))
 		selection->shown = matches_start(selection->doc->index, &selection->listed,
 						 is_counted(selection), selection->cursor);
-}
-
-static void set_typed_line(struct ui_selection *selection, enum typed_line which, char *line)
-{
-	free(selection->lines[which]);
-	selection->lines[which] = line;
 }
 
 static char *grep_line_of(const struct selection_step *step)
@@ -256,176 +222,6 @@ bool selection_undo(struct ui_selection *selection)
 	return true;
 }
 
-static const char *unless_blank(enum option_id id, const char *value)
-{
-	return id == OPTION_WHERE && !*skip_spaces(value) ? "" : value;
-}
-
-/* Refuses an expression that is soon known to have no meaning. Else its check goes on. */
-static struct error *check_where(struct ui_selection *selection, const char *where)
-{
-	struct where_check *check = where_check_start(selection->doc->index, where);
-	struct error *error = where_check_refusal(check);
-
-	if (error || !check) {
-		where_check_free(check);
-		return error;
-	}
-	where_check_free(selection->where_check);
-	selection->where_check = check;
-	return NULL;
-}
-
-/* Compiles the new values on their own, so that an error points into what was typed. */
-static struct error *check_values(const struct ui_selection *selection,
-				  const struct options *options)
-{
-	struct options filled = *options;
-	struct request request;
-
-	filled.given.items = xcalloc(options->given.count + 1, sizeof(*filled.given.items));
-	filled.given.count = 0;
-	for (size_t i = 0; i < options->given.count; i++) {
-		const struct option_value *value = &options->given.items[i];
-
-		if (option_rows[value->id].argument && !*value->text)
-			filled.values[value->id] = NULL;
-		else
-			filled.given.items[filled.given.count++] = *value;
-	}
-
-	struct error *error = request_compile(&filled, selection->doc->set, &request);
-
-	filter_free(&request.selection.filter);
-	free(filled.given.items);
-	return error;
-}
-
-struct error *selection_apply(struct ui_selection *selection, const struct options *options)
-{
-	struct error *error = check_values(selection, options);
-
-	if (!error && options->values[OPTION_WHERE])
-		error = option_error(options, OPTION_WHERE,
-				     check_where(selection, options->values[OPTION_WHERE]));
-	if (error)
-		return error;
-
-	const bool has_range = options->values[OPTION_FROM] || options->values[OPTION_TO];
-	struct selection_step step = step_copy(selection_step(selection),
-					       (options->values[OPTION_GREP] ? GREP_OPTIONS : 0) |
-						       (has_range ? TAKES(SHADE_RANGE) : 0));
-
-	for (size_t i = 0; i < options->given.count; i++) {
-		const struct option_value *value = &options->given.items[i];
-
-		if ((TAKES_SELECTION | TAKES(SHADE_RANGE)) >> value->id & 1)
-			step_add(&step, value->id, unless_blank(value->id, value->text));
-	}
-	return selection_push(selection, step);
-}
-
-struct error *selection_add(struct ui_selection *selection, enum option_id id, const char *value)
-{
-	struct error *error = id == OPTION_WHERE ? check_where(selection, value) : NULL;
-
-	if (error)
-		return error;
-
-	struct selection_step step = step_copy(selection_step(selection), 0);
-
-	step_add(&step, id, unless_blank(id, value));
-	return selection_push(selection, step);
-}
-
-static struct error *set_search(struct ui_selection *selection, const char *line)
-{
-	struct regex *regex = NULL;
-	struct error *error = *line ? regex_compile(line, !regex_has_capitals(line), &regex) : NULL;
-
-	if (error)
-		return error;
-	set_typed_line(selection, LINE_SEARCH, regex ? xstrdup(line) : NULL);
-	matches_free(selection->found);
-	selection->found = NULL;
-	regex_free(selection->search);
-	selection->search = regex;
-	selection->search_version++;
-	return NULL;
-}
-
-static struct error *set_pattern(struct ui_selection *selection, const char *line)
-{
-	struct selection_step step = step_copy(selection_step(selection), GREP_OPTIONS);
-	const bool invert = *line == '!';
-
-	step_add(&step, OPTION_GREP, line + invert);
-	if (invert)
-		step_add(&step, OPTION_INVERT, "");
-
-	struct error *error = selection_push(selection, step);
-
-	if (error)
-		error->column += invert;
-	return error;
-}
-
-struct error *selection_set_line(struct ui_selection *selection, enum typed_line which,
-				 const char *line)
-{
-	if (which == LINE_WHERE)
-		return selection_add(selection, OPTION_WHERE, line);
-	return which == LINE_GREP ? set_pattern(selection, line) : set_search(selection, line);
-}
-
-void selection_set_task(struct ui_selection *selection, uint32_t task)
-{
-	struct selection_step step = step_copy(selection_step(selection), 0);
-
-	step.task = task;
-	error_free(selection_push(selection, step));
-}
-
-void selection_hide_routine(struct ui_selection *selection, bool hide)
-{
-	struct selection_step step = step_copy(selection_step(selection), TAKES(NO_QUERIES));
-
-	if (hide)
-		step_add(&step, OPTION_NO_QUERIES, "");
-	error_free(selection_push(selection, step));
-}
-
-static void add_range_end(struct ui_selection *selection, struct selection_step *step,
-			  enum option_id id, uint64_t ordinal)
-{
-	const struct event *event = event_at(&selection->doc->reader, ordinal);
-	char *position = xasprintf(
-		"#%" PRIu64, event ? event_number(selection->doc->set, event, ordinal) : ordinal);
-
-	step_add(step, id, position);
-	free(position);
-}
-
-void selection_set_range(struct ui_selection *selection, enum range_state state, uint64_t ordinal)
-{
-	const bool was_marking = selection->marking;
-
-	selection->marking = state == RANGE_MARKING;
-	if (selection->marking)
-		selection->anchor = ordinal;
-	if (selection->marking || (was_marking && state == RANGE_NONE))
-		return;
-
-	struct selection_step step = step_copy(selection_step(selection), RANGE_OPTIONS);
-
-	if (state == RANGE_SET) {
-		add_range_end(selection, &step, OPTION_FROM, MIN(selection->anchor, ordinal));
-		add_range_end(selection, &step, OPTION_TO, MAX(selection->anchor, ordinal));
-		step_add(&step, OPTION_SHADE_RANGE, "");
-	}
-	error_free(selection_push(selection, step));
-}
-
 struct error *selection_carry_over(struct ui_selection *selection, const struct ui_selection *old)
 {
 	struct selection_step step = STEP_EMPTY;
@@ -440,7 +236,7 @@ struct error *selection_carry_over(struct ui_selection *selection, const struct 
 	}
 	selection->marking = old->marking;
 	selection->anchor = old->anchor;
-	error_free(set_search(selection, old->search ? old->lines[LINE_SEARCH] : ""));
+	error_free(selection_set_search(selection, old->search ? old->lines[LINE_SEARCH] : ""));
 
 	struct request request;
 	struct error *error = step_compile(&step, selection->doc->set, &request);
@@ -480,36 +276,6 @@ struct selection selection_get(const struct ui_selection *selection)
 struct error *selection_copy(const struct ui_selection *selection, struct request *copy)
 {
 	return step_compile(selection_step(selection), selection->doc->set, copy);
-}
-
-enum range_state selection_range_state(const struct ui_selection *selection)
-{
-	if (selection->marking)
-		return RANGE_MARKING;
-	return selection->request.has_from || selection->request.has_to ? RANGE_SET : RANGE_NONE;
-}
-
-bool selection_range(const struct ui_selection *selection, uint64_t *from, uint64_t *to)
-{
-	if (selection->marking) {
-		*from = MIN(selection->anchor, selection->cursor);
-		*to = MAX(selection->anchor, selection->cursor) + 1;
-		return true;
-	}
-	*to = MIN(selection->request.selection.to, selection->doc->progress.events);
-	*from = MIN(selection->request.selection.from, *to);
-	return selection_range_state(selection) == RANGE_SET && *from < *to;
-}
-
-bool selection_range_times(const struct ui_selection *selection, int64_t *start, int64_t *end)
-{
-	struct selection range = selection->marking ? SELECTION_ALL : selection->request.selection;
-
-	if (selection->marking)
-		selection_range(selection, &range.from, &range.to);
-	*start = *end = 0;
-	return selection_range_state(selection) != RANGE_NONE &&
-	       selection_times(selection->doc->index, &range, start, end);
 }
 
 struct matches *selection_shown(const struct ui_selection *selection)
@@ -573,42 +339,6 @@ const struct field_names *selection_field_names(struct ui_selection *selection)
 	return &selection->field_names;
 }
 
-bool selection_find_mark(const struct ui_selection *selection, const char *text, size_t length,
-			 size_t at, size_t bounds[2])
-{
-	struct regex *regex = selection->search;
-
-	if (!regex && !selection->request.selection.filter.patterns[0].invert)
-		regex = selection->request.selection.filter.patterns[0].regex;
-	return regex && regex_find(regex, selection->scratch, text, length, at, bounds);
-}
-
-bool selection_search_finds(void *context, const char *text)
-{
-	const struct ui_selection *selection = context;
-
-	return selection->search &&
-	       regex_matches(selection->search, selection->scratch, text, strlen(text));
-}
-
-static struct filter with_search(const struct ui_selection *selection)
-{
-	struct filter filter = selection->listed;
-
-	filter.patterns[1].regex = selection->search;
-	return filter;
-}
-
-struct matches *selection_search_matches(struct ui_selection *selection)
-{
-	const struct filter filter = with_search(selection);
-
-	if (selection->search && !selection->found)
-		selection->found =
-			matches_start(selection->doc->index, &filter, false, selection->cursor);
-	return selection->found;
-}
-
 struct matches *selection_marked(struct ui_selection *selection)
 {
 	if (!selection->search || !selection->doc->progress.complete)
@@ -617,22 +347,4 @@ struct matches *selection_marked(struct ui_selection *selection)
 			       : NULL;
 	matches_count_all(selection_search_matches(selection));
 	return selection->found;
-}
-
-uint64_t selection_search_version(const struct ui_selection *selection)
-{
-	return selection->search_version;
-}
-
-struct error *selection_search_failure(const struct ui_selection *selection)
-{
-	const struct filter filter = with_search(selection);
-	struct error *error = filter_failure(&filter);
-
-	if (error)
-		return error;
-	if (!selection->search)
-		return error_new(_("there is no search yet; %s starts one"),
-				 action_key(ACTION_SEARCH));
-	return error_new(_("not found: %s"), selection->lines[LINE_SEARCH]);
 }
