@@ -87,7 +87,10 @@ static void narrow_scan(struct span_painter *painter, struct selection *selectio
 			margin = MAX(margin, MAX(selection->from - MIN(begin, selection->from),
 						 end - MIN(end, selection->to)));
 	}
-	painter->scan.margin = margin + painter->bucket_events;
+	/* A wait that the filter rejects leaves no reach, and its tail could pass for a whole one.
+	 */
+	if (lane->kind->source != SPANS_OF_STATES || filter_selects_all(&lane->filter))
+		painter->scan.margin = margin + painter->bucket_events;
 }
 
 struct error *span_lane_fill(struct span_lane *lane, struct span_view *view, struct job *job)

@@ -106,6 +106,8 @@ void schedule_times_fill(struct schedule_times *times, struct index *index,
 	schedule_times_free(times);
 	if (wait_for_index(index, job) && selection_times(index, &range, &scan.start, &scan.end))
 		error_free(spans_visit(&scan.scan));
+	for (size_t i = 0; i < times->tasks.count && !job_cancelled(job); i++)
+		times->tasks.items[i].p99 = task_times_p99(&times->tasks.items[i]);
 	times->left_out = spans_left_out(&scan.scan.counts);
 }
 
@@ -127,7 +129,7 @@ void task_times_add(struct task_times *sum, const struct task_times *more)
 int64_t task_times_p99(const struct task_times *times)
 {
 	if (!times->waits.used)
-		return DURATION_UNKNOWN;
+		return 0;
 
 	struct sketch_bin *bins = xcalloc(times->waits.used, sizeof(*bins));
 

@@ -29,6 +29,7 @@ struct stretch_totals {
 struct task_times {
 	struct stretch_totals stretches[STRETCH_KINDS];
 	struct sketch waits;
+	int64_t p99;	   /* of `waits`, or 0; in a sum it is not set */
 	uint16_t last_cpu; /* private: 1 + the CPU */
 };
 
@@ -47,5 +48,5 @@ void schedule_times_free(struct schedule_times *times);
 /* Adds the times of another thread to @sum. Free the sum's sketch. */
 void task_times_add(struct task_times *sum, const struct task_times *more);
 
-/* The 99th percentile of the waits for a CPU, or DURATION_UNKNOWN if there are none. */
+/* The 99th percentile of the waits for a CPU, or 0 if there are none. */
 int64_t task_times_p99(const struct task_times *times);

@@ -445,6 +445,11 @@ static void apply_summary(struct painting *painting, const struct visit *visit, 
 					 is_working(painting, strand->holder),
 					 (int64_t[]){ cpu->first_change, cpu->last_change },
 					 cpu->busy, cpu->task);
+		/* A summary tells only who ran last, which serves as a sample of who ran. */
+		if (draw && strand && strand->cpu && is_working(painting, cpu->task))
+			cells_paint(&painting->timeline, strand->cpu->cells, cpu->last_change,
+				    cpu->last_change,
+				    (struct cell){ .id = cpu->task, .ordinal = ORDINAL_NONE });
 	}
 }
 

@@ -9,7 +9,7 @@
 
 #define HISTORY_LINES 200
 #define MOST_OFFERS 2000
-#define MOST_MENU_ROWS 12
+#define MOST_MENU_ROWS 18
 #define MOST_LINE_BYTES 8192
 #define WORD_BREAKS " \t\"'()!=<>~&|^$,"
 

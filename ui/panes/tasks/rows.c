@@ -1,25 +1,29 @@
 #include "ui/panes/tasks/rows.h"
 
-/* Free the result's sketch. */
+/* The result has no sketch. */
 static struct task_times sum_times(const struct task_row *row, const struct task_table *table,
 				   const struct schedule_times *times)
 {
 	struct task_times sum = { 0 };
 
+	if (row->threads == 1 && row->totals.task < times->tasks.count) {
+		sum = times->tasks.items[row->totals.task];
+		sum.waits = (struct sketch){ 0 };
+		return sum;
+	}
 	for (size_t i = row->first; i < row->first + row->threads; i++) {
 		if (table->rows.items[i].task < times->tasks.count)
 			task_times_add(&sum, &times->tasks.items[table->rows.items[i].task]);
 	}
+	sum.p99 = task_times_p99(&sum);
+	sketch_free(&sum.waits);
 	return sum;
 }
 
 struct stretch_totals task_row_stretches(const struct task_row *row, const struct task_table *table,
 					 const struct schedule_times *times, enum stretch_kind kind)
 {
-	struct task_times sum = sum_times(row, table, times);
-
-	sketch_free(&sum.waits);
-	return sum.stretches[kind];
+	return sum_times(row, table, times).stretches[kind];
 }
 
 static void add_thread(struct task_totals *sum, const struct task_totals *thread)
@@ -45,15 +49,14 @@ static int64_t if_any(int64_t time)
 static void fill_from_times(struct task_row *row, const struct task_table *table,
 			    const struct schedule_times *times)
 {
-	struct task_times sum = sum_times(row, table, times);
+	const struct task_times sum = sum_times(row, table, times);
 
 	row->figures[TASKS_MAX_WAIT] = if_any(sum.stretches[STRETCH_RUNNABLE].longest);
 	row->figures[TASKS_RUNNABLE] = if_any(sum.stretches[STRETCH_RUNNABLE].time);
-	row->figures[TASKS_P99_WAIT] = if_any(task_times_p99(&sum));
+	row->figures[TASKS_P99_WAIT] = if_any(sum.p99);
 	row->figures[TASKS_ASLEEP] = if_any(sum.stretches[STRETCH_ASLEEP].time);
 	row->figures[TASKS_PREEMPTIONS] = (int64_t)sum.stretches[STRETCH_PREEMPTED].count;
 	row->figures[TASKS_MIGRATIONS] = (int64_t)sum.stretches[STRETCH_MIGRATED].count;
-	sketch_free(&sum.waits);
 }
 
 static struct task_row make_row(const struct task_table *table, const struct catalog *catalog,
