@@ -86,11 +86,11 @@
 #define LIMIT_TRACEDAT_CHUNKS_BYTES (512 << 20) /* one chunk or page of every stream, together */
 
 /* perf.data, and samples */
-#define LIMIT_PERF_EVENTS 16384		 /* events that were recorded together */
-#define LIMIT_PERF_IDS 1048576		 /* their ids: one for each event and CPU or thread */
-#define LIMIT_PERF_BINARIES 65536	 /* files that were mapped; further ones give no symbols */
-#define LIMIT_PERF_MAPPINGS 524288	 /* mappings of the processes that are alive, likewise */
-#define LIMIT_SAMPLE_WEIGHT (1ULL << 40) /* a heavier sample weighs this much in a profile */
+#define LIMIT_PERF_EVENTS 16384		  /* events that were recorded together */
+#define LIMIT_PERF_IDS 1048576		  /* their ids: one for each event and CPU or thread */
+#define LIMIT_PERF_BINARIES 65536	  /* files that were mapped; further ones give no symbols */
+#define LIMIT_PERF_MAPPINGS 524288	  /* mappings of the processes that are alive, likewise */
+#define LIMIT_SAMPLE_WEIGHT 1000000000000 /* a heavier sample weighs this much in a profile */
 
 /* CTF */
 #define LIMIT_CTF_FOLDERS 65536		    /* folders searched for traces */

@@ -165,7 +165,7 @@ class Built(PerfTest):
             recording.sample(time, 5, USER, 0x10)
         recording.records[9] = bytes(len(recording.records[9]))
         trace = self.write(recording.as_file())
-        self.assertRegex(self.errors("dump", trace, status=3), r"perf\.data.*\d+.*header is damaged")
+        self.assertRegex(self.errors("dump", trace, status=3), r"perf\.data: .*header is damaged, at byte 944")
         self.assertEqual([event["kind"] for event in self.objects("dump", trace, status=3)],
                          ["event"] * 9 + ["lost"] + ["event"] * 10)
 

@@ -11,6 +11,7 @@ static const struct harness harnesses[] = {
 	{ "tracedat", fuzz_tracedat },
 	{ "ctf", fuzz_ctf },
 	{ "apitrace", fuzz_apitrace },
+	{ "perf", fuzz_perf },
 	{ "ctf_metadata", fuzz_ctf_metadata },
 	{ "print_format", fuzz_print_format },
 	{ "argument_specs", fuzz_argument_specs },

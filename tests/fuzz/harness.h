@@ -19,6 +19,7 @@ void fuzz_uftrace(const uint8_t *data, size_t size);
 void fuzz_tracedat(const uint8_t *data, size_t size);
 void fuzz_ctf(const uint8_t *data, size_t size);
 void fuzz_apitrace(const uint8_t *data, size_t size);
+void fuzz_perf(const uint8_t *data, size_t size);
 void fuzz_ctf_metadata(const uint8_t *data, size_t size);
 void fuzz_print_format(const uint8_t *data, size_t size);
 void fuzz_argument_specs(const uint8_t *data, size_t size);

@@ -1,5 +1,5 @@
 /*
- * The four loaders. An input is a trace's file or, for a format that is a folder, its files: each a
+ * The loaders. An input is a trace's file or, for a format that is a folder, its files: each a
  * name, a newline and the bytes, with PART_MARK between them.
  */
 #include <endian.h>
@@ -188,6 +188,19 @@ static void check_node(const struct trace_set *set, const struct node_draft *dra
 	text_free(&bytes);
 }
 
+static void check_sample(const struct trace_set *set, const struct event *event)
+{
+	struct trace *trace = event_trace(set, event);
+	struct stack_sample sample = { 0 };
+
+	if (trace && trace->sampled_events && trace->loader->sample(trace, event, &sample)) {
+		REQUIRE(sample.functions.count && sample.weight > 0);
+		for (size_t i = 0; i < sample.functions.count; i++)
+			REQUIRE(sample.functions.items[i] < set->catalog->name_count);
+	}
+	free(sample.functions.items);
+}
+
 void check_merged_order(const struct trace_set *set)
 {
 	struct trace *trace = set->members[0].trace;
@@ -204,8 +217,10 @@ void check_merged_order(const struct trace_set *set)
 		pass_track(&pass, &slice, &node.extents, &node.summary);
 		const size_t count = MIN(slice.events.count, MOST_EVENTS);
 
-		for (size_t i = 0; i < count; i++)
+		for (size_t i = 0; i < count; i++) {
 			check_event(set, &slice.events.items[i]);
+			check_sample(set, &slice.events.items[i]);
+		}
 		events_print(set, slice.events.items, count, &out);
 		require_harmless(&out);
 		check_node(set, &node);
@@ -262,6 +277,18 @@ void fuzz_tracedat(const uint8_t *data, size_t size)
 {
 	write_file("file", data, size);
 	check_trace("file", "tracedat", size);
+}
+
+/* An input that starts with the name of a folder's first file is that folder. */
+void fuzz_perf(const uint8_t *data, size_t size)
+{
+	const bool is_folder = size > 4 && !memcmp(data, "data", 4);
+
+	if (is_folder)
+		write_folder(data, size);
+	else
+		write_file("file", data, size);
+	check_trace(is_folder ? "folder" : "file", "perf", size);
 }
 
 /* Makes a file of one snappy chunk that is one literal. */

@@ -24,6 +24,7 @@ sys.path.insert(0, str(TESTS))
 
 import apitrace_builder as apitrace
 import ctf_builder as ctf
+import perf_builder as perf
 import tracedat_builder as tracedat
 import uftrace_builder as uftrace
 
@@ -253,6 +254,46 @@ def apitrace_seeds() -> Iterator[bytes]:
     yield from (files[""][:4000] for files in fixtures("apitrace"))
 
 
+# perf.data
+
+def cut_perf_file(data: bytes) -> bytes:
+    """Keeps the first records and the last, and moves the features up to them."""
+    if data[8] == 16:
+        return data[:30000]
+    start, size = struct.unpack_from("<QQ", data, 40)
+    records, at = [], start
+    while at < start + size:
+        records.append(data[at:at + struct.unpack_from("<H", data, at + 6)[0]])
+        at += len(records[-1])
+    if not records:
+        return data[:4000]
+    kept = b"".join(records[:8] + records[8:][-30:])
+    tail = bytearray(data[at:])
+    for entry in range(0, 16 * bin(int.from_bytes(data[72:104], "little")).count("1"), 16):
+        struct.pack_into("<Q", tail, entry, struct.unpack_from("<Q", tail, entry)[0] - size + len(kept))
+    return data[:48] + struct.pack("<Q", len(kept)) + data[56:start] + kept + bytes(tail)
+
+
+def perf_seeds() -> Iterator[bytes]:
+    for order in "<>":
+        recording = perf.Recording("cpu-clock", "note", order=order)
+        recording.comm(0, 5, "demo")
+        recording.map(0, -1, 0x9000, 0x1000, "[kernel.kallsyms]_text", 0x9000)
+        recording.map(1, 5, 0x1000, 0x3000, "/demo")
+        recording.map(2, 5, 0x2000, 0x1000, "//anon")
+        recording.fork(3, 6, 5)
+        recording.sample(9, 6, perf.KERNEL, 0x9010, perf.USER, 0x1010, 0x2010)
+        recording.sample(5, 5, perf.USER, 0x3010, event=1)
+        yield from (recording.as_file(), recording.as_pipe())
+        recording.compress(50)
+        yield recording.as_file()
+    for files in fixtures("perf"):
+        if "" in files:
+            yield cut_perf_file(files[""])
+        else:
+            yield joined({name: cut_perf_file(files[name]) if name == "data" else files[name][:800] for name in sorted(files)})
+
+
 POSITIONS = ["1.000003:", "[100.000000105]", "+1.5ms", "-2µs", " @0,000004 ", "12:30:01.5", "1970-01-01 00:01:40",
              "90%", "#9", "n12", "f1"]
 EXPRESSIONS = ['name == "sched_switch" && next_pid != 0 && cpu < 4', 'name =~ "^glDraw" || count > 1e0',
@@ -280,7 +321,8 @@ def main(folder: Path) -> None:
         scratch = Path(name)
         seeds: dict[str, Iterable[bytes]] = {
             "uftrace": uftrace_seeds(scratch), "tracedat": tracedat_seeds(scratch), "ctf": ctf_seeds(scratch),
-            "apitrace": apitrace_seeds(), "ctf_metadata": ctf_metadata_seeds(), "print_format": print_format_seeds(),
+            "apitrace": apitrace_seeds(), "perf": perf_seeds(),
+            "ctf_metadata": ctf_metadata_seeds(), "print_format": print_format_seeds(),
             "argument_specs": argument_specs_seeds(),
             "index": (struct.pack("<BHBB", sample, at, 0x11, 1) for sample in range(5) for at in (0, 60, 700)),
             "position": map(str.encode, POSITIONS), "where": map(str.encode, EXPRESSIONS)}
