@@ -73,6 +73,7 @@ struct trace {
 	bool numbered;		  /* events carry their own numbers, in `extra` */
 	bool has_frames;	  /* the call tree's roots are frames, not tasks */
 	bool needs_preparing;	  /* its streams can be read only after prepare() */
+	bool times_calls;	  /* it has no clock, but exits record nanoseconds */
 	bool opens_on_calls;	  /* the browser starts in the call tree */
 	uint32_t sampled_events;  /* how many of its kinds of event may be samples: see sample() */
 	int64_t shortest_wait;	  /* a report takes a shorter EVENT_WAIT for time on the CPU */

@@ -100,6 +100,7 @@ static struct error *align_clocks(struct trace_set *set)
 	const struct trace *first = set->members[0].trace;
 
 	set->clock = first->clock;
+	set->times_calls = first->times_calls;
 	set->numbered = first->numbered;
 	set->has_frames = first->has_frames;
 	for (uint32_t i = 0; i < set->count; i++) {

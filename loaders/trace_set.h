@@ -29,6 +29,7 @@ struct trace_set {
 	enum clock_kind clock;
 	struct clock_link to_unix;
 	bool numbered, has_frames, needs_preparing, opens_on_calls;
+	bool times_calls; /* see `struct trace` */
 };
 
 /* Opens @count traces. With none, opens the one that a format keeps in the current folder. */
@@ -52,6 +53,12 @@ const char *trace_short_name(const struct trace *trace);
 static inline struct trace *event_trace(const struct trace_set *set, const struct event *event)
 {
 	return event->source < set->count ? set->members[event->source].trace : NULL;
+}
+
+/* Whether calls have durations, which they may even if the axis is only the events' order. */
+static inline bool trace_set_has_durations(const struct trace_set *set)
+{
+	return set->clock != CLOCK_KIND_NONE || set->times_calls;
 }
 
 /* What `#N` calls the event at @ordinal of the merged order. */

@@ -59,7 +59,7 @@ static void print_graph(struct graph_table *view, const struct options *options)
 		{ 0 },
 	};
 	struct table_printer printer = { output_write, .limit = options->limit };
-	const bool timed = view->table.set->clock != CLOCK_KIND_NONE;
+	const bool timed = trace_set_has_durations(view->table.set);
 
 	if (strcmp(options->format, "text") != 0)
 		table_print_data(&printer, options->format, &view->table, data_columns);

@@ -172,8 +172,8 @@ static void append_filters(const struct ui_context *ui, struct text *out)
 	if (selection_range_times(ui->selection, &start, &end))
 		text_printf(
 			out, _("  range %s"),
-			format_duration(ui->doc,
-					end - start + (ui->doc->set->clock == CLOCK_KIND_NONE)));
+			format_axis_length(ui->doc,
+					   end - start + (ui->doc->set->clock == CLOCK_KIND_NONE)));
 	else if (selection_range_state(ui->selection) == RANGE_SET)
 		text_string(out, ui->doc->progress.complete ? _("  empty range")
 							    : _("  range not yet indexed"));

@@ -181,7 +181,7 @@ static void close_call(struct call_walker *walker, uint32_t task, const struct c
 		       const struct event *event)
 {
 	struct grapher *grapher = CONTAINER_OF(walker, struct grapher, walker);
-	const bool timed = walker->set->clock != CLOCK_KIND_NONE;
+	const bool timed = trace_set_has_durations(walker->set);
 	const int64_t total = timed ? call->duration : 1, self = timed ? call_self(call) : 1;
 
 	(void)event;
@@ -264,7 +264,7 @@ static void link_nodes(struct graph *graph, const struct trace_set *set, bool of
 		order[count++] = i;
 		leads_on[nodes[i].parent] = true;
 		if (!nodes[nodes[i].parent].calls ||
-		    (set->clock == CLOCK_KIND_NONE && !of_callers && !graph->profile.event))
+		    (!trace_set_has_durations(set) && !of_callers && !graph->profile.event))
 			weight_add(&nodes[nodes[i].parent].total, nodes[i].total);
 	}
 	qsort_r(order, count, sizeof(*order), compare_lightest_first,

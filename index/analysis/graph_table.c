@@ -38,7 +38,7 @@ static struct datum get_figure(struct table *table, size_t row, uint32_t figure)
 {
 	struct graph_table *view = CONTAINER_OF(table, struct graph_table, table);
 	const struct graph_node *node = &view->graph->nodes.items[view->nodes.items[row]];
-	const bool timed = table->set->clock != CLOCK_KIND_NONE || view->graph->profile.event;
+	const bool timed = trace_set_has_durations(table->set) || view->graph->profile.event;
 
 	switch (figure) {
 	case PATH_CALLS:

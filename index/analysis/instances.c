@@ -117,7 +117,7 @@ static void collect(struct scan *scan, struct piece *piece)
 		}
 		if (instance.ordinal == ORDINAL_NONE)
 			continue;
-		if (is_call && scan->set->clock != CLOCK_KIND_NONE)
+		if (is_call && trace_set_has_durations(scan->set))
 			instance.duration = duration_of(ranking, &outside.reader, piece, event);
 		text_append(&piece->text, &instance, sizeof(instance));
 	}

@@ -83,7 +83,7 @@ static void count_call(struct call_walker *walker, uint32_t task, const struct c
 	if (!key)
 		return;
 
-	const int64_t duration = walker->set->clock == CLOCK_KIND_NONE ? 0 : call->duration;
+	const int64_t duration = !trace_set_has_durations(walker->set) ? 0 : call->duration;
 	const uint64_t before = map_get(&census->counted_before, call->entry);
 	const int64_t inside = (int64_t)(MAX(map_get(&census->counted, key), 1) - before);
 

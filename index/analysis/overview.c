@@ -10,7 +10,7 @@
 
 void duration_text(const struct trace_set *set, int64_t length, struct text *out)
 {
-	if (set->clock == CLOCK_KIND_NANOSECONDS)
+	if (set->clock == CLOCK_KIND_NANOSECONDS || set->times_calls)
 		text_duration(out, length);
 	else
 		text_signed(out, length);
@@ -18,10 +18,18 @@ void duration_text(const struct trace_set *set, int64_t length, struct text *out
 
 void short_duration_text(const struct trace_set *set, int64_t length, struct text *out)
 {
-	if (set->clock == CLOCK_KIND_NANOSECONDS)
+	if (set->clock == CLOCK_KIND_NANOSECONDS || set->times_calls)
 		text_short_duration(out, length);
 	else
 		text_short_count(out, (uint64_t)MAX(length, 0));
+}
+
+void axis_length_text(const struct trace_set *set, int64_t length, struct text *out)
+{
+	if (set->times_calls)
+		text_signed(out, length);
+	else
+		duration_text(set, length, out);
 }
 
 struct describing {

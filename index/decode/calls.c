@@ -17,9 +17,10 @@ void call_walker_resize(struct call_walker *walker, uint32_t task, size_t height
 	struct call_stack *stack = call_walker_stack(walker, task);
 
 	while (stack->calls.count > height) {
-		const int64_t start = stack->calls.items[stack->calls.count - 1].start;
+		const struct call *call = &stack->calls.items[stack->calls.count - 1];
 
-		call_stack_pop(walker, walker->handlers, stack, task, MAX(time - start, 0), NULL);
+		call_stack_pop(walker, walker->handlers, stack, task,
+			       call_elapsed(walker, call, time), NULL);
 	}
 	while (stack->calls.count < height)
 		call_stack_push(walker, walker->handlers, stack, task,

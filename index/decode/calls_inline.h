@@ -46,6 +46,13 @@ static ALWAYS_INLINE void call_stack_push(struct call_walker *walker,
 	*bucket = (uint16_t)++stack->calls.count;
 }
 
+/* How long the open @call has lasted at @time. With no clock, at least as long as its children. */
+static inline int64_t call_elapsed(const struct call_walker *walker, const struct call *call,
+				   int64_t time)
+{
+	return walker->set->times_calls ? call->children : MAX(time - call->start, 0);
+}
+
 static ALWAYS_INLINE void call_stack_pop(struct call_walker *walker,
 					 const struct call_handlers *handlers,
 					 struct call_stack *stack, uint32_t task, int64_t duration,
@@ -95,8 +102,9 @@ static ALWAYS_INLINE void call_walker_step(struct call_walker *walker,
 
 		call->selected |= chosen;
 		call_stack_pop(walker, handlers, stack, task,
-			       UNLIKELY(call->clipped) ? MAX(event->time - call->start, 0)
-						       : event->duration,
+			       UNLIKELY(call->clipped || event->duration < 0)
+				       ? call_elapsed(walker, call, event->time)
+				       : event->duration,
 			       event);
 	}
 	if (handlers->instant && chosen &&

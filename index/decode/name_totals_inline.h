@@ -26,7 +26,7 @@ static ALWAYS_INLINE void reporter_count_call(struct call_walker *walker, uint32
 
 	struct name_totals *totals = reporter_row(walker, call->function);
 
-	if (UNLIKELY(walker->set->clock == CLOCK_KIND_NONE)) {
+	if (UNLIKELY(!trace_set_has_durations(walker->set))) {
 		totals->events++;
 		return;
 	}

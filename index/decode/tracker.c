@@ -60,7 +60,7 @@ static ALWAYS_INLINE void pop_frame(const struct step *step, struct event *event
 	const struct stack_frame *frame = &stack->items[--stack->count];
 	const bool seen = !(frame->flags & STACK_FRAME_UNSEEN);
 	const int64_t length = MAX(event->time - frame->start, 0);
-	int64_t duration = seen ? length : DURATION_UNKNOWN;
+	int64_t duration = seen && !step->tracker->set->times_calls ? length : DURATION_UNKNOWN;
 
 	if (paired) {
 		if (event->duration >= 0)
@@ -73,7 +73,7 @@ static ALWAYS_INLINE void pop_frame(const struct step *step, struct event *event
 	}
 	if (LIKELY(stack->count))
 		frame_add_children(&stack->items[stack->count - 1],
-				   LIKELY(seen) ? duration : frame->children);
+				   LIKELY(seen && duration >= 0) ? duration : frame->children);
 
 	/*
 	 * Out of range for a call from an earlier slice, and for one that a forged index misplaces.

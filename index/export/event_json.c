@@ -185,7 +185,7 @@ static void write_meaning(const struct trace_set *set, const struct event *event
 	if (event_bounds_call(event) && event->function && event->function != event->name)
 		json_string_member(out, "function",
 				   catalog_name(set->catalog, event->function)->text);
-	if (event->kind == EVENT_EXIT && event->duration >= 0 && set->clock != CLOCK_KIND_NONE)
+	if (event->kind == EVENT_EXIT && event->duration >= 0 && trace_set_has_durations(set))
 		json_signed_member(out, "duration_ns", event->duration);
 	if (event->kind == EVENT_LOST && event->amount)
 		json_unsigned_member(out, "lost", event->amount);

@@ -141,7 +141,7 @@ static void close_call(struct call_walker *walker, uint32_t task, const struct c
 	(void)event;
 	if (call->selected)
 		folding_of(walker)->paths.items[call->tag].weight +=
-			walker->set->clock == CLOCK_KIND_NONE ? 1 : (uint64_t)call_self(call);
+			!trace_set_has_durations(walker->set) ? 1 : (uint64_t)call_self(call);
 }
 
 static void add_whole_call(struct call_walker *walker, const struct event *event, uint64_t ordinal,

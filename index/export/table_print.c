@@ -26,7 +26,8 @@ static void add_integer(const struct table *table, const struct column *column, 
 			struct text *out)
 {
 	const bool has_unit =
-		column->type == COLUMN_DURATION && table->set->clock == CLOCK_KIND_NANOSECONDS;
+		column->type == COLUMN_DURATION &&
+		(table->set->clock == CLOCK_KIND_NANOSECONDS || table->set->times_calls);
 
 	if (column->flags & COLUMN_CHANGE && integer) {
 		text_char(out, integer < 0 ? '-' : '+');

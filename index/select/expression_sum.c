@@ -43,7 +43,8 @@ static struct term *parse_field(struct expression_parser *parser)
 	if (!forced && field->path.count == 1)
 		field->kind = field_kind_of(field->path.items[0].name);
 	if (expression->set && expression->set->clock == CLOCK_KIND_NONE &&
-	    (field->kind == FIELD_TIME || field->kind == FIELD_DURATION))
+	    (field->kind == FIELD_TIME ||
+	     (field->kind == FIELD_DURATION && !expression->set->times_calls)))
 		return parser_fail_at(
 			parser, column,
 			_("this trace has no clock, so it has no times or durations"));

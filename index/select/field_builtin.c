@@ -301,7 +301,8 @@ bool builtin_value(enum field_kind kind, const struct trace_set *set, struct fie
 		return number_value(true, event->time, value);
 	case FIELD_DURATION:
 		number_value(true, duration_of(source), value);
-		return (int64_t)value->integer >= 0;
+		/* Without a clock only a call records how long it took. */
+		return (int64_t)value->integer >= 0 && !(source->span && set->times_calls);
 	case FIELD_DEPTH:
 		return number_value(true, event->depth, value);
 	case FIELD_FRAME:

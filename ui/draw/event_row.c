@@ -53,7 +53,8 @@ struct row_columns row_columns_for(const struct ui_context *ui, int32_t width, b
 	if (with_task && whole->cpus.count && (width >= 120 || !set->opens_on_calls))
 		columns.cpu =
 			(int32_t)decimal_length(whole->cpus.items[whole->cpus.count - 1].cpu) + 2;
-	if (has_clock && has_calls && (!with_task || set->opens_on_calls || width >= 120))
+	if (trace_set_has_durations(set) && has_calls &&
+	    (!with_task || set->opens_on_calls || width >= 120))
 		columns.duration = DURATION_COLUMNS;
 	return columns;
 }

@@ -64,6 +64,14 @@ const char *format_duration(const struct document *doc, int64_t length)
 	return text_terminate(text);
 }
 
+const char *format_axis_length(const struct document *doc, int64_t length)
+{
+	struct text *text = format_buffer();
+
+	axis_length_text(doc->set, length, text);
+	return text_terminate(text);
+}
+
 const char *format_short_duration(const struct document *doc, int64_t length)
 {
 	struct text *text = format_buffer();

@@ -17,6 +17,8 @@ const char *format_string(const char *format, ...) PRINTF_LIKE(1, 2);
 const char *format_time(const struct document *doc, int64_t time, bool precise);
 const char *format_duration(const struct document *doc, int64_t length);
 const char *format_short_duration(const struct document *doc, int64_t length);
+/* For a stretch of the axis, and not a call. */
+const char *format_axis_length(const struct document *doc, int64_t length);
 const char *format_count(uint64_t count);
 const char *format_short_count(uint64_t count);
 const char *format_size(uint64_t bytes);

@@ -42,7 +42,7 @@ static const struct column *columns_of(const struct pane *pane)
 
 	if (profile->event)
 		return sampled[profile->weighs_time];
-	return &columns[pane->ui->doc->set->clock == CLOCK_KIND_NONE ? CALLERS_CALLS : 0];
+	return &columns[trace_set_has_durations(pane->ui->doc->set) ? 0 : CALLERS_CALLS];
 }
 
 static void gather(struct job *job)

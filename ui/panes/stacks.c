@@ -85,7 +85,7 @@ static void draw_task(struct stacks_pane *pane, const struct task_moment *task, 
 			   trace_set_cpu_number(ui->doc->set, status->cpu));
 	if (status->since != TIME_NONE)
 		pen_printf(pen, STYLE_FAINT, _(" for %s"),
-			   format_duration(ui->doc, pane->snapshot.time - status->since));
+			   format_axis_length(ui->doc, pane->snapshot.time - status->since));
 }
 
 static void draw_row(struct list *list, size_t number, struct pen *pen)

@@ -138,7 +138,7 @@ static bool refresh_rows(struct graph_pane *pane)
 
 static bool is_timed(const struct graph_pane *pane)
 {
-	return pane->list.pane.ui->doc->set->clock != CLOCK_KIND_NONE;
+	return trace_set_has_durations(pane->list.pane.ui->doc->set);
 }
 
 static const struct column *columns_of(const struct graph_pane *pane)

@@ -164,7 +164,8 @@ static void draw(struct pane *pane)
 
 	pen_string(&ruler, STYLE_PLAIN, " ");
 	pen_left(&ruler, STYLE_STRONG,
-		 format_short_duration(ui->doc, MIN(timeline->span, document_span(ui->doc))),
+		 (ui->doc->set->times_calls ? format_axis_length : format_short_duration)(
+			 ui->doc, MIN(timeline->span, document_span(ui->doc))),
 		 view->label_width - 2);
 	draw_ruler(ui, &ruler, timeline);
 	pen_string(&axis, STYLE_PLAIN, " ");
