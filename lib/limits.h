@@ -92,6 +92,14 @@
 #define LIMIT_PERF_MAPPINGS 524288	  /* mappings of the processes that are alive, likewise */
 #define LIMIT_SAMPLE_WEIGHT 1000000000000 /* a heavier sample weighs this much in a profile */
 
+/* ftrace text */
+#define LIMIT_FTRACE_EVENT_BYTES (1 << 20)	/* the lines of one event; the rest is left out */
+#define LIMIT_FTRACE_TASK_BYTES 128		/* a line's tid starts within these */
+#define LIMIT_FTRACE_PREAMBLE_BYTES (64 << 20)	/* of a page, before the first event */
+#define LIMIT_FTRACE_LOOK_AHEAD_BYTES (4 << 20) /* searched for each CPU's first banner */
+#define LIMIT_FTRACE_UNPACKING_RATIO 1000	/* of packed text; past it, unpacking stops */
+#define LIMIT_FTRACE_FREELY_UNPACKED_BYTES (64 << 20) /* whatever the ratio */
+
 /* CTF */
 #define LIMIT_CTF_FOLDERS 65536		    /* folders searched for traces */
 #define LIMIT_CTF_FOLDER_DEPTH 32	    /* levels searched below the given folder */
