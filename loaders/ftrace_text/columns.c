@@ -15,17 +15,17 @@ static bool is_delay_mark(char byte)
 }
 
 /* The first flag is never a digit, which tells flags from a time. */
-static inline bool take_flags(struct span *rest, struct ftrace_columns *columns)
+static ALWAYS_INLINE bool take_flags(struct span *rest, struct ftrace_columns *columns)
 {
 	const char *const flags = rest->data;
 	const size_t most = MIN(rest->length, MOST_FLAGS + 1);
-	size_t count = 0;
 
 	columns->context = CONTEXT_UNKNOWN;
 	if (!most || (*flags != '.' && !is_letter(*flags)))
 		return false;
-	while (count < most && flags[count] != ' ' && flags[count] != '|')
-		count++;
+
+	const size_t count = span_until_any(span_of(flags, most), ' ', '|', '|');
+
 	if (count < LEAST_FLAGS || count == most)
 		return false;
 

@@ -1,6 +1,7 @@
 #include "loaders/ftrace_text/cursor.h"
 
 #include <inttypes.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "lib/i18n.h"

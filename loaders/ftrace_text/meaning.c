@@ -1,5 +1,6 @@
 #include "loaders/ftrace_text/meaning.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "lib/number.h"
@@ -213,7 +214,7 @@ static inline struct span take_last_value(struct span *text, struct span key)
 	return (struct span){ 0 };
 }
 
-static bool parse_number(struct span text, uint64_t *number)
+static ALWAYS_INLINE bool parse_number(struct span text, uint64_t *number)
 {
 	if (!text.data)
 		return false;
@@ -394,12 +395,7 @@ static void interpret_marker(struct ftrace_interpreter *interpreter, struct span
 /* Where a word that may be a symbol ends. */
 static inline size_t symbol_length(struct span text)
 {
-	static const bool ends[256] = { [' '] = true, [':'] = true, ['('] = true };
-	size_t length = 0;
-
-	while (length < text.length && !ends[(uint8_t)text.data[length]])
-		length++;
-	return length;
+	return span_until_any(text, ' ', ':', '(');
 }
 
 uint32_t ftrace_graph_name(struct ftrace_interpreter *interpreter, enum event_kind kind)
