@@ -96,7 +96,7 @@ class Layouts(TextTest):
                 (20, "event", None, None), (20, "exit", "vfs_read", 213700000)])
         self.assertFalse(any("time" in event for event in events))
         self.assertEqual((events[6]["text"], events[7]["fields"]["retval"]), ("two\nlines", -22))
-        self.assertEqual(self.output("dump", self.write(GRAPH)), GRAPH.split("#\n")[1])
+        self.assertEqual(self.output("dump", self.write(GRAPH)), re.sub(" +\n", "\n", GRAPH.split("#\n")[1]))
         row = self.objects("report", self.write(GRAPH))[0]
         self.assertEqual((row["name"], row["total_ns"], row["self_ns"]), ("vfs_read", 213700000, 2400))
         self.assertEqual(self.column("number", GRAPH, "--where", "duration < 2us"), [1, 2])
@@ -117,6 +117,7 @@ class Wrappers(TextTest):
         page = "<!DOCTYPE html>\n<title>Android System Trace</title>\n<script>\n" + "x" * 1_500_000 + "\n</script>\n"
         for name, wrapped in {
             "crlf": data.replace(b"\n", b"\r\n"),
+            "padded": data.replace(b"\n", b"   \n"),
             "byte order mark": b"\xef\xbb\xbf" + data,
             "utf-16": STORY.replace("\n", "\r\n").encode("utf-16"),
             "no last line end": data[:-1],
@@ -135,6 +136,9 @@ class Wrappers(TextTest):
 
     def test_a_header_alone_is_an_empty_trace(self):
         self.assertEqual(self.events("# tracer: nop\n#\n"), [])
+
+    def test_lines_that_end_in_cr_alone_are_refused(self):
+        self.assertIn("CR alone", self.errors("dump", self.write(STORY.replace("\n", "\r")), status=1))
 
     def test_a_layout_without_columns_names_the_options(self):
         self.assertIn("context-info", self.errors("dump", self.write("# tracer: nop\n" + "cpu_idle: state=1\n" * 3), status=1))

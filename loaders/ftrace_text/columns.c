@@ -206,7 +206,7 @@ static bool take_bar(struct span *rest)
 static bool take_duration(struct span *line, int64_t *duration)
 {
 	struct span rest = *line;
-	uint64_t whole, fraction;
+	uint64_t whole = 0, fraction = 0;
 	size_t decimals;
 
 	scan_spaces(&rest);

@@ -37,7 +37,7 @@ bool ftrace_window_take(struct ftrace_window *window, uint64_t *offset, struct s
 
 struct span ftrace_line_trim(const struct ftrace_file *file, struct span line)
 {
-	while (span_drop(&line, "\r"))
+	while (span_drop(&line, "\r") || span_drop(&line, " "))
 		continue;
 	if (file->is_quoted && !span_drop(&line, "\\n\\"))
 		span_drop(&line, "\\n\";");

@@ -75,7 +75,7 @@ static ALWAYS_INLINE bool ftrace_lines_take(struct ftrace_lines *lines, struct s
 	*line = newline ? span_between(lines->rest.data, newline) : lines->rest;
 	lines->rest = span_after(lines->rest, line->length + 1);
 	if (UNLIKELY(lines->window->file->is_page ||
-		     (line->length && line->data[line->length - 1] == '\r')))
+		     (line->length && (uint8_t)line->data[line->length - 1] <= ' ')))
 		*line = ftrace_line_trim(lines->window->file, *line);
 	return true;
 }

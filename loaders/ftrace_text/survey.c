@@ -109,6 +109,20 @@ static struct error *explain_no_events(const struct ftrace_file *file, bool has_
 	return NULL;
 }
 
+/* Whether an event follows a CR in @line, which holds a header or an event before it. */
+static bool has_lone_returns(struct span line)
+{
+	struct ftrace_columns columns;
+
+	if (!span_starts(line, "# tracer: ") && !starts_event(line, false, &columns))
+		return false;
+	for (span_take_until(&line, '\r'); line.length;) {
+		if (starts_event(span_take_until(&line, '\r'), false, &columns))
+			return true;
+	}
+	return false;
+}
+
 /* Sets `start`, which is where the text ends if it has no events. */
 static struct error *find_first_event(struct ftrace_file *file, struct ftrace_window *window)
 {
@@ -128,6 +142,10 @@ static struct error *find_first_event(struct ftrace_file *file, struct ftrace_wi
 				       _("the text has NUL bytes in it"));
 			continue;
 		}
+		if (has_lone_returns(line))
+			return error_new(
+				_("%s: its lines end in CR alone; convert them with 'mac2unix'"),
+				file->trace.path);
 		/* The viewer's code can hold samples of any layout. */
 		if ((!file->is_page || file->tracer) && starts_event(line, is_graph, &columns)) {
 			file->start = MIN(loss, offset + mark);
