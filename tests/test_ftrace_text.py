@@ -207,6 +207,12 @@ class Questions(TextTest):
             self.assertEqual(span["duration_ns"], duration)
         self.assertEqual(self.column("number", STORY, "--where", "asleep == 60us && running == 20us"), [1, 5])
 
+    def test_why_follows_the_waker(self):
+        answer, = self.objects("why", "--at", "#1", self.write(STORY))
+        self.assertEqual([answer[key] for key in ("name", "running_ns", "runnable_ns", "asleep_ns")], ["draw", 20000, 20000, 60000])
+        self.assertEqual([(step["tid"], step["state"], step["duration_ns"]) for step in answer["path"]],
+                         [(7, "running", 10000), (8, "running", 60000), (7, "runnable", 20000), (7, "running", 10000)])
+
     def test_a_jump_needs_no_index_and_slices_change_nothing(self):
         lines = [mark(i // 3 * 10, f"n={i}\n more") for i in range(3000)]
         path = self.write("".join(lines))
