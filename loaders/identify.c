@@ -101,8 +101,8 @@ static const char *describe_foreign_file(const struct candidate *candidate)
 	    (!memcmp(candidate->head, "\xff\xfe{", 4) || !memcmp(candidate->head, "\xff\xfe[", 4)))
 		return _("this is JSON in UTF-16; convert it with 'iconv -f UTF-16 -t UTF-8'");
 	if (is_text(candidate))
-		return _("this is text, perhaps a tool's report; open the binary recording that it "
-			 "was made from");
+		return _("this is text, but has none of the lines that ftrace prints; if it is a "
+			 "tool's report, open the binary recording that it was made from");
 	if (is_perfetto(candidate))
 		return _("this is a Perfetto trace; convert it with Perfetto's 'traceconv json "
 			 "TRACE "

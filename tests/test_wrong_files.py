@@ -41,7 +41,7 @@ class WrongFiles(ProgramTest):
                 self.assertIn(phrase, done.stderr.decode().replace(str(path), ""))
 
     def test_each_kind_of_file_is_named_with_the_next_step(self):
-        report = self.run_program("dump", KERNEL).stdout
+        report = self.run_program("dump", JOBS).stdout
         zstd = subprocess.run(["zstd", "-c"], input=archive("tar"), stdout=subprocess.PIPE, check=True).stdout
         for number, (data, *phrases) in enumerate([
             (b"PERFILE2" + bytes(200), "recorded events", "record it again"),

@@ -9,6 +9,7 @@
 static const struct harness harnesses[] = {
 	{ "uftrace", fuzz_uftrace },
 	{ "tracedat", fuzz_tracedat },
+	{ "ftrace", fuzz_ftrace },
 	{ "ctf", fuzz_ctf },
 	{ "apitrace", fuzz_apitrace },
 	{ "perf", fuzz_perf },

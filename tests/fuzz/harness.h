@@ -18,6 +18,7 @@ const struct harness *harness_start(const char *name);
 void fuzz_uftrace(const uint8_t *data, size_t size);
 void fuzz_tracedat(const uint8_t *data, size_t size);
 void fuzz_ctf(const uint8_t *data, size_t size);
+void fuzz_ftrace(const uint8_t *data, size_t size);
 void fuzz_apitrace(const uint8_t *data, size_t size);
 void fuzz_perf(const uint8_t *data, size_t size);
 void fuzz_ctf_metadata(const uint8_t *data, size_t size);

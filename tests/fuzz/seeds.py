@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Iterable, Iterator
 
@@ -24,6 +25,7 @@ sys.path.insert(0, str(TESTS))
 
 import apitrace_builder as apitrace
 import ctf_builder as ctf
+import ftrace_builder as ftrace
 import perf_builder as perf
 import tracedat_builder as tracedat
 import uftrace_builder as uftrace
@@ -294,6 +296,25 @@ def perf_seeds() -> Iterator[bytes]:
             yield joined({name: cut_perf_file(files[name]) if name == "data" else files[name][:800] for name in sorted(files)})
 
 
+# ftrace text
+
+def ftrace_seeds() -> Iterator[bytes]:
+    story = ftrace.STORY.encode()
+    bodies = ["sys_openat(dfd: ffffff9c)", "sys_enter: NR 257 (b, 1)", "sys_openat -> 0x3", "sys_exit: NR 257 = 3",
+              "softirq_entry: vec=1 [action=TIMER]", "irq_handler_entry: irq=2 name=disk", "vfs_write <-ksys_write",
+              "<stack trace>\n => a\n =>  <0000000000460a63>", "block_rq_issue: 254,0 RS 512 () 0 + 1 [dd]",
+              "task_rename: pid=7 oldcomm=sh newcomm=ls oom_score_adj=0", "sched_switch: a:7 [120] S ==> b:8 [120]",
+              "funcgraph_entry:   1.000 us |  f();", "funcgraph_exit: <-- f (1) (start: 1  end: 9)",
+              "0: trace_event_clock_sync: realtime_ts=5", "print: f: S|7|a|1"]
+    yield "".join(ftrace.line(time, body) for time, body in enumerate(bodies)).encode()
+    yield from (story, story.replace(b"\n", b"\r\n") + b"\0\n   sh-7 [0", ftrace.GRAPH.encode(), compress_zstd(story),
+                gzip.compress(story, 0, mtime=0), b"TRACE:\n" + zlib.compress(story), ftrace.STORY.encode("utf-16"))
+    yield b"cpus=2\ncalls: CPU:0 [2 EVENTS DROPPED]\ncalls:             ping-142   [000]  1.000000001: a:  b=1\n"
+    yield b"  sh-136   0dn.h4..  278us*:  136:120:R   + [000]  19: 98:R rcuc/0\nCPU:0 [LOST 3 EVENTS]\n"
+    yield b" 53.326293 |   2)  sh-129  | d..1. | + 1.222 us |  f(a=1); /* = 0x0 */\n" * 2
+    yield (b'<html>\nvar linuxPerfData = "\\\n' + (b"# tracer: nop\n" + story).replace(b"\n", b"\\n\\\n") + b"</script>\n")
+
+
 POSITIONS = ["1.000003:", "[100.000000105]", "+1.5ms", "-2µs", " @0,000004 ", "12:30:01.5", "1970-01-01 00:01:40",
              "90%", "#9", "n12", "f1"]
 EXPRESSIONS = ['name == "sched_switch" && next_pid != 0 && cpu < 4', 'name =~ "^glDraw" || count > 1e0',
@@ -323,7 +344,7 @@ def main(folder: Path) -> None:
             "uftrace": uftrace_seeds(scratch), "tracedat": tracedat_seeds(scratch), "ctf": ctf_seeds(scratch),
             "apitrace": apitrace_seeds(), "perf": perf_seeds(),
             "ctf_metadata": ctf_metadata_seeds(), "print_format": print_format_seeds(),
-            "argument_specs": argument_specs_seeds(),
+            "argument_specs": argument_specs_seeds(), "ftrace": ftrace_seeds(),
             "index": (struct.pack("<BHBB", sample, at, 0x11, 1) for sample in range(5) for at in (0, 60, 700)),
             "position": map(str.encode, POSITIONS), "where": map(str.encode, EXPRESSIONS)}
         for harness, inputs in seeds.items():
