@@ -146,7 +146,9 @@ static void append_work(struct ui_context *ui, struct text *out)
 			    status.count);
 	else if (counted)
 		text_printf(out, _("%" PRIu64 " so far  "), status.count);
-	if (!ui->doc->progress.complete)
+	if (ui->doc->progress.preparing)
+		text_printf(out, _("sorting %" PRIu32 "%%"), ui->doc->progress.percent);
+	else if (!ui->doc->progress.complete)
 		text_printf(out, _("indexing %" PRIu32 "%%"), ui->doc->progress.percent);
 	else if (!exports && status.running)
 		text_printf(out, _("filtering %" PRIu32 "%%"), status.percent);

@@ -13,6 +13,7 @@ static const struct harness harnesses[] = {
 	{ "ctf", fuzz_ctf },
 	{ "apitrace", fuzz_apitrace },
 	{ "perf", fuzz_perf },
+	{ "chrome", fuzz_chrome },
 	{ "ctf_metadata", fuzz_ctf_metadata },
 	{ "print_format", fuzz_print_format },
 	{ "argument_specs", fuzz_argument_specs },

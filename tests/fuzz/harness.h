@@ -20,6 +20,7 @@ void fuzz_tracedat(const uint8_t *data, size_t size);
 void fuzz_ctf(const uint8_t *data, size_t size);
 void fuzz_ftrace(const uint8_t *data, size_t size);
 void fuzz_apitrace(const uint8_t *data, size_t size);
+void fuzz_chrome(const uint8_t *data, size_t size);
 void fuzz_perf(const uint8_t *data, size_t size);
 void fuzz_ctf_metadata(const uint8_t *data, size_t size);
 void fuzz_print_format(const uint8_t *data, size_t size);

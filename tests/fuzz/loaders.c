@@ -291,6 +291,12 @@ void fuzz_perf(const uint8_t *data, size_t size)
 	check_trace(is_folder ? "folder" : "file", "perf", size);
 }
 
+void fuzz_chrome(const uint8_t *data, size_t size)
+{
+	write_file("file", data, size);
+	check_trace("file", "chrome", size);
+}
+
 void fuzz_ftrace(const uint8_t *data, size_t size)
 {
 	write_file("file", data, size);

@@ -315,6 +315,26 @@ def ftrace_seeds() -> Iterator[bytes]:
     yield (b'<html>\nvar linuxPerfData = "\\\n' + (b"# tracer: nop\n" + story).replace(b"\n", b"\\n\\\n") + b"</script>\n")
 
 
+# Chrome JSON
+
+def chrome_seeds() -> Iterator[bytes]:
+    slices = (b'{"ph":"M","name":"thread_name","pid":1,"tid":2,"args":{"name":"[2] main"}},'
+              b'{"ph":"B","name":"a","pid":1,"tid":2,"ts":1,"args":{"s":"\\u00f6\\n","l":[1,-0.5e3,null,{"k":true}]}},'
+              b'{"ph":"X","name":"b","cat":"c","pid":1,"tid":2,"ts":"1.0006","dur":9},'
+              b'{"ph":"B","name":"e","pid":1,"tid":2,"ts":5},{"ph":"E","pid":1,"tid":2,"ts":5},'
+              b'{"ph":"E","name":"a","pid":1,"tid":2,"ts":5,"args":{"retval":18446744073709551615}},'
+              b'{"ph":"X","name":"say "hi"","pid":"GPU","tid":"s","ts":-25e-1,"dur":0}')
+    marks = (b'{"ph":"b","name":"r","cat":"n","id":1,"ts":1},{"ph":"b","name":"r","id2":{"local":"0x2"},"ts":1},'
+             b'{"ph":"e","cat":"n","id":1,"pid":3,"ts":2},{"ph":"S","name":"o","id":1,"ts":3},'
+             b'{"ph":"F","name":"o","id":1,"ts":4},{"ph":"C","name":"q","id":1,"ts":4,"args":{"a":1,"value":"2.5"}},'
+             b'{"ph":"s","name":"f","id":1,"ts":5},{"ph":"f","name":"f","id":1,"ts":6},{"ph":"O","s":"g","ts":7},{}')
+    whole = (b'\xef\xbb\xbf{"otherData":{"version":"tracenav 1","origin":"5.000000000"},"traceEvents":['
+             + slices + b"," + marks + b'],"beginningOfTime":1700000000000000}')
+    yield from (b"[" + slices, b"[" + marks + b"]", whole, whole.replace(b'"ts":5}', b'"ts" 5}', 1),
+                gzip.compress(whole, 0, mtime=0), compress_zstd(whole))
+    yield (TESTS.parent / "examples" / "node-requests.json").read_bytes()[:3000]
+
+
 POSITIONS = ["1.000003:", "[100.000000105]", "+1.5ms", "-2µs", " @0,000004 ", "12:30:01.5", "1970-01-01 00:01:40",
              "90%", "#9", "n12", "f1"]
 EXPRESSIONS = ['name == "sched_switch" && next_pid != 0 && cpu < 4', 'name =~ "^glDraw" || count > 1e0',
@@ -342,7 +362,7 @@ def main(folder: Path) -> None:
         scratch = Path(name)
         seeds: dict[str, Iterable[bytes]] = {
             "uftrace": uftrace_seeds(scratch), "tracedat": tracedat_seeds(scratch), "ctf": ctf_seeds(scratch),
-            "apitrace": apitrace_seeds(), "perf": perf_seeds(),
+            "apitrace": apitrace_seeds(), "perf": perf_seeds(), "chrome": chrome_seeds(),
             "ctf_metadata": ctf_metadata_seeds(), "print_format": print_format_seeds(),
             "argument_specs": argument_specs_seeds(), "ftrace": ftrace_seeds(),
             "index": (struct.pack("<BHBB", sample, at, 0x11, 1) for sample in range(5) for at in (0, 60, 700)),
