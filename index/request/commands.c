@@ -79,7 +79,7 @@ const struct command commands[COMMAND_ID_COUNT] = {
 	},
 	[COMMAND_EXPORT] = {
 		"export",
-		"[SELECTION] [--spans KIND] --format chrome|folded [-o FILE] TRACE...",
+		"[SELECTION] [--spans KIND] [--format chrome|folded] [-o FILE] TRACE...",
 		N_("write the calls for Perfetto, speedscope or flamegraph.pl"),
 		TAKES_SELECTION | TAKES(SPANS) | TAKES(FORMAT) | TAKES(OUTPUT),
 		.formats = WORD_LIST("chrome", "folded"),

@@ -6,7 +6,7 @@
 
 /* clang-format off */
 #define NOW .flags = RULE_IMMEDIATE
-#define ANYWHERE .flags = (RULE_IMMEDIATE | RULE_NO_CONTEXT)
+#define ANYWHERE .flags = (RULE_IMMEDIATE | RULE_NO_CONTEXT) /* NOLINT: a designator */
 #define SUBJECT(field, what) .subject = (field), .kind = HANDLE_##what
 #define FILLS(whose) .owner = OF_##whose, .verb = VERB_FILL
 #define ONE(name) SETS({ name, 0 })

@@ -64,7 +64,8 @@ static bool is_at_run(const struct ctf_cursor *cursor, struct ctf_walker *walker
 static bool is_text(const uint8_t *bytes)
 {
 	for (size_t i = 0; i < TEXT_BYTES; i++) {
-		if (bytes[i] > '~' || (bytes[i] < ' ' && !memchr("\t\r\n\033", bytes[i], 4)))
+		if (bytes[i] > '~' || !bytes[i] ||
+		    (bytes[i] < ' ' && !strchr("\t\r\n\033", bytes[i])))
 			return false;
 	}
 	return true;

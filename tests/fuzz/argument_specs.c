@@ -66,7 +66,7 @@ void fuzz_argument_specs(const uint8_t *data, size_t size)
 	struct modules modules = { 0 };
 	struct specs specs = { .info = &info, .modules = &modules };
 
-	uftrace_modules_init(&modules, catalog, &folder, false);
+	uftrace_modules_init(&modules, catalog, &folder, &info, NULL);
 	split_lines(text, &info);
 	for (size_t i = 0, symbols = 0; i < info.lines.count && symbols < MOST_SYMBOLS; i++) {
 		if (!strcmp(info.lines.items[i].key, "symbol"))

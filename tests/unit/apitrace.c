@@ -379,7 +379,7 @@ static void test_meanings(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		if (meaning_of_function(cases[i].name) != cases[i].meaning)
+		if (meaning_of_function(cases[i].name, NULL) != cases[i].meaning)
 			fail_msg("%s", cases[i].name);
 	}
 }
