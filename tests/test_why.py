@@ -44,7 +44,7 @@ class PlantedCauses(ProgramTest):
         self.assertEqual(self.objects("why", self.trace)[0]["number"], self.request)
 
     def test_a_competitor_for_the_cpu(self):
-        self.assertRegex(self.explain("competitor"), r"waited for a CPU that hog-\d+ had, in spin\n")
+        self.assertRegex(self.explain("competitor"), r"waited for a CPU that hog-\d+ had, (the longest stretch )?in spin\n")
         self.assertEqual({name.partition("-")[0] for segment in self.answer["path"] for name in segment.get("held_by", [])},
                          {"hog"})
 
@@ -69,6 +69,7 @@ class Calls(ProgramTest):
     def test_the_innermost_call_is_listed_and_not_its_callers(self):
         names = [place["name"] for place in self.objects("why", STALL)]
         self.assertEqual(names[:4], ["pthread_join", *["pthread_mutex_lock"] * 3])
+        self.assertIn("it slept for 74.794 ms", self.objects("why", STALL)[1]["reason"])
         self.assertFalse({"db_get", "db_put"} & set(names))
         self.assertLessEqual(len(names), 10)
 
@@ -164,6 +165,11 @@ class Paths(ScheduleTest):
     def test_a_sleep_with_no_wake_up_names_none(self):
         trace = self.write(self.pages({1: self.switch(1, SLEEPING, 2), 9: self.switch(2, SLEEPING, 1), 10: self.tick(1)}))
         self.assertEqual(self.path(trace, "--tid", 1), [(8, 1, "asleep"), (1, 1, "running")])
+
+    def test_a_task_replaced_with_no_switch_holds_no_cpu_after_its_last_event(self):
+        trace = self.write(self.pages({1: self.switch(0, RUNNABLE, 2), 2: self.tick(2), 8: self.tick(3), 9: self.switch(3, SLEEPING, 1)}),
+                           self.pages({5: self.wake(4, 1)}))
+        self.assertEqual(self.path(trace, "--tid", 1), [(4, 1, "runnable", "three-3")])
 
     def test_lost_events_make_a_sleep_unknown(self):
         trace = self.write(self.pages({1: self.switch(0, RUNNABLE, 1), 2: self.switch(1, SLEEPING, 2)})

@@ -71,7 +71,7 @@ static void list_arguments(struct argument_list *list, struct event_reader *read
 	for (size_t i = arguments; i < list->count; i++) {
 		const char *name = text_terminate(&list->items[i].name);
 
-		if (strcmp(name, "retval") != 0 && strcmp(name, "ret") != 0)
+		if (strcmp(name, "retval") != 0)
 			list->items[i].name.length = 0;
 	}
 }

@@ -22,6 +22,7 @@ struct line_writer {
 	struct text line;
 	struct text scratch[SCRATCH_TEXTS];
 	size_t scratch_used;
+	bool is_sum; /* the line adds up several stretches, of which it can describe only one */
 };
 
 /* This and the three below return text that lasts for one line. */
@@ -85,6 +86,7 @@ static struct why_line *end_line(struct line_writer *writer, enum why_tone tone,
 		.next = { ordinal == ORDINAL_NONE ? WHY_TRACE : WHY_CALL, ordinal },
 	};
 	writer->line.length = 0;
+	writer->is_sum = false;
 	return line;
 }
 
@@ -104,7 +106,7 @@ static uint64_t add_activity(struct line_writer *writer, struct task_stretch str
 			      &writer->stack);
 	if (!stack->count)
 		return ORDINAL_NONE;
-	text_printf(&writer->line, _(", in %s"),
+	text_printf(&writer->line, writer->is_sum ? _(", the longest stretch in %s") : _(", in %s"),
 		    chain_of(writer, MIN(most_skipped, stack->count - 1)));
 	return stack->items[stack->count - 1].entry;
 }
@@ -275,6 +277,7 @@ static void add_share(struct line_writer *writer, const struct path_share *share
 	const struct task_stretch stretch = { segment->task, segment->start, segment->end };
 	uint64_t ordinal = ORDINAL_NONE;
 
+	writer->is_sum = share->most < share->total - share->total / 10;
 	text_printf(&writer->line, _("for %s %s"), length_of(writer, share->total),
 		    label_of(writer, segment->task, segment->comm));
 	if (segment->state == PATH_RUNNABLE) {

@@ -8,7 +8,7 @@
 #define WAKING_REACH 16384
 
 /* A task whose time is being walked. Each stands in for a sleep of the one before it. */
-struct path_level {
+struct waker_level {
 	struct history_stretch stretch;
 	uint32_t task, comm;
 	int64_t time, end;
@@ -20,7 +20,7 @@ struct path_walker {
 	struct history *history;
 	struct wait_reader *waits;
 	struct event_reader reader;
-	ARRAY(struct path_level) levels;
+	ARRAY(struct waker_level) levels;
 	struct map walked; /* the tasks of those levels */
 	ARRAY(struct cpu_holder) holders;
 	struct map holder_of; /* by task: 1 + its place */
@@ -46,8 +46,8 @@ void path_task_label(const struct trace_set *set, const struct summary *whole, u
 }
 
 /* The stretch before a task's first change: it runs from its first event, if that stops it. */
-static enum path_state first_state(const struct path_walker *walker, const struct path_level *level,
-				   int64_t *until)
+static enum path_state first_state(const struct path_walker *walker,
+				   const struct waker_level *level, int64_t *until)
 {
 	const struct task_summary *life = summary_task(walker->whole, level->task);
 	const struct history_change *end = &level->stretch.end;
@@ -61,23 +61,32 @@ static enum path_state first_state(const struct path_walker *walker, const struc
 	return PATH_UNKNOWN;
 }
 
-/* A task that vanished with no switch ran until its last event. */
-static enum path_state vanishing_state(struct path_walker *walker, const struct path_level *level,
-				       int64_t *until)
+/* The time of the last event of @task in a @stretch that has both ends, or TIME_NONE. */
+static int64_t last_seen(struct path_walker *walker, uint32_t task,
+			 const struct history_stretch *stretch)
 {
 	const struct event *last =
-		event_at(&walker->reader, find_in_task(&walker->reader, level->task, UINT32_MAX,
-						       level->stretch.begin.ordinal,
-						       level->stretch.end.ordinal + 1, true));
+		event_at(&walker->reader,
+			 find_in_task(&walker->reader, task, UINT32_MAX, stretch->begin.ordinal,
+				      stretch->end.ordinal + 1, true));
 
-	if (!last || last->time <= level->time)
+	return last ? last->time : TIME_NONE;
+}
+
+/* A task that vanished with no switch ran until its last event. */
+static enum path_state vanishing_state(struct path_walker *walker, const struct waker_level *level,
+				       int64_t *until)
+{
+	const int64_t last = last_seen(walker, level->task, &level->stretch);
+
+	if (last <= level->time)
 		return PATH_UNKNOWN;
-	*until = MIN(*until, last->time);
+	*until = MIN(*until, last);
 	return PATH_RUNNING;
 }
 
 /* The state at the level's time. Lowers *@until if that holds for only part of its stretch. */
-static enum path_state find_state(struct path_walker *walker, const struct path_level *level,
+static enum path_state find_state(struct path_walker *walker, const struct waker_level *level,
 				  int64_t *until)
 {
 	const struct history_stretch *stretch = &level->stretch;
@@ -163,17 +172,35 @@ static uint32_t find_stand_in(struct path_walker *walker, uint64_t wake_up,
 	return TASK_NONE;
 }
 
-static void add_holder(struct path_walker *walker, const struct history_stretch *run, int64_t time)
+static void add_holder(struct path_walker *walker, struct cpu_holder holder)
 {
-	const uint32_t task = run->has_begin ? run->begin.task : TASK_NONE;
+	const uint64_t place = map_get(&walker->holder_of, holder.task);
 
-	if (!map_get(&walker->holder_of, task)) {
-		*ARRAY_ADD(&walker->holders) = (struct cpu_holder){ .task = task,
-								    .comm = run->begin.comm,
-								    .ordinal = run->begin.ordinal };
-		map_set(&walker->holder_of, task, walker->holders.count);
+	if (place) {
+		walker->holders.items[place - 1].time += holder.time;
+		return;
 	}
-	walker->holders.items[map_get(&walker->holder_of, task) - 1].time += time;
+	*ARRAY_ADD(&walker->holders) = holder;
+	map_set(&walker->holder_of, holder.task, walker->holders.count);
+}
+
+/* Credits the time from @start to @end, which lies in a CPU's @run. */
+static void add_run(struct path_walker *walker, const struct history_stretch *run, int64_t start,
+		    int64_t end)
+{
+	const struct history_change *begin = &run->begin;
+	const bool is_known = run->has_begin && begin->task != TASK_NONE;
+	const bool vanishes =
+		is_known && run->has_end && !run->end.is_recorded && run->end.task != TASK_NONE;
+	const int64_t last = vanishes ? last_seen(walker, begin->task, run) : end;
+	const int64_t until = is_known ? CLAMP(last, start, end) : start;
+
+	if (is_known && (until > start || !vanishes))
+		add_holder(walker, (struct cpu_holder){ begin->task, begin->comm, until - start,
+							begin->ordinal });
+	if (until < end)
+		add_holder(walker,
+			   (struct cpu_holder){ TASK_NONE, 0, end - until, begin->ordinal });
 }
 
 static int compare_holders(const void *a, const void *b)
@@ -196,7 +223,7 @@ static void find_holders(struct path_walker *walker, struct path_segment *segmen
 			run.has_end ? CLAMP(run.end.time, time, segment->end) : segment->end;
 
 		if (!run.has_begin || run.begin.task != segment->task)
-			add_holder(walker, &run, until - time);
+			add_run(walker, &run, time, until);
 		if ((time = until) == segment->end)
 			break;
 	}
@@ -208,7 +235,7 @@ static void find_holders(struct path_walker *walker, struct path_segment *segmen
 
 static void push_level(struct path_walker *walker, struct task_stretch stretch)
 {
-	*ARRAY_ADD(&walker->levels) = (struct path_level){
+	*ARRAY_ADD(&walker->levels) = (struct waker_level){
 		.stretch = history_at(walker->history, stretch.task, stretch.start),
 		.task = stretch.task,
 		.time = stretch.start,
@@ -220,7 +247,7 @@ static void push_level(struct path_walker *walker, struct task_stretch stretch)
 /* The next stretch of one state of the innermost level, which has time left. */
 static struct path_segment take_segment(struct path_walker *walker)
 {
-	struct path_level *level = &walker->levels.items[walker->levels.count - 1];
+	struct waker_level *level = &walker->levels.items[walker->levels.count - 1];
 	struct history_stretch *stretch = &level->stretch;
 	const bool stands_in = walker->levels.count > 1;
 
@@ -262,7 +289,7 @@ bool path_walk(struct index *index, const struct summary *whole, struct task_str
 	event_reader_keep_notes(&walker.reader);
 	push_level(&walker, stretch);
 	while (walker.levels.count && !job_cancelled(job)) {
-		const struct path_level *level = &walker.levels.items[walker.levels.count - 1];
+		const struct waker_level *level = &walker.levels.items[walker.levels.count - 1];
 
 		if (level->time >= level->end) {
 			map_remove(&walker.walked, level->task);

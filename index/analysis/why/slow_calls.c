@@ -15,6 +15,7 @@
 struct slow_candidate {
 	struct timed_call call;
 	int64_t excess;
+	const struct timed_call *wait; /* the one that it stands for, or NULL */
 };
 
 struct slow_search {
@@ -101,8 +102,8 @@ static void take_candidate(struct call_search *search, const struct timed_call *
 	struct slow_search *slow = CONTAINER_OF(search, struct slow_search, search);
 
 	*ARRAY_ADD(&slow->candidates) =
-		(struct slow_candidate){ *call,
-					 excess_over_median(slow, call->function, call->duration) };
+		(struct slow_candidate){ *call, .excess = excess_over_median(slow, call->function,
+									     call->duration) };
 	if (slow->candidates.count == (size_t)4 * MOST_CANDIDATES)
 		rank_candidates(slow);
 }
@@ -146,7 +147,10 @@ static struct slow_candidate *innermost_cause(struct slow_search *slow,
 		    timed_call_find_entry(&at->call, &slow->reader))
 			caller = at;
 	}
-	return caller ? caller : found;
+	if (!caller)
+		return found;
+	caller->wait = &found->call;
+	return caller;
 }
 
 /* Whether a listed call is inside @candidate, or holds it and owes it half of its excess. */
@@ -185,9 +189,23 @@ static void add_callers(struct slow_search *slow, const struct timed_call *call,
 	free(stack.items);
 }
 
-static struct trace_place describe(struct slow_search *slow, const struct timed_call *call,
+static void add_wait(struct slow_search *slow, const struct timed_call *wait, struct text *out)
+{
+	const struct event *entry = event_at(&slow->reader, wait->entry);
+	struct text length = { 0 };
+
+	duration_text(index_set(slow->reader.index), wait->duration, &length);
+	text_printf(out,
+		    entry && entry->state == STATE_RUNNABLE ? _("it waited %s for a CPU; ")
+							    : _("it slept for %s; "),
+		    text_terminate(&length));
+	text_free(&length);
+}
+
+static struct trace_place describe(struct slow_search *slow, const struct slow_candidate *candidate,
 				   const struct summary *whole)
 {
+	const struct timed_call *call = &candidate->call;
 	const struct trace_set *set = index_set(slow->reader.index);
 	const struct median *median = median_of(&slow->medians, call->function);
 	const struct event *entry = event_at(&slow->reader, call->entry);
@@ -195,6 +213,8 @@ static struct trace_place describe(struct slow_search *slow, const struct timed_
 
 	path_task_label(set, whole, call->task, entry ? entry->comm : 0, &label);
 	duration_text(set, median ? median_value(median) : 0, &typical);
+	if (candidate->wait)
+		add_wait(slow, candidate->wait, &reason);
 	if (call->is_cut)
 		text_string(&reason, _("its return is not in the trace; "));
 	text_printf(&reason,
@@ -268,7 +288,7 @@ bool places_add_slow_calls(struct trace_places *places, struct index *index,
 	rank_candidates(&slow);
 	choose(&slow, MIN(most, MOST_PLACES), job);
 	for (size_t i = 0; i < slow.listed_count; i++)
-		*ARRAY_ADD(&places->rows) = describe(&slow, &slow.listed[i].call, whole);
+		*ARRAY_ADD(&places->rows) = describe(&slow, &slow.listed[i], whole);
 	medians_free(&slow.medians);
 	free(slow.candidates.items);
 	event_reader_free(&slow.reader);

@@ -28,7 +28,7 @@ void highlight_draw(const struct highlight *highlight, const struct timeline *ti
 			      to = (int32_t)MIN(last + 1, timeline->columns);
 
 		if (to > from)
-			pen_restyle(cells, STYLE_MATCH, from, to - from);
+			pen_restyle(cells, STYLE_RANGE, from, to - from);
 		marked = MAX(marked, to);
 	}
 }
