@@ -132,6 +132,8 @@ static void write_tasks(const struct trace_set *set, const struct task_table *wh
 			json_signed_member(out, "worst_wait_ns", task->worst_wait);
 			json_unsigned_member(out, "worst_wait_number", task->worst_wait_at);
 		}
+		if (task->worst_wait_is_open)
+			text_string(out, ",\"worst_wait_open\":true");
 		text_char(out, '}');
 	}
 	text_char(out, ']');

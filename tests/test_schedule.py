@@ -61,6 +61,16 @@ class Commands(ScheduleTest):
         self.assertEqual(self.figure(path, "worst_wakeup_ns"), [(2, 2)])
         self.assertEqual(self.figure(path, "worst_wait_ns"), [(2, 7)])
 
+    def test_a_wait_that_is_open_at_the_end(self):
+        start = self.pages({1: self.wake(1, 2), 3: self.switch(1, SLEEPING, 2), 4: self.switch(2, RUNNABLE, 3), 5: self.wake(3, 4)})
+        path = self.write(start + self.pages({50: self.tick(3)}))
+        self.assertEqual(self.figure(path, "worst_wait_ns"), [(2, 46), (4, 45)])
+        self.assertEqual([task["tid"] for task in self.objects("info", path)[0]["tasks"] if task.get("worst_wait_open")], [2, 4])
+        terminal = self.browse("--at", "n2", path)
+        terminal.press("!")
+        terminal.wait_for("two-2 had waited 46.000 ms for a CPU when the trace ended")
+        self.assertEqual(self.figure(self.write(start + self.after_gap(50, self.tick(3))), "worst_wait_ns"), [(2, 2)])
+
     def test_a_call_lasts_to_the_end_if_its_task_is_seen_to_sleep_that_long(self):
         def total(state, later):
             path = self.write(self.pages({1: self.trace.payload("sys_enter_read", 1, 0, 3), 2: self.switch(1, state, 2)}) + later)

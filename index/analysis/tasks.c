@@ -204,6 +204,40 @@ static void add_first_runners(struct task_table *table, struct index *index,
 	}
 }
 
+/* Whether some thread left its CPU with no switch recorded, as where events were filtered. */
+static bool misses_switches(const struct catalog *catalog, const struct summary *whole)
+{
+	for (size_t i = 0; i < whole->tasks.count; i++) {
+		const struct task_summary *task = &whole->tasks.items[i];
+
+		if (task->status.waits.lapses &&
+		    catalog_task(catalog, task->task)->key.kind == TASK_THREAD)
+			return true;
+	}
+	return false;
+}
+
+/* Counts the waits for a CPU that are open at the end of the trace, if no switch can be missing. */
+static void add_open_waits(struct task_table *table, const struct catalog *catalog,
+			   const struct summary *whole)
+{
+	const bool is_filtered = misses_switches(catalog, whole);
+
+	for (size_t i = 0; i < table->rows.count; i++) {
+		struct task_totals *row = &table->rows.items[i];
+		const struct task_summary *life = summary_task(whole, row->task);
+
+		if (!life || life->status.state != STATE_RUNNABLE ||
+		    cpu_gaps_follow(whole->cpu_gaps, life->status.since) ||
+		    (is_filtered && (!life->switches || life->status.waits.lapses)) ||
+		    whole->end_time - life->status.since <= row->worst_wait)
+			continue;
+		row->worst_wait = whole->end_time - life->status.since;
+		row->worst_wait_at = whole->events - 1;
+		row->worst_wait_is_open = true;
+	}
+}
+
 void task_table_fill(struct task_table *table, struct index *index, uint64_t from, uint64_t to)
 {
 	task_table_fill_range(table, index, &(struct selection){ .from = from, .to = to });
@@ -251,6 +285,10 @@ void task_table_fill_range(struct task_table *table, struct index *index,
 		table->rows.items[i].has_schedule =
 			recorded.machines[catalog_task(catalog, table->rows.items[i].task)
 						  ->key.machine];
+	/* Among several traces it is not known when each stopped watching. */
+	if (recorded.whole.cpu_switches && progress.complete && to >= progress.events &&
+	    index_set(index)->count == 1)
+		add_open_waits(table, catalog, &recorded.whole);
 	decoder_free(&decoder);
 	summary_free(&recorded.whole);
 	if (table->rows.count)

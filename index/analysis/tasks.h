@@ -15,6 +15,7 @@ struct task_totals {
 	/* The longest waits for a CPU: after a wake-up, and after that or a pre-emption. */
 	int64_t worst_latency, worst_wait;
 	uint64_t worst_latency_at, worst_wait_at; /* the switches that ended them */
+	bool worst_wait_is_open; /* no switch did: it lasts to the last event, `worst_wait_at` */
 };
 
 /* Zero is an empty table. */

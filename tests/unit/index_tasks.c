@@ -175,8 +175,14 @@ static void check_row(const struct model *model, const struct task_totals *row,
 	assert_int_equal(row->switches, task->switches);
 	assert_int_equal(row->worst_latency, task->worst_latency);
 	assert_int_equal(row->worst_latency_at, task->worst_latency_at);
-	assert_int_equal(row->worst_wait, task->worst_wait);
-	assert_int_equal(row->worst_wait_at, task->worst_wait_at);
+	if (row->worst_wait_is_open) {
+		assert_int_equal(task->status.state, STATE_RUNNABLE);
+		assert_true(row->worst_wait > task->worst_wait);
+		assert_int_equal(row->worst_wait_at, to - 1);
+	} else {
+		assert_int_equal(row->worst_wait, task->worst_wait);
+		assert_int_equal(row->worst_wait_at, task->worst_wait_at);
+	}
 	if (task->status.comm)
 		assert_int_equal(row->comm, task->status.comm);
 	if (model->in_order)

@@ -128,9 +128,14 @@ void navigate_to_worst_wakeup(struct cursor *cursor, const struct task_totals *t
 	const char *wait = format_duration(cursor->doc, task->worst_wait);
 
 	jobs_drop(cursor->jobs, &cursor->related.job);
-	cursor->related = (struct related_search){ .action = ACTION_WORST_WAKEUP,
-						   .found = task->worst_wait_at };
-	if (task->worst_latency && task->worst_latency_at == task->worst_wait_at)
+	cursor->related =
+		(struct related_search){ .action = ACTION_WORST_WAKEUP,
+					 .found = task->worst_wait_is_open ? ORDINAL_NONE
+									   : task->worst_wait_at };
+	if (task->worst_wait_is_open)
+		workspace_say(cursor->workspace,
+			      _("%s had waited %s for a CPU when the trace ended"), name, wait);
+	else if (task->worst_latency && task->worst_latency_at == task->worst_wait_at)
 		workspace_say(cursor->workspace,
 			      _("%s waited %s for a CPU until this switch; %s goes to its wake-up"),
 			      name, wait, action_key(ACTION_WAKER));
