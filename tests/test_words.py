@@ -264,3 +264,18 @@ class InTheBrowser(ScreenTest):
         terminal.wait_for(re.compile(r"running +runnable +asleep"), re.compile(r" 2(.0+)?ms +3(.0+)?ms +7(.0+)?ms +read"))
         terminal.resize(80, 24)
         terminal.wait_for(re.compile(r"running 2(.0+)?ms +runnable 3(.0+)?ms +asleep 7(.0+)?ms"))
+
+    def test_the_report_sorts_by_state_and_leaves_room_for_names(self):
+        long_name = "a_function_whose_name_takes_forty_columns"
+        trace = write_trace(self.scratch / "sorted.dat", [
+            (10**6, "sys_enter_read", 1, 0, 3), switch(2 * 10**6, 1, 1, 2), (9 * 10**6, "sched_waking", 2, b"t1", 1),
+            (10 * 10**6, "print", 2, TEXT, b"B|2|" + long_name.encode()), (15 * 10**6, "print", 2, TEXT, b"E|2"),
+            switch(16 * 10**6, 2, 0, 1), (17 * 10**6, "sys_exit_read", 1, 0, 0)])
+        terminal = self.browse(trace, size=(120, 24))
+        terminal.press("6")
+        read_first, long_first = (re.compile(rf" {a} *\n.* {b} *$", re.M) for a, b in (("read", long_name), (long_name, "read")))
+        terminal.wait_for(read_first, re.compile(r" 7(.0+)?ms +7(.0+)?ms +read"))
+        terminal.press(*"SSSSSS")
+        terminal.wait_for(long_first)
+        terminal.press("S")
+        terminal.wait_for(read_first)

@@ -10,12 +10,15 @@
 
 #define COUNT_COLUMNS 9
 #define HISTOGRAM_COLUMNS (HISTOGRAM_BUCKETS / 2)
-#define STATE_COLUMNS 8
+#define STATE_COLUMNS 9
 #define WEIGHT_COLUMNS 15
 #define PERCENT_COLUMNS 6
 /* The least width for the columns of the states, and for those and the histograms. */
 #define STATES_WIDTH 100
 #define STATES_AND_HISTOGRAMS_WIDTH 140
+/* The least width for times of six digits, without and with the states. */
+#define LONG_TIMES_WIDTH 120
+#define LONG_TIMES_AND_STATES_WIDTH 160
 
 struct report_pane {
 	struct list list;
@@ -27,7 +30,8 @@ struct report_pane {
 	struct async_result states_result;
 	struct state_totals states;
 	bool states_are_ready;
-	uint32_t wanted; /* the name to select once the rows are there, or 0 */
+	size_t state_order; /* 1 + the state to sort by, as in state_headings; or 0 */
+	uint32_t wanted;    /* the name to select once the rows are there, or 0 */
 };
 
 /* As in the graph, a profile takes the place of the calls. */
@@ -66,6 +70,35 @@ static void gather_states(struct job *job)
 			    &pane->states_result.selection, job);
 }
 
+/* The part of the total of @name that the state of this place in state_headings has, or -1. */
+static int64_t state_time(const struct report_pane *pane, uint32_t name, size_t state)
+{
+	const struct time_split *split = state_totals_of(&pane->states, name);
+
+	return !split ? -1 : !state ? split->running : state == 1 ? split->runnable : split->asleep;
+}
+
+static int compare_states(const void *a, const void *b, void *context)
+{
+	const struct report_pane *pane = context;
+	const struct catalog *catalog = pane->view.table.set->catalog;
+	const uint32_t left = ((const struct name_totals *)a)->name;
+	const uint32_t right = ((const struct name_totals *)b)->name;
+	const int64_t left_time = state_time(pane, left, pane->state_order - 1);
+	const int64_t right_time = state_time(pane, right, pane->state_order - 1);
+
+	return left_time != right_time ? COMPARE(right_time, left_time)
+				       : strcmp(catalog_name(catalog, left)->text,
+						catalog_name(catalog, right)->text);
+}
+
+static void sort_by_state(struct report_pane *pane)
+{
+	if (pane->state_order && pane->states_are_ready)
+		qsort_r(pane->view.report.rows.items, pane->view.report.rows.count,
+			sizeof(struct name_totals), compare_states, pane);
+}
+
 static bool refresh_rows(struct report_pane *pane)
 {
 	const enum readiness ready = async_result_update(&pane->result, pane->list.pane.ui, gather);
@@ -80,9 +113,16 @@ static bool refresh_rows(struct report_pane *pane)
 		if (pane->view.report.rows.items[row].name == pane->wanted)
 			pane->list.cursor = row;
 	}
-	pane->states_are_ready =
-		ready && pane->has_calls && pane->has_states &&
-		async_result_update(&pane->states_result, pane->list.pane.ui, gather_states);
+
+	const enum readiness states =
+		ready && pane->has_calls && pane->has_states
+			? async_result_update(&pane->states_result, pane->list.pane.ui,
+					      gather_states)
+			: READY_NOT_YET;
+
+	pane->states_are_ready = states;
+	if (states == READY_JUST_NOW || ready == READY_JUST_NOW)
+		sort_by_state(pane);
 	pane->wanted = ready ? 0 : pane->wanted;
 	return ready;
 }
@@ -90,7 +130,10 @@ static bool refresh_rows(struct report_pane *pane)
 /* Narrow screens get three digits instead of six. */
 static int32_t time_columns(const struct report_pane *pane)
 {
-	return pane->list.pane.area.width >= 120 ? DURATION_COLUMNS : 6;
+	return pane->list.pane.area.width >=
+			       (pane->has_states ? LONG_TIMES_AND_STATES_WIDTH : LONG_TIMES_WIDTH)
+		       ? DURATION_COLUMNS
+		       : 6;
 }
 
 static bool has_state_columns(const struct report_pane *pane)
@@ -106,22 +149,17 @@ static bool has_histograms(const struct report_pane *pane)
 
 static const char *const state_headings[] = { N_("running"), N_("runnable"), N_("asleep") };
 
-/* The part of the total of @totals that the state of this place in state_headings has. */
 static const char *format_state(const struct report_pane *pane, const struct name_totals *totals,
 				size_t state)
 {
 	if (!totals->calls || !pane->states_are_ready)
 		return "";
 
-	const struct time_split *split = state_totals_of(&pane->states, totals->name);
-	const int64_t time = !split	  ? 0
-			     : !state	  ? split->running
-			     : state == 1 ? split->runnable
-					  : split->asleep;
+	const int64_t time = state_time(pane, totals->name, state);
 
-	return !split  ? _("unknown")
-	       : !time ? "0"
-		       : format_short_duration(pane->list.pane.ui->doc, time);
+	return time < 0 ? _("unknown")
+	       : !time	? "0"
+			: format_short_duration(pane->list.pane.ui->doc, time);
 }
 
 /* Those of a row with no calls end after the count. Without any calls, that is the only one. */
@@ -222,12 +260,13 @@ static void draw_headings(const struct report_pane *pane, struct pen *pen)
 								 : REPORT_SAMPLES);
 	else
 		draw_table_headings(pen, choose_columns(pane, pane->has_calls, columns),
-				    pane->has_calls || pane->order == REPORT_NAME ? pane->order
-										  : REPORT_COUNT);
+				    pane->has_calls && pane->state_order	    ? UINT32_MAX
+				    : pane->has_calls || pane->order == REPORT_NAME ? pane->order
+										    : REPORT_COUNT);
 	if (!pane->has_calls && !pane->view.profile.event)
 		draw_heading(pen, _("rate"), 16, false);
 	for (size_t i = 0; has_state_columns(pane) && i < COUNT_OF(state_headings); i++)
-		draw_heading(pen, _(state_headings[i]), STATE_COLUMNS, false);
+		draw_heading(pen, _(state_headings[i]), STATE_COLUMNS, pane->state_order == i + 1);
 	if (has_histograms(pane))
 		draw_heading(pen,
 			     pane->list.pane.ui->doc->set->clock == CLOCK_KIND_NANOSECONDS
@@ -275,6 +314,23 @@ static uint32_t selected_name(struct pane *base)
 	return totals ? totals->name : 0;
 }
 
+/* The columns of the states, where they are shown, come between the last time and the name. */
+static void sort_by_next(struct report_pane *pane)
+{
+	const bool to_state = pane->order == REPORT_MAX && has_state_columns(pane) &&
+			      pane->state_order < COUNT_OF(state_headings);
+
+	pane->state_order = to_state ? pane->state_order + 1 : 0;
+	if (pane->view.profile.event && pane->order == REPORT_COUNT)
+		pane->order = REPORT_NAME;
+	else if (!pane->has_calls && !pane->view.profile.event)
+		pane->order = pane->order == REPORT_NAME ? REPORT_COUNT : REPORT_NAME;
+	else if (!to_state)
+		pane->order = pane->order == REPORT_NAME ? REPORT_TOTAL : pane->order + 1;
+	report_sort(&pane->view, pane->order);
+	sort_by_state(pane);
+}
+
 static bool act(struct pane *base, enum action action)
 {
 	struct report_pane *pane = (struct report_pane *)base;
@@ -287,13 +343,7 @@ static bool act(struct pane *base, enum action action)
 							    ? callers_pane_new(base->ui, name)
 							    : instances_pane_new(base->ui, name));
 	} else if (action == ACTION_SORT && name) {
-		if (pane->view.profile.event && pane->order == REPORT_COUNT)
-			pane->order = REPORT_NAME;
-		else if (pane->has_calls || pane->view.profile.event)
-			pane->order = pane->order == REPORT_NAME ? REPORT_TOTAL : pane->order + 1;
-		else
-			pane->order = pane->order == REPORT_NAME ? REPORT_COUNT : REPORT_NAME;
-		report_sort(&pane->view, pane->order);
+		sort_by_next(pane);
 		pane->list.cursor = 0;
 	} else {
 		return list_act(base, action);
@@ -383,6 +433,7 @@ void report_pane_sort(struct pane *base, enum report_figure order)
 
 	async_result_reset(&pane->result);
 	pane->order = order;
+	pane->state_order = 0;
 	pane->wanted = 0;
 	pane->list.cursor = 0;
 }
