@@ -20,7 +20,7 @@ struct pending_call {
 struct call_cursor {
 	struct stream_cursor base;
 	struct apitrace *trace;
-	struct record_reader reader;
+	struct call_record_reader reader;
 
 	/* With the reader's position, these are the resume point. */
 	uint64_t next_number;
@@ -28,7 +28,7 @@ struct call_cursor {
 	bool ended;			    /* only the calls that were never left remain */
 	ARRAY(struct pending_call) pending; /* by number */
 
-	struct record_reader rereader; /* for enter events that were not kept */
+	struct call_record_reader rereader; /* for enter events that were not kept */
 	size_t kept_bytes;
 	uint32_t task; /* of `thread`, if `has_task` */
 	bool has_task;

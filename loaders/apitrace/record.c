@@ -14,14 +14,15 @@
 /* A call is two events. */
 #define LARGEST_RECORD (LIMIT_EVENT_BYTES / 2)
 
-void record_reader_close(struct record_reader *reader)
+void record_reader_close(struct call_record_reader *reader)
 {
 	plain_close(&reader->plain);
 	text_free(&reader->copy);
 	text_free(&reader->body);
 }
 
-struct error *record_error(const struct record_reader *reader, uint64_t position, const char *cause)
+struct error *record_error(const struct call_record_reader *reader, uint64_t position,
+			   const char *cause)
 {
 	return error_new(_("%s: %s, at byte %" PRIu64
 			   " of the decompressed data; nothing after it can be decoded"),
@@ -29,13 +30,13 @@ struct error *record_error(const struct record_reader *reader, uint64_t position
 }
 
 /* Blames the byte just read. */
-static void fail(struct record_reader *reader, const char *cause)
+static void fail(struct call_record_reader *reader, const char *cause)
 {
 	if (!reader->error)
 		reader->error = record_error(reader, plain_position(&reader->plain) - 1, cause);
 }
 
-static void fail_at_byte(struct record_reader *reader, const char *what, uint8_t byte)
+static void fail_at_byte(struct call_record_reader *reader, const char *what, uint8_t byte)
 {
 	char *cause = xasprintf("%s 0x%02x", what, byte);
 
@@ -43,7 +44,7 @@ static void fail_at_byte(struct record_reader *reader, const char *what, uint8_t
 	free(cause);
 }
 
-static void fail_at_end(struct record_reader *reader)
+static void fail_at_end(struct call_record_reader *reader)
 {
 	const struct container *container = reader->plain.container;
 
@@ -56,7 +57,7 @@ static void fail_at_end(struct record_reader *reader)
 			container->input->path, reader->start);
 }
 
-static uint8_t read_byte(struct record_reader *reader)
+static uint8_t read_byte(struct call_record_reader *reader)
 {
 	struct plain_reader *plain = &reader->plain;
 
@@ -69,7 +70,7 @@ static uint8_t read_byte(struct record_reader *reader)
 	return plain->piece.block->data[plain->used++];
 }
 
-static uint64_t read_number(struct record_reader *reader)
+static uint64_t read_number(struct call_record_reader *reader)
 {
 	uint64_t value = 0;
 
@@ -78,7 +79,7 @@ static uint64_t read_number(struct record_reader *reader)
 	return reader->error ? 0 : value;
 }
 
-static uint64_t read_count(struct record_reader *reader, uint64_t most)
+static uint64_t read_count(struct call_record_reader *reader, uint64_t most)
 {
 	const uint64_t count = read_number(reader);
 
@@ -94,7 +95,7 @@ static uint64_t read_count(struct record_reader *reader, uint64_t most)
 }
 
 /* Reads an enum's value, as two's complement. */
-static uint64_t read_integer(struct record_reader *reader)
+static uint64_t read_integer(struct call_record_reader *reader)
 {
 	const uint8_t type = read_byte(reader);
 
@@ -107,14 +108,14 @@ static uint64_t read_integer(struct record_reader *reader)
 }
 
 /* Fails if @out would be too long with @size more bytes. */
-static bool has_room(struct record_reader *reader, const struct text *out, uint64_t size)
+static bool has_room(struct call_record_reader *reader, const struct text *out, uint64_t size)
 {
 	if (out->length + size > LARGEST_RECORD)
 		fail(reader, _("a call is too large"));
 	return !reader->error;
 }
 
-static void copy_bytes(struct record_reader *reader, struct text *out, uint64_t size)
+static void copy_bytes(struct call_record_reader *reader, struct text *out, uint64_t size)
 {
 	if (!has_room(reader, out, size))
 		return;
@@ -124,7 +125,7 @@ static void copy_bytes(struct record_reader *reader, struct text *out, uint64_t 
 		out->length += size;
 }
 
-static uint64_t copy_count(struct record_reader *reader, struct text *out, uint64_t most)
+static uint64_t copy_count(struct call_record_reader *reader, struct text *out, uint64_t most)
 {
 	const uint64_t count = read_count(reader, most);
 
@@ -132,12 +133,12 @@ static uint64_t copy_count(struct record_reader *reader, struct text *out, uint6
 	return count;
 }
 
-static uint64_t copy_number(struct record_reader *reader, struct text *out)
+static uint64_t copy_number(struct call_record_reader *reader, struct text *out)
 {
 	return copy_count(reader, out, UINT64_MAX);
 }
 
-static uint8_t copy_byte(struct record_reader *reader, struct text *out)
+static uint8_t copy_byte(struct call_record_reader *reader, struct text *out)
 {
 	const uint8_t byte = has_room(reader, out, 1) ? read_byte(reader) : 0;
 
@@ -145,12 +146,12 @@ static uint8_t copy_byte(struct record_reader *reader, struct text *out)
 	return byte;
 }
 
-static void copy_string(struct record_reader *reader, struct text *out, uint64_t longest)
+static void copy_string(struct call_record_reader *reader, struct text *out, uint64_t longest)
 {
 	copy_bytes(reader, out, copy_count(reader, out, longest));
 }
 
-static void copy_frame_body(struct record_reader *reader, struct text *body)
+static void copy_frame_body(struct call_record_reader *reader, struct text *body)
 {
 	for (uint8_t detail; (detail = copy_byte(reader, body)) != FRAME_END;) {
 		if (detail == FRAME_LINE || detail == FRAME_OFFSET)
@@ -162,7 +163,8 @@ static void copy_frame_body(struct record_reader *reader, struct text *body)
 	}
 }
 
-static void copy_body(struct record_reader *reader, enum signature_kind kind, struct text *body)
+static void copy_body(struct call_record_reader *reader, enum signature_kind kind,
+		      struct text *body)
 {
 	const bool is_enum = kind == SIGNATURE_ENUM;
 	uint64_t count = 1;
@@ -184,7 +186,7 @@ static void copy_body(struct record_reader *reader, enum signature_kind kind, st
 }
 
 /* Copies an id, and takes in the body if this is where it is defined. NULL after an error. */
-static const struct signature *copy_signature(struct record_reader *reader,
+static const struct signature *copy_signature(struct call_record_reader *reader,
 					      enum signature_kind kind)
 {
 	const uint64_t id = copy_number(reader, &reader->copy);
@@ -211,7 +213,7 @@ static const struct signature *copy_signature(struct record_reader *reader,
 	return signature;
 }
 
-static void copy_blob(struct record_reader *reader, struct tally *tally)
+static void copy_blob(struct call_record_reader *reader, struct tally *tally)
 {
 	struct text *out = &reader->copy;
 	const size_t type_at = out->length - 1;
@@ -228,7 +230,7 @@ static void copy_blob(struct record_reader *reader, struct tally *tally)
 	plain_seek(&reader->plain, position + size);
 }
 
-static void copy_enum(struct record_reader *reader)
+static void copy_enum(struct call_record_reader *reader)
 {
 	copy_signature(reader, SIGNATURE_ENUM);
 	if (reader->signatures->version < VERSION_WHOLE_ENUMS)
@@ -241,7 +243,7 @@ static void copy_enum(struct record_reader *reader)
 }
 
 /* Copies what follows the @type byte, and returns how many values are nested in this one. */
-static uint64_t copy_contents(struct record_reader *reader, uint8_t type, struct tally *tally)
+static uint64_t copy_contents(struct call_record_reader *reader, uint8_t type, struct tally *tally)
 {
 	struct text *out = &reader->copy;
 	const struct signature *structure;
@@ -293,7 +295,7 @@ static uint64_t copy_contents(struct record_reader *reader, uint8_t type, struct
 	}
 }
 
-static void copy_value(struct record_reader *reader, struct tally *tally, uint32_t depth)
+static void copy_value(struct call_record_reader *reader, struct tally *tally, uint32_t depth)
 {
 	uint64_t count = copy_contents(reader, copy_byte(reader, &reader->copy), tally);
 
@@ -303,7 +305,7 @@ static void copy_value(struct record_reader *reader, struct tally *tally, uint32
 		copy_value(reader, tally, depth + 1);
 }
 
-static void copy_details(struct record_reader *reader, struct tally *tally)
+static void copy_details(struct call_record_reader *reader, struct tally *tally)
 {
 	struct text *out = &reader->copy;
 
@@ -327,7 +329,7 @@ static void copy_details(struct record_reader *reader, struct tally *tally)
 	}
 }
 
-static void copy_record(struct record_reader *reader, struct call_record *record)
+static void copy_record(struct call_record_reader *reader, struct call_record *record)
 {
 	struct text *out = &reader->copy;
 
@@ -350,7 +352,7 @@ static void copy_record(struct record_reader *reader, struct call_record *record
 }
 
 /* Tries the quick decoder, which leaves the bytes where they are. */
-static bool skim_record(struct record_reader *reader, struct call_record *record)
+static bool skim_record(struct call_record_reader *reader, struct call_record *record)
 {
 	struct plain_reader *plain = &reader->plain;
 	const uint8_t *const start = plain->piece.block->data + plain->used;
@@ -375,7 +377,8 @@ static bool skim_record(struct record_reader *reader, struct call_record *record
 	return true;
 }
 
-bool record_read(struct record_reader *reader, struct call_record *record, struct error **error)
+bool record_read(struct call_record_reader *reader, struct call_record *record,
+		 struct error **error)
 {
 	const struct call_record blank = { .position = plain_position(&reader->plain) };
 

@@ -25,7 +25,7 @@ struct call_record {
 };
 
 /* It starts with `signatures` and `plain.container` set, and the rest zero. */
-struct record_reader {
+struct call_record_reader {
 	struct signatures *signatures;
 	struct plain_reader plain;
 	/* The rest is private. */
@@ -34,14 +34,15 @@ struct record_reader {
 	struct error *error;
 };
 
-void record_reader_close(struct record_reader *reader);
+void record_reader_close(struct call_record_reader *reader);
 
 /*
  * Reads the next event. Returns false if there is none, with @error set unless the data ended
  * cleanly between two events.
  */
-bool record_read(struct record_reader *reader, struct call_record *record, struct error **error);
+bool record_read(struct call_record_reader *reader, struct call_record *record,
+		 struct error **error);
 
 /* An error for the undecodable data at @position. */
-struct error *record_error(const struct record_reader *reader, uint64_t position, const char *cause)
-	__attribute__((returns_nonnull));
+struct error *record_error(const struct call_record_reader *reader, uint64_t position,
+			   const char *cause) __attribute__((returns_nonnull));

@@ -123,7 +123,7 @@ static void report_damage(struct gatherer *gatherer, uint64_t offset, char *why)
 	free(why);
 }
 
-static void take_damage(struct outline *outline, enum outline_damage damage, uint64_t offset)
+static void take_damage(struct json_outline *outline, enum outline_damage damage, uint64_t offset)
 {
 	char *why;
 
@@ -141,7 +141,7 @@ static void take_damage(struct outline *outline, enum outline_damage damage, uin
 	report_damage(CONTAINER_OF(outline, struct gatherer, outline), offset, why);
 }
 
-static void take_object(struct outline *outline, const struct chrome_object *object,
+static void take_object(struct json_outline *outline, const struct chrome_object *object,
 			uint64_t offset)
 {
 	struct gatherer *gatherer = CONTAINER_OF(outline, struct gatherer, outline);
@@ -181,7 +181,7 @@ static void add_plain_fact(struct gatherer *gatherer, struct span key, struct sp
 			span_of(fact->data, fact->length));
 }
 
-static void take_member(struct outline *outline, struct span key, struct span value)
+static void take_member(struct json_outline *outline, struct span key, struct span value)
 {
 	struct gatherer *gatherer = CONTAINER_OF(outline, struct gatherer, outline);
 

@@ -25,7 +25,7 @@ void digester_free(struct digester *digester);
 
 /* Takes the file's events in order, from its `outline` and from gatherer_add(). */
 struct gatherer {
-	struct outline outline;
+	struct json_outline outline;
 	/* Private. */
 	struct preparation *preparation;
 	struct digester digester;

@@ -15,13 +15,13 @@ static const struct {
 } date_members[] = { { "baseTimeNanoseconds", 1 }, { "beginningOfTime", 1000 } };
 
 struct header_reader {
-	struct outline outline;
+	struct json_outline outline;
 	struct chrome_header header;
 	bool is_damaged, has_object, starts_with_event, has_event, has_time;
 	int64_t first_time;
 };
 
-static void take_object(struct outline *outline, const struct chrome_object *object,
+static void take_object(struct json_outline *outline, const struct chrome_object *object,
 			uint64_t offset)
 {
 	struct header_reader *reader = CONTAINER_OF(outline, struct header_reader, outline);
@@ -63,7 +63,7 @@ static void take_origin(struct chrome_header *header, struct span other_data)
 		header->origin = seconds * NANOSECONDS_PER_SECOND;
 }
 
-static void take_member(struct outline *outline, struct span key, struct span value)
+static void take_member(struct json_outline *outline, struct span key, struct span value)
 {
 	struct header_reader *reader = CONTAINER_OF(outline, struct header_reader, outline);
 
@@ -72,7 +72,7 @@ static void take_member(struct outline *outline, struct span key, struct span va
 		take_origin(&reader->header, value);
 }
 
-static void take_damage(struct outline *outline, enum outline_damage damage, uint64_t offset)
+static void take_damage(struct json_outline *outline, enum outline_damage damage, uint64_t offset)
 {
 	(void)damage;
 	(void)offset;
@@ -83,7 +83,7 @@ static void take_damage(struct outline *outline, enum outline_damage damage, uin
 static void read_start(struct header_reader *reader, struct input *input, char *buffer)
 {
 	struct chrome_source *source = chrome_source_open(input, reader->header.wrapping);
-	const struct outline *outline = &reader->outline;
+	const struct json_outline *outline = &reader->outline;
 
 	for (bool goes_on = true; goes_on;) {
 		const size_t size = chrome_source_read(source, buffer, STEP_BYTES);

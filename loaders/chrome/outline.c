@@ -6,7 +6,7 @@
 
 /* A scan of the pending text. Each step moves `at`, and returns false if it needs more text. */
 struct outline_scan {
-	struct outline *outline;
+	struct json_outline *outline;
 	const char *at, *end;
 	bool is_last;
 };
@@ -38,7 +38,7 @@ static enum outline_damage damage_at(const struct outline_scan *scan, const char
 
 static bool step_outside(struct outline_scan *scan)
 {
-	struct outline *outline = scan->outline;
+	struct json_outline *outline = scan->outline;
 
 	scan->at += byte_order_mark_length(scan->at, (size_t)(scan->end - scan->at));
 	scan->at = skip_blanks(scan->at);
@@ -53,7 +53,7 @@ static bool step_outside(struct outline_scan *scan)
 
 static bool step_member(struct outline_scan *scan)
 {
-	struct outline *outline = scan->outline;
+	struct json_outline *outline = scan->outline;
 	const char *next = scan->at = skip_separators(scan->at);
 	const bool is_small = scan->end - scan->at < SMALL_MEMBER_BYTES;
 	struct span key;
@@ -89,7 +89,7 @@ static bool step_member(struct outline_scan *scan)
 
 static bool step_skipping(struct outline_scan *scan)
 {
-	struct outline *outline = scan->outline;
+	struct json_outline *outline = scan->outline;
 
 	for (; scan->at < scan->end; scan->at++) {
 		const char byte = *scan->at;
@@ -122,7 +122,7 @@ static bool is_too_large(const struct outline_scan *scan, const char *end)
 
 static bool step_event(struct outline_scan *scan)
 {
-	struct outline *outline = scan->outline;
+	struct json_outline *outline = scan->outline;
 	const char *next = scan->at = skip_separators(scan->at);
 	struct chrome_object object;
 
@@ -176,13 +176,13 @@ static bool step_lost(struct outline_scan *scan)
 }
 
 /* A bare array may lack its closing bracket. */
-static bool may_end(const struct outline *outline)
+static bool may_end(const struct json_outline *outline)
 {
 	return outline->state == OUTLINE_OUTSIDE || outline->state == OUTLINE_LOST ||
 	       (outline_is_between_events(outline) && !outline->is_in_object);
 }
 
-void outline_feed(struct outline *outline, const char *bytes, size_t size, bool is_last)
+void outline_feed(struct json_outline *outline, const char *bytes, size_t size, bool is_last)
 {
 	static bool (*const steps[])(struct outline_scan *) = {
 		[OUTLINE_OUTSIDE] = step_outside,   [OUTLINE_MEMBERS] = step_member,

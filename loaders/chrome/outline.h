@@ -22,12 +22,12 @@ enum outline_damage {
 };
 
 /* Embed it, zeroed but for the callbacks. Offsets count bytes of the uncompressed text. */
-struct outline {
-	void (*object)(struct outline *outline, const struct chrome_object *object,
+struct json_outline {
+	void (*object)(struct json_outline *outline, const struct chrome_object *object,
 		       uint64_t offset);
 	/* Another member of the outer object. Of a large one, @value is only the start. */
-	void (*member)(struct outline *outline, struct span key, struct span value);
-	void (*damage)(struct outline *outline, enum outline_damage damage, uint64_t offset);
+	void (*member)(struct json_outline *outline, struct span key, struct span value);
+	void (*damage)(struct json_outline *outline, enum outline_damage damage, uint64_t offset);
 
 	enum outline_state state;
 	bool is_in_object;   /* the file is an object, not a bare array */
@@ -40,13 +40,13 @@ struct outline {
 };
 
 /* Reads on through @size more bytes, making the callbacks. The last call has @is_last. */
-void outline_feed(struct outline *outline, const char *bytes, size_t size, bool is_last);
+void outline_feed(struct json_outline *outline, const char *bytes, size_t size, bool is_last);
 
 /*
  * Whether all that was fed has been read, and an event may come next. The caller may then read
  * some events itself, and add their bytes to `offset`.
  */
-static inline bool outline_is_between_events(const struct outline *outline)
+static inline bool outline_is_between_events(const struct json_outline *outline)
 {
 	return outline->state == OUTLINE_EVENTS && !outline->pending.length;
 }

@@ -68,7 +68,7 @@ static void parse_piece(struct job *job)
 
 static void take_piece(struct gatherer *gatherer, struct text_piece *piece)
 {
-	struct outline *outline = &gatherer->outline;
+	struct json_outline *outline = &gatherer->outline;
 	size_t done = piece->first;
 
 	outline_feed(outline, piece->text, done, false);

@@ -26,7 +26,7 @@ enum perf_flag {
 	PERF_PREEMPTED = 0x4000,
 };
 
-struct perf_record {
+struct schedule_record {
 	uint32_t type, tid;
 	uint16_t flags, size;
 	int64_t time;
@@ -34,7 +34,7 @@ struct perf_record {
 	size_t body_size;
 };
 
-static bool body_fits(const struct perf_record *record)
+static bool body_fits(const struct schedule_record *record)
 {
 	switch (record->type) {
 	case PERF_SWITCH:
@@ -51,7 +51,7 @@ static bool body_fits(const struct perf_record *record)
 	}
 }
 
-static bool parse_record(struct uftrace_cursor *cursor, struct perf_record *record)
+static bool parse_record(struct uftrace_cursor *cursor, struct schedule_record *record)
 {
 	const bool big_endian = recording_of(cursor->base.trace)->info.big_endian;
 	const uint8_t *at;
@@ -82,7 +82,7 @@ static bool parse_record(struct uftrace_cursor *cursor, struct perf_record *reco
 
 static void skip_damage(struct uftrace_cursor *cursor, struct batch *batch)
 {
-	struct perf_record record;
+	struct schedule_record record;
 	const bool at_end = cursor->window.end - cursor->offset < HEADER_BYTES + TAIL_BYTES + 24;
 
 	uftrace_stream_damage(cursor, batch, uftrace_stream_standin(cursor),
@@ -95,7 +95,7 @@ static void skip_damage(struct uftrace_cursor *cursor, struct batch *batch)
 }
 
 static struct event *add_switch(struct recording *recording, struct batch *batch,
-				const struct perf_record *record, uint32_t task)
+				const struct schedule_record *record, uint32_t task)
 {
 	const bool leaving = record->flags & PERF_SWITCH_OUT;
 	const bool preempted = record->flags & PERF_PREEMPTED;
@@ -115,7 +115,7 @@ static struct event *add_switch(struct recording *recording, struct batch *batch
 }
 
 static struct event *add_task_event(struct recording *recording, struct batch *batch,
-				    const struct perf_record *record, uint32_t task)
+				    const struct schedule_record *record, uint32_t task)
 {
 	const bool exited = record->type == PERF_EXIT;
 	struct event *event = batch_add(batch, recording, exited ? TYPE_TASK_EXIT : TYPE_TASK_NEW,
@@ -135,7 +135,7 @@ static struct event *add_task_event(struct recording *recording, struct batch *b
 }
 
 static struct event *add_rename(struct recording *recording, struct batch *batch,
-				const struct perf_record *record, uint32_t task)
+				const struct schedule_record *record, uint32_t task)
 {
 	struct event *event = batch_add(batch, recording, TYPE_TASK_NAME, task, record->time);
 
@@ -146,7 +146,7 @@ static struct event *add_rename(struct recording *recording, struct batch *batch
 }
 
 static void decode_record(struct uftrace_cursor *cursor, struct batch *batch,
-			  const struct perf_record *record)
+			  const struct schedule_record *record)
 {
 	struct recording *recording = recording_of(cursor->base.trace);
 	struct event *event;
@@ -178,7 +178,7 @@ static void decode_record(struct uftrace_cursor *cursor, struct batch *batch,
 static void read_perf(struct uftrace_cursor *cursor, struct batch *batch)
 {
 	while (batch_wants_more(batch) && cursor->offset < cursor->window.end) {
-		struct perf_record record;
+		struct schedule_record record;
 
 		if (!parse_record(cursor, &record)) {
 			skip_damage(cursor, batch);

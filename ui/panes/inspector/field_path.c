@@ -9,7 +9,7 @@ struct path_finder {
 	uint64_t left; /* values to go */
 	struct text path;
 	size_t depth;
-	struct path_level {
+	struct field_path_level {
 		size_t length; /* of the path to it */
 		uint64_t members;
 		bool is_array;
@@ -19,7 +19,7 @@ struct path_finder {
 static void take_value(struct field_sink *sink, const struct value *value)
 {
 	struct path_finder *finder = CONTAINER_OF(sink, struct path_finder, sink);
-	struct path_level *level = &finder->levels[finder->depth];
+	struct field_path_level *level = &finder->levels[finder->depth];
 	struct text *path = &finder->path;
 
 	if (!finder->left)
@@ -35,7 +35,7 @@ static void take_value(struct field_sink *sink, const struct value *value)
 	if ((value->kind == VALUE_STRUCT || value->kind == VALUE_ARRAY) &&
 	    finder->depth + 1 < COUNT_OF(finder->levels))
 		finder->levels[++finder->depth] =
-			(struct path_level){ path->length, 0, value->kind == VALUE_ARRAY };
+			(struct field_path_level){ path->length, 0, value->kind == VALUE_ARRAY };
 }
 
 static void close_value(struct field_sink *sink)
