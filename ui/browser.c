@@ -3,6 +3,7 @@
 #include "ui/model/navigate.h"
 #include "ui/panes/minimap.h"
 #include "ui/panes/panes.h"
+#include "ui/panes/timeline/timeline.h"
 #include "ui/save.h"
 
 struct browser *browser_new(struct trace_set *set, bool fold_loops)
@@ -72,5 +73,5 @@ bool browser_is_busy(const struct browser *browser)
 	struct matches *shown = selection_shown(browser->ui.selection);
 
 	return !browser->ui.doc->progress.complete || jobs_busy(&browser->jobs) ||
-	       (shown && matches_status(shown).running);
+	       timeline_is_busy(&browser->ui) || (shown && matches_status(shown).running);
 }

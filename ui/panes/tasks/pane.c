@@ -471,7 +471,7 @@ static void sort_by_next(struct tasks_pane *tasks)
 	const size_t next = tasks->order == TASKS_NAME ? 0 : place_of(tasks, tasks->order) + 1;
 
 	tasks->order = next < tasks->offered.count ? tasks->offered.items[next] : TASKS_NAME;
-	tasks->figure = tasks->offered.items[next % tasks->offered.count];
+	tasks->figure = tasks->order == TASKS_NAME ? tasks->figure : tasks->order;
 	tasks->is_sorted = tasks->rows_are_stale = true;
 	tasks->list.cursor = 0;
 }

@@ -288,11 +288,12 @@ static bool act_on_lane(struct timeline_pane *view, enum action action)
 	const struct lane *found = lane_plan_lane_at(&view->plan, row);
 	const struct lane lane = found ? *found : (struct lane){ .kind = LANE_FRAMES };
 	const uint32_t choice = lane_plan_choice(&view->plan, &lane);
+	const bool is_for_all = action == ACTION_FOLD_ALL || action == ACTION_UNFOLD_ALL;
 
-	if (action == ACTION_FOLD_ALL || action == ACTION_UNFOLD_ALL)
-		lane_plan_fold_all(&view->plan, action == ACTION_FOLD_ALL);
-	else if (lane.kind == LANE_FRAMES)
+	if (lane.kind == LANE_FRAMES && !is_for_all)
 		return false;
+	if (is_for_all)
+		lane_plan_fold_all(&view->plan, action == ACTION_FOLD_ALL);
 	else if (action == ACTION_FOLD || action == ACTION_UNFOLD)
 		lane_plan_choose(&view->plan, &lane,
 				 (choice & LANE_PINNED) |

@@ -264,6 +264,17 @@ struct error *timeline_add_lane(struct ui_context *ui, const char *text)
 	return show_unless(ui, add_track(ui, true, text));
 }
 
+bool timeline_is_busy(const struct ui_context *ui)
+{
+	const struct tracks *tracks = &pane_of(ui)->tracks;
+	bool is_busy = false;
+
+	for (size_t i = 0; i < tracks->list.count; i++)
+		is_busy |= job_is_pending(&tracks->list.items[i]->job) &&
+			   !job_is_done(&tracks->list.items[i]->job);
+	return is_busy;
+}
+
 void timeline_carry_over(struct ui_context *ui, const struct ui_context *old)
 {
 	const struct tracks *tracks = &pane_of(old)->tracks;

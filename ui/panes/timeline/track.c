@@ -51,8 +51,6 @@ const char *track_progress(const struct timeline_track *track)
 {
 	const uint32_t percent = track->is_surveyed ? 0 : track->job.percent;
 
-	/* The job has no label, so nothing else would have the percentage drawn again. */
-	track->ui->doc->turn.wants_another |= job_is_pending(&track->job) && !track->is_surveyed;
 	return percent ? format_string("%s %" PRIu32 "%%", _(label_computing), percent)
 		       : _(label_computing);
 }
