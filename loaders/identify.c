@@ -97,9 +97,8 @@ static const char *describe_foreign_file(const struct candidate *candidate)
 		return _(
 			"this looks like Chrome JSON, but does not start as an array of events or "
 			"as an object with 'traceEvents'; remove what comes before or around that");
-	if (candidate->head_size >= 4 &&
-	    (!memcmp(candidate->head, "\xff\xfe{", 4) || !memcmp(candidate->head, "\xff\xfe[", 4)))
-		return _("this is JSON in UTF-16; convert it with 'iconv -f UTF-16 -t UTF-8'");
+	if (candidate->head_size >= 2 && !memcmp(candidate->head, "\xff\xfe", 2))
+		return _("this is text in UTF-16; convert it with 'iconv -f UTF-16 -t UTF-8'");
 	if (is_text(candidate))
 		return _("this is text, but has none of the lines that ftrace prints; if it is a "
 			 "tool's report, open the binary recording that it was made from");

@@ -135,8 +135,8 @@ class Locales(ScreenTest):
         terminal = self.korean(CALLS)
         self.assert_aligned(self.show(terminal, "6", "[6 보고서]", "자체"), "전체", "자체", "횟수")
         self.assert_aligned(self.show(terminal, "5", "[5 그래프]", "비율"), "전체", "비율", "호출")
-        self.assert_aligned(self.show(terminal, "4", "[4 태스크]", "기간"), "이벤트", "기간")
-        self.assert_aligned(self.show(self.korean(KERNEL), "4", "[4 태스크]", "전환"), "이벤트", "전환", "지연")
+        self.assert_aligned(self.show(terminal, "4", "[4 태스크]", "휴면"), "이벤트", "휴면")
+        self.assert_aligned(self.show(self.korean(KERNEL), "4", "[4 태스크]", "휴면"), "p99", "휴면")
 
     def test_korean_rows_fit_any_width(self):
         for size in (80, 24), (61, 20), (161, 40):

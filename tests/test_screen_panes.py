@@ -40,7 +40,7 @@ class PanesTest(PaneTest):
 
     def test_a_wide_window_has_panes_at_the_side_until_one_is_maximised(self):
         terminal = self.browse("--at", "#2000", CALLS, size=(180, 45))
-        terminal.wait_for(words("flusher-26704", 48), "arg1 = 0x558f2cd0c900")
+        terminal.wait_for(words("worker-2-26702", 988), "arg1 = 0x558f2cd0c900")
         terminal.press("O")
         terminal.wait_for(" #2000 ", without="arg1 =")
         terminal.press("O", "Tab", "Tab", "BTab")

@@ -31,7 +31,7 @@ void help_print(void)
 	       "TID,...]\n\n%s\n",
 	       _("Options:"));
 	print_options();
-	printf("\n%s", _("Formats, told by their content:"));
+	printf("\n%s\n ", _("Formats, told by their content:"));
 	for (const struct loader *const *loader = loaders; *loader; loader++)
 		printf("%s %s", loader == loaders ? "" : ",", (*loader)->name);
 	printf("\n\n%s\n%s\n", _("Positions:"),

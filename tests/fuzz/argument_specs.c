@@ -42,8 +42,13 @@ static void check_plan(const struct argument_plan *plan, uint64_t bits)
 static void check_symbol(struct specs *specs, const char *mangled, uint64_t bits)
 {
 	char *name = demangle_short(mangled);
-	struct module module = { .path = "/bin/demo", .build_id = "", .has_debug = true };
+	struct elf_symbol listed = { .name = mangled };
+	struct elf_symbols elf = { .symbols = { .items = &listed, .count = 1 } };
+	struct module module = {
+		.path = "/bin/demo", .build_id = "", .elf = &elf, .has_debug = true
+	};
 	struct symbol symbol = {
+		.is_local = true,
 		.name = catalog_add_string(specs->modules->catalog, name ? name : mangled),
 		.type = bits & 1 ? 'P' : 'T',
 	};

@@ -146,9 +146,12 @@ static void write_snappy(int descriptor, const struct text *data)
 
 static struct trace *open_trace(char *path, struct memory_store *store)
 {
+	static const struct open_options options;
 	struct trace *trace = xcalloc(1, loader->trace_size);
 
-	*trace = (struct trace){ .loader = loader, .catalog = catalog_new(), .path = path };
+	*trace = (struct trace){
+		.loader = loader, .catalog = catalog_new(), .options = &options, .path = path
+	};
 	assert_null(loader->open(trace));
 	trace->store = &store->base;
 	return trace;

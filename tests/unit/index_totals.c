@@ -58,15 +58,15 @@ static bool is_lone_exit(const struct event *event)
 	       event->function;
 }
 
-/* The event up to which the open calls of @task count: its last, unless it is then in a wait. */
+/* The event up to which the open calls of @task count: its last, unless it then waits. */
 static uint64_t last_event_of(const struct model *model, uint32_t task)
 {
 	const struct model_event *last = &model->events.items[model->last_events[task]];
 	const size_t top = last->event.kind == EVENT_ENTER ? last->call : last->within;
+	const bool waits =
+		model->stays_off_cpu[task] || (top != CALL_NONE && model->calls.items[top].wait);
 
-	return model->set->count == 1 && top != CALL_NONE && model->calls.items[top].wait
-		       ? model->events.count - 1
-		       : model->last_events[task];
+	return model->set->count == 1 && waits ? model->events.count - 1 : model->last_events[task];
 }
 
 static struct occurrence clip(const struct question *question, const struct model_call *call)

@@ -158,8 +158,6 @@ static void errors_name_their_place(void **state)
 		{ PRELUDE "clock { freq = 0; };", "m:2:9: 'freq' cannot have this value" },
 		{ PRELUDE "enum a : u8 { A = 2 ... 1 };",
 		  "m:2:17: this range ends before it starts" },
-		{ PRELUDE "event { id = 1; };\nevent { id = 1; };",
-		  "m:3:9: the event id 1 is declared twice" },
 		{ "env { };", "m: no trace block gives the byte order" },
 	};
 

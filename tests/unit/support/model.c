@@ -223,6 +223,22 @@ static void attribute(struct model *model, struct model_schedule *schedule,
 		event->cpu = schedule->tasks[event->task].status.cpu;
 }
 
+static void find_tasks_off_cpu(struct model *model, const struct model_schedule *schedule)
+{
+	bool cpus_switch = false;
+
+	for (uint64_t at = 0; at < model->events.count; at++)
+		cpus_switch |= model_event(model, at)->role == ROLE_SWITCH;
+	model->stays_off_cpu = xcalloc(model->task_count, sizeof(bool));
+	for (uint32_t id = 0; id < model->task_count; id++) {
+		const struct model_task *task = &schedule->tasks[id];
+
+		model->stays_off_cpu[id] =
+			cpus_switch && task->switches && task->status.state > STATE_RUNNING &&
+			task->status.state != STATE_DEAD && task->status.since >= schedule->gap_end;
+	}
+}
+
 void model_build(struct model *model, struct index *index)
 {
 	const uint32_t tasks = index_set(index)->catalog->task_count;
@@ -249,6 +265,7 @@ void model_build(struct model *model, struct index *index)
 		model->last_events[event->task] = ordinal;
 		model->in_order &= !ordinal || record[-1].event.time <= event->time;
 	}
+	find_tasks_off_cpu(model, schedule);
 	event_reader_release(&cursor);
 	model_schedule_free(schedule);
 	free(tops);
@@ -259,6 +276,7 @@ void model_free(struct model *model)
 	free(model->events.items);
 	free(model->calls.items);
 	free(model->last_events);
+	free(model->stays_off_cpu);
 	block_list_free(&model->blocks);
 }
 

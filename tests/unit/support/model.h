@@ -31,6 +31,7 @@ struct model {
 	ARRAY(struct model_event) events;
 	ARRAY(struct model_call) calls; /* a parent comes before its children */
 	uint64_t *last_events;		/* by task; ORDINAL_NONE if it has none */
+	bool *stays_off_cpu;		/* by task: it is seen to be switched out until the end */
 	uint32_t task_count;
 	bool in_order; /* time never goes backwards */
 	struct block_list blocks;
