@@ -23,7 +23,8 @@ const struct command commands[COMMAND_ID_COUNT] = {
 	[COMMAND_REPORT] = {
 		"report",
 		"[SELECTION] [--spans KIND] [--by KEY,...] [--of VALUE]\n"
-		"                  [--histogram] [--sort COLUMN] [--limit N] [--format text|json|csv] TRACE...",
+		"                  [--histogram] [--sort COLUMN] [--limit N]\n"
+		"                  [--format text|json|csv] TRACE...",
 		N_("print calls and times per name, or any value by any keys"),
 		TAKES_SELECTION | TAKES(SPANS) | TAKES(BY) | TAKES(OF) | TAKES(HISTOGRAM) | TAKES(SORT) | TAKES(LIMIT) | TAKES(FORMAT),
 		.formats = WORD_LIST("text", "json", "csv"),

@@ -27,8 +27,8 @@ void help_print(void)
 		printf("  tracenav %s%s%s\n      %s\n", command->name, *command->name ? " " : "",
 		       command->arguments, _(command->purpose));
 	printf("\nSELECTION: [--grep REGEX] [-i] [--invert] [--where EXPR] [--from POS] [--to "
-	       "POS]\n           [-F FUNC] [-N FUNC] [-H FUNC] [-C FUNC] [-D N] [-t TIME] [--tid "
-	       "TID,...]\n\n%s\n",
+	       "POS]\n           [-F FUNC] [-N FUNC] [-H FUNC] [-C FUNC] [-D N] [-t TIME]\n"
+	       "           [--tid TID,...]\n\n%s\n",
 	       _("Options:"));
 	print_options();
 	printf("\n%s\n ", _("Formats, told by their content:"));
