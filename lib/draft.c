@@ -78,3 +78,18 @@ void draft_close(struct draft *draft)
 		close(draft->descriptor);
 	draft->descriptor = -1;
 }
+
+int create_scratch_file(void)
+{
+	const char *temporary = getenv("TMPDIR");
+	char *folder = user_folder("XDG_CACHE_HOME", ".cache");
+	struct draft draft;
+	const bool in_cache =
+		folder && make_folders(folder) && draft_create(&draft, folder, MODE_PRIVATE);
+
+	free(folder);
+	if (in_cache ||
+	    draft_create(&draft, temporary && *temporary ? temporary : "/tmp", MODE_PRIVATE))
+		draft_disown(&draft);
+	return draft.descriptor;
+}

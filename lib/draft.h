@@ -29,3 +29,9 @@ void draft_disown(struct draft *draft);
 
 /* Closes it, unless it is closed, and removes it unless it was published. */
 void draft_close(struct draft *draft);
+
+/*
+ * Opens a new file that will never have a name, in the cache folder or else in $TMPDIR. Returns -1
+ * with errno set if it fails.
+ */
+int create_scratch_file(void);

@@ -19,6 +19,13 @@
 #define LIMIT_PROBLEMS 100		 /* problems reported one by one */
 #define LIMIT_REGEX_STEPS 10000000	 /* PCRE2's match limit, for one event */
 
+/* Pipes and archives */
+#define LIMIT_UNPACKED_MIB 65536 /* what one yields, unless TRACENAV_UNPACK_MIB says otherwise */
+#define LIMIT_ARCHIVE_ENTRIES 262144 /* files, folders and links of one archive */
+#define LIMIT_ARCHIVE_DEPTH 64	     /* levels of a path in it; a deeper entry is left out */
+#define LIMIT_ARCHIVE_LINKS 4096     /* links that come before their file; more are left out */
+#define LIMIT_ARCHIVE_NESTING 3	     /* archives inside each other */
+
 /* Graphics state, and comparing calls */
 #define LIMIT_STATE_BYTES (48 << 20) /* the objects that are alive at once; more is refused */
 #define LIMIT_STATE_HANDLES 65536    /* objects or slots that one call names; more are left out */

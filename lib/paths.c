@@ -15,6 +15,15 @@ char *user_folder(const char *variable, const char *fallback)
 	return home && *home ? xasprintf("%s/%s/" PACKAGE, home, fallback) : NULL;
 }
 
+uint64_t size_setting(const char *variable, uint32_t usual)
+{
+	const char *setting = getenv(variable);
+	char *end;
+	const uint64_t mebibytes = setting ? strtoull(setting, &end, 10) : 0;
+
+	return (setting && *setting && !*end ? MIN(mebibytes, UINT32_MAX) : usual) << 20;
+}
+
 bool make_folders(const char *path)
 {
 	char *partial = xstrdup(path);

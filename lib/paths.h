@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #define OWN_DESCRIPTORS "/proc/self/fd"
 
@@ -10,6 +11,9 @@
  * ~/@fallback. The caller frees it. NULL if there is no home.
  */
 char *user_folder(const char *variable, const char *fallback);
+
+/* In bytes: the MiB that the environment's @variable gives, if it is a number, or else @usual. */
+uint64_t size_setting(const char *variable, uint32_t usual);
 
 /* Creates @path and its parents, private to the user. */
 bool make_folders(const char *path);

@@ -5,6 +5,7 @@
 #include "lib/error.h"
 #include "lib/i18n.h"
 #include "lib/memory.h"
+#include "lib/path_alias.h"
 
 size_t printable_length(const void *bytes, size_t length)
 {
@@ -149,7 +150,12 @@ char *sanitize_vformat(const char *format, va_list arguments)
 
 	if (length < 0)
 		fatal(_("out of memory"));
-	sanitize_append(&text, raw, (size_t)length, SANITIZE_LINE);
+
+	char *aliased = path_alias_apply(raw);
+
+	sanitize_append(&text, aliased ? aliased : raw, aliased ? strlen(aliased) : (size_t)length,
+			SANITIZE_LINE);
+	free(aliased);
 	free(raw);
 	return text_take(&text);
 }

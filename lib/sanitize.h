@@ -20,7 +20,7 @@ void sanitize_append(struct text *text, const void *bytes, size_t length, enum s
 /* Sanitises, in place, what @text holds from byte @start on. Quick when nothing changes. */
 void sanitize_tail(struct text *text, size_t start, enum sanitize_mode mode);
 
-/* Formats a message and sanitises it as SANITIZE_LINE. The caller frees it. */
+/* Formats a message, applies path_alias.h, and sanitises it as SANITIZE_LINE. To be freed. */
 char *sanitize_vformat(const char *format, va_list arguments) __attribute__((returns_nonnull));
 
 /* False for controls and for what reorders or breaks a line. */

@@ -5,7 +5,6 @@
 
 #include "lib/draft.h"
 #include "lib/i18n.h"
-#include "lib/paths.h"
 
 #define TAIL_BYTES (1 << 20)
 #define READ_BYTES (32 << 10)
@@ -14,19 +13,8 @@
 
 static bool create_file(struct spool *spool)
 {
-	const char *temporary = getenv("TMPDIR");
-	char *folder = user_folder("XDG_CACHE_HOME", ".cache");
-	struct draft draft;
-	const bool in_cache =
-		folder && make_folders(folder) && draft_create(&draft, folder, MODE_PRIVATE);
-
-	free(folder);
-	if (!in_cache &&
-	    !draft_create(&draft, temporary && *temporary ? temporary : "/tmp", MODE_PRIVATE))
-		return false;
-	draft_disown(&draft);
-	spool->descriptor = draft.descriptor;
-	return spool->has_file = true;
+	spool->descriptor = create_scratch_file();
+	return spool->has_file = spool->descriptor >= 0;
 }
 
 static void write_tail(struct spool *spool)

@@ -116,24 +116,14 @@ struct error *refuse_without_permission(const char *path)
 			 path);
 }
 
-static struct error *refuse_pipe(const char *path)
-{
-	return error_new(
-		_("%s: this is a pipe, and a trace must be seekable; save it to a file first"),
-		path);
-}
-
 static struct error *read_head(struct candidate *candidate, uint8_t *head)
 {
 	struct stat status;
 
 	if (stat(candidate->path, &status))
-		return strcmp(candidate->path, "-") ? error_from_errno(candidate->path)
-						    : refuse_pipe(candidate->path);
+		return error_from_errno(candidate->path);
 	candidate->is_folder = S_ISDIR(status.st_mode);
 	candidate->head = head;
-	if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
-		return refuse_pipe(candidate->path);
 	if (!candidate->is_folder && !S_ISREG(status.st_mode))
 		return error_new(_("%s: this is a device, not a trace file or folder"),
 				 candidate->path);

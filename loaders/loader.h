@@ -14,6 +14,7 @@
  */
 #pragma once
 
+#include "lib/copying.h"
 #include "lib/job.h"
 #include "lib/needle.h"
 #include "loaders/catalog.h"
@@ -46,6 +47,7 @@ struct store {
 struct open_options {
 	const char *sysroot;   /* where the traced machine's files are, or NULL */
 	const char *frame_end; /* the call that ends a frame, instead of the usual ones; or NULL */
+	copy_watcher *watcher; /* shows how far a pipe or an archive has been read; or NULL */
 };
 
 /* The first member of a loader's own structure. */
@@ -54,7 +56,8 @@ struct trace {
 	const struct loader *loader;
 	struct catalog *catalog;
 	const struct open_options *options;
-	uint8_t source; /* its place among the traces opened together */
+	struct origin *origin; /* NULL unless `path` is a copy of what the user named: origin.h */
+	uint8_t source;	       /* its place among the traces opened together */
 	/* NULL unless an index is being built or was loaded. Set before the first cursor opens. */
 	struct store *store;
 

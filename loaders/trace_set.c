@@ -7,6 +7,7 @@
 #include "lib/number.h"
 #include "lib/sanitize.h"
 #include "loaders/identify.h"
+#include "loaders/origin.h"
 
 /* Two traces whose ideas of when their machine was booted differ by more are of two boots. */
 #define BOOT_TOLERANCE (60 * NANOSECONDS_PER_SECOND)
@@ -24,7 +25,8 @@ static bool all_denied(const struct inputs *inputs, size_t first)
 static struct error *add_trace(struct trace_set *set, const struct trace_request *request)
 {
 	const struct loader *loader;
-	struct error *error = identify_format(request->path, &loader);
+	struct origin *origin;
+	struct error *error = origin_open(request->path, &set->options, &origin, &loader);
 
 	if (error)
 		return error;
@@ -35,8 +37,9 @@ static struct error *add_trace(struct trace_set *set, const struct trace_request
 		.loader = loader,
 		.catalog = set->catalog,
 		.options = &set->options,
+		.origin = origin,
 		.source = (uint8_t)set->count,
-		.path = xstrdup(request->path),
+		.path = xstrdup(origin ? origin->path : request->path),
 	};
 	set->members[set->count++] = (struct trace_member){
 		.trace = trace,
@@ -58,6 +61,7 @@ static struct error *add_trace(struct trace_set *set, const struct trace_request
 	set->stream_count += trace->stream_count;
 	set->stream_bytes += trace->stream_bytes;
 	set->needs_preparing |= trace->needs_preparing;
+	set->has_pipe |= origin && origin->pipe;
 	set->opens_on_calls |= trace->opens_on_calls;
 	return NULL;
 }
@@ -197,6 +201,7 @@ void trace_set_close(struct trace_set *set)
 		struct trace *trace = set->members[i].trace;
 
 		trace->loader->close(trace);
+		origin_close(trace->origin);
 		free(trace->path);
 		free(trace->stream_machines);
 		free(trace);
@@ -267,9 +272,21 @@ bool trace_set_first_task(const struct trace_set *set, const struct event *event
 	return false;
 }
 
+const char *trace_name(const struct trace *trace)
+{
+	return trace->origin ? trace->origin->name : trace->path;
+}
+
+char *trace_whole_name(const struct trace *trace)
+{
+	char *real = trace->origin ? origin_whole_name(trace->origin) : realpath(trace->path, NULL);
+
+	return real ? real : xstrdup(trace->path);
+}
+
 const char *trace_short_name(const struct trace *trace)
 {
-	const char *name = trace->path;
+	const char *name = trace_name(trace);
 
 	for (const char *at = name; *at; at++) {
 		if (at[0] == '/' && at[1] && at[1] != '/')

@@ -30,6 +30,7 @@ struct trace_set {
 	struct clock_link to_unix;
 	bool numbered, has_frames, needs_preparing, opens_on_calls;
 	bool times_calls; /* see `struct trace` */
+	bool has_pipe;	  /* no later run can read the same files, so nothing is kept for one */
 };
 
 /* Opens @count traces. With none, opens the one that a format keeps in the current folder. */
@@ -46,7 +47,13 @@ bool trace_set_prepare(const struct trace_set *set, struct job *job);
 /* Which member the stream of this number, counted over all members, belongs to. */
 const struct trace_member *trace_set_member_of(const struct trace_set *set, uint32_t stream);
 
-/* The last part of the trace's path. */
+/* The trace's path as the user knows it. Its `path` may be that of a copy in the cache. */
+const char *trace_name(const struct trace *trace);
+
+/* The same, made absolute where it can be. To be freed. */
+char *trace_whole_name(const struct trace *trace);
+
+/* The last part of trace_name(). */
 const char *trace_short_name(const struct trace *trace);
 
 /* The trace that @event came from, or NULL for SOURCE_NONE. */

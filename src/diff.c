@@ -83,7 +83,7 @@ static void add_run(const struct diff *diff, const struct trace_set *set, enum d
 		    struct text *out)
 {
 	const struct diff_run *run = &diff->runs[side];
-	const char *path = set->members[0].trace->path;
+	const char *path = trace_name(set->members[0].trace);
 
 	text_printf(out, "# %s: ", side_names[side]);
 	sanitize_append(out, path, strlen(path), SANITIZE_LINE);

@@ -15,7 +15,10 @@ enum exit_status index_run(const struct options *options)
 	char *path = index_path(session.index), *folder = cache_folder_path();
 	struct error *error = NULL;
 
-	if (!path && !folder)
+	if (session.set->has_pipe)
+		error = error_new("%s", _("no index is kept for what comes through a pipe; save it "
+					  "to a file first"));
+	else if (!path && !folder)
 		error = error_new("%s", _("there is no cache folder to keep the index in; set "
 					  "XDG_CACHE_HOME or HOME"));
 	else if (!path && inputs_failed(&session.set->catalog->inputs))

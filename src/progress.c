@@ -5,9 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/i18n.h"
+#include "lib/memory.h"
 
 #define BAR_COLUMNS 30
+#define LINE_COLUMNS 64
 
 static bool is_drawn;
 
@@ -23,10 +26,34 @@ void progress_draw(uint32_t percent, const char *caption)
 	is_drawn = true;
 }
 
+bool progress_watch_copy(const struct copy_status *status)
+{
+	static int64_t last;
+	const int64_t now = monotonic_now();
+
+	/* Until it sends something, the writer of a pipe may be asking for a password. */
+	if (!last || (status->stage == COPY_READING && !status->bytes))
+		last = now;
+	if (now - last < PROGRESS_MILLISECONDS * INT64_C(1000000) || !isatty(STDERR_FILENO))
+		return true;
+
+	char *caption = copy_caption(status);
+
+	progress_erase();
+	if (status->stage == COPY_UNPACKING)
+		progress_draw(status->percent, caption);
+	else
+		fprintf(stderr, "\r%s", caption);
+	is_drawn = true;
+	last = now;
+	free(caption);
+	return true;
+}
+
 void progress_erase(void)
 {
 	if (is_drawn)
-		fprintf(stderr, "\r%*s\r", BAR_COLUMNS * 2, "");
+		fprintf(stderr, "\r%*s\r", LINE_COLUMNS, "");
 	is_drawn = false;
 }
 

@@ -25,7 +25,8 @@ static struct error *parse_values(struct session *session)
 enum exit_status session_open_traces(struct session *session, const struct options *options)
 {
 	const struct open_options open_options = { .sysroot = options->values[OPTION_SYSROOT],
-						   .frame_end = options->values[OPTION_FRAME_END] };
+						   .frame_end = options->values[OPTION_FRAME_END],
+						   .watcher = progress_watch_copy };
 	enum exit_status status = EXIT_USAGE;
 
 	*session = (struct session){ .options = options, .selection = SELECTION_ALL };
@@ -36,6 +37,7 @@ enum exit_status session_open_traces(struct session *session, const struct optio
 	if (!error && (error = trace_set_open(options->traces.items, options->traces.count,
 					      &open_options, &session->set)))
 		status = EXIT_FAILED;
+	progress_erase();
 	if (!error && open_options.frame_end && !session->set->has_frames)
 		error = error_new("%s", _("--frame-end needs a trace of graphics calls"));
 	if (!error)

@@ -87,17 +87,11 @@ class WrongFiles(ProgramTest):
     def test_a_ctf_folder_without_its_metadata(self):
         self.assert_refused(shutil.copytree(JOBS, self.scratch / "streams", ignore=lambda *_: ["metadata"]), "CTF", "metadata")
 
-    def test_pipes_devices_and_missing_files(self):
-        os.mkfifo(self.scratch / "fifo")
-        self.assert_refused(self.scratch / "fifo", "pipe", "save it to a file")
+    def test_devices_and_missing_files(self):
         self.assert_refused("/dev/zero", "device")
         self.assert_refused(self.scratch / "absent", "No such file")
         (self.scratch / "loop").symlink_to("loop")
         self.assert_refused(self.scratch / "loop", "symbolic links")
-        for name in ("/dev/stdin", "-"):
-            done = subprocess.run(command_line("dump", name), env=self.env, input=b"x", capture_output=True, timeout=120)
-            self.assertEqual(done.returncode, 1)
-            self.assertIn(b"save it to a file", done.stderr)
 
     def test_no_permission(self):
         file, folder = shutil.copy(KERNEL, self.scratch / "file"), shutil.copytree(CALLS, self.scratch / "folder")

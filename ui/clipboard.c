@@ -56,8 +56,7 @@ void copy_row(struct ui_context *ui)
 
 static void append_trace(const struct trace_member *member, struct text *out)
 {
-	char *real = realpath(member->trace->path, NULL);
-	const char *path = real ? real : member->trace->path;
+	char *path = trace_whole_name(member->trace);
 	struct text shift = { 0 };
 
 	if (member->user_shift) {
@@ -66,7 +65,7 @@ static void append_trace(const struct trace_member *member, struct text *out)
 	}
 	word_append(path, out);
 	text_free(&shift);
-	free(real);
+	free(path);
 }
 
 static bool has_own_tid(const struct catalog *catalog, uint32_t task)

@@ -145,7 +145,7 @@ static void describe_index(struct describing *describing, struct index *index,
 
 static void name_member(struct describing *describing, const struct trace_member *member)
 {
-	text_string(&describing->value, member->trace->path);
+	text_string(&describing->value, trace_name(member->trace));
 	say(describing, _("trace"));
 	text_string(&describing->value, member->trace->loader->name);
 	say(describing, _("format"));

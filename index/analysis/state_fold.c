@@ -104,7 +104,7 @@ void state_fold_save(struct state_fold *fold)
 {
 	struct text root = { 0 };
 
-	if (!fold->is_draft)
+	if (!fold->is_draft || fold->set->has_pipe)
 		return;
 	for (size_t i = 0; i < fold->checkpoints.count; i++) {
 		text_varint(&root, fold->checkpoints.items[i].ordinal);

@@ -202,7 +202,7 @@ void json_event(const struct trace_set *set, const struct event *event, uint64_t
 	if (set->has_frames)
 		json_unsigned_member(out, "frame", frame);
 	if (set->count > 1 && trace)
-		json_string_member(out, "trace", trace->path);
+		json_string_member(out, "trace", trace_name(trace));
 	json_task(set, event->task, event->comm, scratch, out);
 	if (event_cpu(set, event) != CPU_NONE)
 		json_unsigned_member(out, "cpu", event_cpu(set, event));

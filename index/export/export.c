@@ -4,6 +4,7 @@
 #include "lib/i18n.h"
 #include "lib/paths.h"
 #include "lib/replace.h"
+#include "loaders/origin.h"
 
 struct error *export_check(const struct trace_set *set, enum export_format format)
 {
@@ -51,6 +52,11 @@ struct error *protect_traces(const struct trace_set *set, const char *path)
 	char *parent = folder_of(path);
 	bool touches = false;
 
+	for (uint32_t i = 0; i < set->count; i++) {
+		const struct origin *origin = set->members[i].trace->origin;
+
+		touches |= origin && origin->file && same_file(path, origin->file);
+	}
 	pthread_mutex_lock(&inputs->lock);
 	for (size_t i = 0; i < inputs->files.count && !touches; i++) {
 		const char *input = inputs->files.items[i]->path;

@@ -64,7 +64,7 @@ void span_print_json(const struct trace_set *set, const struct trace_span *span,
 	if (set->has_frames)
 		json_unsigned_member(out, "frame", row->frame);
 	if (set->count > 1 && event_trace(set, row->first))
-		json_string_member(out, "trace", event_trace(set, row->first)->path);
+		json_string_member(out, "trace", trace_name(event_trace(set, row->first)));
 	json_task(set, row->task, row->comm, scratch, out);
 	if (row->cpu != CPU_NONE)
 		json_unsigned_member(out, "cpu", trace_set_cpu_number(set, row->cpu));

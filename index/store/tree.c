@@ -94,7 +94,7 @@ static uint64_t wording_hash(const struct trace_set *set)
 
 	text_printf(&key, "%s %s", setlocale(LC_MESSAGES, NULL), language ? language : "");
 	for (uint32_t i = 0; i < set->count; i++)
-		text_printf(&key, " %s", set->members[i].trace->path);
+		text_printf(&key, " %s", trace_name(set->members[i].trace));
 	return take_hash(&key) | 1;
 }
 
@@ -103,6 +103,8 @@ bool tree_publish(struct tree *tree, struct trace_set *set, uint64_t identity,
 {
 	struct text root = { 0 }, part = { 0 };
 
+	if (set->has_pipe)
+		return false;
 	text_varint(&root, set->catalog->problem_count > first_problem ? wording_hash(set) : 0);
 	text_varint(&root, tree->spine.slices);
 	text_varint(&root, tree->progress.events);

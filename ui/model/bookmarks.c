@@ -14,6 +14,7 @@
 #include "lib/quantity.h"
 #include "lib/sanitize.h"
 #include "lib/user_file.h"
+#include "loaders/origin.h"
 
 #define HEADER "tracenav bookmarks 1"
 #define MOST_LABEL_BYTES 1024
@@ -97,17 +98,20 @@ static struct error *load(struct bookmarks *bookmarks)
 struct error *bookmarks_open(struct bookmarks *bookmarks, const struct trace_set *set)
 {
 	struct text key = { 0 };
+	bool has_key = true;
 
 	for (uint32_t i = 0; i < set->count; i++) {
-		char *real = realpath(set->members[i].trace->path, NULL);
+		const struct trace *trace = set->members[i].trace;
+		char *part = trace->origin ? origin_key(trace->origin) : trace_whole_name(trace);
 
-		text_printf(&key, "%s\n", real ? real : set->members[i].trace->path);
-		free(real);
+		has_key &= part != NULL;
+		text_printf(&key, "%s\n", part ? part : "");
+		free(part);
 	}
 
 	char *name = xasprintf("bookmarks/%016" PRIx64, (uint64_t)XXH64(key.data, key.length, 0));
 
-	bookmarks->path = state_path(name);
+	bookmarks->path = has_key ? state_path(name) : NULL;
 	free(name);
 	text_free(&key);
 	return load(bookmarks);

@@ -1,0 +1,107 @@
+#include "loaders/origin.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/i18n.h"
+#include "lib/path_alias.h"
+#include "lib/paths.h"
+#include "loaders/identify.h"
+
+#define STANDARD_INPUT_PATH OWN_DESCRIPTORS "/0"
+
+static bool is_pipe(const char *name)
+{
+	struct stat status;
+
+	return pipe_copy_find(name) ||
+	       (!stat(name, &status) && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
+}
+
+/* After `< FILE` there is no need for a copy. */
+static bool standard_input_is_whole_file(void)
+{
+	struct stat status;
+
+	return !pipe_copy_find(STANDARD_INPUT_NAME) && !fstat(STDIN_FILENO, &status) &&
+	       S_ISREG(status.st_mode) && status.st_size && !lseek(STDIN_FILENO, 0, SEEK_CUR) &&
+	       !access(STANDARD_INPUT_PATH, R_OK);
+}
+
+static struct error *read_pipe(struct origin *origin, const struct open_options *options)
+{
+	struct error *error = pipe_copy_open(origin->name, &origin->pipe);
+
+	if (error || (error = pipe_copy_finish(origin->pipe, options->watcher)))
+		return error;
+	origin->path = xstrdup(pipe_copy_path(origin->pipe));
+	if (!pipe_copy_wait(origin->pipe, 0, 0).bytes)
+		return error_new(_("%s: nothing came through the pipe; did the command that writes "
+				   "to it fail?"),
+				 origin->name);
+	return NULL;
+}
+
+/* Sets `path` to a regular file or a folder, or to what the user must be told is neither. */
+static struct error *find_bytes(struct origin *origin, const struct open_options *options)
+{
+	const bool is_standard_input = !strcmp(origin->name, STANDARD_INPUT_NAME);
+
+	if (is_standard_input && isatty(STDIN_FILENO))
+		return error_new(
+			_("%s: standard input is a terminal; pipe a trace into it, or name "
+			  "a file"),
+			origin->name);
+	if (is_standard_input ? !standard_input_is_whole_file() : is_pipe(origin->name))
+		return read_pipe(origin, options);
+	origin->file = xstrdup(is_standard_input ? STANDARD_INPUT_PATH : origin->name);
+	origin->path = xstrdup(origin->file);
+	if (is_standard_input)
+		path_alias_add(origin->path, origin->name, false);
+	return NULL;
+}
+
+struct error *origin_open(const char *name, const struct open_options *options,
+			  struct origin **result, const struct loader **loader)
+{
+	struct origin *origin = xcalloc(1, sizeof(*origin));
+
+	origin->name = xstrdup(name);
+
+	struct error *error = find_bytes(origin, options);
+
+	if (!error)
+		error = identify_format(origin->path, loader);
+	*result = error || !strcmp(origin->path, name) ? NULL : origin;
+	if (!*result)
+		origin_close(origin);
+	return error;
+}
+
+void origin_close(struct origin *origin)
+{
+	if (!origin)
+		return;
+	free(origin->name);
+	free(origin->path);
+	free(origin->file);
+	free(origin);
+}
+
+char *origin_whole_name(const struct origin *origin)
+{
+	char *real = realpath(origin->file ? origin->file : origin->name, NULL);
+
+	return real ? real : xstrdup(origin->name);
+}
+
+char *origin_key(const struct origin *origin)
+{
+	if (!origin->pipe)
+		return origin_whole_name(origin);
+
+	const struct pipe_progress progress = pipe_copy_wait(origin->pipe, 0, 0);
+
+	return progress.has_ended ? xasprintf("pipe %016" PRIx64, progress.hash) : NULL;
+}

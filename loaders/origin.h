@@ -1,0 +1,28 @@
+/* Turns a trace as it was sent, such as down a pipe, into a path that a loader can open. */
+#pragma once
+
+#include "lib/pipe_copy.h"
+#include "loaders/loader.h"
+
+/* Where a trace came from, if the loader does not read it under the name that the user gave. */
+struct origin {
+	char *name;		/* as the user gave it */
+	char *path;		/* what the loader opens */
+	char *file;		/* the user's own file that holds it; NULL for a pipe */
+	struct pipe_copy *pipe; /* if it came through one; else NULL */
+};
+
+/*
+ * Finds the @loader for what the user called @name. Sets @origin, or makes it NULL if @name itself
+ * is to be opened. A pipe is first read to its end, while the `watcher` of @options is kept
+ * informed. Only for the main thread.
+ */
+struct error *origin_open(const char *name, const struct open_options *options,
+			  struct origin **origin, const struct loader **loader);
+void origin_close(struct origin *origin);
+
+/* A name that opens the same trace from any folder, if there is one; else `name`. To be freed. */
+char *origin_whole_name(const struct origin *origin);
+
+/* What tells this trace from others in later runs, to be freed. NULL for a pipe that is open. */
+char *origin_key(const struct origin *origin);
