@@ -11,6 +11,8 @@
 #include "lib/i18n.h"
 
 #define ARENA_CHUNK_BYTES 32768
+/* Past this an array grows by an eighth. Its pages are then moved, not copied. */
+#define LARGE_ARRAY_BYTES (4 << 20)
 #define LEAST_PREFAULT_BYTES (256 << 10)
 
 struct arena_chunk {
@@ -88,7 +90,7 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 
 	if (items && wanted <= old)
 		return items;
-	*capacity = MAX(wanted, MAX(old * 2, 4));
+	*capacity = MAX(wanted, old * size < LARGE_ARRAY_BYTES ? MAX(old * 2, 4) : old + old / 8);
 	items = xrealloc(items, *capacity, size);
 	memset((char *)items + old * size, 0, (*capacity - old) * size);
 	return items;

@@ -108,7 +108,7 @@ static void add_silent_runners(struct task_table *table, const struct catalog *c
 	for (uint32_t task = 0; task < state->tasks.count; task++) {
 		const struct task_summary *own = summary_task(&table->summary, task);
 		const struct task_status *status =
-			own ? &own->status : &state->tasks.items[task].status;
+			own ? &own->status : &trace_state_peek(state, task)->status;
 
 		if (status->state == STATE_RUNNING && !is_active(own) &&
 		    recorded->machines[catalog_task(catalog, task)->key.machine])
@@ -267,8 +267,7 @@ void task_table_fill_range(struct task_table *table, struct index *index,
 
 	for (size_t i = 0; i < table->summary.tasks.count; i++) {
 		const struct task_summary *task = &table->summary.tasks.items[i];
-		const struct task_track *before =
-			task->task < state->tasks.count ? &state->tasks.items[task->task] : NULL;
+		const struct task_track *before = trace_state_held(state, task->task);
 
 		if (is_active(task))
 			add_row(table, catalog, task)->on_cpu += edge_correction(
@@ -361,7 +360,7 @@ void snapshot_take(struct snapshot *snapshot, struct index *index, uint64_t ordi
 	const struct trace_state *state = decoder_state_at(&decoder, ordinal + 1);
 
 	for (uint32_t task = 0; task < state->tasks.count; task++) {
-		const struct task_track *track = &state->tasks.items[task];
+		const struct task_track *track = trace_state_peek(state, task);
 		const struct task_key key = catalog_task(catalog, task)->key;
 		const size_t depth = track->stack.count;
 

@@ -1,5 +1,29 @@
 #include "index/decode/calls_inline.h"
 
+/* Most tasks of a trace that has very many have ended. The others grow their stacks again. */
+#define NEWCOMERS_PER_SHRINK 4096
+
+static void shrink_stacks(struct call_walker *walker)
+{
+	for (size_t i = 0; i < walker->busy.count; i++) {
+		struct call_stack *stack = &walker->tasks.items[walker->busy.items[i]];
+		struct call *calls = stack->calls.items;
+
+		if (stack->calls.count > RECURSION_BUCKETS)
+			continue;
+		/* A copy, since realloc() would leave a hole that is too small for the next stack.
+		 */
+		stack->calls.capacity = stack->calls.count;
+		stack->calls.items = stack->calls.count
+					     ? xmemdup(calls, stack->calls.count * sizeof(*calls))
+					     : NULL;
+		free(calls);
+		free(stack->buckets);
+		stack->buckets = NULL;
+	}
+	walker->busy.count = walker->newcomers = 0;
+}
+
 struct call_stack *call_walker_stack(struct call_walker *walker, uint32_t task)
 {
 	ARRAY_RESERVE(&walker->tasks, (size_t)task + 1);
@@ -7,8 +31,16 @@ struct call_stack *call_walker_stack(struct call_walker *walker, uint32_t task)
 
 	struct call_stack *stack = &walker->tasks.items[task];
 
-	if (!stack->buckets)
-		stack->buckets = xcalloc(RECURSION_BUCKETS, sizeof(*stack->buckets));
+	if (stack->buckets)
+		return stack;
+	if (!stack->is_known && ++walker->newcomers == NEWCOMERS_PER_SHRINK)
+		shrink_stacks(walker);
+	*ARRAY_ADD(&walker->busy) = task;
+	stack->is_known = true;
+	stack->buckets = xcalloc(RECURSION_BUCKETS, sizeof(*stack->buckets));
+	for (size_t at = 0; at < stack->calls.count; at++)
+		stack->buckets[stack->calls.items[at].function % RECURSION_BUCKETS] =
+			(uint16_t)(at + 1);
 	return stack;
 }
 
@@ -90,7 +122,7 @@ void call_walker_seed(struct call_walker *walker, const struct trace_state *stat
 		      const struct summary *whole, bool selected, uint32_t only_task)
 {
 	for (uint32_t task = 0; task < state->tasks.count; task++) {
-		const struct stack *open = &state->tasks.items[task].stack;
+		const struct stack *open = &trace_state_peek(state, task)->stack;
 		const struct task_summary *life = summary_task(whole, task);
 
 		if (!life ||
@@ -158,15 +190,24 @@ void call_walker_feed_steps(struct call_walker *walker, const struct call_step *
 	}
 }
 
+void call_walker_finish_task(struct call_walker *walker, int64_t time, const struct summary *whole,
+			     uint32_t task)
+{
+	if (task >= walker->tasks.count || !walker->tasks.items[task].calls.count)
+		return;
+
+	const bool was_idle = !walker->tasks.items[task].buckets;
+	const int64_t end = open_calls_end(walker->set, whole, task);
+
+	call_walker_resize(walker, task, 0, MIN(time, end));
+	if (was_idle)
+		shrink_stacks(walker);
+}
+
 void call_walker_finish(struct call_walker *walker, int64_t time, const struct summary *whole)
 {
-	for (uint32_t task = 0; task < walker->tasks.count; task++) {
-		if (walker->tasks.items[task].calls.count) {
-			const int64_t end = open_calls_end(walker->set, whole, task);
-
-			call_walker_resize(walker, task, 0, MIN(time, end));
-		}
-	}
+	for (uint32_t task = 0; task < walker->tasks.count; task++)
+		call_walker_finish_task(walker, time, whole, task);
 }
 
 void call_walker_free(struct call_walker *walker)
@@ -176,4 +217,5 @@ void call_walker_free(struct call_walker *walker)
 		free(walker->tasks.items[task].buckets);
 	}
 	free(walker->tasks.items);
+	free(walker->busy.items);
 }

@@ -25,7 +25,10 @@ struct call_stack {
 	ARRAY(struct call) calls;
 	uint32_t
 		opaque_height; /* 1 + the depth of the outermost opaque call, if it is still open */
-	uint16_t *buckets; /* 1 + the depth of the innermost call, by the hash of its function */
+	bool is_known;	       /* the walker has met its task */
+	/* 1 + the depth of the innermost call, by the hash of its function. NULL while it is idle.
+	 */
+	uint16_t *buckets;
 };
 
 struct call_walker;
@@ -53,6 +56,8 @@ struct call_walker {
 	const struct call_handlers *handlers;
 	bool stop; /* a handler may set it to end scan_calls() early */
 	ARRAY(struct call_stack) tasks;
+	ARRAY(uint32_t) busy; /* the tasks that were given buckets since stacks were last shrunk */
+	size_t newcomers;     /* how many of those were new */
 };
 
 static inline int64_t call_self(const struct call *call)
@@ -93,5 +98,9 @@ int64_t open_calls_end(const struct trace_set *set, const struct summary *whole,
 
 /* Closes what is open: at @time, or at open_calls_end() if that is earlier. */
 void call_walker_finish(struct call_walker *walker, int64_t time, const struct summary *whole);
+
+/* The same for one task, which is the only one that @whole need have. */
+void call_walker_finish_task(struct call_walker *walker, int64_t time, const struct summary *whole,
+			     uint32_t task);
 
 void call_walker_free(struct call_walker *walker);

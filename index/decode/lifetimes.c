@@ -20,13 +20,14 @@ static uint32_t current_holder(struct tracker *tracker, uint32_t first)
 	if (LIKELY(!catalog_task(catalog, first)->heir))
 		return first;
 
-	uint32_t task = trace_state_task(state, first)->latest ?: first;
+	struct task_track *const origin = trace_state_task(state, first);
+	struct task_track *holder = origin->latest ?: origin;
 
-	for (uint32_t heir; (heir = catalog_task(catalog, task)->heir) &&
-			    heir < state->tasks.count && state->tasks.items[heir].seen;)
-		task = heir;
-	state->tasks.items[first].latest = task;
-	return task;
+	for (uint32_t heir; (heir = catalog_task(catalog, holder->task)->heir) &&
+			    trace_state_task(state, heir)->seen;)
+		holder = state->tasks.items[heir];
+	origin->latest = holder;
+	return holder->task;
 }
 
 /* Whether @event, which names the tid of @track as `other`, means a new thread by it. */

@@ -25,9 +25,12 @@ void reporter_free(struct reporter *reporter)
 	free(reporter->rows.items);
 }
 
-/* A count of rows; for each its name, counts, times, a mask of the used buckets, and those. */
+/* A count of rows; for each its name and, sized, its counts, times, used buckets' mask and those.
+ */
 void report_encode(const struct report *report, struct text *out)
 {
+	struct text row = { 0 };
+
 	text_varint(out, report->rows.count);
 	for (size_t i = 0; i < report->rows.count; i++) {
 		const struct name_totals *totals = &report->rows.items[i];
@@ -35,19 +38,22 @@ void report_encode(const struct report *report, struct text *out)
 					  totals->max };
 		uint32_t used = 0;
 
-		text_varint(out, totals->name);
-		text_varint(out, totals->calls);
-		text_varint(out, totals->events);
+		row.length = 0;
+		text_varint(&row, totals->calls);
+		text_varint(&row, totals->events);
 		for (size_t j = 0; totals->calls && j < COUNT_OF(times); j++)
-			text_varint(out, (uint64_t)times[j]);
+			text_varint(&row, (uint64_t)times[j]);
 		for (uint32_t j = 0; j < HISTOGRAM_BUCKETS; j++)
 			used |= (uint32_t)(totals->histogram[j] > 0) << j;
-		text_varint(out, used);
+		text_varint(&row, used);
 		for (uint32_t j = 0; j < HISTOGRAM_BUCKETS; j++) {
 			if (used >> j & 1)
-				text_varint(out, totals->histogram[j]);
+				text_varint(&row, totals->histogram[j]);
 		}
+		text_varint(out, totals->name);
+		text_sized(out, row.data, row.length);
 	}
+	text_free(&row);
 }
 
 bool report_decode(struct report *report, const struct catalog *catalog, struct reader *in)
@@ -63,16 +69,19 @@ bool report_decode(struct report *report, const struct catalog *catalog, struct 
 					   &totals->min, &totals->max };
 
 		totals->name = (uint32_t)reader_varint(in);
-		totals->calls = reader_varint(in) & INT64_MAX;
-		totals->events = reader_varint(in);
-		for (size_t j = 0; totals->calls && j < COUNT_OF(times); j++)
-			*times[j] = (int64_t)reader_varint(in);
 
-		const uint64_t used = reader_varint(in);
+		struct reader row = reader_sized(in);
+
+		totals->calls = reader_varint(&row) & INT64_MAX;
+		totals->events = reader_varint(&row);
+		for (size_t j = 0; totals->calls && j < COUNT_OF(times); j++)
+			*times[j] = (int64_t)reader_varint(&row);
+
+		const uint64_t used = reader_varint(&row);
 
 		for (uint32_t j = 0; j < HISTOGRAM_BUCKETS; j++)
-			totals->histogram[j] = used >> j & 1 ? (uint32_t)reader_varint(in) : 0;
-		in->failed |= totals->name >= catalog->name_count;
+			totals->histogram[j] = used >> j & 1 ? (uint32_t)reader_varint(&row) : 0;
+		in->failed |= row.failed || totals->name >= catalog->name_count;
 	}
 	return !in->failed;
 }

@@ -73,8 +73,8 @@ static void set_cpu_task(const struct moment *now, uint16_t number, uint32_t tas
 
 	if (is_work(now->tracker->set->catalog, cpu->task))
 		lane->busy += MAX(now->time - cpu->since, 0);
-	if (cpu->task < now->tracker->state.tasks.count)
-		now->tracker->state.tasks.items[cpu->task].settled = 0;
+	if (trace_state_held(&now->tracker->state, cpu->task))
+		now->tracker->state.tasks.items[cpu->task]->settled = 0;
 	lane->task = cpu->task = task;
 	lane->last_change = cpu->since = now->time;
 	cpu->seen = true;
@@ -92,7 +92,7 @@ static bool is_stale(const struct moment *now, const struct task_status *status)
 static void set_state(const struct moment *now, uint32_t task, struct task_summary *summary,
 		      uint8_t new_state)
 {
-	struct task_status *status = &now->tracker->state.tasks.items[task].status;
+	struct task_status *status = &now->tracker->state.tasks.items[task]->status;
 
 	if (summary->first_change == TIME_NONE) {
 		summary->first_change = now->time;
@@ -117,7 +117,7 @@ static void set_state(const struct moment *now, uint32_t task, struct task_summa
 static void lose_sight(const struct moment *now, uint32_t task)
 {
 	struct task_summary *summary = tracker_touch(now->tracker, task, now->time);
-	const struct task_track *track = &now->tracker->state.tasks.items[task];
+	const struct task_track *track = now->tracker->state.tasks.items[task];
 
 	if (track->last_time > track->status.since)
 		summary->on_cpu += track->last_time - track->status.since;
@@ -128,7 +128,7 @@ static void lose_sight(const struct moment *now, uint32_t task)
 static void leave_other_cpu(const struct moment *now, uint32_t task, uint16_t cpu)
 {
 	struct trace_state *state = &now->tracker->state;
-	const uint16_t last = state->tasks.items[task].status.cpu;
+	const uint16_t last = state->tasks.items[task]->status.cpu;
 
 	if (last != CPU_NONE && last != cpu && trace_state_cpu(state, last)->task == task)
 		set_cpu_task(now, last, TASK_NONE);
@@ -163,7 +163,7 @@ static void start_running(const struct moment *now, uint32_t task, uint16_t cpu)
 		lose_sight(now, replaced);
 
 	struct task_summary *summary = tracker_touch(now->tracker, task, now->time);
-	struct task_status *status = &state->tasks.items[task].status;
+	struct task_status *status = &state->tasks.items[task]->status;
 
 	if (status->state == STATE_RUNNING) {
 		summary->on_cpu += MAX(now->time - status->since, 0);
@@ -180,7 +180,7 @@ static void start_running(const struct moment *now, uint32_t task, uint16_t cpu)
 static void stop_running(const struct moment *now, const struct event *event)
 {
 	struct task_summary *summary = tracker_touch(now->tracker, event->task, now->time);
-	const struct task_status *status = &now->tracker->state.tasks.items[event->task].status;
+	const struct task_status *status = &now->tracker->state.tasks.items[event->task]->status;
 
 	/* A task first met on no CPU in particular has been running since. */
 	if (status->state == STATE_RUNNING || status->state == STATE_UNKNOWN)
@@ -196,7 +196,7 @@ static void stop_running(const struct moment *now, const struct event *event)
 static void wake(const struct moment *now, uint32_t task)
 {
 	struct task_summary *summary = tracker_touch(now->tracker, task, now->time);
-	struct task_status *status = &now->tracker->state.tasks.items[task].status;
+	struct task_status *status = &now->tracker->state.tasks.items[task]->status;
 
 	if (status->state == STATE_RUNNING ||
 	    (status->state == STATE_RUNNABLE && !is_stale(now, status)) ||
@@ -258,8 +258,9 @@ static bool is_straggler(struct tracker *tracker, const struct event *event)
 
 	return event->role != ROLE_SWITCH && event->kind != EVENT_LOST && is_out &&
 	       track->last_time != TIME_NONE && track->status.since == cpu->since &&
-	       cpu->task < state->tasks.count &&
-	       state->tasks.items[cpu->task].last_time < cpu->since && event->time >= cpu->since &&
+	       cpu->task != TASK_NONE &&
+	       trace_state_task(state, cpu->task)->last_time < cpu->since &&
+	       event->time >= cpu->since &&
 	       (is_work(tracker->set->catalog, cpu->task) ||
 		event->time - cpu->since <= LONGEST_SWITCH);
 }
@@ -277,7 +278,7 @@ void schedule_follow(struct tracker *tracker, struct slice *slice, const struct 
 		infer_switch(&now, event);
 	if (event_has_other(event) && event->other_comm) {
 		tracker_touch(tracker, event->other, event->time);
-		state->tasks.items[event->other].status.comm = event->other_comm;
+		state->tasks.items[event->other]->status.comm = event->other_comm;
 	}
 	switch (event->role) {
 	case ROLE_SWITCH:

@@ -50,8 +50,8 @@ static void copy_opened(struct summary *out, const struct summary *from, size_t 
 		*ARRAY_ADD(&out->opened) = from->opened.items[at + i];
 }
 
-static struct task_summary *start_task(struct summary *out, const struct summary *from,
-				       const struct task_summary *task)
+static void copy_task(struct summary *out, const struct summary *from,
+		      const struct task_summary *task)
 {
 	struct task_summary *copy = ARRAY_ADD(&out->tasks);
 
@@ -59,13 +59,6 @@ static struct task_summary *start_task(struct summary *out, const struct summary
 	copy->closed_at = (uint32_t)out->closed.count;
 	copy->opened_at = (uint32_t)out->opened.count;
 	copy_closed(out, from, task->closed_at, task->before - task->least);
-	return copy;
-}
-
-static void copy_task(struct summary *out, const struct summary *from,
-		      const struct task_summary *task)
-{
-	start_task(out, from, task);
 	copy_opened(out, from, task->opened_at, task->after - task->least);
 }
 
@@ -104,30 +97,33 @@ void task_summary_add(struct task_summary *joined, const struct task_summary *b)
 	joined->status = b->status;
 }
 
-/* Like brackets: what @a leaves open and @b closes cancels out. */
-static void join_task(struct summary *out, const struct summary *left, const struct task_summary *a,
-		      const struct summary *right, const struct task_summary *b)
+/* Like brackets: what the task has left open and @more closes cancels out. */
+void summary_extend_task(struct summary *summary, const struct summary *next,
+			 const struct task_summary *more)
 {
+	struct task_summary *task = &summary->tasks.items[summary->tasks.count - 1];
+
 	/* Only a trace that changed under us can break the chain. */
-	if (a->after != b->before) {
-		copy_task(out, right, b);
+	if (task->after != more->before) {
+		summary->closed.count = task->closed_at;
+		summary->opened.count = task->opened_at;
+		summary->tasks.count--;
+		copy_task(summary, next, more);
 		return;
 	}
 
-	struct task_summary *joined = start_task(out, left, a);
-	const size_t cancelled = (size_t)(a->after - MAX(a->least, b->least));
+	const size_t cancelled = (size_t)(task->after - MAX(task->least, more->least));
 
 	for (size_t i = 0; i < cancelled; i++) {
-		const int64_t length =
-			right->closed.items[b->closed_at + i].time -
-			left->opened.items[a->opened_at + a->after - a->least - 1 - i].start;
+		const int64_t start = summary->opened.items[--summary->opened.count].start;
 
-		joined->longest_call = MAX(joined->longest_call, length);
+		task->longest_call = MAX(task->longest_call,
+					 next->closed.items[more->closed_at + i].time - start);
 	}
-	copy_closed(out, right, b->closed_at + cancelled, b->before - b->least - cancelled);
-	copy_opened(out, left, a->opened_at, a->after - a->least - cancelled);
-	copy_opened(out, right, b->opened_at, b->after - b->least);
-	task_summary_add(joined, b);
+	copy_closed(summary, next, more->closed_at + cancelled,
+		    more->before - more->least - cancelled);
+	copy_opened(summary, next, more->opened_at, more->after - more->least);
+	task_summary_add(task, more);
 }
 
 static void join_tasks(struct summary *out, const struct summary *left, const struct summary *right)
@@ -136,12 +132,13 @@ static void join_tasks(struct summary *out, const struct summary *left, const st
 
 	ARRAY_RESERVE(&out->tasks, MAX(left->tasks.count, right->tasks.count));
 	for (size_t i = 0, j = 0; i < left->tasks.count || j < right->tasks.count;) {
-		if (j == right->tasks.count || (i < left->tasks.count && a[i].task < b[j].task))
-			copy_task(out, left, &a[i++]);
-		else if (i == left->tasks.count || b[j].task < a[i].task)
+		if (i == left->tasks.count || (j < right->tasks.count && b[j].task < a[i].task)) {
 			copy_task(out, right, &b[j++]);
-		else
-			join_task(out, left, &a[i++], right, &b[j++]);
+			continue;
+		}
+		copy_task(out, left, &a[i++]);
+		if (j < right->tasks.count && b[j].task == a[i - 1].task)
+			summary_extend_task(out, right, &b[j++]);
 	}
 }
 

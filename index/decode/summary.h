@@ -167,11 +167,21 @@ bool name_filters_meet(const struct name_filter *a, const struct name_filter *b)
 void summary_clear(struct summary *summary);
 void summary_free(struct summary *summary);
 
+/* Leaves @summary with no tasks, and so with no calls. */
+static inline void summary_drop_tasks(struct summary *summary)
+{
+	summary->tasks.count = summary->closed.count = summary->opened.count = 0;
+}
+
 /* NULL if nothing happened to @task. */
 const struct task_summary *summary_task(const struct summary *summary, uint32_t task);
 
 /* Extends @summary by the run that follows it. */
 void summary_append(struct summary *summary, const struct summary *next);
+
+/* The same for only the task that was added to @summary last, whose part of @next is @more. */
+void summary_extend_task(struct summary *summary, const struct summary *next,
+			 const struct task_summary *more);
 
 /* The parts of that which need no lists: all but the tasks and CPUs, and one task's figures. */
 void summary_add_totals(struct summary *summary, const struct summary *next);

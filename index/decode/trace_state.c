@@ -1,21 +1,71 @@
 #include "index/decode/trace_state.h"
 
+#include "index/decode/merge.h"
 #include "lib/i18n.h"
 
-struct task_track *trace_state_task(struct trace_state *state, uint32_t task)
-{
-	ARRAY_RESERVE(&state->tasks, (size_t)task + 1);
-	for (; state->tasks.count <= task; state->tasks.count++) {
-		struct task_track *track = &state->tasks.items[state->tasks.count];
+/* Fewer tasks than this are always kept, so that ordinary traces never ask how large slices are. */
+#define FEW_TASKS 8
 
-		/* A reset leaves the stack's memory behind for reuse. */
-		*track = (struct task_track){
-			.stack = { track->stack.items, 0, track->stack.capacity },
-			.status.cpu = CPU_NONE,
-			.last_time = TIME_NONE,
-		};
+static const struct task_track unseen_task = { .status.cpu = CPU_NONE, .last_time = TIME_NONE };
+
+const struct task_track *trace_state_peek(const struct trace_state *state, uint32_t task)
+{
+	return trace_state_held(state, task) ?: &unseen_task;
+}
+
+struct task_track *trace_state_add(struct trace_state *state, uint32_t task)
+{
+	if (state->held == state->tracks.count)
+		*ARRAY_ADD(&state->tracks) = xcalloc(1, sizeof(struct task_track));
+
+	struct task_track *track = state->tracks.items[state->held++];
+	const struct stack room = { track->stack.items, 0, track->stack.capacity };
+
+	*track = unseen_task;
+	track->stack = room;
+	track->task = task;
+	ARRAY_RESERVE(&state->tasks, (size_t)task + 1);
+	state->tasks.count = MAX(state->tasks.count, (size_t)task + 1);
+	state->tasks.items[task] = track;
+	if (state->source)
+		state->source->recall(state->source, track);
+	return track;
+}
+
+bool trace_state_is_crowded(const struct trace_state *state, size_t active)
+{
+	const size_t usual = 2 * MAX(state->kept, active);
+
+	return state->held > usual + FEW_TASKS && state->held > usual + slice_base_events();
+}
+
+/* Summaries do not tell how much time an open call has spent in those that it made. */
+static bool can_be_recalled(const struct task_track *track)
+{
+	for (size_t depth = 0; depth < track->stack.count; depth++) {
+		if (track->stack.items[depth].children)
+			return false;
 	}
-	return &state->tasks.items[task];
+	return true;
+}
+
+void trace_state_forget(struct trace_state *state)
+{
+	struct task_track **const tracks = state->tracks.items;
+
+	state->kept = 0;
+	for (size_t i = 0; i < state->held; i++) {
+		struct task_track *track = tracks[i];
+
+		track->latest = NULL;
+		if (can_be_recalled(track)) {
+			state->tasks.items[track->task] = NULL;
+		} else {
+			tracks[i] = tracks[state->kept];
+			tracks[state->kept++] = track;
+		}
+	}
+	state->held = state->kept;
 }
 
 struct cpu_track *trace_state_cpu(struct trace_state *state, uint32_t cpu)
@@ -86,7 +136,7 @@ void print_open_calls(struct trace *trace, const struct trace_state *state, stru
 	ARRAY(struct open_call) calls = { 0 };
 
 	for (uint32_t task = 0; task < state->tasks.count; task++) {
-		const struct stack *stack = &state->tasks.items[task].stack;
+		const struct stack *stack = &trace_state_peek(state, task)->stack;
 
 		for (size_t depth = 0; depth < stack->count; depth++) {
 			const struct stack_frame *frame = &stack->items[depth];
@@ -106,14 +156,20 @@ void trace_state_reset(struct trace_state *state)
 	state->events = 0;
 	state->frames = 0;
 	state->cpu_gaps = (struct cpu_gaps){ 0 };
-	state->tasks.count = 0;
+	for (size_t i = 0; i < state->held; i++)
+		state->tasks.items[state->tracks.items[i]->task] = NULL;
+	state->tasks.count = state->held = state->kept = 0;
 	state->cpus.count = 0;
+	state->source = NULL;
 }
 
 void trace_state_free(struct trace_state *state)
 {
-	for (size_t i = 0; i < state->tasks.capacity; i++)
-		free(state->tasks.items[i].stack.items);
+	for (size_t i = 0; i < state->tracks.count; i++) {
+		free(state->tracks.items[i]->stack.items);
+		free(state->tracks.items[i]);
+	}
+	free(state->tracks.items);
 	free(state->tasks.items);
 	free(state->cpus.items);
 	*state = (struct trace_state){ 0 };

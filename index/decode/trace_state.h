@@ -15,10 +15,12 @@ struct task_track {
 	struct task_status status;
 	int64_t last_time; /* of its latest event, or TIME_NONE */
 	uint64_t calls;
+	struct task_track
+		*latest; /* a later task with its tid that has been seen; saves a search */
+	uint32_t task;
 	/* The tracker's own, and 0 between summaries. */
 	uint32_t slot;	  /* 1 + its place in the summary under way */
 	uint32_t settled; /* 1 + the `cpu` with which a further event of it tells nothing new */
-	uint32_t latest;  /* a later task with its tid that has been seen, or 0; saves a search */
 	bool seen;
 };
 
@@ -29,12 +31,22 @@ struct cpu_track {
 	bool seen;
 };
 
+/* Knows the tasks that a trace state does not hold. */
+struct task_source {
+	/* Fills in the new @track, unless nothing has happened to its task. */
+	void (*recall)(struct task_source *source, struct task_track *track);
+};
+
 /* Zero is the trace state before the first event. */
 struct trace_state {
 	uint64_t events, frames; /* how many have passed */
 	struct cpu_gaps cpu_gaps;
-	ARRAY(struct task_track) tasks;
+	ARRAY(struct task_track *) tasks; /* by id; NULL for one that it does not hold */
 	ARRAY(struct cpu_track) cpus;
+	struct task_source *source; /* NULL if it holds every task that has been seen */
+	/* The rest is private. */
+	ARRAY(struct task_track *) tracks; /* first those that are held, then spare ones */
+	size_t held, kept;		   /* `kept` were left when it last forgot some */
 };
 
 /*
@@ -46,8 +58,33 @@ static inline bool entry_is_past_limit(const struct event *entry)
 	return entry->depth >= LIMIT_CALL_DEPTH || entry->task == LIMIT_TASKS - 1;
 }
 
-/* These add the task or CPU if it is new, which may move the others. */
-struct task_track *trace_state_task(struct trace_state *state, uint32_t task);
+/* NULL if @state does not hold @task. */
+static inline struct task_track *trace_state_held(const struct trace_state *state, uint32_t task)
+{
+	return task < state->tasks.count ? state->tasks.items[task] : NULL;
+}
+
+/* The same, but a task that it does not hold looks as if it had not been seen. */
+const struct task_track *trace_state_peek(const struct trace_state *state, uint32_t task);
+
+/* The slow half of trace_state_task(). */
+struct task_track *trace_state_add(struct trace_state *state, uint32_t task);
+
+/* Adds the task if it is not held, from the source if there is one. */
+static inline struct task_track *trace_state_task(struct trace_state *state, uint32_t task)
+{
+	struct task_track *track = trace_state_held(state, task);
+
+	return LIKELY(track) ? track : trace_state_add(state, task);
+}
+
+/* Whether it holds so many more tasks than the @active ones that it should let go of some. */
+bool trace_state_is_crowded(const struct trace_state *state, size_t active);
+
+/* Between summaries, lets go of every task that the source can give back just as it is. */
+void trace_state_forget(struct trace_state *state);
+
+/* Adds the CPU if it is new, which may move the others. */
 struct cpu_track *trace_state_cpu(struct trace_state *state, uint32_t cpu);
 
 /* Leaves that CPU as it is at the end of its summary. */
@@ -72,7 +109,7 @@ void stack_follow(struct stack *stack, const struct event *event, uint64_t ordin
 /* Appends what @trace prints after its last event, given the calls that are open in @state. */
 void print_open_calls(struct trace *trace, const struct trace_state *state, struct text *out);
 
-/* Goes back to before the first event. */
+/* Goes back to before the first event, with no source. */
 void trace_state_reset(struct trace_state *state);
 void trace_state_free(struct trace_state *state);
 

@@ -335,7 +335,8 @@ static NOINLINE void settle_event(struct tracker *tracker, struct slice *slice, 
 		summary->first = ordinal;
 		summary->first_time = event->time;
 	}
-	state->tasks.items[event->task].settled = is_on_its_cpu(state, event) ? event->cpu + 1U : 0;
+	state->tasks.items[event->task]->settled =
+		is_on_its_cpu(state, event) ? event->cpu + 1U : 0;
 }
 
 /* An interrupt's own entry and exit lie within it. */
@@ -365,19 +366,19 @@ static ALWAYS_INLINE void track_event(struct tracker *tracker, struct slice *sli
 {
 	const struct trace_state *state = &tracker->state;
 	const uint64_t ordinal = slice->first + at;
-	const bool is_known = event->task < state->tasks.count;
+	struct task_track *track = trace_state_held(state, event->task);
+
 	/* A task that has passed its tid on is never settled, so a stale `latest` does no harm. */
-	const uint32_t holder = is_known && state->tasks.items[event->task].latest
-					? state->tasks.items[event->task].latest
-					: event->task;
-
-	if (UNLIKELY(!is_known || state->tasks.items[holder].settled != event->cpu + 1U ||
-		     event->role | (event->flags & EVENT_UNRESOLVED)))
+	if (track && track->latest)
+		track = track->latest;
+	if (UNLIKELY(!track || track->settled != event->cpu + 1U ||
+		     event->role | (event->flags & EVENT_UNRESOLVED))) {
 		settle_event(tracker, slice, event, ordinal);
-	else
-		event->task = holder;
+		track = state->tasks.items[event->task];
+	} else {
+		event->task = track->task;
+	}
 
-	struct task_track *track = &state->tasks.items[event->task];
 	const struct step *step = &(struct step){ tracker, slice, track,
 						  &tracker->summary.tasks.items[track->slot - 1] };
 
@@ -505,7 +506,7 @@ static void complete_summary(struct tracker *tracker)
 	 */
 	for (size_t i = 0; i < summary->tasks.count; i++) {
 		struct task_summary *task = &summary->tasks.items[i];
-		const struct task_track *track = &tracker->state.tasks.items[task->task];
+		const struct task_track *track = tracker->state.tasks.items[task->task];
 
 		task->after = (uint16_t)track->stack.count;
 		task->status = track->status;
@@ -534,8 +535,7 @@ void tracker_cut(struct tracker *tracker, struct summary *out)
 	struct summary *summary = &tracker->summary;
 
 	for (size_t i = 0; i < summary->tasks.count; i++) {
-		struct task_track *track =
-			&tracker->state.tasks.items[summary->tasks.items[i].task];
+		struct task_track *track = tracker->state.tasks.items[summary->tasks.items[i].task];
 
 		track->slot = track->settled = 0;
 	}

@@ -34,13 +34,11 @@ void tracker_free(struct tracker *tracker);
 
 /* Between tracker.c, schedule.c and lifetimes.c. */
 
-/* The task's part of the summary under way. May move other tasks' tracks and summaries. */
+/* The task's part of the summary under way. May move other tasks' summaries. */
 static inline struct task_summary *tracker_touch(struct tracker *tracker, uint32_t task,
 						 int64_t time)
 {
-	struct trace_state *state = &tracker->state;
-	struct task_track *track = task < state->tasks.count ? &state->tasks.items[task]
-							     : trace_state_task(state, task);
+	struct task_track *track = trace_state_task(&tracker->state, task);
 
 	if (UNLIKELY(!track->slot)) {
 		const uint16_t height = (uint16_t)track->stack.count;

@@ -2,7 +2,6 @@
 
 #include "index/query/event_reader.h"
 #include "index/query/range.h"
-#include "index/store/rewind.h"
 
 static struct task_survey *entry_of(struct survey *survey, uint32_t task)
 {
@@ -61,20 +60,20 @@ static uint64_t find_edge(struct index *index, int64_t time, uint64_t number, bo
 
 static void pass_slices_by(struct survey *survey, struct index *index, uint64_t count)
 {
-	struct trace_state state = { 0 };
+	struct node_run run = { 0 };
+	struct summary past = { 0 };
 
-	trace_state_rewind(&state, index, count);
-	for (uint32_t id = 0; id < state.tasks.count; id++) {
-		const struct task_track *track = &state.tasks.items[id];
-
-		if (track->seen) {
-			pass_by(entry_of(survey, id), (uint16_t)track->stack.count);
-			entry_of(survey, id)->state = track->status.state;
-		}
+	index_hold_run(index, 0, count, &run);
+	node_run_begin(&run, &past);
+	for (const struct task_summary *task; (task = node_run_next_task(&run, &past));) {
+		pass_by(entry_of(survey, task->task), task->after);
+		entry_of(survey, task->task)->state = task->status.state;
+		summary_drop_tasks(&past);
 	}
-	if (state.events < survey->first)
+	index_release_run(index, &run);
+	if (past.events < survey->first)
 		pass_events_by(survey, index, count);
-	trace_state_free(&state);
+	summary_free(&past);
 }
 
 void survey_take(struct survey *survey, struct index *index, int64_t start, int64_t end)

@@ -53,7 +53,7 @@ static void cut_state(struct index *index, const struct cuts *cuts, const struct
 
 	kept->events = state->events;
 	for (uint32_t task = 0; task < state->tasks.count; task++) {
-		const struct stack *open = &state->tasks.items[task].stack;
+		const struct stack *open = &trace_state_peek(state, task)->stack;
 
 		if (!open->count || !event_at(&reader, state->events))
 			continue;

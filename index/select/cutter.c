@@ -4,7 +4,6 @@
 #include "index/store/rewind.h"
 
 #define VERDICTS_KEPT 1024
-#define MOST_SLICES_TO_APPLY NODE_FANOUT
 
 /* A name's marks say which cuts name it. */
 #define MARK(kind) (1U << (kind))
@@ -34,7 +33,7 @@ struct cut_track {
 /* The trace state before one slice. */
 struct state_cursor {
 	struct trace_state state;
-	uint64_t slice;
+	struct state_mover mover;
 };
 
 struct cutter {
@@ -93,6 +92,8 @@ void cutter_free(struct cutter *cutter)
 	regex_scratch_free(cutter->scratch);
 	trace_state_free(&cutter->run_start.state);
 	trace_state_free(&cutter->probe.state);
+	state_mover_free(&cutter->run_start.mover, cutter->index);
+	state_mover_free(&cutter->probe.mover, cutter->index);
 	summary_free(&cutter->whole);
 	event_reader_free(&cutter->reader);
 	free(cutter->marks.items);
@@ -127,26 +128,14 @@ static void learn_catalog(struct cutter *cutter)
 		*ARRAY_ADD(&cutter->heeded) = MARK_ANY;
 }
 
-static enum walk_step apply_summary(void *state, const struct visit *visit)
-{
-	trace_state_apply(state, visit_whole(visit));
-	return WALK_OVER;
-}
-
 static void move_state(struct state_cursor *cursor, struct index *index, uint64_t slice)
 {
-	if (cursor->slice > slice || slice - cursor->slice > MOST_SLICES_TO_APPLY)
-		trace_state_rewind(&cursor->state, index, slice);
-	else if (cursor->slice < slice)
-		index_walk(index, cursor->slice, slice, false, apply_summary, &cursor->state);
-	cursor->slice = slice;
+	state_mover_go(&cursor->mover, &cursor->state, index, slice);
 }
 
-static const struct stack *stack_of(const struct state_cursor *cursor, uint32_t task)
+static const struct stack *stack_of(struct state_cursor *cursor, uint32_t task)
 {
-	static const struct stack empty;
-
-	return task < cursor->state.tasks.count ? &cursor->state.tasks.items[task].stack : &empty;
+	return &trace_state_task(&cursor->state, task)->stack;
 }
 
 /* The scope inside a call with @marks. It is @weighty if it lasts and leads as the cuts ask. */

@@ -8,6 +8,7 @@
 
 #include "index/decode/name_totals.h"
 #include "index/decode/pass.h"
+#include "index/store/packing.h"
 #include "index/store/tree.h"
 #include "lib/number.h"
 
@@ -40,7 +41,8 @@ struct builder {
 	_Atomic uint64_t merged;  /* how many rounds have been merged */
 	pthread_mutex_t tracking; /* over the tracker and all below */
 	struct spine spine;
-	struct summary edge[NODE_LEVELS]; /* of each level's nodes in the spine */
+	struct node nodes[NODE_LEVELS][NODE_FANOUT]; /* those of the spine */
+	struct node_run past;			     /* the same in order; it serves the tracker */
 	int64_t start;
 	struct node_link end;
 	struct text bytes;
@@ -64,40 +66,79 @@ static bool outwait_last_change(struct inputs *inputs)
 	return changed % NANOSECONDS_PER_SECOND || age < 0 || age >= COARSE_FILE_CLOCK_TICK;
 }
 
-static struct node_link write_node(struct builder *builder, const struct node_draft *node,
-				   uint32_t level)
+/* Stores the builder's plain `bytes`. */
+static struct store_key put_record(struct builder *builder, size_t tables_at)
 {
 	struct store *store = &builder->build->tree->file->store;
-	struct node_link link = builder->end;
+
+	record_pack(&builder->bytes, tables_at);
+
+	const struct store_key key = store->put(store, builder->bytes.data, builder->bytes.length);
 
 	builder->bytes.length = 0;
-	node_encode(node, level, &builder->bytes);
-	link.key = store->put(store, builder->bytes.data, builder->bytes.length);
-	return link;
+	return key;
 }
 
-/* Returns how many levels of the spine changed. */
-static uint32_t add_slice(struct builder *builder, const struct node_draft *node)
+/* Adds the node in the builder's `bytes` to the spine. */
+static void write_node(struct builder *builder, uint32_t level, size_t tables_at)
 {
-	struct spine *spine = &builder->spine;
+	const uint32_t place = spine_count(&builder->spine, level);
+	struct node *node = &builder->nodes[level][place];
+	struct block *bytes = block_new(builder->bytes.length);
+
+	memcpy(bytes->data, builder->bytes.data, bytes->size);
+	node_open(node, level, builder->build->set, bytes);
+	*ARRAY_ADD(&builder->past.nodes) = node;
+	builder->spine.links[level][place] = builder->end;
+	builder->spine.links[level][place].key = put_record(builder, tables_at);
+}
+
+/* Replaces the nodes of the full @level with their parent. */
+static void write_parent(struct builder *builder, uint32_t level)
+{
+	struct node_run children = { 0 };
+
+	for (size_t i = 0; i < NODE_FANOUT; i++)
+		*ARRAY_ADD(&children.nodes) = &builder->nodes[level][i];
+
+	const size_t tables_at =
+		node_run_encode(&children, builder->spine.links[level], &builder->bytes);
+
+	node_run_free(&children);
+	for (size_t i = 0; i < NODE_FANOUT; i++)
+		node_free(&builder->nodes[level][i]);
+	builder->past.nodes.count -= NODE_FANOUT;
+	write_node(builder, level + 1, tables_at);
+}
+
+/* Returns how many levels of the spine changed. Adds the plain size of the node to @node_bytes. */
+static uint32_t add_slice(struct builder *builder, const struct node_draft *node,
+			  uint64_t *node_bytes)
+{
+	struct trace_state *state = &builder->pass.tracker.state;
+	const size_t tables_at = node_encode(node, &builder->bytes);
 	uint32_t level = 0;
 
+	*node_bytes += builder->bytes.length;
 	builder->end.events += node->summary.events;
 	builder->end.frames += node->summary.frames;
 	builder->end.reach = MAX(builder->end.reach, node->summary.end_time);
-	spine->links[0][spine_count(spine, 0)] = write_node(builder, node, 0);
-	summary_append(&builder->edge[0], &node->summary);
-	for (; spine_count(spine, level) == NODE_FANOUT - 1; level++) {
-		struct node_draft parent = { .summary = builder->edge[level] };
-
-		memcpy(parent.children, spine->links[level], sizeof(parent.children));
-		spine->links[level + 1][spine_count(spine, level + 1)] =
-			write_node(builder, &parent, level + 1);
-		summary_append(&builder->edge[level + 1], &parent.summary);
-		summary_clear(&builder->edge[level]);
-	}
-	spine->slices++;
+	write_node(builder, 0, tables_at);
+	for (; spine_count(&builder->spine, level) == NODE_FANOUT - 1; level++)
+		write_parent(builder, level);
+	builder->spine.slices++;
+	if (trace_state_is_crowded(state, node->summary.tasks.count))
+		trace_state_forget(state);
 	return level + 1;
+}
+
+static void free_nodes(struct builder *builder)
+{
+	for (uint32_t level = 0; level < NODE_LEVELS; level++) {
+		for (uint32_t i = 0; i < spine_count(&builder->spine, level); i++)
+			node_free(&builder->nodes[level][i]);
+	}
+	node_run_free(&builder->past);
 }
 
 static void announce(const struct builder *builder, uint32_t levels, uint64_t bytes_done)
@@ -128,20 +169,28 @@ static void notify(const struct build *build)
 		build->options.notify(build->options.context);
 }
 
+static void end_open_calls(struct builder *builder, struct call_walker *walker)
+{
+	struct summary whole = { 0 };
+
+	node_run_begin(&builder->past, &whole);
+	for (const struct task_summary *task;
+	     (task = node_run_next_task(&builder->past, &whole));) {
+		call_walker_finish_task(walker, INT64_MAX, &whole, task->task);
+		summary_drop_tasks(&whole);
+	}
+	summary_free(&whole);
+}
+
 static void finish(struct builder *builder, struct reporter *reporter, bool trustworthy)
 {
 	struct build *build = builder->build;
 	struct tree *tree = build->tree;
-	struct summary whole = { 0 };
 
-	for (uint32_t level = NODE_LEVELS; level--;)
-		summary_append(&whole, &builder->edge[level]);
-	call_walker_finish(&reporter->walker, INT64_MAX, &whole);
-	summary_free(&whole);
-	builder->bytes.length = 0;
+	end_open_calls(builder, &reporter->walker);
+	text_char(&builder->bytes, RECORD_PLAIN);
 	report_encode(&reporter->report, &builder->bytes);
-	tree->report = tree->file->store.put(&tree->file->store, builder->bytes.data,
-					     builder->bytes.length);
+	tree->report = put_record(builder, 1);
 
 	struct inputs *inputs = &build->set->catalog->inputs;
 	const bool kept = trustworthy && !inputs_failed(inputs) && !inputs_changed(inputs) &&
@@ -201,7 +250,6 @@ static void track_round(struct builder *builder, struct round *round)
 
 	for (size_t i = 0; i < round->count; i++) {
 		struct slice *slice = &round->slices[i];
-		const uint32_t place = spine_count(&builder->spine, 0);
 
 		pass_track(&builder->pass, slice, &round->nodes[i].extents,
 			   &round->nodes[i].summary);
@@ -210,11 +258,10 @@ static void track_round(struct builder *builder, struct round *round)
 		trace_bytes += bytes_in_trace(slice);
 		if (builder->build->offer)
 			builder->build->offer(builder->build, builder->spine.slices, slice);
-		announce(builder, add_slice(builder, &round->nodes[i]),
+		announce(builder, add_slice(builder, &round->nodes[i], &node_bytes),
 			 read_ahead_progress(builder->pass.merger.ahead));
 		if (builder->spine.slices == 1)
 			notify(builder->build);
-		node_bytes += builder->spine.links[0][place].key.size;
 		slice_clear(slice);
 	}
 
@@ -298,6 +345,7 @@ void build_run(struct job *job)
 	reporter_init(&reporter, build->set);
 	pass_start(&builder->pass, build->set, pool_width() - 1);
 	builder->pass.tracker.reporter = &reporter;
+	node_run_serve(&builder->past, &builder->pass.tracker.state);
 	run_rounds(builder);
 
 	const bool ended = !merger_peek(&builder->pass.merger);
@@ -306,8 +354,7 @@ void build_run(struct job *job)
 	if (ended)
 		finish(builder, &reporter, trustworthy);
 	reporter_free(&reporter);
-	for (uint32_t level = 0; level < NODE_LEVELS; level++)
-		summary_free(&builder->edge[level]);
+	free_nodes(builder);
 	text_free(&builder->bytes);
 	free(builder);
 }

@@ -1,11 +1,9 @@
 #include "index/store/decoder.h"
 
-#include "index/store/rewind.h"
 #include "lib/i18n.h"
 #include "lib/job.h"
 
 #define MOST_STREAMS_TO_MERGE 32
-#define MOST_SLICES_TO_APPLY 2
 
 static void start(struct decoder *decoder, struct index *index, uint32_t threads)
 {
@@ -33,22 +31,18 @@ void decoder_free(struct decoder *decoder)
 	sort_merger_free(decoder->sorter);
 	tracker_free(&decoder->tracker);
 	extent_list_free(&decoder->extents);
+	state_mover_free(&decoder->mover, decoder->index);
 }
 
-static enum walk_step apply_summary(void *state, const struct visit *visit)
+/* Tasks are read from the index fastest by rising id, and while other threads decode events. */
+static void move_state(struct decoder *decoder, uint64_t number, const struct node *node)
 {
-	trace_state_apply(state, visit_whole(visit));
-	return WALK_OVER;
-}
+	struct trace_state *state = &decoder->tracker.state;
 
-static void move_state(struct decoder *decoder, uint64_t number)
-{
-	if (decoder->next_slice <= number && number - decoder->next_slice <= MOST_SLICES_TO_APPLY)
-		index_walk(decoder->index, decoder->next_slice, number, false, apply_summary,
-			   &decoder->tracker.state);
-	else
-		trace_state_rewind(&decoder->tracker.state, decoder->index, number);
-	decoder->next_slice = number;
+	if (!state_mover_go(&decoder->mover, state, decoder->index, number))
+		return;
+	for (size_t i = 0; i < node->tasks.count; i++)
+		trace_state_task(state, node->tasks.items[i].task);
 }
 
 static void report_change(const struct trace_set *set)
@@ -84,7 +78,7 @@ static void merge_slice(struct decoder *decoder, uint64_t number, struct slice *
 	node_read_extents(node, &decoder->extents);
 	if (decoder->sorter)
 		sort_merger_begin(decoder->sorter, &decoder->extents, slice);
-	move_state(decoder, number);
+	move_state(decoder, number, node);
 	if (decoder->sorter) {
 		sort_merger_finish(decoder->sorter);
 	} else {
@@ -116,7 +110,7 @@ void decoder_read(struct decoder *decoder, uint64_t number, struct slice *slice)
 	tracker_run(&decoder->tracker, slice, 0, slice->events.count);
 	compare_with_index(decoder, number);
 	tracker_cut(&decoder->tracker, NULL);
-	decoder->next_slice = number + 1;
+	decoder->mover.slice = number + 1;
 }
 
 void decoder_track_part(struct decoder *decoder, uint64_t number, uint64_t from, uint64_t to,
@@ -125,7 +119,7 @@ void decoder_track_part(struct decoder *decoder, uint64_t number, uint64_t from,
 	struct slice slice = { 0 };
 
 	merge_slice(decoder, number, &slice);
-	decoder->next_slice = SLICE_NONE;
+	decoder->mover.slice = SLICE_NONE;
 	tracker_run(&decoder->tracker, &slice, 0, slice_offset(&slice, from));
 	tracker_cut(&decoder->tracker, NULL);
 	tracker_run(&decoder->tracker, &slice, slice_offset(&slice, from),
@@ -139,10 +133,12 @@ const struct trace_state *decoder_state_at(struct decoder *decoder, uint64_t ord
 	const struct index_progress progress = index_progress(decoder->index);
 
 	if (!ordinal || ordinal >= progress.events)
-		move_state(decoder, ordinal ? progress.slices : 0);
+		state_mover_go(&decoder->mover, &decoder->tracker.state, decoder->index,
+			       ordinal ? progress.slices : 0);
 	else
 		decoder_track_part(decoder,
 				   index_locate(decoder->index, KEY_ORDINAL, (int64_t)ordinal),
 				   ordinal, ordinal, NULL);
+	node_run_recall_all(&decoder->mover.run, &decoder->tracker.state);
 	return &decoder->tracker.state;
 }

@@ -4,7 +4,7 @@
 #include "index/decode/merge.h"
 #include "index/decode/sort_merge.h"
 #include "index/decode/tracker.h"
-#include "index/store/index.h"
+#include "index/store/rewind.h"
 
 struct decoder {
 	struct index *index;
@@ -12,8 +12,7 @@ struct decoder {
 	struct sort_merger *sorter; /* takes the merger's place if there are many streams */
 	struct tracker tracker;
 	struct extent_list extents;
-	uint64_t next_slice; /* before which the trace state stands, or SLICE_NONE if it is inside
-				one */
+	struct state_mover mover; /* of the tracker's state */
 };
 
 /* A decoder of @index that works on the calling thread alone. */
@@ -25,8 +24,10 @@ void decoder_free(struct decoder *decoder);
 /* Replaces @slice with slice @number, tracked. Lost events stand in for any that the file lacks. */
 void decoder_read(struct decoder *decoder, uint64_t number, struct slice *slice);
 
-/* The trace state just before @ordinal, which may be the end of what is indexed. Valid until the
- * next call. */
+/*
+ * The trace state just before @ordinal, which may be the end of what is indexed. It holds every
+ * task, and is valid until the next call.
+ */
 const struct trace_state *decoder_state_at(struct decoder *decoder, uint64_t ordinal);
 
 /* Stores in @summary, unless NULL, that of the ordinals of slice @number from @from up to @to. */

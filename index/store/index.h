@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "index/store/node.h"
+#include "index/store/node_run.h"
 
 #define SLICE_NONE UINT64_MAX
 
@@ -118,6 +118,11 @@ static inline enum walk_step walk_search(const struct visit *visit, bool possibl
 {
 	return !possible ? WALK_OVER : visit->is_slice ? WALK_STOP : WALK_INTO;
 }
+
+/* Replaces the nodes that @run holds with the fewest that cover the slices from @from up to @to. */
+void index_hold_run(struct index *index, uint64_t from, uint64_t to, struct node_run *run);
+/* Releases its nodes, and frees @run. */
+void index_release_run(struct index *index, struct node_run *run);
 
 /* Extends @summary by the slices from @from up to @to. */
 void index_summarize(struct index *index, uint64_t from, uint64_t to, struct summary *summary);

@@ -1,5 +1,6 @@
 /* Reading an index's tree: progress, nodes, bisection and walks. Nothing here decodes events. */
 #include "index/decode/name_totals.h"
+#include "index/store/packing.h"
 #include "index/store/private.h"
 #include "lib/bisect.h"
 #include "lib/clock.h"
@@ -107,7 +108,8 @@ static const struct node *load_node(struct index *index, uint32_t level, uint64_
 	if (!find_link(index, level, number, &link))
 		return NULL;
 
-	struct block *block = index->tree->file->store.get(&index->tree->file->store, link.key);
+	struct block *block =
+		record_unpack(index->tree->file->store.get(&index->tree->file->store, link.key));
 
 	if (!block)
 		return NULL;
@@ -147,9 +149,10 @@ const struct node *index_node(struct index *index, uint32_t level, uint64_t numb
 static bool load_report(struct index *index, struct report *report)
 {
 	struct store *store = &index->tree->file->store;
-	struct block *block = store->get(store, index->tree->report);
+	struct block *block = record_unpack(store->get(store, index->tree->report));
 	struct reader in = reader_of(block ? block->data : NULL, block ? block->size : 0, false);
-	const bool sound = report_decode(report, index->set->catalog, &in);
+	const bool sound =
+		reader_u8(&in) == RECORD_PLAIN && report_decode(report, index->set->catalog, &in);
 
 	block_unref(block);
 	return sound;
@@ -291,13 +294,53 @@ uint64_t index_walk(struct index *index, uint64_t from, uint64_t to, bool backwa
 	return stop;
 }
 
-static enum walk_step append_summary(void *summary, const struct visit *visit)
+struct holding {
+	struct index *index;
+	struct node_run *run;
+};
+
+static enum walk_step hold_node(void *context, const struct visit *visit)
 {
-	summary_append(summary, visit_whole(visit));
+	const struct holding *holding = context;
+	const uint32_t bits = (uint32_t)__builtin_ctzll(visit->slices);
+
+	*ARRAY_ADD(&holding->run->nodes) =
+		index_node(holding->index, bits / NODE_FANOUT_BITS, visit->slice >> bits);
 	return WALK_OVER;
+}
+
+void index_hold_run(struct index *index, uint64_t from, uint64_t to, struct node_run *run)
+{
+	/* The old ones are released last, since most are wanted again and may exceed the cache. */
+	struct node_run old = { .nodes = run->nodes };
+
+	memset(&run->nodes, 0, sizeof(run->nodes));
+	index_walk(index, from, to, false, hold_node, &(struct holding){ index, run });
+	index_release_run(index, &old);
+}
+
+void index_release_run(struct index *index, struct node_run *run)
+{
+	for (size_t i = 0; i < run->nodes.count; i++)
+		index_release_node(index, run->nodes.items[i]);
+	node_run_free(run);
 }
 
 void index_summarize(struct index *index, uint64_t from, uint64_t to, struct summary *summary)
 {
-	index_walk(index, from, to, false, append_summary, summary);
+	struct node_run run = { 0 };
+	struct summary joined = { 0 };
+
+	index_hold_run(index, from, to, &run);
+	node_run_begin(&run, &joined);
+	while (node_run_next_task(&run, &joined))
+		continue;
+	index_release_run(index, &run);
+	if (summary->events) {
+		summary_append(summary, &joined);
+		summary_free(&joined);
+	} else {
+		summary_free(summary);
+		*summary = joined;
+	}
 }

@@ -1,18 +1,20 @@
 /*
- * The bytes of a node. Every number is a varint. Ordinals and times are differences from the
- * node's first, or from the one before in a list. In order:
+ * The bytes of a node, which are a plain record as packing.h has it. Every number is a varint.
+ * Ordinals and times are differences from the node's first, or from the one before in a list:
  *
  *   the summary's counts, in the order of SUMMARY_COUNTS; its times; the end of its CPUs' gaps
  *   the name filter: a count of 64-bit words, then those words, little-endian
  *   a count of CPUs; for each its number, task + 1, first and last change, busy time,
  *     first task + 1 and its source
+ *   above level 0, NODE_FANOUT links: offset, size, checksum, events, frames, reach
  *   a count of tasks; for each its id and then, sized, a mask of enum node_part and those parts,
  *     of which the least height and the calls come first
- *   at level 0, a count of extents; for each stream, count, first, skip, the sized resume point
- *   above it, NODE_FANOUT links: offset, size, checksum, events, frames, reach
+ *   at level 0, a count of extents; for each its stream and, sized: count, first, skip and the
+ *     resume point
  */
 #include "index/store/node.h"
 
+#include "index/store/packing.h"
 #include "lib/bisect.h"
 
 #define SUMMARY_COUNTS(summary)                                                                    \
@@ -164,8 +166,8 @@ static void decode_stack(const struct node *node, struct task_summary *task, str
 	}
 }
 
-static void encode_task(const struct summary *summary, const struct task_summary *task,
-			struct text *out)
+static void encode_parts(const struct summary *summary, const struct task_summary *task,
+			 struct text *out)
 {
 	const struct task_waits *waits = &task->status.waits;
 	const uint32_t parts =
@@ -243,7 +245,7 @@ struct task_glance node_glance(const struct node *node, struct task_place place)
 	return decode_glance(&in, parts);
 }
 
-static void decode_task(const struct node *node, struct task_place place, struct summary *into)
+void node_add_place(const struct node *node, struct task_place place, struct summary *into)
 {
 	const struct summary *summary = &node->summary;
 	struct reader bytes = reader_at(node, place.offset), *in = &bytes;
@@ -359,18 +361,37 @@ static void decode_summary(struct summary *summary, const struct catalog *catalo
 	}
 }
 
-static void encode_tasks(const struct summary *summary, struct text *out)
+/* Appends the start of a row. Returns where its bytes start, with room before them for a size. */
+static size_t begin_row(uint32_t id, struct text *out)
 {
-	struct text parts = { 0 };
+	text_varint(out, id);
+	text_char(out, 0);
+	return out->length;
+}
 
-	text_varint(out, summary->tasks.count);
-	for (size_t i = 0; i < summary->tasks.count; i++) {
-		parts.length = 0;
-		encode_task(summary, &summary->tasks.items[i], &parts);
-		text_varint(out, summary->tasks.items[i].task);
-		text_sized(out, parts.data, parts.length);
+static void end_row(size_t start, struct text *out)
+{
+	const size_t size = out->length - start;
+
+	if (LIKELY(size < 0x80)) {
+		out->data[start - 1] = (char)size;
+		return;
 	}
-	text_free(&parts);
+
+	char *bytes = xmemdup(out->data + start, size);
+
+	out->length = start - 1;
+	text_sized(out, bytes, size);
+	free(bytes);
+}
+
+void node_encode_task(const struct summary *summary, const struct task_summary *task,
+		      struct text *out)
+{
+	const size_t start = begin_row(task->task, out);
+
+	encode_parts(summary, task, out);
+	end_row(start, out);
 }
 
 static void place_tasks(struct node *node, struct reader *in)
@@ -388,37 +409,47 @@ static void place_tasks(struct node *node, struct reader *in)
 	}
 }
 
-static void drop_tasks(struct summary *summary)
-{
-	summary->tasks.count = summary->closed.count = summary->opened.count = 0;
-}
-
 const struct task_summary *node_read_place(const struct node *node, struct task_place place,
 					   struct summary *into)
 {
-	drop_tasks(into);
-	decode_task(node, place, into);
+	summary_drop_tasks(into);
+	node_add_place(node, place, into);
 	return into->tasks.count ? into->tasks.items : NULL;
+}
+
+/* Ids rise by one at least, which leaves nothing to search where few are missing. */
+const struct task_place *node_find_task(const struct node *node, uint32_t task)
+{
+	const struct task_place *places = node->tasks.items;
+	const size_t count = node->tasks.count;
+
+	if (!count || task < places[0].task || task > places[count - 1].task)
+		return NULL;
+
+	const size_t high = MIN(task - places[0].task, count - 1);
+	const size_t low = MIN(count - 1 - MIN(places[count - 1].task - task, count - 1), high);
+	const size_t found = low + BISECT(at, high - low, places[low + at].task < task);
+
+	return places[found].task == task ? &places[found] : NULL;
 }
 
 const struct task_summary *node_read_task(const struct node *node, uint32_t task,
 					  struct summary *into)
 {
-	const struct task_place *places = node->tasks.items;
-	const size_t found = BISECT(at, node->tasks.count, places[at].task < task);
+	const struct task_place *place = node_find_task(node, task);
 
-	if (found < node->tasks.count && places[found].task == task)
-		return node_read_place(node, places[found], into);
-	drop_tasks(into);
+	if (place)
+		return node_read_place(node, *place, into);
+	summary_drop_tasks(into);
 	return NULL;
 }
 
 void node_read_tasks(const struct node *node, struct summary *into)
 {
-	drop_tasks(into);
+	summary_drop_tasks(into);
 	ARRAY_RESERVE(&into->tasks, node->tasks.count);
 	for (size_t i = 0; i < node->tasks.count; i++)
-		decode_task(node, node->tasks.items[i], into);
+		node_add_place(node, node->tasks.items[i], into);
 }
 
 static void encode_extents(const struct extent_list *list, struct text *out)
@@ -426,13 +457,15 @@ static void encode_extents(const struct extent_list *list, struct text *out)
 	text_varint(out, list->extents.count);
 	for (size_t i = 0; i < list->extents.count; i++) {
 		const struct extent *extent = &list->extents.items[i];
+		const size_t start = begin_row(extent->stream, out);
 
-		text_varint(out, extent->stream);
 		text_varint(out, extent->count);
 		text_varint(out, extent->first);
 		text_varint(out, extent->skip);
-		text_sized(out, extent->resume_size ? list->resumes.data + extent->resume_at : "",
-			   extent->resume_size);
+		if (extent->resume_size)
+			text_append(out, list->resumes.data + extent->resume_at,
+				    extent->resume_size);
+		end_row(start, out);
 	}
 }
 
@@ -450,17 +483,17 @@ void node_read_extents(const struct node *node, struct extent_list *list)
 		struct extent *extent = ARRAY_ADD(&list->extents);
 
 		extent->stream = read_below(in, streams);
-		extent->count = read_below(in, SLICE_MOST_EVENTS);
-		extent->first = reader_varint(in);
-		extent->skip = read_below(in, SLICE_MOST_EVENTS);
 
-		const struct reader resume = reader_sized(in);
+		struct reader row = reader_sized(in);
 
+		extent->count = read_below(&row, SLICE_MOST_EVENTS);
+		extent->first = reader_varint(&row);
+		extent->skip = read_below(&row, SLICE_MOST_EVENTS);
 		extent->resume_at = (uint32_t)list->resumes.length;
-		extent->resume_size = (uint32_t)resume.size;
-		text_append(&list->resumes, resume.data, resume.size);
+		extent->resume_size = (uint32_t)reader_left(&row);
+		text_append(&list->resumes, row.data + row.position, extent->resume_size);
 		events += extent->count;
-		in->failed |= !extent->count || extent->skip > extent->first ||
+		in->failed |= row.failed || !extent->count || extent->skip > extent->first ||
 			      extent->first > INT64_MAX || map_get(&seen, extent->stream);
 		map_set(&seen, extent->stream, 1);
 	}
@@ -469,14 +502,28 @@ void node_read_extents(const struct node *node, struct extent_list *list)
 	map_free(&seen);
 }
 
-void node_encode(const struct node_draft *draft, uint32_t level, struct text *out)
+void node_encode_head(const struct summary *summary, const struct node_link *children,
+		      struct text *out)
 {
-	encode_summary(&draft->summary, out);
-	encode_tasks(&draft->summary, out);
-	if (!level)
-		encode_extents(&draft->extents, out);
-	for (size_t i = 0; level && i < NODE_FANOUT; i++)
-		node_link_encode(&draft->children[i], out);
+	text_char(out, RECORD_PLAIN);
+	encode_summary(summary, out);
+	for (size_t i = 0; children && i < NODE_FANOUT; i++)
+		node_link_encode(&children[i], out);
+}
+
+size_t node_encode(const struct node_draft *draft, struct text *out)
+{
+	const struct summary *summary = &draft->summary;
+
+	node_encode_head(summary, NULL, out);
+
+	const size_t tables_at = out->length;
+
+	text_varint(out, summary->tasks.count);
+	for (size_t i = 0; i < summary->tasks.count; i++)
+		node_encode_task(summary, &summary->tasks.items[i], out);
+	encode_extents(&draft->extents, out);
+	return tables_at;
 }
 
 void node_draft_free(struct node_draft *draft)
@@ -490,11 +537,12 @@ bool node_open(struct node *node, uint32_t level, const struct trace_set *set, s
 	struct reader in = reader_of(bytes->data, bytes->size, false);
 
 	*node = (struct node){ .bytes = bytes, .set = set };
+	in.failed = reader_u8(&in) != RECORD_PLAIN;
 	decode_summary(&node->summary, set->catalog, &in);
-	place_tasks(node, &in);
-	node->extents_at = in.position;
 	for (size_t i = 0; level && i < NODE_FANOUT; i++)
 		node->children[i] = node_link_decode(&in);
+	place_tasks(node, &in);
+	node->extents_at = in.position;
 	return !in.failed && node->tasks.count && node->summary.events &&
 	       (level || node->summary.events < SLICE_MOST_EVENTS);
 }

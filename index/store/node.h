@@ -19,11 +19,10 @@ struct node_link {
 	int64_t reach; /* the greatest time so far, so that it never falls */
 };
 
-/* A node as the first pass makes it. */
+/* A slice's node as the first pass makes it. */
 struct node_draft {
 	struct summary summary;
-	struct extent_list extents;		/* at level 0 */
-	struct node_link children[NODE_FANOUT]; /* above it */
+	struct extent_list extents;
 };
 
 /* Where a task's part is in a node's bytes. */
@@ -57,11 +56,17 @@ struct store_key store_key_decode(struct reader *in);
 void node_link_encode(const struct node_link *link, struct text *out);
 struct node_link node_link_decode(struct reader *in);
 
-/* Appends the bytes that node_open() reads. */
-void node_encode(const struct node_draft *draft, uint32_t level, struct text *out);
+/* Appends a slice's plain record (see packing.h), and returns where its tables start. */
+size_t node_encode(const struct node_draft *draft, struct text *out);
+/* Its first two parts, for any level: the head, with NULL @children at level 0, and a task's row.
+ */
+void node_encode_head(const struct summary *summary, const struct node_link *children,
+		      struct text *out);
+void node_encode_task(const struct summary *summary, const struct task_summary *task,
+		      struct text *out);
 void node_draft_free(struct node_draft *draft);
 
-/* Takes @bytes over. Returns false if they are not a node of @set; free @node either way. */
+/* Takes over the plain @bytes. Returns false if they are no node of @set; free @node either way. */
 bool node_open(struct node *node, uint32_t level, const struct trace_set *set, struct block *bytes);
 void node_free(struct node *node);
 size_t node_bytes(const struct node *node);
@@ -85,6 +90,10 @@ static inline uint64_t node_work(const struct node *node)
  * then leave out what makes no sense.
  */
 
+/* NULL if nothing happened to @task. */
+const struct task_place *node_find_task(const struct node *node, uint32_t task);
+/* Adds the task at one of the node's places to those of @into. */
+void node_add_place(const struct node *node, struct task_place place, struct summary *into);
 /* Makes @task the only one of @into, and returns it; NULL if nothing happened to it. */
 const struct task_summary *node_read_task(const struct node *node, uint32_t task,
 					  struct summary *into);

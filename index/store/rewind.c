@@ -1,76 +1,58 @@
-/*
- * It goes from the latest node to the earliest. The first that knows a task tells nearly all, so
- * the others mostly need a glance, which counts with thousands of tasks.
- */
 #include "index/store/rewind.h"
 
-struct rewinding {
-	struct trace_state *state;
-	ARRAY(uint16_t) unknown; /* by task: how many of its outermost frames are still to find */
-};
+#define MOST_SLICES_TO_APPLY 2
 
-static void learn_task(struct task_track *track, uint16_t *unknown, const struct summary *summary,
-		       const struct task_summary *task)
+static void rewind_lazily(struct state_mover *mover, struct trace_state *state, struct index *index,
+			  uint64_t number)
 {
-	if (!track->seen) {
-		track->seen = true;
-		track->status = task->status;
-		stack_resize(&track->stack, task->after, summary->start_time, summary->first);
-		*unknown = task->after;
-	}
-	if (task->events && track->last_time == TIME_NONE)
-		track->last_time = task->last_time;
-	for (uint32_t depth = task->least; depth < MIN(*unknown, task->after); depth++)
-		track->stack.items[depth] =
-			summary->opened.items[task->opened_at + depth - task->least];
-	*unknown = MIN(*unknown, task->least);
-}
-
-static void learn_cpus(struct trace_state *state, const struct summary *summary)
-{
-	for (size_t i = 0; i < summary->cpus.count; i++) {
-		const struct cpu_summary *cpu = &summary->cpus.items[i];
-
-		if (!trace_state_cpu(state, cpu->cpu)->seen)
-			trace_state_set_cpu(state, cpu);
-	}
-}
-
-static enum walk_step learn_node(void *context, const struct visit *visit)
-{
-	struct rewinding *rewinding = context;
-	struct trace_state *state = rewinding->state;
-	const struct node *node = visit->node;
-
-	for (size_t i = 0; i < node->tasks.count; i++) {
-		const struct task_place place = node->tasks.items[i];
-		const struct task_glance glance = node_glance(node, place);
-		struct task_track *track = trace_state_task(state, place.task);
-
-		ARRAY_RESERVE(&rewinding->unknown, state->tasks.count);
-
-		uint16_t *unknown = &rewinding->unknown.items[place.task];
-		const bool tells_more = !track->seen || glance.least < *unknown ||
-					(glance.has_events && track->last_time == TIME_NONE);
-		const struct task_summary *task =
-			tells_more ? node_read_place(node, place, visit->summary) : NULL;
-
-		track->calls += glance.calls;
-		if (task)
-			learn_task(track, unknown, visit->summary, task);
-	}
-	learn_cpus(state, visit->summary);
-	state->events += visit->summary->events;
-	state->frames += visit->summary->frames;
-	cpu_gaps_add(&state->cpu_gaps, visit->summary->cpu_gaps);
-	return WALK_OVER;
+	index_hold_run(index, 0, number, &mover->run);
+	node_run_restore(&mover->run, state);
 }
 
 void trace_state_rewind(struct trace_state *state, struct index *index, uint64_t number)
 {
-	struct rewinding rewinding = { .state = state };
+	struct state_mover mover = { 0 };
 
-	trace_state_reset(state);
-	index_walk(index, 0, number, true, learn_node, &rewinding);
-	free(rewinding.unknown.items);
+	rewind_lazily(&mover, state, index, number);
+	node_run_recall_all(&mover.run, state);
+	state->source = NULL;
+	state_mover_free(&mover, index);
+}
+
+static enum walk_step apply_summary(void *state, const struct visit *visit)
+{
+	trace_state_apply(state, visit_whole(visit));
+	return WALK_OVER;
+}
+
+static bool holds_too_many(const struct trace_state *state, struct index *index, uint64_t number)
+{
+	if (!number || !trace_state_is_crowded(state, 0))
+		return false;
+
+	const struct node *last = index_node(index, 0, number - 1);
+	const bool is_crowded = trace_state_is_crowded(state, last->tasks.count);
+
+	index_release_node(index, last);
+	return is_crowded;
+}
+
+bool state_mover_go(struct state_mover *mover, struct trace_state *state, struct index *index,
+		    uint64_t number)
+{
+	const bool rewinds = mover->slice > number ||
+			     number - mover->slice > MOST_SLICES_TO_APPLY ||
+			     holds_too_many(state, index, number);
+
+	if (rewinds)
+		rewind_lazily(mover, state, index, number);
+	else if (mover->slice < number)
+		index_walk(index, mover->slice, number, false, apply_summary, state);
+	mover->slice = number;
+	return rewinds;
+}
+
+void state_mover_free(struct state_mover *mover, struct index *index)
+{
+	index_release_run(index, &mover->run);
 }

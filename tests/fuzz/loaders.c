@@ -177,7 +177,7 @@ static void check_node(const struct trace_set *set, const struct node_draft *dra
 	struct node_draft again = { 0 };
 	struct node node;
 
-	node_encode(draft, 0, &bytes);
+	node_encode(draft, &bytes);
 	REQUIRE(node_open(&node, 0, set, block_of(bytes.data, bytes.length)));
 	node_read_tasks(&node, &again.summary);
 	node_read_extents(&node, &again.extents);
