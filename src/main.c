@@ -74,6 +74,22 @@ static void set_up_process(void)
 #endif
 }
 
+static void print_help(const struct command *command)
+{
+	struct text help = { 0 };
+
+	help_append(command, &help);
+	fputs(text_terminate(&help), stdout);
+	text_free(&help);
+}
+
+/* @command is the one that was read before the mistake. */
+static void point_to_help(const struct command *command)
+{
+	fprintf(stderr, _("Try 'tracenav %s%s--help'."), command->name, *command->name ? " " : "");
+	fputc('\n', stderr);
+}
+
 int main(int argc, char **argv)
 {
 	struct options options;
@@ -86,10 +102,10 @@ int main(int argc, char **argv)
 
 	if (error) {
 		output_error(error);
-		fprintf(stderr, "%s\n", _("Try 'tracenav --help'."));
+		point_to_help(options.command);
 		status = EXIT_USAGE;
 	} else if (options.values[OPTION_HELP]) {
-		help_print();
+		print_help(options.command);
 	} else if (options.values[OPTION_VERSION]) {
 		puts(PACKAGE_STRING);
 	} else {

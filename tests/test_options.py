@@ -17,7 +17,14 @@ class Options(ProgramTest):
         text = self.output("--help")
         for word in ("dump", "report", "stacks", "info", "index", "--where", "Examples:", "Exit status"):
             self.assertIn(word, text)
-        self.assertEqual(self.output("dump", "-h"), text)
+
+    def test_each_command_has_its_own_help(self):
+        text = self.output("stacks", "-h")
+        self.assertEqual(self.output("--help", "stacks"), text)
+        self.assertRegex(text, r"(?s)^stacks: .*--at POS.*--format text\|json\|csv.*Positions:.*tracenav stacks --at")
+        self.assertNotIn("--where", text)
+        self.assertNotIn("Positions:", self.output("info", "-h"))
+        self.assertIn("'tracenav report --help'", self.errors("report", "--bogus", status=2))
 
     def test_options_go_anywhere_in_any_spelling(self):
         wanted = self.output("dump", "--limit", "3", CALLS)

@@ -34,7 +34,7 @@ class FrameTest(PaneTest):
         self.assert_same([number for number, _ in walk(terminal, "", "(")], draws[::-1])
 
     def test_groups_and_routine_queries(self):
-        terminal = self.browse("--at", "#833", FRAMES, size=ROOMY)
+        terminal = self.browse("--at", "#833", FRAMES, size=(150, 31))
         terminal.wait_for("in Scene > Crate", words("Crate", "1 draw"), "glGetError")
         terminal.press("H")
         terminal.wait_for(" #833 ", "no queries", "glDrawArrays", without="glGetError")

@@ -49,7 +49,7 @@ class PanesTest(PaneTest):
     def test_help_and_information(self):
         terminal = self.browse(CALLS)
         terminal.press("?")
-        terminal.wait_for("call tree")
+        terminal.wait_for("Call tree")
         terminal.press("q", "i")
         terminal.wait_for(words("events", self.output("dump", "--count", CALLS).strip()), words("format", "uftrace"))
         terminal.press("q", "q")

@@ -23,7 +23,7 @@ class TimelineTest(PaneTest, SpanTest):
         return [line.ljust(80)[left:] for line in lines[at + 1:at + 1 + count]]
 
     def labels(self, terminal):
-        return [line[1:16].split(" ")[0] for line in terminal.lines()[4:-3] if line[1:2].strip()]
+        return [line[1:16].split(" ")[0] for line in terminal.lines()[4:-4] if line[1:2].strip()]
 
 
 class Plots(TimelineTest):

@@ -124,9 +124,7 @@ void detail_draw(struct ui_context *ui, struct pen *pen)
 {
 	struct pane *pane = workspace_pane(ui->workspace);
 
-	if (ui->workspace->message)
-		pen_printf(pen, ui->workspace->message_style, " %s ", ui->workspace->message);
-	else if (pane->operations->detail)
+	if (pane->operations->detail)
 		pane->operations->detail(pane, pen);
 	else
 		event_detail_draw(ui, pen);

@@ -12,7 +12,7 @@ enum tab title_tab_at(const struct ui_context *ui, struct rect area, int32_t x);
 /* The worst of the problems that the user has not seen yet. There must be one. */
 void banner_draw(const struct ui_context *ui, struct rect area);
 
-/* The message if there is one, or else the current pane's detail. */
+/* The current pane's line about its selected row, or its hints. */
 void detail_draw(struct ui_context *ui, struct pen *pen);
 
 /* The cursor's place, the progress of what is running and, if wanted, the selection in force. */

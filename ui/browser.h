@@ -10,7 +10,7 @@ struct browser {
 	struct saver *saver;
 	struct pane *side_inspector;
 	struct minimap *minimap;
-	bool maximised;
+	bool maximised, shows_hints;
 	bool wants_quit, wants_reload; /* requests to the loop */
 };
 

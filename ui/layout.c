@@ -4,10 +4,12 @@
 
 #include "ui/bars.h"
 #include "ui/draw/captions.h"
+#include "ui/hints.h"
 #include "ui/panes/minimap.h"
 
 #define WIDE_COLUMNS 160
 #define TALL_LINES 32
+#define LEAST_LINES_FOR_HINTS 20
 #define MOST_STRIP_LINES 16
 
 static struct rect take_top(struct rect *rest, int32_t height)
@@ -37,6 +39,8 @@ struct layout layout_of(const struct browser *browser)
 	layout.selection =
 		(struct rect){ 0, 0, LINES >= 10 ? selection_bar_height(ui, COLS, true) : 0, COLS };
 	layout.selection.y = rest.height -= layout.selection.height;
+	if (roomy && at_cursor && browser->shows_hints && LINES >= LEAST_LINES_FOR_HINTS)
+		layout.detail = (struct rect){ --rest.height, 0, 1, COLS };
 	layout.title = take_top(&rest, LINES >= 3);
 	layout.minimap = take_top(&rest, roomy);
 	layout.banner = take_top(&rest, LINES >= 8 && ui->doc->set->catalog->problem_count >
@@ -116,12 +120,25 @@ static void draw_prompt(const struct ui_context *ui, const struct layout *layout
 	move(LINES - 1, MIN(caret, COLS - 1));
 }
 
+static void draw_bottom(struct ui_context *ui, const struct layout *layout)
+{
+	const struct workspace *workspace = ui->workspace;
+	struct pen note = pen_in(layout->bottom, layout->bottom.height - 2),
+		   status = pen_in(layout->bottom, layout->bottom.height - 1);
+
+	if (workspace->message)
+		pen_printf(&note, workspace->message_style, " %s ", workspace->message);
+	else if (layout->detail.height)
+		hints_draw(ui, &note);
+	else
+		detail_draw(ui, &note);
+	status_draw(ui, &status, !layout->selection.height);
+}
+
 void layout_draw(struct browser *browser)
 {
 	struct ui_context *ui = &browser->ui;
 	const struct layout layout = layout_of(browser);
-	struct pen detail = pen_in(layout.bottom, layout.bottom.height - 2),
-		   status = pen_in(layout.bottom, layout.bottom.height - 1);
 
 	layout_place_panes(browser);
 	attrset(A_NORMAL);
@@ -133,12 +150,15 @@ void layout_draw(struct browser *browser)
 	if (layout.banner.height)
 		banner_draw(ui, layout.banner);
 	selection_bar_draw(ui, layout.selection);
-	if (ui->workspace->prompt.kind) {
-		draw_prompt(ui, &layout);
-	} else {
+	if (layout.detail.height) {
+		struct pen detail = pen_in(layout.detail, 0);
+
 		detail_draw(ui, &detail);
-		status_draw(ui, &status, !layout.selection.height);
 	}
+	if (ui->workspace->prompt.kind)
+		draw_prompt(ui, &layout);
+	else
+		draw_bottom(ui, &layout);
 	curs_set(ui->workspace->prompt.kind != NULL);
 	refresh();
 }

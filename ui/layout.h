@@ -9,8 +9,9 @@ struct layout {
 	struct rect strip; /* the timeline, above a pane that lists events */
 	struct rect main;
 	struct rect tasks, inspector; /* beside the main pane, on a wide screen */
+	struct rect detail;	      /* if the hints take its place at the bottom */
 	struct rect selection;	      /* if it is too long for the status line */
-	struct rect bottom;	      /* the detail line and the status line, or the prompt */
+	struct rect bottom;	      /* the detail or the hints, and the status; or the prompt */
 };
 
 /* The layout for the terminal's size and the current pane. */

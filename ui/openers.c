@@ -280,7 +280,7 @@ struct error *run_command_line(struct ui_context *ui, const char *line)
 	if (!error)
 		error = options_parse_typed(&options, &words);
 	if (!error && options.values[OPTION_HELP])
-		workspace_push(ui->workspace, help_pane_new(ui));
+		workspace_push(ui->workspace, command_help_pane_new(ui, options.command));
 	else if (!error)
 		error = carry_out(ui, &options);
 	options_free(&options);

@@ -59,6 +59,7 @@ struct browser *browser_reload(struct browser *old)
 	struct browser *new = browser_new(set, old->ui.doc->fold_loops);
 
 	new->maximised = old->maximised;
+	new->shows_hints = old->shows_hints;
 	carry_over(&old->ui, &new->ui);
 	return new;
 }

@@ -207,6 +207,8 @@ struct error *ui_run(const struct ui_request *request)
 	styles_start(request->options->values[OPTION_ASCII] || config.ascii);
 	loop.active = loop.sides[0] = browser_new(request->set, config.loops);
 	loop.sides[1] = request->compared ? browser_new(request->compared, config.loops) : NULL;
+	for (size_t side = 0; side < COUNT_OF(loop.sides) && loop.sides[side]; side++)
+		loop.sides[side]->shows_hints = config.hints;
 	set_comparison(&loop, true);
 	workspace_show(&loop.active->workspace, TAB_DIFF);
 	apply_request(&loop.active->ui, request);

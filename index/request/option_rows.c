@@ -2,8 +2,7 @@
 #include "lib/i18n.h"
 
 const struct option_row option_rows[OPTION_ID_COUNT] = {
-	[OPTION_AT] = { "at", 0, "POS",
-			.help = N_("start the browser, or ask the question, at POS") },
+	[OPTION_AT] = { "at", 0, "POS", .help = N_("the position to start at, or to ask about") },
 	[OPTION_FROM] = { "from", 0, "POS", .help = N_("select events from POS on") },
 	[OPTION_TO] = { "to", 0, "POS", .help = N_("select events up to and including POS") },
 	[OPTION_GREP] = { "grep", 'e', "REGEX",
@@ -54,7 +53,7 @@ const struct option_row option_rows[OPTION_ID_COUNT] = {
 			   .help = N_("stop after N events, or N rows of a table") },
 	[OPTION_COUNT] = { "count", 'c', NULL, .help = N_("print only the number of events") },
 	[OPTION_FORMAT] = { "format", 'f', "FORMAT",
-			    .help = N_("text, json or csv; for export, chrome or folded") },
+			    .help = N_("the form of the output; the first is the default") },
 	[OPTION_OUTPUT] = { "output", 'o', "FILE",
 			    .help = N_("write to FILE instead of standard output") },
 	[OPTION_REBUILD] = { "rebuild", 0, NULL,

@@ -4,7 +4,7 @@
  *   bind KEY ACTION
  *   color STYLE [FOREGROUND [BACKGROUND]] [bold] [dim] [underline] [reverse]
  *   span NAME BEGIN..END:KEY,...
- *   set ascii|mouse|loops on|off
+ *   set ascii|hints|loops|mouse on|off
  */
 #include "ui/model/config.h"
 
@@ -57,11 +57,13 @@ static const char *apply_setting(struct config *config, const char *name, const 
 			 !strcasecmp(value, "false");
 	bool *setting = !strcasecmp(name, "ascii")   ? &config->ascii
 			: !strcasecmp(name, "mouse") ? &config->mouse
+			: !strcasecmp(name, "hints") ? &config->hints
 			: !strcasecmp(name, "loops") ? &config->loops
 						     : NULL;
 
 	if (!setting || on == off)
-		return _("expected 'set ascii', 'set mouse' or 'set loops', then on or off");
+		return _("expected 'set ascii', 'set hints', 'set mouse' or 'set loops', then on "
+			 "or off");
 	*setting = on;
 	return NULL;
 }
@@ -91,7 +93,7 @@ struct error *config_load(struct config *config)
 	struct lines file = { 0 };
 	struct error *error = lines_read(&file, path);
 
-	*config = (struct config){ .mouse = true, .loops = true };
+	*config = (struct config){ .mouse = true, .loops = true, .hints = true };
 	keys_reset();
 	for (size_t i = 0; i < file.lines.count && !error; i++) {
 		char *words = xstrdup(file.lines.items[i]);

@@ -3,6 +3,7 @@
 
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
+#include "ui/draw/guides.h"
 #include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
 
@@ -93,6 +94,7 @@ struct pane *bookmarks_pane_new(struct ui_context *ui)
 		.copy = list_copy,
 		.find = list_find,
 		.detail = detail,
+		.guide = &bookmarks_guide,
 	};
 
 	return list_new(ui, &operations, sizeof(struct list), draw_row, 1);

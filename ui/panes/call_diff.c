@@ -7,6 +7,7 @@
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
+#include "ui/draw/guides.h"
 #include "ui/model/selection_step.h"
 #include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
@@ -422,6 +423,7 @@ struct error *calls_pane_open(struct ui_context *ui, const struct options *optio
 		.copy = list_copy,
 		.find = list_find,
 		.detail = detail,
+		.guide = &call_diff_guide,
 	};
 	uint64_t frames[DIFF_SIDES] = { 0 };
 	struct error *error = call_diff_options(options, ui->sides[DIFF_OLD] ? 2 : 1, frames);

@@ -2,6 +2,7 @@
 #include "index/analysis/graph.h"
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
+#include "ui/draw/guides.h"
 #include "ui/draw/table_row.h"
 #include "ui/model/async_result.h"
 #include "ui/panes/panes.h"
@@ -183,6 +184,7 @@ struct pane *callers_pane_new(struct ui_context *ui, uint32_t name)
 		.find = list_find,
 		.detail = detail,
 		.name = selected_name,
+		.guide = &callers_guide,
 	};
 	struct callers_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 2);
 

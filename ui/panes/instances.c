@@ -3,6 +3,7 @@
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
+#include "ui/draw/guides.h"
 #include "ui/model/async_result.h"
 #include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
@@ -166,6 +167,7 @@ struct pane *instances_pane_new(struct ui_context *ui, uint32_t wanted)
 		.find = list_find,
 		.detail = detail,
 		.name = name,
+		.guide = &instances_guide,
 	};
 	struct instances_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 1);
 

@@ -24,7 +24,10 @@ struct pane *rooted_graph_pane_new(struct ui_context *ui, struct graph_root root
 struct pane *stacks_pane_new(struct ui_context *ui);
 struct pane *bookmarks_pane_new(struct ui_context *ui);
 struct pane *info_pane_new(struct ui_context *ui);
+/* The keys of the pane that is current now, and then all keys. */
 struct pane *help_pane_new(struct ui_context *ui);
+/* What `tracenav COMMAND --help` prints; for the browser itself, the keys. */
+struct pane *command_help_pane_new(struct ui_context *ui, const struct command *command);
 
 /* Opens what `diff --calls` with these @options asks for. The error is from option_error(). */
 struct error *calls_pane_open(struct ui_context *ui, const struct options *options);

@@ -4,6 +4,7 @@
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
+#include "ui/draw/guides.h"
 #include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
 
@@ -191,6 +192,7 @@ struct pane *stacks_pane_new(struct ui_context *ui)
 		.find = list_find,
 		.detail = detail,
 		.name = selected_name,
+		.guide = &stacks_guide,
 	};
 	struct stacks_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 1);
 

@@ -6,6 +6,7 @@
 #include "index/request/why_options.h"
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
+#include "ui/draw/guides.h"
 #include "ui/model/async_result.h"
 #include "ui/panes/timeline/view.h"
 #include "ui/widgets/list.h"
@@ -266,6 +267,7 @@ static void open_pane(struct ui_context *ui, struct why_request request)
 		.copy = copy,
 		.find = list_find,
 		.detail = detail,
+		.guide = &why_guide,
 	};
 	struct why_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 1);
 

@@ -5,6 +5,7 @@
 #include "ui/term/pen.h"
 #include "ui/term/terminal.h"
 
+struct pane_guide;
 struct ui_context;
 
 /* What the user searches for. */
@@ -55,6 +56,7 @@ struct pane_operations {
 	/* The user turned to another: stop work that only this pane's looks depend on. */
 	void (*hide)(struct pane *pane);
 
+	const struct pane_guide *guide; /* for the help, if it opens over a tab */
 	bool lists_events; /* its rows are at the cursor, so the timeline can sit above it */
 };
 

@@ -1,6 +1,7 @@
 /* The call graph: calls merged by their path, as a tree or as a flame graph. */
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
+#include "ui/draw/guides.h"
 #include "ui/draw/table_row.h"
 #include "ui/model/async_result.h"
 #include "ui/model/cut_view.h"
@@ -537,6 +538,7 @@ struct pane *graph_pane_new(struct ui_context *ui)
 		.find = find,
 		.detail = detail,
 		.name = selected_name,
+		.guide = &graph_guide,
 	};
 
 	return list_new(ui, &operations, sizeof(struct graph_pane), draw_row, 2);

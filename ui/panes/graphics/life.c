@@ -6,6 +6,7 @@
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
+#include "ui/draw/guides.h"
 #include "ui/panes/graphics/graphics.h"
 #include "ui/widgets/list.h"
 
@@ -189,6 +190,7 @@ struct pane *life_pane_new(struct ui_context *ui, const struct object_identity *
 		.copy = list_copy,
 		.find = list_find,
 		.detail = detail,
+		.guide = &life_guide,
 	};
 	struct life_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 1);
 

@@ -4,6 +4,7 @@
 #include "lib/span.h"
 #include "lib/width.h"
 #include "ui/draw/captions.h"
+#include "ui/draw/guides.h"
 #include "ui/panes/graphics/graphics.h"
 #include "ui/widgets/list.h"
 
@@ -124,6 +125,7 @@ struct pane *source_pane_new(struct ui_context *ui, const struct state_row *row)
 		.copy = list_copy,
 		.find = list_find,
 		.detail = detail,
+		.guide = &source_guide,
 	};
 	struct source_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 1);
 

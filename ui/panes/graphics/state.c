@@ -4,6 +4,7 @@
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
+#include "ui/draw/guides.h"
 #include "ui/panes/graphics/graphics.h"
 #include "ui/widgets/list.h"
 
@@ -332,6 +333,7 @@ struct error *state_pane_open(struct ui_context *ui)
 		.copy = list_copy,
 		.find = find,
 		.detail = detail,
+		.guide = &state_guide,
 	};
 	struct error *error = state_check_traces(ui->doc->set);
 

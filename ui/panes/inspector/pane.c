@@ -5,6 +5,7 @@
 #include "lib/real.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
+#include "ui/draw/guides.h"
 #include "ui/panes/graphics/graphics.h"
 #include "ui/panes/inspector/field_path.h"
 #include "ui/panes/inspector/outline.h"
@@ -321,6 +322,7 @@ struct pane *inspector_pane_new(struct ui_context *ui, bool follows)
 		.find = list_find,
 		.detail = detail,
 		.blob = blob,
+		.guide = &inspector_guide,
 	};
 	struct inspector *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 1);
 

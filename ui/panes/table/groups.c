@@ -3,6 +3,7 @@
 #include "lib/i18n.h"
 #include "lib/sanitize.h"
 #include "ui/draw/captions.h"
+#include "ui/draw/guides.h"
 #include "ui/draw/table_row.h"
 #include "ui/panes/table/histogram.h"
 #include "ui/panes/table/table.h"
@@ -387,6 +388,7 @@ struct error *table_pane_open(struct ui_context *ui, const struct options *optio
 		.copy = copy,
 		.find = find,
 		.detail = detail,
+		.guide = &groups_guide,
 	};
 	struct group_question question;
 	struct own_selection own = { 0 };

@@ -4,6 +4,7 @@
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
+#include "ui/draw/guides.h"
 #include "ui/panes/table/table.h"
 #include "ui/widgets/list.h"
 
@@ -235,6 +236,7 @@ struct pane *rows_pane_new(struct ui_context *ui, const struct row_request *requ
 		.copy = copy,
 		.find = find,
 		.detail = detail,
+		.guide = &rows_guide,
 	};
 	struct rows_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 1);
 

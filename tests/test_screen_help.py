@@ -1,0 +1,64 @@
+"""What the browser offers to someone who has not read the manual: help, hints and examples."""
+import re
+
+from screen_support import PaneTest, words
+from support import EXAMPLES
+
+CALLS, KERNEL, GRAPHICS = (EXAMPLES / name for name in ("uftrace-stall", "sched-wakeup.dat", "gl-wrong-texture.trace"))
+
+
+def hints(*wanted):
+    """Matches the line above the status line if it has these, in this order."""
+    return re.compile("^.*" + ".*".join(map(re.escape, wanted)) + r".*\n.*\n\Z", re.M)
+
+
+class Help(PaneTest):
+    def assert_guide(self, terminal, keys, title, *key):
+        terminal.type(keys + "?")
+        terminal.wait_for(re.compile(rf"Help.*\n {title}\n"), words(*key))
+        terminal.type("q")
+
+    def test_it_opens_on_the_keys_of_the_pane(self):
+        terminal = self.browse("--at", "#1998", CALLS)
+        for step in [("1", "Events", "Enter", "fields"), ("2", "Call tree", "L", "longest"), ("3", "Timeline", "w", "zoom"),
+                     ("4", "Tasks", "S", "sort"), ("5", "Call graph", "f", "flame"), ("6", "Report", "Enter", "instances"),
+                     ("2\r", "Inspector", "#", "grouped"), ("2r", "Why", "r", "why"), ("2@", "Stacks", "Enter", "go"),
+                     ("2x", "Callers and callees", "x", "same"), ("2'", "Bookmarks", "m", "rename"),
+                     (":report --by task\r", "Table", "M", "largest")]:
+            self.assert_guide(terminal, *step)
+
+    def test_all_keys_follow_as_they_are_bound(self):
+        self.configure("bind Z longest-child\n")
+        terminal = self.browse(CALLS)
+        terminal.press("?", "?")
+        terminal.wait_for("Call tree", words("L Z", "longest"))
+        terminal.press("G")
+        terminal.wait_for("redraw the screen")
+
+    def test_a_command_has_its_help_at_the_prompt(self):
+        terminal = self.browse(CALLS)
+        terminal.enter(":", "graph --help")
+        terminal.wait_for("tracenav graph [SELECTION]", "--root FUNC ")
+
+
+class Hints(PaneTest):
+    def test_they_follow_the_cursor_and_the_selection(self):
+        terminal = self.browse("--at", "#1998", CALLS)
+        terminal.wait_for(hints("L longest child", "r why", ": ask"), "in worker_main")
+        terminal.enter("&", "db_")
+        terminal.wait_for(hints("U undo"))
+        terminal.press("U", "v", "j")
+        terminal.wait_for(hints("v end the range"), without="U undo")
+        terminal.press("U", "3")
+        terminal.wait_for(hints("w zoom in", "F fit"))
+
+    def test_they_suit_the_trace(self):
+        self.browse("--at", "#1190", KERNEL).wait_for(hints("] who is woken", "[ who woke it"), without="next draw")
+        self.browse("--at", "#835", GRAPHICS).wait_for(hints(") next draw", "8 state"), without="r why")
+
+    def test_they_can_be_turned_off(self):
+        terminal = self.browse("--at", "#1998", CALLS)
+        terminal.press("O")
+        terminal.wait_for(hints("in worker_main"))
+        self.configure("set hints off\n")
+        self.browse("--at", "#1998", CALLS).wait_for(hints("in worker_main"))
