@@ -62,3 +62,35 @@ class Hints(PaneTest):
         terminal.wait_for(hints("in worker_main"))
         self.configure("set hints off\n")
         self.browse("--at", "#1998", CALLS).wait_for(hints("in worker_main"))
+
+
+class Examples(PaneTest):
+    def test_they_are_about_this_trace_and_narrow_as_one_types(self):
+        terminal = self.browse("--at", "#1999", CALLS)
+        terminal.type(":")
+        terminal.wait_for(words("where to look", "why"), "-F db_get", "-t 1ms", "--spans runnable", without="--frames")
+        terminal.type("callers")
+        terminal.wait_for("graph --root db_get --callers", without="-F db_get")
+        terminal.press("Down", "Down")
+        terminal.wait_for("\n:graph --root db_get --callers\n")
+        terminal.press("Up")
+        terminal.wait_for("\n:callers\n")
+        terminal.press("Down", "Enter")
+        terminal.wait_for("Callers of db_get")
+        terminal.press(":", "Up")
+        terminal.wait_for("\n:graph --root db_get --callers\n", without="Examples")
+
+    def test_each_one_runs(self):
+        for trace in "uftrace-stall", "slow-disk.dat", "lttng-threads", "gl-wrong-texture.trace", "node-requests.json":
+            terminal = self.browse("--at", "#40", EXAMPLES / trace, size=(150, 50))
+            terminal.type(":")
+            listed = terminal.wait_for("Examples from this trace").split("Examples from this trace")[1]
+            lines = re.findall(r"^ \S.*?  +(\S.*)$", listed, re.M)
+            terminal.press("C-g")
+            self.assertGreater(len(lines), 6, trace)
+            for line in lines:
+                with self.subTest(trace=trace, line=line):
+                    terminal.enter(":", line)
+                    screen = terminal.wait_for("? help", without=re.compile(r"(computing|filtering) \d+%"))
+                    self.assertNotRegex(screen, "did you mean|No event matches")
+                    terminal.type("U1")

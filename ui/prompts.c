@@ -2,6 +2,7 @@
 
 #include "lib/i18n.h"
 #include "ui/completion.h"
+#include "ui/examples.h"
 #include "ui/model/format.h"
 #include "ui/openers.h"
 #include "ui/panes/timeline/timeline.h"
@@ -103,10 +104,11 @@ static struct error *accept_command_line(void *context, const char *line)
 
 const struct prompt_kind command_prompt = {
 	.label = ":",
-	.hint = N_("A command line without its trace, such as: report -F main. Tab completes."),
+	.hint = N_("A command line without its trace. Down picks an example, Tab completes."),
 	.history = "command",
 	.accept = accept_command_line,
 	.complete = complete_command_line,
+	.propose = propose_command_lines,
 };
 
 static struct error *accept_plot(void *context, const char *line)

@@ -2,14 +2,12 @@
 
 #include <curses.h>
 
-#include "lib/i18n.h"
 #include "lib/sanitize.h"
-#include "lib/width.h"
 #include "ui/term/terminal.h"
+#include "ui/widgets/prompt_private.h"
 
 #define HISTORY_LINES 200
 #define MOST_OFFERS 2000
-#define MOST_MENU_ROWS 18
 #define MOST_LINE_BYTES 8192
 #define WORD_BREAKS " \t\"'()!=<>~&|^$,"
 
@@ -84,10 +82,16 @@ void prompt_open(struct prompt *prompt, const struct prompt_kind *kind, void *co
 	error_free(lines_read(&prompt->history, path));
 	prompt->history_at = prompt->history.lines.count;
 	free(path);
+	if (kind->propose)
+		kind->propose(context, prompt);
 }
 
 void prompt_close(struct prompt *prompt)
 {
+	for (size_t i = 0; i < prompt->examples.count; i++)
+		free_offer(&prompt->examples.items[i]);
+	free(prompt->examples.items);
+	free(prompt->typed);
 	forget_offers(prompt);
 	free(prompt->offers.items);
 	lines_free(&prompt->history);
@@ -129,6 +133,56 @@ void prompt_offer_described(struct prompt *prompt, const char *word, const char 
 void prompt_offer(struct prompt *prompt, const char *word)
 {
 	prompt_offer_described(prompt, word, NULL);
+}
+
+void prompt_add_example(struct prompt *prompt, const char *line, const char *purpose)
+{
+	*ARRAY_ADD(&prompt->examples) = (struct prompt_offer){ xstrdup(line), xstrdup(purpose) };
+}
+
+bool prompt_lists_example(const struct prompt *prompt, size_t number)
+{
+	const struct prompt_offer *example = &prompt->examples.items[number];
+	const char *at = prompt->typed ? prompt->typed : prompt->line.data;
+	bool holds = !prompt->error && prompt->history_at == prompt->history.lines.count;
+
+	for (size_t length; holds && *(at += strspn(at, " ")); at += length) {
+		char *word = xstrndup(at, length = strcspn(at, " "));
+
+		holds = strstr(example->word, word) || strcasestr(example->description, word);
+		free(word);
+	}
+	return holds;
+}
+
+/* The line as it now stands is the user's own. */
+static void leave_examples(struct prompt *prompt)
+{
+	free(prompt->typed);
+	prompt->typed = NULL;
+	prompt->example_at = 0;
+}
+
+/* Above the first example is what was typed. Returns false if there is nowhere to go. */
+static bool step_through_examples(struct prompt *prompt, bool up)
+{
+	size_t at = prompt->example_at;
+
+	if (up && !at)
+		return false;
+	do
+		at += up ? (size_t)-1 : 1;
+	while (at && at <= prompt->examples.count && !prompt_lists_example(prompt, at - 1));
+	if (at > prompt->examples.count)
+		return prompt->example_at;
+	if (!prompt->typed)
+		prompt->typed = xstrdup(prompt->line.data);
+	replace(prompt, 0, prompt->line.length,
+		at ? prompt->examples.items[at - 1].word : prompt->typed);
+	prompt->example_at = at;
+	if (!at)
+		leave_examples(prompt);
+	return true;
 }
 
 static int compare_words(const void *a, const void *b)
@@ -194,7 +248,7 @@ static void complete(struct prompt *prompt)
 		replace(prompt, prompt->at, prompt->at, " ");
 }
 
-static size_t step(const struct prompt *prompt, size_t at, bool backward)
+size_t prompt_step(const struct prompt *prompt, size_t at, bool backward)
 {
 	if (at == (backward ? 0 : prompt->line.length))
 		return at;
@@ -243,11 +297,11 @@ static void edit(struct prompt *prompt, uint32_t key)
 	switch (key) {
 	case SPECIAL_KEY(KEY_LEFT):
 	case CONTROL_KEY('b'):
-		prompt->at = step(prompt, prompt->at, true);
+		prompt->at = prompt_step(prompt, prompt->at, true);
 		break;
 	case SPECIAL_KEY(KEY_RIGHT):
 	case CONTROL_KEY('f'):
-		prompt->at = step(prompt, prompt->at, false);
+		prompt->at = prompt_step(prompt, prompt->at, false);
 		break;
 	case SPECIAL_KEY(KEY_HOME):
 	case CONTROL_KEY('a'):
@@ -258,11 +312,11 @@ static void edit(struct prompt *prompt, uint32_t key)
 		prompt->at = prompt->line.length;
 		break;
 	case SPECIAL_KEY(KEY_BACKSPACE):
-		replace(prompt, step(prompt, prompt->at, true), prompt->at, "");
+		replace(prompt, prompt_step(prompt, prompt->at, true), prompt->at, "");
 		break;
 	case SPECIAL_KEY(KEY_DC):
 	case CONTROL_KEY('d'):
-		replace(prompt, prompt->at, step(prompt, prompt->at, false), "");
+		replace(prompt, prompt->at, prompt_step(prompt, prompt->at, false), "");
 		break;
 	case CONTROL_KEY('w'):
 		replace(prompt, start_of_word(prompt), prompt->at, "");
@@ -273,14 +327,6 @@ static void edit(struct prompt *prompt, uint32_t key)
 	case CONTROL_KEY('k'):
 		replace(prompt, prompt->at, prompt->line.length, "");
 		break;
-	case SPECIAL_KEY(KEY_UP):
-	case CONTROL_KEY('p'):
-		recall(prompt, true);
-		break;
-	case SPECIAL_KEY(KEY_DOWN):
-	case CONTROL_KEY('n'):
-		recall(prompt, false);
-		break;
 	default:
 		insert(prompt, key);
 	}
@@ -288,8 +334,18 @@ static void edit(struct prompt *prompt, uint32_t key)
 
 void prompt_key(struct prompt *prompt, uint32_t key)
 {
+	const bool up = key == SPECIAL_KEY(KEY_UP) || key == CONTROL_KEY('p');
+	const bool down = key == SPECIAL_KEY(KEY_DOWN) || key == CONTROL_KEY('n');
+
 	error_free(prompt->error);
 	prompt->error = NULL;
+	if (up || down) {
+		forget_offers(prompt);
+		if (!step_through_examples(prompt, up))
+			recall(prompt, up);
+		return;
+	}
+	leave_examples(prompt);
 	if (key == ESCAPE_KEY || key == CONTROL_KEY('g') ||
 	    (key == SPECIAL_KEY(KEY_BACKSPACE) && !prompt->line.length)) {
 		prompt_close(prompt);
@@ -301,84 +357,4 @@ void prompt_key(struct prompt *prompt, uint32_t key)
 		if (key == '\r' || prompt->kind->one_key)
 			submit(prompt);
 	}
-}
-
-static bool has_menu(const struct prompt *prompt)
-{
-	return prompt->offers.count > 1 && prompt->offers.items[0].description;
-}
-
-void prompt_draw_menu(const struct prompt *prompt, struct rect area)
-{
-	if (!has_menu(prompt) || area.height < 2)
-		return;
-
-	const size_t rows = MIN(prompt->offers.count, (size_t)MIN(area.height - 1, MOST_MENU_ROWS));
-	const size_t first = MAX(prompt->offer_at, rows) - rows;
-	const int32_t top = area.height - (int32_t)rows;
-	struct pen pen = pen_in(area, top - 1);
-	int32_t width = 0;
-
-	pen_repeat(&pen, STYLE_FAINT, glyph(GLYPH_RULE), area.width);
-	for (size_t i = 0; i < prompt->offers.count; i++)
-		width = MAX(width, string_width(prompt->offers.items[i].word));
-	for (size_t row = 0; row < rows; row++) {
-		const struct prompt_offer *offer = &prompt->offers.items[first + row];
-
-		pen = pen_in(area, top + (int32_t)row);
-		pen.cover = first + row + 1 == prompt->offer_at ? STYLE_SELECTED : STYLE_PLAIN;
-		pen_string(&pen, STYLE_PLAIN, " ");
-		pen_left(&pen, STYLE_STRONG, offer->word, width + 1);
-		pen_string(&pen, STYLE_PLAIN, offer->description ? offer->description : "");
-		pen_finish(&pen);
-	}
-}
-
-static void draw_note(const struct prompt *prompt, struct pen *pen)
-{
-	if (prompt->error) {
-		pen_printf(pen, STYLE_ERROR, " %s ", prompt->error->message);
-	} else if (prompt->offers.count == 1 && prompt->offers.items[0].description) {
-		pen_printf(pen, STYLE_STRONG, " %s  ", prompt->offers.items[0].word);
-		pen_string(pen, STYLE_FAINT, prompt->offers.items[0].description);
-	} else if (has_menu(prompt)) {
-		pen_printf(pen, STYLE_FAINT, _(" Tab steps through these %zu."),
-			   prompt->offers.count);
-	} else if (prompt->offers.count > 1) {
-		for (size_t i = prompt->offer_at > 3 ? prompt->offer_at - 3 : 0;
-		     i < prompt->offers.count && pen_room(pen) > 0; i++) {
-			pen_string(pen, STYLE_PLAIN, "  ");
-			pen_string(pen, i + 1 == prompt->offer_at ? STYLE_SELECTED : STYLE_PLAIN,
-				   prompt->offers.items[i].word);
-		}
-	} else if (prompt->kind->hint) {
-		pen_printf(pen, STYLE_FAINT, " %s", _(prompt->kind->hint));
-	}
-	pen_finish(pen);
-}
-
-int32_t prompt_draw(const struct prompt *prompt, struct rect area)
-{
-	struct pen note = pen_in(area, area.height - 2), pen = pen_in(area, area.height - 1);
-	const char *line = prompt->line.data;
-	const size_t length = prompt->line.length;
-	const bool points = prompt->error && prompt->error->column >= 0;
-	const size_t fault = points ? MIN((size_t)prompt->error->column, length) : length;
-	const size_t after = step(prompt, fault, false);
-
-	draw_note(prompt, &note);
-	pen_string(&pen, STYLE_STRONG, _(prompt->kind->label));
-
-	const int32_t before_caret = (int32_t)text_width(line, prompt->at);
-	const int32_t skip = MAX(before_caret - pen_room(&pen) + 2, 0),
-		      caret = pen.x + before_caret - skip;
-
-	pen.skip = skip;
-	pen_text(&pen, STYLE_PLAIN, line, fault);
-	if (points)
-		pen_text(&pen, STYLE_ERROR, after > fault ? line + fault : " ",
-			 MAX(after - fault, 1));
-	pen_text(&pen, STYLE_PLAIN, line + after, length - after);
-	pen_finish(&pen);
-	return caret;
 }

@@ -14,6 +14,8 @@ struct prompt_kind {
 	struct error *(*accept)(void *context, const char *line);
 	/* Optional. Calls prompt_offer() with each word that can be typed. */
 	void (*complete)(void *context, struct prompt *prompt);
+	/* Optional. Calls prompt_add_example() with whole lines, when the prompt opens. */
+	void (*propose)(void *context, struct prompt *prompt);
 	bool one_key; /* accept the first key typed */
 };
 
@@ -35,6 +37,10 @@ struct prompt {
 	size_t word_start; /* of the word that is completed; `complete` may move it */
 	ARRAY(struct prompt_offer) offers;
 	size_t offer_at; /* 1 + the one that repeated Tabs have reached */
+
+	ARRAY(struct prompt_offer) examples;
+	size_t example_at; /* 1 + the one that Down has put on the line, or 0 */
+	char *typed;	   /* the line as it was before that; else NULL */
 };
 
 /* Closes @prompt and opens it on the line @initial. The functions of @kind will get @context. */
@@ -50,8 +56,14 @@ void prompt_offer(struct prompt *prompt, const char *word);
 /* The same with a line about it. Such words are listed as a menu, and completed with a blank. */
 void prompt_offer_described(struct prompt *prompt, const char *word, const char *description);
 
+/*
+ * Proposes a whole @line. The examples are listed above the prompt, as far as they or their
+ * @purpose hold each word that is typed, and Down steps through them.
+ */
+void prompt_add_example(struct prompt *prompt, const char *line, const char *purpose);
+
 /* Draws the note and the line in the two rows of @area, and returns the caret's column. */
 int32_t prompt_draw(const struct prompt *prompt, struct rect area);
 
-/* Draws the menu of described words, if there is one, over the last rows of @area. */
+/* Draws the menu of described words, or else the examples, over the last rows of @area. */
 void prompt_draw_menu(const struct prompt *prompt, struct rect area);
