@@ -274,7 +274,7 @@ class ScreenTest(ProgramTest):
     def browse(self, *args: object, size: tuple[int, int] = (80, 24), **env: str) -> Terminal:
         """As start(), then waits until the trace is indexed. At the test's end the browser must quit cleanly."""
         terminal = self.start(*args, size=size, **env)
-        terminal.wait_for(re.compile(r"^ #\d.*\n\Z", re.M), without="indexing")
+        terminal.wait_for(re.compile(r"^ #\d.*\n\Z", re.M), without=re.compile(r"(indexing|computing) \d+%"))
         self.addCleanup(self.quit, terminal)
         return terminal
 

@@ -94,7 +94,7 @@ class AnswersTest(PaneTest):
         trace = recording.write(self.scratch / "deep")
         for selection in [], ["--where", "duration > 0"]:
             terminal = self.browse(*selection, trace)
-            terminal.press("G")
+            terminal.press("E", "G")
             terminal.wait_for(f" #{depth} ", "bottom()")
             terminal.press("k")
             terminal.wait_for_cursor(depth - 1)

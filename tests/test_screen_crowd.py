@@ -41,7 +41,7 @@ class CrowdTest(PaneTest):
         self.output("index", trace)
         # Each finished search for a loop would wake the browser, and so hide a turn that it failed to ask for.
         self.configure("set loops off\n")
-        terminal = self.browse(trace, size=(160, 48))
+        terminal = self.browse("--at", "#0", trace, size=(160, 48))
         terminal.press("G")
         numbers = self.settled_steps(terminal, ROUNDS - 1)
         terminal.wait_for(f"demo-{99 + THREADS}")

@@ -78,7 +78,7 @@ class BookmarkTest(PaneTest):
                         *(BOOKMARKS_VERSION_1 + line for line in (b"junk", b"-1\t5\tx", b"1\t5.5\tx", b"1\t" + b"9" * 20))]:
             path.write_bytes(content)
             terminal = self.browse(CALLS, size=(200, 24))
-            terminal.press("j", "m")
+            terminal.press("1", "g", "j", "m")
             terminal.wait_for(" #1 ", "left as it is")
             self.quit(terminal)
             self.assertEqual(path.read_bytes(), content)
@@ -89,7 +89,7 @@ class ConfigurationTest(PaneTest):
         self.configure(b"\xef\xbb\xbf# mine\r\n\r\nbind J down  # too\r\nbind j none\r\nbind F5 report\r\nbind ? none\r\n"
                        b"color bar 201 22 bold\r\nset ascii on\r\nset loops off\r\nset mouse off")
         terminal = self.browse(CALLS)
-        terminal.press("1", "j", "J", "j", "J", "2")
+        terminal.press("E", "1", "g", "j", "J", "j", "J", "2")
         self.assertTrue(terminal.wait_for(" #2 ", "F1 help", "load_entry(0)").isascii())
         self.assertRegex(terminal.text(colours=True), r"38;5;201m.*48;5;22m")
         self.assertEqual(terminal.variable("mouse_any_flag"), "0")
@@ -248,8 +248,7 @@ class ChangingTraceTest(PaneTest):
         for name, harm in ("cut", lambda trace: os.truncate(trace / "100.dat", 1000)), ("gone", shutil.rmtree):
             trace = long_recording().write(self.scratch / name)
             self.output("index", trace)
-            terminal = self.browse(trace, size=ROOMY)
-            terminal.press("1")
+            terminal = self.browse("--open", "events", trace, size=ROOMY)
             harm(trace)
             self.go(terminal, LONG_EVENTS // 2)
             terminal.wait_for("problem" if name == "cut" else "@0.200001000")

@@ -7,7 +7,7 @@ import subprocess
 from screen_support import LONG_EVENTS, ROOMY, PaneTest, long_recording, words
 from support import ROOT
 from tracedat_builder import Trace, busy_cpu
-from uftrace_builder import seconds
+from uftrace_builder import Recording, seconds
 
 KERNEL_EVENTS = 112 * 3600  # whole pages
 FAR = LONG_EVENTS * 9 // 10
@@ -61,6 +61,25 @@ class IndexingTest(PaneTest):
         self.wait_for_preview(terminal, FAR - 301)
         self.release()
         terminal.wait_for(f" #{FAR - 301}  {time_of(FAR - 301)} ", without="indexing")
+
+    def test_the_outline_comes_with_the_whole_index_unless_a_key_was_pressed(self):
+        recording = Recording("main", "init", "tick", "tock")
+        for name in "init", "init":
+            recording.call(name)
+        recording.enter("main")
+        for name in ("tick", "tock") * (LONG_EVENTS // 4):
+            recording.call(name)
+        recording.leave("main")
+        for key, number, last in (None, 4, "200,000 calls: t"), ("j", 5, "tock()"), ("T", 4, "tock()"):
+            trace = recording.write(self.scratch / f"trace{key}")
+            terminal = self.held(trace, offset=(trace / "100.dat").stat().st_size // 2)
+            terminal.wait_for(" #4 ", "start-up: init", words("…", "main()"), "tock()")
+            if key:
+                terminal.press(key)
+                terminal.wait_for(f" #{number} ", "times are" if key == "T" else "")
+            self.release()
+            terminal.wait_for(f" #{number} ", last, without=re.compile("indexing|computing"))
+            self.quit(terminal)
 
     def test_the_end_and_back(self):
         terminal = self.kernel()

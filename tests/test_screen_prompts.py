@@ -146,7 +146,7 @@ class PromptTest(PaneTest):
         terminal = self.browse(CALLS)
         for number in 100, 2000, 3000:
             self.go(terminal, number)
-        for number in 2000, 100, 0:
+        for number in 2000, 100, 27:
             terminal.press("BSpace")
             terminal.wait_for_cursor(number)
         terminal.press("BSpace")

@@ -25,7 +25,7 @@ class TerminalTest(PaneTest):
 
     def running(self, *args, **options):
         terminal = self.start(*args, **options)
-        terminal.wait_for("#0", without="indexing")
+        terminal.wait_for(re.compile(r"#\d"), without="indexing")
         return terminal
 
     def tour(self, terminal):

@@ -346,6 +346,7 @@ void browser_input(struct browser *browser, const struct terminal_input *input)
 	layout_place_panes(browser);
 	if (input->kind == INPUT_RESIZE)
 		return;
+	cursor_settle(ui->cursor);
 	free(ui->workspace->message);
 	ui->workspace->message = NULL;
 	if (ui->workspace->prompt.kind && input->kind == INPUT_KEY)

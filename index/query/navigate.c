@@ -179,6 +179,7 @@ struct loop_survey {
 	struct loop *loop;
 	struct job *job;
 	uint64_t slices_left;
+	uint64_t from, to;	/* the ordinals that it may have */
 	uint64_t histogram[65]; /* by the number of bits in the duration */
 	struct slow_call slowest[LOOP_MOST_OUTLIERS];
 };
@@ -215,8 +216,8 @@ static bool survey_one_way(struct loop_survey *survey, struct event_reader *read
 
 		if (!event)
 			return backward || complete || ordinal != ORDINAL_NONE;
-		if (!(event->flags & EVENT_WAIT) &&
-		    (event->kind != EVENT_ENTER || event->function != loop->function))
+		if (ordinal < survey->from || ordinal >= survey->to ||
+		    (!(event->flags & EVENT_WAIT) && event_loop_function(event) != loop->function))
 			return true;
 		if (is_cancelled(survey->job) ||
 		    (slice != reader->slice_number && !survey->slices_left--))
@@ -224,7 +225,8 @@ static bool survey_one_way(struct loop_survey *survey, struct event_reader *read
 		if (event->flags & EVENT_WAIT)
 			continue;
 
-		const int64_t duration = duration_of(reader, event);
+		const int64_t duration =
+			event->kind == EVENT_ENTER ? duration_of(reader, event) : 0;
 
 		if (duration == INT64_MAX)
 			return complete;
@@ -251,30 +253,45 @@ static void pick_outliers(const struct loop_survey *survey)
 	sort_items(loop->outliers, loop->outlier_count, sizeof(*loop->outliers), compare_ordinals);
 }
 
+/* Another task may end the frame in the middle of a loop. Leaves @reader at @ordinal. */
+static void keep_to_frame(struct loop_survey *survey, struct event_reader *reader, uint64_t ordinal)
+{
+	const uint64_t frame = frame_at(reader, ordinal);
+
+	survey->from = frame ? find_frame_end(reader, frame - 1) + 1 : 0;
+	survey->to = find_frame_end(reader, frame);
+	event_at(reader, ordinal);
+}
+
 enum loop_answer find_loop(struct event_reader *reader, uint64_t ordinal, uint64_t most_slices,
 			   struct job *job, struct loop *loop)
 {
-	struct loop_survey survey = { .loop = loop, .job = job, .slices_left = most_slices };
+	struct loop_survey survey = {
+		.loop = loop, .job = job, .slices_left = most_slices, .to = ORDINAL_NONE
+	};
 	const bool complete = index_progress(reader->index).complete;
 	const struct event *entry = event_at(reader, ordinal);
 
-	if (!entry || entry->kind != EVENT_ENTER || entry->flags & (EVENT_WAIT | EVENT_WHOLE_CALL))
+	if (!entry || !event_loop_function(entry))
 		return LOOP_NONE;
 
-	const int64_t duration = duration_of(reader, entry);
+	const bool is_whole = entry->flags & EVENT_WHOLE_CALL;
+	const int64_t duration = is_whole ? 0 : duration_of(reader, entry);
 
 	if (duration == INT64_MAX)
 		return complete ? LOOP_NONE : LOOP_UNKNOWN;
 	*loop = (struct loop){ .task = entry->task,
 			       .depth = entry->depth,
-			       .function = entry->function,
+			       .function = event_loop_function(entry),
 			       .first = ordinal,
 			       .min = INT64_MAX };
 	add_to_loop(&survey, ordinal, duration);
+	if (index_set(reader->index)->has_frames)
+		keep_to_frame(&survey, reader, ordinal);
 	if (!survey_one_way(&survey, reader, ordinal, false) ||
 	    !survey_one_way(&survey, reader, ordinal, true))
 		return LOOP_UNKNOWN;
-	if (loop->calls < LOOP_LEAST_CALLS)
+	if (loop->calls < (is_whole ? LOOP_LEAST_WHOLE_CALLS : LOOP_LEAST_CALLS))
 		return LOOP_NONE;
 	pick_outliers(&survey);
 	return LOOP_FOUND;

@@ -6,7 +6,18 @@
 #include "lib/job.h"
 
 #define LOOP_LEAST_CALLS 20
+#define LOOP_LEAST_WHOLE_CALLS 8
 #define LOOP_MOST_OUTLIERS 8
+
+/*
+ * In a call tree an exit is shown in its call's row. Without an entry it has its own, unless it
+ * only ends a wait.
+ */
+static inline bool event_has_own_row(const struct event *event)
+{
+	return event->kind != EVENT_EXIT || event->flags & EVENT_WHOLE_CALL ||
+	       (event->flags & EVENT_UNPAIRED && !(event->flags & EVENT_WAIT));
+}
 
 /* These return ORDINAL_NONE if there is no such event. A @job may be NULL. */
 
@@ -28,7 +39,19 @@ uint64_t find_waker(struct event_reader *reader, uint32_t task, uint64_t ordinal
  */
 uint64_t find_wakee(struct event_reader *reader, uint64_t ordinal, struct job *job);
 
-/* Consecutive calls of one function by one caller. Waits between them do not break it. */
+/* The function of a call that could be in a loop; 0 for any other event. */
+static inline uint32_t event_loop_function(const struct event *event)
+{
+	if (event->flags & EVENT_WHOLE_CALL)
+		return event->kind == EVENT_INSTANT && event->role != ROLE_FRAME_END ? event->name
+										     : 0;
+	return event->kind == EVENT_ENTER && !(event->flags & EVENT_WAIT) ? event->function : 0;
+}
+
+/*
+ * Consecutive calls of one function by one caller, in one frame. Waits between them do not break
+ * it. For whole calls the times are 0.
+ */
 struct loop {
 	uint32_t task, depth, function;
 	uint64_t first, last; /* the entries of its first and last call */

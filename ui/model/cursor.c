@@ -70,11 +70,28 @@ uint32_t cursor_name(struct cursor *cursor)
 void cursor_move_to(struct cursor *cursor, uint64_t ordinal)
 {
 	cursor->at = ordinal;
+	cursor->is_placed = true;
 	selection_follow(cursor->selection, ordinal);
 	cursor->previewing = false;
 	cursor->pending.kind = PENDING_NONE;
 	/* The index may have come further since this turn began. */
 	cursor->doc->turn.wants_another |= ordinal >= cursor->doc->progress.events;
+}
+
+bool cursor_is_unplaced(const struct cursor *cursor)
+{
+	return !cursor->is_placed && !cursor->previewing && !cursor->pending.kind;
+}
+
+void cursor_propose(struct cursor *cursor, uint64_t ordinal)
+{
+	cursor_move_to(cursor, ordinal);
+	cursor->is_placed = false;
+}
+
+void cursor_settle(struct cursor *cursor)
+{
+	cursor->is_placed = true;
 }
 
 static void remember_place(struct cursor *cursor)

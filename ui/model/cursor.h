@@ -47,6 +47,14 @@ struct bookmarks *cursor_bookmarks(struct cursor *cursor);
 enum pending_kind cursor_pending(const struct cursor *cursor);
 void cursor_cancel_pending(struct cursor *cursor);
 
+/*
+ * Whether nothing has chosen its place yet: no move, no position to start at, and no key. Only then
+ * may a pane choose one with cursor_propose(), which leaves it so. cursor_settle() ends that.
+ */
+bool cursor_is_unplaced(const struct cursor *cursor);
+void cursor_propose(struct cursor *cursor, uint64_t ordinal);
+void cursor_settle(struct cursor *cursor);
+
 /* Moves to an indexed event, and drops the pending move. */
 void cursor_move_to(struct cursor *cursor, uint64_t ordinal);
 

@@ -36,6 +36,7 @@ struct cursor {
 	uint64_t at;
 	struct preview preview;
 	bool previewing;
+	bool is_placed;
 	uint64_t filter_version; /* that it has followed */
 	struct {
 		uint64_t at;

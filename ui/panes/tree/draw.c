@@ -110,6 +110,8 @@ void tree_draw_loop(struct ui_context *ui, struct pen *pen, const struct loop *l
 {
 	draw_name(ui, pen, loop->function);
 	pen_printf(pen, STYLE_STRONG, " %s%" PRIu64 "  ", glyph(GLYPH_TIMES), loop->calls);
+	if (!trace_set_has_durations(ui->doc->set))
+		return;
 	pen_printf(pen, STYLE_FAINT, _("min %s  mean %s  max %s"),
 		   format_short_duration(ui->doc, loop->min),
 		   format_short_duration(ui->doc, loop->total / (int64_t)loop->calls),
@@ -130,6 +132,39 @@ static void draw_loop_row(const struct tree_drawing *drawing, struct pen *pen,
 	draw_indent(drawing, pen, loop->depth);
 	draw_fold_mark(drawing, pen, row);
 	tree_draw_loop(ui, pen, loop);
+}
+
+void tree_draw_run(struct ui_context *ui, struct pen *pen, const struct call_run *run)
+{
+	if (run->is_start_up)
+		pen_string(pen, STYLE_TIME, _("start-up"));
+	else if (run->calls)
+		pen_string(pen, STYLE_TIME, format_calls(run->calls));
+	else
+		pen_printf(pen, STYLE_TIME, P_("%s event", "%s events", run->events),
+			   format_count(run->events));
+	for (size_t i = 0; i < RUN_NAMES && run->names[i].name; i++)
+		pen_printf(pen, STYLE_FAINT, "%s %s", i ? "," : ":",
+			   format_name(ui->doc, run->names[i].name));
+	if (run->has_more_names)
+		pen_printf(pen, STYLE_FAINT, ", %s", glyph(GLYPH_ELLIPSIS));
+}
+
+static void draw_run_row(const struct tree_drawing *drawing, struct pen *pen, const struct row *row)
+{
+	struct ui_context *ui = drawing->ui;
+	const struct call_run *run = tree_run_around(drawing->model, row);
+	const struct event *first = event_at(&ui->doc->reader, row->ordinal);
+
+	if (!run || !first)
+		return;
+
+	draw_columns(
+		ui, pen, &drawing->columns, first, row->ordinal,
+		&(struct call_facts){ .duration = run->calls ? run->total : DURATION_UNKNOWN });
+	draw_indent(drawing, pen, run->depth);
+	draw_fold_mark(drawing, pen, row);
+	tree_draw_run(ui, pen, run);
 }
 
 static const char *note_for_call(const struct tree_drawing *drawing, const struct row *row,
@@ -195,9 +230,8 @@ void tree_draw_row(const struct tree_drawing *drawing, struct pen *pen, const st
 {
 	static void (*const drawers[])(const struct tree_drawing *, struct pen *,
 				       const struct row *) = {
-		[ROW_FRAME] = draw_frame_row,
-		[ROW_TASK] = draw_task_row,
-		[ROW_LOOP] = draw_loop_row,
+		[ROW_FRAME] = draw_frame_row, [ROW_TASK] = draw_task_row,
+		[ROW_LOOP] = draw_loop_row,   [ROW_RUN] = draw_run_row,
 		[ROW_EVENT] = draw_event_row,
 	};
 

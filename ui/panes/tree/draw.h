@@ -12,8 +12,11 @@ struct tree_drawing {
 	int32_t sideways;
 };
 
-/* Draws a heading, a loop, a call or an event. */
+/* Draws a heading, a loop, a run, a call or an event. */
 void tree_draw_row(const struct tree_drawing *drawing, struct pen *pen, const struct row *row);
 
 /* The function, the count and the times. */
 void tree_draw_loop(struct ui_context *ui, struct pen *pen, const struct loop *loop);
+
+/* How many calls it has, and of which functions. */
+void tree_draw_run(struct ui_context *ui, struct pen *pen, const struct call_run *run);

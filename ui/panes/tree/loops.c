@@ -36,6 +36,11 @@ static const struct loop *keep(struct tree_model *tree, uint64_t ordinal, enum l
 	return NULL;
 }
 
+void tree_add_loop(struct tree_model *tree, const struct loop *loop)
+{
+	keep(tree, loop->first, LOOP_FOUND, loop);
+}
+
 static void run_survey(struct job *job)
 {
 	struct tree_model *tree = CONTAINER_OF(job, struct tree_model, survey.job);
@@ -90,9 +95,8 @@ static const struct loop *loop_of(struct tree_model *tree, uint32_t task,
 	const uint64_t ordinal = call->entry;
 	struct loop loop;
 
-	if (!ui->doc->fold_loops || ui->doc->set->clock == CLOCK_KIND_NONE ||
-	    filter_tests_events(selection_filter(ui->selection)) ||
-	    call->flags & STACK_FRAME_UNSEEN)
+	if (!tree_folds_loops(tree) || call->flags & STACK_FRAME_UNSEEN ||
+	    !(trace_set_has_durations(ui->doc->set) || ui->doc->set->has_frames))
 		return NULL;
 	for (size_t i = 0; i < MIN(tree->loop_count, LOOPS_KEPT); i++) {
 		const struct loop *known = &tree->loops[i];

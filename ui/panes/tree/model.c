@@ -11,12 +11,13 @@ void tree_model_free(struct tree_model *tree)
 	map_free(&tree->folds);
 	map_free(&tree->not_loops);
 	free(tree->stack.items);
+	free(tree->runs.items);
 }
 
 static uint64_t fold_key(const struct row *row)
 {
 	return (row->kind == ROW_TASK ? row->ordinal * LIMIT_TASKS + row->task : row->ordinal)
-		       << 2 |
+		       << 3 |
 	       row->kind;
 }
 
@@ -26,9 +27,11 @@ bool tree_is_open(const struct tree_model *tree, const struct row *row)
 
 	if (fold)
 		return fold == FOLD_OPEN;
+	if (row->kind == ROW_EVENT && tree->is_outline)
+		return filter_tests_events(selection_filter(tree->ui->selection));
 	if (row->kind == ROW_EVENT || (row->kind == ROW_TASK && tree->ui->doc->set->has_frames))
 		return tree->calls_open;
-	return row->kind == ROW_LOOP ? tree->loops_open : tree->roots_open;
+	return row->kind >= ROW_LOOP ? tree->loops_open : tree->roots_open;
 }
 
 void tree_set_open(struct tree_model *tree, const struct row *row, bool open)
@@ -41,7 +44,42 @@ void tree_set_all_open(struct tree_model *tree, bool calls, bool roots)
 {
 	map_clear(&tree->folds);
 	tree->calls_open = calls;
+	tree->is_outline = false;
 	tree->roots_open = tree->loops_open = roots;
+}
+
+void tree_take_outline(struct tree_model *tree, const struct call_outline *outline)
+{
+	tree_set_all_open(tree, true, false);
+	tree->is_outline = true;
+	tree->runs.count = 0;
+	for (size_t i = 0; i < outline->runs.count; i++)
+		*ARRAY_ADD(&tree->runs) = outline->runs.items[i];
+	for (size_t i = 0; i < outline->loops.count; i++)
+		tree_add_loop(tree, &outline->loops.items[i]);
+	for (size_t i = 0; i < outline->open_tasks.count; i++)
+		tree_set_open(tree, &(struct row){ 0, ROW_TASK, outline->open_tasks.items[i] },
+			      true);
+	for (size_t i = 0; i < outline->open_calls.count; i++)
+		tree_set_open(tree, &(struct row){ outline->open_calls.items[i], ROW_EVENT, 0 },
+			      true);
+}
+
+bool tree_folds_loops(const struct tree_model *tree)
+{
+	return tree->ui->doc->fold_loops &&
+	       !filter_tests_events(selection_filter(tree->ui->selection));
+}
+
+const struct call_run *tree_run_around(const struct tree_model *tree, const struct row *row)
+{
+	for (size_t i = 0; row->kind >= ROW_LOOP && i < tree->runs.count; i++) {
+		const struct call_run *run = &tree->runs.items[i];
+
+		if (run->task == row->task && row->ordinal >= run->first && row->ordinal < run->end)
+			return tree_folds_loops(tree) ? run : NULL;
+	}
+	return NULL;
 }
 
 const struct frame_facts *tree_frame_at(struct tree_model *tree, uint64_t ordinal)

@@ -1,18 +1,20 @@
 /* What the call tree remembers: which rows are folded, and the frames and loops found so far. */
 #pragma once
 
-#include "index/query/navigate.h"
+#include "index/analysis/call_outline.h"
 #include "index/query/range.h"
 #include "ui/model/context.h"
 #include "ui/widgets/pager.h"
 
 #define LOOPS_KEPT 128
 
-/* A heading's ordinal is where its frame starts, or 0; a loop's is that of its first call. */
+/* A heading's ordinal is where its frame starts, or 0; a loop's or run's is that of its first row.
+ */
 enum row_kind {
 	ROW_FRAME,
 	ROW_TASK,
 	ROW_LOOP,
+	ROW_RUN,
 	ROW_EVENT,
 };
 
@@ -26,7 +28,9 @@ struct frame_facts {
 struct tree_model {
 	struct ui_context *ui;
 	bool calls_open, roots_open, loops_open; /* unless `folds` says otherwise */
+	bool is_outline; /* calls are folded in spite of `calls_open`, unless a filter picks them */
 	struct map folds;
+	ARRAY(struct call_run) runs;
 	struct stack stack;		/* see lineage_frame() */
 	struct frame_facts frames[256]; /* by number, as a cache */
 
@@ -53,22 +57,42 @@ void tree_set_open(struct tree_model *tree, const struct row *row, bool open);
 /* Forgets the single folds. @roots is for the outermost headings, and for loops. */
 void tree_set_all_open(struct tree_model *tree, bool calls, bool roots);
 
+/* Replaces the folds and the runs with those of @outline. */
+void tree_take_outline(struct tree_model *tree, const struct call_outline *outline);
+
+/* Whether loops and runs have rows of their own. */
+bool tree_folds_loops(const struct tree_model *tree);
+
+/* The run that @row heads or lies in, at any depth; or NULL. */
+const struct call_run *tree_run_around(const struct tree_model *tree, const struct row *row);
+
+static inline struct row run_row(const struct call_run *run)
+{
+	return (struct row){ run->first, ROW_RUN, run->task };
+}
+
 /* The frame that the event at @ordinal is in. Valid until the next call. */
 const struct frame_facts *tree_frame_at(struct tree_model *tree, uint64_t ordinal);
 
-/* In a lineage a frame's `level` is its depth, and an event that opens no call is
- * STACK_FRAME_UNSEEN. */
+/* In a lineage a frame's `level` is its depth, and an event that neither opens a call nor could be
+ * in a loop is STACK_FRAME_UNSEEN. */
 static inline struct stack_frame lineage_frame(const struct event *event, uint64_t ordinal)
 {
+	const uint32_t function = event_loop_function(event);
+
 	return (struct stack_frame){ .entry = ordinal,
-				     .function = event->function,
+				     .function = function ? function : event->function,
 				     .level = event->depth,
-				     .flags = event->kind != EVENT_ENTER  ? STACK_FRAME_UNSEEN
+				     .flags = event->kind != EVENT_ENTER && !function
+						      ? STACK_FRAME_UNSEEN
 					      : event->flags & EVENT_WAIT ? STACK_FRAME_WAIT
 									  : 0 };
 }
 
-/* Loops, in tree_loops.c. */
+/* Loops, in loops.c. */
+
+/* Notes one that was found elsewhere. */
+void tree_add_loop(struct tree_model *tree, const struct loop *loop);
 
 /*
  * The loop that the entry at @ordinal is in; NULL if there is none or it is still being surveyed.

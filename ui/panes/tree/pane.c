@@ -5,6 +5,7 @@
 #include "ui/model/prefetch.h"
 #include "ui/panes/panes.h"
 #include "ui/panes/tree/draw.h"
+#include "ui/panes/tree/opening.h"
 #include "ui/panes/tree/section.h"
 
 /* Finding the next row looks at about so many events of its task. */
@@ -14,6 +15,7 @@ struct tree_pane {
 	struct pane pane;
 	struct pager pager;
 	struct tree_model model;
+	struct tree_opening opening;
 	struct row_path above; /* the ancestors of the top row */
 	uint64_t followed;     /* where the cursor was when the selection last agreed with it */
 	uint64_t version;      /* of the filters then; 0 to look again */
@@ -31,6 +33,8 @@ static bool must_wait(struct pager *pager, const struct row *row, bool backward)
 {
 	struct ui_context *ui = CONTAINER_OF(pager, struct tree_pane, pager)->pane.ui;
 
+	if (row->kind == ROW_FRAME)
+		return document_turn_is_spent(ui->doc);
 	return document_turn_is_spent(ui->doc) && row->kind >= ROW_LOOP &&
 	       !(event_reader_has_at_hand(&ui->doc->reader, row->ordinal) &&
 		 slice_has_more_of(&ui->doc->reader, row->task, row->ordinal, EVENTS_PER_STEP,
@@ -137,6 +141,10 @@ static void draw(struct pane *pane)
 
 	if (!can_show_rows(pane->ui, pane->area))
 		return;
+	if (tree_opening_update(&tree->opening, &tree->model, pager, pane->area.height)) {
+		tree->followed = cursor_ordinal(pane->ui->cursor);
+		tree->version = selection_version(pane->ui->selection, true);
+	}
 	follow_cursor(tree);
 	pager_lay_out(pager, pane->area.height);
 	pane->ui->doc->turn.wants_another |= pager->incomplete;
@@ -171,16 +179,20 @@ static bool can_fold(struct tree_pane *tree, const struct row *row)
 	return section_has_rows_inside(&tree->model, row, &facts);
 }
 
-/* A call in a loop has the loop's row for its parent. */
+/* With @loops_too, a call in a loop or run has the row of that for its parent. */
 static bool find_parent_row(struct tree_pane *tree, struct row *parent, bool loops_too)
 {
 	const struct row *row = &tree->pager.selected;
 	const struct loop *loop = loops_too && row->kind == ROW_EVENT
 					  ? tree_loop_at(&tree->model, row->ordinal)
 					  : NULL;
+	const struct call_run *run =
+		loops_too && row->kind != ROW_RUN ? tree_run_around(&tree->model, row) : NULL;
 	struct row_path ancestors = { 0 };
 
 	tree_ancestors(&tree->model, row, &ancestors);
+	if (run && !tree_run_around(&tree->model, &ancestors.items[ancestors.count - 1]))
+		*ARRAY_ADD(&ancestors) = run_row(run);
 	if (loop)
 		*ARRAY_ADD(&ancestors) = loop_row(loop);
 	if (ancestors.count)
@@ -221,7 +233,7 @@ static void fold_all(struct tree_pane *tree)
 		tree_set_open(&tree->model, &line.items[0], true);
 	if (loop && !loop_has_outlier(loop, row.ordinal))
 		row = loop_row(loop);
-	select_row(tree, row);
+	select_row(tree, tree_visible_row(&tree->model, row));
 	free(line.items);
 }
 
@@ -385,22 +397,28 @@ static void copy(struct pane *pane, struct text *out)
 	tree_draw_row(&drawing, &pen, &tree->pager.selected);
 }
 
-/* A deep loop's row has no room for its figures. */
+/* A deep loop's or run's row has no room for all that it says. */
 static void detail(struct pane *pane, struct pen *pen)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
 	const struct row *row = &tree->pager.selected;
-	const bool on_loop = row->kind == ROW_LOOP &&
-			     tree->followed == cursor_ordinal(pane->ui->cursor) &&
-			     !cursor_preview(pane->ui->cursor);
-	const struct loop *loop = on_loop ? tree_loop_at(&tree->model, row->ordinal) : NULL;
+	const bool is_current = tree->followed == cursor_ordinal(pane->ui->cursor) &&
+				!cursor_preview(pane->ui->cursor);
+	const struct loop *loop = is_current && row->kind == ROW_LOOP
+					  ? tree_loop_at(&tree->model, row->ordinal)
+					  : NULL;
+	const struct call_run *run =
+		is_current && row->kind == ROW_RUN ? tree_run_around(&tree->model, row) : NULL;
 
-	if (!loop) {
+	if (!loop && !run) {
 		event_detail_draw(pane->ui, pen);
 		return;
 	}
 	pen_string(pen, STYLE_PLAIN, " ");
-	tree_draw_loop(pane->ui, pen, loop);
+	if (loop)
+		tree_draw_loop(pane->ui, pen, loop);
+	else
+		tree_draw_run(pane->ui, pen, run);
 }
 
 /* The cursor can be on an event that is cut, while the row of one of its callers is selected. */
@@ -418,7 +436,10 @@ static uint32_t selected_name(struct pane *pane)
 
 static void hide(struct pane *pane)
 {
-	jobs_drop(pane->ui->jobs, &((struct tree_pane *)pane)->model.survey.job);
+	struct tree_pane *tree = (struct tree_pane *)pane;
+
+	jobs_drop(pane->ui->jobs, &tree->model.survey.job);
+	tree_opening_stop(&tree->opening, pane->ui->jobs);
 }
 
 static void free_members(struct pane *pane)
@@ -426,6 +447,7 @@ static void free_members(struct pane *pane)
 	struct tree_pane *tree = (struct tree_pane *)pane;
 
 	jobs_drop(pane->ui->jobs, &tree->prefetch.job);
+	tree_opening_stop(&tree->opening, pane->ui->jobs);
 	tree_model_free(&tree->model);
 	pager_free(&tree->pager);
 	free(tree->above.items);

@@ -155,9 +155,37 @@ static enum found step_backward(struct tree_model *tree, struct row *row)
 	return found;
 }
 
+struct row tree_visible_row(const struct tree_model *tree, struct row row)
+{
+	const struct call_run *run = tree_run_around(tree, &row);
+	const struct row heading = run ? run_row(run) : row;
+
+	return run && !tree_is_open(tree, &heading) ? heading : row;
+}
+
+/* Sections know nothing of runs. A run's row comes before those in it, and may hide them. */
 enum found tree_step(struct tree_model *tree, struct row *row, bool backward)
 {
-	return backward ? step_backward(tree, row) : step_forward(tree, row);
+	const struct call_run *left = tree_run_around(tree, row);
+	struct row next = *row;
+
+	if (left && !backward && row->kind == ROW_RUN && !tree_is_open(tree, row))
+		next.ordinal = left->end;
+
+	const enum found found = backward ? step_backward(tree, &next) : step_forward(tree, &next);
+
+	if (found != FOUND)
+		return found;
+
+	const struct call_run *entered = tree_run_around(tree, &next);
+
+	if (!backward)
+		*row = entered && entered != left ? run_row(entered) : next;
+	else if (left && entered != left && row->kind != ROW_RUN)
+		*row = run_row(left);
+	else
+		*row = tree_visible_row(tree, next);
+	return FOUND;
 }
 
 enum found tree_next_heading(struct tree_model *tree, struct row *row, bool backward)
@@ -193,7 +221,7 @@ enum found tree_edge(struct tree_model *tree, struct row *row, bool last)
 		found = descend_to_last(tree, &root);
 	}
 	if (found == FOUND)
-		*row = root;
+		*row = tree_visible_row(tree, root);
 	return found;
 }
 
@@ -254,6 +282,11 @@ struct row tree_reveal(struct tree_model *tree, uint64_t ordinal)
 			unfold_loop_around(tree, row.task, at);
 	}
 	free(ancestors.items);
+
+	const struct row visible = tree_visible_row(tree, row);
+
+	if (visible.kind == ROW_RUN)
+		tree_set_open(tree, &visible, true);
 	return row;
 }
 

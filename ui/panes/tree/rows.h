@@ -3,11 +3,14 @@
  * each row is found from its neighbour through the index.
  *
  * Headings are frames, if the trace has them, and tasks. A frame with a single task shows no
- * heading for it. The rows under a heading are those of tree_section.h.
+ * heading for it. The rows under a heading are those of section.h.
  */
 #pragma once
 
 #include "ui/panes/tree/model.h"
+
+/* @row or, if a folded run hides it, the row of that. */
+struct row tree_visible_row(const struct tree_model *tree, struct row row);
 
 /* As a pager's step. */
 enum found tree_step(struct tree_model *tree, struct row *row, bool backward);

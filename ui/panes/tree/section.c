@@ -26,15 +26,6 @@ static enum found find_candidate(struct tree_model *tree, const struct section *
 	return *ordinal == ORDINAL_NONE ? FOUND_NONE : FOUND;
 }
 
-/*
- * An exit is shown in its call's row. Without an entry it has its own, unless it only ends a wait.
- */
-static bool has_own_row(const struct event *event)
-{
-	return event->kind != EVENT_EXIT || event->flags & EVENT_WHOLE_CALL ||
-	       (event->flags & EVENT_UNPAIRED && !(event->flags & EVENT_WAIT));
-}
-
 void section_lineage(struct tree_model *tree, const struct section *section, uint64_t ordinal)
 {
 	struct event_reader *reader = &tree->ui->doc->reader;
@@ -48,7 +39,7 @@ void section_lineage(struct tree_model *tree, const struct section *section, uin
 
 	const size_t height = found->depth + (size_t)(found->kind == EVENT_EXIT &&
 						      !(found->flags & EVENT_UNPAIRED));
-	const bool has_row = has_own_row(found);
+	const bool has_row = event_has_own_row(found);
 	const struct stack_frame own_frame = lineage_frame(found, ordinal);
 
 	if (height)
@@ -99,7 +90,7 @@ static uint64_t first_new_row(struct tree_model *tree, const struct section *sec
 	if (!filter_tests_events(selection_filter(tree->ui->selection))) {
 		const struct event *event = event_at(&tree->ui->doc->reader, ordinal);
 
-		return event && has_own_row(event) ? ordinal : ORDINAL_NONE;
+		return event && event_has_own_row(event) ? ordinal : ORDINAL_NONE;
 	}
 	section_lineage(tree, section, ordinal);
 	for (size_t at = 0; at < tree->stack.count; at++) {
@@ -189,14 +180,14 @@ static uint64_t innermost_exit(struct tree_model *tree, const struct section *se
 	for (uint64_t before;; ordinal = before) {
 		const struct event *event = event_at(reader, ordinal);
 
-		if (!event || has_own_row(event) || event->flags & EVENT_UNPAIRED)
+		if (!event || event_has_own_row(event) || event->flags & EVENT_UNPAIRED)
 			return ordinal;
 
 		const uint32_t depth = event->depth;
 		const int64_t start = event->time - MAX(event->duration, 0);
 
 		if (find_candidate(tree, section, from, ordinal, true, &before) != FOUND ||
-		    !(event = event_at(reader, before)) || has_own_row(event) ||
+		    !(event = event_at(reader, before)) || event_has_own_row(event) ||
 		    event->flags & EVENT_UNPAIRED || event->depth <= depth ||
 		    (!sees_all && event->time <= start))
 			return ordinal;
