@@ -35,7 +35,7 @@ enum exit_status browse_run(const struct options *options)
 		return dump_run(&piped);
 	}
 
-	const enum exit_status status = session_open_traces(&session, options);
+	const enum exit_status status = session_open_for_browser(&session, options);
 
 	return status ? status : browse_sessions(&session, NULL);
 }

@@ -167,6 +167,8 @@ enum exit_status diff_run(const struct options *options)
 	struct options sides[DIFF_SIDES] = { *options, *options };
 	struct session sessions[DIFF_SIDES];
 	const size_t count = options->traces.count;
+	const bool browses = isatty(STDOUT_FILENO) && !options->values[OPTION_FORMAT] &&
+			     !options->values[OPTION_LIMIT];
 	struct error *error = check_request(options);
 
 	if (error) {
@@ -177,7 +179,9 @@ enum exit_status diff_run(const struct options *options)
 		sides[side].traces.items += side;
 		sides[side].traces.count = 1;
 
-		const enum exit_status status = session_open_traces(&sessions[side], &sides[side]);
+		const enum exit_status status =
+			(browses ? session_open_for_browser : session_open_traces)(&sessions[side],
+										   &sides[side]);
 
 		if (status && side == DIFF_NEW)
 			session_close(&sessions[DIFF_OLD], NULL);
@@ -187,8 +191,7 @@ enum exit_status diff_run(const struct options *options)
 
 	struct session *second = count == DIFF_SIDES ? &sessions[DIFF_NEW] : NULL;
 
-	if (isatty(STDOUT_FILENO) && !options->values[OPTION_FORMAT] &&
-	    !options->values[OPTION_LIMIT])
+	if (browses)
 		return browse_sessions(&sessions[DIFF_OLD], second);
 	if (!sessions_check_where(sessions, count))
 		return EXIT_USAGE;

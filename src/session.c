@@ -8,6 +8,7 @@
 #include "lib/i18n.h"
 #include "src/output.h"
 #include "src/progress.h"
+#include "ui/screen.h"
 
 static struct error *parse_values(struct session *session)
 {
@@ -22,11 +23,12 @@ static struct error *parse_values(struct session *session)
 	return error;
 }
 
-enum exit_status session_open_traces(struct session *session, const struct options *options)
+static enum exit_status open_traces(struct session *session, const struct options *options,
+				    copy_watcher *watcher)
 {
 	const struct open_options open_options = { .sysroot = options->values[OPTION_SYSROOT],
 						   .frame_end = options->values[OPTION_FRAME_END],
-						   .watcher = progress_watch_copy };
+						   .watcher = watcher };
 	enum exit_status status = EXIT_USAGE;
 
 	*session = (struct session){ .options = options, .selection = SELECTION_ALL };
@@ -44,10 +46,22 @@ enum exit_status session_open_traces(struct session *session, const struct optio
 		error = parse_values(session);
 	if (!error)
 		return EXIT_DONE;
+	screen_stop();
 	output_error(error);
 	filter_free(&session->selection.filter);
 	trace_set_close(session->set);
 	return status;
+}
+
+enum exit_status session_open_traces(struct session *session, const struct options *options)
+{
+	return open_traces(session, options, progress_watch_copy);
+}
+
+enum exit_status session_open_for_browser(struct session *session, const struct options *options)
+{
+	screen_want_ascii(options->values[OPTION_ASCII]);
+	return open_traces(session, options, screen_watch_copy);
 }
 
 struct index *session_index(struct session *session)

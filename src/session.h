@@ -19,8 +19,11 @@ struct session {
  */
 enum exit_status session_open(struct session *session, const struct options *options);
 
-/* The same with no check and no index, for the browser, which has its own. */
+/* The same with no check and no index. */
 enum exit_status session_open_traces(struct session *session, const struct options *options);
+
+/* The same for the browser, which has its own check and index, and shows progress on its screen. */
+enum exit_status session_open_for_browser(struct session *session, const struct options *options);
 
 /*
  * That check, for @count sessions of the same options: a meaning in one of them is enough. Prints

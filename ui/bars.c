@@ -109,7 +109,7 @@ void banner_draw(const struct ui_context *ui, struct rect area)
 		shown = catalog->problems[i].damage ? &catalog->problems[i] : shown;
 
 	/* The title already names the trace, and the end of the message matters most. */
-	const char *path = ui->doc->set->members[0].trace->path, *message = shown->message;
+	const char *path = trace_name(ui->doc->set->members[0].trace), *message = shown->message;
 	const int32_t right = pen_reserve(&pen, string_width(more) + 3);
 
 	if (ui->doc->set->count == 1 && !strncmp(message, path, strlen(path)))

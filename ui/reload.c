@@ -46,7 +46,7 @@ struct browser *browser_reload(struct browser *old)
 	struct trace_set *set;
 
 	for (uint32_t i = 0; i < before->count; i++)
-		requests[i] = (struct trace_request){ before->members[i].trace->path,
+		requests[i] = (struct trace_request){ trace_name(before->members[i].trace),
 						      before->members[i].user_shift };
 
 	struct error *error = trace_set_open(requests, before->count, &before->options, &set);

@@ -6,11 +6,11 @@
 #include "lib/restart.h"
 #include "ui/actions.h"
 #include "ui/layout.h"
-#include "ui/model/config.h"
 #include "ui/model/navigate.h"
 #include "ui/openers.h"
 #include "ui/panes/panes.h"
 #include "ui/reload.h"
+#include "ui/screen.h"
 
 #define PROGRESS_MILLISECONDS 100
 #define RETRY_MILLISECONDS 20
@@ -195,16 +195,13 @@ struct error *ui_run(const struct ui_request *request)
 {
 	struct config config;
 	struct main_loop loop = { 0 };
-	struct error *error = config_load(&config);
+	struct error *error = screen_start(&config);
 
-	if (!error)
-		error = terminal_open(config.mouse);
 	if (error) {
 		trace_set_close(request->set);
 		trace_set_close(request->compared);
 		return error;
 	}
-	styles_start(request->options->values[OPTION_ASCII] || config.ascii);
 	loop.active = loop.sides[0] = browser_new(request->set, config.loops);
 	loop.sides[1] = request->compared ? browser_new(request->compared, config.loops) : NULL;
 	for (size_t side = 0; side < COUNT_OF(loop.sides) && loop.sides[side]; side++)
@@ -213,7 +210,7 @@ struct error *ui_run(const struct ui_request *request)
 	workspace_show(&loop.active->workspace, TAB_DIFF);
 	apply_request(&loop.active->ui, request);
 	run_loop(&loop);
-	terminal_close();
+	screen_stop();
 	/* One of these may be reading both runs. */
 	while (loop.active->workspace.overlays.count)
 		workspace_pop(&loop.active->workspace);

@@ -334,7 +334,8 @@ static void add_facts(struct outline_builder *builder, const struct event *event
 	add_fact(builder, _("CPU"),
 		 event->cpu == CPU_NONE ? NULL : format_string("%u", event_cpu(set, event)), 1);
 	add_fact(builder, _("trace"),
-		 set->count > 1 && event_trace(set, event) ? event_trace(set, event)->path : NULL,
+		 set->count > 1 && event_trace(set, event) ? trace_name(event_trace(set, event))
+							   : NULL,
 		 1);
 	add_fact(builder, _("inside it"),
 		 facts->descendants ? format_calls(facts->descendants) : NULL, 1);
