@@ -3,11 +3,11 @@
 
 /* All formats */
 #define LIMIT_TRACES 32			 /* traces opened together */
-#define LIMIT_STREAMS 65536		 /* streams in all */
+#define LIMIT_STREAMS 524288		 /* streams in all */
 #define LIMIT_HOSTS 255			 /* machines told apart; further ones share one entry */
 #define LIMIT_HOST_CPUS 1024		 /* CPU numbers of each, if there are several */
 #define LIMIT_CPUS 8192			 /* CPU numbers */
-#define LIMIT_TASKS 262144		 /* further tasks share one entry, and have no calls */
+#define LIMIT_TASKS 1048576		 /* further tasks share one entry, and have no calls */
 #define LIMIT_NAMES 1048576		 /* further names share one entry */
 #define LIMIT_NAME_BYTES 4096		 /* a longer name is cut */
 #define LIMIT_CALL_DEPTH 65534		 /* deeper calls are shown as plain events */
@@ -90,6 +90,7 @@
 
 /* trace.dat */
 #define LIMIT_TRACEDAT_OPTIONS 1048576		/* options, and sections */
+#define LIMIT_TRACEDAT_STREAMS 65536		/* CPUs of all instances together */
 #define LIMIT_TRACEDAT_CHUNKS_BYTES (512 << 20) /* one chunk or page of every stream, together */
 
 /* perf.data, and samples */
@@ -113,6 +114,7 @@
 #define LIMIT_CTF_CLASSES 1048576	    /* event classes in all */
 #define LIMIT_CTF_FRAGMENT_BYTES (16 << 20) /* one JSON object of CTF 2 metadata */
 #define LIMIT_CTF_FIELDS 400000		    /* fields of all the classes that are used */
+#define LIMIT_CTF_TRACE_FIELDS 1024	    /* and this many more for each trace, as of a process */
 #define LIMIT_CTF_CLASS_FIELDS 32768	    /* fields of one class */
 #define LIMIT_CTF_REFERENCES 512	    /* fields of one class that give a length or a tag */
 #define LIMIT_CTF_EMPTY_FIELDS 65536	    /* fields and elements of no size in one event */

@@ -10,7 +10,9 @@
 #include "lib/error.h"
 #include "lib/i18n.h"
 
-#define ARENA_CHUNK_BYTES 32768
+/* Chunks start small, since a trace may have thousands of arenas. */
+#define LEAST_CHUNK_BYTES 1024
+#define MOST_CHUNK_BYTES 32768
 /* Past this an array grows by an eighth. Its pages are then moved, not copied. */
 #define LARGE_ARRAY_BYTES (4 << 20)
 #define LEAST_PREFAULT_BYTES (256 << 10)
@@ -110,13 +112,15 @@ void *arena_alloc(struct arena *arena, size_t size)
 		fatal(_("out of memory"));
 	size = (MAX(size, 1) + alignment - 1) & ~(alignment - 1);
 	if (size > arena->left) {
-		const size_t room = MAX(size, ARENA_CHUNK_BYTES);
+		const size_t room =
+			MAX(size, CLAMP(arena->size / 4, LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES));
 		struct arena_chunk *chunk = xcalloc(1, sizeof(*chunk) + room);
 
 		chunk->next = arena->chunks;
 		arena->chunks = chunk;
 		arena->next = (char *)chunk->bytes;
 		arena->left = room;
+		arena->size += room;
 	}
 	arena->left -= size;
 	arena->next += size;

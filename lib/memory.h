@@ -51,7 +51,7 @@ void sort_items(void *items, size_t count, size_t size, int (*compare)(const voi
 struct arena {
 	struct arena_chunk *chunks;
 	char *next;
-	size_t left;
+	size_t left, size; /* of the last chunk, and of all */
 };
 
 /* Returns zeroed memory, aligned for any type. */

@@ -77,13 +77,16 @@ class Depth(UftraceTest):
 class Tasks(UftraceTest):
     def test_calls_of_tasks_past_the_limit_do_not_pair_with_each_other(self):
         """Each thread's call lasts 3 ns, and overlaps that of its neighbour."""
-        trace = ctf_builder.Trace(self.scratch / "trace", {"job_begin": "", "job_end": ""}, context="s32 vtid;")
-        steps = [(name, tid + other) for tid in range(1, 262200, 2) for name in ("job_begin", "job_end")
+        trace = ctf_builder.Trace(self.scratch / "trace", {"job_begin": "", "job_end": "", "start": ""},
+                                  context="s32 vtid;")
+        first = 2**20 - 200
+        starts = [(0, "start", struct.pack("<i", tid)) for tid in range(1, first)]
+        steps = [(name, tid + other) for tid in range(first, first + 400, 2) for name in ("job_begin", "job_end")
                  for other in (0, 1)]
         events = [(at + at // 2, name, struct.pack("<i", tid)) for at, (name, tid) in enumerate(steps)]
-        trace.write("s", trace.packet(events))
+        trace.write("s", trace.packet(starts + events))
         done = self.run_program("report", "--format", "json", trace.folder)
         row = next(row for row in map(json.loads, done.stdout.splitlines()) if row["name"] == "job")
         self.assertEqual((row["min_ns"], row["max_ns"]), (3, 3))
-        self.assertGreater(row["calls"], 262100)
-        self.assertIn(b"more tasks than the limit of 262144", done.stderr)
+        self.assertEqual(row["calls"], 200)
+        self.assertIn(b"more tasks than the limit of 1048576", done.stderr)

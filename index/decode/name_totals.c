@@ -13,6 +13,16 @@ struct name_totals *reporter_add_row(struct reporter *reporter, uint32_t name)
 	return totals;
 }
 
+void report_add_histogram(struct report *report, struct name_totals *totals)
+{
+	uint32_t *histogram =
+		arena_alloc(&report->histograms, HISTOGRAM_BUCKETS * sizeof(*histogram));
+	const uint32_t bucket = histogram_bucket(totals->min);
+
+	histogram[bucket] = totals_in_bucket(totals, bucket);
+	totals->histogram = histogram;
+}
+
 void reporter_init(struct reporter *reporter, const struct trace_set *set)
 {
 	*reporter = (struct reporter){ .walker = { .set = set, .handlers = &reporter_handlers } };
@@ -43,10 +53,10 @@ void report_encode(const struct report *report, struct text *out)
 		text_varint(&row, totals->events);
 		for (size_t j = 0; totals->calls && j < COUNT_OF(times); j++)
 			text_varint(&row, (uint64_t)times[j]);
-		for (uint32_t j = 0; j < HISTOGRAM_BUCKETS; j++)
+		for (uint32_t j = 0; totals->histogram && j < HISTOGRAM_BUCKETS; j++)
 			used |= (uint32_t)(totals->histogram[j] > 0) << j;
 		text_varint(&row, used);
-		for (uint32_t j = 0; j < HISTOGRAM_BUCKETS; j++) {
+		for (uint32_t j = 0; used && j < HISTOGRAM_BUCKETS; j++) {
 			if (used >> j & 1)
 				text_varint(&row, totals->histogram[j]);
 		}
@@ -79,7 +89,9 @@ bool report_decode(struct report *report, const struct catalog *catalog, struct 
 
 		const uint64_t used = reader_varint(&row);
 
-		for (uint32_t j = 0; j < HISTOGRAM_BUCKETS; j++)
+		if (used)
+			report_add_histogram(report, totals);
+		for (uint32_t j = 0; used && j < HISTOGRAM_BUCKETS; j++)
 			totals->histogram[j] = used >> j & 1 ? (uint32_t)reader_varint(&row) : 0;
 		in->failed |= row.failed || totals->name >= catalog->name_count;
 	}
@@ -89,5 +101,6 @@ bool report_decode(struct report *report, const struct catalog *catalog, struct 
 void report_free(struct report *report)
 {
 	free(report->rows.items);
+	arena_free(&report->histograms);
 	*report = (struct report){ 0 };
 }

@@ -14,17 +14,35 @@ struct name_totals {
 	int64_t self, sum, min, max;
 	/* A row with these has nothing else but `total` and `self`, as weights. Never stored. */
 	uint64_t samples;
-	uint32_t histogram[HISTOGRAM_BUCKETS];
+	uint32_t *histogram; /* the report's; NULL while all calls are in one bucket */
 };
 
 /* Zero is an empty report. */
 struct report {
 	ARRAY(struct name_totals) rows;
+	struct arena histograms;
 };
 
 static inline uint64_t totals_count(const struct name_totals *totals)
 {
 	return totals->calls + totals->events;
+}
+
+static inline uint32_t histogram_bucket(int64_t duration)
+{
+	const uint32_t bits =
+		63 - (uint32_t)__builtin_clzll((uint64_t)duration >> (HISTOGRAM_FIRST_BIT - 1) | 1);
+
+	return MIN(bits, HISTOGRAM_BUCKETS - 1);
+}
+
+/* How many of the calls lie in @bucket, up to UINT32_MAX. */
+static inline uint32_t totals_in_bucket(const struct name_totals *totals, uint32_t bucket)
+{
+	if (totals->histogram)
+		return totals->histogram[bucket];
+	return bucket == histogram_bucket(totals->min) ? (uint32_t)MIN(totals->calls, UINT32_MAX)
+						       : 0;
 }
 
 static inline int64_t totals_mean(const struct name_totals *totals)

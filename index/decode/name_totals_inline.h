@@ -7,6 +7,9 @@
 /* The slow half of reporter_row(). */
 struct name_totals *reporter_add_row(struct reporter *reporter, uint32_t name);
 
+/* Gives @totals a histogram of its own, with the calls that it has so far. */
+void report_add_histogram(struct report *report, struct name_totals *totals);
+
 static ALWAYS_INLINE struct name_totals *reporter_row(struct call_walker *walker, uint32_t name)
 {
 	struct reporter *reporter = CONTAINER_OF(walker, struct reporter, walker);
@@ -31,12 +34,14 @@ static ALWAYS_INLINE void reporter_count_call(struct call_walker *walker, uint32
 		return;
 	}
 
-	const uint32_t bits =
-		63 - (uint32_t)__builtin_clzll(
-			     (uint64_t)call->duration >> (HISTOGRAM_FIRST_BIT - 1) | 1);
-	uint32_t *bucket = &totals->histogram[MIN(bits, HISTOGRAM_BUCKETS - 1)];
+	const uint32_t bucket = histogram_bucket(call->duration);
 
-	*bucket += *bucket != UINT32_MAX;
+	if (UNLIKELY(!totals->histogram) && totals->calls &&
+	    bucket != histogram_bucket(totals->min))
+		report_add_histogram(&CONTAINER_OF(walker, struct reporter, walker)->report,
+				     totals);
+	if (LIKELY(totals->histogram))
+		totals->histogram[bucket] += totals->histogram[bucket] != UINT32_MAX;
 	totals->calls++;
 	totals->total += call->recursive ? 0 : call->duration;
 	totals->self += call_self(call);

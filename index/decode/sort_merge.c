@@ -30,7 +30,7 @@ struct sort_merger {
 	const struct trace_set *set;
 	size_t read_size;
 	struct source *sources; /* by stream */
-	_Atomic size_t open_cursors;
+	ARRAY(uint32_t) open;	/* the streams that have a cursor, or are about to get one */
 	uint64_t stamp;
 	struct sort_worker *workers; /* the first is the caller's */
 	uint32_t worker_count, busy_workers;
@@ -59,15 +59,19 @@ struct sort_merger *sort_merger_new(const struct trace_set *set, size_t read_siz
 /* Closes the cursors that the slice of the current stamp did not use. */
 static void close_idle_cursors(struct sort_merger *sorter)
 {
-	for (uint32_t stream = 0; stream < sorter->set->stream_count; stream++) {
-		struct source *source = &sorter->sources[stream];
+	size_t kept = 0;
 
-		if (source->cursor && source->stamp != sorter->stamp) {
-			source->cursor->trace->loader->cursor_close(source->cursor);
-			*source = (struct source){ 0 };
-			sorter->open_cursors--;
+	for (size_t i = 0; i < sorter->open.count; i++) {
+		struct source *source = &sorter->sources[sorter->open.items[i]];
+
+		if (source->stamp == sorter->stamp) {
+			sorter->open.items[kept++] = sorter->open.items[i];
+			continue;
 		}
+		source->cursor->trace->loader->cursor_close(source->cursor);
+		*source = (struct source){ 0 };
 	}
+	sorter->open.count = kept;
 }
 
 void sort_merger_free(struct sort_merger *sorter)
@@ -81,6 +85,7 @@ void sort_merger_free(struct sort_merger *sorter)
 	time_order_free(&sorter->order);
 	free(sorter->workers);
 	free(sorter->sources);
+	free(sorter->open.items);
 	free(sorter->parts.items);
 	free(sorter);
 }
@@ -134,11 +139,9 @@ static void read_part(struct sort_worker *worker, size_t number)
 	struct sort_part *part = &sorter->parts.items[number];
 	struct event *events = sorter->slice->events.items + part->at;
 
-	if (!source->cursor) {
+	if (!source->cursor)
 		source->cursor = member->trace->loader->cursor_open(
 			member->trace, extent->stream - member->first_stream, sorter->read_size);
-		sorter->open_cursors++;
-	}
 	source->stamp = sorter->stamp;
 	if (move_to_extent(source, sorter->list, extent))
 		part->count = read_events(source, events, extent->count, &worker->blocks);
@@ -172,6 +175,8 @@ void sort_merger_begin(struct sort_merger *sorter, struct extent_list *list, str
 	for (size_t i = 0; i < list->extents.count; i++) {
 		*ARRAY_ADD(&sorter->parts) = (struct sort_part){ .at = events };
 		events += list->extents.items[i].count;
+		if (!sorter->sources[list->extents.items[i].stream].cursor)
+			*ARRAY_ADD(&sorter->open) = list->extents.items[i].stream;
 	}
 	sorter->list = list;
 	sorter->slice = slice;
@@ -205,6 +210,6 @@ void sort_merger_finish(struct sort_merger *sorter)
 		slice->events.count += part.count;
 	}
 	time_order_apply(&sorter->order, slice->events.items);
-	if (sorter->open_cursors > sorter->parts.count + IDLE_CURSORS_KEPT)
+	if (sorter->open.count > sorter->parts.count + IDLE_CURSORS_KEPT)
 		close_idle_cursors(sorter);
 }

@@ -190,6 +190,7 @@ static void finish(struct builder *builder, struct reporter *reporter, bool trus
 	end_open_calls(builder, &reporter->walker);
 	text_char(&builder->bytes, RECORD_PLAIN);
 	report_encode(&reporter->report, &builder->bytes);
+	report_free(&reporter->report);
 	tree->report = put_record(builder, 1);
 
 	struct inputs *inputs = &build->set->catalog->inputs;

@@ -280,7 +280,8 @@ static void build_children(struct layout_builder *builder, struct ctf_field *fie
 			ctf_error(builder->metadata, builder->where,
 				  _("types nest deeper than the limit of %d"), LIMIT_NESTING);
 	else if (builder->fields.count + type->member_count > LIMIT_CTF_CLASS_FIELDS ||
-		 builder->workshop->field_count > LIMIT_CTF_FIELDS)
+		 builder->workshop->field_count >
+			 LIMIT_CTF_FIELDS + builder->workshop->trace_count * LIMIT_CTF_TRACE_FIELDS)
 		builder->error = ctf_error(builder->metadata, builder->where,
 					   _("this class has more fields than the limit"));
 	if (builder->error)

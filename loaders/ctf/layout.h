@@ -45,7 +45,7 @@ struct ctf_layout {
 /* Where layouts and plans are kept. */
 struct ctf_workshop {
 	struct arena arena;
-	size_t field_count;
+	size_t field_count, trace_count;
 };
 
 /* Lays out the scopes of @types that are not NULL. */

@@ -438,8 +438,7 @@ void ctf_plan_meaning(struct ctf_trace *trace, const struct ctf_event_class *cla
 	plan->model.type = class->number;
 	plan->model.name = catalog_add_string(trace->base.catalog, reading.name);
 	plan->state_code = ctf_state_code_of(reading.metadata);
-	while (trace->sources.items[plan->trace].metadata != reading.metadata)
-		plan->trace++;
+	plan->trace = reading.metadata->source;
 	plan->machine = trace->sources.items[plan->trace].machine;
 	capture_contexts(&reading);
 	if (!read_known(&reading) && !read_kernel_event(&reading) && !read_old_syscall(&reading))

@@ -187,6 +187,7 @@ struct ctf_metadata {
 	ARRAY(struct ctf_event_class) events;
 	struct map streams_by_id, event_names;
 	const struct ctf_layout *header_layout;
+	uint32_t source; /* its place among the sources, once they are sorted */
 	struct arena arena;
 };
 

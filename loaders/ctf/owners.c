@@ -54,6 +54,7 @@ void ctf_find_owners(struct ctf_trace *trace)
 	bool has_several = false;
 
 	for (size_t i = 0; i < trace->sources.count; i++) {
+		sources[i].metadata->source = (uint32_t)i;
 		sources[i].machine = add_machine(base->catalog, sources[i].metadata);
 		base->machine = sources[0].machine;
 		has_several |= sources[i].machine != base->machine;
@@ -61,13 +62,10 @@ void ctf_find_owners(struct ctf_trace *trace)
 	}
 	if (has_several)
 		base->stream_machines = xcalloc(trace->streams.count + 1, sizeof(uint8_t));
-	/* The streams are in the order of their sources. */
-	for (size_t i = 0, source = 0; i < trace->streams.count; i++) {
+	for (size_t i = 0; i < trace->streams.count; i++) {
 		struct ctf_stream *const stream = &trace->streams.items[i];
 
-		while (sources[source].metadata != stream->class->metadata)
-			source++;
-		stream->machine = sources[source].machine;
+		stream->machine = sources[stream->class->metadata->source].machine;
 		stream->thread_name = find_thread_name(base->catalog, stream);
 		if (has_several)
 			base->stream_machines[i] = stream->machine;

@@ -193,6 +193,9 @@ struct error *ctf_plan_streams(struct ctf_workshop *workshop, struct ctf_metadat
 {
 	const struct ctf_type *const types[CTF_SCOPE_COUNT] = { metadata->packet_header };
 	struct ctf_layout *layout = arena_alloc(&workshop->arena, sizeof(*layout));
+
+	workshop->trace_count++;
+
 	struct error *error =
 		ctf_lay_out(workshop, metadata, types, (struct ctf_where){ 0 }, layout);
 

@@ -44,11 +44,11 @@ void container_add_stream(struct tracedat *file, uint64_t cpu, uint64_t offset, 
 
 	if (!size)
 		return;
-	if (cpu >= LIMIT_CPUS || file->streams.count == LIMIT_STREAMS) {
+	if (cpu >= LIMIT_CPUS || file->streams.count == LIMIT_TRACEDAT_STREAMS) {
 		tracedat_damage(
 			file, OFFSET_NONE,
 			_("events are left out: the limits are %d CPUs, and %d over all instances"),
-			LIMIT_CPUS, LIMIT_STREAMS);
+			LIMIT_CPUS, LIMIT_TRACEDAT_STREAMS);
 		return;
 	}
 	if (is_cut)

@@ -136,7 +136,7 @@ static bool read_buffer(struct section_opener *opener, enum tracedat_option id,
 		read_section_header(file, buffer.offset, &section) && section.id == id;
 
 	if (option->failed || (buffer.is_text && !has_section) ||
-	    file->buffers.count == LIMIT_STREAMS)
+	    file->buffers.count == LIMIT_TRACEDAT_STREAMS)
 		return false;
 	buffer.is_compressed = has_section ? section.is_compressed : file->is_compressed;
 	*ARRAY_ADD(&file->buffers) = buffer;
@@ -270,7 +270,7 @@ static bool walk_data(struct section_opener *opener, uint64_t offset)
 	const size_t listed = file->buffers.count;
 	struct file_section section;
 
-	for (size_t count = 0; count < LIMIT_STREAMS && walk_to(file, offset, &section);
+	for (size_t count = 0; count < LIMIT_TRACEDAT_STREAMS && walk_to(file, offset, &section);
 	     count++, offset = section.end) {
 		if (is_data(&section) && !map_get(&opener->seen, offset))
 			salvage_buffer(file, &section);

@@ -7,6 +7,8 @@
 #include "loaders/uftrace/programs.h"
 
 #define FIRST_TABLE_SLOTS 64
+#define SMALL_TABLE_SLOTS 16384
+#define LARGE_TABLE_SLOTS 262144
 
 void uftrace_sites_init(struct sites *sites, const struct uftrace_info *info,
 			struct modules *modules)
@@ -29,7 +31,8 @@ void uftrace_sites_free(struct sites *sites, const struct sessions *sessions)
 		}
 	}
 	uftrace_specs_free(&sites->specs);
-	map_free(&sites->known);
+	free(sites->all.items);
+	id_table_free(&sites->known);
 	map_free(&sites->callers);
 	arena_free(&sites->arena);
 	pthread_mutex_destroy(&sites->lock);
@@ -47,11 +50,23 @@ static void fill_slot(struct site_table *table, uint64_t key, struct site *site)
 	table->count++;
 }
 
+/*
+ * A small table is kept sparse: a collision costs a mispredicted branch on every record. In a large
+ * one that is little beside the cache miss, and memory counts.
+ */
+static bool is_full(const struct site_table *table)
+{
+	const size_t size = table->mask + 1;
+
+	return table->count >= (size <= SMALL_TABLE_SLOTS  ? size / 8
+				: size < LARGE_TABLE_SLOTS ? size / 2
+							   : size / 4 * 3);
+}
+
 static struct site_table *larger_table(struct site_table *older)
 {
-	/* A small table is kept sparse: a collision costs a mispredicted branch on every record. */
 	const size_t had = older ? older->mask + 1 : 0;
-	const size_t size = had ? had * (had < 16384 ? 4 : 2) : FIRST_TABLE_SLOTS;
+	const size_t size = had ? had * (had < SMALL_TABLE_SLOTS ? 4 : 2) : FIRST_TABLE_SLOTS;
 	struct site_table *table = xcalloc(1, sizeof(*table) + size * sizeof(*table->slots));
 
 	table->older = older;
@@ -70,7 +85,7 @@ static void remember(struct sites *sites, struct uftrace_session *session, uint6
 
 	if (sites->slot_count == LIMIT_UFTRACE_ADDRESSES || site_slot_of(table, key))
 		return;
-	if (!table || table->count * (table->mask < 16384 ? 8 : 2) > table->mask)
+	if (!table || is_full(table))
 		session->sites = table = larger_table(table);
 	fill_slot(table, key, site);
 	sites->slot_count++;
@@ -81,10 +96,10 @@ static struct site *intern(struct sites *sites, const struct site *wanted)
 {
 	const uint64_t words[] = { (uintptr_t)wanted->session, (uintptr_t)wanted->place.symbol,
 				   wanted->place.start, wanted->name, wanted->caller };
-	uint64_t hash = XXH3_64bits(words, sizeof(words));
+	struct id_search search = { .hash = (uint32_t)XXH3_64bits(words, sizeof(words)) };
 
-	for (uint64_t found; (found = map_get(&sites->known, hash)); hash++) {
-		struct site *site = (struct site *)(uintptr_t)found;
+	while (id_table_next(&sites->known, &search)) {
+		struct site *site = sites->all.items[search.id];
 
 		if (site->session == wanted->session && site->name == wanted->name &&
 		    site->caller == wanted->caller && site->place.start == wanted->place.start &&
@@ -98,7 +113,8 @@ static struct site *intern(struct sites *sites, const struct site *wanted)
 	site->caller = wanted->caller;
 	site->session = wanted->session;
 	site->place = wanted->place;
-	map_set(&sites->known, hash, (uintptr_t)site);
+	id_table_add(&sites->known, search.hash, (uint32_t)sites->all.count);
+	*ARRAY_ADD(&sites->all) = site;
 	sites->unnamed_count += !site->place.symbol || site->caller;
 	return site;
 }

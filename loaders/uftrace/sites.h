@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "lib/id_table.h"
 #include "loaders/uftrace/specs.h"
 
 #define ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
@@ -33,8 +34,9 @@ struct sites {
 	pthread_mutex_t lock;
 	struct modules *modules;
 	struct specs specs;
-	struct map known;   /* the hash of what makes a site distinct, to the site */
-	struct map callers; /* the hash of a return address and its site, to its name */
+	ARRAY(struct site *) all;
+	struct id_table known; /* places in `all`, by the hash of what makes a site distinct */
+	struct map callers;    /* the hash of a return address and its site, to its name */
 	size_t slot_count, unnamed_count;
 	struct arena arena;
 };

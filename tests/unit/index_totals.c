@@ -225,6 +225,8 @@ static void total_by_name(const struct question *question, struct name_totals *n
 		while (bucket + 1 < HISTOGRAM_BUCKETS &&
 		       call->duration >= INT64_C(1) << (HISTOGRAM_FIRST_BIT + bucket))
 			bucket++;
+		if (!row->histogram)
+			row->histogram = xcalloc(HISTOGRAM_BUCKETS, sizeof(*row->histogram));
 		row->histogram[bucket]++;
 	}
 	for (uint64_t at = question->selection.from; at < question->selection.to; at++) {
@@ -260,9 +262,13 @@ static void check_report(const struct question *question)
 		assert_int_equal(row->self, wanted->self);
 		assert_int_equal(row->calls ? row->min : 0, wanted->min);
 		assert_int_equal(row->max, wanted->max);
-		assert_memory_equal(row->histogram, wanted->histogram, sizeof(row->histogram));
+		for (uint32_t bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++)
+			assert_int_equal(totals_in_bucket(row, bucket),
+					 wanted->histogram ? wanted->histogram[bucket] : 0);
 	}
 	report_free(&report);
+	for (uint32_t name = 0; name < name_count; name++)
+		free(names[name].histogram);
 	free(names);
 }
 

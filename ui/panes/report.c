@@ -185,7 +185,7 @@ static void draw_histogram(struct pen *pen, const struct name_totals *totals, ui
 	double counts[HISTOGRAM_BUCKETS] = { 0 }, most = 1;
 
 	for (uint32_t bucket = first; bucket < end; bucket++) {
-		counts[(bucket - first) / group] += totals->histogram[bucket];
+		counts[(bucket - first) / group] += totals_in_bucket(totals, bucket);
 		most = MAX(most, counts[(bucket - first) / group]);
 	}
 	for (uint32_t column = 0; column * group < end - first; column++)
@@ -359,9 +359,9 @@ static void detail(struct pane *base, struct pen *pen)
 	uint32_t first = 0, end = HISTOGRAM_BUCKETS;
 
 	if (totals && totals->calls) {
-		while (first < end - 1 && !totals->histogram[first])
+		while (first < end - 1 && !totals_in_bucket(totals, first))
 			first++;
-		while (end > first + 1 && !totals->histogram[end - 1])
+		while (end > first + 1 && !totals_in_bucket(totals, end - 1))
 			end--;
 		pen_printf(pen, STYLE_FAINT, " %s ",
 			   format_short_duration(base->ui->doc, totals->min));

@@ -23,8 +23,8 @@ static struct median bound_median(const struct name_totals *totals)
 	uint64_t rank = (totals->calls + 1) / 2;
 	uint32_t bucket = 0;
 
-	for (; bucket + 1 < HISTOGRAM_BUCKETS && rank > totals->histogram[bucket]; bucket++)
-		rank -= totals->histogram[bucket];
+	for (; bucket + 1 < HISTOGRAM_BUCKETS && rank > totals_in_bucket(totals, bucket); bucket++)
+		rank -= totals_in_bucket(totals, bucket);
 
 	const int64_t next = INT64_C(1) << (HISTOGRAM_FIRST_BIT + bucket);
 
