@@ -72,6 +72,18 @@ class Slices(ChromeTest):
         for position, name in ("-0.016000000", "a"), ("-0.002000000", "b"), ("-0.002", "d"), ("-1.000000000", "c"):
             self.assertEqual(self.objects("dump", "--from", position, path)[0]["name"], name, position)
 
+    def test_clangs_sums_get_a_warning(self):
+        path = self.write([X("ExecuteCompiler", 1, 9), X("Total ExecuteCompiler", 0, 9, tid=2)])
+        self.assertIn("-N '^Total '", self.errors("report", path, status=0))
+        self.assertEqual([row["name"] for row in self.objects("report", "-N", "^Total ", path)], ["ExecuteCompiler"])
+
+    def test_why_shows_the_telling_part_of_a_long_argument(self):
+        folder = "/usr/lib/gcc/x86_64-linux-gnu/12/../../../../include/c++/12/"
+        path = self.write([X("Source", 1000 * n, 900 if name == "regex" else 10, args={"detail": folder + name})
+                           for n, name in enumerate(["map", "map", "regex", "map"])])
+        self.assertRegex(self.objects("why", path)[0]["reason"], r'; its detail is "\.\.\..*/regex"$')
+        self.assertRegex(self.output("why", "--at", "n4", path), r'"\.\.\..*/regex" here, and "\.\.\..*/map" there')
+
     def test_the_layout_is_that_of_uftrace(self):
         path = self.write([B("main", 1, args={"n": 3, "o": {"s": "a\tb", "l": [1, None]}}), X("leaf", 2, 1.5),
                            event("i", "mark", 4, args={"k": True}), E(9, args={"retval": 0})])

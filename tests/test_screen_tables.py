@@ -9,6 +9,25 @@ SCHEDULE = EXAMPLES / "sched-wakeup.dat"
 
 
 class Tables(PaneTest):
+    def test_the_ends_of_long_keys_and_rows_can_be_read(self):
+        trace = self.scratch / "long.json"
+        trace.write_text('[{"ph":"X","name":"Source","ts":1,"dur":5,"args":{"detail":"/start%s/regex"}}]' % ("/x" * 50))
+        terminal = self.browse(trace)
+        terminal.enter(":", "report --by detail")
+        terminal.wait_for("1 group", "/x/regex", without="/start")
+        terminal.press("Enter")
+        terminal.wait_for('detail="/start')
+        terminal.wait_until(lambda: terminal.press("l") or '/regex")' in terminal.text(), "the end of the row")
+        terminal.type("h" * 20)
+        terminal.wait_for('detail="/start')
+
+    def test_the_spans_of_a_counted_group_have_their_durations(self):
+        terminal = self.browse(EXAMPLES / "sched-wakeup.dat")
+        terminal.type(":report --spans asleep --by waker\r")
+        terminal.wait_for(" groups")
+        terminal.press("Enter")
+        terminal.wait_for(words("us", "asleep"))
+
     def setUp(self):
         super().setUp()
         recording = Recording("parse", "emit")

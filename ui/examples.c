@@ -239,9 +239,11 @@ static void propose_for_event(const struct proposer *proposer)
 	const char *key = chooser.key ? chooser.key : chooser.number;
 
 	if (key && name->length && name->length <= MOST_NAME_BYTES)
-		propose(proposer, N_("count by a field"),
-			format_string("report -w %s --by %s",
-				      format_test(is_call ? "function" : "name", name), key));
+		propose(proposer, N_("group by a field"),
+			format_string("report -w %s --by %s%s",
+				      format_test(is_call ? "function" : "name", name), key,
+				      is_call && set->clock != CLOCK_KIND_NONE ? " --of duration"
+									       : ""));
 	if (chooser.number)
 		propose(proposer, N_("plot a field"), format_string("plot %s", chooser.number));
 	free(chooser.key);
@@ -256,6 +258,8 @@ void propose_command_lines(void *context, struct prompt *prompt)
 	if (doc->progress.complete && doc->set->catalog->name_count <= MOST_NAMES)
 		index_report(doc->index, &proposer.totals);
 	propose(&proposer, N_("where to look first"), "why");
+	if (doc->set->clock != CLOCK_KIND_NONE)
+		propose(&proposer, N_("where the time goes"), "graph");
 	propose_for_frames(&proposer);
 	if (doc->progress.complete)
 		propose_for_spans(&proposer);

@@ -91,9 +91,10 @@ void hints_draw(struct ui_context *ui, struct pen *pen)
 
 	/* The way to everything else is never crowded out. */
 	const int32_t right = pen_reserve(pen, string_width(action_key(questions->action)) +
-						       string_width(_(questions->word)) + 3);
+						       string_width(_(questions->word)) + 4);
 
 	draw_hints(pen, list.hints);
 	pen_release(pen, right);
+	pen_string(pen, STYLE_PLAIN, " ");
 	draw_hints(pen, questions);
 }

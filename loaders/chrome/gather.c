@@ -317,6 +317,19 @@ static void note_slice_order(struct gatherer *gatherer, const struct chrome_reco
 	last->end = slice->end;
 }
 
+/* clang ends its trace with a slice for the sum of each kind of work, on a thread that it makes up.
+ */
+static void note_sums(const struct gatherer *gatherer, const struct chrome_record *record)
+{
+	const struct trace *trace = trace_of(gatherer);
+
+	if (!record->time &&
+	    !strcmp(catalog_name(trace->catalog, record->name)->text, "Total ExecuteCompiler"))
+		catalog_warn(trace->catalog,
+			     _("%s: clang's sums count as calls; -N '^Total ' drops them"),
+			     trace->path);
+}
+
 void gatherer_add(struct gatherer *gatherer, struct gathered_event *event)
 {
 	struct preparation *preparation = gatherer->preparation;
@@ -334,8 +347,10 @@ void gatherer_add(struct gatherer *gatherer, struct gathered_event *event)
 	thread->has_events = true;
 	if (gatherer->has_begin)
 		release_begin(gatherer, record);
-	if (record->phase == 'X')
+	if (record->phase == 'X') {
 		note_slice_order(gatherer, record);
+		note_sums(gatherer, record);
+	}
 	if (record->phase == 'B' || record->phase == 'E') {
 		thread->has_nameless_ends |= !record->name;
 		record->gaps = gatherer->gaps;

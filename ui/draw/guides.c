@@ -2,9 +2,10 @@
 
 #include "lib/i18n.h"
 
-#define KEYS(...) ((const struct hint[]){ __VA_ARGS__, { 0 } })
-
 // clang-format off
+#define KEYS(...) ((const struct hint[]){ __VA_ARGS__, { 0 } })
+#define SCROLLS { ACTION_RIGHT, N_("scroll right") }, { ACTION_LEFT, N_("scroll left") }
+
 const struct pane_guide events_guide = {
 	N_("Events"),
 	N_("Every event, in time order."),
@@ -106,20 +107,23 @@ const struct pane_guide inspector_guide = {
 const struct pane_guide instances_guide = {
 	N_("Instances"),
 	N_("The calls of one function, slowest first, or the events of one name."),
-	KEYS({ ACTION_OPEN, N_("go to the event") }, { ACTION_CALLERS, NULL }),
+	KEYS({ ACTION_OPEN, N_("go to the event") }, { ACTION_CALLERS, NULL },
+	     SCROLLS),
 };
 
 const struct pane_guide callers_guide = {
 	N_("Callers and callees"),
 	N_("Who calls one function, and what it calls."),
 	KEYS({ ACTION_OPEN, N_("go to the longest call on this path, or to a sample") },
-	     { ACTION_CALLERS, N_("the same for this function") }, { ACTION_CALLERS_GRAPH, NULL }),
+	     { ACTION_CALLERS, N_("the same for this function") }, { ACTION_CALLERS_GRAPH, NULL },
+	     SCROLLS),
 };
 
 const struct pane_guide stacks_guide = {
 	N_("Stacks"),
 	N_("The calls that every task has open at the cursor."),
-	KEYS({ ACTION_OPEN, N_("go to the event") }, { ACTION_SEARCH, NULL }),
+	KEYS({ ACTION_OPEN, N_("go to the event") }, { ACTION_SEARCH, NULL },
+	     SCROLLS),
 };
 
 const struct pane_guide bookmarks_guide = {
@@ -143,14 +147,16 @@ const struct pane_guide groups_guide = {
 	N_("The selected calls, events or spans, grouped by --by and measured by --of."),
 	KEYS({ ACTION_OPEN, N_("list the group's rows, largest first") },
 	     { ACTION_LARGEST, N_("to the group's largest row") }, { ACTION_SORT, NULL },
-	     { ACTION_SEARCH, NULL }, { ACTION_COPY_COMMAND, NULL }),
+	     { ACTION_SEARCH, NULL }, { ACTION_COPY_COMMAND, NULL },
+	     SCROLLS),
 };
 
 const struct pane_guide rows_guide = {
 	N_("Rows"),
 	N_("The rows of one group of a table, or the spans of one kind."),
 	KEYS({ ACTION_OPEN, N_("go to the event") }, { ACTION_OTHER_END, N_("to the span's end") },
-	     { ACTION_SORT, N_("by time; again, by value") }),
+	     { ACTION_SORT, N_("by time; again, by value") },
+	     SCROLLS),
 };
 
 const struct pane_guide state_guide = {
@@ -173,7 +179,8 @@ const struct pane_guide source_guide = {
 const struct pane_guide life_guide = {
 	N_("An object's life"),
 	N_("The calls that create, fill, set, bind, draw with and delete one object."),
-	KEYS({ ACTION_OPEN, N_("go to the event") }, { ACTION_SEARCH, NULL }),
+	KEYS({ ACTION_OPEN, N_("go to the event") }, { ACTION_SEARCH, NULL },
+	     SCROLLS),
 };
 // clang-format on
 

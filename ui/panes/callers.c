@@ -105,6 +105,7 @@ static void draw_row(struct list *list, size_t row, struct pen *pen)
 	}
 	draw_table_row(ui->doc, pen, &pane->table, row, columns_of(&list->pane));
 	pen_string(pen, STYLE_PLAIN, " ");
+	list_begin_text(list, pen);
 	if (neighbour->function)
 		draw_name(ui, pen, neighbour->function);
 	else

@@ -60,6 +60,7 @@ static void draw_row(struct list *list, size_t row, struct pen *pen)
 		return;
 	facts.duration = instance->duration;
 	draw_columns(ui, pen, &pane->columns, event, instance->ordinal, &facts);
+	list_begin_text(list, pen);
 	draw_call(ui, pen, instance->ordinal, &facts);
 }
 

@@ -108,6 +108,7 @@ static void draw_row(struct list *list, size_t number, struct pen *pen)
 	if (ui->doc->set->clock != CLOCK_KIND_NONE)
 		pen_right(pen, style_of_duration(ui->doc, age), format_duration(ui->doc, age),
 			  DURATION_COLUMNS);
+	list_begin_text(list, pen);
 	pen_repeat(pen, STYLE_PLAIN, " ", 1 + 2 * (int32_t)MIN(row->depth, MOST_INDENT));
 	if (row->depth > MOST_INDENT)
 		pen_printf(pen, STYLE_FAINT, "%" PRIu32 " ", row->depth);

@@ -239,12 +239,16 @@ static void copy(struct pane *base, struct text *out)
 
 static void detail(struct pane *base, struct pen *pen)
 {
-	(void)base;
-	draw_hints(pen, (const struct hint[]){ { ACTION_OPEN, N_("go there") },
-					       { ACTION_WHY, N_("why that") },
-					       { ACTION_TIMELINE, N_("see the path") },
-					       { ACTION_CLOSE, N_("back") },
-					       { 0 } });
+	const struct document *doc = base->ui->doc;
+	const bool is_of_one = ((struct why_pane *)base)->request.question.kind != WHY_TRACE;
+
+	draw_hints(pen, (const struct hint[]){ { ACTION_OPEN, N_("go there") }, { 0 } });
+	if (doc->set->clock != CLOCK_KIND_NONE)
+		draw_hints(pen, (const struct hint[]){ { ACTION_WHY, N_("why that") }, { 0 } });
+	if (is_of_one && doc->whole.has_schedule)
+		draw_hints(pen,
+			   (const struct hint[]){ { ACTION_TIMELINE, N_("see the path") }, { 0 } });
+	draw_hints(pen, (const struct hint[]){ { ACTION_CLOSE, N_("back") }, { 0 } });
 }
 
 static void free_members(struct pane *base)

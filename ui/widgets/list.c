@@ -4,6 +4,7 @@
 
 /* A blob has millions of rows, and a search through them would hold up the keys. */
 #define MOST_ROWS_SEARCHED 300000
+#define SIDEWAYS_STEP 16
 
 void *list_new(struct ui_context *ui, const struct pane_operations *operations, size_t size,
 	       void (*draw_row)(struct list *list, size_t row, struct pen *pen),
@@ -36,6 +37,7 @@ void list_scroll(struct list *list)
 void list_draw(struct list *list)
 {
 	list_scroll(list);
+	list->has_more_text = false;
 	for (size_t row = list->top; row < MIN(list->count, list->top + page_of(list)); row++) {
 		struct pen pen =
 			pen_in(list->pane.area, list->heading_lines + (int32_t)(row - list->top));
@@ -43,7 +45,17 @@ void list_draw(struct list *list)
 		pen.cover =
 			list->pane.has_focus && row == list->cursor ? STYLE_SELECTED : STYLE_PLAIN;
 		list->draw_row(list, row, &pen);
+		list->has_more_text |= pen_room(&pen) <= 0;
+		pen.skip = 0;
 		pen_finish(&pen);
+	}
+}
+
+void list_begin_text(const struct list *list, struct pen *pen)
+{
+	if (list->sideways && !pen->capture) {
+		pen_string(pen, STYLE_FAINT, glyph(GLYPH_ELLIPSIS));
+		pen->skip = list->sideways;
 	}
 }
 
@@ -111,6 +123,12 @@ bool list_act(struct pane *pane, enum action action)
 	case ACTION_PAGE_UP:
 		list->cursor -= MIN(list->cursor, page);
 		list->top -= MIN(list->top, page);
+		return true;
+	case ACTION_LEFT:
+		list->sideways = MAX(list->sideways - SIDEWAYS_STEP, 0);
+		return true;
+	case ACTION_RIGHT:
+		list->sideways += list->has_more_text ? SIDEWAYS_STEP : 0;
 		return true;
 	case ACTION_FIRST:
 	case ACTION_LAST:

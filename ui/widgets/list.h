@@ -7,6 +7,8 @@ struct list {
 	struct pane pane;
 	size_t count, cursor, top;
 	int32_t heading_lines;
+	int32_t sideways;   /* how many columns of each row's text are scrolled out of sight */
+	bool has_more_text; /* some row on screen has text that reaches the edge */
 	void (*draw_row)(struct list *list, size_t row, struct pen *pen);
 	/* Optional. What a search looks at; without it, the row as drawn. */
 	const char *(*search_text)(struct list *list, size_t row);
@@ -22,6 +24,9 @@ void list_scroll(struct list *list);
 
 /* Draws the rows below the heading lines. */
 void list_draw(struct list *list);
+
+/* A `draw_row` calls it between the figures and the text, which left and right then scroll. */
+void list_begin_text(const struct list *list, struct pen *pen);
 
 /* Pane operations. list_act() takes the moves. A click on the selected row opens it. */
 bool list_act(struct pane *pane, enum action action);

@@ -1,11 +1,13 @@
 #include "index/analysis/why/arguments.h"
 
 #include "index/analysis/value_text.h"
+#include "lib/i18n.h"
 #include "lib/sanitize.h"
 #include "loaders/value_pack.h"
 
 #define MOST_ARGUMENTS 64
 #define MOST_VALUE_BYTES 40
+#define LEAD_BYTES 10 /* of a long value, shown before the place where it differs */
 
 /* Packs each of an event's fields apart. */
 struct argument_list {
@@ -76,19 +78,61 @@ static void list_arguments(struct argument_list *list, struct event_reader *read
 	}
 }
 
-static char *shown_value(const struct packed_argument *argument)
+static void free_arguments(struct argument_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		text_free(&list->items[i].name);
+		text_free(&list->items[i].value);
+	}
+}
+
+static char *whole_value(const struct packed_argument *argument)
 {
 	struct text text = { 0 };
 
-	text_string(&text, argument->is_string ? "\"" : "");
 	packed_value_text(argument->value.data, argument->value.length, false, &text);
-	if (text.length > MOST_VALUE_BYTES) {
-		for (text.length = MOST_VALUE_BYTES; (text.data[text.length] & 0xc0) == 0x80;)
-			text.length--;
-		text_string(&text, "...");
-	}
-	text_string(&text, argument->is_string ? "\"" : "");
 	return text_take(&text);
+}
+
+/* The start of the character that holds byte @at of @text. */
+static size_t character_start(const char *text, size_t at)
+{
+	while (at && (text[at] & 0xc0) == 0x80)
+		at--;
+	return at;
+}
+
+/* A value that is too long is cut so that it shows the byte @telling, or else its end. */
+static char *shown_value(const struct packed_argument *argument, size_t telling)
+{
+	char *whole = whole_value(argument);
+	const size_t length = strlen(whole);
+	const size_t wanted = telling < MOST_VALUE_BYTES - LEAD_BYTES ? 0 : telling - LEAD_BYTES;
+	const size_t from =
+		character_start(whole, MIN(wanted, length - MIN(length, MOST_VALUE_BYTES)));
+	const size_t to = length - from <= MOST_VALUE_BYTES + 3
+				  ? length
+				  : character_start(whole, from + MOST_VALUE_BYTES);
+	const char *quote = argument->is_string ? "\"" : "";
+	char *shown = xasprintf("%s%s%.*s%s%s", quote, from ? "..." : "", (int)(to - from),
+				whole + from, to < length ? "..." : "", quote);
+
+	free(whole);
+	return shown;
+}
+
+/* The first byte in which the two values' texts differ. */
+static size_t first_difference(const struct packed_argument *one,
+			       const struct packed_argument *other)
+{
+	char *a = whole_value(one), *b = whole_value(other);
+	size_t at = 0;
+
+	while (a[at] && a[at] == b[at])
+		at++;
+	free(a);
+	free(b);
+	return at;
 }
 
 static bool same_text(const struct text *one, const struct text *other)
@@ -110,17 +154,52 @@ void arguments_compare(struct argument_changes *changes, struct event_reader *re
 
 		while (other < end && !same_text(&own->name, &other->name))
 			other++;
-		if (own->name.length && other < end && !same_text(&own->value, &other->value))
-			*ARRAY_ADD(&changes->rows) =
-				(struct argument_change){ text_take(&own->name), shown_value(own),
-							  shown_value(other) };
+		if (!own->name.length || other == end || same_text(&own->value, &other->value))
+			continue;
+
+		const size_t telling = first_difference(own, other);
+
+		*ARRAY_ADD(&changes->rows) =
+			(struct argument_change){ text_take(&own->name), shown_value(own, telling),
+						  shown_value(other, telling) };
 	}
-	for (size_t side = 0; side < COUNT_OF(lists); side++) {
-		for (size_t i = 0; i < lists[side].count; i++) {
-			text_free(&lists[side].items[i].name);
-			text_free(&lists[side].items[i].value);
+	free_arguments(&lists[0]);
+	free_arguments(&lists[1]);
+}
+
+void argument_append_subject(struct event_reader *reader, const struct timed_call *call,
+			     struct text *out)
+{
+	const struct trace_set *set = index_set(reader->index);
+	const struct event *entry = event_at(reader, call->entry);
+	struct argument_list list = { .sink = { take_value, take_close } };
+	struct packed_argument *subject = NULL;
+	struct text row = { 0 };
+	size_t strings = 0;
+
+	if (!entry)
+		return;
+	event_fields(set, entry, &list.sink);
+	event_text(set, entry, &row);
+	for (size_t i = 0; i < list.count; i++) {
+		char *value = list.items[i].is_string ? whole_value(&list.items[i]) : NULL;
+
+		/* A field that the row does not show is no argument, and a name says no more. */
+		if (value && *value && strstr(text_terminate(&row), value) &&
+		    !strstr(value, catalog_name(set->catalog, call->function)->text)) {
+			subject = &list.items[i];
+			strings++;
 		}
+		free(value);
 	}
+	if (strings == 1) {
+		char *shown = shown_value(subject, SIZE_MAX);
+
+		text_printf(out, _("; its %s is %s"), text_terminate(&subject->name), shown);
+		free(shown);
+	}
+	text_free(&row);
+	free_arguments(&list);
 }
 
 void argument_changes_free(struct argument_changes *changes)

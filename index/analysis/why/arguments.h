@@ -16,3 +16,10 @@ struct argument_changes {
 void arguments_compare(struct argument_changes *changes, struct event_reader *reader,
 		       const struct timed_call *call, const struct timed_call *typical);
 void argument_changes_free(struct argument_changes *changes);
+
+/*
+ * If just one argument of @call is a string, such as the file that it works on, appends a clause
+ * that gives it. The call's `entry` must be known.
+ */
+void argument_append_subject(struct event_reader *reader, const struct timed_call *call,
+			     struct text *out);

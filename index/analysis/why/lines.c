@@ -471,6 +471,7 @@ static void add_places(struct line_writer *writer)
 	add_note(writer, _("no call is slower than its median, no task waits for a CPU, and no "
 			   "event is lost"));
 	add_note(writer, _("if the trace lacks them, record calls, sched_switch and sched_waking"));
+	add_note(writer, _("where the time goes, also by samples, is in report and graph"));
 }
 
 void why_lines_fill(struct why_lines *lines, const struct why_answer *answer)

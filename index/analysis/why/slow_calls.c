@@ -1,5 +1,6 @@
 /* The calls that exceed their function's median by the most time. */
 #include "index/analysis/overview.h"
+#include "index/analysis/why/arguments.h"
 #include "index/analysis/why/places.h"
 #include "lib/i18n.h"
 
@@ -222,6 +223,7 @@ static struct trace_place describe(struct slow_search *slow, const struct slow_c
 						  : _("a typical call takes %s or less"),
 		    text_terminate(&typical));
 	add_callers(slow, call, &reason);
+	argument_append_subject(&slow->reader, call, &reason);
 	text_free(&typical);
 	return (struct trace_place){ .kind = PLACE_SLOW_CALL,
 				     .ordinal = call->entry,

@@ -481,7 +481,8 @@ static void detail(struct pane *base, struct pen *pen)
 			     pane->as_flame ? N_("zoom in") : N_("callers") },
 			   { ACTION_OPEN, refresh_rows(pane) && pane->graph.profile.event
 						  ? N_("to a sample")
-						  : N_("to its longest call") },
+					  : is_timed(pane) ? N_("to its longest call")
+							   : N_("go there") },
 			   { ACTION_SEARCH, N_("search") },
 			   { 0 } });
 }

@@ -104,6 +104,7 @@ static void draw_row(struct list *list, size_t number, struct pen *pen)
 		  digits);
 	pen_left(pen, STYLE_FAINT, format_string("f%" PRIu64, frame),
 		 (int32_t)strlen(format_string("f%" PRIu64, ui->doc->progress.frames)));
+	list_begin_text(list, pen);
 	draw_event(ui, pen, event);
 }
 

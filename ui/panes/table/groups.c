@@ -174,6 +174,23 @@ static int32_t key_width(const struct table_pane *pane, const struct pen *pen, s
 	return MAX(left == 1 ? most : MIN(pane->key_widths[key], most), 1);
 }
 
+/* The end of a path says most, and so does that of a qualified name. */
+static void draw_last_key(struct list *list, struct pen *pen, const char *text)
+{
+	if (list->sideways || pen->capture) {
+		list_begin_text(list, pen);
+	} else if (*text == '/' && string_width(text) > pen_room(pen)) {
+		pen_string(pen, STYLE_FAINT, glyph(GLYPH_ELLIPSIS));
+		pen->skip = string_width(text) - pen_room(pen);
+	} else {
+		const char *fitted = format_fitted_name(text, pen_room(pen));
+
+		list->has_more_text |= strcmp(fitted, text) != 0;
+		text = fitted;
+	}
+	draw_marked(list->pane.ui, pen, STYLE_VALUE, text, strlen(text));
+}
+
 static void draw_row(struct list *list, size_t row, struct pen *pen)
 {
 	struct table_pane *pane = (struct table_pane *)list;
@@ -186,7 +203,7 @@ static void draw_row(struct list *list, size_t row, struct pen *pen)
 		const char *text = format_key(pane, row, key);
 
 		if (key + 1 == keys)
-			draw_marked(list->pane.ui, pen, STYLE_VALUE, text, strlen(text));
+			draw_last_key(list, pen, text);
 		else if (pen->capture)
 			pen_printf(pen, STYLE_VALUE, "%s  ", text);
 		else

@@ -117,6 +117,7 @@ static void draw_row(struct list *list, size_t number, struct pen *pen)
 		pen_right(pen, STYLE_STRONG, text_terminate(value),
 			  MAX((int32_t)value->length, VALUE_COLUMNS));
 	}
+	list_begin_text(list, pen);
 	if (is_span)
 		draw_span(pane, pen, &row, event);
 	else
@@ -143,7 +144,7 @@ static void draw(struct pane *base)
 		return;
 	}
 	pane->columns = row_columns_for(ui, base->area.width, true);
-	if (of && ui->doc->set->clock != CLOCK_KIND_NONE)
+	if ((of || pane->request.question->spans) && ui->doc->set->clock != CLOCK_KIND_NONE)
 		pane->columns.duration = shows_value(pane) ? 0 : DURATION_COLUMNS;
 	list_scroll(&pane->list);
 	draw_title(base->area, 0,
