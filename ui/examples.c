@@ -252,7 +252,7 @@ static void propose_for_event(const struct proposer *proposer)
 
 void propose_command_lines(void *context, struct prompt *prompt)
 {
-	struct proposer proposer = { context, prompt, { { 0 } } };
+	struct proposer proposer = { .ui = context, .prompt = prompt };
 	const struct document *doc = proposer.ui->doc;
 
 	if (doc->progress.complete && doc->set->catalog->name_count <= MOST_NAMES)
