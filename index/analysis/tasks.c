@@ -36,18 +36,24 @@ struct recorded {
 	bool machines[UINT8_MAX + 1]; /* some task of it is switched out */
 };
 
-static void recorded_fill(struct recorded *recorded, struct index *index, uint64_t slices)
+/* Its `whole` has no tasks unless it @keeps_tasks, since there may be a million. */
+static void recorded_fill(struct recorded *recorded, struct index *index, uint64_t slices,
+			  bool keeps_tasks)
 {
 	const struct catalog *catalog = index_set(index)->catalog;
+	struct node_run run = { 0 };
 
 	*recorded = (struct recorded){ 0 };
-	index_summarize(index, 0, slices, &recorded->whole);
-	for (size_t i = 0; i < recorded->whole.tasks.count; i++) {
-		const struct task_summary *task = &recorded->whole.tasks.items[i];
-
+	index_hold_run(index, 0, slices, &run);
+	node_run_begin(&run, &recorded->whole);
+	for (const struct task_summary *task;
+	     (task = node_run_next_task(&run, &recorded->whole));) {
 		recorded->machines[catalog_task(catalog, task->task)->key.machine] |=
 			task->switches > 0;
+		if (!keeps_tasks)
+			summary_drop_tasks(&recorded->whole);
 	}
+	index_release_run(index, &run);
 }
 
 static struct task_totals *add_row(struct task_table *table, const struct catalog *catalog,
@@ -121,9 +127,8 @@ static void add_silent_runners(struct task_table *table, const struct catalog *c
 
 /* Stretches @summary to the times that @selection names. Returns the time at which it starts. */
 static int64_t reach_named_times(struct summary *summary, struct index *index,
-				 const struct selection *selection)
+				 const struct selection *selection, const struct summary *whole)
 {
-	struct summary whole = { 0 };
 	int64_t start, end;
 
 	if (!(selection->has_start || selection->has_end) ||
@@ -132,9 +137,7 @@ static int64_t reach_named_times(struct summary *summary, struct index *index,
 	summary->start_time = start;
 	summary->end_time = end;
 	/* Who runs is known even if no switch falls within the range. */
-	index_summarize(index, 0, index_progress(index).slices, &whole);
-	summary->cpu_switches = whole.cpu_switches;
-	summary_free(&whole);
+	summary->cpu_switches = whole->cpu_switches;
 	return start;
 }
 
@@ -249,21 +252,22 @@ void task_table_fill_range(struct task_table *table, struct index *index,
 	const uint64_t from = selection->from, to = selection->to;
 	const struct index_progress progress = index_progress(index);
 	struct catalog *catalog = index_set(index)->catalog;
+	const bool is_whole = !from && to >= progress.events;
 	struct recorded recorded;
 	struct decoder decoder;
 
-	recorded_fill(&recorded, index, progress.slices);
+	summary_free(&table->summary);
+	recorded_fill(&recorded, index, progress.slices, to >= progress.events);
 	table->rows.count = 0;
 	table->has_schedule = false;
-	summary_clear(&table->summary);
 	decoder_init(&decoder, index);
-	if (!from && to >= progress.events)
-		summary_append(&table->summary, &recorded.whole);
+	if (is_whole)
+		table->summary = recorded.whole; /* it owns the lists from here on */
 	else
 		range_summarize(&table->summary, index, from, to, RANGE_EVERYTHING);
 
 	const struct trace_state *state = decoder_state_at(&decoder, from);
-	const int64_t start = reach_named_times(&table->summary, index, selection);
+	const int64_t start = reach_named_times(&table->summary, index, selection, &recorded.whole);
 
 	for (size_t i = 0; i < table->summary.tasks.count; i++) {
 		const struct task_summary *task = &table->summary.tasks.items[i];
@@ -289,7 +293,8 @@ void task_table_fill_range(struct task_table *table, struct index *index,
 	    index_set(index)->count == 1)
 		add_open_waits(table, catalog, &recorded.whole);
 	decoder_free(&decoder);
-	summary_free(&recorded.whole);
+	if (!is_whole)
+		summary_free(&recorded.whole);
 	if (table->rows.count)
 		qsort_r(table->rows.items, table->rows.count, sizeof(*table->rows.items),
 			compare_tasks, catalog);
@@ -353,7 +358,7 @@ void snapshot_take(struct snapshot *snapshot, struct index *index, uint64_t ordi
 	snapshot_free(snapshot);
 	snapshot->time = event ? event->time : TIME_NONE;
 	event_reader_release(&reader);
-	recorded_fill(&recorded, index, index_progress(index).slices);
+	recorded_fill(&recorded, index, index_progress(index).slices, false);
 	summary_free(&recorded.whole);
 	decoder_init(&decoder, index);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "index/analysis/amount.h"
+#include "index/query/range.h"
 #include "index/spans/pair.h"
 #include "lib/json.h"
 #include "loaders/conventions.h"
@@ -39,7 +40,7 @@ struct chrome_marks *chrome_marks_new(struct index *index, int64_t spare_pid)
 	marks->spare_pid = spare_pid;
 	field_source_init(&marks->source, index);
 	error_free(formula_parse_list(".pid, .name, .track, .cookie, .value", set, &marks->marker));
-	index_summarize(index, 0, index_progress(index).slices, &whole);
+	range_summarize_totals(&whole, index);
 	for (const struct named_counter *row = named_counters; row->name; row++) {
 		struct bound_counter counter = {
 			row->name, .event = find_event_name(index, &whole, span_from(row->event))

@@ -132,3 +132,14 @@ void range_summarize(struct summary *summary, struct index *index, uint64_t from
 	sort_items(summary->tasks.items, summary->tasks.count, sizeof(struct task_summary),
 		   compare_ids);
 }
+
+static enum walk_step add_totals(void *summary, const struct visit *visit)
+{
+	summary_append(summary, &visit->node->summary);
+	return WALK_OVER;
+}
+
+void range_summarize_totals(struct summary *summary, struct index *index)
+{
+	index_walk(index, 0, index_progress(index).slices, false, add_totals, summary);
+}

@@ -18,3 +18,6 @@ enum range_detail {
  */
 void range_summarize(struct summary *summary, struct index *index, uint64_t from, uint64_t to,
 		     enum range_detail detail);
+
+/* Fills the empty @summary with that of all that is indexed, but for its tasks and their calls. */
+void range_summarize_totals(struct summary *summary, struct index *index);

@@ -1,4 +1,5 @@
 /* Says why a comparison has no meaning in a trace, and what may have been meant. */
+#include "index/query/range.h"
 #include "index/select/expression_witness.h"
 #include "index/select/field_names.h"
 #include "lib/i18n.h"
@@ -79,7 +80,7 @@ static const char *nearest_name(struct explainer *explainer, const char *typed)
 	struct spelling spelling = { .typed = typed };
 	struct summary whole = { 0 };
 
-	index_summarize(explainer->index, 0, index_progress(explainer->index).slices, &whole);
+	range_summarize_totals(&whole, explainer->index);
 	for (uint32_t id = 1; id < catalog->name_count; id++) {
 		if (name_filter_has(&whole.names, id))
 			spelling_consider(&spelling, catalog_name(catalog, id)->text);

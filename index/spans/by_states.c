@@ -237,6 +237,12 @@ static void switch_out(const struct state_step *step)
 		walk_abandon(step->walk, open, step->ordinal);
 	end_state(step, lane, event->task, SPAN_RUNNING);
 	lane->is_kept = step->piece->selected && step->piece->selected[step->mark->at];
+	/* Its tid's next switch is another thread's, so a span would only crowd out others. */
+	if (event->state == STATE_DEAD && event_trace(step->walk->set, event)->reuses_tids) {
+		lane->state = SPAN_ASLEEP;
+		lane->has_begin = true;
+		return;
+	}
 	begin_state(step, lane, event->task, event->comm,
 		    is_preempted ? SPAN_RUNNABLE : SPAN_ASLEEP);
 }

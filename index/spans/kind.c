@@ -1,5 +1,6 @@
 #include "index/spans/kind.h"
 
+#include "index/query/range.h"
 #include "index/spans/pair.h"
 #include "lib/i18n.h"
 #include "lib/quantity.h"
@@ -240,7 +241,7 @@ void span_kinds_narrow(struct span_kinds *list, struct index *index)
 	struct summary whole = { 0 };
 	size_t kept = 0;
 
-	index_summarize(index, 0, index_progress(index).slices, &whole);
+	range_summarize_totals(&whole, index);
 	for (size_t i = 0; i < list->kinds.count; i++) {
 		if (trace_has(index, &whole, list->kinds.items[i]))
 			list->kinds.items[kept++] = list->kinds.items[i];

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "index/query/range.h"
 #include "index/spans/walk.h"
 #include "lib/i18n.h"
 
@@ -88,7 +89,7 @@ struct error *spans_visit(struct span_scan *request)
 		return NULL;
 	if (request->margin)
 		walk.start = selection->from - MIN(selection->from, request->margin);
-	index_summarize(request->index, 0, index_progress(request->index).slices, &walk.whole);
+	range_summarize_totals(&walk.whole, request->index);
 	TAILQ_INIT(&walk.open);
 	field_source_init(&walk.source, request->index);
 	walk.scratch = regex_scratch_new();

@@ -41,8 +41,8 @@ extern const struct span_method pair_method, state_method, frame_method;
 struct span_walk {
 	struct span_scan *request;
 	const struct trace_set *set;
-	struct summary whole;
-	uint64_t start; /* the ordinal at which the walk begins */
+	struct summary whole; /* without tasks */
+	uint64_t start;	      /* the ordinal at which the walk begins */
 	void *own;
 	struct field_source source; /* for follow() */
 

@@ -53,7 +53,8 @@ static const struct {
 
 struct tasks_pane {
 	struct list list;
-	struct task_table table;
+	const struct task_table *table; /* the document's, or else `of_range` */
+	struct task_table of_range;
 	struct async_result result; /* fills `times` */
 	struct schedule_times times;
 	struct task_rows rows;
@@ -133,7 +134,7 @@ static size_t place_of(const struct tasks_pane *tasks, enum task_figure figure)
 
 static uint64_t fold_key(const struct tasks_pane *tasks, const struct task_row *row)
 {
-	return tasks->table.rows.items[row->process].task;
+	return tasks->table->rows.items[row->process].task;
 }
 
 static void list_rows(struct tasks_pane *tasks)
@@ -154,7 +155,7 @@ static void select_task(struct tasks_pane *tasks, uint32_t task, bool wants_proc
 {
 	size_t place = 0;
 
-	while (place < tasks->table.rows.count && tasks->table.rows.items[place].task != task)
+	while (place < tasks->table->rows.count && tasks->table->rows.items[place].task != task)
 		place++;
 	for (size_t at = 0; at < tasks->list.count; at++) {
 		const struct task_row *row = row_at(tasks, at);
@@ -162,6 +163,19 @@ static void select_task(struct tasks_pane *tasks, uint32_t task, bool wants_proc
 		if (place - row->first < row->threads && !(wants_process && row->is_in_process))
 			tasks->list.cursor = at;
 	}
+}
+
+static void choose_table(struct tasks_pane *tasks, const struct selection *selection)
+{
+	struct document *doc = tasks->list.pane.ui->doc;
+	const bool is_whole = !selection->from && selection->to == ORDINAL_NONE &&
+			      !selection->has_start && !selection->has_end;
+
+	tasks->table = is_whole ? &doc->whole : &tasks->of_range;
+	if (is_whole)
+		task_table_free(&tasks->of_range);
+	else
+		task_table_fill_range(&tasks->of_range, doc->index, selection);
 }
 
 static void refresh_rows(struct tasks_pane *tasks)
@@ -183,8 +197,8 @@ static void refresh_rows(struct tasks_pane *tasks)
 		const bool was_process = selected && selected->threads > 1;
 
 		if (tasks->stamp != stamp)
-			task_table_fill_range(&tasks->table, ui->doc->index, &selection);
-		task_rows_fill(&tasks->rows, &tasks->table, ui->doc->set->catalog, times_of(tasks),
+			choose_table(tasks, &selection);
+		task_rows_fill(&tasks->rows, tasks->table, ui->doc->set->catalog, times_of(tasks),
 			       tasks->order);
 		list_rows(tasks);
 		select_task(tasks, task, was_process);
@@ -199,7 +213,7 @@ static void refresh_rows(struct tasks_pane *tasks)
 static void refresh_activity(struct tasks_pane *tasks, int32_t width)
 {
 	struct ui_context *ui = tasks->list.pane.ui;
-	const struct summary *range = &tasks->table.summary;
+	const struct summary *range = &tasks->table->summary;
 	struct timeline *timeline = &tasks->activity;
 	const size_t rows = MIN(tasks->list.count - tasks->list.top,
 				(size_t)MAX(tasks->list.pane.area.height, 0));
@@ -310,7 +324,7 @@ static void draw_row(struct list *list, size_t at, struct pen *pen)
 
 static const char *format_title(const struct tasks_pane *tasks)
 {
-	const size_t count = tasks->table.rows.count;
+	const size_t count = tasks->table->rows.count;
 	const uint64_t left_out =
 		times_of(tasks) && is_main_pane(tasks) ? tasks->times.left_out : 0;
 
@@ -428,7 +442,7 @@ static void go_to_worst(struct tasks_pane *tasks, const struct task_row *row, en
 		workspace_say(ui->workspace, "%s", _("this column has no worst instance"));
 	} else if (times_of(tasks)) {
 		const struct stretch_totals worst = task_row_stretches(
-			row, &tasks->table, &tasks->times, instances[figure].kind);
+			row, tasks->table, &tasks->times, instances[figure].kind);
 
 		if (worst.has_longest || instances[figure].kind == STRETCH_RUNNABLE)
 			go_to_stretch(ui, instances[figure].kind, &worst);
@@ -527,7 +541,7 @@ static void free_members(struct pane *pane)
 
 	async_result_reset(&tasks->result);
 	schedule_times_free(&tasks->times);
-	task_table_free(&tasks->table);
+	task_table_free(&tasks->of_range);
 	timeline_free(&tasks->activity);
 	map_free(&tasks->folded);
 	free(tasks->rows.all.items);
@@ -550,6 +564,7 @@ struct pane *tasks_pane_new(struct ui_context *ui)
 	struct tasks_pane *tasks = list_new(ui, &operations, sizeof(*tasks), draw_row, 2);
 
 	tasks->wanted = TASK_NONE;
+	tasks->table = &tasks->of_range;
 	tasks->figures = (struct table){ ui->doc->set, .get = get_figure };
 	tasks->activity.events_per_column = EVENTS_PER_COLUMN;
 	return &tasks->list.pane;
