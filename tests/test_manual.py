@@ -105,6 +105,7 @@ class Completions(ProgramTest):
         self.assertEqual(self.bash("export", "--format", "=", "f"), {"folded"})
         self.assertEqual(self.bash("--grep", "dump", "--a"), {"--at", "--ascii"})
         self.assertEqual(self.bash("dump", "--", "--"), set())
+        self.assertEqual(self.bash("report", "--sort", "p"), {"p50", "p90", "p99"})
 
     def test_bash_knows_which_options_have_a_value(self):
         for name, letter, value in OPTIONS:

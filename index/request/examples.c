@@ -48,8 +48,8 @@ const struct command_example *const command_examples[COMMAND_ID_COUNT] = {
 		{ "why --tid 204 --from 50% --to +20ms " A_KERNEL_TRACE,
 		  N_("what one thread waited for during that time") }),
 	[COMMAND_STACKS] = EXAMPLES(
-		{ "stacks --at 100% " A_CALL_TRACE,
-		  N_("where each thread was when the trace ended") },
+		{ "stacks --at n2000 " A_CALL_TRACE,
+		  N_("what the other threads were doing at that event") },
 		{ "stacks --at @0.25 " A_KERNEL_TRACE,
 		  N_("who ran and who slept, 0.25 s from the start") }),
 	[COMMAND_STATE] = EXAMPLES(
@@ -67,7 +67,7 @@ const struct command_example *const command_examples[COMMAND_ID_COUNT] = {
 		{ "index " A_KERNEL_TRACE,
 		  N_("after recording, so that every later question is quick") }),
 	[COMMAND_EXPORT] = EXAMPLES(
-		{ "export --from @0.1 --to +50ms -o slow.json " A_CALL_TRACE,
+		{ "export --from @0.1 --to +50ms -o part.json " A_CALL_TRACE,
 		  N_("a part of a large trace, for Perfetto") },
 		{ "export --format folded -o out.folded " A_PROFILE,
 		  N_("stacks for flamegraph.pl") }),
