@@ -59,6 +59,12 @@ void check_event(const struct trace_set *set, const struct event *event);
 /* The same for the first few hundred events of a pass with no index. */
 void check_merged_order(const struct trace_set *set);
 
+/*
+ * Folds the state of the trace's API over its first calls, and requires that neither an observer
+ * nor going on from a checkpoint changes it.
+ */
+void check_api_state(const struct trace_set *set);
+
 /* A block that holds a copy of these bytes. */
 struct block *block_of(const void *bytes, size_t size);
 

@@ -254,6 +254,8 @@ static void check_trace(const char *path, const char *format, size_t noise)
 	trace_set_prepare(set, &(struct job){ 0 });
 	find_span_unindexed(set, &start, &end);
 	check_merged_order(set);
+	if (loader->model)
+		check_api_state(set);
 	for (uint32_t stream = 0; stream < MIN(trace->stream_count, MOST_STREAMS); stream++)
 		check_stream(trace, stream, noise);
 	loader->describe(trace, &fact_checker);

@@ -26,6 +26,7 @@ sys.path.insert(0, str(TESTS))
 import apitrace_builder as apitrace
 import ctf_builder as ctf
 import ftrace_builder as ftrace
+import graphics_builder as graphics
 import perf_builder as perf
 import tracedat_builder as tracedat
 import uftrace_builder as uftrace
@@ -244,9 +245,53 @@ def compress_zstd(data: bytes) -> bytes:
     return subprocess.run(["zstd", "-cq", "--no-check"], input=data, check=True, stdout=subprocess.PIPE).stdout
 
 
+def state_seeds() -> Iterator[bytes]:
+    """Calls that make, bind, record and delete objects, for the model of the graphics state."""
+    gl, d3d = graphics.Calls(), graphics.Calls()
+    context, device, block, view = (graphics.pointer(0x100000 * number) for number in range(1, 5))
+    gl("glXCreateContext", shareList=None, result=context)
+    gl("glXMakeCurrent", drawable=7, ctx=context, result=1)
+    gl("glGenTextures", n=2, textures=[1, 2])
+    gl("glActiveTexture", texture="GL_TEXTURE1")
+    gl.bind(1)
+    gl("glTexParameteri", target="GL_TEXTURE_2D", pname="GL_TEXTURE_MIN_FILTER", param="GL_LINEAR")
+    gl("glBindFramebuffer", target="GL_DRAW_FRAMEBUFFER", framebuffer=1)
+    gl("glFramebufferTexture2D", target="GL_DRAW_FRAMEBUFFER", attachment="GL_COLOR_ATTACHMENT0",
+       textarget="GL_TEXTURE_2D", texture=2, level=0)
+    gl("glCreateShader", type="GL_VERTEX_SHADER", result=3)
+    gl("glShaderSource", shader=3, count=1, string=["void main() {}"], length=None)
+    gl("glCreateProgram", result=4)
+    gl("glAttachShader", program=4, shader=3)
+    gl("glLinkProgram", program=4)
+    gl("glUseProgram", program=4)
+    gl("glGetUniformLocation", program=4, name="scale", result=0)
+    gl("glUniform1f", location=0, v0=0.5)
+    gl("glBindBuffer", target="GL_ARRAY_BUFFER", buffer=5)
+    gl("glMapBuffer", target="GL_ARRAY_BUFFER", access="GL_WRITE_ONLY", result=block)
+    gl("glPushAttrib", mask=0xFFFFF)
+    gl("glNewList", list=1, mode="GL_COMPILE")
+    gl("glEnable", cap="GL_BLEND")
+    gl("glEndList")
+    gl("glCallList", list=1)
+    gl("glPopAttrib")
+    gl.draw()
+    gl("glDeleteTextures", n=2, textures=[1, 2])
+    d3d("IDirect3DDevice9::BeginStateBlock", this=device)
+    d3d("IDirect3DDevice9::SetRenderState", this=device, State="D3DRS_ZENABLE", Value=1, result="S_OK")
+    d3d("IDirect3DDevice9::EndStateBlock", this=device, ppSB=[block])
+    d3d("IDirect3DStateBlock9::Apply", this=block)
+    d3d("ID3D11Device::CreateRenderTargetView", this=device, pResource=block, pDesc=None, ppView=[view], result="S_OK")
+    d3d("ID3D11DeviceContext::OMSetRenderTargetsAndUnorderedAccessViews", this=context, NumRTVs=1, ppRTVs=[view],
+        pDepth=None, UAVStartSlot=1, NumUAVs=1, ppUAVs=[view])
+    d3d("ID3D11DeviceContext::Draw", this=context)
+    d3d("ID3D11RenderTargetView::Release", this=view, result=0)
+    yield from (b"=" + bytes(calls.builder.data) for calls in (gl, d3d))
+
+
 def apitrace_seeds() -> Iterator[bytes]:
     data = apitrace_data()
     yield from (b"=" + apitrace_data(version) for version in (0, 3, 5, 6))
+    yield from state_seeds()
     yield from (apitrace.snappy(data, 100), apitrace.zstd(data, 200), apitrace.brotli(data),
                 gzip.compress(data, 0, mtime=0), gzip.compress(data, mtime=0))
     # Large enough for blobs to be left in the file, and for restart points and copies to be stored.
