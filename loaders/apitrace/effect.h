@@ -196,6 +196,7 @@ void d3d_release(struct effect *effect);
 void d3d_map(struct effect *effect);
 void d3d_label(struct effect *effect);
 void d3d_set_targets(struct effect *effect);
+void d3d_set_outputs(struct effect *effect);
 void d3d_set_render_target(struct effect *effect);
 void d3d_clear_state(struct effect *effect);
 void d3d_forget_state(struct effect *effect);

@@ -3,7 +3,8 @@
 
 #define NOTE_DEVICE "@device" /* of a state block */
 #define DEBUG_NAME_GUID "429b8c22-9188-4b0c-8742-acb0bf85c200"
-#define KEEP_TARGETS UINT32_MAX /* as a count of render targets */
+#define KEEP_TARGETS UINT32_MAX /* as a count of render targets, or of unordered access views */
+#define OUTPUT_SLOTS 64		/* which those two share */
 
 bool d3d_is_output(const struct signature *function, const char *name)
 {
@@ -131,7 +132,7 @@ void d3d_set_targets(struct effect *effect)
 {
 	const struct setting *slots = effect->rule->settings;
 
-	if (effect_integer(effect, 1) == KEEP_TARGETS)
+	if (effect_integer(effect, effect->rule->slot_count) == KEEP_TARGETS)
 		return;
 
 	char *pattern = xasprintf("%.*s[[]*", (int)strcspn(slots->name, "["), slots->name);
@@ -139,6 +140,43 @@ void d3d_set_targets(struct effect *effect)
 	effect_remove(effect, effect->context, pattern);
 	effect_set_all(effect, effect->context);
 	free(pattern);
+}
+
+/* Unbinds the slots from @first up to @end of the rule's run, or makes them unknown. */
+static void vacate_slots(struct effect *effect, uint64_t first, uint64_t end, bool is_certain)
+{
+	struct item_name name;
+
+	for (effect->slot = first; effect->slot < MIN(end, OUTPUT_SLOTS); effect->slot++) {
+		effect_expand(effect, effect->rule->settings->name, &name);
+
+		struct api_item *item = api_item_find(effect->state, effect->context, name.text);
+
+		if (item)
+			(is_certain ? api_item_remove : api_item_forget)(effect->state, item);
+	}
+}
+
+/*
+ * Render targets and unordered access views share the output merger's slots. A call replaces both,
+ * and OMSetRenderTargets leaves no such view. If it keeps one kind, that still loses the slots that
+ * the other takes; with no views to take them, whether the targets do is left unknown.
+ */
+void d3d_set_outputs(struct effect *effect)
+{
+	const struct call_rule *targets = effect->rule, *views = &d3d_output_views_rule;
+	const uint64_t target_count = effect_integer(effect, targets->slot_count);
+	const uint64_t view_count = effect_integer(effect, views->slot_count);
+
+	d3d_set_targets(effect);
+	if (target_count == KEEP_TARGETS && view_count != KEEP_TARGETS)
+		vacate_slots(effect, effect_integer(effect, views->first_slot), OUTPUT_SLOTS,
+			     view_count);
+	effect->rule = views;
+	d3d_set_targets(effect);
+	if (view_count == KEEP_TARGETS && target_count != KEEP_TARGETS)
+		vacate_slots(effect, 0, target_count, true);
+	effect->rule = targets;
 }
 
 /* The first target also resets the viewport and the scissor to its own size. */

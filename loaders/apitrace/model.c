@@ -226,7 +226,7 @@ static struct argument_meaning meaning_of_argument(struct trace *trace, const st
 }
 
 const struct api_model apitrace_model = {
-	.version = 2,
+	.version = 3,
 	.apply = apply,
 	.context = context_of,
 	.text = source_text,

@@ -126,6 +126,9 @@ struct call_rule {
 /* Each ends with a NULL pattern. */
 extern const struct call_rule gl_rules[], d3d_device_rules[], d3d_object_rules[];
 
+/* The second run of slots that one method sets. d3d_set_outputs() carries it out. */
+extern const struct call_rule d3d_output_views_rule;
+
 /* What is worked out once for each function. */
 struct function_rules {
 	const struct call_rule *rule; /* or NULL */

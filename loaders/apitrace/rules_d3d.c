@@ -82,7 +82,7 @@ const struct call_rule d3d_device_rules[] = {
 	{ "RSSetState", ONE("RSState") },
 	{ "RSSetViewports", SETS({ "RSViewports", 2 }) },
 	{ "RSSetScissorRects", SETS({ "RSScissorRects", 2 }) },
-	{ "OMSetRenderTargets*", .action = d3d_set_targets, SLOTS(FROM_ZERO, 1, 1),
+	{ "OMSetRenderTargets*", .action = d3d_set_outputs, SLOTS(FROM_ZERO, 1, 1),
 		SETS(DRAWN("OMRenderTargets[{s}]", 2), { "OMDepthStencilView", 3, 0, ITEM_DRAWN | ITEM_NESTS | SETS_NO_SLOT }) },
 	{ "OMSetBlendState", SETS(DRAWN("OMBlendState", 1), { "OMBlendState.BlendFactor", 2 }, { "OMBlendState.SampleMask", 3 }) },
 	{ "OMSetDepthStencilState", SETS(DRAWN("OMDepthStencilState", 1), { "OMDepthStencilState.StencilRef", 2 }) },
@@ -100,6 +100,10 @@ const struct call_rule d3d_device_rules[] = {
 	{ "GenerateMips", FILLS(1) },
 	{ "Clear*View*", FILLS(1) },
 	{ 0 },
+};
+
+const struct call_rule d3d_output_views_rule = {
+	"OMSetRenderTargetsAndUnorderedAccessViews", SLOTS(4, 5, 1), SETS(DRAWN("OMUnorderedAccessViews[{s}]", 6))
 };
 
 const struct call_rule d3d_object_rules[] = {
