@@ -289,14 +289,14 @@ static bool find_picked_span(const struct ui_context *ui, const struct event *fi
 	if (view_is_strip(view) || !track || view->picked.duration < 0 ||
 	    view->picked.ordinal != cursor_ordinal(ui->cursor))
 		return false;
-
-	const bool starts_other =
-		first->role == ROLE_WAKE ||
-		(first->role == ROLE_SWITCH && track->words && !strcmp(track->words, "running"));
-
-	*stretch = (struct task_stretch){ starts_other ? first->other : first->task, first->time,
+	*stretch = (struct task_stretch){ track_item_task(view->picked, first), first->time,
 					  first->time + view->picked.duration };
 	return true;
+}
+
+void why_pane_open_stretch(struct ui_context *ui, struct task_stretch stretch)
+{
+	open_pane(ui, (struct why_request){ .question = { WHY_STRETCH, .stretch = stretch } });
 }
 
 void why_pane_open_here(struct ui_context *ui)

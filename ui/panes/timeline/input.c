@@ -41,7 +41,7 @@ static uint32_t row_in_track(const struct tracks *tracks)
 	return MIN(tracks->selected_row, tracks->selected->operations->rows(tracks->selected) - 1);
 }
 
-/* Takes the task from the cursor's event, but leaves the focus where it is. */
+/* Takes the task from what was picked, but leaves the focus where it is. */
 static void follow_pick(struct timeline_pane *view)
 {
 	const struct event *event = cursor_event(view->pane.ui->cursor);
@@ -50,7 +50,7 @@ static void follow_pick(struct timeline_pane *view)
 	if (!event)
 		return;
 	view->selected = view_selected_row(view);
-	view->task = view->woken = event->role == ROLE_WAKE ? event->other : event->task;
+	view->task = view->woken = track_item_task(view->picked, event);
 }
 
 /* Puts the cursor on the span or the greatest value at the focus, or else on the nearest event. */

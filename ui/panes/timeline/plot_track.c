@@ -320,7 +320,7 @@ static struct track_item item_at(const struct timeline_track *track, uint32_t ro
 	if (!has_cells(own) || column >= own->view.columns)
 		return TRACK_ITEM_NONE;
 	return (struct track_item){ cells_of(own, place_of(own, row))[column].max_ordinal,
-				    DURATION_UNKNOWN };
+				    DURATION_UNKNOWN, TASK_NONE };
 }
 
 static struct track_item largest(const struct timeline_track *track, uint32_t row)
@@ -328,7 +328,7 @@ static struct track_item largest(const struct timeline_track *track, uint32_t ro
 	const struct plot_track *own = (const struct plot_track *)track;
 
 	return has_cells(own) ? (struct track_item){ sum_up(own, place_of(own, row)).max_ordinal,
-						     DURATION_UNKNOWN }
+						     DURATION_UNKNOWN, TASK_NONE }
 			      : TRACK_ITEM_NONE;
 }
 

@@ -213,14 +213,21 @@ static void draw_row(struct timeline_track *track, uint32_t row, const struct tr
 			   canvas);
 }
 
+static struct track_item item_of(const struct span_track *own, const struct cell *cell)
+{
+	const bool has_task = own->lane.kind->source == SPANS_OF_STATES && cell->id != CELL_NO_ID;
+
+	return (struct track_item){ cell->ordinal, cell->duration,
+				    has_task ? (uint32_t)cell->id : TASK_NONE };
+}
+
 static struct track_item item_at(const struct timeline_track *track, uint32_t row, uint32_t column)
 {
 	const struct span_track *own = (const struct span_track *)track;
 
 	if (!own->is_current || column >= own->view.axis.columns)
 		return TRACK_ITEM_NONE;
-	return (struct track_item){ cells_of(own, row)[column].ordinal,
-				    cells_of(own, row)[column].duration };
+	return item_of(own, &cells_of(own, row)[column]);
 }
 
 static struct track_item largest(const struct timeline_track *track, uint32_t row)
@@ -228,10 +235,8 @@ static struct track_item largest(const struct timeline_track *track, uint32_t ro
 	const struct span_track *own = (const struct span_track *)track;
 
 	(void)row;
-	return own->is_current && own->view.count
-		       ? (struct track_item){ own->view.longest.ordinal,
-					      own->view.longest.duration }
-		       : TRACK_ITEM_NONE;
+	return own->is_current && own->view.count ? item_of(own, &own->view.longest)
+						  : TRACK_ITEM_NONE;
 }
 
 static uint32_t row_of(const struct timeline_track *track, uint64_t ordinal)

@@ -43,9 +43,18 @@ struct track_canvas {
 struct track_item {
 	uint64_t ordinal; /* or ORDINAL_NONE */
 	int64_t duration; /* of a span; else DURATION_UNKNOWN */
+	uint32_t task;	  /* of a span of the scheduler's states; else TASK_NONE */
 };
 
-#define TRACK_ITEM_NONE ((struct track_item){ ORDINAL_NONE, DURATION_UNKNOWN })
+#define TRACK_ITEM_NONE ((struct track_item){ ORDINAL_NONE, DURATION_UNKNOWN, TASK_NONE })
+
+/* Whose the @item is that begins at the event @first. A switch is the old task's event. */
+static inline uint32_t track_item_task(struct track_item item, const struct event *first)
+{
+	if (item.task != TASK_NONE)
+		return item.task;
+	return first->role == ROLE_WAKE ? first->other : first->task;
+}
 
 /* Row 0 is the heading. */
 struct track_operations {
