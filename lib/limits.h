@@ -17,6 +17,7 @@
 #define LIMIT_CHUNK_BYTES (64 << 20)	 /* one decompressed chunk */
 #define LIMIT_EVENT_BYTES (64 << 20)	 /* one event without its blobs, and its text */
 #define LIMIT_PROBLEMS 100		 /* problems reported one by one */
+#define LIMIT_COLUMNS 16		 /* before the text of a row in the browser */
 #define LIMIT_REGEX_STEPS 10000000	 /* PCRE2's match limit, for one event */
 
 /* Pipes and archives */

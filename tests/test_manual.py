@@ -42,7 +42,7 @@ class Manual(unittest.TestCase):
     def test_keys_and_actions(self):
         rows = in_source(r'\[ACTION_(?!NONE)\w+\] = \{\s*"([\w-]+)",\s*"(.*?)",', "ui/term/keys.c")
         self.assertCountEqual(re.findall(r"^\.It Ic (.*) Pq Cm (\S+)$", section("KEYS"), re.M),
-                              [(keys, action) for action, keys in rows])
+                              [(keys.replace("\\\\", "\\e"), action) for action, keys in rows])
 
     def test_configuration(self):
         self.assert_words("CONFIGURATION", in_source(r'\[STYLE_\w+\] = \{\s*"(\w+)"', "ui/term/style.c"))

@@ -271,15 +271,15 @@ class PanesTest(PaneTest):
 
     def check_mouse(self, terminal):
         events = self.objects("dump", KERNEL)
-        lines = terminal.wait_for(events[9]["time"]).split("\n")
-        terminal.click(30, next(y for y, line in enumerate(lines) if events[9]["time"] in line))
+        lines = terminal.wait_for(events[9]["time"][:-3]).split("\n")
+        terminal.click(30, next(y for y, line in enumerate(lines) if events[9]["time"][:-3] in line))
         terminal.wait_for_cursor(9)
         terminal.wheel(30, 10, up=False)
         terminal.wait_for_cursor(12)
         terminal.wheel(30, 10, up=True)
         terminal.wait_for_cursor(9)
         # Reports that arrive together all count, and in their order.
-        row = next(y for y, line in enumerate(lines) if events[2]["time"] in line)
+        row = next(y for y, line in enumerate(lines) if events[2]["time"][:-3] in line)
         terminal.mouse((PRESS, 30, row), (RELEASE, 30, row), *[(WHEEL_DOWN, 30, 10)] * 12, (WHEEL_UP, 30, 10))
         terminal.wait_for_cursor(2 + 3 * 11)
         # A release that comes alone does nothing, and holds nothing up.

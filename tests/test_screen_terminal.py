@@ -127,7 +127,7 @@ class TerminalTest(PaneTest):
                                     ({"NO_COLOR": "1"}, False, False), ({"NO_COLOR": ""}, True, True)]:
             with self.subTest(**env):
                 terminal = self.running(KERNEL, **env)
-                terminal.wait_until(lambda: re.search(r"\033\[(\d+;)*7(;\d+)*m(\033\[[\d;]+m)* 92.831227636", terminal.text(True)),
+                terminal.wait_until(lambda: re.search(r"\033\[(\d+;)*7(;\d+)*m(\033\[[\d;]+m)* 92.831227 ", terminal.text(True)),
                                     "the selected row in reverse")
                 self.assertIn("CPU 0", self.tour(terminal))
                 self.assertEqual(bool(COLOUR.search(terminal.output())), coloured)

@@ -10,6 +10,7 @@
 #include "ui/editor.h"
 #include "ui/layout.h"
 #include "ui/model/navigate.h"
+#include "ui/model/row_settings.h"
 #include "ui/panes/graphics/graphics.h"
 #include "ui/panes/minimap.h"
 #include "ui/panes/panes.h"
@@ -96,6 +97,14 @@ static void cycle_time_mode(struct ui_context *ui)
 	}
 	ui->doc->time_mode = (ui->doc->time_mode + 1) % (ui->doc->set->to_unix.known ? 3 : 2);
 	workspace_say(ui->workspace, "%s", _(names[ui->doc->time_mode]));
+}
+
+static void toggle_wrap(struct ui_context *ui)
+{
+	row_settings_set_wrap(!row_settings_wrap());
+	workspace_say(ui->workspace, "%s",
+		      row_settings_wrap() ? _("long rows of the events and the tree are wrapped")
+					  : _("long rows are cut"));
 }
 
 static void cancel(struct ui_context *ui)
@@ -236,7 +245,8 @@ static bool run_simple_action(struct ui_context *ui, enum action action)
 		[ACTION_ROUTINE] = toggle_routine,  [ACTION_UNDO] = undo,
 		[ACTION_CANCEL] = cancel,	    [ACTION_TIME_MODE] = cycle_time_mode,
 		[ACTION_COPY_ROW] = copy_row,	    [ACTION_COPY_COMMAND] = copy_command,
-		[ACTION_EDIT_SOURCE] = edit_source,
+		[ACTION_EDIT_SOURCE] = edit_source, [ACTION_COLUMNS] = columns_prompt_open,
+		[ACTION_WRAP] = toggle_wrap,
 	};
 
 	if (handlers[action])

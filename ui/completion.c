@@ -3,6 +3,7 @@
 #include "index/request/words.h"
 #include "index/spans/kind.h"
 #include "lib/i18n.h"
+#include "ui/draw/columns.h"
 #include "ui/model/format.h"
 #include "ui/openers.h"
 #include "ui/panes/timeline/timeline.h"
@@ -122,9 +123,9 @@ static void offer_commands(const struct ui_context *ui, struct prompt *prompt)
 		if (command_opens(&commands[id]))
 			prompt_offer_described(prompt, commands[id].name, _(commands[id].purpose));
 	}
-	for (enum action action = ACTION_PLOT; action <= ACTION_LANE; action++)
-		prompt_offer_described(prompt, action_rows[action].name,
-				       _(action_rows[action].help));
+	for (const struct view_command *command = view_commands; command->run; command++)
+		prompt_offer_described(prompt, action_rows[command->action].name,
+				       _(action_rows[command->action].help));
 	for (enum tab tab = 0; tab < TAB_COUNT; tab++) {
 		const struct action_row *row = &action_rows[ACTION_EVENTS + tab];
 
@@ -196,6 +197,19 @@ void complete_plot(void *context, struct prompt *prompt)
 	offer_in_expression(context, prompt, prompt->word_start);
 }
 
+void complete_columns(void *context, struct prompt *prompt)
+{
+	const char *line = text_terminate(&prompt->line);
+
+	prompt->word_start +=
+		MIN(strspn(line + prompt->word_start, "+-"), prompt->at - prompt->word_start);
+	for (const char *const *name = column_names; *name; name++) {
+		if (field_kind_of(*name) == FIELD_OWN)
+			prompt_offer(prompt, *name);
+	}
+	offer_in_expression(context, prompt, prompt->word_start);
+}
+
 void complete_lane(void *context, struct prompt *prompt)
 {
 	offer_span_kinds(context, prompt);
@@ -228,6 +242,11 @@ static void offer_value(struct ui_context *ui, struct prompt *prompt,
 
 void complete_command_line(void *context, struct prompt *prompt)
 {
+	static void (*const completers[ACTION_COUNT])(void *, struct prompt *) = {
+		[ACTION_PLOT] = complete_plot,
+		[ACTION_LANE] = complete_lane,
+		[ACTION_COLUMNS] = complete_columns,
+	};
 	char *typed = xstrndup(prompt->line.data, prompt->at);
 	struct typed_words words;
 
@@ -241,9 +260,8 @@ void complete_command_line(void *context, struct prompt *prompt)
 		line.wants_value = valued_option(word, &value);
 		line.wants_value = value ? line.wants_value : NULL;
 	}
-	if (track_action(typed) && words.list.count > words.ends_in_word)
-		(track_action(typed) == ACTION_PLOT ? complete_plot : complete_lane)(context,
-										     prompt);
+	if (view_command_of(typed) && words.list.count > words.ends_in_word)
+		completers[view_command_of(typed)->action](context, prompt);
 	else if (line.wants_value)
 		offer_value(context, prompt, &line,
 			    *value ? (size_t)words_column(&words, value) : prompt->at,

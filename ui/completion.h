@@ -12,6 +12,9 @@ void complete_expression(void *context, struct prompt *prompt);
 /* Fields, the plots that the trace starts with, and a plot's options. */
 void complete_plot(void *context, struct prompt *prompt);
 
+/* The kinds of column, fields and built-in words. */
+void complete_columns(void *context, struct prompt *prompt);
+
 /* The named kinds of span and, once something is typed, the names of events. */
 void complete_lane(void *context, struct prompt *prompt);
 

@@ -3,6 +3,7 @@
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
+#include "ui/panes/panes.h"
 
 #define MOST_HINTS 24
 
@@ -53,6 +54,8 @@ static void add_for_event(struct ui_context *ui, const struct event *event, stru
 	const bool has_children = is_call && !cursor_preview(ui->cursor) &&
 				  call_facts_at(ui, cursor_ordinal(ui->cursor)).has_children;
 
+	add(list, in_tree && tree_pane_is_on_group(ui->workspace->tabs[TAB_TREE]), ACTION_OPEN,
+	    N_("fold or unfold"));
 	add(list, whole->draws, ACTION_NEXT_DRAW, N_("next draw"));
 	add(list, ui->doc->set->has_frames, ACTION_NEXT_FRAME, N_("next frame"));
 	add(list, event->role == ROLE_DRAW, ACTION_STATE, N_("state"));

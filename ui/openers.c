@@ -5,6 +5,7 @@
 #include "index/request/words.h"
 #include "lib/i18n.h"
 #include "ui/browser.h"
+#include "ui/draw/column_choice.h"
 #include "ui/panes/graphics/graphics.h"
 #include "ui/panes/panes.h"
 #include "ui/panes/table/table.h"
@@ -243,25 +244,32 @@ static struct error *carry_out(struct ui_context *ui, const struct options *opti
 	return NULL;
 }
 
-enum action track_action(const char *line)
+const struct view_command view_commands[] = {
+	{ ACTION_PLOT, timeline_add_plot },
+	{ ACTION_LANE, timeline_add_lane },
+	{ ACTION_COLUMNS, columns_choose },
+	{ 0 },
+};
+
+const struct view_command *view_command_of(const char *line)
 {
 	const char *word = skip_spaces(line);
 	const size_t length = strcspn(word, " \t");
 
-	for (enum action action = ACTION_PLOT; action <= ACTION_LANE; action++) {
-		if (strlen(action_rows[action].name) == length &&
-		    !strncmp(word, action_rows[action].name, length))
-			return action;
+	for (const struct view_command *command = view_commands; command->run; command++) {
+		const char *name = action_rows[command->action].name;
+
+		if (strlen(name) == length && !strncmp(word, name, length))
+			return command;
 	}
-	return ACTION_NONE;
+	return NULL;
 }
 
-static struct error *run_track_line(struct ui_context *ui, const char *line)
+static struct error *run_view_command(struct ui_context *ui, const struct view_command *command,
+				      const char *line)
 {
-	const enum action action = track_action(line);
-	const char *rest = skip_spaces(line) + strlen(action_rows[action].name);
-	struct error *error =
-		(action == ACTION_PLOT ? timeline_add_plot : timeline_add_lane)(ui, rest);
+	const char *rest = skip_spaces(line) + strlen(action_rows[command->action].name);
+	struct error *error = command->run(ui, rest);
 
 	if (error && error->column >= 0)
 		error->column += (int32_t)(rest - line);
@@ -270,8 +278,8 @@ static struct error *run_track_line(struct ui_context *ui, const char *line)
 
 struct error *run_command_line(struct ui_context *ui, const char *line)
 {
-	if (track_action(line))
-		return run_track_line(ui, line);
+	if (view_command_of(line))
+		return run_view_command(ui, view_command_of(line), line);
 
 	struct typed_words words;
 	struct options options = { 0 };

@@ -19,5 +19,14 @@ uint64_t command_line_options(const struct command *command);
 /* The pane that @word names, or TAB_COUNT. A pane's name is that of the action that shows it. */
 enum tab tab_named(const char *word);
 
-/* ACTION_PLOT or ACTION_LANE if @line starts with the name of one; else ACTION_NONE. */
-enum action track_action(const char *line);
+/* A word of the `:` prompt that the command line lacks. It is the name of its action. */
+struct view_command {
+	enum action action;
+	struct error *(*run)(struct ui_context *ui, const char *rest_of_line);
+};
+
+/* Ended by one with no `run`. */
+extern const struct view_command view_commands[];
+
+/* The one whose name @line starts with, or NULL. */
+const struct view_command *view_command_of(const char *line);

@@ -2,6 +2,7 @@
 
 #include "lib/i18n.h"
 #include "ui/completion.h"
+#include "ui/draw/column_choice.h"
 #include "ui/examples.h"
 #include "ui/model/format.h"
 #include "ui/openers.h"
@@ -136,3 +137,25 @@ const struct prompt_kind lane_prompt = {
 	.accept = accept_lane,
 	.complete = complete_lane,
 };
+
+static struct error *accept_columns(void *context, const char *line)
+{
+	return columns_choose(context, line);
+}
+
+void columns_prompt_open(struct ui_context *ui)
+{
+	static const struct prompt_kind kind = {
+		.label = N_("Columns: "),
+		.hint = N_("Fields or expressions, with commas. Empty for the usual ones, Tab "
+			   "completes."),
+		.history = "columns",
+		.accept = accept_columns,
+		.complete = complete_columns,
+	};
+	struct text list = { 0 };
+
+	columns_describe(ui, &list);
+	prompt_open(&ui->workspace->prompt, &kind, ui, text_terminate(&list));
+	text_free(&list);
+}

@@ -98,3 +98,8 @@ void packed_value_text(const void *packed, size_t size, bool as_json, struct tex
 
 	value_unpack(packed, size, &writer.sink);
 }
+
+void scalar_value_text(const struct value *value, struct text *out)
+{
+	write_scalar(&(struct value_writer){ .out = out }, value);
+}

@@ -233,8 +233,9 @@ void draw_lane_row(struct ui_context *ui, struct pen *pen, const struct timeline
 		draw_runners(ui, start, timeline, lane, selected);
 }
 
-void draw_density(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
-		  const struct lane *lane, int32_t cursor)
+/* With @scale, that takes the place of the levels. */
+static void draw_overview(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
+			  const struct lane *lane, int32_t cursor, const char *scale)
 {
 	const bool marks_range = lane->id == TASK_NONE;
 	double most = 1, range[2] = { -1, -1 };
@@ -256,14 +257,31 @@ void draw_density(struct ui_context *ui, struct pen *pen, const struct timeline 
 			pen_string(pen, STYLE_WARNING, glyph(GLYPH_GAP));
 		else if (cell->flags & CELL_MATCH && !in_range)
 			pen_string(pen, STYLE_MEDIUM, glyph(GLYPH_MATCH));
-		else
+		else if (!scale)
 			pen_string(pen, in_range ? STYLE_RANGE : STYLE_TIME,
 				   level_glyph(sqrt(cell->amount / most)));
+		else if (scale[column] == ' ')
+			pen_string(pen, in_range ? STYLE_RANGE : STYLE_FAINT, glyph(GLYPH_WAITING));
+		else
+			pen_string(pen, in_range ? STYLE_RANGE : STYLE_TIME,
+				   scale[column] == '|' ? glyph(GLYPH_DIVIDER)
+							: (char[]){ scale[column], 0 });
 	}
 }
 
-/* The least of 1, 2, 5, 10, 20... that is at least @least. */
-static int64_t round_step(double least)
+void draw_density(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
+		  const struct lane *lane, int32_t cursor)
+{
+	draw_overview(ui, pen, timeline, lane, cursor, NULL);
+}
+
+void draw_scale(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
+		const struct lane *lane, int32_t cursor, const char *scale)
+{
+	draw_overview(ui, pen, timeline, lane, cursor, scale);
+}
+
+int64_t round_step(double least)
 {
 	int64_t step = 1;
 

@@ -37,3 +37,13 @@ int32_t column_in_view(const struct timeline *timeline, int64_t time);
 
 /* A number that changes whenever a timeline of the same view could look different. */
 uint64_t timeline_stamp(struct ui_context *ui);
+
+/*
+ * As draw_density(), with the ASCII text @scale in place of the levels. It has a character for each
+ * column: '|' for a tick, and blanks between the labels.
+ */
+void draw_scale(struct ui_context *ui, struct pen *pen, const struct timeline *timeline,
+		const struct lane *lane, int32_t cursor, const char *scale);
+
+/* The least of 1, 2, 5, 10, 20... that is at least @least. */
+int64_t round_step(double least);

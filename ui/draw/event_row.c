@@ -3,72 +3,10 @@
 #include <inttypes.h>
 
 #include "lib/i18n.h"
-#include "lib/number.h"
+#include "loaders/browser_text.h"
 #include "ui/model/cut_view.h"
 
-#define MOST_TASK_COLUMNS 22
-#define MOST_SOURCE_COLUMNS 12
-#define TASKS_MEASURED 512
 #define FEW_BYTES 12
-
-int32_t task_label_width(const struct ui_context *ui)
-{
-	int32_t width = 0;
-
-	for (size_t i = 0; i < MIN(ui->doc->whole.rows.count, TASKS_MEASURED); i++) {
-		const struct task_totals *task = &ui->doc->whole.rows.items[i];
-		const int32_t own =
-			(int32_t)(catalog_name(ui->doc->set->catalog, task->comm)->length + 1 +
-				  decimal_length((uint64_t)task->tid));
-
-		width = MAX(width, own);
-	}
-	return MAX(width, 9);
-}
-
-struct row_columns row_columns_for(const struct ui_context *ui, int32_t width, bool with_task)
-{
-	const struct trace_set *set = ui->doc->set;
-	const struct summary *whole = &ui->doc->whole.summary;
-	const bool has_clock = set->clock != CLOCK_KIND_NONE;
-	struct row_columns columns = { .precise = width >= 120 };
-	bool has_calls = false;
-
-	for (size_t i = 0; i < whole->tasks.count && !has_calls; i++)
-		has_calls = whole->tasks.items[i].greatest;
-	if (has_clock)
-		columns.time = string_width(
-			format_time(ui->doc, ui->doc->progress.start + document_span(ui->doc),
-				    columns.precise));
-	else
-		columns.number = (int32_t)decimal_length(
-			MAX(ui->doc->progress.events, whole->greatest_number));
-	for (uint32_t i = 0; set->count > 1 && i < set->count; i++)
-		columns.source = MAX(columns.source,
-				     MIN(string_width(trace_short_name(set->members[i].trace)),
-					 MIN(MOST_SOURCE_COLUMNS, width / 12)));
-	if (with_task && ui->doc->whole.rows.count > 1)
-		columns.task =
-			MIN(task_label_width(ui), MIN(MOST_TASK_COLUMNS, MAX(width / 7, 14)));
-	if (with_task && whole->cpus.count && (width >= 120 || !set->opens_on_calls))
-		columns.cpu =
-			(int32_t)decimal_length(whole->cpus.items[whole->cpus.count - 1].cpu) + 2;
-	if (trace_set_has_durations(set) && has_calls &&
-	    (!with_task || set->opens_on_calls || width >= 120))
-		columns.duration = DURATION_COLUMNS;
-	return columns;
-}
-
-int32_t row_columns_width(const struct row_columns *columns)
-{
-	const int32_t widths[] = { columns->number, columns->time, columns->source,
-				   columns->task,   columns->cpu,  columns->duration };
-	int32_t sum = 1;
-
-	for (size_t i = 0; i < COUNT_OF(widths); i++)
-		sum += widths[i] + (widths[i] > 0);
-	return sum;
-}
 
 /* For a call with no end: what its task did after the entry, which is all inside it. */
 static void describe_open_call(struct ui_context *ui, uint64_t ordinal, const struct event *entry,
@@ -118,73 +56,6 @@ struct call_facts call_facts_at(struct ui_context *ui, uint64_t ordinal)
 	return facts;
 }
 
-static void draw_gutter(const struct ui_context *ui, struct pen *pen, const struct event *event,
-			uint64_t ordinal)
-{
-	uint64_t from, to;
-	const bool in_range =
-		selection_range(ui->selection, &from, &to) && ordinal >= from && ordinal < to;
-	const bool marked = ordinal != ORDINAL_NONE &&
-			    bookmarks_find(cursor_bookmarks(ui->cursor),
-					   event_number(ui->doc->set, event, ordinal), event->time);
-
-	if (!pen->capture)
-		pen_string(pen,
-			   in_range ? STYLE_RANGE
-			   : marked ? STYLE_CURSOR
-				    : STYLE_PLAIN,
-			   marked     ? glyph(GLYPH_BOOKMARK)
-			   : in_range ? glyph(GLYPH_DIVIDER)
-				      : " ");
-}
-
-static void draw_task(struct ui_context *ui, struct pen *pen, const struct event *event,
-		      int32_t width)
-{
-	const char *label = format_task(ui->doc, event->task, event_comm(ui->doc->set, event));
-
-	pen_task(pen, style_of_name(STYLE_NAME, label), label, width);
-}
-
-static void draw_duration(const struct ui_context *ui, struct pen *pen, const struct event *event,
-			  const struct call_facts *facts)
-{
-	if (facts->duration >= 0)
-		pen_right(pen, style_of_duration(ui->doc, facts->duration),
-			  format_duration(ui->doc, facts->duration), DURATION_COLUMNS);
-	else
-		pen_right(pen, STYLE_FAINT,
-			  facts->may_end	       ? glyph(GLYPH_ELLIPSIS)
-			  : event->kind == EVENT_ENTER ? _("open")
-						       : "",
-			  DURATION_COLUMNS);
-}
-
-void draw_columns(struct ui_context *ui, struct pen *pen, const struct row_columns *columns,
-		  const struct event *event, uint64_t ordinal, const struct call_facts *facts)
-{
-	const struct trace *trace = event_trace(ui->doc->set, event);
-	const uint16_t cpu = event_cpu(ui->doc->set, event);
-
-	draw_gutter(ui, pen, event, ordinal);
-	if (columns->number)
-		pen_right(pen, STYLE_TIME,
-			  format_string("%" PRIu64, event_number(ui->doc->set, event, ordinal)),
-			  columns->number);
-	if (columns->time)
-		pen_right(pen, STYLE_TIME, format_time(ui->doc, event->time, columns->precise),
-			  columns->time);
-	if (columns->source)
-		pen_left(pen, STYLE_FAINT, trace ? trace_short_name(trace) : "", columns->source);
-	if (columns->task)
-		draw_task(ui, pen, event, columns->task);
-	if (columns->cpu)
-		pen_right(pen, STYLE_FAINT, cpu == CPU_NONE ? "" : format_string("[%u]", cpu),
-			  columns->cpu);
-	if (columns->duration)
-		draw_duration(ui, pen, event, facts);
-}
-
 static bool is_subdued(const struct event *event)
 {
 	return event->flags & (EVENT_WAIT | EVENT_ROUTINE);
@@ -220,8 +91,20 @@ void draw_event(struct ui_context *ui, struct pen *pen, const struct event *even
 {
 	struct text *text = format_buffer();
 
-	event_row_text(ui->doc->set, event, text);
+	event_browser_text(ui->doc->set, event, text);
 	draw_text(ui, pen, event, text);
+}
+
+void draw_event_and_function(struct ui_context *ui, struct pen *pen, const struct event *event)
+{
+	struct text *text = format_buffer();
+
+	event_browser_text(ui->doc->set, event, text);
+	draw_text(ui, pen, event, text);
+	if (event_bounds_call(event) && event->function &&
+	    !(event->flags & (EVENT_WAIT | EVENT_WHOLE_CALL)) && event->function != event->name &&
+	    !strstr(text_terminate(text), format_name(ui->doc, event->function)))
+		pen_printf(pen, STYLE_FAINT, "  %s", format_name(ui->doc, event->function));
 }
 
 struct result_finder {
@@ -284,7 +167,8 @@ static void draw_as_function(struct ui_context *ui, struct pen *pen, const struc
 	}
 	if (!(event->flags & EVENT_WHOLE_CALL) && !strncmp(rest, name->text, name->length))
 		rest += name->length + strspn(rest + name->length, ": ");
-	if (event_symbol(ui->doc->set, event) && !strncmp(rest, function->text, function->length))
+	if (!strncmp(rest, function->text, function->length) &&
+	    (event_symbol(ui->doc->set, event) || rest[function->length] == '('))
 		rest += function->length + strspn(rest + function->length, " ");
 	/* Some say little more than the function's name again. */
 	if (strstr(rest, function->text) && strlen(rest) < function->length + FEW_BYTES)
@@ -310,7 +194,7 @@ void draw_call(struct ui_context *ui, struct pen *pen, uint64_t ordinal,
 
 	const bool ends_group = event->kind == EVENT_EXIT && event->flags & EVENT_WHOLE_CALL;
 
-	event_row_text(ui->doc->set, event, text);
+	event_browser_text(ui->doc->set, event, text);
 	if (event_bounds_call(event) && event->function && !ends_group &&
 	    (event->function != event->name || event->flags & EVENT_WAIT)) {
 		draw_as_function(ui, pen, event, text, text_terminate(result));

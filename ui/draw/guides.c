@@ -15,7 +15,7 @@ const struct pane_guide events_guide = {
 	     { ACTION_WHY, NULL }, { ACTION_STACKS, NULL }, { ACTION_WAKER, NULL },
 	     { ACTION_WAKEE, NULL }, { ACTION_OTHER_END, NULL },
 	     { ACTION_RIGHT, N_("scroll right") }, { ACTION_LEFT, N_("scroll left") },
-	     { ACTION_TIME_MODE, NULL }),
+	     { ACTION_WRAP, NULL }, { ACTION_COLUMNS, NULL }, { ACTION_TIME_MODE, NULL }),
 };
 
 const struct pane_guide tree_guide = {
@@ -28,7 +28,8 @@ const struct pane_guide tree_guide = {
 	     { ACTION_CALLERS, NULL }, { ACTION_FOCUS, NULL }, { ACTION_DROP, NULL },
 	     { ACTION_HIDE, NULL }, { ACTION_UNDO, NULL }, { ACTION_FOLD_ALL, NULL },
 	     { ACTION_UNFOLD_ALL, NULL }, { ACTION_LOOPS, NULL }, { ACTION_EDIT_SOURCE, NULL },
-	     { ACTION_PAN_RIGHT, N_("scroll right") }, { ACTION_PAN_LEFT, N_("scroll left") }),
+	     { ACTION_PAN_RIGHT, N_("scroll right") }, { ACTION_PAN_LEFT, N_("scroll left") },
+	     { ACTION_WRAP, NULL }, { ACTION_COLUMNS, NULL }),
 };
 
 const struct pane_guide timeline_guide = {

@@ -3,8 +3,9 @@
  *
  *   bind KEY ACTION
  *   color STYLE [FOREGROUND [BACKGROUND]] [bold] [dim] [underline] [reverse]
+ *   columns events|tree COLUMN,...
  *   span NAME BEGIN..END:KEY,...
- *   set ascii|hints|loops|mouse on|off
+ *   set ascii|hints|loops|mouse|wrap on|off
  */
 #include "ui/model/config.h"
 
@@ -12,6 +13,7 @@
 #include "lib/i18n.h"
 #include "lib/quantity.h"
 #include "lib/user_file.h"
+#include "ui/model/row_settings.h"
 #include "ui/term/keys.h"
 #include "ui/term/style.h"
 
@@ -59,11 +61,12 @@ static const char *apply_setting(struct config *config, const char *name, const 
 			: !strcasecmp(name, "mouse") ? &config->mouse
 			: !strcasecmp(name, "hints") ? &config->hints
 			: !strcasecmp(name, "loops") ? &config->loops
+			: !strcasecmp(name, "wrap")  ? &config->wrap
 						     : NULL;
 
 	if (!setting || on == off)
-		return _("expected 'set ascii', 'set hints', 'set mouse' or 'set loops', then on "
-			 "or off");
+		return _("expected 'set', one of ascii, hints, loops, mouse and wrap, then on or "
+			 "off");
 	*setting = on;
 	return NULL;
 }
@@ -84,7 +87,29 @@ static const char *apply_line(struct config *config, char *line)
 	if (!strcasecmp(words[0], "set"))
 		return apply_setting(config, count == 3 ? words[1] : "",
 				     count == 3 ? words[2] : "");
-	return _("expected a line that starts with bind, color, set or span");
+	return _("expected a line that starts with bind, color, columns, set or span");
+}
+
+/* Returns false unless it is a line that starts with `columns`, which is cut at its comment. */
+static bool apply_columns(char *line, struct error **error)
+{
+	char *copy = xstrdup(line), *words[MOST_WORDS];
+	const uint32_t count = split_words(copy, words);
+	const bool applies = count && !strcasecmp(words[0], "columns");
+	const bool is_tree = applies && count > 2 && !strcasecmp(words[1], "tree");
+	char *comment = strstr(line, " #");
+
+	if (is_tree || (applies && count > 2 && !strcasecmp(words[1], "events"))) {
+		if (comment)
+			*comment = '\0';
+		*error = row_settings_set_columns(is_tree ? TAB_TREE : TAB_EVENTS,
+						  line + (words[2] - copy), false);
+	} else if (applies) {
+		*error = error_new("%s",
+				   _("expected 'columns events' or 'columns tree', then a list"));
+	}
+	free(copy);
+	return applies;
 }
 
 struct error *config_load(struct config *config)
@@ -97,17 +122,20 @@ struct error *config_load(struct config *config)
 	keys_reset();
 	for (size_t i = 0; i < file.lines.count && !error; i++) {
 		char *words = xstrdup(file.lines.items[i]);
-		struct error *in_span = NULL;
-		const char *mistake = !span_config_line(words, &in_span) ? apply_line(config, words)
-				      : in_span				 ? in_span->message
-									 : NULL;
+		struct error *in_formula = NULL;
+		const bool has_formulas =
+			apply_columns(words, &in_formula) || span_config_line(words, &in_formula);
+		const char *mistake = !has_formulas ? apply_line(config, words)
+				      : in_formula  ? in_formula->message
+						    : NULL;
 
 		if (mistake)
 			error = error_new("%s:%zu: '%.80s': %s", path, i + 1, file.lines.items[i],
 					  mistake);
-		error_free(in_span);
+		error_free(in_formula);
 		free(words);
 	}
+	row_settings_set_wrap(config->wrap);
 	lines_free(&file);
 	free(path);
 	return error;

@@ -6,7 +6,7 @@
 #include "lib/error.h"
 
 struct config {
-	bool ascii, mouse, loops, hints;
+	bool ascii, mouse, loops, hints, wrap;
 };
 
 /*

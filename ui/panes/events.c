@@ -2,14 +2,16 @@
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"
+#include "ui/draw/listing.h"
+#include "ui/model/row_settings.h"
 #include "ui/panes/panes.h"
-#include "ui/widgets/pager.h"
 
 #define MOST_INDENT 24
 
 struct events_pane {
 	struct pane pane;
 	struct pager pager; /* in a preview, its ordinals are places in that */
+	struct listing listing;
 	bool previewing;
 };
 
@@ -46,8 +48,8 @@ static void follow_cursor(struct events_pane *events)
 	events->previewing = cursor_preview(ui->cursor);
 }
 
-static void draw_row(struct events_pane *events, const struct row_columns *columns,
-		     uint64_t ordinal, struct pen *pen)
+static void draw_row(struct events_pane *events, struct row_columns *columns, uint64_t ordinal,
+		     struct pen *pen)
 {
 	struct ui_context *ui = events->pane.ui;
 	const bool previewing = cursor_preview(ui->cursor);
@@ -60,12 +62,13 @@ static void draw_row(struct events_pane *events, const struct row_columns *colum
 	if (!event)
 		return;
 	facts.may_end &= event_bounds_call(event);
-	if (!previewing && columns->duration && event->kind == EVENT_ENTER && event->duration < 0) {
+	if (!previewing && row_columns_find(columns, SHOWS_DURATION) &&
+	    event->kind == EVENT_ENTER && event->duration < 0) {
 		facts = call_facts_at(ui, ordinal);
 		event = event_at(&ui->doc->reader, ordinal);
 	}
 	draw_columns(ui, pen, columns, event, previewing ? ORDINAL_NONE : ordinal, &facts);
-	pen->skip = pen->capture ? 0 : events->pager.sideways;
+	pen->skip = pen->capture || row_settings_wrap() ? 0 : events->pager.sideways;
 	/* Indentation helps only where most events are calls; elsewhere it is noise. */
 	if (ui->doc->set->opens_on_calls && !previewing) {
 		pen_repeat(pen, STYLE_PLAIN, " ",
@@ -76,10 +79,34 @@ static void draw_row(struct events_pane *events, const struct row_columns *colum
 			   : event->kind == EVENT_EXIT	   ? "< "
 							   : "  ");
 	}
-	draw_event(ui, pen, event);
-	if (event_bounds_call(event) && event->function != event->name && event->function &&
-	    !(event->flags & (EVENT_WAIT | EVENT_WHOLE_CALL)))
-		pen_printf(pen, STYLE_FAINT, "  %s", format_name(ui->doc, event->function));
+	draw_event_and_function(ui, pen, event);
+}
+
+static int32_t lines_of(struct pager *pager, const struct row *row, int32_t most)
+{
+	struct events_pane *events = CONTAINER_OF(pager, struct events_pane, pager);
+	struct row_columns columns = events->listing.columns;
+	struct pen pen = pen_in(events->pane.area, 0);
+
+	pen.is_dry = true;
+	listing_wrap(&pen, most);
+	draw_row(events, &columns, row->ordinal, &pen);
+	return most - pen.more_lines;
+}
+
+/* Returns where the rows go. */
+static struct rect lay_out(struct events_pane *events)
+{
+	struct listing *listing = &events->listing;
+	struct pager *pager = &events->pager;
+	const struct rect area = events->pane.area;
+
+	pager->lines_of = row_settings_wrap() ? lines_of : NULL;
+	listing_update(listing, events->pane.ui, area.width);
+	pager_lay_out(pager, listing_rows_area(listing, area).height);
+	if (listing_fit(listing, events->pane.ui, pager, area.width, 0, 0))
+		pager_lay_out(pager, listing_rows_area(listing, area).height);
+	return listing_rows_area(listing, area);
 }
 
 static void draw(struct pane *pane)
@@ -87,12 +114,13 @@ static void draw(struct pane *pane)
 	struct events_pane *events = (struct events_pane *)pane;
 	struct ui_context *ui = pane->ui;
 	struct pager *pager = &events->pager;
-	const struct row_columns columns = row_columns_for(ui, pane->area.width, true);
 
 	if (!cursor_preview(ui->cursor) && draw_if_no_event(ui, pane->area))
 		return;
 	follow_cursor(events);
-	pager_lay_out(pager, pane->area.height);
+
+	const struct rect area = lay_out(events);
+
 	ui->doc->turn.wants_another |= pager->incomplete;
 
 	const bool hidden = !cursor_preview(ui->cursor) &&
@@ -102,14 +130,18 @@ static void draw(struct pane *pane)
 		draw_no_matches(pane->area, !pager->incomplete);
 		return;
 	}
-	for (size_t i = 0; i < pager->rows.count; i++) {
-		struct pen pen = pen_in(pane->area, (int32_t)i);
-		const bool selected = (int32_t)i == pager->offset;
+	listing_draw_heading(&events->listing, pane->area);
+	for (int32_t i = 0, line = 0; i < (int32_t)pager->rows.count;
+	     line += pager->lines.items[i++]) {
+		struct pen pen = pen_in(area, line);
+		const bool selected = i == pager->offset;
 		const char *note = selected && hidden ? _("(filtered out)") : "";
 		const int32_t right = pen_reserve(&pen, string_width(note));
 
 		pen.cover = selected ? STYLE_SELECTED : STYLE_PLAIN;
-		draw_row(events, &columns, pager->rows.items[i].ordinal, &pen);
+		listing_wrap(&pen, MIN(pager->lines.items[i], area.height - line));
+		draw_row(events, &events->listing.columns, pager->rows.items[i].ordinal, &pen);
+		pen.more_lines = 0;
 		pen_release(&pen, right);
 		pen_string(&pen, STYLE_PLAIN, note);
 	}
@@ -158,23 +190,26 @@ static bool mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
 {
 	struct events_pane *events = (struct events_pane *)pane;
 	struct ui_context *ui = pane->ui;
+	const int32_t line = y + pane->area.y - listing_rows_area(&events->listing, pane->area).y;
+	const int32_t row = (int32_t)pager_row_on_line(&events->pager, line);
 
 	(void)x;
-	if (kind != INPUT_CLICK || (size_t)y >= events->pager.rows.count)
+	if (kind != INPUT_CLICK || line < 0 || (size_t)row >= events->pager.rows.count)
 		return false;
 	if (cursor_preview(ui->cursor))
-		cursor_move_in_preview(ui->cursor, y - events->pager.offset);
-	else if (y == events->pager.offset)
+		cursor_move_in_preview(ui->cursor, row - events->pager.offset);
+	else if (row == events->pager.offset)
 		workspace_push(ui->workspace, inspector_pane_new(ui, false));
 	else
-		cursor_move_to(ui->cursor, events->pager.rows.items[y].ordinal);
-	events->pager.offset = y;
+		cursor_move_to(ui->cursor, events->pager.rows.items[row].ordinal);
+	events->pager.offset = row;
 	return true;
 }
 
 static void free_members(struct pane *pane)
 {
 	pager_free(&((struct events_pane *)pane)->pager);
+	listing_free(&((struct events_pane *)pane)->listing);
 }
 
 struct pane *events_pane_new(struct ui_context *ui)
@@ -189,5 +224,6 @@ struct pane *events_pane_new(struct ui_context *ui)
 	struct events_pane *events = pane_new(ui, &operations, sizeof(*events));
 
 	events->pager.step = step;
+	events->listing.tab = TAB_EVENTS;
 	return &events->pane;
 }

@@ -83,7 +83,7 @@ static void draw(struct pane *base)
 	const bool timed = pane->list.count && pane->page.rows.items[0].duration >= 0;
 
 	pane->columns = row_columns_for(ui, base->area.width, true);
-	pane->columns.duration = timed ? DURATION_COLUMNS : 0;
+	row_columns_show_duration(&pane->columns, timed);
 	list_scroll(&pane->list);
 	draw_title(base->area, 0,
 		   format_string(timed ? _("%s: %s of %s, slowest first%s") : _("%s: %s of %s%s"),

@@ -32,5 +32,8 @@ struct pane *command_help_pane_new(struct ui_context *ui, const struct command *
 /* Opens what `diff --calls` with these @options asks for. The error is from option_error(). */
 struct error *calls_pane_open(struct ui_context *ui, const struct options *options);
 
+/* Whether the selected row of the tree @pane stands for many: a frame, a task, a loop or a run. */
+bool tree_pane_is_on_group(const struct pane *pane);
+
 /* Puts the rows of the report @pane in @order. */
 void report_pane_sort(struct pane *pane, enum report_figure order);

@@ -116,6 +116,8 @@ const struct action_row action_rows[ACTION_COUNT] = {
 
 	[ACTION_TIME_MODE] = { "time-mode", "T", N_("relative, absolute or wall-clock times"),
 			       N_("Other") },
+	[ACTION_COLUMNS] = { "columns", "|", N_("choose the columns, fields among them"), NULL },
+	[ACTION_WRAP] = { "wrap", "\\", N_("wrap long rows, or stop"), NULL },
 	[ACTION_RELOAD] = { "reload", "R", N_("reload a trace that has grown"), NULL },
 	[ACTION_COPY_ROW] = { "copy-row", "y", N_("copy the row"), NULL },
 	[ACTION_COPY_COMMAND] = { "copy-command", "Y", N_("copy the command that opens this view"),

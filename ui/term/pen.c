@@ -8,6 +8,7 @@
 #include "lib/width.h"
 
 #define CAPTURE_COLUMNS (1 << 20)
+#define MOST_CHARACTER_BYTES 4
 
 struct pen pen_in(struct rect area, int32_t row)
 {
@@ -30,9 +31,9 @@ static void put(struct pen *pen, uint32_t character, int32_t width)
 
 	if (pen->capture)
 		utf8_append(pen->capture, character);
-	else if (width)
+	else if (width && !pen->is_dry)
 		mvaddnwstr(pen->y, pen->x, &shown, 1);
-	else if (pen->x > pen->left && pen->x < pen->right)
+	else if (!pen->is_dry && pen->x > pen->left && pen->x < pen->right)
 		addnwstr(&shown, 1);
 	pen->x += width;
 }
@@ -60,19 +61,52 @@ static void choose_style(const struct pen *pen, enum style style)
 			(pen->underline ? A_UNDERLINE : 0));
 }
 
+static void break_line(struct pen *pen, enum style style)
+{
+	choose_style(pen, STYLE_PLAIN);
+	while (pen->x < pen->right)
+		put(pen, ' ', 1);
+	pen->more_lines--;
+	pen->y++;
+	pen->x = pen->left;
+	while (pen->x < pen->left + pen->indent)
+		put(pen, ' ', 1);
+	choose_style(pen, style);
+}
+
+/* Whether a word starts at byte @at that does not fit on this line, but would on the next. */
+static bool word_overflows(const struct pen *pen, const char *text, size_t length, size_t at)
+{
+	if (!at || text[at - 1] != ' ')
+		return false;
+
+	const int32_t line = pen->right - pen->left - pen->indent;
+	const size_t most = MIN(length - at, (size_t)MAX(line, 0) * MOST_CHARACTER_BYTES + 1);
+	const char *const end = memchr(text + at, ' ', most);
+	const int32_t width =
+		(int32_t)text_width(text + at, end ? (size_t)(end - text) - at : most);
+
+	return width > pen_room(pen) && width <= line;
+}
+
 void pen_text(struct pen *pen, enum style style, const char *text, size_t length)
 {
 	choose_style(pen, style);
-	for (size_t at = 0; at < length && pen->x < pen->right;) {
+	for (size_t at = 0; at < length && (pen->x < pen->right || pen->more_lines > 0);) {
+		const bool may_break = pen->skip <= 0 && pen->more_lines > 0;
+		const bool breaks = may_break && word_overflows(pen, text, length, at);
 		uint32_t character;
 
 		at += next_character(pen, text + at, length - at, &character);
 
 		const int32_t width = (int32_t)character_width(character);
 
+		if (breaks || (may_break && width > pen_room(pen)))
+			break_line(pen, style);
 		if (pen->skip > 0) {
 			pen->skip -= width;
-		} else if (width > pen_room(pen) || (width == pen_room(pen) && at < length)) {
+		} else if (width > pen_room(pen) ||
+			   (width == pen_room(pen) && at < length && pen->more_lines <= 0)) {
 			utf8_decode(glyph(GLYPH_ELLIPSIS), strlen(glyph(GLYPH_ELLIPSIS)),
 				    &character);
 			put(pen, character, 1);

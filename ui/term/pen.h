@@ -16,6 +16,9 @@ struct pen {
 	int32_t skip;		   /* columns still to drop: sideways scrolling */
 	enum style cover;	   /* unless STYLE_PLAIN, it replaces every style but STYLE_MATCH */
 	bool underline;
+	/* Text that does not fit goes on over so many further lines, each blank up to `indent`. */
+	int32_t more_lines, indent;
+	bool is_dry;	      /* it moves, but draws nothing: to measure */
 	struct text *capture; /* if not NULL, takes the text instead of the screen */
 };
 
@@ -35,7 +38,7 @@ static inline bool rect_holds(struct rect area, int32_t y, int32_t x)
 	return y >= area.y && y < area.y + area.height && x >= area.x && x < area.x + area.width;
 }
 
-/* Text that does not fit ends in an ellipsis. */
+/* Text that does not fit, on the last line, ends in an ellipsis. */
 void pen_text(struct pen *pen, enum style style, const char *text, size_t length);
 void pen_string(struct pen *pen, enum style style, const char *string);
 void pen_printf(struct pen *pen, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -4,6 +4,7 @@
 #include "lib/i18n.h"
 #include "lib/real.h"
 #include "ui/draw/captions.h"
+#include "ui/draw/column_choice.h"
 #include "ui/draw/event_row.h"
 #include "ui/draw/guides.h"
 #include "ui/panes/graphics/graphics.h"
@@ -182,8 +183,8 @@ static void find_value(struct ui_context *ui, const struct value *value)
 	text_free(&line);
 }
 
-/* A call's field tells its calls apart, so their durations are measured too. */
-static void group_by_field(struct ui_context *ui, const struct outline_row *row)
+/* Groups by the field of @row or, for ACTION_COLUMNS, gives it a column or takes that away. */
+static void use_field(struct ui_context *ui, const struct outline_row *row, enum action action)
 {
 	const struct event *event = row->is_fact || row->field.kind == VALUE_STRUCT
 					    ? NULL
@@ -192,7 +193,11 @@ static void group_by_field(struct ui_context *ui, const struct outline_row *row)
 
 	if (event)
 		field_path_append(ui->doc->set, event, row->number, &path);
-	if (event && path.length) {
+	if (path.length && action == ACTION_COLUMNS) {
+		/* This closes the inspector, and frees @row. */
+		workspace_complain(ui->workspace, columns_toggle(ui, text_terminate(&path)));
+	} else if (event && path.length) {
+		/* A call's field tells its calls apart, so their durations are measured too. */
 		const bool is_timed =
 			event_bounds_call(event) && ui->doc->set->clock != CLOCK_KIND_NONE;
 
@@ -223,7 +228,8 @@ static bool act_on_row(struct inspector *pane, enum action action, const struct 
 		fold(pane, row->fold, false);
 		return true;
 	case ACTION_GROUP_BY:
-		group_by_field(ui, row);
+	case ACTION_COLUMNS:
+		use_field(ui, row, action);
 		return true;
 	case ACTION_LIFE:
 		if (row->field.kind != VALUE_UNSIGNED || row->ordinal == ORDINAL_NONE)
@@ -289,6 +295,7 @@ static void detail(struct pane *base, struct pen *pen)
 	draw_hints(pen, (const struct hint[]){ { ACTION_OPEN, N_("fold or unfold") },
 					       { ACTION_THIS_VALUE, N_("find this value") },
 					       { ACTION_GROUP_BY, N_("group by it") },
+					       { ACTION_COLUMNS, N_("column") },
 					       { ACTION_COPY_ROW, N_("copy") },
 					       { ACTION_CLOSE, N_("back") },
 					       { 0 } });

@@ -145,7 +145,7 @@ static void draw(struct pane *base)
 	}
 	pane->columns = row_columns_for(ui, base->area.width, true);
 	if ((of || pane->request.question->spans) && ui->doc->set->clock != CLOCK_KIND_NONE)
-		pane->columns.duration = shows_value(pane) ? 0 : DURATION_COLUMNS;
+		row_columns_show_duration(&pane->columns, !shows_value(pane));
 	list_scroll(&pane->list);
 	draw_title(base->area, 0,
 		   format_string(_("%s: %s of %s%s%s"), pane->title,

@@ -127,8 +127,8 @@ static void draw_loop_row(const struct tree_drawing *drawing, struct pen *pen,
 
 	if (!loop || !first)
 		return;
-	draw_columns(ui, pen, &drawing->columns, first, row->ordinal,
-		     &(struct call_facts){ .duration = loop->total });
+	draw_columns(ui, pen, drawing->columns, first, row->ordinal,
+		     &(struct call_facts){ .duration = loop->total, .is_many = true });
 	draw_indent(drawing, pen, loop->depth);
 	draw_fold_mark(drawing, pen, row);
 	tree_draw_loop(ui, pen, loop);
@@ -159,9 +159,9 @@ static void draw_run_row(const struct tree_drawing *drawing, struct pen *pen, co
 	if (!run || !first)
 		return;
 
-	draw_columns(
-		ui, pen, &drawing->columns, first, row->ordinal,
-		&(struct call_facts){ .duration = run->calls ? run->total : DURATION_UNKNOWN });
+	draw_columns(ui, pen, drawing->columns, first, row->ordinal,
+		     &(struct call_facts){ .duration = run->calls ? run->total : DURATION_UNKNOWN,
+					   .is_many = true });
 	draw_indent(drawing, pen, run->depth);
 	draw_fold_mark(drawing, pen, row);
 	tree_draw_run(ui, pen, run);
@@ -206,7 +206,7 @@ static void draw_event_row(const struct tree_drawing *drawing, struct pen *pen,
 	const struct event *event = event_at(&ui->doc->reader, row->ordinal);
 
 	if (event) {
-		draw_columns(ui, pen, &drawing->columns, event, row->ordinal, &facts);
+		draw_columns(ui, pen, drawing->columns, event, row->ordinal, &facts);
 		draw_indent(
 			drawing, pen,
 			depth + (event->kind == EVENT_EXIT && !(event->flags & EVENT_UNPAIRED)));
@@ -218,10 +218,13 @@ static void draw_event_row(const struct tree_drawing *drawing, struct pen *pen,
 						 ? GLYPH_LEAF
 						 : GLYPH_EVENT));
 
-		const int32_t right = reserve_note(pen, &note);
+		const int32_t right = drawing->wraps ? pen->right : reserve_note(pen, &note);
 
 		draw_call(ui, pen, row->ordinal, &facts);
-		draw_note(pen, right, note);
+		if (!drawing->wraps)
+			draw_note(pen, right, note);
+		else if (*note)
+			pen_printf(pen, STYLE_FAINT, "  %s", note);
 	}
 	free(owned);
 }

@@ -7,9 +7,10 @@
 struct tree_drawing {
 	struct tree_model *model;
 	struct ui_context *ui;
-	struct row_columns columns;
+	struct row_columns *columns;
 	uint32_t base_depth; /* levels that are not worth indenting, since all rows share them */
 	int32_t sideways;
+	bool wraps;
 };
 
 /* Draws a heading, a loop, a run, a call or an event. */

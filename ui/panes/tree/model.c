@@ -55,8 +55,6 @@ void tree_take_outline(struct tree_model *tree, const struct call_outline *outli
 	tree->runs.count = 0;
 	for (size_t i = 0; i < outline->runs.count; i++)
 		*ARRAY_ADD(&tree->runs) = outline->runs.items[i];
-	for (size_t i = 0; i < outline->loops.count; i++)
-		tree_add_loop(tree, &outline->loops.items[i]);
 	for (size_t i = 0; i < outline->open_tasks.count; i++)
 		tree_set_open(tree, &(struct row){ 0, ROW_TASK, outline->open_tasks.items[i] },
 			      true);

@@ -62,6 +62,8 @@ static void show_outline(struct tree_model *tree, struct pager *pager,
 				       : (struct row){ outline->main, ROW_EVENT, outline->task };
 
 	tree_take_outline(tree, outline);
+	for (size_t i = 0; i < outline->loops.count; i++)
+		tree_add_loop(tree, &outline->loops.items[i]);
 	pager_select(pager, row);
 	pager->offset = rows_above(tree, outline, row);
 	cursor_propose(tree->ui->cursor, tree_event_of(tree, &row));

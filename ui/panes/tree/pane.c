@@ -1,8 +1,10 @@
 /* The call tree: each call in order, with its arguments, result and duration. */
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
+#include "ui/draw/listing.h"
 #include "ui/model/cut_view.h"
 #include "ui/model/prefetch.h"
+#include "ui/model/row_settings.h"
 #include "ui/panes/panes.h"
 #include "ui/panes/tree/draw.h"
 #include "ui/panes/tree/opening.h"
@@ -16,10 +18,12 @@ struct tree_pane {
 	struct pager pager;
 	struct tree_model model;
 	struct tree_opening opening;
+	struct listing listing;
 	struct row_path above; /* the ancestors of the top row */
 	uint64_t followed;     /* where the cursor was when the selection last agreed with it */
 	uint64_t version;      /* of the filters then; 0 to look again */
 	int32_t first_line;    /* of the rows, below their ancestors */
+	uint32_t base_depth;   /* see struct tree_drawing */
 	bool heads_back;       /* the last move suggests that the next goes up */
 	struct prefetch prefetch;
 };
@@ -77,13 +81,13 @@ static void select_row(struct tree_pane *tree, struct row row)
 }
 
 /* In steps of four levels, so that the rows do not slide sideways with every key. */
-static uint32_t choose_base_depth(const struct tree_pane *tree, const struct tree_drawing *drawing)
+static uint32_t choose_base_depth(const struct tree_pane *tree)
 {
 	const struct pager *pager = &tree->pager;
 	const uint32_t levels = (uint32_t)MAX(
-		(tree->pane.area.width - row_columns_width(&drawing->columns)) / 4, 4);
+		(tree->pane.area.width - row_columns_width(&tree->listing.columns)) / 4, 4);
 	const uint32_t depth = pager->selected.kind >= ROW_LOOP
-				       ? cut_view_depth(drawing->ui, pager->selected.ordinal)
+				       ? cut_view_depth(tree->pane.ui, pager->selected.ordinal)
 				       : 0;
 
 	return depth < levels ? 0 : (depth - levels / 2) / 4 * 4;
@@ -109,12 +113,68 @@ static bool can_show_rows(struct ui_context *ui, struct rect area)
 	return false;
 }
 
-static struct tree_drawing drawing_for(struct tree_pane *tree, int32_t width)
+static struct tree_drawing drawing_for(struct tree_pane *tree, struct row_columns *columns)
 {
 	return (struct tree_drawing){ .model = &tree->model,
 				      .ui = tree->pane.ui,
-				      .columns = row_columns_for(tree->pane.ui, width, false),
-				      .sideways = tree->pager.sideways };
+				      .columns = columns,
+				      .base_depth = tree->base_depth,
+				      .sideways = row_settings_wrap() ? 0 : tree->pager.sideways,
+				      .wraps = row_settings_wrap() };
+}
+
+static int32_t lines_of(struct pager *pager, const struct row *row, int32_t most)
+{
+	struct tree_pane *tree = CONTAINER_OF(pager, struct tree_pane, pager);
+	struct row_columns columns = tree->listing.columns;
+	const struct tree_drawing drawing = drawing_for(tree, &columns);
+	struct pen pen = pen_in(tree->pane.area, 0);
+
+	if (row->kind < ROW_LOOP || call_is_put_off(tree->pane.ui, row->ordinal))
+		return 1;
+	pen.is_dry = true;
+	listing_wrap(&pen, most);
+	tree_draw_row(&drawing, &pen, row);
+	return most - pen.more_lines;
+}
+
+/* Returns where the rows and their ancestors go. */
+static struct rect lay_out(struct tree_pane *tree)
+{
+	struct listing *listing = &tree->listing;
+	struct pager *pager = &tree->pager;
+	const struct rect area = tree->pane.area;
+
+	pager->lines_of = row_settings_wrap() ? lines_of : NULL;
+	tree->base_depth = choose_base_depth(tree);
+	pager_lay_out(pager, listing_rows_area(listing, area).height);
+	if (listing_fit(listing, tree->pane.ui, pager, area.width, ROW_LOOP, ROW_EVENT))
+		pager_lay_out(pager, listing_rows_area(listing, area).height);
+	tree->first_line = lines_above(pager, &pager->rows.items[0]);
+	return listing_rows_area(listing, area);
+}
+
+static void draw_rows(struct tree_pane *tree, struct rect area)
+{
+	const struct pager *pager = &tree->pager;
+	const struct tree_drawing drawing = drawing_for(tree, &tree->listing.columns);
+
+	for (int32_t line = 0, row = -tree->first_line; row < (int32_t)pager->rows.count; row++) {
+		const struct row *shown =
+			row < 0 ? ancestor_on_line(tree, line) : &pager->rows.items[row];
+		const int32_t lines = row < 0 ? 1 : pager->lines.items[row];
+		struct pen pen = pen_in(area, line);
+
+		pen.cover = row == pager->offset ? STYLE_SELECTED : STYLE_PLAIN;
+		/*
+		 * A rule under the ancestors says that rows are missing between them and the rest.
+		 */
+		pen.underline = row == -1;
+		listing_wrap(&pen, MIN(lines, area.height - line));
+		if (shown->kind < ROW_LOOP || !call_is_put_off(tree->pane.ui, shown->ordinal))
+			tree_draw_row(&drawing, &pen, shown);
+		line += lines;
+	}
 }
 
 /* Goes by the rows of the selected one's task. */
@@ -137,34 +197,20 @@ static void draw(struct pane *pane)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
 	struct pager *pager = &tree->pager;
-	struct tree_drawing drawing = drawing_for(tree, pane->area.width);
 
 	if (!can_show_rows(pane->ui, pane->area))
 		return;
-	if (tree_opening_update(&tree->opening, &tree->model, pager, pane->area.height)) {
+	listing_update(&tree->listing, pane->ui, pane->area.width);
+	if (tree_opening_update(&tree->opening, &tree->model, pager,
+				listing_rows_area(&tree->listing, pane->area).height)) {
 		tree->followed = cursor_ordinal(pane->ui->cursor);
 		tree->version = selection_version(pane->ui->selection, true);
 	}
 	follow_cursor(tree);
-	pager_lay_out(pager, pane->area.height);
+	draw_rows(tree, lay_out(tree));
+	listing_draw_heading(&tree->listing, pane->area);
 	pane->ui->doc->turn.wants_another |= pager->incomplete;
 	pane->ui->doc->turn.drew_in_part |= pager->cut_short;
-	tree->first_line = lines_above(pager, &pager->rows.items[0]);
-	drawing.base_depth = choose_base_depth(tree, &drawing);
-	for (int32_t line = 0; line < tree->first_line + (int32_t)pager->rows.count; line++) {
-		const int32_t row = line - tree->first_line;
-		const struct row *shown =
-			row < 0 ? ancestor_on_line(tree, line) : &pager->rows.items[row];
-		struct pen pen = pen_in(pane->area, line);
-
-		pen.cover = row == pager->offset ? STYLE_SELECTED : STYLE_PLAIN;
-		/*
-		 * A rule under the ancestors says that rows are missing between them and the rest.
-		 */
-		pen.underline = row == -1;
-		if (shown->kind < ROW_LOOP || !call_is_put_off(pane->ui, shown->ordinal))
-			tree_draw_row(&drawing, &pen, shown);
-	}
 	if (!pane->ui->doc->turn.drew_in_part)
 		look_ahead(tree);
 }
@@ -366,15 +412,19 @@ static bool act(struct pane *pane, enum action action)
 static bool mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
-	const int32_t row = y - tree->first_line;
+	const int32_t line = y + pane->area.y - listing_rows_area(&tree->listing, pane->area).y;
+	const int32_t row =
+		line < tree->first_line
+			? -1
+			: (int32_t)pager_row_on_line(&tree->pager, line - tree->first_line);
 
 	(void)x;
-	if (kind != INPUT_CLICK || cursor_preview(pane->ui->cursor) ||
+	if (kind != INPUT_CLICK || line < 0 || cursor_preview(pane->ui->cursor) ||
 	    row >= (int32_t)tree->pager.rows.count)
 		return false;
 	if (row != tree->pager.offset)
 		select_row(tree,
-			   row < 0 ? *ancestor_on_line(tree, y) : tree->pager.rows.items[row]);
+			   row < 0 ? *ancestor_on_line(tree, line) : tree->pager.rows.items[row]);
 	else if (can_fold(tree, &tree->pager.selected))
 		tree_set_open(&tree->model, &tree->pager.selected,
 			      !tree_is_open(&tree->model, &tree->pager.selected));
@@ -392,8 +442,10 @@ static void copy(struct pane *pane, struct text *out)
 		return;
 	follow_cursor(tree);
 
-	const struct tree_drawing drawing = drawing_for(tree, INT16_MAX);
+	struct tree_drawing drawing = drawing_for(tree, &tree->listing.columns);
 
+	drawing.base_depth = 0;
+	listing_update(&tree->listing, pane->ui, INT16_MAX);
 	tree_draw_row(&drawing, &pen, &tree->pager.selected);
 }
 
@@ -450,7 +502,13 @@ static void free_members(struct pane *pane)
 	tree_opening_stop(&tree->opening, pane->ui->jobs);
 	tree_model_free(&tree->model);
 	pager_free(&tree->pager);
+	listing_free(&tree->listing);
 	free(tree->above.items);
+}
+
+bool tree_pane_is_on_group(const struct pane *pane)
+{
+	return ((const struct tree_pane *)pane)->pager.selected.kind != ROW_EVENT;
 }
 
 struct pane *tree_pane_new(struct ui_context *ui)
@@ -471,6 +529,7 @@ struct pane *tree_pane_new(struct ui_context *ui)
 	tree->pager.step = step;
 	tree->pager.lines_above = lines_above;
 	tree->pager.must_wait = must_wait;
+	tree->listing.tab = TAB_TREE;
 	tree->model.ui = ui;
 	tree->model.calls_open = true;
 	return &tree->pane;
