@@ -51,6 +51,8 @@ class Hints(PaneTest):
         terminal.wait_for(hints("v end the range"), without="U undo")
         terminal.press("U", "3")
         terminal.wait_for(hints("w zoom in", "F fit"))
+        terminal.press("6")
+        terminal.wait_for(hints("Enter instances", "S sort"), words("running", "runnable", "asleep"))
 
     def test_they_suit_the_trace(self):
         self.browse("--at", "#1190", KERNEL).wait_for(hints("] who is woken", "[ who woke it"), without="next draw")

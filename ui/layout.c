@@ -39,7 +39,8 @@ struct layout layout_of(const struct browser *browser)
 	layout.selection =
 		(struct rect){ 0, 0, LINES >= 10 ? selection_bar_height(ui, COLS, true) : 0, COLS };
 	layout.selection.y = rest.height -= layout.selection.height;
-	if (roomy && at_cursor && browser->shows_hints && LINES >= LEAST_LINES_FOR_HINTS)
+	if (roomy && (at_cursor || pane->operations->hints) && browser->shows_hints &&
+	    LINES >= LEAST_LINES_FOR_HINTS)
 		layout.detail = (struct rect){ --rest.height, 0, 1, COLS };
 	layout.title = take_top(&rest, LINES >= 3);
 	layout.minimap = take_top(&rest, roomy);
@@ -123,15 +124,20 @@ static void draw_prompt(const struct ui_context *ui, const struct layout *layout
 static void draw_bottom(struct ui_context *ui, const struct layout *layout)
 {
 	const struct workspace *workspace = ui->workspace;
+	struct pane *pane = workspace_pane(workspace);
 	struct pen note = pen_in(layout->bottom, layout->bottom.height - 2),
 		   status = pen_in(layout->bottom, layout->bottom.height - 1);
 
-	if (workspace->message)
+	if (workspace->message) {
 		pen_printf(&note, workspace->message_style, " %s ", workspace->message);
-	else if (layout->detail.height)
-		hints_draw(ui, &note);
-	else
-		detail_draw(ui, &note);
+	} else {
+		if (!layout->detail.height)
+			detail_draw(ui, &note);
+		if (pane->operations->hints)
+			pane->operations->hints(pane, &note);
+		else if (layout->detail.height)
+			hints_draw(ui, &note);
+	}
 	status_draw(ui, &status, !layout->selection.height);
 }
 

@@ -244,6 +244,7 @@ static void draw_row(struct list *list, size_t row, struct pen *pen)
 	if (has_histograms(pane) && !pen->capture)
 		draw_histogram(pen, totals, 0, HISTOGRAM_BUCKETS, 2);
 	pen_string(pen, STYLE_PLAIN, " ");
+	list_begin_text(list, pen);
 	draw_name(list->pane.ui, pen, totals->name);
 }
 
@@ -376,8 +377,14 @@ static void detail(struct pane *base, struct pen *pen)
 			pen_printf(pen, STYLE_PLAIN, "%s %s  ", _(state_headings[i]),
 				   format_state(pane, totals, i));
 	}
+}
+
+static void hints(struct pane *base, struct pen *pen)
+{
+	const struct name_totals *totals = selected_row((struct report_pane *)base);
+
 	draw_hints(pen, (const struct hint[]){ { ACTION_OPEN, totals && totals->samples
-								      ? N_("open")
+								      ? N_("callers and callees")
 								      : N_("instances") },
 					       { ACTION_SORT, N_("sort") },
 					       { ACTION_CALLERS, N_("callers") },
@@ -419,6 +426,7 @@ struct pane *report_pane_new(struct ui_context *ui)
 		.copy = list_copy,
 		.find = list_find,
 		.detail = detail,
+		.hints = hints,
 		.name = selected_name,
 	};
 	struct report_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 2);

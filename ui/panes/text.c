@@ -73,9 +73,9 @@ static struct line *add_line(struct text_pane *pane, enum line_kind kind, const 
 	return &pane->lines.items[first];
 }
 
-static void add_text(struct text_pane *pane, enum line_kind kind, const char *text)
+static struct line *add_text(struct text_pane *pane, enum line_kind kind, const char *text)
 {
-	add_line(pane, kind, "", text, strlen(text));
+	return add_line(pane, kind, "", text, strlen(text));
 }
 
 static void add_fact(struct fact_sink *sink, const char *label, const char *text, size_t length)
@@ -105,7 +105,8 @@ static void add_key(struct text_pane *pane, enum action action, const char *word
 static void fill_keys(struct text_pane *pane)
 {
 	if (pane->guide) {
-		add_text(pane, TEXT_HEADING, _(pane->guide->title));
+		add_text(pane, TEXT_HEADING, _(pane->guide->title))->aside =
+			_("name in the configuration");
 		add_text(pane, TEXT_PROSE, _(pane->guide->about));
 		for (const struct hint *key = pane->guide->keys; key->action; key++)
 			add_key(pane, key->action, key->word);

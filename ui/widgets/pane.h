@@ -41,6 +41,8 @@ struct pane_operations {
 	void (*copy)(struct pane *pane, struct text *out);
 	/* The line under the pane; without it, the detail of the cursor's event. */
 	void (*detail)(struct pane *pane, struct pen *pen);
+	/* The hints, if `detail` may leave no room for them; they then get a line of their own. */
+	void (*hints)(struct pane *pane, struct pen *pen);
 	/* The name in the selected row, or 0; without it, that of the cursor's event. */
 	uint32_t (*name)(struct pane *pane);
 

@@ -8,6 +8,8 @@
 #include "ui/panes/graphics/graphics.h"
 #include "ui/widgets/list.h"
 
+#define NEAR_COLUMNS 100 /* a call's number stays this near its item, unless the value is longer   \
+			  */
 #define MOST_NAME_COLUMNS 41
 #define MOST_VALUE_BYTES 2048
 /* A thread that never draws must not cost a search of the whole trace. */
@@ -188,7 +190,8 @@ static void draw_row(struct list *list, size_t number, struct pen *pen)
 	pen_move_to(pen, MIN(columns, list->pane.area.width * 3 / 5) + 2);
 	pen_string(pen, STYLE_PLAIN, " ");
 	draw_value(list->pane.ui, pen, row);
-	pen_release(pen, right);
+	pen_move_to(pen, MIN(pen->right - pen->left, NEAR_COLUMNS - string_width(set_by)));
+	pen->right = right;
 	pen_string(pen, STYLE_TIME, set_by);
 }
 
