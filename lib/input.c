@@ -91,6 +91,11 @@ struct error *inputs_add(struct inputs *inputs, const char *path, struct input *
 	return NULL;
 }
 
+uint64_t input_stamp(const struct input *input)
+{
+	return hash_identity(input, 0);
+}
+
 uint64_t inputs_fingerprint(struct inputs *inputs)
 {
 	uint64_t hash = 0;
@@ -137,7 +142,8 @@ bool inputs_changed(struct inputs *inputs)
 		if (!changed) {
 			const struct input now = identity_of(&status);
 
-			changed = hash_identity(&now, 0) != hash_identity(input, 0);
+			changed = input_stamp(&now) != input_stamp(input) &&
+				  (now.inode != input->inode || now.size <= input->size);
 		}
 	}
 	pthread_mutex_unlock(&inputs->lock);

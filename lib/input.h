@@ -44,14 +44,15 @@ struct error *inputs_add(struct inputs *inputs, const char *path, struct input *
  */
 void inputs_make_room(struct inputs *inputs);
 
-/* A hash of the identity, size and times of every file added so far. */
+/* A hash of the identity, size and times of one file, and of every file added so far. */
+uint64_t input_stamp(const struct input *input);
 uint64_t inputs_fingerprint(struct inputs *inputs);
 
 /* The total size, and the latest change time in Unix nanoseconds. */
 uint64_t inputs_size(struct inputs *inputs);
 int64_t inputs_last_change(struct inputs *inputs);
 
-/* Whether any file on disk is no longer the one that was added. */
+/* Whether any file on disk is neither the one that was added, nor that one grown longer. */
 bool inputs_changed(struct inputs *inputs);
 
 /*

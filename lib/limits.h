@@ -20,6 +20,9 @@
 #define LIMIT_COLUMNS 16		 /* before the text of a row in the browser */
 #define LIMIT_REGEX_STEPS 10000000	 /* PCRE2's match limit, for one event */
 
+/* Of a file that has become longer, what is compared to tell that it was only appended to. */
+#define LIMIT_GROWTH_SAMPLE_BYTES (256 << 10)
+
 /* Pipes and archives */
 #define LIMIT_UNPACKED_MIB 65536 /* what one yields, unless TRACENAV_UNPACK_MIB says otherwise */
 #define LIMIT_ARCHIVE_ENTRIES 262144 /* files, folders and links of one archive */

@@ -25,7 +25,7 @@ static uint64_t stamp_of(const struct sysroot *root, const char *path)
 	return XXH3_64bits(words, sizeof(words)) | 1;
 }
 
-int sysroot_open(struct sysroot *root, const char *path)
+static void note_look(struct sysroot *root, const char *path)
 {
 	const uint64_t key = XXH3_64bits(path, strlen(path));
 
@@ -34,6 +34,11 @@ int sysroot_open(struct sysroot *root, const char *path)
 		*ARRAY_ADD(&root->looks) =
 			(struct sysroot_look){ xstrdup(path), stamp_of(root, path) };
 	}
+}
+
+int sysroot_open(struct sysroot *root, const char *path)
+{
+	note_look(root, path);
 
 	char *local = local_path(root, path);
 	const int descriptor = inputs_open_other(root->inputs, local);
@@ -53,13 +58,14 @@ void sysroot_save(const struct sysroot *root, struct text *out)
 	}
 }
 
-bool sysroot_is_unchanged(const struct sysroot *root, struct reader *saved)
+bool sysroot_is_unchanged(struct sysroot *root, struct reader *saved)
 {
 	for (uint64_t count = reader_varint(saved); count && !saved->failed; count--) {
 		const char *path = reader_string(saved);
 
 		if (reader_varint(saved) != stamp_of(root, path))
 			return false;
+		note_look(root, path);
 	}
 	return !saved->failed;
 }

@@ -28,8 +28,11 @@ int sysroot_open(struct sysroot *root, const char *path);
 /* Appends the paths that were looked at, and how each was. */
 void sysroot_save(const struct sysroot *root, struct text *out);
 
-/* Reads that back. Returns false if it makes no sense, or if any of the files is no longer so. */
-bool sysroot_is_unchanged(const struct sysroot *root, struct reader *saved);
+/*
+ * Reads that back, so that it is saved again. Returns false if it makes no sense, or if any of the
+ * files is no longer so.
+ */
+bool sysroot_is_unchanged(struct sysroot *root, struct reader *saved);
 
 /* Forgets the paths. @root can be used again. */
 void sysroot_clear(struct sysroot *root);

@@ -7,21 +7,18 @@
 #include "lib/number.h"
 #include "lib/sanitize.h"
 
-struct catalog *catalog_new(void)
-{
-	struct catalog *catalog = xcalloc(1, sizeof(*catalog));
+static _Thread_local struct problem_place own_place;
 
+static void start_catalog(struct catalog *catalog)
+{
 	inputs_init(&catalog->inputs);
 	pthread_mutex_init(&catalog->lock, NULL);
 	catalog_add_name(catalog, "", 0);
 	catalog->host_count = 1;
-	return catalog;
 }
 
-void catalog_free(struct catalog *catalog)
+static void end_catalog(struct catalog *catalog)
 {
-	if (!catalog)
-		return;
 	for (uint32_t i = 0; i < catalog->problem_count; i++)
 		free(catalog->problems[i].message);
 	inputs_free(&catalog->inputs);
@@ -29,7 +26,28 @@ void catalog_free(struct catalog *catalog)
 	map_free(&catalog->name_ids);
 	map_free(&catalog->task_ids);
 	pthread_mutex_destroy(&catalog->lock);
+}
+
+struct catalog *catalog_new(void)
+{
+	struct catalog *catalog = xcalloc(1, sizeof(*catalog));
+
+	start_catalog(catalog);
+	return catalog;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+	if (catalog)
+		end_catalog(catalog);
 	free(catalog);
+}
+
+void catalog_reset(struct catalog *catalog)
+{
+	end_catalog(catalog);
+	memset(catalog, 0, sizeof(*catalog));
+	start_catalog(catalog);
 }
 
 static uint32_t add_clean_name(struct catalog *catalog, const char *text, size_t length)
@@ -201,6 +219,11 @@ void catalog_task_label(const struct catalog *catalog, uint32_t id, uint32_t com
 	}
 }
 
+void catalog_set_place(struct problem_place place)
+{
+	own_place = place;
+}
+
 /* Takes @message over. */
 static void add_problem(struct catalog *catalog, char *message, bool damage)
 {
@@ -216,7 +239,7 @@ static void add_problem(struct catalog *catalog, char *message, bool damage)
 		message = xstrdup(_("there are more problems, which are not listed"));
 	}
 	if (wanted) {
-		catalog->problems[count] = (struct problem){ message, damage };
+		catalog->problems[count] = (struct problem){ message, own_place, damage };
 		catalog->problem_count = count + 1;
 	} else {
 		free(message);
@@ -260,7 +283,7 @@ void catalog_warn(struct catalog *catalog, const char *format, ...)
 	va_end(arguments);
 }
 
-void catalog_save(struct catalog *catalog, uint32_t first_problem, struct text *out)
+void catalog_save(struct catalog *catalog, struct text *out)
 {
 	pthread_mutex_lock(&catalog->lock);
 	text_varint(out, catalog->name_count);
@@ -279,9 +302,18 @@ void catalog_save(struct catalog *catalog, uint32_t first_problem, struct text *
 		text_varint(out, task->comm);
 		text_signed_varint(out, task->pid);
 	}
+	pthread_mutex_unlock(&catalog->lock);
+}
+
+void catalog_save_problems(struct catalog *catalog, uint32_t first, struct text *out)
+{
+	pthread_mutex_lock(&catalog->lock);
 	text_varint(out, catalog->damaged);
-	text_varint(out, catalog->problem_count - first_problem);
-	for (uint32_t i = first_problem; i < catalog->problem_count; i++) {
+	text_varint(out, catalog->problem_count > LIMIT_PROBLEMS);
+	text_varint(out, catalog->problem_count - first);
+	for (uint32_t i = first; i < catalog->problem_count; i++) {
+		text_varint(out, catalog->problems[i].place.stream);
+		text_varint(out, catalog->problems[i].place.ordinal);
 		text_varint(out, catalog->problems[i].damage);
 		text_sized(out, catalog->problems[i].message, strlen(catalog->problems[i].message));
 	}
@@ -338,17 +370,29 @@ bool catalog_load(struct catalog *catalog, struct reader *saved)
 		catalog_task(catalog, id)->heir = heirs.items[id];
 	pthread_mutex_unlock(&catalog->lock);
 	free(heirs.items);
-	if (!agrees)
-		return false;
-	if (reader_varint(saved))
+	return agrees;
+}
+
+bool catalog_load_problems(struct catalog *catalog, struct reader *saved,
+			   bool (*keeps)(void *context, struct problem_place *place), void *context)
+{
+	if (reader_varint(saved) && !keeps)
 		catalog->damaged = true;
+	if (reader_varint(saved) && keeps)
+		return false;
 	for (uint64_t count = reader_varint(saved); count && !saved->failed; count--) {
+		own_place.stream = (uint32_t)reader_varint(saved);
+		own_place.ordinal = reader_varint(saved);
+
 		const bool damage = reader_varint(saved);
 		const struct reader message = reader_sized(saved);
 		struct text clean = { 0 };
 
+		if (keeps && !keeps(context, &own_place))
+			continue;
 		sanitize_append(&clean, message.data, message.size, SANITIZE_LINE);
 		add_problem(catalog, text_take(&clean), damage);
 	}
+	own_place = (struct problem_place){ 0 };
 	return !saved->failed;
 }

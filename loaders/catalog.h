@@ -52,8 +52,15 @@ struct task {
 	_Atomic uint32_t heir; /* the task of the next lifetime, or 0 if there is none yet */
 };
 
+/* The batch of events whose decoding met a problem. Zero is none. */
+struct problem_place {
+	uint32_t stream;  /* plus one; counted over all traces */
+	uint64_t ordinal; /* of its first event, within the stream */
+};
+
 struct problem {
 	char *message;
+	struct problem_place place;
 	bool damage; /* bytes could not be decoded: commands exit with status 3 */
 };
 
@@ -65,6 +72,11 @@ struct catalog {
 	/* CPU N of the host H is H * cpu_band + N above the loaders. 0 if there is only one host.
 	 */
 	uint16_t cpu_band;
+	/*
+	 * The traces are still being written. A stream then ends silently before a record that is
+	 * not whole, and a file that the recorder writes last is not missed.
+	 */
+	bool is_live;
 	/* The rest is private. */
 	pthread_mutex_t lock;
 	struct arena arena;
@@ -78,6 +90,9 @@ struct catalog {
 
 struct catalog *catalog_new(void);
 void catalog_free(struct catalog *catalog);
+
+/* Makes it as good as new, at the same address. Nothing else may be using it. */
+void catalog_reset(struct catalog *catalog);
 
 /* Returns the id of the name with these raw bytes; 0 for the empty one. Locks: cache the result. */
 uint32_t catalog_add_name(struct catalog *catalog, const void *bytes, size_t length);
@@ -132,6 +147,18 @@ void catalog_damage_error(struct catalog *catalog, struct error *error);
 /* Reports, once, something that the user should know but that spoils no bytes. */
 void catalog_warn(struct catalog *catalog, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* For the index. Loading fails if the catalog already disagrees with what was saved. */
-void catalog_save(struct catalog *catalog, uint32_t first_problem, struct text *out);
+/* Gives the problems that the calling thread reports from now on this @place. */
+void catalog_set_place(struct problem_place place);
+
+/* Names and tasks, for the index. Loading fails if the catalog disagrees with what was saved. */
+void catalog_save(struct catalog *catalog, struct text *out);
 bool catalog_load(struct catalog *catalog, struct reader *saved);
+
+/*
+ * The same for the problems from @first on. Unless it is NULL, @keeps may change each place, and
+ * returns false to leave the problem out. Loading then fails if the list was too long to be whole.
+ */
+void catalog_save_problems(struct catalog *catalog, uint32_t first, struct text *out);
+bool catalog_load_problems(struct catalog *catalog, struct reader *saved,
+			   bool (*keeps)(void *context, struct problem_place *place),
+			   void *context);

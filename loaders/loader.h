@@ -47,6 +47,7 @@ struct store {
 struct open_options {
 	const char *sysroot;   /* where the traced machine's files are, or NULL */
 	const char *frame_end; /* the call that ends a frame, instead of the usual ones; or NULL */
+	bool follow;	       /* they are still being written: see the catalog's `is_live` */
 	copy_watcher *watcher; /* shows how far a pipe or an archive has been read; or NULL */
 };
 
@@ -60,6 +61,8 @@ struct trace {
 	uint8_t source;	       /* its place among the traces opened together */
 	/* NULL unless an index is being built or was loaded. Set before the first cursor opens. */
 	struct store *store;
+	/* Set before save_state() and load_state(): the first pass has not come to the end. */
+	bool state_is_partial;
 
 	/* Set by open(). */
 	char *path; /* starts as the path given; make it the trace's root. Freed for you */
@@ -134,6 +137,12 @@ static inline void sink_fact(struct fact_sink *sink, const char *key, const char
 {
 	sink->fact(sink, key, value, strlen(value));
 }
+
+/* What the index must know of a stream to go on with it once the trace has grown. Hashes. */
+struct stream_identity {
+	uint64_t name;	/* the same each time the trace is opened, whatever the stream's number */
+	uint64_t basis; /* of all that decides its events and resume points, but its own bytes */
+};
 
 /* A path that the user gave. */
 struct candidate {
@@ -219,6 +228,14 @@ struct loader {
 	/* Optional. What the first pass learned; loading it returns false to have it run again. */
 	void (*save_state)(struct trace *trace, struct text *out);
 	bool (*load_state)(struct trace *trace, struct reader *saved);
+	/*
+	 * Optional; without it a trace that has grown is indexed anew. The `basis` need only cover
+	 * the events up to the time @until, and may hold catalog ids. It can rely on files having
+	 * only been appended to. A resume point from before an event must still lead to that event
+	 * and all that follow it now, or else to no such event.
+	 */
+	struct stream_identity (*identify_stream)(struct trace *trace, uint32_t stream,
+						  int64_t until);
 
 	/*
 	 * From here on an event's time may have been shifted to line up with another trace.

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "lib/i18n.h"
 #include "lib/number.h"
@@ -22,35 +23,21 @@ static bool all_denied(const struct inputs *inputs, size_t first)
 	return first < inputs->files.count;
 }
 
-static struct error *add_trace(struct trace_set *set, const struct trace_request *request)
+/* Has the loader open @member, whose trace is zero but for its `loader` and `origin`. */
+static struct error *open_member(struct trace_set *set, struct trace_member *member)
 {
-	const struct loader *loader;
-	struct origin *origin;
-	struct error *error = origin_open(request->path, &set->options, &origin, &loader);
+	struct trace *trace = member->trace;
 
-	if (error)
-		return error;
-
-	struct trace *trace = xcalloc(1, loader->trace_size);
-
-	*trace = (struct trace){
-		.loader = loader,
-		.catalog = set->catalog,
-		.options = &set->options,
-		.origin = origin,
-		.source = (uint8_t)set->count,
-		.path = xstrdup(origin ? origin->path : request->path),
-	};
-	set->members[set->count++] = (struct trace_member){
-		.trace = trace,
-		.shift = request->shift,
-		.user_shift = request->shift,
-		.first_stream = set->stream_count,
-	};
+	trace->catalog = set->catalog;
+	trace->options = &set->options;
+	trace->source = (uint8_t)(member - set->members);
+	trace->path = xstrdup(trace->origin ? trace->origin->path : member->request);
+	member->shift = member->user_shift;
+	member->first_stream = set->stream_count;
 
 	const size_t first_input = set->catalog->inputs.files.count;
+	struct error *error = trace->loader->open(trace);
 
-	error = loader->open(trace);
 	if (!error && all_denied(&set->catalog->inputs, first_input))
 		error = refuse_without_permission(trace->path);
 	if (error)
@@ -61,9 +48,42 @@ static struct error *add_trace(struct trace_set *set, const struct trace_request
 	set->stream_count += trace->stream_count;
 	set->stream_bytes += trace->stream_bytes;
 	set->needs_preparing |= trace->needs_preparing;
-	set->has_pipe |= origin && origin->pipe;
+	set->has_pipe |= trace->origin && trace->origin->pipe;
 	set->opens_on_calls |= trace->opens_on_calls;
 	return NULL;
+}
+
+/* A trace has a `path` from just before its loader opens it until that has closed it. */
+static void close_member(const struct trace_member *member)
+{
+	struct trace *trace = member->trace;
+	const struct trace blank = { .loader = trace->loader, .origin = trace->origin };
+
+	if (!trace->path)
+		return;
+	trace->loader->close(trace);
+	free(trace->path);
+	free(trace->stream_machines);
+	memset(trace, 0, blank.loader->trace_size);
+	*trace = blank;
+}
+
+static struct error *add_trace(struct trace_set *set, const struct trace_request *request)
+{
+	const struct loader *loader;
+	struct origin *origin;
+	struct error *error = origin_open(request->path, &set->options, &origin, &loader);
+
+	if (error)
+		return error;
+
+	struct trace_member *member = &set->members[set->count++];
+
+	*member = (struct trace_member){ .trace = xcalloc(1, loader->trace_size),
+					 .request = xstrdup(request->path),
+					 .user_shift = request->shift };
+	*member->trace = (struct trace){ .loader = loader, .origin = origin };
+	return open_member(set, member);
 }
 
 /* Only recorders of one format are sure to date a boot alike. */
@@ -165,6 +185,17 @@ static struct error *add_default_trace(struct trace_set *set)
 	return error;
 }
 
+static struct error *join_members(struct trace_set *set)
+{
+	struct error *error = align_clocks(set);
+
+	if (error)
+		return error;
+	share_out_cpus(set);
+	inputs_make_room(&set->catalog->inputs);
+	return NULL;
+}
+
 struct error *trace_set_open(const struct trace_request *requests, size_t count,
 			     const struct open_options *options, struct trace_set **result)
 {
@@ -175,6 +206,7 @@ struct error *trace_set_open(const struct trace_request *requests, size_t count,
 	struct trace_set *set = xcalloc(1, sizeof(*set));
 
 	set->catalog = catalog_new();
+	set->catalog->is_live = options->follow;
 	set->options = *options;
 
 	struct error *error = count ? add_trace(set, requests) : add_default_trace(set);
@@ -182,15 +214,81 @@ struct error *trace_set_open(const struct trace_request *requests, size_t count,
 	for (size_t i = 1; i < count && !error; i++)
 		error = add_trace(set, &requests[i]);
 	if (!error)
-		error = align_clocks(set);
+		error = join_members(set);
 	if (error) {
 		trace_set_close(set);
 		return error;
 	}
-	share_out_cpus(set);
-	inputs_make_room(&set->catalog->inputs);
 	*result = set;
 	return NULL;
+}
+
+struct error *trace_set_open_again(const struct trace_set *earlier,
+				   const struct open_options *options, struct trace_set **set)
+{
+	struct trace_request requests[LIMIT_TRACES];
+
+	for (uint32_t i = 0; i < earlier->count; i++)
+		requests[i] = (struct trace_request){ earlier->members[i].request,
+						      earlier->members[i].user_shift };
+	return trace_set_open(requests, earlier->count, options, set);
+}
+
+struct error *trace_set_reopen(struct trace_set *set, struct reader *ids)
+{
+	const struct trace_set before = *set;
+	struct error *error = NULL;
+
+	*set = (struct trace_set){ before.catalog, before.options, .count = before.count };
+	for (uint32_t i = 0; i < set->count; i++) {
+		set->members[i] = before.members[i];
+		close_member(&set->members[i]);
+	}
+	catalog_reset(set->catalog);
+	set->catalog->is_live = set->options.follow;
+	if (ids && !catalog_load(set->catalog, ids))
+		ids->failed = true;
+	for (uint32_t i = 0; i < set->count && !error; i++)
+		error = open_member(set, &set->members[i]);
+	return error ? error : join_members(set);
+}
+
+bool trace_set_can_grow(const struct trace_set *set)
+{
+	for (uint32_t i = 0; i < set->count; i++) {
+		if (!set->members[i].trace->loader->identify_stream)
+			return false;
+	}
+	return true;
+}
+
+struct stream_identity trace_set_identify_stream(const struct trace_set *set, uint32_t stream,
+						 int64_t until)
+{
+	const struct trace_member *member = trace_set_member_of(set, stream);
+	struct trace *trace = member->trace;
+	const uint32_t own = stream - member->first_stream;
+	int64_t own_time;
+
+	if (__builtin_sub_overflow(until, member->shift, &own_time))
+		own_time = until;
+
+	const struct stream_identity identity =
+		trace->loader->identify_stream(trace, own, own_time);
+	const uint64_t setting[] = {
+		trace->stream_machines ? trace->stream_machines[own] : trace->machine,
+		set->catalog->cpu_band,
+		set->clock,
+		set->times_calls,
+		trace->reuses_tids,
+		trace->cpus_start_together,
+		(uint64_t)trace->shortest_wait,
+	};
+
+	return (struct stream_identity){
+		identity.name + trace->source * HASH_SPREAD,
+		XXH3_64bits_withSeed(setting, sizeof(setting), identity.basis),
+	};
 }
 
 void trace_set_close(struct trace_set *set)
@@ -198,13 +296,10 @@ void trace_set_close(struct trace_set *set)
 	if (!set)
 		return;
 	for (uint32_t i = 0; i < set->count; i++) {
-		struct trace *trace = set->members[i].trace;
-
-		trace->loader->close(trace);
-		origin_close(trace->origin);
-		free(trace->path);
-		free(trace->stream_machines);
-		free(trace);
+		close_member(&set->members[i]);
+		origin_close(set->members[i].trace->origin);
+		free(set->members[i].trace);
+		free(set->members[i].request);
 	}
 	catalog_free(set->catalog);
 	free(set);

@@ -14,6 +14,7 @@ struct trace_request {
 
 struct trace_member {
 	struct trace *trace;
+	char *request;	    /* the path that the user gave */
 	int64_t shift;	    /* added to its times, in all */
 	int64_t user_shift; /* the part of that which the user asked for */
 	uint32_t first_stream;
@@ -37,6 +38,24 @@ struct trace_set {
 struct error *trace_set_open(const struct trace_request *requests, size_t count,
 			     const struct open_options *options, struct trace_set **set);
 void trace_set_close(struct trace_set *set);
+
+/* Opens the traces of @earlier once more, as they are now, with these @options. */
+struct error *trace_set_open_again(const struct trace_set *earlier,
+				   const struct open_options *options, struct trace_set **set);
+
+/*
+ * The same in place: the set, its catalog and its traces keep their addresses. The catalog starts
+ * from what catalog_save() wrote to @ids, unless that is NULL; the reader fails if it is not sound.
+ * Nothing else may be using the set, and after an error it can only be closed.
+ */
+struct error *trace_set_reopen(struct trace_set *set, struct reader *ids);
+
+/* Whether every trace's loader has identify_stream(). */
+bool trace_set_can_grow(const struct trace_set *set);
+
+/* That operation, for a @stream counted over the whole set, and @until on its axis. */
+struct stream_identity trace_set_identify_stream(const struct trace_set *set, uint32_t stream,
+						 int64_t until);
 
 /*
  * Runs prepare() for the traces that need it, whose `store` must be set. Reports any failure as

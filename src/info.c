@@ -177,6 +177,7 @@ static void write_json(struct session *session, const struct task_table *whole,
 	}
 	text_string(out, "],\"index\":{");
 	json_unsigned_member(out, "bytes", index_size(session->index));
+	json_unsigned_member(out, "reused_events", index_reused_events(session->index));
 	if (path)
 		json_string_member(out, "path", path);
 	text_char(out, '}');

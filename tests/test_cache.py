@@ -141,7 +141,7 @@ class Damage(CacheTest):
             sound, other = file.read_bytes(), self.index(KERNEL).read_bytes()
             half = len(sound) // 2
             for name, data in {
-                "empty": b"", "cut": sound[:half], "longer": sound + b"x", "another trace's": other,
+                "empty": b"", "cut": sound[:half], "another trace's": other,
                 "zeroed": sound[:48] + bytes(half - 48) + sound[half:],
                 "noise": sound[:48] + random.Random(2).randbytes(len(sound) - 48),
                 "a huge root": sound[:32] + struct.pack("<Q", 1 << 62) + sound[40:],

@@ -1,10 +1,13 @@
 #include "index/decode/feed.h"
 
+#include <xxhash.h>
+
 #include "lib/i18n.h"
 #include "lib/job.h"
 
 /* Waking a thread costs about as much as decoding a few hundred events. */
 #define EVENTS_WORTH_A_WAKE 4096
+#define HASHED_PAYLOAD_BYTES 256
 
 struct read_ahead {
 	pthread_mutex_t lock;
@@ -48,6 +51,7 @@ void feed_close(struct feed *feed)
 		text_free(&feed->loads[i].resumes);
 		block_list_free(&feed->loads[i].blocks);
 	}
+	text_free(&feed->last_mark);
 	free(feed);
 }
 
@@ -101,13 +105,16 @@ static void fill_load(struct feed *feed, struct load *load, uint32_t capacity)
 		};
 
 		loader->save(feed->cursor, &load->resumes);
+		catalog_set_place((struct problem_place){ feed->stream + 1, feed->decoded });
 		loader->read(feed->cursor, &batch);
+		feed->decoded += batch.count;
 		if (!batch.count)
 			break;
 		*ARRAY_ADD(&load->marks) =
 			(struct batch_mark){ load->count, (uint32_t)load->resumes.length };
 		load->count += batch.count;
 	}
+	catalog_set_place((struct problem_place){ 0 });
 	place_on_common_axis(feed->member, feed->stream, load->events, load->count);
 }
 
@@ -205,8 +212,60 @@ static struct load *take_load(struct read_ahead *ahead, struct feed *feed)
 	return load;
 }
 
+/* Returns the resume point of the batch of the current load that holds @event, and its place there.
+ */
+static struct reader find_resume_point(const struct feed *feed, const struct event *event,
+				       uint32_t *skip)
+{
+	const struct load *load = feed->current;
+	const struct batch_mark *marks = load->marks.items;
+	const uint32_t position = (uint32_t)(event - load->events);
+	size_t batch = load->marks.count - 1;
+
+	while (marks[batch].first > position)
+		batch--;
+
+	const uint32_t start = batch ? marks[batch - 1].resume_end : 0;
+	const uint32_t size = marks[batch].resume_end - start;
+
+	*skip = position - marks[batch].first;
+	return reader_of(size ? load->resumes.data + start : NULL, size, false);
+}
+
+/* Leaves out what a loader may fill with addresses, or with numbers that last for one run. */
+static uint32_t hash_event(const struct event *event)
+{
+	const uint64_t words[] = { (uint64_t)event->time, (uint64_t)event->duration,
+				   event->size,		  event->name,
+				   event->task,		  event->level,
+				   event->kind,		  event->flags };
+	const uint64_t hash = XXH3_64bits(words, sizeof(words));
+
+	return (uint32_t)(event->payload ? XXH3_64bits_withSeed(
+						   event->payload,
+						   MIN(event->size, HASHED_PAYLOAD_BYTES), hash)
+					 : hash);
+}
+
+/* A mark is the ordinal at the resume point, the events to skip, the hash, and the resume point. */
+static void put_mark(const struct feed *feed, const struct event *event, bool is_taken,
+		     struct text *out)
+{
+	uint32_t skip;
+	const struct reader resume = find_resume_point(feed, event, &skip);
+
+	text_varint(out, feed->end_ordinal - (uint64_t)(feed->end - event) - skip);
+	text_varint(out, (uint64_t)skip << 1 | is_taken);
+	text_varint(out, hash_event(event));
+	text_append(out, resume.data, resume.size);
+}
+
 bool feed_advance(struct feed *feed, struct read_ahead *ahead)
 {
+	if (ahead && feed->current && feed->current->count) {
+		feed->last_mark.length = 0;
+		put_mark(feed, feed->end - 1, true, &feed->last_mark);
+	}
 	if (ahead) {
 		feed->current = take_load(ahead, feed);
 	} else {
@@ -222,26 +281,57 @@ bool feed_advance(struct feed *feed, struct read_ahead *ahead)
 
 void feed_add_extent(const struct feed *feed, struct extent_list *list)
 {
-	const struct load *load = feed->current;
-	const struct batch_mark *marks = load->marks.items;
-	const uint32_t position = (uint32_t)(feed->next - load->events);
-	size_t batch = load->marks.count - 1;
-
-	while (marks[batch].first > position)
-		batch--;
-
-	const uint32_t start = batch ? marks[batch - 1].resume_end : 0;
-	const uint32_t size = marks[batch].resume_end - start;
+	uint32_t skip;
+	const struct reader resume = find_resume_point(feed, feed->next, &skip);
 
 	*ARRAY_ADD(&list->extents) = (struct extent){
 		.stream = feed->stream,
 		.first = feed_ordinal(feed),
-		.skip = position - marks[batch].first,
+		.skip = skip,
 		.resume_at = (uint32_t)list->resumes.length,
-		.resume_size = size,
+		.resume_size = (uint32_t)resume.size,
 	};
-	if (size)
-		text_append(&list->resumes, load->resumes.data + start, size);
+	text_append(&list->resumes, resume.data, resume.size);
+}
+
+void feed_mark(const struct feed *feed, struct text *out)
+{
+	if (feed->next != feed->end)
+		put_mark(feed, feed->next, false, out);
+	else
+		text_append(out, feed->last_mark.data, feed->last_mark.length);
+}
+
+uint64_t feed_mark_start(struct reader mark)
+{
+	return reader_varint(&mark);
+}
+
+enum mark_outcome feed_go_to_mark(struct feed *feed, struct read_ahead *ahead, struct reader mark)
+{
+	if (!mark.size)
+		return feed_advance(feed, ahead) ? MARK_HAS_MORE : MARK_AS_BEFORE;
+
+	const uint64_t start = reader_varint(&mark), way = reader_varint(&mark);
+	const uint64_t hash = reader_varint(&mark), ordinal = start + (way >> 1);
+
+	if (mark.failed || start > INT64_MAX)
+		return MARK_LOST;
+	mark = reader_of(mark.data + mark.position, reader_left(&mark), false);
+	feed->member->trace->loader->restore(feed->cursor, &mark);
+	feed->end_ordinal = feed->decoded = start;
+	if (ahead)
+		ahead->progress += feed->cursor->progress;
+	while (feed->end_ordinal <= ordinal) {
+		if (!feed_advance(feed, ahead))
+			return MARK_LOST;
+	}
+	feed->next = feed->end - (feed->end_ordinal - ordinal);
+	if (hash_event(feed->next) != hash)
+		return MARK_LOST;
+	if (way & 1 && (++feed->next != feed->end || feed_advance(feed, ahead)))
+		return MARK_HAS_MORE;
+	return MARK_AS_BEFORE;
 }
 
 void feed_resume(struct feed *feed, const struct extent_list *list, const struct extent *extent)
@@ -252,7 +342,7 @@ void feed_resume(struct feed *feed, const struct extent_list *list, const struct
 
 		feed->member->trace->loader->restore(feed->cursor, &saved);
 		feed->next = feed->end;
-		feed->end_ordinal = extent->first - extent->skip;
+		feed->end_ordinal = feed->decoded = extent->first - extent->skip;
 	}
 	while (feed->end_ordinal <= extent->first) {
 		feed->wanted = extent->first + extent->count - feed->end_ordinal;

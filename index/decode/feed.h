@@ -40,6 +40,8 @@ struct feed {
 	const struct feed_plan *plan;
 	struct load *current;
 	struct load loads[FEED_MOST_LOADS];
+	uint64_t decoded;      /* the ordinal of the next event that the cursor yields */
+	struct text last_mark; /* if it is read ahead: at the last event of the load before */
 
 	/* Guarded by the read-ahead's lock. */
 	uint64_t filled, taken;
@@ -70,6 +72,25 @@ void feed_add_extent(const struct feed *feed, struct extent_list *list);
 
 /* Moves a feed that is not read ahead to the start of @extent, and sets what is wanted. */
 void feed_resume(struct feed *feed, const struct extent_list *list, const struct extent *extent);
+
+/*
+ * Appends a mark of where a feed that is read ahead stands: a resume point, and the way from there
+ * to its next event or else its last, with a hash of that event. Appends nothing for a stream of
+ * none.
+ */
+void feed_mark(const struct feed *feed, struct text *out);
+
+/* The ordinal in its stream of the first event that going to @mark decodes. */
+uint64_t feed_mark_start(struct reader mark);
+
+enum mark_outcome {
+	MARK_AS_BEFORE,
+	MARK_HAS_MORE, /* the stream had ended there, and now has a next event */
+	MARK_LOST,     /* the marked event is gone, or is another */
+};
+
+/* Moves a new @feed to @mark, which may be from an earlier run. @ahead may be NULL. */
+enum mark_outcome feed_go_to_mark(struct feed *feed, struct read_ahead *ahead, struct reader mark);
 
 /* The first of the @threads is the caller's to bring, through read_ahead_help(). */
 struct read_ahead *read_ahead_start(uint32_t threads);

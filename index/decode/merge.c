@@ -107,6 +107,22 @@ void merger_init_whole(struct merger *merger, const struct trace_set *set, uint3
 	start_feeds(merger, INT64_MIN);
 }
 
+bool merger_init_marked(struct merger *merger, const struct trace_set *set, uint32_t threads,
+			const struct reader *marks)
+{
+	bool found = true;
+
+	open_every_feed(merger, set, threads);
+	for (uint32_t stream = 0; stream < set->stream_count; stream++) {
+		struct feed *feed = merger->feeds[stream];
+
+		found &= feed_go_to_mark(feed, merger->ahead, marks[stream]) != MARK_LOST;
+		if (feed->next != feed->end)
+			heap_push(merger, feed);
+	}
+	return found;
+}
+
 bool merger_init_at(struct merger *merger, const struct trace_set *set, int64_t time,
 		    int64_t *before)
 {

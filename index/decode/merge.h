@@ -25,6 +25,13 @@ uint32_t slice_base_events(void);
 void merger_init_whole(struct merger *merger, const struct trace_set *set, uint32_t threads);
 
 /*
+ * The same from each stream's feed_mark(). Returns false if one is lost; the merger can be used
+ * anyway.
+ */
+bool merger_init_marked(struct merger *merger, const struct trace_set *set, uint32_t threads,
+			const struct reader *marks);
+
+/*
  * Starts at the first event at or after @time, with no index. Returns false, with nothing to free,
  * if a stream cannot seek. Stores the time of the latest event stepped over, or INT64_MIN.
  */

@@ -14,6 +14,13 @@ void pass_start(struct pass *pass, const struct trace_set *set, uint32_t threads
 	start_tracking(pass, set);
 }
 
+bool pass_start_marked(struct pass *pass, const struct trace_set *set, uint32_t threads,
+		       const struct reader *marks)
+{
+	start_tracking(pass, set);
+	return merger_init_marked(&pass->merger, set, threads, marks);
+}
+
 bool pass_start_at(struct pass *pass, const struct trace_set *set, int64_t time)
 {
 	int64_t before;

@@ -13,6 +13,10 @@ struct pass {
 /* From the beginning, with @threads decoding ahead; see read_ahead_start(). */
 void pass_start(struct pass *pass, const struct trace_set *set, uint32_t threads);
 
+/* The same from @marks; see merger_init_marked(). The caller brings the tracker's state there. */
+bool pass_start_marked(struct pass *pass, const struct trace_set *set, uint32_t threads,
+		       const struct reader *marks);
+
 /*
  * From the first event at or after @time, found by bisecting each stream. Ordinals, depths and
  * running tasks then count from there. Returns false, with nothing to free, if that cannot be done.

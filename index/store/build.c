@@ -6,11 +6,13 @@
  */
 #include <time.h>
 
-#include "index/decode/name_totals.h"
-#include "index/decode/pass.h"
+#include "index/decode/running_totals.h"
+#include "index/store/checkpoint.h"
 #include "index/store/packing.h"
-#include "index/store/tree.h"
+#include "index/store/root.h"
+#include "lib/i18n.h"
 #include "lib/number.h"
+#include "lib/restart.h"
 
 /* File times come from a clock that ticks at least this often. */
 #define FILE_CLOCK_TICK (10 * 1000 * 1000)
@@ -28,6 +30,7 @@ struct round {
 	struct slice slices[ROUND_SLICES];
 	struct node_draft nodes[ROUND_SLICES];
 	size_t count;
+	struct merge_place checkpoint; /* before its first slice, if one is due there */
 	size_t slice_events; /* follows from the round that was here before, so on any machine alike
 			      */
 };
@@ -37,6 +40,8 @@ struct builder {
 	struct pass pass;
 	struct round rounds[ROUNDS_AT_ONCE];
 	uint32_t threads;
+	bool is_trustworthy; /* it can be kept */
+	struct checkpointer checkpointer;
 	struct job odd_rounds;
 	_Atomic uint64_t merged;  /* how many rounds have been merged */
 	pthread_mutex_t tracking; /* over the tracker and all below */
@@ -75,6 +80,7 @@ static struct store_key put_record(struct builder *builder, size_t tables_at)
 
 	const struct store_key key = store->put(store, builder->bytes.data, builder->bytes.length);
 
+	builder->build->tree->node_bytes += key.size;
 	builder->bytes.length = 0;
 	return key;
 }
@@ -182,7 +188,7 @@ static void end_open_calls(struct builder *builder, struct call_walker *walker)
 	summary_free(&whole);
 }
 
-static void finish(struct builder *builder, struct reporter *reporter, bool trustworthy)
+static void finish(struct builder *builder, struct reporter *reporter)
 {
 	struct build *build = builder->build;
 	struct tree *tree = build->tree;
@@ -193,10 +199,9 @@ static void finish(struct builder *builder, struct reporter *reporter, bool trus
 	report_free(&reporter->report);
 	tree->report = put_record(builder, 1);
 
-	struct inputs *inputs = &build->set->catalog->inputs;
-	const bool kept = trustworthy && !inputs_failed(inputs) && !inputs_changed(inputs) &&
-			  tree_publish(tree, build->set, build->identity, build->first_problem);
+	const bool kept = builder->is_trustworthy && root_write(build, true);
 
+	build_release(build);
 	pthread_mutex_lock(&tree->lock);
 	tree->kept = kept;
 	tree->progress.complete = true;
@@ -212,6 +217,8 @@ static void merge_round(struct builder *builder, struct round *round, uint64_t n
 	const size_t wanted = (size_t)builder->pass.base_events * MIN(number / 2 + 1, ROUND_SLICES);
 	size_t events = 0, bytes = 0;
 
+	checkpointer_mark(&builder->checkpointer, builder->build->tree, &builder->pass,
+			  &round->checkpoint);
 	for (round->count = 0;
 	     round->count < ROUND_SLICES && events < wanted && bytes < ROUND_BYTES;
 	     round->count++) {
@@ -224,6 +231,7 @@ static void merge_round(struct builder *builder, struct round *round, uint64_t n
 		events += slice->events.count;
 		bytes += slice->blocks.bytes;
 	}
+	builder->checkpointer.merged += events;
 }
 
 /* Roughly, from a sample. */
@@ -242,6 +250,13 @@ static void empty_round(struct round *round)
 		slice_free(&round->slices[i]);
 		node_draft_free(&round->nodes[i]);
 	}
+	text_free(&round->checkpoint.streams);
+}
+
+static void give_stream_ids(const struct tree *tree, struct extent_list *list)
+{
+	for (size_t i = 0; i < list->extents.count; i++)
+		list->extents.items[i].stream = tree_stream_id(tree, list->extents.items[i].stream);
 }
 
 static void track_round(struct builder *builder, struct round *round)
@@ -249,11 +264,18 @@ static void track_round(struct builder *builder, struct round *round)
 	const size_t base = builder->pass.base_events;
 	uint64_t node_bytes = 0, trace_bytes = 1;
 
+	if (round->checkpoint.streams.length && builder->is_trustworthy) {
+		checkpointer_write(&builder->checkpointer, builder->build->tree,
+				   &builder->pass.tracker, &round->checkpoint);
+		root_write(builder->build, false);
+	}
 	for (size_t i = 0; i < round->count; i++) {
 		struct slice *slice = &round->slices[i];
 
 		pass_track(&builder->pass, slice, &round->nodes[i].extents,
 			   &round->nodes[i].summary);
+		checkpointer_note(&builder->checkpointer, slice, &round->nodes[i].summary);
+		give_stream_ids(builder->build->tree, &round->nodes[i].extents);
 		if (!slice->first)
 			builder->start = slice->events.items[0].time;
 		trace_bytes += bytes_in_trace(slice);
@@ -329,11 +351,71 @@ static bool prepare_traces(struct build *build)
 	return whole;
 }
 
+/* Reads back the nodes of the spine, the earliest first. Returns false if one is damaged. */
+static bool load_nodes(struct builder *builder)
+{
+	struct store *store = &builder->build->tree->file->store;
+
+	for (uint32_t level = NODE_LEVELS; level--;) {
+		for (uint32_t i = 0; i < spine_count(&builder->spine, level); i++) {
+			const struct node_link link = builder->spine.links[level][i];
+			struct block *bytes = record_unpack(store->get(store, link.key));
+			struct node *node = &builder->nodes[level][i];
+
+			if (!bytes || !node_open(node, level, builder->build->set, bytes))
+				return false;
+			*ARRAY_ADD(&builder->past.nodes) = node;
+			builder->end = link;
+		}
+	}
+	return true;
+}
+
+static void start_at(struct builder *builder, struct reporter *reporter,
+		     struct build_checkpoint *from)
+{
+	const struct trace_set *set = builder->build->set;
+	struct trace_state *state = &builder->pass.tracker.state;
+
+	if (!pass_start_marked(&builder->pass, set, pool_width() - 1, from->marks)) {
+		catalog_damage(set->catalog, set->members[0].trace->path, OFFSET_NONE, "%s",
+			       _("the trace shrank or changed while it was open; open it again"));
+		builder->is_trustworthy = false;
+	}
+	builder->spine = from->spine;
+	builder->start = from->progress.start;
+	builder->checkpointer =
+		(struct checkpointer){ .merged = from->progress.events,
+				       .marked = from->progress.events,
+				       .last_bytes =
+					       from->bytes->size + builder->build->tree->root.size,
+				       .follows_damage = from->follows_damage };
+
+	const bool has_nodes = load_nodes(builder);
+
+	node_run_restore(&builder->past, state);
+	if (!has_nodes || !running_totals_load(reporter, state, &from->totals)) {
+		index_file_discard(builder->build->tree->file);
+		restart();
+	}
+}
+
+void build_release(struct build *build)
+{
+	if (build->is_released)
+		return;
+	build->is_released = true;
+	index_file_release(build->tree->file);
+	checkpoint_free(build->resumed);
+	build->resumed = NULL;
+	text_free(&build->sample);
+}
+
 void build_run(struct job *job)
 {
 	struct build *build = CONTAINER_OF(job, struct build, job);
 	const bool is_settled = outwait_last_change(&build->set->catalog->inputs);
-	const bool trustworthy = prepare_traces(build) && is_settled;
+	const bool trustworthy = (build->resumed || prepare_traces(build)) && is_settled;
 
 	if (job->cancelled)
 		return;
@@ -344,7 +426,11 @@ void build_run(struct job *job)
 	builder->build = build;
 	builder->end.reach = INT64_MIN;
 	reporter_init(&reporter, build->set);
-	pass_start(&builder->pass, build->set, pool_width() - 1);
+	builder->is_trustworthy = trustworthy;
+	if (build->resumed)
+		start_at(builder, &reporter, build->resumed);
+	else
+		pass_start(&builder->pass, build->set, pool_width() - 1);
 	builder->pass.tracker.reporter = &reporter;
 	node_run_serve(&builder->past, &builder->pass.tracker.state);
 	run_rounds(builder);
@@ -353,7 +439,7 @@ void build_run(struct job *job)
 
 	pass_free(&builder->pass);
 	if (ended)
-		finish(builder, &reporter, trustworthy);
+		finish(builder, &reporter);
 	reporter_free(&reporter);
 	free_nodes(builder);
 	text_free(&builder->bytes);

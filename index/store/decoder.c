@@ -75,7 +75,7 @@ static void merge_slice(struct decoder *decoder, uint64_t number, struct slice *
 
 	slice_clear(slice);
 	slice_reserve(slice, node->summary.events);
-	node_read_extents(node, &decoder->extents);
+	index_read_extents(decoder->index, node, &decoder->extents);
 	if (decoder->sorter)
 		sort_merger_begin(decoder->sorter, &decoder->extents, slice);
 	move_state(decoder, number, node);

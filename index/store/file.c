@@ -4,12 +4,16 @@
  * covers every version number), the file's size, and the root record's offset, size and checksum.
  * A record is found only through a key that carries its XXH3 checksum, so one check of each record
  * as it is read vouches for the whole path from the header.
+ *
+ * Records never change. A file is extended by appending more, with a new root, and then rewriting
+ * the header. So it may be longer than that says, and those who are reading it are not disturbed.
  */
 #include "index/store/file.h"
 
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -18,6 +22,7 @@
 #include "lib/paths.h"
 
 #define MAGIC "tracenav"
+#define OPEN_FLAGS (O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
 
 struct header {
 	char magic[8];
@@ -113,6 +118,7 @@ static struct index_file *new_file(const char *name)
 	file->folder = name ? cache_folder_path() : NULL;
 	file->name = file->folder ? xstrdup(name) : NULL;
 	file->size = sizeof(struct header);
+	file->users = 1;
 	for (size_t i = 0; i < FILE_SEGMENTS; i++)
 		file->segments[i].draft.descriptor = -1;
 	return file;
@@ -127,10 +133,12 @@ struct index_file *index_file_open(const char *name, uint64_t identity, struct s
 {
 	struct index_file *file = new_file(name);
 	char *path = index_file_path(file);
-	const int descriptor = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : -1;
+	int descriptor = path ? open(path, O_RDWR | O_NOFOLLOW | OPEN_FLAGS) : -1;
 	struct header header;
 	struct stat status;
 
+	if (descriptor < 0 && path)
+		descriptor = open(path, O_RDONLY | OPEN_FLAGS);
 	free(path);
 	file->segments[0].draft.descriptor = descriptor;
 	if (descriptor < 0 || fstat(descriptor, &status) || !S_ISREG(status.st_mode) ||
@@ -138,12 +146,13 @@ struct index_file *index_file_open(const char *name, uint64_t identity, struct s
 	    read(descriptor, &header, sizeof(header)) != sizeof(header) ||
 	    memcmp(header.magic, MAGIC, sizeof(header.magic)) != 0 ||
 	    le64toh(header.identity) != identity ||
-	    le64toh(header.size) != (uint64_t)status.st_size) {
+	    le64toh(header.size) > (uint64_t)status.st_size) {
 		index_file_close(file);
 		return NULL;
 	}
 	futimens(descriptor, NULL); /* the time of last use decides what is pruned */
-	file->size = (uint64_t)status.st_size;
+	file->size = file->pruned_size = (uint64_t)status.st_size;
+	file->has_name = true;
 	*root = (struct store_key){ le64toh(header.root_offset), le64toh(header.root_size),
 				    le64toh(header.root_checksum) };
 	return file;
@@ -158,8 +167,64 @@ struct index_file *index_file_create(const char *name)
 	return file;
 }
 
+struct index_file *index_file_share(struct index_file *file)
+{
+	pthread_mutex_lock(&file->lock);
+	file->users++;
+	pthread_mutex_unlock(&file->lock);
+	return file;
+}
+
+bool index_file_claim(struct index_file *file)
+{
+	const int descriptor = file->segments[0].draft.descriptor;
+	struct stat status;
+
+	pthread_mutex_lock(&file->lock);
+
+	const bool claimed =
+		file->claims || !flock(descriptor, LOCK_EX | LOCK_NB) || !file->has_name;
+
+	/* Another process may have extended it meanwhile. */
+	if (claimed && !file->claims++ && !file->segment && !fstat(descriptor, &status))
+		file->size = MAX(file->size, (uint64_t)status.st_size);
+	pthread_mutex_unlock(&file->lock);
+	return claimed;
+}
+
+void index_file_release(struct index_file *file)
+{
+	pthread_mutex_lock(&file->lock);
+	if (!--file->claims)
+		flock(file->segments[0].draft.descriptor, LOCK_UN);
+	pthread_mutex_unlock(&file->lock);
+}
+
+/* Another instance may have published its own file under the same name. */
+static bool is_at(const struct index_file *file, const char *path)
+{
+	struct stat named, ours;
+
+	return path && !stat(path, &named) && !fstat(file->segments[0].draft.descriptor, &ours) &&
+	       named.st_ino == ours.st_ino;
+}
+
+bool index_file_has_rival(const struct index_file *file)
+{
+	char *path = index_file_path(file);
+	const int rival = path && !is_at(file, path) ? open(path, O_RDONLY | OPEN_FLAGS) : -1;
+	const bool is_claimed =
+		rival >= 0 && flock(rival, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+
+	if (rival >= 0)
+		close(rival);
+	free(path);
+	return is_claimed;
+}
+
 bool index_file_publish(struct index_file *file, uint64_t identity, struct store_key root)
 {
+	struct draft *draft = &file->segments[0].draft;
 	char *path = index_file_path(file);
 
 	pthread_mutex_lock(&file->lock);
@@ -170,26 +235,35 @@ bool index_file_publish(struct index_file *file, uint64_t identity, struct store
 				       htole64(root.offset),
 				       htole64(root.size),
 				       htole64(root.checksum) };
-	const bool published =
-		path && !file->segment &&
-		write_all(file->segments[0].draft.descriptor, &header, sizeof(header), 0) &&
-		draft_publish(&file->segments[0].draft, path);
+	const bool published = path && !file->segment &&
+			       write_all(draft->descriptor, &header, sizeof(header), 0) &&
+			       (file->has_name ? !access(path, F_OK) : draft_publish(draft, path));
+	const bool prunes = published && file->size > file->pruned_size + file->pruned_size / 8;
 
+	file->has_name |= published;
+	file->pruned_size = prunes ? file->size : file->pruned_size;
 	pthread_mutex_unlock(&file->lock);
-	if (published)
+	if (prunes)
 		cache_folder_prune(file->folder, file->name);
 	free(path);
 	return published;
 }
 
+bool index_file_is_published(struct index_file *file)
+{
+	pthread_mutex_lock(&file->lock);
+
+	const bool is_published = file->has_name && !file->segment;
+
+	pthread_mutex_unlock(&file->lock);
+	return is_published;
+}
+
 void index_file_discard(struct index_file *file)
 {
 	char *path = index_file_path(file);
-	struct stat named, ours;
 
-	/* Another instance may have published a sound one under the same name since. */
-	if (path && !stat(path, &named) && !fstat(file->segments[0].draft.descriptor, &ours) &&
-	    named.st_ino == ours.st_ino)
+	if (path && is_at(file, path))
 		unlink(path);
 	free(path);
 }
@@ -207,6 +281,13 @@ uint64_t index_file_size(struct index_file *file)
 void index_file_close(struct index_file *file)
 {
 	if (!file)
+		return;
+	pthread_mutex_lock(&file->lock);
+
+	const uint32_t users = --file->users;
+
+	pthread_mutex_unlock(&file->lock);
+	if (users)
 		return;
 	for (size_t i = 0; i < FILE_SEGMENTS; i++)
 		draft_close(&file->segments[i].draft);

@@ -19,6 +19,9 @@ struct index_file {
 	uint32_t segment;
 	struct text overflow; /* the last records, once both are full */
 	uint64_t size;
+	uint64_t pruned_size; /* when the cache was last pruned for it */
+	uint32_t users, claims;
+	bool has_name;
 };
 
 /* Opens the published file called @name if it was made for @identity, and finds its root record. */
@@ -27,8 +30,25 @@ struct index_file *index_file_open(const char *name, uint64_t identity, struct s
 /* Starts a file that can later be published as @name; with NULL, one that cannot. Never fails. */
 struct index_file *index_file_create(const char *name);
 
-/* Gives the file its name, atomically. Returns false if it is not whole in the cache folder. */
+/* Returns @file, which then takes one more index_file_close(). */
+struct index_file *index_file_share(struct index_file *file);
+
+/*
+ * A file that may have a name is appended to only between these two. The first returns false if
+ * another process is doing that; the second must then not be called.
+ */
+bool index_file_claim(struct index_file *file);
+void index_file_release(struct index_file *file);
+
+/* Whether its name is that of another file, which some process has claimed. */
+bool index_file_has_rival(const struct index_file *file);
+
+/*
+ * Makes @root the file's root, and gives the file its name if it has none yet; each in one step.
+ * Returns false if it is not whole in the cache folder.
+ */
 bool index_file_publish(struct index_file *file, uint64_t identity, struct store_key root);
+bool index_file_is_published(struct index_file *file);
 
 /* Removes the published file from the cache. It stays readable through @file. */
 void index_file_discard(struct index_file *file);

@@ -1,6 +1,7 @@
 #include "index/store/index.h"
 
 #include "index/store/private.h"
+#include "index/store/resume.h"
 #include "lib/restart.h"
 
 /* Nodes and slices share it. */
@@ -64,6 +65,62 @@ static void keep_first_slices(struct build *build, uint64_t number, struct slice
 		index_release_slice(index, cache_slice(index, number, slice));
 }
 
+/* The file of the earlier index if that has a root, or else the published one; or NULL. */
+static struct index_file *find_file(const struct build *build, const char *name,
+				    struct store_key *root)
+{
+	const struct index *earlier = build->options.earlier;
+
+	if (earlier && earlier->build.identity == build->identity) {
+		pthread_mutex_lock(&earlier->tree->lock);
+		*root = earlier->tree->root;
+		pthread_mutex_unlock(&earlier->tree->lock);
+		if (root->size)
+			return index_file_share(earlier->tree->file);
+	}
+	return index_file_open(name, build->identity, root);
+}
+
+/* Gives @index a tree that is complete, or one to go on with, if there is any. */
+static struct error *load_tree(struct index *index, const char *name)
+{
+	struct build *build = &index->build;
+	struct store_key key;
+	struct index_file *file = find_file(build, name, &key);
+
+	if (!file)
+		return NULL;
+
+	struct tree *tree = tree_new(file);
+	struct error *error = NULL;
+	struct root root;
+	bool is_of_use = root_read(&root, tree, index->set, key);
+
+	if (is_of_use && root.is_complete && root.edition == tree_edition(index->set)) {
+		is_of_use = root_load_whole(&root, tree, index->set);
+	} else if (is_of_use) {
+		error = build->options.only_cached ? NULL : tree_resume(tree, &root, build);
+		is_of_use = build->resumed;
+	}
+	block_unref(root.bytes);
+	if (is_of_use)
+		index->tree = tree;
+	else
+		tree_free(tree);
+	return error;
+}
+
+static void create_tree(struct index *index, const char *name)
+{
+	struct trace_set *set = index->set;
+
+	index->tree = tree_new(index_file_create(name));
+	index->tree->progress.preparing = set->needs_preparing;
+	index_file_claim(index->tree->file);
+	for (uint32_t i = 0; i < set->count; i++)
+		set->members[i].trace->store = &index->tree->file->store;
+}
+
 struct index *index_open(struct trace_set *set, const struct index_options *options)
 {
 	struct index *index = xcalloc(1, sizeof(*index));
@@ -81,14 +138,19 @@ struct index *index_open(struct trace_set *set, const struct index_options *opti
 	pthread_mutex_init(&index->decoder_lock, NULL);
 	lru_init(&index->cache, CACHE_BYTES);
 	decoder_init_urgent(&index->decoder, index);
-	index->tree = options->rebuild || restart_is_second_run(&(uint64_t){ 0 })
-			      ? NULL
-			      : tree_load(set, name, index->build.identity);
-	if (!index->tree && !options->only_cached) {
-		index->tree = index->build.tree = tree_new(index_file_create(name));
-		for (uint32_t i = 0; i < set->count; i++)
-			set->members[i].trace->store = &index->build.tree->file->store;
-		index->tree->progress.preparing = set->needs_preparing;
+
+	struct error *error = options->rebuild || restart_is_second_run(&(uint64_t){ 0 })
+				      ? NULL
+				      : load_tree(index, name);
+
+	if (error && !options->failure)
+		fatal(error->message);
+	if (error)
+		*options->failure = error;
+	else if (!index->tree && !options->only_cached)
+		create_tree(index, name);
+	if (index->tree && !index->tree->progress.complete) {
+		index->build.tree = index->tree;
 		job_start(&index->build.job);
 	}
 	free(name);
@@ -103,6 +165,8 @@ void index_close(struct index *index)
 	if (!index)
 		return;
 	job_cancel(&index->build.job);
+	if (index->build.tree)
+		build_release(&index->build);
 	decoder_free(&index->decoder);
 	lru_free(&index->cache);
 	free_cached_slice(index->spare);

@@ -1,7 +1,8 @@
 /*
  * The index of a set of traces: a tree of summaries over slices of the merged order, on disk. It is
- * loaded from the cache or built in the background, and answers for whatever part exists so far.
- * Every function is thread-safe. One that finds the file damaged removes it and calls restart().
+ * loaded from the cache, or built or extended in the background, and answers for what exists so
+ * far. Every function is thread-safe. One that finds the file damaged removes it and calls
+ * restart().
  */
 #pragma once
 
@@ -16,6 +17,11 @@ struct index_options {
 	bool rebuild;
 	bool only_cached; /* fail instead of building one */
 	bool shows_start; /* the first slices will be asked for, so the builder hands them over */
+	/* An open index of the same traces as they were, to go on from in place of the cached one.
+	 */
+	struct index *earlier;
+	/* If not NULL, takes the error that is otherwise fatal: see index_open(). */
+	struct error **failure;
 	/* Called from the builder when the first slice is there, and when it is done. */
 	void (*notify)(void *context);
 	void *context;
@@ -30,7 +36,11 @@ struct index_progress {
 	bool preparing; /* the events are being put in order, and `percent` is of that */
 };
 
-/* Must come before anything else reads an event of @set. Fails only with `only_cached`. */
+/*
+ * Must come before anything else reads an event of @set, or keeps an id of its catalog. To go on
+ * with an index that was interrupted, or whose traces have grown, it uses trace_set_reopen().
+ * Returns NULL only if that fails and `failure` is set, or with `only_cached`.
+ */
 struct index *index_open(struct trace_set *set, const struct index_options *options);
 
 /* Abandons a build that is under way. */
@@ -39,6 +49,9 @@ void index_close(struct index *index);
 /* The traces that it was opened on. */
 const struct trace_set *index_set(const struct index *index);
 struct index_progress index_progress(struct index *index);
+
+/* If it went on with an earlier index, how many events it took over from that; otherwise 0. */
+uint64_t index_reused_events(const struct index *index);
 
 /* Calls the options' notify function, if any. */
 void index_notify(struct index *index);
@@ -72,6 +85,10 @@ const struct slice *index_slice(struct index *index, uint64_t number);
 /* The same if that needs no decoding; else NULL. */
 const struct slice *index_slice_at_hand(struct index *index, uint64_t number);
 void index_release_slice(struct index *index, const struct slice *slice);
+
+/* Replaces @list with where the events of a slice's @node lie in the set's streams. */
+void index_read_extents(const struct index *index, const struct node *node,
+			struct extent_list *list);
 
 /* See node_work(). */
 uint64_t index_slice_work(struct index *index, uint64_t number);

@@ -16,6 +16,11 @@ const struct trace_set *index_set(const struct index *index)
 	return index->set;
 }
 
+uint64_t index_reused_events(const struct index *index)
+{
+	return index->tree->reused_events;
+}
+
 void index_notify(struct index *index)
 {
 	if (index->build.options.notify)
@@ -183,6 +188,15 @@ bool index_is_sound(struct index *index)
 void index_release_node(struct index *index, const struct node *node)
 {
 	lru_release(&index->cache, &CONTAINER_OF(node, struct cached_node, node)->entry);
+}
+
+void index_read_extents(const struct index *index, const struct node *node,
+			struct extent_list *list)
+{
+	node_read_extents(node, list);
+	for (size_t i = 0; i < list->extents.count; i++)
+		list->extents.items[i].stream =
+			tree_stream_of(index->tree, list->extents.items[i].stream);
 }
 
 uint64_t index_slice_work(struct index *index, uint64_t number)

@@ -1,22 +1,12 @@
-/*
- * The root record, all varints except for checksums:
- *
- *   the hash of the wording of messages, or 0 if the pass found no problems
- *   slices, events, frames, start, reach
- *   for each level, the links of the nodes that have no parent
- *   the key of the report
- *   the sized catalog, then each trace's sized state
- */
 #include "index/store/tree.h"
 
 #include <inttypes.h>
-#include <locale.h>
 #include <xxhash.h>
 
 #include "index/decode/merge.h"
 
 /* Raise it with any change to the records, or to how events are merged, cut or tracked. */
-#define INDEX_VERSION 18
+#define INDEX_VERSION 19
 
 struct tree *tree_new(struct index_file *file)
 {
@@ -38,6 +28,9 @@ void tree_free(struct tree *tree)
 	if (!tree)
 		return;
 	index_file_close(tree->file);
+	free(tree->stream_ids);
+	free(tree->streams);
+	free(tree->checkpoints.items);
 	pthread_mutex_destroy(&tree->lock);
 	pthread_cond_destroy(&tree->grown);
 	free(tree);
@@ -72,134 +65,89 @@ uint64_t tree_identity(const struct trace_set *set)
 {
 	struct text key = { 0 };
 
-	text_printf(&key, "%s %d %" PRIu32 " %" PRIx64 " %s", PACKAGE_VERSION, INDEX_VERSION,
-		    slice_base_events(), inputs_fingerprint(&set->catalog->inputs),
-		    set->options.sysroot ? set->options.sysroot : "");
+	text_printf(&key, "%s %d %" PRIu32 " %s", PACKAGE_VERSION, INDEX_VERSION,
+		    slice_base_events(), set->options.sysroot ? set->options.sysroot : "");
 	if (set->options.frame_end)
 		text_printf(&key, "%c%s", 0, set->options.frame_end);
 	for (uint32_t i = 0; i < set->count; i++) {
 		const struct trace *trace = set->members[i].trace;
 
-		text_printf(&key, " %s %" PRIu32 " %" PRIu32 " %" PRId64, trace->loader->name,
-			    trace->loader->version, trace->stream_count, set->members[i].shift);
+		text_printf(&key, " %s %" PRIu32 " %" PRId64, trace->loader->name,
+			    trace->loader->version, set->members[i].shift);
 	}
 	return take_hash(&key);
 }
 
-/* Stored problems are finished messages, in one language and with one spelling of the paths. */
-static uint64_t wording_hash(const struct trace_set *set)
+void spine_encode(const struct spine *spine, const struct index_progress *progress,
+		  struct text *out)
 {
-	const char *language = getenv("LANGUAGE");
-	struct text key = { 0 };
-
-	text_printf(&key, "%s %s", setlocale(LC_MESSAGES, NULL), language ? language : "");
-	for (uint32_t i = 0; i < set->count; i++)
-		text_printf(&key, " %s", trace_name(set->members[i].trace));
-	return take_hash(&key) | 1;
-}
-
-bool tree_publish(struct tree *tree, struct trace_set *set, uint64_t identity,
-		  uint32_t first_problem)
-{
-	struct text root = { 0 }, part = { 0 };
-
-	if (set->has_pipe)
-		return false;
-	text_varint(&root, set->catalog->problem_count > first_problem ? wording_hash(set) : 0);
-	text_varint(&root, tree->spine.slices);
-	text_varint(&root, tree->progress.events);
-	text_varint(&root, tree->progress.frames);
-	text_signed_varint(&root, tree->progress.start);
-	text_signed_varint(&root, tree->progress.reach);
+	text_varint(out, spine->slices);
+	text_varint(out, progress->events);
+	text_varint(out, progress->frames);
+	text_signed_varint(out, progress->start);
+	text_signed_varint(out, progress->reach);
 	for (uint32_t level = 0; level < NODE_LEVELS; level++) {
-		for (uint32_t i = 0; i < spine_count(&tree->spine, level); i++)
-			node_link_encode(&tree->spine.links[level][i], &root);
+		for (uint32_t i = 0; i < spine_count(spine, level); i++)
+			node_link_encode(&spine->links[level][i], out);
 	}
-	store_key_encode(tree->report, &root);
-	catalog_save(set->catalog, first_problem, &part);
-	text_sized(&root, part.data, part.length);
-	for (uint32_t i = 0; i < set->count; i++) {
-		struct trace *trace = set->members[i].trace;
-
-		part.length = 0;
-		if (trace->loader->save_state)
-			trace->loader->save_state(trace, &part);
-		text_sized(&root, part.data, part.length);
-	}
-
-	struct store *store = &tree->file->store;
-	const bool published =
-		index_file_publish(tree->file, identity, store->put(store, root.data, root.length));
-
-	text_free(&root);
-	text_free(&part);
-	return published;
 }
 
 /* Queries take it that every ordinal below the total lies in a slice. */
-static bool spine_reaches_end(const struct tree *tree)
+static bool spine_reaches(const struct spine *spine, uint64_t events)
 {
 	for (uint32_t level = 0; level < NODE_LEVELS; level++) {
-		const uint32_t count = spine_count(&tree->spine, level);
+		const uint32_t count = spine_count(spine, level);
 
 		if (count)
-			return tree->spine.links[level][count - 1].events == tree->progress.events;
+			return spine->links[level][count - 1].events == events;
 	}
-	return !tree->progress.events;
+	return !events;
 }
 
-static bool load_root(struct tree *tree, struct trace_set *set, struct reader *root)
+void spine_decode(struct spine *spine, struct index_progress *progress, struct reader *in)
 {
-	const uint64_t wording = reader_varint(root);
-
-	if (wording && wording != wording_hash(set))
-		return false;
-	tree->progress.slices = tree->spine.slices = reader_varint(root);
-	tree->progress.events = reader_varint(root);
-	tree->progress.frames = reader_varint(root);
-	tree->progress.start = reader_signed_varint(root);
-	tree->progress.reach = reader_signed_varint(root);
+	progress->slices = spine->slices = reader_varint(in);
+	progress->events = reader_varint(in);
+	progress->frames = reader_varint(in);
+	progress->start = reader_signed_varint(in);
+	progress->reach = reader_signed_varint(in);
 	for (uint32_t level = 0; level < NODE_LEVELS; level++) {
-		for (uint32_t i = 0; i < spine_count(&tree->spine, level); i++)
-			tree->spine.links[level][i] = node_link_decode(root);
+		for (uint32_t i = 0; i < spine_count(spine, level); i++)
+			spine->links[level][i] = node_link_decode(in);
 	}
-	tree->report = store_key_decode(root);
+	in->failed |= spine->slices >> 48 || !spine_reaches(spine, progress->events);
+}
 
-	struct reader part = reader_sized(root);
+struct stream_row stream_row_decode(struct reader *in)
+{
+	const uint64_t id = reader_varint(in);
 
-	if (root->failed || tree->spine.slices >> 48 || !spine_reaches_end(tree) ||
-	    !catalog_load(set->catalog, &part))
-		return false;
-	for (uint32_t i = 0; i < set->count; i++) {
-		struct trace *trace = set->members[i].trace;
+	return (struct stream_row){ id, reader_varint(in) };
+}
 
-		part = reader_sized(root);
-		trace->store = &tree->file->store;
-		if (root->failed ||
-		    (trace->loader->load_state && !trace->loader->load_state(trace, &part)))
+bool tree_number_streams(struct tree *tree, uint32_t count, struct reader rows,
+			 const uint32_t *streams)
+{
+	uint32_t known = 0;
+
+	tree->stream_ids =
+		memset(xcalloc(count + 1, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
+	tree->streams = xmemdup(tree->stream_ids, (count + 1) * sizeof(uint32_t));
+	for (; reader_left(&rows); known++) {
+		const uint64_t id = stream_row_decode(&rows).id;
+
+		if (rows.failed || known == count || id >= count || tree->streams[id] != UINT32_MAX)
 			return false;
+		tree->streams[id] = streams ? streams[known] : known;
+		tree->stream_ids[tree->streams[id]] = (uint32_t)id;
+	}
+	for (uint32_t stream = 0; stream < count; stream++) {
+		if (tree->stream_ids[stream] != UINT32_MAX)
+			continue;
+		if (tree->streams[known] != UINT32_MAX)
+			return false;
+		tree->streams[known] = stream;
+		tree->stream_ids[stream] = known++;
 	}
 	return true;
-}
-
-struct tree *tree_load(struct trace_set *set, const char *name, uint64_t identity)
-{
-	struct store_key key;
-	struct index_file *file = index_file_open(name, identity, &key);
-
-	if (!file)
-		return NULL;
-
-	struct tree *tree = tree_new(file);
-	struct block *block = file->store.get(&file->store, key);
-	struct reader root = reader_of(block ? block->data : NULL, block ? block->size : 0, false);
-
-	tree->kept = tree->progress.complete = true;
-	tree->progress.percent = 100;
-	if (!load_root(tree, set, &root)) {
-		tree_free(tree);
-		tree = NULL;
-	}
-	block_unref(block);
-	return tree;
 }

@@ -77,12 +77,16 @@ static void close_trace(struct trace *trace)
 	container_free(&apitrace->container);
 }
 
-/* Only once the signatures are complete. */
-static void check_frame_end(struct trace *trace)
+/* Called when the state has been saved or loaded. */
+static void note_whole_state(struct trace *trace)
 {
 	const char *wanted = trace->options->frame_end;
 
-	if (wanted && !signatures_have_meaning(&apitrace_of(trace)->signatures, MEANS_FRAME_END))
+	if (trace->state_is_partial)
+		return;
+	signatures_complete(&apitrace_of(trace)->signatures);
+	if (wanted && !trace->catalog->is_live &&
+	    !signatures_have_meaning(&apitrace_of(trace)->signatures, MEANS_FRAME_END))
 		catalog_warn(trace->catalog, _("%s: no call is named '%s', so no frame ends"),
 			     trace->path, wanted);
 }
@@ -94,7 +98,7 @@ static void save_state(struct trace *trace, struct text *out)
 	signatures_save(&apitrace->signatures, out);
 	labels_save(&apitrace->labels, out);
 	container_save(&apitrace->container, out);
-	check_frame_end(trace);
+	note_whole_state(trace);
 }
 
 static bool load_state(struct trace *trace, struct reader *saved)
@@ -102,10 +106,19 @@ static bool load_state(struct trace *trace, struct reader *saved)
 	struct apitrace *apitrace = apitrace_of(trace);
 
 	if (!signatures_load(&apitrace->signatures, saved) ||
-	    !labels_load(&apitrace->labels, saved) || !container_load(&apitrace->container, saved))
+	    !labels_load(&apitrace->labels, saved) ||
+	    !container_load(&apitrace->container, saved, trace->state_is_partial))
 		return false;
-	check_frame_end(trace);
+	note_whole_state(trace);
 	return true;
+}
+
+/* All that the one stream depends on comes before its events in the same file. */
+static struct stream_identity identify_stream(struct trace *trace, uint32_t stream, int64_t until)
+{
+	(void)stream;
+	(void)until;
+	return (struct stream_identity){ .basis = apitrace_of(trace)->header.size };
 }
 
 static size_t read_blob(struct trace *trace, uint64_t locator, uint64_t offset, void *into,
@@ -153,7 +166,7 @@ static void describe(struct trace *trace, struct fact_sink *sink)
 
 const struct loader apitrace_loader = {
 	.name = "apitrace",
-	.version = 2,
+	.version = 3,
 	.trace_size = sizeof(struct apitrace),
 	.model = &apitrace_model,
 	.probe = probe,
@@ -166,6 +179,7 @@ const struct loader apitrace_loader = {
 	.restore = apitrace_restore,
 	.save_state = save_state,
 	.load_state = load_state,
+	.identify_stream = identify_stream,
 	.text = apitrace_text,
 	.may_hold = apitrace_may_hold,
 	.fields = apitrace_fields,

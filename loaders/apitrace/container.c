@@ -282,7 +282,7 @@ void container_save(struct container *container, struct text *out)
 	pthread_mutex_unlock(&container->lock);
 }
 
-bool container_load(struct container *container, struct reader *saved)
+bool container_load(struct container *container, struct reader *saved, bool is_partial)
 {
 	pthread_mutex_lock(&container->lock);
 	load_landmarks(&container->restarts, saved);
@@ -290,11 +290,11 @@ bool container_load(struct container *container, struct reader *saved)
 	container->ending.cause = (enum ending_cause)(uint8_t)reader_varint(saved);
 	container->ending.offset = reader_varint(saved);
 	container->ending_position = reader_varint(saved);
-	container->loaded = !saved->failed;
-	if (saved->failed) {
+	container->loaded = !saved->failed && !is_partial;
+	if (saved->failed)
 		container->restarts.list.count = container->copies.list.count = 0;
+	if (!container->loaded)
 		container->ending.cause = ENDING_NONE;
-	}
 	pthread_mutex_unlock(&container->lock);
 	return !saved->failed;
 }

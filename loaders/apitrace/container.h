@@ -55,7 +55,8 @@ void container_free(struct container *container);
 
 /* What a pass over the whole file has noted. A failed load leaves nothing noted. */
 void container_save(struct container *container, struct text *out);
-bool container_load(struct container *container, struct reader *saved);
+/* With @is_partial it goes on to learn more, and forgets where the data ended. */
+bool container_load(struct container *container, struct reader *saved, bool is_partial);
 
 /* The last restart point at or before @position; all zero for the start of the file. */
 struct landmark container_find_restart(struct container *container, uint64_t position);

@@ -334,6 +334,15 @@ static struct error *finish_call(struct call_cursor *cursor, struct batch *batch
 	return error;
 }
 
+/* Whether a live trace has run out, so that the calls that are open may yet be left. */
+static bool awaits_more(const struct call_cursor *cursor)
+{
+	const enum ending_cause cause = cursor->reader.plain.ending.cause;
+
+	return cursor->base.trace->catalog->is_live &&
+	       (cause == ENDING_CLEAN || cause == ENDING_CUT);
+}
+
 /* Reads one enter or leave of any kind. It adds at most one event. */
 static void read_record(struct call_cursor *cursor, struct batch *batch)
 {
@@ -351,6 +360,11 @@ static void read_record(struct call_cursor *cursor, struct batch *batch)
 			error = finish_call(cursor, batch, index, &record);
 		else if (index < cursor->pending.count)
 			remove_pending(cursor, index);
+	}
+	if (!whole && awaits_more(cursor)) {
+		forget_pending(cursor);
+		error_free(error);
+		error = NULL;
 	}
 	if (!whole || error)
 		end_reading(cursor, batch, error);
@@ -407,6 +421,8 @@ void apitrace_save(const struct stream_cursor *base, struct text *out)
 		text_varint(out, cursor->next_number - cursor->pending.items[i].number);
 		text_varint(out, position - cursor->pending.items[i].enter.position);
 	}
+	if (cursor->ended)
+		text_varint(out, base->trace->stream_bytes);
 }
 
 void apitrace_restore(struct stream_cursor *base, struct reader *saved)
@@ -430,4 +446,7 @@ void apitrace_restore(struct stream_cursor *base, struct reader *saved)
 			*ARRAY_ADD(&cursor->pending) = call;
 	}
 	cursor->ended = count_and_ended & 1 || saved->failed;
+	/* The file has grown since it ended here, so these calls may have been left after all. */
+	if (cursor->ended && reader_varint(saved) != base->trace->stream_bytes)
+		forget_pending(cursor);
 }

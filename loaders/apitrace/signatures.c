@@ -240,7 +240,6 @@ const struct signature *signatures_add(struct signatures *signatures, enum signa
 void signatures_save(struct signatures *signatures, struct text *out)
 {
 	pthread_mutex_lock(&signatures->lock);
-	signatures->is_complete = true;
 	text_varint(out, signatures->all.count);
 	for (size_t i = 0; i < signatures->all.count; i++) {
 		const struct signature *signature = signatures->all.items[i];
@@ -264,10 +263,14 @@ bool signatures_load(struct signatures *signatures, struct reader *saved)
 		    !signatures_add(signatures, (enum signature_kind)kind, id, position, body))
 			return false;
 	}
-	pthread_mutex_lock(&signatures->lock);
-	signatures->is_complete = !saved->failed;
-	pthread_mutex_unlock(&signatures->lock);
 	return !saved->failed;
+}
+
+void signatures_complete(struct signatures *signatures)
+{
+	pthread_mutex_lock(&signatures->lock);
+	signatures->is_complete = true;
+	pthread_mutex_unlock(&signatures->lock);
 }
 
 bool signatures_have_meaning(struct signatures *signatures, enum call_meaning meaning)

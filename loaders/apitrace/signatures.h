@@ -99,9 +99,12 @@ static ALWAYS_INLINE const struct signature *signatures_find(struct signatures *
 const struct signature *signatures_add(struct signatures *signatures, enum signature_kind kind,
 				       uint64_t id, uint64_t position, struct reader body);
 
-/* These are for the signatures of a whole file. */
+/* These are for the index, which keeps the signatures as far as it has come. */
 void signatures_save(struct signatures *signatures, struct text *out);
 bool signatures_load(struct signatures *signatures, struct reader *saved);
+
+/* Notes that the trace defines no more. */
+void signatures_complete(struct signatures *signatures);
 
 /* Whether a function that has been met has this @meaning. */
 bool signatures_have_meaning(struct signatures *signatures, enum call_meaning meaning);

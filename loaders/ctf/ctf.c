@@ -224,6 +224,7 @@ const struct loader ctf_loader = {
 	.resolve = ctf_resolve,
 	.save_state = ctf_save_state,
 	.load_state = ctf_load_state,
+	.identify_stream = ctf_identify_stream,
 	.text = ctf_text,
 	.row_text = ctf_row_text,
 	.may_hold = ctf_may_hold,

@@ -243,6 +243,26 @@ void ctf_warn_of_clock(struct ctf_cursor *cursor)
 		     cursor->tasks.path);
 }
 
+/*
+ * Whether the packet at the spot is the last of a live stream, and not all there. If so, ends the
+ * stream.
+ */
+static bool await_packet(struct ctf_cursor *cursor, bool is_cut)
+{
+	const struct ctf_extent *const extent = extent_of(cursor);
+	struct ctf_spot *const spot = &cursor->spot;
+
+	if (!is_cut || !cursor->trace->base.catalog->is_live ||
+	    spot->extent + 1 < cursor->stream->extents.count ||
+	    ctf_search_packet(cursor->stream->class->metadata, extent->file.data, spot->offset,
+			      extent->end) < extent->end)
+		return false;
+	spot->offset = extent->end;
+	spot->is_inside = false;
+	drop_piece(cursor);
+	return true;
+}
+
 /* The caller frees it. */
 static char *explain(const struct ctf_cursor *cursor, const struct ctf_walker *walker)
 {
@@ -286,6 +306,11 @@ static void abandon_packet(struct ctf_cursor *cursor, const struct ctf_walker *w
 	const bool is_padding = !ctf_packet_has(packet, CTF_ROLE_CONTENT_SIZE) &&
 				packet->content_bits - spot->position < 8;
 
+	/* A packet that does not give its size ends with the file. */
+	if (await_packet(cursor, walker->fault == CTF_FAULT_SHORT &&
+					 !ctf_packet_has(packet, CTF_ROLE_CONTENT_SIZE) &&
+					 !ctf_packet_has(packet, CTF_ROLE_PACKET_SIZE)))
+		return;
 	if (!is_padding) {
 		char *cause = explain(cursor, walker);
 
@@ -372,6 +397,8 @@ static void enter_packet(struct ctf_cursor *cursor, struct batch *batch)
 	struct ctf_spot *const spot = &cursor->spot;
 	const char *const problem = load_packet(cursor);
 
+	if (await_packet(cursor, cursor->packet.is_cut))
+		return;
 	if (problem) {
 		add_damage(cursor, batch, spot->offset, problem);
 		spot->offset = ctf_search_packet(cursor->stream->class->metadata, extent->file.data,

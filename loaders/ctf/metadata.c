@@ -161,7 +161,10 @@ struct error *ctf_metadata_parse(const char *path, const struct block *bytes,
 		*result = NULL;
 		return first_of(error, unlinked);
 	}
-	if (error)
+	/* The rest is probably being written. If not, events that need it are reported. */
+	if (catalog->is_live)
+		error_free(error);
+	else if (error)
 		catalog_damage_error(catalog, error);
 	report_faults(metadata, catalog);
 	*result = metadata;

@@ -138,9 +138,11 @@ const char *ctf_read_packet(struct ctf_window *window, const struct ctf_metadata
 			if (decode_head(&walker, metadata, packet, &problem))
 				break;
 		}
-		if (!ctf_window_extend(window, input, offset))
-			return window->failure ? strerror(window->failure)
-					       : _("the file ends inside a packet's header");
+		if (ctf_window_extend(window, input, offset))
+			continue;
+		packet->is_cut = !window->failure;
+		return window->failure ? strerror(window->failure)
+				       : _("the file ends inside a packet's header");
 	}
 	if (problem)
 		return problem;

@@ -208,8 +208,7 @@ enum probe_answer ctf_probe(const struct candidate *candidate)
 	return is_beside ? PROBE_MAYBE : PROBE_NO;
 }
 
-/* What folders of one trace have in common, or 0 if the metadata does not say. */
-static uint64_t identity_of(const struct ctf_metadata *metadata)
+uint64_t ctf_metadata_identity(const struct ctf_metadata *metadata)
 {
 	if (metadata->has_uuid)
 		return XXH3_64bits(metadata->uuid, CTF_UUID_BYTES);
@@ -221,7 +220,7 @@ static size_t adopt_metadata(struct ctf_opener *opener, struct ctf_metadata *met
 			     uint64_t size)
 {
 	struct ctf_trace *const trace = opener->trace;
-	const uint64_t identity = identity_of(metadata);
+	const uint64_t identity = ctf_metadata_identity(metadata);
 	size_t number = map_get(&opener->by_identity, identity);
 
 	if (!number) {
@@ -243,7 +242,10 @@ static size_t adopt_metadata(struct ctf_opener *opener, struct ctf_metadata *met
 	return number;
 }
 
-/* Stores one more than the index of the source that the metadata at @path describes. */
+/*
+ * Stores one more than the index of the source that the metadata at @path describes. Stores nothing
+ * if a live trace has none yet.
+ */
 static struct error *read_metadata(struct ctf_opener *opener, const char *path, size_t *number)
 {
 	struct catalog *const catalog = opener->trace->base.catalog;
@@ -252,7 +254,7 @@ static struct error *read_metadata(struct ctf_opener *opener, const char *path, 
 	struct input *input;
 	struct error *error = inputs_add(&catalog->inputs, path, &input);
 
-	if (error || (error = input_read_all(input, &bytes)))
+	if (error || (catalog->is_live && !input->size) || (error = input_read_all(input, &bytes)))
 		return error;
 
 	const uint64_t content = XXH3_64bits(bytes->data, bytes->size);
@@ -262,7 +264,7 @@ static struct error *read_metadata(struct ctf_opener *opener, const char *path, 
 	    (error = ctf_plan_streams(&opener->trace->workshop, metadata)))
 		ctf_metadata_free(metadata);
 	if (!*number && !error) {
-		const bool is_shared = identity_of(metadata);
+		const bool is_shared = ctf_metadata_identity(metadata);
 
 		*number = adopt_metadata(opener, metadata, bytes->size);
 		if (is_shared)
@@ -304,7 +306,7 @@ static struct error *add_folder(struct ctf_opener *opener, const char *folder)
 	size_t number = 0;
 	struct error *error = read_metadata(opener, path, &number);
 
-	if (!error && !list_folder(folder, &files, &folders))
+	if (number && !error && !list_folder(folder, &files, &folders))
 		error = error_from_errno(folder);
 	for (size_t i = 0; i < files.all.count; i++)
 		add_stream_file(opener->trace->base.catalog,
@@ -368,7 +370,7 @@ struct error *ctf_find_sources(struct ctf_trace *trace)
 		error = stray_stream_error(search.stray_stream);
 	else
 		error = error_new(_("%s: no CTF trace is in this folder"), trace->base.path);
-	if (!error && search.stray_stream)
+	if (!error && search.stray_stream && !trace->base.catalog->is_live)
 		catalog_damage_error(trace->base.catalog, stray_stream_error(search.stray_stream));
 	if (!error && search.is_incomplete)
 		catalog_warn(trace->base.catalog,

@@ -1,5 +1,6 @@
 /* Joining files into streams: rotation chunks, ring files and overlapping snapshots. */
 #include <inttypes.h>
+#include <xxhash.h>
 
 #include "lib/bisect.h"
 #include "lib/i18n.h"
@@ -185,9 +186,23 @@ static void add_file(struct ctf_trace *trace, struct ctf_stream *stream,
 	add_extent(trace, stream, &newer);
 }
 
+/* A rotation moves the files, and so does not let their paths name a stream. */
+static uint64_t name_stream(const struct stream_part *first)
+{
+	const struct ctf_packet *const packet = &first->packet;
+	const struct ctf_metadata *const metadata = packet->class->metadata;
+	const char *const path = first->file.data->path;
+	const uint64_t ids[] = { packet->class->id, packet->stream_id,
+				 ctf_metadata_identity(metadata) };
+
+	return ids[2] && can_join(packet) ? XXH3_64bits(ids, sizeof(ids))
+					  : XXH3_64bits(path, strlen(path));
+}
+
 static void add_stream(struct ctf_trace *trace, const struct stream_part *files, size_t count)
 {
 	struct ctf_stream stream = { .class = files->packet.class,
+				     .name = name_stream(files),
 				     .cpu = files->packet.cpu,
 				     .has_begin_times = files->packet.begin_bits == 64 };
 
@@ -234,6 +249,10 @@ static void add_source(struct ctf_trace *trace, const struct ctf_source *source,
 					    .end = source->files.items[i].data->size };
 		struct error *error = identify(source->metadata, &part);
 
+		if (error && part.packet.is_cut && trace->base.catalog->is_live) {
+			error_free(error);
+			continue;
+		}
 		if (error && *first)
 			catalog_damage_error(trace->base.catalog, error);
 		else if (error)
@@ -275,4 +294,31 @@ struct error *ctf_find_streams(struct ctf_trace *trace)
 				 LIMIT_STREAMS);
 	trace->base.stream_count = (uint32_t)trace->streams.count;
 	return NULL;
+}
+
+struct stream_identity ctf_identify_stream(struct trace *base, uint32_t number, int64_t until)
+{
+	const struct ctf_stream *const stream = &ctf_trace_of(base)->streams.items[number];
+	const struct ctf_metadata *const metadata = stream->class->metadata;
+	const struct ctf_clock *const clock = stream->class->plan->clock;
+	const uint64_t words[] = {
+		metadata->events.count,
+		metadata->streams.count,
+		(uint64_t)ctf_time(clock, 0),
+		/* Stand-in tasks, and symbols of unknown processes, go by these numbers. */
+		stream->cpu == CPU_NONE || stream->thread_name ? number : 0,
+		ctf_setting_number(metadata, "vpid") ? 0 : metadata->source,
+	};
+	uint64_t basis = XXH3_64bits(words, sizeof(words));
+
+	/* A resume point holds the number of its extent. */
+	for (size_t i = 0; i < stream->extents.count; i++) {
+		const struct ctf_extent *const extent = &stream->extents.items[i];
+		const uint64_t place[] = { extent->file.data->inode, extent->start, extent->begin };
+
+		if (i && stream->has_begin_times && ctf_time(clock, extent->begin) > until)
+			break;
+		basis = XXH3_64bits_withSeed(place, sizeof(place), basis);
+	}
+	return (struct stream_identity){ stream->name, basis };
 }

@@ -26,6 +26,7 @@ struct ctf_stream {
 	uint16_t cpu;
 	bool has_begin_times;
 	uint8_t machine;
+	uint64_t name;	      /* see struct stream_identity */
 	uint32_t thread_name; /* if it is one thread's and its packets name that; else 0 */
 	ARRAY(struct ctf_extent) extents;
 };
@@ -75,6 +76,9 @@ static inline struct ctf_scan ctf_scan_extent(const struct ctf_stream *stream, s
 /* Finds the traces at the trace's path, and reads their metadata into its sources. */
 struct error *ctf_find_sources(struct ctf_trace *trace);
 
+/* A hash of what the folders of one trace have in common, or 0 if @metadata does not say. */
+uint64_t ctf_metadata_identity(const struct ctf_metadata *metadata);
+
 /* Sorts the sources' files into streams, in the order that breaks ties. */
 struct error *ctf_find_streams(struct ctf_trace *trace);
 
@@ -83,6 +87,7 @@ void ctf_find_owners(struct ctf_trace *trace);
 
 /* The loader's operations. */
 enum probe_answer ctf_probe(const struct candidate *candidate);
+struct stream_identity ctf_identify_stream(struct trace *trace, uint32_t stream, int64_t until);
 void ctf_fields(struct trace *trace, const struct event *event, struct field_sink *sink);
 void ctf_describe(struct trace *trace, struct fact_sink *sink);
 bool ctf_preemption(struct trace *trace, const struct event *event, struct preemption *out);

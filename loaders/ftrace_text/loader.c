@@ -1,4 +1,6 @@
 /* The operations of the loader for the kernel's trace text. */
+#include <xxhash.h>
+
 #include "lib/i18n.h"
 #include "lib/number.h"
 #include "loaders/ftrace_text/cursor.h"
@@ -31,6 +33,34 @@ static void ftrace_close(struct trace *trace)
 	ftrace_source_close(&file->source);
 	free(file->tracer);
 	free(file->first_tasks.items);
+}
+
+/* The survey looks further than a short file goes. Packed text can only be read from its start. */
+static struct stream_identity ftrace_identify(struct trace *trace, uint32_t stream, int64_t until)
+{
+	const struct ftrace_file *file = ftrace_file_of(trace);
+	const uint64_t survey[] = {
+		file->start,
+		file->layout,
+		file->unit,
+		file->is_page,
+		file->is_quoted,
+		file->is_report,
+		file->needs_banners,
+		file->has_interrupts,
+		file->source.packing ? file->source.input->size : 0,
+	};
+	uint64_t basis = XXH3_64bits(survey, sizeof(survey));
+
+	(void)stream;
+	(void)until;
+	for (size_t cpu = 0; cpu < file->first_tasks.count; cpu++) {
+		const struct ftrace_first_task *first = &file->first_tasks.items[cpu];
+
+		if (first->is_known)
+			basis = XXH3_64bits_withSeed(&first->tid, sizeof(first->tid), basis + cpu);
+	}
+	return (struct stream_identity){ .basis = basis };
 }
 
 static bool ftrace_preemption(struct trace *trace, const struct event *event,
@@ -86,6 +116,7 @@ const struct loader ftrace_text_loader = {
 	.save = ftrace_save,
 	.restore = ftrace_restore,
 	.seek = ftrace_seek,
+	.identify_stream = ftrace_identify,
 	.text = ftrace_text,
 	.fields = ftrace_fields,
 	.preemption = ftrace_preemption,

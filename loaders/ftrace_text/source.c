@@ -12,6 +12,7 @@
 
 #define CHUNK_BYTES 65536
 #define QUICKLY_UNPACKED_BYTES (256 << 10)
+#define LAST_LINE_BYTES 4096 /* enough for nearly any */
 #define AS_GZIP (16 + MAX_WBITS)
 
 enum ftrace_packing {
@@ -216,6 +217,23 @@ static struct error *create_copy(struct ftrace_source *source)
 	return error;
 }
 
+/* Where the last line that is ended does, unless the one after it is past the limit. */
+static uint64_t end_of_last_line(struct input *input)
+{
+	for (size_t size = LAST_LINE_BYTES;; size = LIMIT_FTRACE_EVENT_BYTES) {
+		const uint64_t start = input->size - MIN(input->size, size);
+		struct block *tail = input_read_block(input, start, size);
+		const uint8_t *newline = memrchr(tail->data, '\n', tail->size);
+		const uint64_t end = newline ? start + (uint64_t)(newline - tail->data) + 1 : 0;
+
+		block_unref(tail);
+		if (end || !start)
+			return end;
+		if (size == LIMIT_FTRACE_EVENT_BYTES)
+			return input->size;
+	}
+}
+
 struct error *ftrace_source_open(struct ftrace_source *source, struct catalog *catalog,
 				 const char *path)
 {
@@ -237,8 +255,11 @@ struct error *ftrace_source_open(struct ftrace_source *source, struct catalog *c
 
 	source->unpacker = unpacker_new(span_of(head->data, head->size));
 	block_unref(head);
-	if (!source->unpacker)
+	if (!source->unpacker) {
+		source->plain_size =
+			catalog->is_live ? end_of_last_line(source->input) : source->input->size;
 		return NULL;
+	}
 	source->packing = names[source->unpacker->packing];
 	return create_copy(source);
 }
@@ -295,7 +316,7 @@ static void unpack_up_to(struct ftrace_source *source, uint64_t end)
 			accept_packed(unpacker, input_read(source->input, unpacker->offset,
 							   unpacker->packed, CHUNK_BYTES));
 			unpacker->has_ended = !unpacker->length;
-			if (unpacker->has_ended && !unpacker->is_whole)
+			if (unpacker->has_ended && !unpacker->is_whole && !source->catalog->is_live)
 				catalog_damage(source->catalog, source->input->path,
 					       unpacker->offset, _("the %s data is cut short"),
 					       source->packing);
@@ -312,9 +333,11 @@ static void unpack_up_to(struct ftrace_source *source, uint64_t end)
 struct block *ftrace_source_read(struct ftrace_source *source, uint64_t offset, size_t size)
 {
 	if (!source->unpacker) {
+		size = MIN(size, source->plain_size - MIN(offset, source->plain_size));
+
 		struct block *block = input_read_block(source->input, offset, size);
 
-		if (block->size < size && offset + block->size < source->input->size)
+		if (block->size < size)
 			catalog_damage(source->catalog, source->input->path, offset + block->size,
 				       _("the rest of the file cannot be read"));
 		return block;
@@ -338,7 +361,7 @@ struct block *ftrace_source_read(struct ftrace_source *source, uint64_t offset, 
 
 bool ftrace_source_size(struct ftrace_source *source, uint64_t *size)
 {
-	*size = source->input->size;
+	*size = source->unpacker ? source->input->size : source->plain_size;
 	if (!source->unpacker)
 		return true;
 	if (*size > QUICKLY_UNPACKED_BYTES)

@@ -13,6 +13,7 @@ struct ftrace_source {
 	struct input *input;
 	const char *packing; /* such as "gzip", or NULL for plain text */
 	/* The rest is private. */
+	uint64_t plain_size; /* of plain text; in a live trace, without a line that is not ended */
 	pthread_mutex_t lock;
 	struct ftrace_unpacker *unpacker;
 	struct draft copy;

@@ -78,9 +78,14 @@ static bool at_file_end(const struct call_decoder *decoder)
 	return cursor->window.end - cursor->offset <= RECORD_BYTES + LIMIT_UFTRACE_PAYLOAD_BYTES;
 }
 
-static const char *cut_short(void)
+/* Steps over the record at the cursor, which is cut short if @is_last, or else has this @fault. */
+static void skip_partial(struct call_decoder *decoder, bool is_last, const char *fault)
 {
-	return _("the file ends in the middle of a record");
+	if (is_last && decoder->recording->trace.catalog->is_live)
+		decoder->cursor->offset = decoder->cursor->window.end;
+	else
+		skip_damage(decoder,
+			    is_last ? _("the file ends in the middle of a record") : fault);
 }
 
 /* Returns the new program's name if the thread has just been through an exec, else 0. */
@@ -159,6 +164,8 @@ static void report_undecoded(const struct call_decoder *decoder, const struct si
 {
 	struct catalog *catalog = decoder->recording->trace.catalog;
 
+	if (decoder->recording->folder.is_unfinished)
+		return;
 	/* Without a symbol or the specs, the cause has been reported already. */
 	if (site->place.symbol && decoder->recording->info.complete)
 		catalog_damage(catalog, decoder->cursor->stream->input->path, OFFSET_NONE,
@@ -190,6 +197,10 @@ static size_t call_payload_size(struct call_decoder *decoder, struct uftrace_rec
 
 	size_t found = uftrace_find_successor(&decoder->view, record, true);
 
+	/* The record that tells where the values end may be yet to come. */
+	if (found == UNKNOWN_SIZE && decoder->recording->folder.is_unfinished &&
+	    at_file_end(decoder))
+		return planned;
 	if (found == UNKNOWN_SIZE && !plan->count)
 		found = uftrace_find_successor(&decoder->view, record, false);
 	if (found == UNKNOWN_SIZE && !plan->count && at_file_end(decoder) && room == padded(room))
@@ -225,8 +236,7 @@ static void decode_call(struct call_decoder *decoder, struct uftrace_record reco
 		size = call_payload_size(decoder, record, site, &decoded);
 	if (size == UNKNOWN_SIZE) {
 		cursor->time = record.time;
-		skip_damage(decoder, at_file_end(decoder) ? cut_short()
-							  : _("a call's values are overwritten"));
+		skip_partial(decoder, at_file_end(decoder), _("a call's values are overwritten"));
 		return;
 	}
 
@@ -256,9 +266,8 @@ static void decode_note(struct call_decoder *decoder, struct uftrace_record reco
 	const uint64_t id = record_address(record);
 
 	if (size > room || id < NOTE_FIRST_ID || id > UINT32_MAX) {
-		skip_damage(decoder, size > room && at_file_end(decoder)
-					     ? cut_short()
-					     : _("an event's record is overwritten"));
+		skip_partial(decoder, size > room && at_file_end(decoder),
+			     _("an event's record is overwritten"));
 		return;
 	}
 
@@ -297,7 +306,7 @@ static void decode_loss(struct call_decoder *decoder, struct uftrace_record reco
 static NOINLINE void decode_any(struct call_decoder *decoder)
 {
 	if (decoder->view.end - decoder->view.at < RECORD_BYTES) {
-		skip_damage(decoder, cut_short());
+		skip_partial(decoder, true, NULL);
 		return;
 	}
 

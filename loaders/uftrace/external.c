@@ -40,6 +40,7 @@ static void decode_line(struct uftrace_cursor *cursor, struct batch *batch, cons
 
 static void read_external(struct uftrace_cursor *cursor, struct batch *batch)
 {
+	cursor->window.awaits_line_end = cursor->base.trace->catalog->is_live;
 	while (batch_wants_more(batch)) {
 		uint64_t next = cursor->offset;
 		size_t length;

@@ -172,6 +172,7 @@ struct error *uftrace_folder_open(struct folder *folder, struct trace *trace)
 		free(entries[i]);
 	}
 	free(entries);
+	folder->is_unfinished = trace->catalog->is_live && !uftrace_folder_find(folder, "info");
 	return NULL;
 }
 
@@ -192,6 +193,8 @@ struct input *uftrace_folder_find(const struct folder *folder, const char *name)
 void uftrace_folder_lacks(const struct folder *folder, struct catalog *catalog, const char *name,
 			  const char *consequence)
 {
+	if (folder->is_unfinished)
+		return;
 	catalog_damage_error(catalog, error_new(_("%s/%s: the file is missing; %s"), folder->path,
 						name, consequence));
 }

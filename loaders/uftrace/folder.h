@@ -13,6 +13,7 @@ struct folder_file {
 struct folder {
 	const char *path;
 	ARRAY(struct folder_file) files; /* sorted by name */
+	bool is_unfinished; /* it is followed, and the recorder has yet to write `info` */
 };
 
 enum probe_answer uftrace_probe(const struct candidate *candidate);
@@ -26,7 +27,7 @@ size_t uftrace_folder_place(const struct folder *folder, const char *name);
 /* NULL if there is no such file. */
 struct input *uftrace_folder_find(const struct folder *folder, const char *name);
 
-/* Reports as damage that the file @name is missing, with the @consequence. */
+/* Reports as damage that the file @name is missing, with the @consequence, unless it may come. */
 void uftrace_folder_lacks(const struct folder *folder, struct catalog *catalog, const char *name,
 			  const char *consequence);
 

@@ -385,6 +385,8 @@ static void read_pages(struct uftrace_cursor *cursor, struct batch *batch)
 			window_fetch(&cursor->window, cursor->offset, data->page_size, &at);
 		struct ring_page page;
 
+		if (size < data->page_size && cursor->base.trace->catalog->is_live)
+			return;
 		if (!ring_page_open(&page, &data->kernel, at, size, data->page_size))
 			uftrace_stream_damage(cursor, batch, uftrace_stream_standin(cursor),
 					      _("a page is cut short or overwritten"));

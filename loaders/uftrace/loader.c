@@ -40,6 +40,7 @@ static struct error *recording_open(struct trace *trace)
 
 	trace->machine = catalog_add_host(trace->catalog, host, strlen(host), false);
 	trace->opens_on_calls = true;
+	recording->metadata_hash = uftrace_hash_metadata(recording);
 	name_types(recording);
 	uftrace_sessions_read(&recording->sessions, folder, trace->catalog,
 			      uftrace_info_value(info, "exename", ""));
@@ -189,7 +190,7 @@ static void describe(struct trace *trace, struct fact_sink *sink)
 const struct loader uftrace_loader = {
 	.name = "uftrace",
 	.default_path = "uftrace.data",
-	.version = 4,
+	.version = 5,
 	.trace_size = sizeof(struct recording),
 	.probe = uftrace_probe,
 	.open = recording_open,
@@ -201,6 +202,7 @@ const struct loader uftrace_loader = {
 	.restore = cursor_restore,
 	.save_state = save_state,
 	.load_state = load_state,
+	.identify_stream = uftrace_identify_stream,
 	.text = uftrace_text,
 	.fields = uftrace_fields,
 	.locate = locate,

@@ -85,6 +85,10 @@ static void skip_damage(struct uftrace_cursor *cursor, struct batch *batch)
 	struct schedule_record record;
 	const bool at_end = cursor->window.end - cursor->offset < HEADER_BYTES + TAIL_BYTES + 24;
 
+	if (at_end && cursor->base.trace->catalog->is_live) {
+		cursor->offset = cursor->window.end;
+		return;
+	}
 	uftrace_stream_damage(cursor, batch, uftrace_stream_standin(cursor),
 			      at_end ? _("the last record is cut short or overwritten")
 				     : _("records are overwritten"));
@@ -152,8 +156,12 @@ static void decode_record(struct uftrace_cursor *cursor, struct batch *batch,
 	struct event *event;
 	uint32_t task;
 
-	if (!recording_task(recording, record->tid, &task) && record->type != PERF_LOST)
-		return;
+	if (!recording_task(recording, record->tid, &task) && record->type != PERF_LOST) {
+		/* The recorder makes a thread's file only when it first empties its buffer. */
+		if (!recording->folder.is_unfinished || !record->tid || record->tid > INT32_MAX)
+			return;
+		task = uftrace_thread_task(recording, (int32_t)record->tid);
+	}
 	if (record->type == PERF_LOST) {
 		const uint64_t count = load_u64(record->body + 8, recording->info.big_endian);
 

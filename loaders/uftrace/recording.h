@@ -68,6 +68,7 @@ struct recording {
 	uint32_t wait_names[2];		/* off the CPU: of its own will, and pre-empted */
 	uint32_t tid_width;		/* in the dump */
 	struct uftrace_kernel *kernel;	/* NULL without kernel data */
+	uint64_t metadata_hash;		/* see uftrace_hash_metadata() */
 };
 
 static inline struct recording *recording_of(struct trace *trace)
@@ -114,6 +115,12 @@ static inline struct event *batch_add(struct batch *batch, const struct recordin
 /* Lists the streams in the order that breaks ties, and adds their tasks to the catalog. */
 struct error *uftrace_streams_find(struct recording *recording);
 
+/* Adds the thread @tid to the catalog, and returns its task. */
+uint32_t uftrace_thread_task(const struct recording *recording, int32_t tid);
+
+/* Of the names and sizes of the files that bear on every stream, such as `info` and symbols. */
+uint64_t uftrace_hash_metadata(const struct recording *recording);
+
 /* The task that stands in for a stream which is no thread's. */
 uint32_t uftrace_stream_standin(const struct uftrace_cursor *cursor);
 
@@ -122,6 +129,7 @@ void uftrace_stream_damage(struct uftrace_cursor *cursor, struct batch *batch, u
 			   const char *cause);
 
 /* The loader's operations of these names. */
+struct stream_identity uftrace_identify_stream(struct trace *trace, uint32_t number, int64_t until);
 void uftrace_text(struct trace *trace, const struct event *event, struct text *out);
 void uftrace_fields(struct trace *trace, const struct event *event, struct field_sink *sink);
 size_t uftrace_print(struct trace *trace, const struct event *events, size_t count,

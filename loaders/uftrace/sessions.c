@@ -252,11 +252,12 @@ void uftrace_sessions_read(struct sessions *sessions, const struct folder *folde
 	if (input) {
 		struct line_reader lines = line_reader_of(catalog, input, 65536);
 
+		lines.window.awaits_line_end = catalog->is_live;
 		for (const char *line; (line = line_reader_next(&lines));) {
 			if (!parse_line(&parser, line))
 				line_reader_reject(&lines);
 		}
-		if (!sessions->all.count && !lines.rejected)
+		if (!sessions->all.count && !lines.rejected && !folder->is_unfinished)
 			catalog_damage(catalog, input->path, OFFSET_NONE,
 				       _("no program is listed; functions may show as addresses"));
 		line_reader_free(&lines);

@@ -11,19 +11,26 @@ static void add_stream(struct recording *recording, struct uftrace_stream stream
 	recording->trace.stream_bytes += stream.input->size;
 }
 
-static void add_thread(struct recording *recording, int32_t tid, struct input *input)
+uint32_t uftrace_thread_task(const struct recording *recording, int32_t tid)
 {
 	struct catalog *catalog = recording->trace.catalog;
 	const struct task_key key = { .number = tid,
 				      .kind = TASK_THREAD,
 				      .machine = recording->trace.machine };
+	const uint32_t task = catalog_add_task(
+		catalog, key, uftrace_scope_at(&recording->sessions, tid, 0).session->comm);
+
+	catalog_task(catalog, task)->pid = uftrace_process_of(&recording->sessions, tid);
+	return task;
+}
+
+static void add_thread(struct recording *recording, int32_t tid, struct input *input)
+{
 	uint32_t task;
 
 	if (recording_task(recording, (uint32_t)tid, &task))
 		return;
-	task = catalog_add_task(catalog, key,
-				uftrace_scope_at(&recording->sessions, tid, 0).session->comm);
-	catalog_task(catalog, task)->pid = uftrace_process_of(&recording->sessions, tid);
+	task = uftrace_thread_task(recording, tid);
 	map_set(&recording->tasks, (uint32_t)tid, task + 1);
 	recording->tid_width = MAX(recording->tid_width, decimal_length((uint64_t)tid));
 	add_stream(recording, (struct uftrace_stream){ &uftrace_call_streams, input, tid, task });
@@ -140,11 +147,16 @@ uint32_t uftrace_stream_standin(const struct uftrace_cursor *cursor)
 	const struct recording *recording = recording_of(cursor->base.trace);
 	struct catalog *catalog = recording->trace.catalog;
 	const char *name = uftrace_base_name(cursor->stream->input->path);
-	const int64_t stream = cursor->stream - recording->streams.items;
+	const struct stream_kind *kind = cursor->stream->kind;
+	/* In the streams' order, but unlike their numbers it stays when threads are added. */
+	const int64_t place = (kind == &uftrace_kernel_streams ? 0
+			       : kind == &uftrace_perf_streams ? LIMIT_CPUS
+							       : 2 * LIMIT_CPUS) +
+			      cursor->stream->number;
 
 	/* Clear of the CPU numbers that other formats' stand-ins have. */
 	const struct task_key key = {
-		.number = -(int64_t)LIMIT_STREAMS * (recording->trace.source + 2) + stream,
+		.number = -(int64_t)LIMIT_STREAMS * (recording->trace.source + 2) + place,
 		.kind = TASK_STANDIN,
 	};
 

@@ -58,7 +58,7 @@ const char *window_line(struct window *window, uint64_t *offset, size_t *length)
 		if (end || size < wanted || size == LIMIT_UFTRACE_LINE_BYTES)
 			break;
 	}
-	if (!size)
+	if (!size || (!end && size < LIMIT_UFTRACE_LINE_BYTES && window->awaits_line_end))
 		return NULL;
 	if (!end && size == LIMIT_UFTRACE_LINE_BYTES)
 		catalog_damage(window->catalog, window->input->path, *offset,

@@ -9,7 +9,8 @@ struct window {
 	size_t read_size;
 	struct block *block; /* the bytes from `start` on, or NULL */
 	uint64_t start;
-	uint64_t end; /* of the file: earlier than its size once a read has failed */
+	uint64_t end;	      /* of the file: earlier than its size once a read has failed */
+	bool awaits_line_end; /* a last line without one is not there yet */
 };
 
 /* Reads nothing yet. After window_free() it can still be used, and reads again. */
