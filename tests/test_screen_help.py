@@ -1,7 +1,7 @@
 """What the browser offers to someone who has not read the manual: help, hints and examples."""
 import re
 
-from screen_support import PaneTest, words
+from screen_support import PaneTest, copy, words
 from support import EXAMPLES
 
 CALLS, KERNEL, GRAPHICS = (EXAMPLES / name for name in ("uftrace-stall", "sched-wakeup.dat", "gl-wrong-texture.trace"))
@@ -64,6 +64,16 @@ class Hints(PaneTest):
         terminal.wait_for(hints("in worker_main"))
         self.configure("set hints off\n")
         self.browse("--at", "#1998", CALLS).wait_for(hints("in worker_main"))
+
+
+class FirstLook(PaneTest):
+    def test_the_graph_and_the_report_open_on_the_heaviest_until_the_cursor_moves(self):
+        terminal = self.browse(CALLS)
+        terminal.wait_for_cursor(27)
+        for key, heaviest in ("5", "worker_main"), ("6", "linux:schedule"):
+            terminal.press(key)
+            terminal.wait_for("handle_request")
+            self.assertIn(heaviest, copy(terminal)[0])
 
 
 class Examples(PaneTest):

@@ -60,14 +60,18 @@ static const char *format_test(const char *field, const struct name *name)
 	return format_word(text_terminate(test));
 }
 
-/* The greatest power of ten that is at most a hundredth of the trace, such as "10ms". */
-static const char *format_round_length(const struct document *doc)
+/* A power of ten, such as "10ms": at most a hundredth of the trace and a tenth of its longest call.
+ */
+static const char *format_round_length(const struct proposer *proposer)
 {
 	static const char *const units[] = { "ns", "us", "ms", "s" };
-	int64_t number = 1;
+	int64_t number = 1, longest = 0;
 	size_t unit = 0;
 
-	for (int64_t rest = document_span(doc) / 100; rest >= 10; rest /= 10) {
+	for (size_t i = 0; i < proposer->totals.rows.count; i++)
+		longest = MAX(longest, proposer->totals.rows.items[i].max);
+	for (int64_t rest = MIN(document_span(proposer->ui->doc) / 100, longest / 10); rest >= 10;
+	     rest /= 10) {
 		number *= 10;
 		if (number == 1000 && unit + 1 < COUNT_OF(units)) {
 			number = 1;
@@ -126,7 +130,7 @@ static void propose_for_calls(const struct proposer *proposer)
 	function_pattern_quote(function, &pattern);
 	text_terminate(&pattern);
 	propose(proposer, N_("keep only the long calls"),
-		format_string("-t %s", format_round_length(proposer->ui->doc)));
+		format_string("-t %s", format_round_length(proposer)));
 	propose(proposer, N_("focus on one function"),
 		format_string("-F %s", format_word(pattern.data)));
 	propose(proposer, N_("a function's durations"),

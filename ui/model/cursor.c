@@ -87,6 +87,12 @@ void cursor_propose(struct cursor *cursor, uint64_t ordinal)
 {
 	cursor_move_to(cursor, ordinal);
 	cursor->is_placed = false;
+	cursor->start = ordinal;
+}
+
+bool cursor_is_at_start(const struct cursor *cursor)
+{
+	return !cursor->at || cursor->at == cursor->start;
 }
 
 void cursor_settle(struct cursor *cursor)

@@ -55,6 +55,9 @@ bool cursor_is_unplaced(const struct cursor *cursor);
 void cursor_propose(struct cursor *cursor, uint64_t ordinal);
 void cursor_settle(struct cursor *cursor);
 
+/* Whether it is on the first event or at that proposed place, and so tells of no interest. */
+bool cursor_is_at_start(const struct cursor *cursor);
+
 /* Moves to an indexed event, and drops the pending move. */
 void cursor_move_to(struct cursor *cursor, uint64_t ordinal);
 

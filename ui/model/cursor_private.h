@@ -34,6 +34,7 @@ struct cursor {
 	struct workspace *workspace;
 
 	uint64_t at;
+	uint64_t start; /* where the browser opened, unless the user chose that */
 	struct preview preview;
 	bool previewing;
 	bool is_placed;

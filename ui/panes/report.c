@@ -402,7 +402,7 @@ static const char *search_text(struct list *list, size_t row)
 static void show(struct pane *base)
 {
 	((struct report_pane *)base)->wanted =
-		cursor_ordinal(base->ui->cursor) ? cursor_name(base->ui->cursor) : 0;
+		cursor_is_at_start(base->ui->cursor) ? 0 : cursor_name(base->ui->cursor);
 }
 
 static void free_members(struct pane *base)

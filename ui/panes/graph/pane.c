@@ -493,7 +493,7 @@ static void show(struct pane *base)
 	struct graph_pane *pane = (struct graph_pane *)base;
 	struct ui_context *ui = base->ui;
 	const struct event *event =
-		cursor_ordinal(ui->cursor) ? cursor_indexed_event(ui->cursor) : NULL;
+		cursor_is_at_start(ui->cursor) ? NULL : cursor_indexed_event(ui->cursor);
 	struct stack stack = { 0 };
 
 	if (!event)
