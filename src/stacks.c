@@ -69,6 +69,7 @@ static void add_task(struct table *tasks, size_t row, int64_t now, struct text *
 	if (since.present) {
 		text_string(out, " for ");
 		axis_length_text(tasks->set, now - since.integer, out);
+		text_string(out, tasks->set->times_calls ? " events" : "");
 	}
 	text_char(out, '\n');
 	for (size_t i = 0; i < calls->rows; i++)

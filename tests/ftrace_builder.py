@@ -41,3 +41,16 @@ GRAPH = """# tracer: function_graph
 lines */
  1) @ 213700.0 us |  } /* vfs_read = -22 */
 """
+
+
+# No clock. The task a-20 is pre-empted within a call, and b-30 is pre-empted in turn.
+GRAPH_WITH_SWITCHES = """\
+# tracer: function_graph
+#
+ 0)     a-20      |               |  work() {
+ 0)     a-20      |               |  /* sched_switch: prev_comm=a prev_pid=20 prev_prio=120 prev_state=R ==> next_comm=b next_pid=30 next_prio=120 */
+ 0)     b-30      |   2.000 us    |  other();
+ 0)     b-30      |               |  /* sched_switch: prev_comm=b prev_pid=30 prev_prio=120 prev_state=R ==> next_comm=a next_pid=20 next_prio=120 */
+ 0)     a-20      | + 90.000 us   |  }
+ 0)     a-20      |               |  /* sched_switch: prev_comm=a prev_pid=20 prev_prio=120 prev_state=S ==> next_comm=b next_pid=30 next_prio=120 */
+"""

@@ -4,7 +4,7 @@ import re
 import subprocess
 import zlib
 
-from ftrace_builder import GRAPH, STORY, line, mark, switch
+from ftrace_builder import GRAPH, GRAPH_WITH_SWITCHES, STORY, line, mark, switch
 from support import EXAMPLES, ProgramTest
 
 SAMPLE = EXAMPLES / "atrace-markers.txt"
@@ -104,6 +104,23 @@ class Layouts(TextTest):
     def test_without_a_clock_events_are_never_taken_for_nanoseconds(self):
         text = GRAPH + " 1)               |  /* B|20|step */\n 1)               |  /* E|20 */\n"
         self.assertEqual([(e["kind"], e.get("duration_ns")) for e in self.events(text)[-2:]], [("enter", None), ("exit", None)])
+
+    def test_without_a_clock_waits_have_no_length(self):
+        trace = self.write(GRAPH_WITH_SWITCHES)
+        self.assertEqual(len(self.objects("dump", "--spans", "runnable", trace)), 2)
+        self.assertNotRegex(str(self.objects("info", trace)[0]["tasks"]), "_ns")
+        self.assertEqual(self.objects("why", trace), [])
+        self.assertRegex(self.output("why", trace), "\\Athe trace has no clock.* record timestamps.*\n\\Z")
+        self.assertIn("record timestamps", self.errors("why", "--at", "#1", trace, status=1))
+        self.assertRegex(self.output("stacks", "--at", "#3", trace), r"a-20 +runnable for 2 events\n")
+        self.assertIn("spans have no duration", self.errors("dump", "--spans", "runnable", "-t", "1us", trace, status=2))
+
+    def test_without_a_clock_recorded_durations_still_cut_and_give_self_times(self):
+        never_ends = GRAPH + " 1)               |  last() {\n 1)   1.000 us    |    short();\n 1) ! 500.000 us  |    long();\n"
+        for self.env["TRACENAV_SLICE_EVENTS"] in ("1", "4096"):
+            self.assertEqual([e["function"] for e in self.events(never_ends, "-t", "100us") if e["kind"] == "enter"],
+                             ["vfs_read", "schedule", "last", "long"])
+            self.assertEqual(self.column("function", GRAPH, "--where", "self == 2400ns"), ["vfs_read"] * 2)
 
     def test_the_exit_of_a_leaf_keeps_the_order_of_times(self):
         text = "".join(f"   5.{time:06} |   {cpu})   sh-{cpu + 1}   | + 10.000 us   |  f();\n" for time, cpu in [(0, 0), (4, 1), (30, 1)])

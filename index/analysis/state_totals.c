@@ -94,7 +94,7 @@ bool state_totals_apply(struct index *index)
 		has_calls |= whole.tasks.items[i].greatest > 0;
 	}
 	summary_free(&whole);
-	return has_switches && has_calls;
+	return has_switches && has_calls && !index_set(index)->times_calls;
 }
 
 bool state_totals_gather(struct state_totals *totals, struct index *index,

@@ -246,6 +246,18 @@ void task_table_fill(struct task_table *table, struct index *index, uint64_t fro
 	task_table_fill_range(table, index, &(struct selection){ .from = from, .to = to });
 }
 
+/* Where only calls are timed, the distance between two switches is a count of events. */
+static void drop_schedule(struct task_table *table)
+{
+	table->has_schedule = false;
+	for (size_t i = 0; i < table->rows.count; i++) {
+		struct task_totals *row = &table->rows.items[i];
+
+		row->has_schedule = row->worst_wait_is_open = false;
+		row->on_cpu = row->worst_latency = row->worst_wait = 0;
+	}
+}
+
 void task_table_fill_range(struct task_table *table, struct index *index,
 			   const struct selection *selection)
 {
@@ -292,6 +304,8 @@ void task_table_fill_range(struct task_table *table, struct index *index,
 	if (recorded.whole.cpu_switches && progress.complete && to >= progress.events &&
 	    index_set(index)->count == 1)
 		add_open_waits(table, catalog, &recorded.whole);
+	if (index_set(index)->times_calls)
+		drop_schedule(table);
 	decoder_free(&decoder);
 	if (!is_whole)
 		summary_free(&recorded.whole);

@@ -59,11 +59,14 @@ static struct error *read_levels(const char *text, struct cuts *cuts)
 	return NULL;
 }
 
-static struct error *read_shortest(const char *text, const struct trace_set *set, struct cuts *cuts)
+static struct error *read_shortest(const char *text, bool of_spans, const struct trace_set *set,
+				   struct cuts *cuts)
 {
 	if (!parse_duration(text, 1, &cuts->shortest) || cuts->shortest < 0)
 		return error_at(0, "%s", _("expected a length of time, such as 1.5ms"));
-	if (set && set->clock == CLOCK_KIND_NONE)
+	if (set && set->times_calls && of_spans)
+		return error_at(0, "%s", _("the trace has no clock, so spans have no duration"));
+	if (set && !trace_set_has_durations(set))
 		return error_at(0, "%s", _("the trace has no clock, so calls have no duration"));
 	return NULL;
 }
@@ -84,8 +87,9 @@ static struct error *fill_cuts(const struct options *options, const struct trace
 		error = option_error(options, OPTION_DEPTH,
 				     read_levels(values[OPTION_DEPTH], cuts));
 	if (!error && values[OPTION_TIME_FILTER])
-		error = option_error(options, OPTION_TIME_FILTER,
-				     read_shortest(values[OPTION_TIME_FILTER], set, cuts));
+		error = option_error(
+			options, OPTION_TIME_FILTER,
+			read_shortest(values[OPTION_TIME_FILTER], values[OPTION_SPANS], set, cuts));
 	return error;
 }
 

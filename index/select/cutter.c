@@ -171,6 +171,13 @@ static int64_t last_time_of(struct cutter *cutter, uint32_t task)
 	return open_calls_end(index_set(cutter->index), &cutter->whole, task);
 }
 
+/* With no clock, a call whose exit records no duration may have taken any time. */
+static inline bool lasts_long_enough(const struct cutter *cutter, int64_t duration)
+{
+	return MAX(duration, 0) >= cutter->cuts->shortest ||
+	       (duration < 0 && index_set(cutter->index)->times_calls);
+}
+
 /* For the call at @depth that outlasts the slice of its @entry, made at the time @start. */
 static NOINLINE bool weigh_long_call(struct cutter *cutter, uint32_t task, uint32_t depth,
 				     uint64_t entry, int64_t start)
@@ -187,9 +194,11 @@ static NOINLINE bool weigh_long_call(struct cutter *cutter, uint32_t task, uint3
 			index_locate(cutter->index, KEY_ORDINAL, (int64_t)entry) + 1, task, depth,
 			&end))
 		end = (struct call_end){ .ordinal = ORDINAL_NONE,
-					 .duration = last_time_of(cutter, task) - start };
+					 .duration = index_set(cutter->index)->times_calls
+							     ? DURATION_UNKNOWN
+							     : last_time_of(cutter, task) - start };
 	verdict->key = entry + 1;
-	verdict->weighty = MAX(end.duration, 0) >= cuts->shortest &&
+	verdict->weighty = lasts_long_enough(cutter, end.duration) &&
 			   (!cuts_have(cuts, CUT_CALLERS) ||
 			    sightings_between(cuts->sightings, task, entry, end.ordinal));
 	return verdict->weighty;
@@ -203,7 +212,7 @@ static bool weigh_row(struct cutter *cutter, const struct slice *slice, size_t a
 	if (event->kind == EVENT_ENTER && slice->partners.items[at] == PARTNER_NONE)
 		return weigh_long_call(cutter, event->task, event->depth, slice->first + at,
 				       event->time);
-	return (event_bounds_call(event) ? MAX(event->duration, 0) : 0) >= cutter->cuts->shortest &&
+	return lasts_long_enough(cutter, event_bounds_call(event) ? event->duration : 0) &&
 	       (!cuts_have(cutter->cuts, CUT_CALLERS) || cutter->leads.items[at]);
 }
 

@@ -248,7 +248,8 @@ static bool call_value(enum field_kind kind, const struct trace_set *set,
 		return false;
 	if (kind == FIELD_CALLER)
 		return name_value(set, call_caller(field_source_calls(source), source->at), value);
-	if (set->clock == CLOCK_KIND_NONE || !event_bounds_call(field_source_event(source)))
+	if ((kind == FIELD_SELF ? !trace_set_has_durations(set) : set->clock == CLOCK_KIND_NONE) ||
+	    !event_bounds_call(field_source_event(source)))
 		return false;
 	if (kind == FIELD_SELF)
 		time = call_self_time(field_source_calls(source), source->at);

@@ -72,6 +72,14 @@ const char *format_axis_length(const struct document *doc, int64_t length)
 	return text_terminate(text);
 }
 
+const char *format_span_length(const struct document *doc, int64_t length, bool is_short)
+{
+	if (doc->set->times_calls)
+		return format_string(P_("%s event", "%s events", (uint64_t)length),
+				     format_count((uint64_t)length));
+	return is_short ? format_short_duration(doc, length) : format_duration(doc, length);
+}
+
 const char *format_short_duration(const struct document *doc, int64_t length)
 {
 	struct text *text = format_buffer();

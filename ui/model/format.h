@@ -19,6 +19,8 @@ const char *format_duration(const struct document *doc, int64_t length);
 const char *format_short_duration(const struct document *doc, int64_t length);
 /* For a stretch of the axis, and not a call. */
 const char *format_axis_length(const struct document *doc, int64_t length);
+/* A span's length, which is a count of events where only calls are timed. */
+const char *format_span_length(const struct document *doc, int64_t length, bool is_short);
 const char *format_count(uint64_t count);
 const char *format_short_count(uint64_t count);
 const char *format_size(uint64_t bytes);

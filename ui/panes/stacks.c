@@ -85,7 +85,8 @@ static void draw_task(struct stacks_pane *pane, const struct task_moment *task, 
 		pen_printf(pen, STYLE_FAINT, _(" on CPU %u"),
 			   trace_set_cpu_number(ui->doc->set, status->cpu));
 	if (status->since != TIME_NONE)
-		pen_printf(pen, STYLE_FAINT, _(" for %s"),
+		pen_printf(pen, STYLE_FAINT,
+			   ui->doc->set->times_calls ? _(" for %s events") : _(" for %s"),
 			   format_axis_length(ui->doc, pane->snapshot.time - status->since));
 }
 

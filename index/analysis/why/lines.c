@@ -464,7 +464,13 @@ static void add_places(struct line_writer *writer)
 		text_string(&writer->line, place->reason);
 		end_line(writer, TONE_FINDING, place->ordinal)->next = question;
 	}
-	if (places->rows.count)
+	if (writer->set->times_calls) {
+		text_string(&writer->line, _("the trace has no clock, so neither calls nor waits "
+					     "can be explained; record timestamps too, or see "
+					     "report and graph for the calls' durations"));
+		end_line(writer, TONE_HEADLINE, ORDINAL_NONE)->next.kind = WHY_TRACE;
+	}
+	if (places->rows.count || writer->set->times_calls)
 		return;
 	text_string(&writer->line, _("nothing stands out"));
 	end_line(writer, TONE_HEADLINE, ORDINAL_NONE);

@@ -260,9 +260,10 @@ bool places_find(struct trace_places *places, struct index *index, const struct 
 	struct trace_places others = { 0 };
 	struct place_finder finder = { &others, index_set(index), whole, { .index = index }, job };
 
-	add_cpu_waits(&finder, true);
+	if (!finder.set->times_calls)
+		add_cpu_waits(&finder, true);
 	/* Where only a task's own switches are recorded, its pre-emptions are among its calls. */
-	if (whole->cpu_switches)
+	if (whole->cpu_switches && !finder.set->times_calls)
 		add_cpu_waits(&finder, false);
 	if (whole->frames)
 		add_frames(&finder);

@@ -244,6 +244,10 @@ struct error *why_ask(struct why_answer *answer, struct index *index, struct why
 		places_find(&answer->places, index, &answer->whole, job);
 		return NULL;
 	}
+	if (index_set(index)->times_calls)
+		return error_new("%s", _("the trace has no clock, so neither calls nor waits can "
+					 "be explained; record timestamps too, or see report and "
+					 "graph for the calls' durations"));
 	if (index_set(index)->clock == CLOCK_KIND_NONE)
 		return error_new("%s", _("the trace has no clock, so nothing in it has a duration; "
 					 "'why' alone lists its heaviest frames"));

@@ -261,9 +261,10 @@ static void go_to_largest(struct timeline_pane *view)
 		follow_pick(view);
 		view->focus = MAX(time_at(ui->doc->index, item.ordinal), view->timeline.start);
 		if (item.duration >= 0)
-			workspace_say(
-				ui->workspace, _("the longest in view took %s; %s zooms to it"),
-				format_duration(ui->doc, item.duration), action_key(ACTION_FIT));
+			workspace_say(ui->workspace,
+				      _("the longest in view took %s; %s zooms to it"),
+				      format_span_length(ui->doc, item.duration, false),
+				      action_key(ACTION_FIT));
 	}
 }
 

@@ -115,9 +115,9 @@ static void draw_heading(const struct span_track *own, struct pen *pen)
 		text_printf(&note, P_("%s span", "%s spans", view->count),
 			    format_count(view->count));
 		if (view->count)
-			text_printf(
-				&note, _(", longest %s"),
-				format_short_duration(own->track.ui->doc, view->longest.duration));
+			text_printf(&note, _(", longest %s"),
+				    format_span_length(own->track.ui->doc, view->longest.duration,
+						       true));
 		if (view->count && shows_count(own))
 			text_printf(&note, _(", mean open 0 to %s"), format_open(most_open(view)));
 		if (spans_left_out(&own->counts))
@@ -184,7 +184,7 @@ static const char *label_of(const struct span_track *own, uint32_t row, int32_t 
 	const struct cell *cell = &cells_of(own, row)[focus];
 
 	return shows_count(own) ? format_string(_("%s open"), format_open(cell->amount))
-				: format_short_duration(own->track.ui->doc, cell->duration);
+				: format_span_length(own->track.ui->doc, cell->duration, true);
 }
 
 static void draw_row(struct timeline_track *track, uint32_t row, const struct track_canvas *canvas)
