@@ -143,7 +143,7 @@ class Locales(ScreenTest):
             terminal = self.korean(CALLS, size)
             for key, tab in zip("123456", ["이벤트", "트리", "타임라인", "태스크", "그래프", "보고서"]):
                 self.show(terminal, key, f"[{key} {tab}]")
-            self.show(terminal, "?", "호출 트리")
+            self.show(terminal, "?", "이름별 합계")
             lines = self.show(terminal, "qi", "형식", "uftrace")
             labels = [right_edge(line, label) for line in lines[2:] for label in ("트레이스", "형식")
                       if line.lstrip().startswith(label)]

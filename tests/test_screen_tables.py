@@ -21,6 +21,11 @@ class Tables(PaneTest):
         terminal.type("h" * 20)
         terminal.wait_for('detail="/start')
 
+    def test_a_range_with_no_clock_is_as_long_in_the_title_as_in_the_status_line(self):
+        terminal = self.browse(EXAMPLES / "gl-wrong-texture.trace")
+        terminal.enter(":", "report --by name --from n10 --to n19")
+        terminal.wait_for("in the range of 10 ", "range 10 ")
+
     def test_the_spans_of_a_counted_group_have_their_durations(self):
         terminal = self.browse(EXAMPLES / "sched-wakeup.dat")
         terminal.type(":report --spans asleep --by waker\r")

@@ -120,6 +120,16 @@ static bool has_nested_calls(const struct report *totals)
 	return false;
 }
 
+/* A trace of the scheduler with no calls has no graph; any other without them may have samples. */
+static bool may_have_paths(const struct proposer *proposer)
+{
+	for (size_t i = 0; i < proposer->totals.rows.count; i++) {
+		if (proposer->totals.rows.items[i].calls)
+			return true;
+	}
+	return !proposer->ui->doc->whole.has_schedule;
+}
+
 static void propose_for_calls(const struct proposer *proposer)
 {
 	const struct name *function = choose_function(proposer);
@@ -262,7 +272,7 @@ void propose_command_lines(void *context, struct prompt *prompt)
 	if (doc->progress.complete && doc->set->catalog->name_count <= MOST_NAMES)
 		index_report(doc->index, &proposer.totals);
 	propose(&proposer, N_("where to look first"), "why");
-	if (doc->set->clock != CLOCK_KIND_NONE)
+	if (doc->set->clock != CLOCK_KIND_NONE && may_have_paths(&proposer))
 		propose(&proposer, N_("where the time goes"), "graph");
 	propose_for_frames(&proposer);
 	if (doc->progress.complete)

@@ -80,10 +80,11 @@ const char *format_scope(struct ui_context *ui)
 
 	if (selection_range_state(ui->selection) == RANGE_SET)
 		text_printf(text, _(", in the range of %s"),
-			    format_axis_length(ui->doc,
-					       selection_range_times(ui->selection, &start, &end)
-						       ? end - start
-						       : 0));
+			    format_axis_length(
+				    ui->doc,
+				    selection_range_times(ui->selection, &start, &end)
+					    ? end - start + (ui->doc->set->clock == CLOCK_KIND_NONE)
+					    : 0));
 	if (selection.filter.task != TASK_NONE)
 		text_printf(text, _(", only %s"), format_task(ui->doc, selection.filter.task, 0));
 	if (filter_tests_events(&selection.filter))
