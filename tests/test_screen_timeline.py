@@ -1,6 +1,7 @@
 """The timeline's plots, lanes of spans, interrupts and wake-ups, and lanes that fold, pin and hide."""
 import re
 
+from ftrace_builder import GRAPH_WITH_SWITCHES
 from graphics_builder import Calls
 from scan_support import CALLS, FRAMES, KERNEL
 from screen_support import PaneTest, copy, words
@@ -221,6 +222,39 @@ class Kernel(TimelineTest):
             self.assertEqual(arrow, {"three-3": "●", "two-2": "▼"})
             self.go(terminal, 8)
             terminal.wait_for("● irq:disk woke one-1", re.compile(r"^  irq .*●", re.M), re.compile(r"^.one-1 .*▼", re.M))
+
+    def test_why_explains_the_task_that_a_span_is_of(self):
+        trace = self.schedule()
+        for kind in ("running", "states", "runnable"):
+            longest = max(self.objects("dump", "--spans", kind, trace), key=lambda span: span["duration_ns"])
+            terminal = self.browse(trace)
+            terminal.enter(":", f"lane {kind}")
+            self.settled(terminal, re.compile(rf"{kind}  \d+ spans"))
+            terminal.press("M")
+            terminal.wait_for("the longest in view")
+            terminal.press("r")
+            terminal.wait_for(re.compile(rf"Why .*\n {longest['task']}\b"))
+            self.assertIn(f"why --tid {longest['tid']} --from {longest['time']} ", copy(terminal, "Y")[0])
+
+    def test_why_explains_the_selected_span_of_a_list(self):
+        trace = self.schedule()
+        second = sorted(self.objects("dump", "--spans", "running", trace), key=lambda span: span["number"])[1]
+        terminal = self.browse(trace)
+        terminal.enter(":", "dump --spans running")
+        terminal.wait_for("running: 1 of")
+        terminal.press("j", "r")
+        terminal.wait_for(re.compile(rf"Why .*\n {second['task']}\b"))
+        self.assertIn(f"why --tid {second['tid']} --from {second['time']} ", copy(terminal, "Y")[0])
+
+    def test_without_a_clock_no_pane_gives_a_wait_a_time(self):
+        (self.scratch / "graph.txt").write_text(GRAPH_WITH_SWITCHES)
+        terminal = self.browse("graph.txt", size=(150, 30))
+        terminal.press("4")
+        terminal.wait_for("2 tasks", "events", without="runnable")
+        terminal.press("6")
+        terminal.wait_for(words("90.000 us", "work"), without="runnable")
+        terminal.enter(":", "lane runnable")
+        self.settled(terminal, "2 spans, longest 3 events")
 
     def test_busy_tasks_come_first_and_lanes_fold_pin_and_hide(self):
         terminal = self.browse(self.schedule())

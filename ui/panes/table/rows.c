@@ -6,6 +6,7 @@
 #include "ui/draw/event_row.h"
 #include "ui/draw/guides.h"
 #include "ui/panes/table/table.h"
+#include "ui/panes/why.h"
 #include "ui/widgets/list.h"
 
 #define VALUE_COLUMNS 10
@@ -162,6 +163,16 @@ static void draw(struct pane *base)
 	list_draw(&pane->list);
 }
 
+static void explain_span(struct rows_pane *pane)
+{
+	struct ui_context *ui = pane->list.pane.ui;
+	const struct listed_row row = row_list_get(&pane->rows, pane->list.cursor);
+	const int64_t start = time_at(ui->doc->index, row.ordinal);
+
+	why_pane_open_stretch(
+		ui, (struct task_stretch){ row.task, start, start + MAX(row.duration, 0) });
+}
+
 static bool act(struct pane *base, enum action action)
 {
 	struct rows_pane *pane = (struct rows_pane *)base;
@@ -175,6 +186,8 @@ static bool act(struct pane *base, enum action action)
 	} else if (action == ACTION_OTHER_END && pane->request.question->spans) {
 		cursor_jump_and_show(base->ui->cursor,
 				     row_list_get(&pane->rows, pane->list.cursor).end_ordinal);
+	} else if (action == ACTION_WHY && pane->request.question->spans) {
+		explain_span(pane);
 	} else if (action == ACTION_SORT && pane->request.question->of) {
 		async_result_reset(&pane->result);
 		pane->request.by_value = !pane->request.by_value;
@@ -209,8 +222,9 @@ static void detail(struct pane *base, struct pen *pen)
 			   { pane->request.question->of ? ACTION_SORT : ACTION_NONE, other_order },
 			   { 0 } });
 	if (pane->request.question->spans)
-		draw_hints(pen,
-			   (const struct hint[]){ { ACTION_OTHER_END, N_("to its end") }, { 0 } });
+		draw_hints(pen, (const struct hint[]){ { ACTION_OTHER_END, N_("to its end") },
+						       { ACTION_WHY, N_("why") },
+						       { 0 } });
 }
 
 static void free_members(struct pane *base)
