@@ -75,6 +75,12 @@ class FirstLook(PaneTest):
             terminal.wait_for("handle_request")
             self.assertIn(heaviest, copy(terminal)[0])
 
+    def test_why_with_no_call_at_the_cursor(self):
+        terminal = self.browse(EXAMPLES / "atrace-markers.txt")
+        terminal.press("r")
+        terminal.wait_for("places worth a look")
+        self.assertIn("ask at it", self.output("why", "--at", "n0", CALLS))
+
 
 class Examples(PaneTest):
     def test_they_are_about_this_trace_and_narrow_as_one_types(self):

@@ -73,7 +73,7 @@ static void toggle_bookmark(struct ui_context *ui)
 	const uint64_t number = event_number(ui->doc->set, event, cursor_ordinal(ui->cursor));
 	const bool exists = bookmarks_find(cursor_bookmarks(ui->cursor), number, event->time);
 
-	event_text(ui->doc->set, event, &label);
+	event_row_text(ui->doc->set, event, &label);
 	if (exists)
 		workspace_say(ui->workspace, "%s", _("the bookmark is removed"));
 	else

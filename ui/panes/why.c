@@ -312,6 +312,9 @@ void why_pane_open_here(struct ui_context *ui)
 		  selection_range_times(ui->selection, &stretch.start, &stretch.end)) &&
 		 stretch.start <= stretch.end)
 		request = (struct why_request){ .question = { WHY_STRETCH, .stretch = stretch } };
+	else if (event && cursor_is_at_start(ui->cursor) && !event->depth &&
+		 !event_bounds_call(event))
+		request = (struct why_request){ .question.kind = WHY_TRACE };
 	open_pane(ui, request);
 }
 

@@ -339,7 +339,7 @@ void prompt_key(struct prompt *prompt, uint32_t key)
 
 	error_free(prompt->error);
 	prompt->error = NULL;
-	if (up || down) {
+	if ((up || down) && !prompt->kind->one_key) {
 		forget_offers(prompt);
 		if (!step_through_examples(prompt, up))
 			recall(prompt, up);

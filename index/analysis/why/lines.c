@@ -429,8 +429,8 @@ static void add_stretch(struct line_writer *writer)
 	end_line(writer, TONE_HEADLINE, ordinal)->next.kind = WHY_TRACE;
 	add_time(writer, ordinal, 0);
 	if (answer->lacks_call)
-		add_note(writer, _("no call is open here; record system calls or function calls to "
-				   "compare one"));
+		add_note(writer, _("no call is open here; to compare one, ask at it or record "
+				   "system calls or function calls"));
 }
 
 static void add_places(struct line_writer *writer)

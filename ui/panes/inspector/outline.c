@@ -119,6 +119,19 @@ static void add_fact(struct outline_builder *builder, const char *name, const ch
 	}
 }
 
+/* The heading that waits for a field, if there is one, as a fact with no value. */
+static void add_heading(struct outline_builder *builder)
+{
+	struct outline_row *row = builder->heading ? add_row(builder, 0, OUTLINE_NO_FOLD) : NULL;
+
+	if (row) {
+		row->is_fact = true;
+		row->name = xstrdup(builder->heading);
+		row->value = xstrdup("");
+	}
+	builder->heading = NULL;
+}
+
 static void add_lines(struct outline_builder *builder, const struct value *value, uint64_t fold)
 {
 	const char *text = value->bytes;
@@ -262,8 +275,7 @@ static void add_value(struct field_sink *sink, const struct value *value)
 		++builder->values |
 		(builder->ordinal != builder->outline->ordinal ? UINT64_C(1) << 62 : 0);
 
-	add_fact(builder, "", builder->heading, 1);
-	builder->heading = NULL;
+	add_heading(builder);
 	if (builder->hidden || add_to_matrix(builder, level, value)) {
 		builder->hidden += nests;
 		return;

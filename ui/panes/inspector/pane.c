@@ -59,7 +59,9 @@ static void draw_row(struct list *list, size_t number, struct pen *pen)
 	if (!row || !row->name)
 		return;
 	pen_string(pen, STYLE_PLAIN, " ");
-	if (row->is_fact && !is_text) {
+	if (row->is_fact && !*row->value) {
+		pen_string(pen, STYLE_FAINT, row->name);
+	} else if (row->is_fact && !is_text) {
 		pen_left(pen, STYLE_FAINT, row->name, OUTLINE_LABEL_COLUMNS);
 	} else if (!row->is_fact) {
 		pen_repeat(pen, STYLE_PLAIN, " ", 2 * (int32_t)MIN(row->indent, 16));
