@@ -28,6 +28,12 @@ class Tasks(PaneTest, SpanTest):
             terminal.press("4", "g", "l")
         terminal.wait_for("events")
 
+    def test_it_opens_on_the_busiest_while_the_cursor_is_in_an_idle_task(self):
+        terminal = self.browse("--where", "common_pid == 0", KERNEL, size=(80, 12))
+        terminal.press("4")
+        terminal.wait_for("▾on CPU")
+        self.assertEqual(*copy(terminal, "ygy"))
+
     def test_a_range_clips_the_sums(self):
         terminal = self.browse("--from", "0.000064", "--to", "0.000105", self.schedule())
         terminal.press("4")

@@ -3,6 +3,7 @@ import re
 
 from ftrace_builder import GRAPH_WITH_SWITCHES
 from graphics_builder import Calls
+from ftrace_builder import switch
 from scan_support import CALLS, FRAMES, KERNEL
 from screen_support import PaneTest, copy, words
 from test_spans import IN_HARDIRQ, RUNNABLE, SLEEPING, SpanTest
@@ -271,6 +272,30 @@ class Kernel(TimelineTest):
         terminal.wait_for("1 hidden: E shows them", without="CPU 0")
         terminal.press("E")
         terminal.wait_for("CPU 0", "irq:disk", "•one-1")
+
+    def test_a_crowd_of_threads_leaves_room_and_a_process_folds(self):
+        tasks = [(f"pool-{100 + n}", 100) for n in range(60)] + [("lone-900", 900)]
+        path = self.scratch / "crowd.txt"
+        path.write_text("# tracer: nop\n" + "".join(
+            switch(10 * turn, old, "S", new).replace(" [000]", f" ({pid:7}) [000]", 1)
+            for turn, ((old, pid), (new, _)) in enumerate(zip(tasks * 2, (tasks * 2)[1:]))))
+        terminal = self.browse(path)
+        terminal.press("3")
+        terminal.wait_for(re.compile("^.lone-900", re.M), "└pool-", re.compile(r"4\d hidden"))
+        terminal.press("k", "c")
+        terminal.wait_until(lambda: len(re.findall(r"^.└?pool", terminal.text(), re.M)) <= 2, "a folded process")
+        terminal.press("e")
+        terminal.wait_for("└pool-", without=re.compile("hidden|^.lone", re.M))
+        terminal.press("4")
+        terminal.wait_for("×60", "lone-900", without="└ pool")
+
+    def test_where_tasks_do_not_fit_each_shows_its_outermost_calls(self):
+        terminal = self.browse(KERNEL.with_name("slow-disk.dat"), size=(80, 30))
+        terminal.press("3")
+        flat = re.compile(r"^ net-loop-172 .*\n {10}.*\n \S", re.M)
+        terminal.wait_for(flat)
+        terminal.press("E")
+        terminal.wait_for("net-loop-172", without=flat)
 
     def test_a_pinned_task_does_not_scroll(self):
         terminal = self.browse(KERNEL, size=(80, 16))

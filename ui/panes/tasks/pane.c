@@ -12,6 +12,7 @@
 #include "ui/widgets/list.h"
 
 #define EVENTS_PER_COLUMN 512
+#define MOST_UNFOLDED_THREADS 50
 #define LEAST_ACTIVITY_COLUMNS 8
 #define TIME_FLAGS (COLUMN_SHORT | COLUMN_PLAIN)
 
@@ -59,7 +60,7 @@ struct tasks_pane {
 	struct schedule_times times;
 	struct task_rows rows;
 	ARRAY(size_t) shown; /* the rows that are not folded away */
-	struct map folded;   /* by the first task of a process */
+	struct map folded; /* by the first task of a process: 1 + whether the user has folded it */
 	uint64_t stamp;
 	bool rows_are_stale;
 	uint32_t wanted; /* the task to select once the rows are there, or TASK_NONE */
@@ -137,13 +138,27 @@ static uint64_t fold_key(const struct tasks_pane *tasks, const struct task_row *
 	return tasks->table->rows.items[row->process].task;
 }
 
+/* Unasked, a crowd of threads is folded if it would hide other processes. */
+static bool is_folded(const struct tasks_pane *tasks, const struct task_row *row)
+{
+	const uint64_t chosen = map_get(&tasks->folded, fold_key(tasks, row));
+
+	if (chosen)
+		return chosen - 1;
+	return row->threads > MOST_UNFOLDED_THREADS && row->threads < tasks->table->rows.count;
+}
+
 static void list_rows(struct tasks_pane *tasks)
 {
+	bool hides = false;
+
 	tasks->shown.count = 0;
 	for (size_t i = 0; i < tasks->rows.all.count; i++) {
 		const struct task_row *row = &tasks->rows.all.items[i];
 
-		if (!row->is_in_process || !map_get(&tasks->folded, fold_key(tasks, row)))
+		if (!row->is_in_process)
+			hides = is_folded(tasks, row);
+		if (!row->is_in_process || !hides)
 			*ARRAY_ADD(&tasks->shown) = i;
 	}
 	tasks->list.count = tasks->shown.count;
@@ -376,7 +391,13 @@ static void show(struct pane *pane)
 	struct tasks_pane *tasks = (struct tasks_pane *)pane;
 	const struct event *event = cursor_event(pane->ui->cursor);
 
-	tasks->wanted = event ? event->task : TASK_NONE;
+	/* The first event's task is there by chance, and an idle one would scroll the busy ones
+	 * away. */
+	const bool matters =
+		event && cursor_ordinal(pane->ui->cursor) &&
+		catalog_task(pane->ui->doc->set->catalog, event->task)->key.kind != TASK_IDLE;
+
+	tasks->wanted = matters ? event->task : TASK_NONE;
 	if (tasks->result.job.cancelled && !tasks->result.ready)
 		async_result_reset(&tasks->result);
 }
@@ -460,16 +481,13 @@ static void go_to_worst(struct tasks_pane *tasks, const struct task_row *row, en
 
 static void set_folded(struct tasks_pane *tasks, const struct task_row *row, bool folded)
 {
-	if (folded)
-		map_set(&tasks->folded, fold_key(tasks, row), 1);
-	else
-		map_remove(&tasks->folded, fold_key(tasks, row));
+	map_set(&tasks->folded, fold_key(tasks, row), 1 + (uint64_t)folded);
 }
 
 static void fold(struct tasks_pane *tasks, const struct task_row *row, enum action action)
 {
 	const bool folds = action == ACTION_OPEN
-				   ? !map_get(&tasks->folded, fold_key(tasks, row))
+				   ? !is_folded(tasks, row)
 				   : action == ACTION_FOLD || action == ACTION_FOLD_ALL;
 
 	set_folded(tasks, row, folds);

@@ -287,7 +287,7 @@ static bool act_on_lane(struct timeline_pane *view, enum action action)
 {
 	const int64_t row = view_selected_row(view);
 	const struct lane *found = lane_plan_lane_at(&view->plan, row);
-	const struct lane lane = found ? *found : (struct lane){ .kind = LANE_FRAMES };
+	struct lane lane = found ? *found : (struct lane){ .kind = LANE_FRAMES };
 	const uint32_t choice = lane_plan_choice(&view->plan, &lane);
 	const bool is_for_all = action == ACTION_FOLD_ALL || action == ACTION_UNFOLD_ALL;
 
@@ -296,9 +296,7 @@ static bool act_on_lane(struct timeline_pane *view, enum action action)
 	if (is_for_all)
 		lane_plan_fold_all(&view->plan, action == ACTION_FOLD_ALL);
 	else if (action == ACTION_FOLD || action == ACTION_UNFOLD)
-		lane_plan_choose(&view->plan, &lane,
-				 (choice & LANE_PINNED) |
-					 (action == ACTION_FOLD ? LANE_FOLDED : LANE_UNFOLDED));
+		lane.id = lane_plan_fold(&view->plan, &lane, action == ACTION_FOLD);
 	else if (action == ACTION_DELETE)
 		lane_plan_choose(&view->plan, &lane, LANE_HIDDEN);
 	else if (action == ACTION_PIN && lane_is_of_task(&lane))

@@ -3,6 +3,9 @@
 /* With more tasks than this, one that does nothing in the view has no lane. */
 #define FEW_TASKS 32
 #define LEAST_CALL_ROWS 4
+#define LEAST_THREADS 8 /* a process with no more than these in view is no crowd */
+#define MINOR_SHARE 100
+#define PROCESS_KEY (UINT64_C(1) << 33)
 
 void lane_plan_survey(struct lane_plan *plan, struct ui_context *ui, int64_t start, int64_t span)
 {
@@ -33,6 +36,38 @@ void lane_plan_choose(struct lane_plan *plan, const struct lane *lane, uint32_t 
 		map_set(&plan->choices, choice_key(lane_is_of_cpu(lane), lane->id), choice);
 	else
 		map_remove(&plan->choices, choice_key(lane_is_of_cpu(lane), lane->id));
+}
+
+/* The busiest thread of the process of @task, or NULL. */
+static const struct ordered_task *leader_of(const struct lane_plan *plan, uint32_t task)
+{
+	size_t at = 0;
+
+	while (at < plan->order.count && plan->order.items[at].task != task)
+		at++;
+	if (at == plan->order.count)
+		return NULL;
+	while (at && plan->order.items[at - 1].process == plan->order.items[at].process)
+		at--;
+	return &plan->order.items[at];
+}
+
+uint32_t lane_plan_fold(struct lane_plan *plan, const struct lane *lane, bool folds)
+{
+	const uint32_t before = lane_plan_choice(plan, lane);
+	const uint32_t wanted = folds ? LANE_FOLDED : LANE_UNFOLDED;
+	const struct ordered_task *leader =
+		lane->kind == LANE_STATES ? leader_of(plan, lane->id) : NULL;
+	const bool shows_calls =
+		lane_plan_first_row(plan, &(struct lane){ LANE_CALLS, .id = lane->id }) >= 0;
+
+	lane_plan_choose(plan, lane, (before & LANE_PINNED) | wanted);
+	if (!leader ||
+	    (folds ? shows_calls
+		   : survey_task(&plan->view, lane->id).greatest && !(before & LANE_UNFOLDED)))
+		return lane->id;
+	map_set(&plan->choices, PROCESS_KEY | leader->process, wanted);
+	return folds ? leader->task : lane->id;
 }
 
 void lane_plan_fold_all(struct lane_plan *plan, bool folds)
@@ -173,26 +208,91 @@ static void order_tasks(struct lane_plan *plan, const struct ui_context *ui)
 		sort_items(ranks, table->rows.count, sizeof(*ranks), compare_ranks);
 	plan->order.count = 0;
 	for (size_t i = 0; i < table->rows.count; i++)
-		*ARRAY_ADD(&plan->order) = ranks[i].row;
+		*ARRAY_ADD(&plan->order) =
+			(struct ordered_task){ ranks[i].row, table->rows.items[ranks[i].row].task,
+					       table->rows.items[ranks[i].process].task,
+					       ranks[i].time <
+						       ranks[i].process_time / MINOR_SHARE };
 	plan->ordered_at = ui->doc->progress.slices + 1;
 	free(ranks);
 }
 
-/* Those that are @pinned, or the others. The cursor's @task always has lanes. */
+static bool has_lanes_unasked(const struct lane_plan *plan, const struct ui_context *ui, size_t at)
+{
+	return deserves_lanes(plan, ui, &ui->doc->whole.rows.items[plan->order.items[at].row]);
+}
+
+/*
+ * How many threads get lanes, of the process that starts at @first in the order. Unasked, a crowd
+ * shows only its busy ones, and leaves some of @height to the other processes.
+ */
+static size_t most_threads(const struct lane_plan *plan, const struct ui_context *ui, size_t first,
+			   int32_t height)
+{
+	const uint32_t process = plan->order.items[first].process;
+	const uint32_t choice = (uint32_t)map_get(&plan->choices, PROCESS_KEY | process);
+	const size_t most = (size_t)MAX(height / 4, LEAST_THREADS);
+	size_t threads = 0, busy = 0;
+
+	if (!shows_schedule(ui) || (choice ? choice : plan->usual_choice) & LANE_UNFOLDED)
+		return SIZE_MAX;
+	if (choice & LANE_FOLDED)
+		return 1;
+	if (first + most >= plan->order.count || plan->order.items[first + most].process != process)
+		return SIZE_MAX;
+	for (size_t at = first;
+	     at < plan->order.count && plan->order.items[at].process == process && threads <= most;
+	     at++) {
+		const bool has_lanes = has_lanes_unasked(plan, ui, at);
+
+		threads += has_lanes;
+		busy += has_lanes && !plan->order.items[at].is_minor;
+	}
+	return threads > most && busy ? MIN(busy, most) : most;
+}
+
+/*
+ * Those that are @pinned, or the others. The cursor's @task always has lanes. Further threads of
+ * crowds get @spare lanes.
+ */
 static void add_tasks(struct lane_plan *plan, const struct ui_context *ui, uint32_t task,
-		      bool pinned)
+		      bool pinned, int32_t height, int64_t spare)
 {
 	const uint32_t only = selection_filter(ui->selection)->task;
+	size_t room = 0;
 
 	for (size_t i = 0; i < plan->order.count; i++) {
-		const struct task_totals *life = &ui->doc->whole.rows.items[plan->order.items[i]];
+		const struct ordered_task *next = &plan->order.items[i];
+		const bool is_wanted =
+			only != TASK_NONE ? next->task == only : pinned || next->task == task;
+		const size_t before = plan->lanes.count;
 
-		if (pinned == !(choice_of(plan, false, life->task) & LANE_PINNED))
+		if (!pinned && (!i || next[-1].process != next->process))
+			room = most_threads(plan, ui, i, height);
+		if (pinned == !(choice_of(plan, false, next->task) & LANE_PINNED) ||
+		    (!is_wanted && (only != TASK_NONE || !has_lanes_unasked(plan, ui, i))))
 			continue;
-		if (only != TASK_NONE
-			    ? life->task == only
-			    : pinned || life->task == task || deserves_lanes(plan, ui, life))
-			add_task_lanes(plan, ui, life->task);
+		if (room || is_wanted) {
+			add_task_lanes(plan, ui, next->task);
+			room -= room > 0;
+		} else if (spare > 0 && !map_get(&plan->choices, PROCESS_KEY | next->process)) {
+			add_task_lanes(plan, ui, next->task);
+			spare -= (int64_t)(plan->lanes.count - before);
+		} else {
+			plan->hidden++;
+		}
+	}
+}
+
+/* Where tasks do not all fit, their system calls will do without the interrupts inside those. */
+static void flatten_shallow_lanes(struct lane_plan *plan)
+{
+	for (size_t i = 0; i < plan->lanes.count; i++) {
+		struct lane *lane = &plan->lanes.items[i];
+
+		if (lane->rows <= LEAST_CALL_ROWS &&
+		    !(lane_plan_choice(plan, lane) & LANE_UNFOLDED))
+			lane->rows = 1;
 	}
 }
 
@@ -203,6 +303,24 @@ static uint32_t rows_if_capped(const struct lane_plan *plan, uint32_t cap)
 	for (size_t i = 0; i < plan->lanes.count; i++)
 		rows += MIN(plan->lanes.items[i].rows, cap);
 	return rows;
+}
+
+/* Those that are not pinned. No thread is left out while there are rows to spare. */
+static void add_other_tasks(struct lane_plan *plan, const struct ui_context *ui, uint32_t task,
+			    int32_t height)
+{
+	const size_t lanes = plan->lanes.count;
+	const uint32_t hidden = plan->hidden;
+
+	add_tasks(plan, ui, task, false, height, 0);
+
+	const int64_t spare = height - (int64_t)plan->lanes.count;
+
+	if (plan->hidden == hidden || spare <= 0)
+		return;
+	plan->lanes.count = lanes;
+	plan->hidden = hidden;
+	add_tasks(plan, ui, task, false, height, spare);
 }
 
 /*
@@ -239,7 +357,7 @@ void lane_plan_arrange(struct lane_plan *plan, const struct ui_context *ui, int3
 	    plan->order.count != ui->doc->whole.rows.count)
 		order_tasks(plan, ui);
 	plan->lanes.count = plan->hidden = 0;
-	add_tasks(plan, ui, task, true);
+	add_tasks(plan, ui, task, true, height, 0);
 
 	const size_t pinned = plan->lanes.count;
 
@@ -247,7 +365,10 @@ void lane_plan_arrange(struct lane_plan *plan, const struct ui_context *ui, int3
 		add_lane(plan, LANE_FRAMES, 0, 1);
 	if (shows_schedule(ui) && only == TASK_NONE)
 		add_cpu_lanes(plan, whole, height);
-	add_tasks(plan, ui, task, false);
+	add_other_tasks(plan, ui, task, height);
+	if (ui->doc->whole.summary.cpu_switches &&
+	    rows_if_capped(plan, LEAST_CALL_ROWS) > (uint32_t)height)
+		flatten_shallow_lanes(plan);
 	while (cap > LEAST_CALL_ROWS && rows_if_capped(plan, cap) > (uint32_t)height)
 		cap--;
 	plan->rows = plan->pinned_rows = 0;

@@ -9,7 +9,14 @@ struct scrolled_lane {
 	uint32_t task, depth, rows;
 };
 
-/* What the user has done to the lanes of a task or a CPU. */
+/* A task in the order of the lanes. */
+struct ordered_task {
+	size_t row;		/* of the document's task table */
+	uint32_t task, process; /* a process goes by its first task in that table */
+	bool is_minor;		/* it has next to none of its process's time on a CPU */
+};
+
+/* What the user has done to the lanes of a task, a process or a CPU. */
 enum lane_choice {
 	LANE_FOLDED = 1 << 0,
 	LANE_UNFOLDED = 1 << 1,
@@ -22,12 +29,12 @@ struct lane_plan {
 	ARRAY(struct lane) lanes; /* without cells */
 	uint32_t rows;		  /* of all the lanes */
 	uint32_t pinned_rows;	  /* the first rows, which do not scroll */
-	uint32_t hidden;	  /* tasks and CPUs that would have lanes */
-	struct map choices;	  /* enum lane_choice bits, by task or CPU */
-	uint32_t usual_choice;	  /* LANE_FOLDED, LANE_UNFOLDED or 0, where the map has neither */
-	bool has_interrupts;	  /* set it once some are known of */
-	ARRAY(size_t) order;	  /* the rows of the document's task table, as their lanes come */
-	uint64_t ordered_at;	  /* 1 + the slices that were indexed then */
+	uint32_t hidden; /* tasks and CPUs that would have lanes, were they not hidden or folded */
+	struct map choices;    /* enum lane_choice bits, by task, process or CPU */
+	uint32_t usual_choice; /* LANE_FOLDED, LANE_UNFOLDED or 0, where the map has neither */
+	bool has_interrupts;   /* set it once some are known of */
+	ARRAY(struct ordered_task) order;
+	uint64_t ordered_at;	       /* 1 + the slices that were indexed then */
 	struct scrolled_lane scrolled; /* the depths that the focus's lane last showed */
 
 	/* What is going on in the view, which the lanes follow from. */
@@ -56,6 +63,13 @@ const struct lane *lane_plan_lane_at(const struct lane_plan *plan, int64_t row);
 /* The enum lane_choice bits of the task or CPU of @lane. */
 uint32_t lane_plan_choice(const struct lane_plan *plan, const struct lane *lane);
 void lane_plan_choose(struct lane_plan *plan, const struct lane *lane, uint32_t choice);
+
+/*
+ * Folds the calls of the task of @lane or, if it shows none, its process to the busiest thread.
+ * Unfolding shows all of the calls, and then all the threads. A CPU folds its interrupts. Returns
+ * the task or CPU that now stands for the lane.
+ */
+uint32_t lane_plan_fold(struct lane_plan *plan, const struct lane *lane, bool folds);
 
 /* Folds or unfolds every lane. Unfolding also shows the hidden ones. */
 void lane_plan_fold_all(struct lane_plan *plan, bool folds);

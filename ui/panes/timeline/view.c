@@ -206,7 +206,10 @@ int32_t view_lane_height(const struct timeline_pane *view)
 	return CLAMP(shared_height(view) - view->tracks.height, 0, (int32_t)view->plan.rows);
 }
 
-/* The tracks may have half of the rows, and more if the lanes do not need theirs. */
+/*
+ * The tracks may have half of the rows, and more if the lanes do not need theirs. Until the user
+ * adds or selects one they get a quarter, in pairs of a heading and a line.
+ */
 static int32_t place_tracks(struct timeline_pane *view, const struct picture *picture)
 {
 	struct ui_context *ui = view->pane.ui;
@@ -219,7 +222,12 @@ static int32_t place_tracks(struct timeline_pane *view, const struct picture *pi
 	tracks_follow(&view->tracks, view->picked.ordinal);
 	if (view->tracks.shown)
 		lane_plan_arrange(&view->plan, ui, height, view->task, view->depth);
-	tracks_arrange(&view->tracks, MAX(height / 2, height - MAX((int32_t)view->plan.rows, 1)));
+
+	const struct tracks *tracks = &view->tracks;
+	const bool are_wanted = tracks->selected || (tracks->shown && tracks->list.items[0]->words);
+
+	tracks_arrange(&view->tracks, MAX(are_wanted ? height / 2 : height / 8 * 2,
+					  height - MAX((int32_t)view->plan.rows, 1)));
 	return height - view->tracks.height;
 }
 

@@ -138,11 +138,13 @@ void tree_draw_run(struct ui_context *ui, struct pen *pen, const struct call_run
 {
 	if (run->is_start_up)
 		pen_string(pen, STYLE_TIME, _("start-up"));
-	else if (run->calls)
+	else if (run->calls > run->events)
 		pen_string(pen, STYLE_TIME, format_calls(run->calls));
 	else
-		pen_printf(pen, STYLE_TIME, P_("%s event", "%s events", run->events),
-			   format_count(run->events));
+		pen_printf(pen, STYLE_TIME, "%s%s%s", run->calls ? format_calls(run->calls) : "",
+			   run->calls ? ", " : "",
+			   format_string(P_("%s event", "%s events", run->events),
+					 format_count(run->events)));
 	for (size_t i = 0; i < RUN_NAMES && run->names[i].name; i++)
 		pen_printf(pen, STYLE_FAINT, "%s %s", i ? "," : ":",
 			   format_name(ui->doc, run->names[i].name));

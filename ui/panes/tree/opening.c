@@ -2,6 +2,8 @@
 
 #include "ui/panes/tree/rows.h"
 
+#define FEW_SLICES 64 /* with more, the screen does not wait for the outline */
+
 /* The one frame of a trace that has no other is unfolded. */
 static bool show_frames(struct tree_opening *opening, struct tree_model *tree, struct pager *pager,
 			int32_t height)
@@ -37,8 +39,13 @@ static void start_outline(struct tree_opening *opening, struct ui_context *ui, i
 	opening->index = ui->doc->index;
 	opening->is_complete = progress->complete;
 	opening->slices = progress->slices;
-	opening->job = (struct job){ run_outline, .label = label_computing };
+	/* jobs_start() waits a moment for a job that has its label already. */
+	opening->job = (struct job){ run_outline,
+				     .label = opening->has_start && progress->slices > FEW_SLICES
+						      ? NULL
+						      : label_computing };
 	jobs_start(ui->jobs, &opening->job);
+	opening->job.label = label_computing;
 }
 
 /* How many rows to show above the @selected one: up to the first task's heading, or to its own. */

@@ -1,4 +1,5 @@
 /* The call tree: each call in order, with its arguments, result and duration. */
+#include "lib/clock.h"
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/listing.h"
@@ -37,8 +38,10 @@ static bool must_wait(struct pager *pager, const struct row *row, bool backward)
 {
 	struct ui_context *ui = CONTAINER_OF(pager, struct tree_pane, pager)->pane.ui;
 
+	/* Each frame may cost a slice or two. Those that are known cost nothing in the next turn.
+	 */
 	if (row->kind == ROW_FRAME)
-		return document_turn_is_spent(ui->doc);
+		return ui->doc->reader.work && monotonic_now() > ui->doc->turn.deadline;
 	return document_turn_is_spent(ui->doc) && row->kind >= ROW_LOOP &&
 	       !(event_reader_has_at_hand(&ui->doc->reader, row->ordinal) &&
 		 slice_has_more_of(&ui->doc->reader, row->task, row->ordinal, EVENTS_PER_STEP,
