@@ -51,6 +51,18 @@ class OutlineTest(PaneTest):
             self.assertEqual([number for number, _ in down][:7], [0, 0, 12, 15, 4015, 4016, 4019])
             self.assert_same(walk(terminal, "", "k")[::-1], down)
 
+    def test_among_calls_that_are_all_short_the_longest_still_show(self):
+        recording = Recording("main", "parse", "emit")
+        recording.enter("main")
+        for step in range(STEPS):
+            recording.call("parse")
+            recording.enter("emit")
+            recording.time += {100: 9000, 2500: 7000}.get(step, 0)
+            recording.leave("emit")
+        recording.leave("main")
+        self.browse(recording.write(self.scratch / "even")).wait_for(
+            "201 calls", words(span(10_000), "emit()"), "4,799 calls", words(span(8000), "emit()"), "998 calls")
+
     def test_a_run_unfolds_and_folds(self):
         terminal = self.browse(busy_program().write(self.scratch / "busy"))
         terminal.press("k", "l")

@@ -1,29 +1,14 @@
 #include "index/analysis/call_outline.h"
 
+#include "index/analysis/outline_parts.h"
 #include "index/query/range.h"
 
-#define MOST_PARTS 512	    /* under one caller; then the short ones are joined */
-#define LEAST_SHARE 100	    /* a part of less than 1/this of its caller's is short */
 #define LEAST_OPEN_SHARE 25 /* a call of less than 1/this of the first one stays folded */
 #define LEAST_LINES 5	    /* that an unfolded call may take, if there are that many */
 #define LINES_ON_THE_WAY 3  /* for a caller of main: what is before, the next call, and the rest */
 #define LEAST_TASK_LINES 7  /* in fewer, a task would show only its outermost call */
 #define SPARE_SLICES 256    /* may be decoded beyond the number that the trace has */
 #define SLICES_PER_CALL 4   /* and after those, so many for each call */
-
-/* What has one row under a caller: a call, another event, a loop with its outliers, or a run. */
-struct outline_part {
-	struct call_run run;
-	struct loop loop; /* if `calls` is not 0 */
-	uint64_t joined;  /* how many parts it was made of */
-	bool stays;	  /* it is never joined with another */
-	bool has_inside;  /* it is one call, with events in it */
-};
-
-struct outline_parts {
-	struct outline_part *items;
-	size_t count, capacity;
-};
 
 /* A call or, if `entry` is ORDINAL_NONE, a task that could be unfolded. */
 struct outline_branch {
@@ -91,108 +76,6 @@ static uint64_t find_main(struct outliner *outliner, bool qualified)
 			name_filter_add(&entry.names, name);
 	}
 	return find_event(&outliner->reader, &entry.search, 0, outliner->whole.events, false);
-}
-
-/* Keeps the names that took longest, in that order. */
-static void add_name(struct call_run *run, struct run_name added)
-{
-	size_t at = 0;
-
-	while (at + 1 < RUN_NAMES && run->names[at].name && run->names[at].name != added.name)
-		at++;
-	if (run->names[at].name == added.name) {
-		added.time += run->names[at].time;
-	} else if (run->names[at].name) {
-		run->has_more_names = true;
-		if (run->names[at].time >= added.time)
-			return;
-	}
-	for (; at && run->names[at - 1].time < added.time; at--)
-		run->names[at] = run->names[at - 1];
-	run->names[at] = added;
-}
-
-static void join_parts(struct outline_part *part, const struct outline_part *next)
-{
-	part->joined += next->joined;
-	part->run.end = next->run.end;
-	part->run.depth = MIN(part->run.depth, next->run.depth);
-	part->run.calls += next->run.calls;
-	part->run.events += next->run.events;
-	part->run.total += next->run.total;
-	part->run.has_more_names |= next->run.has_more_names;
-	for (size_t i = 0; i < RUN_NAMES && next->run.names[i].name; i++)
-		add_name(&part->run, next->run.names[i]);
-}
-
-static bool is_short(const struct outline_part *part, int64_t longest)
-{
-	return !part->stays && (part->joined > 1 || part->run.total <= longest);
-}
-
-/* Joins neighbours that are runs already, or take no more than @longest. */
-static void join_short_parts(struct outline_parts *parts, int64_t longest)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < parts->count; i++) {
-		if (kept && is_short(&parts->items[kept - 1], longest) &&
-		    is_short(&parts->items[i], longest))
-			join_parts(&parts->items[kept - 1], &parts->items[i]);
-		else
-			parts->items[kept++] = parts->items[i];
-	}
-	parts->count = kept;
-}
-
-static int64_t total_of(const struct outline_parts *parts)
-{
-	int64_t total = 0;
-
-	for (size_t i = 0; i < parts->count; i++)
-		total += parts->items[i].run.total;
-	return total;
-}
-
-static int32_t lines_of(const struct outline_parts *parts)
-{
-	size_t lines = parts->count;
-
-	for (size_t i = 0; i < parts->count; i++)
-		lines += parts->items[i].joined == 1 ? parts->items[i].loop.outlier_count : 0;
-	return (int32_t)lines;
-}
-
-/* Keeps the longest part out of the runs, unless it is short too. */
-static void keep_longest(struct outline_parts *parts)
-{
-	struct outline_part *longest = NULL;
-
-	for (size_t i = 0; i < parts->count; i++) {
-		struct outline_part *part = &parts->items[i];
-
-		if (part->joined == 1 && (!longest || part->run.total > longest->run.total))
-			longest = part;
-	}
-	if (longest && longest->run.total > total_of(parts) / LEAST_SHARE)
-		longest->stays = true;
-}
-
-/* Joins the shortest parts until they take no more than @lines, or none is left to join. */
-static void fit_parts(struct outline_parts *parts, int32_t lines)
-{
-	for (int64_t longest = total_of(parts) / LEAST_SHARE; lines_of(parts) > lines;) {
-		int64_t next = INT64_MAX;
-
-		join_short_parts(parts, longest);
-		for (size_t i = 0; i < parts->count; i++) {
-			if (!parts->items[i].stays && !is_short(&parts->items[i], longest))
-				next = MIN(next, parts->items[i].run.total);
-		}
-		if (next == INT64_MAX)
-			return;
-		longest = next;
-	}
 }
 
 /* The part that begins with @event, at @ordinal, taken as a single call or event. */
@@ -295,9 +178,7 @@ static bool list_parts(struct outliner *outliner, uint32_t task, uint64_t from, 
 			function = called;
 		}
 		from = part.run.end;
-		*ARRAY_ADD(parts) = part;
-		if (parts->count == MOST_PARTS)
-			join_short_parts(parts, total_of(parts) / LEAST_SHARE);
+		outline_parts_add(parts, &part);
 	}
 	return true;
 }
@@ -317,7 +198,7 @@ static void show_parts(struct outliner *outliner, struct outline_branch branch, 
 		*ARRAY_ADD(&outline->open_tasks) = branch.task;
 	else
 		*ARRAY_ADD(&outline->open_calls) = branch.entry;
-	outliner->lines_left -= lines_of(parts);
+	outliner->lines_left -= outline_parts_lines(parts);
 	for (size_t i = 0; i < parts->count; i++) {
 		const struct outline_part *part = &parts->items[i];
 
@@ -381,9 +262,9 @@ static void unfold(struct outliner *outliner, struct outline_branch branch, int3
 	}
 	if (!must && only_waits(outliner))
 		return;
-	keep_longest(&outliner->parts);
-	fit_parts(&outliner->parts, lines);
-	if (must || lines_of(&outliner->parts) <= lines)
+	outline_parts_keep_longest(&outliner->parts);
+	outline_parts_fit(&outliner->parts, lines);
+	if (must || outline_parts_lines(&outliner->parts) <= lines)
 		show_parts(outliner, branch, ORDINAL_NONE);
 }
 
@@ -392,7 +273,7 @@ static void join_start_up(struct outliner *outliner, uint64_t next)
 	struct outline_parts *parts = &outliner->parts;
 	struct index *index = outliner->reader.index;
 
-	join_short_parts(parts, INT64_MAX);
+	outline_parts_join(parts, INT64_MAX);
 	if (parts->count != 1)
 		return;
 	parts->items[0].run.is_start_up = true;
@@ -424,7 +305,7 @@ static void unfold_towards(struct outliner *outliner, struct outline_branch bran
 	*ARRAY_ADD(parts) = part;
 	if (!outliner->outline->only_start)
 		list_parts(outliner, branch.task, part.run.end, to, UINT64_MAX);
-	fit_parts(parts, LINES_ON_THE_WAY);
+	outline_parts_fit(parts, LINES_ON_THE_WAY);
 	show_parts(outliner, branch, next);
 }
 
@@ -485,7 +366,7 @@ static void spend_lines(struct outliner *outliner, struct outline_branch first)
 
 	unfold(outliner, first, MAX(outliner->lines_left * 2 / 3, LEAST_LINES), true);
 
-	const int64_t least = total_of(&outliner->parts) / LEAST_OPEN_SHARE;
+	const int64_t least = outline_parts_total(&outliner->parts) / LEAST_OPEN_SHARE;
 
 	unfold_branches(outliner, least);
 	for (size_t i = 0; outliner->outline->shows_all_tasks && i < whole->tasks.count; i++) {

@@ -10,12 +10,11 @@ static const char *after_name(const char *row, const char *first)
 	return rest && !strncmp(rest + 2, first, strlen(first)) ? rest + 2 : NULL;
 }
 
-/* A call that has no name keeps its number. */
 static char *with_call_name(const char *row, const char *name)
 {
 	const char *const number = after_name(row, "NR ");
 
-	if (!number || !strncmp(name, "syscall_", strlen("syscall_")))
+	if (!number)
 		return NULL;
 
 	const char *rest = number + strlen("NR ");
