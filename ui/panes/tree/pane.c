@@ -2,32 +2,13 @@
 #include "lib/clock.h"
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
-#include "ui/draw/listing.h"
 #include "ui/model/cut_view.h"
-#include "ui/model/prefetch.h"
-#include "ui/model/row_settings.h"
 #include "ui/panes/panes.h"
-#include "ui/panes/tree/draw.h"
-#include "ui/panes/tree/opening.h"
 #include "ui/panes/tree/section.h"
+#include "ui/panes/tree/view.h"
 
 /* Finding the next row looks at about so many events of its task. */
 #define EVENTS_PER_STEP 4
-
-struct tree_pane {
-	struct pane pane;
-	struct pager pager;
-	struct tree_model model;
-	struct tree_opening opening;
-	struct listing listing;
-	struct row_path above; /* the ancestors of the top row */
-	uint64_t followed;     /* where the cursor was when the selection last agreed with it */
-	uint64_t version;      /* of the filters then; 0 to look again */
-	int32_t first_line;    /* of the rows, below their ancestors */
-	uint32_t base_depth;   /* see struct tree_drawing */
-	bool heads_back;       /* the last move suggests that the next goes up */
-	struct prefetch prefetch;
-};
 
 static enum found step(struct pager *pager, struct row *row, bool backward)
 {
@@ -46,14 +27,6 @@ static bool must_wait(struct pager *pager, const struct row *row, bool backward)
 	       !(event_reader_has_at_hand(&ui->doc->reader, row->ordinal) &&
 		 slice_has_more_of(&ui->doc->reader, row->task, row->ordinal, EVENTS_PER_STEP,
 				   backward));
-}
-
-static int32_t lines_above(struct pager *pager, const struct row *top)
-{
-	struct tree_pane *tree = CONTAINER_OF(pager, struct tree_pane, pager);
-
-	tree_ancestors(&tree->model, top, &tree->above);
-	return (int32_t)MIN(tree->above.count, (size_t)MAX(pager->height / 3, 0));
 }
 
 static void follow_cursor(struct tree_pane *tree)
@@ -83,25 +56,6 @@ static void select_row(struct tree_pane *tree, struct row row)
 	lead_cursor(tree);
 }
 
-/* In steps of four levels, so that the rows do not slide sideways with every key. */
-static uint32_t choose_base_depth(const struct tree_pane *tree)
-{
-	const struct pager *pager = &tree->pager;
-	const uint32_t levels = (uint32_t)MAX(
-		(tree->pane.area.width - row_columns_width(&tree->listing.columns)) / 4, 4);
-	const uint32_t depth = pager->selected.kind >= ROW_LOOP
-				       ? cut_view_depth(tree->pane.ui, pager->selected.ordinal)
-				       : 0;
-
-	return depth < levels ? 0 : (depth - levels / 2) / 4 * 4;
-}
-
-/* The root always, and then the innermost of the others that fit. */
-static const struct row *ancestor_on_line(const struct tree_pane *tree, int32_t line)
-{
-	return &tree->above.items[line ? tree->above.count - (size_t)(tree->first_line - line) : 0];
-}
-
 static bool can_show_rows(struct ui_context *ui, struct rect area)
 {
 	struct matches *counted = selection_counted(ui->selection);
@@ -114,70 +68,6 @@ static bool can_show_rows(struct ui_context *ui, struct rect area)
 		return true;
 	draw_no_matches(area, matches_status(counted).complete);
 	return false;
-}
-
-static struct tree_drawing drawing_for(struct tree_pane *tree, struct row_columns *columns)
-{
-	return (struct tree_drawing){ .model = &tree->model,
-				      .ui = tree->pane.ui,
-				      .columns = columns,
-				      .base_depth = tree->base_depth,
-				      .sideways = row_settings_wrap() ? 0 : tree->pager.sideways,
-				      .wraps = row_settings_wrap() };
-}
-
-static int32_t lines_of(struct pager *pager, const struct row *row, int32_t most)
-{
-	struct tree_pane *tree = CONTAINER_OF(pager, struct tree_pane, pager);
-	struct row_columns columns = tree->listing.columns;
-	const struct tree_drawing drawing = drawing_for(tree, &columns);
-	struct pen pen = pen_in(tree->pane.area, 0);
-
-	if (row->kind < ROW_LOOP || call_is_put_off(tree->pane.ui, row->ordinal))
-		return 1;
-	pen.is_dry = true;
-	listing_wrap(&pen, most);
-	tree_draw_row(&drawing, &pen, row);
-	return most - pen.more_lines;
-}
-
-/* Returns where the rows and their ancestors go. */
-static struct rect lay_out(struct tree_pane *tree)
-{
-	struct listing *listing = &tree->listing;
-	struct pager *pager = &tree->pager;
-	const struct rect area = tree->pane.area;
-
-	pager->lines_of = row_settings_wrap() ? lines_of : NULL;
-	tree->base_depth = choose_base_depth(tree);
-	pager_lay_out(pager, listing_rows_area(listing, area).height);
-	if (listing_fit(listing, tree->pane.ui, pager, area.width, ROW_LOOP, ROW_EVENT))
-		pager_lay_out(pager, listing_rows_area(listing, area).height);
-	tree->first_line = lines_above(pager, &pager->rows.items[0]);
-	return listing_rows_area(listing, area);
-}
-
-static void draw_rows(struct tree_pane *tree, struct rect area)
-{
-	const struct pager *pager = &tree->pager;
-	const struct tree_drawing drawing = drawing_for(tree, &tree->listing.columns);
-
-	for (int32_t line = 0, row = -tree->first_line; row < (int32_t)pager->rows.count; row++) {
-		const struct row *shown =
-			row < 0 ? ancestor_on_line(tree, line) : &pager->rows.items[row];
-		const int32_t lines = row < 0 ? 1 : pager->lines.items[row];
-		struct pen pen = pen_in(area, line);
-
-		pen.cover = row == pager->offset ? STYLE_SELECTED : STYLE_PLAIN;
-		/*
-		 * A rule under the ancestors says that rows are missing between them and the rest.
-		 */
-		pen.underline = row == -1;
-		listing_wrap(&pen, MIN(lines, area.height - line));
-		if (shown->kind < ROW_LOOP || !call_is_put_off(tree->pane.ui, shown->ordinal))
-			tree_draw_row(&drawing, &pen, shown);
-		line += lines;
-	}
 }
 
 /* Goes by the rows of the selected one's task. */
@@ -210,7 +100,7 @@ static void draw(struct pane *pane)
 		tree->version = selection_version(pane->ui->selection, true);
 	}
 	follow_cursor(tree);
-	draw_rows(tree, lay_out(tree));
+	tree_draw_rows(tree, tree_lay_out(tree));
 	listing_draw_heading(&tree->listing, pane->area);
 	pane->ui->doc->turn.wants_another |= pager->incomplete;
 	pane->ui->doc->turn.drew_in_part |= pager->cut_short;
@@ -426,8 +316,8 @@ static bool mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
 	    row >= (int32_t)tree->pager.rows.count)
 		return false;
 	if (row != tree->pager.offset)
-		select_row(tree,
-			   row < 0 ? *ancestor_on_line(tree, line) : tree->pager.rows.items[row]);
+		select_row(tree, row < 0 ? *tree_ancestor_on_line(tree, line)
+					 : tree->pager.rows.items[row]);
 	else if (can_fold(tree, &tree->pager.selected))
 		tree_set_open(&tree->model, &tree->pager.selected,
 			      !tree_is_open(&tree->model, &tree->pager.selected));
@@ -445,7 +335,7 @@ static void copy(struct pane *pane, struct text *out)
 		return;
 	follow_cursor(tree);
 
-	struct tree_drawing drawing = drawing_for(tree, &tree->listing.columns);
+	struct tree_drawing drawing = tree_drawing_for(tree, &tree->listing.columns);
 
 	drawing.base_depth = 0;
 	listing_update(&tree->listing, pane->ui, INT16_MAX);
@@ -530,7 +420,7 @@ struct pane *tree_pane_new(struct ui_context *ui)
 	struct tree_pane *tree = pane_new(ui, &operations, sizeof(*tree));
 
 	tree->pager.step = step;
-	tree->pager.lines_above = lines_above;
+	tree->pager.lines_above = tree_lines_above;
 	tree->pager.must_wait = must_wait;
 	tree->listing.tab = TAB_TREE;
 	tree->model.ui = ui;
