@@ -94,3 +94,18 @@ void lru_release(struct lru *lru, struct lru_entry *entry)
 	}
 	pthread_mutex_unlock(&lru->lock);
 }
+
+void lru_drop(struct lru *lru, uint64_t key)
+{
+	pthread_mutex_lock(&lru->lock);
+
+	struct lru_entry **link = link_to(lru, key), *entry = *link;
+
+	if (entry && !entry->users) {
+		hold(entry);
+		*link = entry->same_bucket;
+		lru->bytes -= entry->bytes;
+		entry->destroy(entry);
+	}
+	pthread_mutex_unlock(&lru->lock);
+}

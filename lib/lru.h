@@ -35,3 +35,6 @@ struct lru_entry *lru_find(struct lru *lru, uint64_t key);
 struct lru_entry *lru_add(struct lru *lru, struct lru_entry *entry);
 
 void lru_release(struct lru *lru, struct lru_entry *entry);
+
+/* Drops the entry with @key now, if there is one that nobody uses. */
+void lru_drop(struct lru *lru, uint64_t key);

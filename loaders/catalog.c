@@ -23,8 +23,8 @@ static void end_catalog(struct catalog *catalog)
 		free(catalog->problems[i].message);
 	inputs_free(&catalog->inputs);
 	arena_free(&catalog->arena);
-	map_free(&catalog->name_ids);
-	map_free(&catalog->task_ids);
+	id_table_free(&catalog->name_ids);
+	id_table_free(&catalog->task_ids);
 	pthread_mutex_destroy(&catalog->lock);
 }
 
@@ -50,16 +50,35 @@ void catalog_reset(struct catalog *catalog)
 	start_catalog(catalog);
 }
 
+#define NAME_ROOM_BYTES 32768
+#define READABLE_NAME_BYTES 16
+
+/* Texts are not aligned, since there may be a million. */
+static const char *keep_text(struct catalog *catalog, const char *text, size_t length)
+{
+	if (length + READABLE_NAME_BYTES > catalog->room_left) {
+		catalog->room_left = length + READABLE_NAME_BYTES + NAME_ROOM_BYTES;
+		catalog->room = arena_alloc(&catalog->arena, catalog->room_left);
+	}
+
+	const char *copy = memcpy(catalog->room, text, length);
+	const size_t size = MAX(length + 1, READABLE_NAME_BYTES);
+
+	catalog->room += size;
+	catalog->room_left -= size;
+	return copy;
+}
+
 static uint32_t add_clean_name(struct catalog *catalog, const char *text, size_t length)
 {
-	uint64_t hash = XXH3_64bits(text, length), found;
+	struct id_search search = { .hash = (uint32_t)XXH3_64bits(text, length) };
 	const uint32_t id = catalog->name_count;
 
-	for (; (found = map_get(&catalog->name_ids, hash)); hash++) {
-		const struct name *name = catalog_name(catalog, (uint32_t)found - 1);
+	while (id_table_next(&catalog->name_ids, &search)) {
+		const struct name *name = catalog_name(catalog, search.id);
 
 		if (name->length == length && !memcmp(name->text, text, length))
-			return (uint32_t)found - 1;
+			return search.id;
 	}
 	if (id == LIMIT_NAMES)
 		return id - 1;
@@ -73,10 +92,10 @@ static uint32_t add_clean_name(struct catalog *catalog, const char *text, size_t
 	if (!*page)
 		*page = arena_alloc(&catalog->arena, CATALOG_PAGE * sizeof(**page));
 	(*page)[id % CATALOG_PAGE] = (struct name){
-		.text = memcpy(arena_alloc(&catalog->arena, MAX(length + 1, 16)), text, length),
+		.text = keep_text(catalog, text, length),
 		.length = (uint32_t)length,
 	};
-	map_set(&catalog->name_ids, hash, id + 1);
+	id_table_add(&catalog->name_ids, search.hash, id);
 	catalog->name_count = id + 1;
 	return id;
 }
@@ -114,17 +133,17 @@ uint32_t catalog_add_name(struct catalog *catalog, const void *bytes, size_t len
 static uint32_t add_task(struct catalog *catalog, struct task_key key)
 {
 	const uint32_t id = catalog->task_count;
-	uint64_t hash = (uint64_t)key.number ^ (uint64_t)key.kind << 56 ^
-			(uint64_t)key.machine << 48 ^
-			((uint64_t)key.pid_namespace << 32 | key.lifetime) * HASH_SPREAD;
+	const uint64_t words[] = { (uint64_t)key.number, (uint64_t)key.kind << 8 | key.machine,
+				   (uint64_t)key.pid_namespace << 32 | key.lifetime };
+	struct id_search search = { .hash = (uint32_t)XXH3_64bits(words, sizeof(words)) };
 
-	for (uint64_t found; (found = map_get(&catalog->task_ids, hash)); hash++) {
-		const struct task_key *known = &catalog_task(catalog, (uint32_t)found - 1)->key;
+	while (id_table_next(&catalog->task_ids, &search)) {
+		const struct task_key *known = &catalog_task(catalog, search.id)->key;
 
 		if (known->number == key.number && known->kind == key.kind &&
 		    known->machine == key.machine && known->pid_namespace == key.pid_namespace &&
 		    known->lifetime == key.lifetime)
-			return (uint32_t)found - 1;
+			return search.id;
 	}
 	if (id == LIMIT_TASKS)
 		return id - 1;
@@ -141,7 +160,7 @@ static uint32_t add_task(struct catalog *catalog, struct task_key key)
 		task->key = (struct task_key){ .kind = TASK_STANDIN, .number = -1 };
 		task->comm = add_clean_name(catalog, "<other tasks>", strlen("<other tasks>"));
 	}
-	map_set(&catalog->task_ids, hash, id + 1);
+	id_table_add(&catalog->task_ids, search.hash, id);
 	catalog->task_count = id + 1;
 	return id;
 }
@@ -161,12 +180,6 @@ uint32_t catalog_add_task(struct catalog *catalog, struct task_key key, uint32_t
 			     _("there are more tasks than the limit of %d; the rest are shown "
 			       "together as <other tasks>, and their calls are not timed"),
 			     LIMIT_TASKS);
-	if (id == LIMIT_TASKS - 1)
-		catalog_warn(
-			catalog,
-			_("there are more tasks than the limit of %d; the rest share one entry, "
-			  "so the durations of their calls are wrong"),
-			LIMIT_TASKS);
 	return id;
 }
 

@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 
+#include "lib/id_table.h"
 #include "lib/input.h"
 #include "lib/limits.h"
 #include "lib/map.h"
@@ -80,10 +81,12 @@ struct catalog {
 	/* The rest is private. */
 	pthread_mutex_t lock;
 	struct arena arena;
+	char *room; /* in it, for the texts of further names */
+	size_t room_left;
 	struct name *name_pages[LIMIT_NAMES / CATALOG_PAGE];
 	struct task *task_pages[LIMIT_TASKS / CATALOG_PAGE];
 	_Atomic uint32_t name_count, task_count, problem_count;
-	struct map name_ids, task_ids;
+	struct id_table name_ids, task_ids;
 	struct problem problems[LIMIT_PROBLEMS + 1];
 	atomic_bool damaged;
 };

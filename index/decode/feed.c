@@ -391,3 +391,8 @@ uint64_t read_ahead_progress(const struct read_ahead *ahead)
 {
 	return ahead->progress;
 }
+
+void read_ahead_take_back(struct read_ahead *ahead, const struct feed *feed)
+{
+	ahead->progress -= feed->cursor->progress;
+}

@@ -64,6 +64,12 @@ static inline uint64_t feed_ordinal(const struct feed *feed)
 	return feed->end_ordinal - (uint64_t)(feed->end - feed->next);
 }
 
+/* Whether its next event stands for bytes that could not be decoded. */
+static inline bool feed_meets_damage(const struct feed *feed)
+{
+	return feed->next != feed->end && feed->next->flags & EVENT_DAMAGED;
+}
+
 /* Makes the next load current. Returns false at the end of the stream. @ahead may be NULL. */
 bool feed_advance(struct feed *feed, struct read_ahead *ahead);
 
@@ -102,3 +108,5 @@ void read_ahead_stop(struct read_ahead *ahead);
 
 /* Bytes of the streams that were decoded so far. */
 uint64_t read_ahead_progress(const struct read_ahead *ahead);
+/* Leaves the bytes of @feed out of that, since they will be counted when it is opened again. */
+void read_ahead_take_back(struct read_ahead *ahead, const struct feed *feed);

@@ -7,6 +7,7 @@
 #define BUFFERED_BYTES (4 << 20) /* likewise */
 #define SHORT_RUN 4
 #define MANY_STREAMS 32
+#define LEAST_STREAMS_TO_REST 64 /* and a quarter of a slice's events: 1,024 */
 #define PREFETCH_BYTES 1024
 
 uint32_t slice_base_events(void)
@@ -41,9 +42,8 @@ static bool comes_before(struct merge_head a, struct merge_head b)
 	return a.time < b.time;
 }
 
-static void heap_push(struct merger *merger, const struct feed *feed)
+static void heap_push(struct merger *merger, struct merge_head head)
 {
-	const struct merge_head head = { feed->next->time, feed->stream };
 	size_t at = merger->heap.count;
 
 	(void)ARRAY_ADD(&merger->heap);
@@ -66,45 +66,59 @@ static ALWAYS_INLINE void heap_replace(struct merge_head *heap, size_t count, si
 	heap[at] = head;
 }
 
-static void open_every_feed(struct merger *merger, const struct trace_set *set, uint32_t threads)
+static void begin_pass(struct merger *merger, const struct trace_set *set, uint32_t threads)
 {
 	struct feed_plan *plan = &merger->plan;
 	const uint32_t streams = MAX(set->stream_count, 1);
 
 	merger_init_idle(merger, set);
-	if (threads && BUFFERED_EVENTS / streams >= plan->batch_events * 2) {
+	merger->lets_rest = streams > MAX(slice_base_events() / 4, LEAST_STREAMS_TO_REST);
+	if (threads && !merger->lets_rest && BUFFERED_EVENTS / streams >= plan->batch_events * 2) {
 		plan->load_count = streams <= 8 ? FEED_MOST_LOADS : 2;
 		plan->load_events = CLAMP(BUFFERED_EVENTS * 2 / streams / plan->load_count,
 					  plan->batch_events, slice_base_events());
 	}
 	plan->read_size = CLAMP(BUFFERED_BYTES / streams, 2048, 65536);
 	merger->ahead = read_ahead_start(plan->load_count > 1 ? threads : 0);
-	for (uint32_t stream = 0; stream < set->stream_count; stream++)
-		merger->feeds[stream] = feed_open(set, stream, plan);
+	/* It must not move while events are taken. */
+	ARRAY_RESERVE(&merger->heap, streams);
 }
 
-/* Returns the time of the latest event that it stepped over. */
-static int64_t start_feeds(struct merger *merger, int64_t time)
+/* Takes over a new @feed that stands at its first wanted event, or at its end. */
+static void add_feed(struct merger *merger, struct feed *feed)
 {
-	int64_t before = INT64_MIN;
-
-	for (uint32_t stream = 0; stream < merger->set->stream_count; stream++) {
-		struct feed *feed = merger->feeds[stream];
-
-		while (feed->next == feed->end && feed_advance(feed, merger->ahead)) {
-			for (; feed->next < feed->end && feed->next->time < time; feed->next++)
-				before = MAX(before, feed->next->time);
-		}
-		if (feed->next != feed->end)
-			heap_push(merger, feed);
+	if (merger->lets_rest) {
+		resting_add(&merger->resting, feed, merger->ahead);
+		return;
 	}
-	return before;
+	merger->feeds[feed->stream] = feed;
+	if (feed->next != feed->end)
+		heap_push(merger, (struct merge_head){ feed->next->time, feed->stream });
+}
+
+/* The heap always has one head that comes before those of all the streams that still wait. */
+static void wake_next(struct merger *merger)
+{
+	struct merge_head head;
+	struct feed *feed =
+		resting_wake(&merger->resting, merger->set, &merger->plan, merger->ahead, &head);
+
+	merger->woken = feed;
+	if (!feed)
+		return;
+	merger->feeds[head.stream] = feed;
+	heap_push(merger, head);
+}
+
+static void start_merging(struct merger *merger)
+{
+	resting_sort(&merger->resting);
+	wake_next(merger);
 }
 
 void merger_init_whole(struct merger *merger, const struct trace_set *set, uint32_t threads)
 {
-	open_every_feed(merger, set, threads);
-	start_feeds(merger, INT64_MIN);
+	merger_init_marked(merger, set, threads, NULL);
 }
 
 bool merger_init_marked(struct merger *merger, const struct trace_set *set, uint32_t threads,
@@ -112,40 +126,58 @@ bool merger_init_marked(struct merger *merger, const struct trace_set *set, uint
 {
 	bool found = true;
 
-	open_every_feed(merger, set, threads);
+	begin_pass(merger, set, threads);
 	for (uint32_t stream = 0; stream < set->stream_count; stream++) {
-		struct feed *feed = merger->feeds[stream];
+		struct feed *feed = feed_open(set, stream, &merger->plan);
 
-		found &= feed_go_to_mark(feed, merger->ahead, marks[stream]) != MARK_LOST;
-		if (feed->next != feed->end)
-			heap_push(merger, feed);
+		found &= feed_go_to_mark(feed, merger->ahead,
+					 marks ? marks[stream] : (struct reader){ 0 }) != MARK_LOST;
+		add_feed(merger, feed);
 	}
+	start_merging(merger);
 	return found;
+}
+
+/* Raises @before to the latest time that it steps over. Returns false if the stream cannot seek. */
+static bool seek_feed(struct merger *merger, struct feed *feed, int64_t time, int64_t *before)
+{
+	int64_t own_time;
+
+	if (__builtin_sub_overflow(time, feed->member->shift, &own_time))
+		own_time = time;
+	if (!feed->member->trace->loader->seek(feed->cursor, own_time))
+		return false;
+	while (feed->next == feed->end && feed_advance(feed, merger->ahead)) {
+		for (; feed->next < feed->end && feed->next->time < time; feed->next++)
+			*before = MAX(*before, feed->next->time);
+	}
+	return true;
 }
 
 bool merger_init_at(struct merger *merger, const struct trace_set *set, int64_t time,
 		    int64_t *before)
 {
 	bool possible = set->clock != CLOCK_KIND_NONE && !set->needs_preparing;
+	int64_t latest = INT64_MIN;
 
 	for (uint32_t i = 0; i < set->count; i++)
 		possible &= set->members[i].trace->loader->seek != NULL;
 	if (!possible)
 		return false;
-	open_every_feed(merger, set, 0);
+	begin_pass(merger, set, 0);
 	for (uint32_t stream = 0; stream < set->stream_count && possible; stream++) {
-		struct feed *feed = merger->feeds[stream];
-		int64_t own_time;
+		struct feed *feed = feed_open(set, stream, &merger->plan);
 
-		if (__builtin_sub_overflow(time, feed->member->shift, &own_time))
-			own_time = time;
-		possible = feed->member->trace->loader->seek(feed->cursor, own_time);
+		possible = seek_feed(merger, feed, time, &latest);
+		add_feed(merger, feed);
 	}
-	if (possible)
-		*before = start_feeds(merger, time);
-	else
+	if (!possible) {
 		merger_free(merger);
-	return possible;
+		return false;
+	}
+	start_merging(merger);
+	*before = latest;
+	return true;
 }
 
 void merger_resume(struct merger *merger, const struct extent_list *list)
@@ -159,7 +191,8 @@ void merger_resume(struct merger *merger, const struct extent_list *list)
 			*feed = feed_open(merger->set, extent->stream, &merger->plan);
 		feed_resume(*feed, list, extent);
 		if ((*feed)->wanted)
-			heap_push(merger, *feed);
+			heap_push(merger,
+				  (struct merge_head){ (*feed)->next->time, extent->stream });
 	}
 }
 
@@ -171,6 +204,17 @@ void merger_free(struct merger *merger)
 	free(merger->feeds);
 	free(merger->heap.items);
 	free(merger->active.items);
+	resting_free(&merger->resting);
+}
+
+bool merger_mark(const struct merger *merger, uint32_t stream, struct text *out)
+{
+	const struct feed *feed = merger->feeds[stream];
+
+	if (!feed)
+		return resting_mark(&merger->resting, stream, out);
+	feed_mark(feed, out);
+	return feed_meets_damage(feed);
 }
 
 const struct event *merger_peek(const struct merger *merger)
@@ -189,15 +233,42 @@ static void keep_blocks(struct slice *slice, struct feed *feed)
 	}
 }
 
-static NOINLINE void activate(struct merger *merger, struct feed *feed, struct extent_list *list)
+/* For a slice's first event of @feed. Returns how many @heads there then are. */
+static NOINLINE size_t activate(struct merger *merger, struct feed *feed, struct extent_list *list,
+				size_t heads)
 {
 	feed->stamp = merger->stamp;
 	feed->kept = NULL;
+	feed->extent = (uint32_t)merger->active.count;
 	*ARRAY_ADD(&merger->active) = feed;
-	if (list) {
-		feed->extent = (uint32_t)list->extents.count;
+	if (list)
 		feed_add_extent(feed, list);
+	merger->heap.count = heads;
+	if (feed == merger->woken)
+		wake_next(merger);
+	return merger->heap.count;
+}
+
+static void deactivate(struct merger *merger, struct feed *feed, struct slice *slice,
+		       struct extent_list *list)
+{
+	keep_blocks(slice, feed);
+	merger->active.items[feed->extent] = NULL;
+	if (list) {
+		struct extent *extent = &list->extents.items[feed->extent];
+
+		extent->count = (uint32_t)(feed_ordinal(feed) - extent->first);
 	}
+}
+
+static NOINLINE void end_feed(struct merger *merger, struct feed *feed, struct slice *slice,
+			      struct extent_list *list)
+{
+	if (!merger->lets_rest)
+		return;
+	deactivate(merger, feed, slice, list);
+	merger->feeds[feed->stream] = NULL;
+	resting_add(&merger->resting, feed, merger->ahead);
 }
 
 /* Where the head that follows the top one is. There must be one. */
@@ -317,13 +388,15 @@ void merger_take(struct merger *merger, struct slice *slice, size_t count, size_
 
 	while (heads && out < full) {
 		struct feed *feed = merger->feeds[heap[0].stream];
+
+		if (UNLIKELY(feed->stamp != merger->stamp))
+			heads = activate(merger, feed, list, heads);
+
 		const int64_t until = end_of_run(heap, heads);
 		const size_t room = MIN((uint64_t)(full - out), feed->wanted);
 		const struct event *next = feed->next;
 		const struct event *end = next + MIN((size_t)(feed->end - next), room);
 
-		if (UNLIKELY(feed->stamp != merger->stamp))
-			activate(merger, feed, list);
 		do
 			copy_event(out++, next++);
 		while (next < end && next->time <= until);
@@ -342,11 +415,14 @@ void merger_take(struct merger *merger, struct slice *slice, size_t count, size_
 		}
 		if (heads > MANY_STREAMS)
 			prefetch_feeds(merger);
-		if (LIKELY(feed->wanted))
+		if (LIKELY(feed->wanted)) {
 			heap_replace(heap, heads, 0,
 				     (struct merge_head){ feed->next->time, feed->stream });
-		else if (--heads)
-			heap_replace(heap, heads, 0, heap[heads]);
+		} else {
+			end_feed(merger, feed, slice, list);
+			if (--heads)
+				heap_replace(heap, heads, 0, heap[heads]);
+		}
 		if (is_short && heads > 1)
 			out = take_from_pair(merger, heads, out, full);
 	}
@@ -357,14 +433,8 @@ void merger_take(struct merger *merger, struct slice *slice, size_t count, size_
 void merger_end_slice(struct merger *merger, struct slice *slice, struct extent_list *list)
 {
 	for (size_t i = 0; i < merger->active.count; i++) {
-		struct feed *feed = merger->active.items[i];
-
-		keep_blocks(slice, feed);
-		if (list) {
-			struct extent *extent = &list->extents.items[feed->extent];
-
-			extent->count = (uint32_t)(feed_ordinal(feed) - extent->first);
-		}
+		if (merger->active.items[i])
+			deactivate(merger, merger->active.items[i], slice, list);
 	}
 	merger->active.count = 0;
 	merger->stamp++;

@@ -1,21 +1,21 @@
 /* Merges the streams by time. Ties go to the lower stream, and a stream is never reordered. */
 #pragma once
 
-#include "index/decode/feed.h"
-
-struct merge_head {
-	int64_t time;
-	uint32_t stream;
-};
+#include "index/decode/resting.h"
 
 struct merger {
 	const struct trace_set *set;
 	struct feed_plan plan;
-	struct feed **feeds; /* by stream; NULL until used */
+	struct feed **feeds; /* by stream; NULL until used, and while it rests */
 	struct read_ahead *ahead;
 	ARRAY(struct merge_head) heap;
-	ARRAY(struct feed *) active; /* the feeds that the current slice took from */
+	ARRAY(struct feed *) active; /* the feeds that the current slice took from, or NULL */
 	uint64_t stamp;
+
+	/* With very many streams, a pass has feeds only for those that are under way. */
+	bool lets_rest;
+	struct resting_streams resting;
+	const struct feed *woken; /* the last; the next is woken when this one is taken from */
 };
 
 /* How many events a slice has at least. TRACENAV_SLICE_EVENTS lowers it, for tests. */
@@ -25,8 +25,8 @@ uint32_t slice_base_events(void);
 void merger_init_whole(struct merger *merger, const struct trace_set *set, uint32_t threads);
 
 /*
- * The same from each stream's feed_mark(). Returns false if one is lost; the merger can be used
- * anyway.
+ * The same from each stream's feed_mark(), unless @marks is NULL. Returns false if one is lost; the
+ * merger can be used anyway.
  */
 bool merger_init_marked(struct merger *merger, const struct trace_set *set, uint32_t threads,
 			const struct reader *marks);
@@ -43,6 +43,9 @@ void merger_init_idle(struct merger *merger, const struct trace_set *set);
 void merger_resume(struct merger *merger, const struct extent_list *list);
 
 void merger_free(struct merger *merger);
+
+/* Appends the feed_mark() of a pass's @stream. Returns whether its next event marks damage. */
+bool merger_mark(const struct merger *merger, uint32_t stream, struct text *out);
 
 /* The next event, or NULL at the end. */
 const struct event *merger_peek(const struct merger *merger);

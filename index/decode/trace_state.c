@@ -111,19 +111,23 @@ void stack_apply(struct stack *stack, const struct summary *summary,
 		*ARRAY_ADD(stack) = summary->opened.items[task->opened_at + i];
 }
 
+void trace_state_apply_task(struct trace_state *state, const struct summary *summary,
+			    const struct task_summary *task)
+{
+	struct task_track *track = trace_state_task(state, task->task);
+
+	stack_apply(&track->stack, summary, task);
+	track->status = task->status;
+	track->calls += task->calls;
+	track->seen = true;
+	if (task->events)
+		track->last_time = task->last_time;
+}
+
 void trace_state_apply(struct trace_state *state, const struct summary *summary)
 {
-	for (size_t i = 0; i < summary->tasks.count; i++) {
-		const struct task_summary *task = &summary->tasks.items[i];
-		struct task_track *track = trace_state_task(state, task->task);
-
-		stack_apply(&track->stack, summary, task);
-		track->status = task->status;
-		track->calls += task->calls;
-		track->seen = true;
-		if (task->events)
-			track->last_time = task->last_time;
-	}
+	for (size_t i = 0; i < summary->tasks.count; i++)
+		trace_state_apply_task(state, summary, &summary->tasks.items[i]);
 	for (size_t i = 0; i < summary->cpus.count; i++)
 		trace_state_set_cpu(state, &summary->cpus.items[i]);
 	state->events += summary->events;

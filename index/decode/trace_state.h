@@ -93,7 +93,9 @@ void trace_state_set_cpu(struct trace_state *state, const struct cpu_summary *cp
 /* Moves on to the end of @summary, which must begin where the trace state stands. */
 void trace_state_apply(struct trace_state *state, const struct summary *summary);
 
-/* The same for one task's stack. */
+/* The same for only one of its tasks, and for only that task's stack. */
+void trace_state_apply_task(struct trace_state *state, const struct summary *summary,
+			    const struct task_summary *task);
 void stack_apply(struct stack *stack, const struct summary *summary,
 		 const struct task_summary *task);
 

@@ -53,13 +53,10 @@ void checkpointer_mark(struct checkpointer *checkpointer, const struct tree *tre
 	*place = (struct merge_place){ .next_time = merger_peek(merger)->time };
 	text_varint(&place->streams, merger->set->stream_count);
 	for (uint32_t stream = 0; stream < merger->set->stream_count; stream++) {
-		const struct feed *feed = merger->feeds[stream];
-
 		mark.length = 0;
-		feed_mark(feed, &mark);
+		place->meets_damage |= merger_mark(merger, stream, &mark);
 		text_varint(&place->streams, tree_stream_id(tree, stream));
 		text_sized(&place->streams, mark.data, mark.length);
-		place->meets_damage |= feed->next != feed->end && feed->next->flags & EVENT_DAMAGED;
 	}
 	text_free(&mark);
 }

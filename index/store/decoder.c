@@ -4,6 +4,9 @@
 #include "lib/job.h"
 
 #define MOST_STREAMS_TO_MERGE 32
+/* A scan would fill the cache with nodes that are this large. No rewind needs those far behind. */
+#define LARGE_NODE_BYTES (256 << 10)
+#define LARGE_NODES_KEPT (NODE_FANOUT + 8)
 
 static void start(struct decoder *decoder, struct index *index, uint32_t threads)
 {
@@ -23,6 +26,7 @@ void decoder_init(struct decoder *decoder, struct index *index)
 void decoder_init_urgent(struct decoder *decoder, struct index *index)
 {
 	start(decoder, index, pool_width());
+	decoder->is_urgent = true;
 }
 
 void decoder_free(struct decoder *decoder)
@@ -89,6 +93,9 @@ static void merge_slice(struct decoder *decoder, uint64_t number, struct slice *
 	if (slice->events.count < node->summary.events)
 		stand_in_for_missing(decoder->tracker.set, node, slice);
 	decoder->tracker.state.events = slice->first = node->summary.first;
+	if (!decoder->is_urgent && node_bytes(node) >= LARGE_NODE_BYTES &&
+	    number >= LARGE_NODES_KEPT)
+		index_drop_node(decoder->index, number - LARGE_NODES_KEPT);
 	index_release_node(decoder->index, node);
 }
 

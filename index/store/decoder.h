@@ -13,6 +13,7 @@ struct decoder {
 	struct tracker tracker;
 	struct extent_list extents;
 	struct state_mover mover; /* of the tracker's state */
+	bool is_urgent;
 };
 
 /* A decoder of @index that works on the calling thread alone. */

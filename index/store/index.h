@@ -90,6 +90,9 @@ void index_release_slice(struct index *index, const struct slice *slice);
 void index_read_extents(const struct index *index, const struct node *node,
 			struct extent_list *list);
 
+/* Takes the node of slice @number out of the cache, unless it is held. */
+void index_drop_node(struct index *index, uint64_t number);
+
 /* See node_work(). */
 uint64_t index_slice_work(struct index *index, uint64_t number);
 

@@ -65,6 +65,11 @@ uint64_t index_size(struct index *index)
 	return index_file_size(index->tree->file);
 }
 
+static uint64_t node_key(uint32_t level, uint64_t number)
+{
+	return number << 4 | level;
+}
+
 static void destroy_node(struct lru_entry *entry)
 {
 	struct cached_node *cached = CONTAINER_OF(entry, struct cached_node, entry);
@@ -104,7 +109,7 @@ static bool find_link(struct index *index, uint32_t level, uint64_t number, stru
 /* NULL if the file is damaged. */
 static const struct node *load_node(struct index *index, uint32_t level, uint64_t number)
 {
-	const uint64_t key = number << 4 | level;
+	const uint64_t key = node_key(level, number);
 	struct lru_entry *entry = lru_find(&index->cache, key);
 	struct node_link link;
 
@@ -197,6 +202,11 @@ void index_read_extents(const struct index *index, const struct node *node,
 	for (size_t i = 0; i < list->extents.count; i++)
 		list->extents.items[i].stream =
 			tree_stream_of(index->tree, list->extents.items[i].stream);
+}
+
+void index_drop_node(struct index *index, uint64_t number)
+{
+	lru_drop(&index->cache, node_key(0, number));
 }
 
 uint64_t index_slice_work(struct index *index, uint64_t number)

@@ -2,26 +2,15 @@
 
 #define MOST_SLICES_TO_APPLY 2
 
-static void rewind_lazily(struct state_mover *mover, struct trace_state *state, struct index *index,
-			  uint64_t number)
-{
-	index_hold_run(index, 0, number, &mover->run);
-	node_run_restore(&mover->run, state);
-}
-
-void trace_state_rewind(struct trace_state *state, struct index *index, uint64_t number)
-{
-	struct state_mover mover = { 0 };
-
-	rewind_lazily(&mover, state, index, number);
-	node_run_recall_all(&mover.run, state);
-	state->source = NULL;
-	state_mover_free(&mover, index);
-}
-
 static enum walk_step apply_summary(void *state, const struct visit *visit)
 {
-	trace_state_apply(state, visit_whole(visit));
+	const struct node *node = visit->node;
+
+	for (size_t i = 0; i < node->tasks.count; i++) {
+		if (node_read_place(node, node->tasks.items[i], visit->summary))
+			trace_state_apply_task(state, visit->summary, visit->summary->tasks.items);
+	}
+	trace_state_apply(state, &node->summary);
 	return WALK_OVER;
 }
 
@@ -44,10 +33,12 @@ bool state_mover_go(struct state_mover *mover, struct trace_state *state, struct
 			     number - mover->slice > MOST_SLICES_TO_APPLY ||
 			     holds_too_many(state, index, number);
 
-	if (rewinds)
-		rewind_lazily(mover, state, index, number);
-	else if (mover->slice < number)
+	if (rewinds) {
+		index_hold_run(index, 0, number, &mover->run);
+		node_run_restore(&mover->run, state);
+	} else if (mover->slice < number) {
 		index_walk(index, mover->slice, number, false, apply_summary, state);
+	}
 	mover->slice = number;
 	return rewinds;
 }

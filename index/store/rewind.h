@@ -3,9 +3,6 @@
 
 #include "index/store/index.h"
 
-/* Gives @state what applying every summary before slice @number to an empty one would. */
-void trace_state_rewind(struct trace_state *state, struct index *index, uint64_t number);
-
 /*
  * Moves a trace state from slice to slice. The state holds only the tasks that were asked of it
  * lately, and reads any other from the index, so a move costs no more when many tasks have been.

@@ -84,7 +84,7 @@ static void ctf_close(struct trace *base)
 	free(trace->sources.items);
 	free(trace->classes.items);
 	ctf_symbols_free(trace->symbols);
-	arena_free(&trace->workshop.arena);
+	ctf_workshop_free(&trace->workshop);
 	pthread_mutex_destroy(&trace->lock);
 }
 

@@ -375,3 +375,9 @@ struct error *ctf_lay_out_event(struct ctf_workshop *workshop, const struct ctf_
 
 	return ctf_lay_out(workshop, stream->metadata, types, class->where, layout);
 }
+
+void ctf_workshop_free(struct ctf_workshop *workshop)
+{
+	arena_free(&workshop->arena);
+	ctf_pool_free(&workshop->pool);
+}

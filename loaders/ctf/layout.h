@@ -5,7 +5,7 @@
 #pragma once
 
 #include "lib/bits.h"
-#include "loaders/ctf/model.h"
+#include "loaders/ctf/pool.h"
 
 struct ctf_number {
 	uint8_t bits;
@@ -46,7 +46,10 @@ struct ctf_layout {
 struct ctf_workshop {
 	struct arena arena;
 	size_t field_count, trace_count;
+	struct ctf_pool pool; /* of every trace but the first */
 };
+
+void ctf_workshop_free(struct ctf_workshop *workshop);
 
 /* Lays out the scopes of @types that are not NULL. */
 struct error *ctf_lay_out(struct ctf_workshop *workshop, const struct ctf_metadata *metadata,

@@ -191,11 +191,11 @@ static struct error *plan_stream(struct ctf_workshop *workshop, struct ctf_strea
 
 struct error *ctf_plan_streams(struct ctf_workshop *workshop, struct ctf_metadata *metadata)
 {
+	if (workshop->trace_count++)
+		ctf_pool_take(&workshop->pool, metadata);
+
 	const struct ctf_type *const types[CTF_SCOPE_COUNT] = { metadata->packet_header };
 	struct ctf_layout *layout = arena_alloc(&workshop->arena, sizeof(*layout));
-
-	workshop->trace_count++;
-
 	struct error *error =
 		ctf_lay_out(workshop, metadata, types, (struct ctf_where){ 0 }, layout);
 

@@ -46,10 +46,11 @@ static void advance(struct call_decoder *decoder, size_t size)
 	decoder->cursor->offset += size;
 }
 
-static size_t bring_into_view(struct call_decoder *decoder)
+/* Returns how many bytes are in view: at least @wanted, unless the file ends first. */
+static size_t bring_into_view(struct call_decoder *decoder, size_t wanted)
 {
-	const size_t size = window_fetch(&decoder->cursor->window, decoder->cursor->offset,
-					 LOOKAHEAD, &decoder->view.at);
+	const size_t size = window_fetch(&decoder->cursor->window, decoder->cursor->offset, wanted,
+					 &decoder->view.at);
 
 	decoder->view.end = decoder->view.at + size;
 	return size;
@@ -64,7 +65,7 @@ static NOINLINE void skip_damage(struct call_decoder *decoder, const char *cause
 	cursor->place[PLACE_CALLER] = 0;
 	do {
 		cursor->offset += RECORD_ALIGNMENT;
-		if (bring_into_view(decoder) < RECORD_BYTES) {
+		if (bring_into_view(decoder, LOOKAHEAD) < RECORD_BYTES) {
 			cursor->offset = cursor->window.end;
 			return;
 		}
@@ -328,11 +329,10 @@ static NOINLINE void decode_any(struct call_decoder *decoder)
 }
 
 /*
- * Decodes the calls that start before @stop for as long as there is nothing special about them,
- * exactly as decode_any() would.
+ * Decodes the calls in view for as long as there is nothing special about them, exactly as
+ * decode_any() would. Only those with values need LOOKAHEAD bytes. A whole record must be in view.
  */
-static ALWAYS_INLINE void decode_plain_calls(struct call_decoder *decoder, const uint8_t *stop,
-					     bool big_endian)
+static ALWAYS_INLINE void decode_plain_calls(struct call_decoder *decoder, bool big_endian)
 {
 	struct uftrace_cursor *cursor = decoder->cursor;
 	struct batch *batch = decoder->batch;
@@ -341,11 +341,11 @@ static ALWAYS_INLINE void decode_plain_calls(struct call_decoder *decoder, const
 	const struct site_table *table = decoder->scope.session->sites;
 	const uint32_t task = cursor->stream->task;
 	const int64_t until = decoder->scope.until;
-	const uint8_t *at = decoder->view.at;
+	const uint8_t *at = decoder->view.at, *const last = decoder->view.end - RECORD_BYTES;
 	uint64_t height = cursor->place[PLACE_HEIGHT];
 	int64_t time = cursor->time;
 
-	while (at < stop && event < full) {
+	while (at <= last && event < full) {
 		const struct uftrace_record record = record_at(at, big_endian);
 		const uint64_t is_exit = record.word & RECORD_EXIT, level = height - is_exit;
 
@@ -372,6 +372,9 @@ static ALWAYS_INLINE void decode_plain_calls(struct call_decoder *decoder, const
 		batch_prefetch(event);
 		fill_call(event, record, site, name, task, (uint32_t)level);
 		if (record_has_payload(record)) {
+			if (UNLIKELY(last - at <= LOOKAHEAD - RECORD_BYTES))
+				break;
+
 			const uint8_t *payload = at + RECORD_BYTES;
 			const size_t size = measure_payload(
 				site_plan(&decoder->recording->sites, site, record_type(record)),
@@ -395,14 +398,14 @@ static ALWAYS_INLINE void decode_plain_calls(struct call_decoder *decoder, const
 	advance(decoder, (size_t)(at - decoder->view.at));
 }
 
-static bool can_go_on(const struct call_decoder *decoder)
+static bool can_go_on(const struct call_decoder *decoder, size_t wanted)
 {
 	const struct uftrace_cursor *cursor = decoder->cursor;
 	const struct batch *batch = decoder->batch;
 
 	/* A batch ends with its block, so that a cursor never pins more than one read. */
 	return batch->count < batch->capacity && cursor->offset < cursor->window.end &&
-	       (!batch->count || window_holds(&cursor->window, cursor->offset, LOOKAHEAD));
+	       (!batch->count || window_holds(&cursor->window, cursor->offset, wanted));
 }
 
 static void read_calls(struct uftrace_cursor *cursor, struct batch *batch)
@@ -417,18 +420,22 @@ static void read_calls(struct uftrace_cursor *cursor, struct batch *batch)
 		.view.big_endian = recording->info.big_endian,
 	};
 
-	while (can_go_on(&decoder)) {
-		const size_t size = bring_into_view(&decoder);
+	while (can_go_on(&decoder, RECORD_BYTES)) {
 		const uint32_t before = batch->count;
 
-		if (size > LOOKAHEAD && cursor->time && !cursor->place[PLACE_CALLER]) {
+		if (cursor->time && !cursor->place[PLACE_CALLER] &&
+		    bring_into_view(&decoder, RECORD_BYTES) >= RECORD_BYTES) {
 			if (decoder.view.big_endian)
-				decode_plain_calls(&decoder, decoder.view.end - LOOKAHEAD, true);
+				decode_plain_calls(&decoder, true);
 			else
-				decode_plain_calls(&decoder, decoder.view.end - LOOKAHEAD, false);
+				decode_plain_calls(&decoder, false);
 		}
-		if (batch->count == before)
+		if (batch->count == before) {
+			if (before && !can_go_on(&decoder, LOOKAHEAD))
+				break;
+			bring_into_view(&decoder, LOOKAHEAD);
 			decode_any(&decoder);
+		}
 		/* Events with no values keep no bytes alive, which counts with thousands of
 		 * threads. */
 		for (uint32_t at = before; at < batch->count; at++) {

@@ -13,6 +13,7 @@ struct symbol {
 	uint32_t name_at, name_length;
 	_Atomic uint32_t name; /* demangled, in the catalog; 0 until asked for */
 	char type;
+	bool has_site; /* the sites' own */
 	bool is_local; /* from the ELF file on this machine: `name_at` is its place in that table */
 };
 

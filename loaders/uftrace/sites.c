@@ -91,9 +91,29 @@ static void remember(struct sites *sites, struct uftrace_session *session, uint6
 	sites->slot_count++;
 }
 
-/* Returns the one site that equals @wanted, so that loading a library again adds none. */
+static struct site *new_site(struct sites *sites, const struct site *wanted)
+{
+	struct site *site = arena_alloc(&sites->arena, sizeof(*site));
+
+	site->name = wanted->name;
+	site->caller = wanted->caller;
+	site->session = wanted->session;
+	site->place = wanted->place;
+	sites->unnamed_count += !site->place.symbol || site->caller;
+	return site;
+}
+
+/*
+ * Returns a site that equals @wanted, and adds none if a library is loaded again and again. Most
+ * symbols only ever have one site, so the first is not kept track of.
+ */
 static struct site *intern(struct sites *sites, const struct site *wanted)
 {
+	if (wanted->place.symbol && !wanted->place.symbol->has_site) {
+		wanted->place.symbol->has_site = true;
+		return new_site(sites, wanted);
+	}
+
 	const uint64_t words[] = { (uintptr_t)wanted->session, (uintptr_t)wanted->place.symbol,
 				   wanted->place.start, wanted->name, wanted->caller };
 	struct id_search search = { .hash = (uint32_t)XXH3_64bits(words, sizeof(words)) };
@@ -107,15 +127,10 @@ static struct site *intern(struct sites *sites, const struct site *wanted)
 			return site;
 	}
 
-	struct site *site = arena_alloc(&sites->arena, sizeof(*site));
+	struct site *site = new_site(sites, wanted);
 
-	site->name = wanted->name;
-	site->caller = wanted->caller;
-	site->session = wanted->session;
-	site->place = wanted->place;
 	id_table_add(&sites->known, search.hash, (uint32_t)sites->all.count);
 	*ARRAY_ADD(&sites->all) = site;
-	sites->unnamed_count += !site->place.symbol || site->caller;
 	return site;
 }
 

@@ -24,7 +24,10 @@ static void window_move(struct window *window, uint64_t offset, size_t wanted)
 	if (window->block && offset < window->start && window->start - offset < window->read_size)
 		offset = window->start - MIN(window->start, window->read_size);
 
-	const size_t size = MIN(window->read_size + wanted, window->end - offset);
+	/* Thousands of threads may each hold a first block, and most never want as much again. */
+	const size_t enough =
+		window->block ? window->read_size + wanted : MAX(window->read_size, wanted);
+	const size_t size = MIN(enough, window->end - offset);
 
 	block_unref(window->block);
 	window->block = input_read_block(window->input, offset, size);

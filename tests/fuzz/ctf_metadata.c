@@ -15,14 +15,14 @@ void fuzz_ctf_metadata(const uint8_t *data, size_t size)
 {
 	struct block *bytes = block_of(data, size);
 	struct catalog *catalog = catalog_new();
-	struct ctf_workshop workshop = { 0 };
+	struct ctf_workshop workshop = { .trace_count = size % 2 }; /* a later one is pooled */
 	struct ctf_metadata *metadata;
 
 	if (!take_error(ctf_metadata_parse("metadata", bytes, catalog, &metadata)) &&
 	    !take_error(ctf_plan_streams(&workshop, metadata)))
 		lay_out_events(&workshop, metadata);
 	ctf_metadata_free(metadata);
-	arena_free(&workshop.arena);
+	ctf_workshop_free(&workshop);
 	catalog_free(catalog);
 	block_unref(bytes);
 }

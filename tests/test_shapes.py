@@ -1,0 +1,116 @@
+"""What one more task, thread, process or name costs, in memory and in bytes of index."""
+import json
+import os
+import random
+import re
+import struct
+import subprocess
+import sys
+
+import ctf_builder
+from support import PROGRAM
+from uftrace_builder import Recording
+from uftrace_support import UftraceTest
+
+IS_SANITIZED = re.search(b"__[at]san_init", PROGRAM.read_bytes())
+# A child's peak starts at its parent's size, so a small process stands between. One CPU makes it repeatable.
+MEASURE = """
+import os, sys
+os.sched_setaffinity(0, {int(sys.argv[1])})
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ), 0)
+print(status, usage.ru_maxrss * 1024)
+"""
+
+
+class Memory(UftraceTest):
+    def setUp(self):
+        if IS_SANITIZED:
+            self.skipTest("a sanitizer keeps what is freed")
+        super().setUp()
+
+    def peak(self, *arguments):
+        cpu = random.choice(sorted(os.sched_getaffinity(0)))
+        output = subprocess.check_output([sys.executable, "-S", "-c", MEASURE, str(cpu), PROGRAM, *arguments],
+                                         env=self.env)
+        status, peak = map(int, output.split()[-2:])
+        self.assertEqual(status, 0)
+        return peak
+
+    def assert_bytes_each(self, write, small, large, most):
+        """Of building the index, and of a scan."""
+        traces = [write(self.scratch / str(size), size) for size in (small, large)]
+        for command in (["index"], ["dump", "--count", "--where", "duration > 1ns"]):
+            low, high = (self.peak(*command, trace) for trace in traces)
+            self.assertLess((high - low) / (large - small), most, command)
+
+    def test_tasks_that_have_ended(self):
+        def write(folder, size):
+            trace = ctf_builder.Trace(folder, {"job_begin": "", "job_end": ""}, context="s32 vtid;")
+            trace.write("s", trace.packet((10 * tid + 3 * end, name, struct.pack("<i", tid))
+                                          for tid in range(1, size) for end, name in enumerate(trace.ids)))
+            return folder
+
+        self.assert_bytes_each(write, 80_000, 200_000, 350)
+
+    def test_threads_that_have_ended(self):
+        def write(folder, size):
+            recording = Recording("serve")
+            for tid in range(100, 100 + size):
+                for _ in range(20):
+                    recording.call("serve", tid=tid)
+            return recording.write(folder)
+
+        self.assert_bytes_each(write, 5000, 10_000, 1500)
+
+    def test_names(self):
+        def write(folder, size):
+            recording = Recording(*(f"function{number}" for number in range(size)))
+            for name in recording.offsets:
+                recording.call(name)
+            return recording.write(folder)
+
+        self.assert_bytes_each(write, 70_000, 140_000, 500)
+
+    def test_processes_with_a_trace_each(self):
+        self.assert_bytes_each(write_processes, 1100, 2200, 20_000)
+
+
+def write_processes(folder, count, fields=""):
+    for pid in range(1, count + 1):
+        trace = ctf_builder.Trace(folder / str(pid), {"job_begin": fields, "job_end": ""}, env=f"vpid = {pid};")
+        metadata = trace.folder / "metadata"
+        metadata.write_text(metadata.read_text().replace("00000000-", f"{pid:08x}-"))
+        trace.write("s", trace.packet([(10 * pid, "job_begin", bytes(fields.count(";"))), (10 * pid + 3, "job_end", b"")]))
+    return folder
+
+
+class Limits(UftraceTest):
+    def test_each_process_may_have_fields_of_its_own(self):
+        trace = write_processes(self.scratch / "trace", 600, "".join(f"u8 f{number};" for number in range(700)))
+        row = json.loads(self.output("report", "--format", "json", trace))
+        self.assertEqual((row["calls"], row["total_ns"]), (600, 1800))
+
+
+class IndexSize(UftraceTest):
+    def percent(self, recording):
+        trace = recording.write(self.scratch / "trace")
+        self.output("index", trace)
+        size = sum(path.stat().st_size for path in self.scratch.rglob("*.index"))
+        self.assertGreater(size, 0)
+        return 100 * size / sum(map(len, recording.records.values()))
+
+    def test_threads_that_all_take_turns(self):
+        recording = Recording("serve")
+        for _ in range(40):
+            for step in (recording.enter, recording.leave):
+                for tid in range(100, 3100):
+                    step("serve", tid=tid)
+        self.assertLess(self.percent(recording), 5)
+
+    def test_deep_recursion(self):
+        recording = Recording("dive")
+        recording.max_stack = 65535
+        for step in (recording.enter, recording.leave) * 20:
+            for _ in range(10_000):
+                step("dive")
+        self.assertLess(self.percent(recording), 5)
