@@ -15,10 +15,10 @@
 struct input {
 	char *path;
 	uint64_t size;
+	uint64_t device, inode;
+	int64_t modified, changed; /* in Unix nanoseconds */
 	/* The rest is private. */
 	struct inputs *owner;
-	uint64_t device, inode;
-	int64_t modified, changed;
 	int descriptor;
 	uint32_t readers;
 };

@@ -22,6 +22,10 @@
 
 /* Of a file that has become longer, what is compared to tell that it was only appended to. */
 #define LIMIT_GROWTH_SAMPLE_BYTES (256 << 10)
+#define LIMIT_FOLLOWED_FOLDERS 65536 /* watched below one trace */
+#define LIMIT_FOLLOW_WAIT_MILLISECONDS                                                             \
+	500 /* for an earlier event, before `dump` prints a later                                  \
+	     */
 
 /* Pipes and archives */
 #define LIMIT_UNPACKED_MIB 65536 /* what one yields, unless TRACENAV_UNPACK_MIB says otherwise */

@@ -1,7 +1,9 @@
 #include "loaders/origin.h"
 
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "lib/i18n.h"
@@ -29,13 +31,42 @@ static bool standard_input_is_whole_file(void)
 	       !access(STANDARD_INPUT_PATH, R_OK);
 }
 
+/* They pass for regular files with nothing in them. */
+static bool is_kernel_file(const char *name)
+{
+	struct statfs system;
+	struct stat status;
+
+	return !statfs(name, &system) &&
+	       (system.f_type == TRACEFS_MAGIC || system.f_type == DEBUGFS_MAGIC) &&
+	       !stat(name, &status) && S_ISREG(status.st_mode);
+}
+
+struct error *origin_start_pipe(const char *name, bool followed, struct pipe_copy **pipe)
+{
+	const bool is_read_once = !strcmp(name, STANDARD_INPUT_NAME)
+					  ? !isatty(STDIN_FILENO) && !standard_input_is_whole_file()
+					  : is_pipe(name) || (followed && is_kernel_file(name));
+
+	*pipe = NULL;
+	return is_read_once ? pipe_copy_open(name, pipe) : NULL;
+}
+
+const char *origin_file(const char *name)
+{
+	return strcmp(name, STANDARD_INPUT_NAME) ? name : STANDARD_INPUT_PATH;
+}
+
 static struct error *read_pipe(struct origin *origin, const struct open_options *options)
 {
-	struct error *error = pipe_copy_open(origin->name, &origin->pipe);
+	struct error *error =
+		options->follow ? NULL : pipe_copy_finish(origin->pipe, options->watcher);
 
-	if (error || (error = pipe_copy_finish(origin->pipe, options->watcher)))
+	if (error)
 		return error;
 	origin->path = xstrdup(pipe_copy_path(origin->pipe));
+	if (options->follow && !pipe_copy_wait(origin->pipe, 0, 0).bytes)
+		return error_new(_("%s: nothing has come through the pipe yet"), origin->name);
 	if (!pipe_copy_wait(origin->pipe, 0, 0).bytes)
 		return error_new(_("%s: nothing came through the pipe; did the command that writes "
 				   "to it fail?"),
@@ -53,9 +84,12 @@ static struct error *find_bytes(struct origin *origin, const struct open_options
 			_("%s: standard input is a terminal; pipe a trace into it, or name "
 			  "a file"),
 			origin->name);
-	if (is_standard_input ? !standard_input_is_whole_file() : is_pipe(origin->name))
-		return read_pipe(origin, options);
-	origin->file = xstrdup(is_standard_input ? STANDARD_INPUT_PATH : origin->name);
+
+	struct error *error = origin_start_pipe(origin->name, options->follow, &origin->pipe);
+
+	if (error || origin->pipe)
+		return error ? error : read_pipe(origin, options);
+	origin->file = xstrdup(origin_file(origin->name));
 	origin->path = xstrdup(origin->file);
 	if (is_standard_input)
 		path_alias_add(origin->path, origin->name, false);

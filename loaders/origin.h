@@ -14,12 +14,21 @@ struct origin {
 
 /*
  * Finds the @loader for what the user called @name. Sets @origin, or makes it NULL if @name itself
- * is to be opened. A pipe is first read to its end, while the `watcher` of @options is kept
- * informed. Only for the main thread.
+ * is to be opened. Unless it is followed, a pipe is first read to its end, while the `watcher` of
+ * @options is kept informed. Only the main thread may be the first to open a pipe.
  */
 struct error *origin_open(const char *name, const struct open_options *options,
 			  struct origin **origin, const struct loader **loader);
 void origin_close(struct origin *origin);
+
+/*
+ * Starts copying what the user called @name if it can be read only once, and stores that @pipe or
+ * else NULL. If it is to be @followed, that also goes for the kernel's files, such as trace_pipe.
+ */
+struct error *origin_start_pipe(const char *name, bool followed, struct pipe_copy **pipe);
+
+/* The path of what the user called @name, if that is no pipe. */
+const char *origin_file(const char *name);
 
 /* A name that opens the same trace from any folder, if there is one; else `name`. To be freed. */
 char *origin_whole_name(const struct origin *origin);

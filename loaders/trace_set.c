@@ -162,17 +162,25 @@ static void share_out_cpus(struct trace_set *set)
 		catalog->cpu_band = (uint16_t)MIN(CPU_NONE / catalog->host_count, LIMIT_HOST_CPUS);
 }
 
+const char *trace_default_path(void)
+{
+	for (const struct loader *const *loader = loaders; *loader; loader++) {
+		if ((*loader)->default_path && !access((*loader)->default_path, F_OK))
+			return (*loader)->default_path;
+	}
+	return NULL;
+}
+
 static struct error *add_default_trace(struct trace_set *set)
 {
+	const char *found = trace_default_path();
 	struct text tried = { 0 };
 
+	if (found)
+		return add_trace(set, &(struct trace_request){ .path = found });
 	for (const struct loader *const *loader = loaders; *loader; loader++) {
 		const char *path = (*loader)->default_path;
 
-		if (path && !access(path, F_OK)) {
-			text_free(&tried);
-			return add_trace(set, &(struct trace_request){ .path = path });
-		}
 		if (path)
 			text_printf(&tried, "%s%s", tried.length ? ", " : "", path);
 	}

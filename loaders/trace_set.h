@@ -39,6 +39,9 @@ struct error *trace_set_open(const struct trace_request *requests, size_t count,
 			     const struct open_options *options, struct trace_set **set);
 void trace_set_close(struct trace_set *set);
 
+/* The path of the trace that a format keeps in the current folder, or NULL if there is none. */
+const char *trace_default_path(void);
+
 /* Opens the traces of @earlier once more, as they are now, with these @options. */
 struct error *trace_set_open_again(const struct trace_set *earlier,
 				   const struct open_options *options, struct trace_set **set);

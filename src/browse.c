@@ -11,11 +11,13 @@ enum exit_status browse_sessions(struct session *session, struct session *compar
 	const struct ui_request request = {
 		.set = session_hand_over(session),
 		.compared = compared ? session_hand_over(compared) : NULL,
+		.follower = session->follower,
 		.at = values[OPTION_AT] ? &session->at : NULL,
 		.options = session->options,
 	};
 	struct error *error = ui_run(&request);
 
+	follower_free(session->follower);
 	if (!error)
 		return EXIT_DONE;
 	output_error(error);

@@ -3,6 +3,7 @@
 #include "lib/number.h"
 #include "src/commands.h"
 #include "src/dump_cut.h"
+#include "src/dump_follow.h"
 #include "src/output.h"
 #include "src/spans.h"
 
@@ -11,6 +12,7 @@ struct dump {
 	struct session session;
 	struct pass pass;
 	struct cut_seam seam;
+	struct following following;
 	bool json, counting, prints_cut_text;
 	uint64_t limit, count;
 	struct text header; /* written before the first event */
@@ -148,11 +150,33 @@ static void choose_source(struct dump *dump)
 	}
 	if (!dump->scan.pass)
 		session_find_range(session);
+}
+
+static void aim_scan(struct dump *dump)
+{
+	const struct session *session = &dump->session;
+
+	dump->scan.set = session->set;
 	dump->scan.index = session->index;
 	dump->scan.selection = session->selection;
 	dump->seam.reader.index = session->index;
 	dump->prints_cut_text = session->selection.filter.cuts && !dump->json && !dump->counting;
 	dump->scan.keep_events |= dump->prints_cut_text;
+}
+
+/* Whether the text has the header and footer of the trace's own tool. */
+static bool is_framed(const struct dump *dump)
+{
+	return !dump->json && !dump->counting && dump->session.set->count == 1;
+}
+
+static void prepare_header(struct dump *dump)
+{
+	struct trace *trace = dump->session.set->members[0].trace;
+
+	dump->header.length = 0;
+	if (is_framed(dump) && trace->loader->print_start)
+		trace->loader->print_start(trace, &dump->header);
 }
 
 static void print_footer(struct dump *dump, struct text *out)
@@ -188,6 +212,40 @@ static bool count_from_index(struct dump *dump)
 	return true;
 }
 
+static void print_once(struct dump *dump)
+{
+	choose_source(dump);
+	aim_scan(dump);
+	prepare_header(dump);
+	if (dump->limit && !count_from_index(dump))
+		scan_run(&dump->scan);
+}
+
+static void narrow_piece(struct scan *scan, const struct piece *piece, uint8_t *selected)
+{
+	following_narrow(&CONTAINER_OF(scan, struct dump, scan)->following, piece, selected);
+}
+
+static void print_as_it_grows(struct dump *dump)
+{
+	struct text held = { 0 };
+
+	dump->following.session = &dump->session;
+	dump->scan.narrow = narrow_piece;
+	while (dump->count < dump->limit && following_next(&dump->following)) {
+		aim_scan(dump);
+		if (!dump->count)
+			prepare_header(dump);
+		if (dump->scan.selection.from < dump->scan.selection.to)
+			scan_run(&dump->scan);
+		cut_seam_finish(&dump->seam, &held);
+		output_write(&held);
+	}
+	aim_scan(dump);
+	arrivals_free(&dump->following.arrivals);
+	text_free(&held);
+}
+
 static enum exit_status dump_events(const struct options *options)
 {
 	struct dump dump = {
@@ -204,21 +262,14 @@ static enum exit_status dump_events(const struct options *options)
 	if (status)
 		return status;
 
-	const struct trace_set *set = dump.scan.set = dump.session.set;
-	struct trace *trace = set->members[0].trace;
-	const bool framed = !dump.json && !dump.counting && set->count == 1;
 	const bool whole = !options->values[OPTION_FROM] && !options->values[OPTION_TO] &&
 			   filter_selects_all(&dump.session.selection.filter);
 
-	choose_source(&dump);
-	if (framed && trace->loader->print_start)
-		trace->loader->print_start(trace, &dump.header);
-	if (dump.limit && !count_from_index(&dump))
-		scan_run(&dump.scan);
+	(dump.session.follower ? print_as_it_grows : print_once)(&dump);
 	if (!whole || !dump.limit)
 		dump.header.length = 0;
 	cut_seam_finish(&dump.seam, &dump.header);
-	if (framed && whole && dump.count < dump.limit)
+	if (is_framed(&dump) && whole && dump.count < dump.limit && !dump.following.error)
 		print_footer(&dump, &dump.header);
 	if (dump.counting) {
 		text_unsigned(&dump.header, dump.count);
@@ -228,7 +279,7 @@ static enum exit_status dump_events(const struct options *options)
 	text_free(&dump.header);
 	if (dump.scan.pass)
 		pass_free(&dump.pass);
-	return session_close(&dump.session, NULL);
+	return session_close(&dump.session, dump.following.error);
 }
 
 enum exit_status dump_run(const struct options *options)

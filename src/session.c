@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
+#include <xxhash.h>
 
 #include "index/analysis/overview.h"
 #include "index/select/expression_check.h"
@@ -23,6 +25,31 @@ static struct error *parse_values(struct session *session)
 	return error;
 }
 
+/* A trace that has only been started is waited for, and the user is told if that takes a while. */
+static struct error *start_following(struct session *session, const struct open_options *options)
+{
+	struct edition first = { 0 };
+	bool has_told = false;
+
+	session->follower = follower_new(session->options->traces.items,
+					 session->options->traces.count, options);
+	follower_stop_with(session->follower, STDOUT_FILENO);
+	while (!first.set) {
+		struct error *error =
+			follower_next(session->follower, NULL, FOLLOW_FOREVER, &first);
+
+		if (!first.set && follower_has_ended(session->follower))
+			return error ? error : error_new("%s", _("nobody reads the output"));
+		if (error && !has_told)
+			fprintf(stderr, _("tracenav: waiting for more of the trace: %s\n"),
+				error->message);
+		has_told |= error != NULL;
+		error_free(error);
+	}
+	session->set = first.set;
+	return NULL;
+}
+
 static enum exit_status open_traces(struct session *session, const struct options *options,
 				    copy_watcher *watcher)
 {
@@ -36,7 +63,10 @@ static enum exit_status open_traces(struct session *session, const struct option
 	/* Once for their form, before any trace is touched, and again for their meaning in it. */
 	struct error *error = parse_values(session);
 
-	if (!error && (error = trace_set_open(options->traces.items, options->traces.count,
+	if (!error &&
+	    (error = options->values[OPTION_FOLLOW]
+			     ? start_following(session, &open_options)
+			     : trace_set_open(options->traces.items, options->traces.count,
 					      &open_options, &session->set)))
 		status = EXIT_FAILED;
 	progress_erase();
@@ -48,6 +78,7 @@ static enum exit_status open_traces(struct session *session, const struct option
 		return EXIT_DONE;
 	screen_stop();
 	output_error(error);
+	follower_free(session->follower);
 	filter_free(&session->selection.filter);
 	trace_set_close(session->set);
 	return status;
@@ -165,6 +196,8 @@ bool sessions_check_where(struct session *sessions, size_t count)
 		error_free(is_milder ? mildest.error : doubt.error);
 		mildest = is_milder ? doubt : mildest;
 	}
+	/* What it asks for may be yet to come. */
+	mildest.is_fatal &= !sessions->follower;
 	if (mildest.error)
 		output_error(option_error(sessions->options, OPTION_WHERE, mildest.error));
 	for (size_t i = 0; mildest.is_fatal && i < count; i++)
@@ -177,6 +210,33 @@ enum exit_status session_open(struct session *session, const struct options *opt
 	const enum exit_status status = session_open_traces(session, options);
 
 	return status || sessions_check_where(session, 1) ? status : EXIT_USAGE;
+}
+
+struct error *session_replace(struct session *session, struct edition next)
+{
+	struct edition old = { session->set, session->index };
+	struct error *error = filter_failure(&session->selection.filter);
+
+	filter_free(&session->selection.filter);
+	session->selection = SELECTION_ALL;
+	edition_close(&old);
+	session->set = next.set;
+	session->index = next.index;
+	return error ? error : parse_values(session);
+}
+
+void session_tell_problems(struct session *session)
+{
+	const struct catalog *catalog = session->set->catalog;
+
+	for (uint32_t i = 0; i < catalog->problem_count; i++) {
+		const char *message = catalog->problems[i].message;
+		const uint64_t hash = XXH3_64bits(message, strlen(message));
+
+		if (!map_get(&session->told, hash))
+			fprintf(stderr, "tracenav: %s\n", message);
+		map_set(&session->told, hash, true);
+	}
 }
 
 struct trace_set *session_hand_over(struct session *session)
@@ -197,8 +257,9 @@ enum exit_status session_close(struct session *session, struct error *error)
 		check_cuts(session);
 	}
 	index_close(session->index);
-	for (uint32_t i = 0; i < catalog->problem_count; i++)
-		fprintf(stderr, "tracenav: %s\n", catalog->problems[i].message);
+	session_tell_problems(session);
+	map_free(&session->told);
+	follower_free(session->follower);
 	if (error)
 		output_error(error);
 	else if (catalog->damaged)

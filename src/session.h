@@ -2,6 +2,7 @@
 #pragma once
 
 #include "index/request/compile.h"
+#include "index/store/follower.h"
 #include "src/commands.h"
 
 struct session {
@@ -10,6 +11,8 @@ struct session {
 	struct index *index; /* NULL until session_index() */
 	struct position at, from, to;
 	struct selection selection; /* the whole range until session_find_range() */
+	struct follower *follower;  /* with --follow; else NULL */
+	struct map told;	    /* the hashes of the problems that have been printed */
 };
 
 /*
@@ -47,7 +50,13 @@ uint64_t session_find(struct session *session, const struct position *position, 
 /* Turns --from and --to into ordinals. */
 void session_find_range(struct session *session);
 
-/* Ends a session that has no index, and returns its traces, which stay open. */
+/* Turns to the @next edition, which it takes over, and reads the positions and filters again. */
+struct error *session_replace(struct session *session, struct edition next);
+
+/* Prints those of the traces' problems that it has not printed yet. */
+void session_tell_problems(struct session *session);
+
+/* Ends a session that has no index, and returns its traces. They and its follower stay open. */
 struct trace_set *session_hand_over(struct session *session);
 
 /* Reports the traces' problems and any @error, frees everything, and returns the exit status. */

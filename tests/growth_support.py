@@ -1,16 +1,21 @@
-"""Writes a finished trace again bit by bit, as its recorder might have."""
+"""Writes a finished trace again bit by bit, as its recorder might have, and follows it."""
 from __future__ import annotations
 
 import json
 import random
+import re
 import shutil
 import subprocess
-from collections.abc import Iterator
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import apitrace_builder
 from ftrace_builder import GRAPH, line, mark, switch
 from support import ProgramTest, command_line
+from terminal import PATIENCE_SECONDS
 from uftrace_builder import Recording
 
 # Between them they read every part of an index: the nodes, the report, and the times of calls' children.
@@ -109,6 +114,10 @@ class GrowthTest(ProgramTest):
         (self.scratch / name).write_bytes(data.encode() if isinstance(data, str) else data)
         return self.scratch / name
 
+    def index_file(self) -> Path:
+        file, = self.cache.rglob("*.index")
+        return file
+
     def answer(self, cache: Path, *args: object) -> tuple[int, bytes, list[bytes]]:
         done = subprocess.run(command_line(*args), env={**self.env, "XDG_CACHE_HOME": str(cache)},
                               stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
@@ -132,3 +141,60 @@ class GrowthTest(ProgramTest):
         for question in QUESTIONS:
             self.assertTrue(self.answer(self.cache, *question, *traces) == self.answer(fresh, *question, *traces), question)
         return reused / max(int(infos[0]["events"]), 1)
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise AssertionError("waited in vain")
+        time.sleep(0.05)
+
+
+class Follower:
+    """A running `dump --follow`. Its output goes to files that are hidden, so that it never has to wait."""
+
+    def __init__(self, args: Sequence[object], env: dict[str, str], folder: Path, stdin: int) -> None:
+        self.output_file, self.error_file = folder / ".output", folder / ".errors"
+        with open(self.output_file, "wb") as output, open(self.error_file, "wb") as errors:
+            self.process = subprocess.Popen(command_line("dump", "--follow", *args), env=env, stdin=stdin, stdout=output,
+                                            stderr=errors)
+
+    def lines(self, keepends: bool = False) -> list[str]:
+        text = self.output_file.read_text(errors="surrogateescape")
+        return text[:text.rfind("\n") + 1].splitlines(keepends)
+
+    def events(self) -> list[dict[str, Any]]:
+        return [json.loads(text) for text in self.lines()]
+
+    def errors(self) -> str:
+        return self.error_file.read_text()
+
+    def wait_for_lines(self, count: int) -> int:
+        wait_until(lambda: len(self.lines()) >= count or self.process.poll() is not None)
+        assert len(self.lines()) >= count, self.errors()
+        return len(self.lines())
+
+    def wait(self) -> int:
+        return self.process.wait(120)
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.wait()
+        assert not re.search("Sanitizer|runtime error:", self.errors()), self.errors()
+
+
+class FollowTest(GrowthTest):
+    def follow(self, *args: object, stdin: int = subprocess.DEVNULL) -> Follower:
+        follower = Follower(args, self.env, self.scratch, stdin)
+        self.addCleanup(follower.stop)
+        return follower
+
+    @staticmethod
+    def essence(event: dict[str, Any], keys: Sequence[str] = ("time", "tid", "kind", "name", "fields")) -> str:
+        """What does not depend on other events, which may come later."""
+        return json.dumps([event.get(key) for key in keys])
+
+    def assert_same_events(self, found: list[dict[str, Any]], wanted: list[dict[str, Any]], *keys: Sequence[str]) -> None:
+        counts = [Counter(self.essence(event, *keys) for event in events) for events in (found, wanted)]
+        self.assertEqual((list(counts[0] - counts[1])[:5], list(counts[1] - counts[0])[:5]), ([], []))

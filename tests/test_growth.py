@@ -159,10 +159,6 @@ class OtherChanges(GrowthTest):
         self.assertGreater(self.assert_as_fresh(self.trace), 0.8)
         self.assertEqual(self.index_file().stat().st_ino, inode)
 
-    def index_file(self):
-        file, = self.cache.rglob("*.index")
-        return file
-
     def test_changed_in_the_middle_as_well(self):
         self.trace.write_text(self.text[:40_000] + self.text[40_000:].replace("frame3", "frameX", 1) + self.more)
         self.assertEqual(self.assert_as_fresh(self.trace), 0)

@@ -163,6 +163,16 @@ static void append_work(struct ui_context *ui, struct text *out)
 	text_string(out, "  ");
 }
 
+static void append_follow_state(const struct document *doc, struct text *out)
+{
+	if (doc->follow_state == FOLLOW_AT_END)
+		text_printf(out, "%s  ", _("following"));
+	else if (doc->follow_state == FOLLOW_BEHIND)
+		text_printf(out, _("%s follows  "), action_key(ACTION_LAST));
+	else if (doc->follow_state == FOLLOW_PAUSED)
+		text_printf(out, "%s  ", _("paused"));
+}
+
 static void append_filters(const struct ui_context *ui, struct text *out)
 {
 	const uint64_t named = RANGE_OPTIONS | GREP_OPTIONS | TAKES(WHERE) | TAKES(NO_QUERIES);
@@ -250,6 +260,7 @@ void status_draw(struct ui_context *ui, struct pen *pen, bool with_selection)
 	struct text place = { 0 }, filters = { 0 }, work = { 0 };
 
 	append_work(ui, &work);
+	append_follow_state(ui->doc, &work);
 	if (with_selection)
 		append_filters(ui, &filters);
 

@@ -6,7 +6,7 @@
 #include "ui/panes/timeline/timeline.h"
 #include "ui/save.h"
 
-struct browser *browser_new(struct trace_set *set, bool fold_loops)
+struct browser *browser_new(struct edition edition, bool fold_loops)
 {
 	static struct pane *(*const makers[])(struct ui_context *) = {
 		events_pane_new, tree_pane_new,	 timeline_pane_new,
@@ -15,13 +15,13 @@ struct browser *browser_new(struct trace_set *set, bool fold_loops)
 	struct browser *browser = xcalloc(1, sizeof(*browser));
 	struct ui_context *ui = &browser->ui;
 
-	*ui = (struct ui_context){ document_open(set), .jobs = &browser->jobs,
+	*ui = (struct ui_context){ document_open(edition), .jobs = &browser->jobs,
 				   .workspace = &browser->workspace };
 	ui->doc->fold_loops = fold_loops;
 	ui->selection = selection_new(ui->doc, ui->jobs);
 	ui->cursor = cursor_new(ui->doc, ui->selection, ui->jobs, ui->workspace);
 	ui->workspace->tab = ui->workspace->last_listing =
-		set->opens_on_calls ? TAB_TREE : TAB_EVENTS;
+		edition.set->opens_on_calls ? TAB_TREE : TAB_EVENTS;
 	for (size_t tab = 0; tab < COUNT_OF(makers); tab++)
 		ui->workspace->tabs[tab] = makers[tab](ui);
 	browser->saver = saver_new(ui);
@@ -31,11 +31,8 @@ struct browser *browser_new(struct trace_set *set, bool fold_loops)
 	return browser;
 }
 
-void browser_free(struct browser *browser)
+struct edition browser_give_up(struct browser *browser)
 {
-	if (!browser)
-		return;
-
 	struct workspace *workspace = &browser->workspace;
 
 	saver_free(browser->saver);
@@ -51,9 +48,19 @@ void browser_free(struct browser *browser)
 	minimap_free(browser->minimap);
 	cursor_free(browser->ui.cursor);
 	selection_free(browser->ui.selection);
-	document_close(browser->ui.doc);
+
+	const struct edition edition = document_close(browser->ui.doc);
+
 	free(browser->jobs.started.items);
 	free(browser);
+	return edition;
+}
+
+void browser_free(struct browser *browser)
+{
+	struct edition edition = browser ? browser_give_up(browser) : (struct edition){ 0 };
+
+	edition_close(&edition);
 }
 
 void browser_update(struct browser *browser)

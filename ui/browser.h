@@ -14,8 +14,11 @@ struct browser {
 	bool wants_quit, wants_reload; /* requests to the loop */
 };
 
-/* Takes @set over, and opens its index. */
-struct browser *browser_new(struct trace_set *set, bool fold_loops);
+/* Takes @edition over, and opens its index if it has none. */
+struct browser *browser_new(struct edition edition, bool fold_loops);
+
+/* Frees @browser, but for its edition. */
+struct edition browser_give_up(struct browser *browser);
 
 /* @browser may be NULL. */
 void browser_free(struct browser *browser);

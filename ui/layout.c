@@ -141,7 +141,7 @@ static void draw_bottom(struct ui_context *ui, const struct layout *layout)
 	status_draw(ui, &status, !layout->selection.height);
 }
 
-void layout_draw(struct browser *browser)
+void layout_compose(struct browser *browser)
 {
 	struct ui_context *ui = &browser->ui;
 	const struct layout layout = layout_of(browser);
@@ -165,6 +165,11 @@ void layout_draw(struct browser *browser)
 		draw_prompt(ui, &layout);
 	else
 		draw_bottom(ui, &layout);
-	curs_set(ui->workspace->prompt.kind != NULL);
+}
+
+void layout_draw(struct browser *browser)
+{
+	layout_compose(browser);
+	curs_set(browser->workspace.prompt.kind != NULL);
 	refresh();
 }

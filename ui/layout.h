@@ -20,5 +20,8 @@ struct layout layout_of(const struct browser *browser);
 /* Tells the panes where they are, which they need to know before they take a key. */
 void layout_place_panes(struct browser *browser);
 
+/* Draws the whole screen, but not for the terminal to see. That starts the work that it needs. */
+void layout_compose(struct browser *browser);
+
 /* Draws the whole screen, and sends it to the terminal. */
 void layout_draw(struct browser *browser);

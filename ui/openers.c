@@ -16,7 +16,7 @@
 /* These say how the program starts. */
 #define START_OPTIONS                                                                              \
 	(TAKES(DATA) | TAKES(SHIFT) | TAKES(SYSROOT) | TAKES(FRAME_END) | TAKES(ASCII) |           \
-	 TAKES(OPEN) | TAKES(VERSION))
+	 TAKES(OPEN) | TAKES(FOLLOW) | TAKES(VERSION))
 
 static struct error *open_nothing(struct ui_context *ui, const struct options *options)
 {

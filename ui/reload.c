@@ -1,7 +1,6 @@
 #include "ui/reload.h"
 
 #include "ui/openers.h"
-#include "ui/panes/timeline/timeline.h"
 
 /* The same event by its number if the trace has only grown, which is known once it is indexed. */
 static void carry_cursor_over(const struct ui_context *old, struct cursor *cursor)
@@ -17,49 +16,68 @@ static void carry_cursor_over(const struct ui_context *old, struct cursor *curso
 			event->time);
 }
 
-static void carry_over(const struct ui_context *old, struct ui_context *new)
+static void carry_pane_over(struct pane *pane, const struct pane *old)
 {
-	new->doc->time_mode =
-		old->doc->time_mode == TIME_WALL_CLOCK && !new->doc->set->to_unix.known
-			? TIME_ABSOLUTE
-			: old->doc->time_mode;
-	new->doc->time_mode_is_chosen = true;
+	if (pane->operations == old->operations && pane->operations->carry_over)
+		pane->operations->carry_over(pane, old);
+}
+
+static void carry_over(const struct ui_context *old, struct ui_context *new, bool at_end)
+{
+	document_carry_over(new->doc, old->doc);
 	new->workspace->last_listing = old->workspace->last_listing;
 	new->workspace->tab = old->workspace->tab;
-	workspace_say(new->workspace, "%s", _("reloaded"));
 	workspace_complain(new->workspace, selection_carry_over(new->selection, old->selection));
-	carry_cursor_over(old, new->cursor);
+	if (at_end)
+		cursor_jump_to_end(new->cursor);
+	else
+		carry_cursor_over(old, new->cursor);
 	cursor_copy_jumps(new->cursor, old->cursor);
-	timeline_carry_over(new, old);
+	bookmarks_carry_over(cursor_bookmarks(new->cursor), cursor_bookmarks(old->cursor));
+	for (enum tab tab = 0; tab < TAB_DIFF; tab++)
+		carry_pane_over(new->workspace->tabs[tab], old->workspace->tabs[tab]);
 
 	/* The comparison is not there yet, and needs no opening. */
 	const struct pane *pane = workspace_pane(old->workspace);
 
-	if (pane->command && pane != old->workspace->tabs[TAB_DIFF])
+	if (pane->command && pane != old->workspace->tabs[TAB_DIFF] &&
+	    (old->workspace->overlays.count || !pane->operations->carry_over)) {
 		workspace_complain(new->workspace, run_command_line(new, pane->command));
+		carry_pane_over(workspace_pane(new->workspace), pane);
+	}
+}
+
+struct browser *browser_succeed(struct browser *old, struct edition next, bool at_end)
+{
+	struct browser *new = browser_new(next, old->ui.doc->fold_loops);
+
+	new->maximised = old->maximised;
+	new->shows_hints = old->shows_hints;
+	carry_over(&old->ui, &new->ui, at_end);
+	return new;
 }
 
 struct browser *browser_reload(struct browser *old)
 {
-	const struct trace_set *before = old->ui.doc->set;
-	struct trace_request requests[LIMIT_TRACES];
-	struct trace_set *set;
+	const struct document *doc = old->ui.doc;
+	struct edition next = { 0 };
+	struct error *error = trace_set_open_again(doc->set, &doc->set->options, &next.set);
 
-	for (uint32_t i = 0; i < before->count; i++)
-		requests[i] = (struct trace_request){ trace_name(before->members[i].trace),
-						      before->members[i].user_shift };
-
-	struct error *error = trace_set_open(requests, before->count, &before->options, &set);
-
+	if (!error)
+		next.index =
+			index_open(next.set, &(struct index_options){ .shows_start = true,
+								      .earlier = doc->index,
+								      .failure = &error,
+								      .notify = terminal_wake });
 	if (error) {
+		edition_close(&next);
 		workspace_complain(&old->workspace, error);
 		return NULL;
 	}
 
-	struct browser *new = browser_new(set, old->ui.doc->fold_loops);
+	struct browser *new = browser_succeed(old, next, false);
 
-	new->maximised = old->maximised;
-	new->shows_hints = old->shows_hints;
-	carry_over(&old->ui, &new->ui);
+	if (!new->workspace.message)
+		workspace_say(&new->workspace, "%s", _("reloaded"));
 	return new;
 }

@@ -5,6 +5,7 @@
 #include "lib/clock.h"
 #include "lib/restart.h"
 #include "ui/actions.h"
+#include "ui/follow.h"
 #include "ui/layout.h"
 #include "ui/model/navigate.h"
 #include "ui/openers.h"
@@ -23,6 +24,7 @@
 struct main_loop {
 	struct browser *sides[2], *active;
 	struct pane *comparison;
+	struct browser_follower follow;
 	int64_t last_input; /* that came with no move under way */
 	bool more_input;    /* curses may hold keys that a wait would not notice */
 };
@@ -100,7 +102,7 @@ static void take_input(struct main_loop *loop)
 		const bool was_waiting = move_is_under_way(browser);
 
 		browser->ui.doc->turn.patience = WORK_PER_TURN;
-		browser_input(browser, &input);
+		follow_pass_input(&loop->follow, browser, &input);
 		loop->last_input = was_waiting ? loop->last_input : monotonic_now();
 		if (browser->workspace.hand_over)
 			hand_over(loop);
@@ -147,6 +149,26 @@ static int32_t pause_after_turn(struct browser *browser, bool was_busy)
 	return was_busy || browser_is_busy(browser) ? PROGRESS_MILLISECONDS : -1;
 }
 
+/* Gives a successor its turn out of sight. Returns how soon it needs the next, as above. */
+static int32_t follow_traces(struct main_loop *loop)
+{
+	struct browser *next = follow_update(&loop->follow, loop->active);
+
+	if (!next)
+		return follow_is_impatient(&loop->follow) ? PROGRESS_MILLISECONDS : -1;
+	begin_turn(next);
+
+	const bool was_busy = browser_is_busy(next);
+
+	layout_compose(next);
+
+	const int32_t pause = pause_after_turn(next, was_busy);
+
+	if (pause < 0)
+		loop->active = loop->sides[0] = follow_take_over(&loop->follow, loop->active);
+	return pause;
+}
+
 static void run_loop(struct main_loop *loop)
 {
 	for (;;) {
@@ -156,6 +178,7 @@ static void run_loop(struct main_loop *loop)
 		if (loop->active->wants_quit || terminal_must_quit())
 			return;
 
+		const int32_t follow_pause = follow_traces(loop);
 		struct browser *browser = loop->active;
 		const bool was_busy = browser_is_busy(browser);
 		const uint32_t problems = browser->ui.doc->set->catalog->problem_count;
@@ -165,7 +188,11 @@ static void run_loop(struct main_loop *loop)
 		/* Drawing decodes, and may come upon damage after the banner has had its turn. */
 		browser->ui.doc->turn.wants_another |=
 			browser->ui.doc->set->catalog->problem_count != problems;
-		terminal_wait(loop->more_input ? 0 : pause_after_turn(browser, was_busy));
+
+		const int32_t pause = loop->more_input ? 0 : pause_after_turn(browser, was_busy);
+
+		/* Without their signs, a pause that has no end is the longest. */
+		terminal_wait((int32_t)MIN((uint32_t)pause, (uint32_t)follow_pause));
 	}
 }
 
@@ -180,9 +207,11 @@ static void apply_request(struct ui_context *ui, const struct ui_request *reques
 			ui->cursor, (struct position){ POSITION_NUMBER, .value = (int64_t)number });
 	else if (request->at)
 		cursor_jump_from_start(ui->cursor, *request->at);
+	else if (request->follower)
+		cursor_jump_to_end(ui->cursor);
 	else if (selection_request(ui->selection)->has_from)
 		cursor_jump_from_start(ui->cursor, selection_request(ui->selection)->from);
-	if (cursor_preview(ui->cursor))
+	if (cursor_preview(ui->cursor) || request->follower)
 		workspace_show(ui->workspace, TAB_EVENTS);
 	if (request->options->values[OPTION_CALLS])
 		workspace_complain(ui->workspace, calls_pane_open(ui, request->options));
@@ -194,7 +223,7 @@ static void apply_request(struct ui_context *ui, const struct ui_request *reques
 struct error *ui_run(const struct ui_request *request)
 {
 	struct config config;
-	struct main_loop loop = { 0 };
+	struct main_loop loop = { .follow = { request->follower, .is_pinned = !request->at } };
 	struct error *error = screen_start(&config);
 
 	if (error) {
@@ -202,14 +231,19 @@ struct error *ui_run(const struct ui_request *request)
 		trace_set_close(request->compared);
 		return error;
 	}
-	loop.active = loop.sides[0] = browser_new(request->set, config.loops);
-	loop.sides[1] = request->compared ? browser_new(request->compared, config.loops) : NULL;
+	loop.active = loop.sides[0] =
+		browser_new((struct edition){ .set = request->set }, config.loops);
+	loop.sides[1] =
+		request->compared
+			? browser_new((struct edition){ .set = request->compared }, config.loops)
+			: NULL;
 	for (size_t side = 0; side < COUNT_OF(loop.sides) && loop.sides[side]; side++)
 		loop.sides[side]->shows_hints = config.hints;
 	set_comparison(&loop, true);
 	workspace_show(&loop.active->workspace, TAB_DIFF);
 	apply_request(&loop.active->ui, request);
 	run_loop(&loop);
+	follow_end(&loop.follow);
 	screen_stop();
 	/* One of these may be reading both runs. */
 	while (loop.active->workspace.overlays.count)

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "index/request/compile.h"
+#include "index/store/follower.h"
 
 struct ui_request {
 	struct trace_set *set;
 	struct trace_set
 		*compared; /* the new run, if `set` is the old one of a comparison; or NULL */
+	struct follower *follower;     /* of `set`, or NULL */
 	const struct options *options; /* known to be valid */
 	const struct position *at;     /* or NULL */
 };

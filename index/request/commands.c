@@ -6,17 +6,18 @@
 const struct command commands[COMMAND_ID_COUNT] = {
 	[COMMAND_BROWSE] = {
 		"",
-		"[SELECTION] [--at POS] [--open LINE] [--ascii] [TRACE...]",
+		"[SELECTION] [--at POS] [--open LINE] [--follow] [--ascii] [TRACE...]",
 		N_("open the browser"),
-		TAKES_SELECTION | TAKES(AT) | TAKES(OPEN) | TAKES(SHADE_RANGE) | TAKES(ASCII),
+		TAKES_SELECTION | TAKES(AT) | TAKES(OPEN) | TAKES(SHADE_RANGE) | TAKES(FOLLOW) | TAKES(ASCII),
 		.formats = WORD_LIST("text"),
 		.aliases = WORD_LIST("tui"),
 	},
 	[COMMAND_DUMP] = {
 		"dump",
-		"[SELECTION] [--spans KIND] [--limit N] [--count] [--format text|json] TRACE...",
+		"[SELECTION] [--spans KIND] [--follow] [--limit N] [--count]\n"
+		"                [--format text|json] TRACE...",
 		N_("print the events, as the format's own tool does"),
-		TAKES_SELECTION | TAKES(SPANS) | TAKES(LIMIT) | TAKES(COUNT) | TAKES(FORMAT),
+		TAKES_SELECTION | TAKES(SPANS) | TAKES(FOLLOW) | TAKES(LIMIT) | TAKES(COUNT) | TAKES(FORMAT),
 		.formats = WORD_LIST("text", "json"),
 		.aliases = WORD_LIST("replay"),
 	},

@@ -52,6 +52,7 @@ const struct option_row option_rows[OPTION_ID_COUNT] = {
 	[OPTION_LIMIT] = { "limit", 'n', "N",
 			   .help = N_("stop after N events, or N rows of a table") },
 	[OPTION_COUNT] = { "count", 'c', NULL, .help = N_("print only the number of events") },
+	[OPTION_FOLLOW] = { "follow", 0, NULL, .help = N_("keep reading as the trace grows") },
 	[OPTION_FORMAT] = { "format", 'f', "FORMAT",
 			    .help = N_("the form of the output; the first is the default") },
 	[OPTION_OUTPUT] = { "output", 'o', "FILE",

@@ -116,6 +116,20 @@ static void keep_steps(struct slot *slot, const struct cut_slice *cut)
 	slot->piece.step_count = cut->steps.count;
 }
 
+static void narrow_piece(struct scan *scan, struct slot *slot, bool has_selected)
+{
+	struct piece *piece = &slot->piece;
+
+	ARRAY_RESERVE(&slot->selected, piece->slice->events.count);
+	if (!has_selected)
+		memset(slot->selected.items, 1, piece->slice->events.count);
+	piece->selected = slot->selected.items;
+	scan->narrow(scan, piece, slot->selected.items);
+	piece->matches = 0;
+	for (size_t at = piece->begin; at < piece->end; at++)
+		piece->matches += piece->selected[at];
+}
+
 static void process(struct worker *worker, struct slot *slot, const struct slice *slice,
 		    uint64_t number, uint64_t to)
 {
@@ -139,6 +153,8 @@ static void process(struct worker *worker, struct slot *slot, const struct slice
 		if (matcher_cutter(worker->matcher))
 			keep_steps(slot, cutter_apply(matcher_cutter(worker->matcher), slice));
 	}
+	if (scan->narrow && piece->matches)
+		narrow_piece(scan, slot, worker->matcher);
 	if (scan->prepare)
 		scan->prepare(scan, piece);
 	if (!scan->keep_events)

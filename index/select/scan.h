@@ -53,6 +53,9 @@ struct scan {
 
 	/* Optional. Returns false to skip a node of the index. */
 	bool (*wants)(struct scan *scan, const struct visit *visit);
+	/* Optional. Clears more bytes of @selected, which the piece will have. Runs like prepare().
+	 */
+	void (*narrow)(struct scan *scan, const struct piece *piece, uint8_t *selected);
 	/* Optional. Runs on several pieces at once. */
 	void (*prepare)(struct scan *scan, struct piece *piece);
 	/* Runs on one piece at a time, in order. Returns false to end the scan. */

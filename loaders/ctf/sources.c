@@ -254,7 +254,15 @@ static struct error *read_metadata(struct ctf_opener *opener, const char *path, 
 	struct input *input;
 	struct error *error = inputs_add(&catalog->inputs, path, &input);
 
-	if (error || (catalog->is_live && !input->size) || (error = input_read_all(input, &bytes)))
+	if (!error && catalog->is_live && !input->size) {
+		catalog_warn(
+			catalog,
+			_("%s: still empty; LTTng writes it when the session stops or rotates, "
+			  "or sooner with a --switch-timer on the channel 'metadata'"),
+			path);
+		return NULL;
+	}
+	if (error || (error = input_read_all(input, &bytes)))
 		return error;
 
 	const uint64_t content = XXH3_64bits(bytes->data, bytes->size);

@@ -145,6 +145,16 @@ static int compare_entries(const struct dirent **a, const struct dirent **b)
 	return strcmp((*a)->d_name, (*b)->d_name);
 }
 
+/* The recorder writes `info`, and then the symbols, once the program has ended. */
+static bool has_last_files(const struct folder *folder)
+{
+	for (size_t i = 0; i < folder->files.count; i++) {
+		if (!fnmatch("*.sym", folder->files.items[i].name, 0))
+			return uftrace_folder_find(folder, "info");
+	}
+	return false;
+}
+
 struct error *uftrace_folder_open(struct folder *folder, struct trace *trace)
 {
 	struct error *error = find_root(trace);
@@ -172,7 +182,7 @@ struct error *uftrace_folder_open(struct folder *folder, struct trace *trace)
 		free(entries[i]);
 	}
 	free(entries);
-	folder->is_unfinished = trace->catalog->is_live && !uftrace_folder_find(folder, "info");
+	folder->is_unfinished = trace->catalog->is_live && !has_last_files(folder);
 	return NULL;
 }
 

@@ -13,7 +13,7 @@ struct folder_file {
 struct folder {
 	const char *path;
 	ARRAY(struct folder_file) files; /* sorted by name */
-	bool is_unfinished; /* it is followed, and the recorder has yet to write `info` */
+	bool is_unfinished;		 /* it is followed, and the recorder has yet to end it */
 };
 
 enum probe_answer uftrace_probe(const struct candidate *candidate);

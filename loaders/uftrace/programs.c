@@ -1,6 +1,10 @@
 #include "loaders/uftrace/programs.h"
 
+#include <sys/stat.h>
+
 #include "lib/i18n.h"
+#include "lib/number.h"
+#include "loaders/uftrace/parse.h"
 
 /* "" if none was recorded. */
 static const char *build_id_of(const struct modules *modules, const struct module *module)
@@ -10,6 +14,28 @@ static const char *build_id_of(const struct modules *modules, const struct modul
 	if (!id && !strcmp(module->path, uftrace_info_value(modules->info, "exename", "")))
 		id = uftrace_info_value(modules->info, "build_id", "");
 	return id && id[strspn(id, "0")] ? id : "";
+}
+
+/*
+ * A recording that is under way may have no build ids yet. It is taken to be of this machine, where
+ * a file that has not been touched since the first program was started is the one that runs.
+ */
+static bool is_running_here(const struct modules *modules, const struct module *module)
+{
+	const struct folder *folder = modules->folder;
+	struct stat status;
+
+	if (!folder->is_unfinished || stat(module->path, &status))
+		return false;
+	for (size_t i = uftrace_folder_place(folder, "sid-"); i < folder->files.count; i++) {
+		const struct folder_file *map = &folder->files.items[i];
+
+		if (after_prefix(map->name, "sid-") &&
+		    map->input->modified <
+			    status.st_ctim.tv_sec * NANOSECONDS_PER_SECOND + status.st_ctim.tv_nsec)
+			return false;
+	}
+	return true;
 }
 
 /* With the lock held. NULL if there is no file to be trusted. */
@@ -23,7 +49,7 @@ static struct elf_symbols *table_of(struct modules *modules, struct module *modu
 	module->has_elf = true;
 	if (*build_id)
 		module->elf = elf_symbols_load_build(&modules->root, module->path, build_id);
-	else if (*modules->root.folder)
+	else if (*modules->root.folder || is_running_here(modules, module))
 		module->elf = elf_symbols_load(&modules->root, module->path);
 	if (module->elf)
 		module->local_symbols =

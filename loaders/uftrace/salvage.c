@@ -25,6 +25,11 @@ size_t uftrace_find_successor(const struct record_view *view, struct uftrace_rec
 	     size += RECORD_ALIGNMENT) {
 		const struct uftrace_record next = record_at(payload + size, view->big_endian);
 
+		/* A value of 0 and the time after it can pass for a loss, which has no time. */
+		if (record_type(next) == RECORD_LOST && size + 2 * RECORD_BYTES <= room &&
+		    !may_follow(call.time,
+				record_at(payload + size + RECORD_BYTES, view->big_endian)))
+			continue;
 		if (strictly ? continues(call, next) : may_follow(call.time, next))
 			return size;
 	}

@@ -169,3 +169,12 @@ struct error *bookmarks_change(struct bookmarks *bookmarks, uint64_t number, int
 	sort_marks(bookmarks);
 	return error ? error : save(bookmarks);
 }
+
+void bookmarks_carry_over(struct bookmarks *bookmarks, const struct bookmarks *old)
+{
+	for (size_t i = 0; !old->path && i < old->marks.count; i++) {
+		const struct bookmark *mark = &old->marks.items[i];
+
+		error_free(bookmarks_change(bookmarks, mark->number, mark->time, mark->label));
+	}
+}

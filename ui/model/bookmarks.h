@@ -19,6 +19,9 @@ struct bookmarks {
 struct error *bookmarks_open(struct bookmarks *bookmarks, const struct trace_set *set);
 void bookmarks_free(struct bookmarks *bookmarks);
 
+/* Adds those of @old, the same traces' earlier, if it had no file to keep them in. */
+void bookmarks_carry_over(struct bookmarks *bookmarks, const struct bookmarks *old);
+
 /* The one on the event of this @number and @time, or NULL. Valid until the next change. */
 const struct bookmark *bookmarks_find(const struct bookmarks *bookmarks, uint64_t number,
 				      int64_t time);

@@ -1,6 +1,7 @@
 #include "ui/model/document.h"
 
 #include "index/analysis/overview.h"
+#include "lib/bisect.h"
 #include "lib/clock.h"
 #include "ui/term/terminal.h"
 
@@ -10,13 +11,16 @@
 #define CATCH_UP_PAUSE 30 /* times as long as catching up took */
 #define SMALL_TRACE_BYTES (4 << 20)
 
-struct document *document_open(struct trace_set *set)
+struct document *document_open(struct edition edition)
 {
+	struct trace_set *set = edition.set;
 	struct document *doc = xcalloc(1, sizeof(*doc));
 
 	doc->set = set;
-	doc->index = doc->reader.index = index_open(
-		set, &(struct index_options){ .shows_start = true, .notify = terminal_wake });
+	doc->index = doc->reader.index =
+		edition.index
+			?: index_open(set, &(struct index_options){ .shows_start = true,
+								    .notify = terminal_wake });
 	event_reader_keep_notes(&doc->reader);
 	doc->end_estimate = TIME_NONE;
 	/* The first screen should have rows, and that of a small trace everything. */
@@ -25,13 +29,53 @@ struct document *document_open(struct trace_set *set)
 	return doc;
 }
 
-void document_close(struct document *doc)
+struct edition document_close(struct document *doc)
 {
+	const struct edition edition = { doc->set, doc->index };
+
 	task_table_free(&doc->whole);
 	event_reader_free(&doc->reader);
-	index_close(doc->index);
-	trace_set_close(doc->set);
 	free(doc);
+	return edition;
+}
+
+/* Of the first @events of @old. An event that came late has pushed all after it on. */
+static uint64_t count_same_ordinals(struct index *index, struct index *old, uint64_t events)
+{
+	const uint64_t known = MIN(index_reused_events(index), events);
+
+	if (!events || time_at(index, events - 1) == time_at(old, events - 1))
+		return events;
+	return known +
+	       BISECT(at, events - known, time_at(index, known + at) == time_at(old, known + at));
+}
+
+void document_carry_over(struct document *doc, const struct document *old)
+{
+	const uint64_t events = old->progress.events;
+
+	if (events || old->time_mode_is_chosen)
+		doc->time_mode = old->time_mode == TIME_WALL_CLOCK && !doc->set->to_unix.known
+					 ? TIME_ABSOLUTE
+					 : old->time_mode;
+	doc->time_mode_is_chosen = events || old->time_mode_is_chosen;
+	if (doc->set->catalog->is_live)
+		doc->problems_seen = MIN(old->problems_seen, doc->set->catalog->problem_count);
+	doc->same_ordinals = count_same_ordinals(doc->index, old->index, events);
+}
+
+uint32_t document_same_name(const struct document *doc, const struct document *old, uint32_t name)
+{
+	const struct name *text = catalog_name(old->set->catalog, name);
+
+	return catalog_add_name(doc->set->catalog, text->text, text->length);
+}
+
+uint32_t document_same_task(const struct document *doc, const struct document *old, uint32_t task)
+{
+	return task == TASK_NONE ? task
+				 : catalog_add_task(doc->set->catalog,
+						    catalog_task(old->set->catalog, task)->key, 0);
 }
 
 static void catch_up(struct document *doc, struct index_progress progress)

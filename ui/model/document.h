@@ -2,11 +2,19 @@
 #pragma once
 
 #include "index/analysis/tasks.h"
+#include "index/store/follower.h"
 
 enum time_mode {
 	TIME_RELATIVE,
 	TIME_ABSOLUTE,
 	TIME_WALL_CLOCK,
+};
+
+enum follow_state {
+	FOLLOW_OFF,
+	FOLLOW_AT_END,
+	FOLLOW_BEHIND, /* the user has left the newest event */
+	FOLLOW_PAUSED, /* until a prompt or a pane is closed */
 };
 
 /* How much one turn of the loop may decode before it must draw, and whether it got through. */
@@ -31,11 +39,24 @@ struct document {
 	enum time_mode time_mode;
 	bool time_mode_is_chosen, fold_loops;
 	uint32_t problems_seen; /* how many of the catalog's the user has looked at */
+	enum follow_state follow_state;
+	uint64_t same_ordinals; /* below this they are those of the edition that was carried over */
 };
 
-/* Takes @set over and opens its index. Call document_update() before showing anything. */
-struct document *document_open(struct trace_set *set);
-void document_close(struct document *doc);
+/*
+ * Takes @edition over, and opens its index if it has none. Call document_update() before showing
+ * anything.
+ */
+struct document *document_open(struct edition edition);
+/* Returns the edition, which stays open. */
+struct edition document_close(struct document *doc);
+
+/* Has @doc shown as @old is, an earlier edition of the same traces, and sets `same_ordinals`. */
+void document_carry_over(struct document *doc, const struct document *old);
+
+/* The ids in @doc of a name and a task of @old. TASK_NONE stays as it is. */
+uint32_t document_same_name(const struct document *doc, const struct document *old, uint32_t name);
+uint32_t document_same_task(const struct document *doc, const struct document *old, uint32_t task);
 
 /* Catches up with a growing index: now and then, and at once if it had not reached @needed. */
 void document_update(struct document *doc, uint64_t needed);

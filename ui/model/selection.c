@@ -228,10 +228,7 @@ struct error *selection_carry_over(struct ui_selection *selection, const struct 
 
 	for (size_t i = 1; i < old->steps.count; i++) {
 		step = step_copy(&old->steps.items[i], 0);
-		if (step.task != TASK_NONE)
-			step.task = catalog_add_task(
-				selection->doc->set->catalog,
-				catalog_task(old->doc->set->catalog, step.task)->key, 0);
+		step.task = document_same_task(selection->doc, old->doc, step.task);
 		*ARRAY_ADD(&selection->steps) = step;
 	}
 	selection->marking = old->marking;

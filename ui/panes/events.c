@@ -206,6 +206,16 @@ static bool mouse(struct pane *pane, enum input_kind kind, int32_t y, int32_t x)
 	return true;
 }
 
+static void carry_over(struct pane *pane, const struct pane *old)
+{
+	struct pager *pager = &((struct events_pane *)pane)->pager;
+	const struct pager *before = &((const struct events_pane *)old)->pager;
+
+	pager->selected = (struct row){ .ordinal = cursor_ordinal(pane->ui->cursor) };
+	pager->offset = before->offset;
+	pager->sideways = before->sideways;
+}
+
 static void free_members(struct pane *pane)
 {
 	pager_free(&((struct events_pane *)pane)->pager);
@@ -219,6 +229,7 @@ struct pane *events_pane_new(struct ui_context *ui)
 		.act = act,
 		.free = free_members,
 		.mouse = mouse,
+		.carry_over = carry_over,
 		.lists_events = true,
 	};
 	struct events_pane *events = pane_new(ui, &operations, sizeof(*events));

@@ -405,6 +405,21 @@ static void show(struct pane *base)
 		cursor_is_at_start(base->ui->cursor) ? 0 : cursor_name(base->ui->cursor);
 }
 
+/* The top row stays the top row, and any other stays with its name. */
+static void carry_over(struct pane *base, const struct pane *old)
+{
+	struct report_pane *pane = (struct report_pane *)base;
+	const struct report_pane *before = (const struct report_pane *)old;
+	const size_t row = before->list.cursor;
+
+	list_carry_over(base, old);
+	pane->order = before->order;
+	pane->state_order = before->state_order;
+	if (row && before->result.ready && row < before->view.report.rows.count)
+		pane->wanted = document_same_name(base->ui->doc, old->ui->doc,
+						  before->view.report.rows.items[row].name);
+}
+
 static void free_members(struct pane *base)
 {
 	struct report_pane *pane = (struct report_pane *)base;
@@ -422,6 +437,7 @@ struct pane *report_pane_new(struct ui_context *ui)
 		.act = act,
 		.free = free_members,
 		.show = show,
+		.carry_over = carry_over,
 		.mouse = list_mouse,
 		.copy = list_copy,
 		.find = list_find,

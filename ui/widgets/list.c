@@ -26,6 +26,12 @@ void list_scroll(struct list *list)
 {
 	const size_t page = page_of(list);
 
+	if (list->count && list->carried_cursor) {
+		list->cursor = list->cursor ? list->cursor : list->carried_cursor;
+		list->top =
+			list->cursor - MIN(list->cursor, list->carried_cursor - list->carried_top);
+		list->carried_cursor = 0;
+	}
 	list->cursor = list->count ? MIN(list->cursor, list->count - 1) : 0;
 	/* After a jump, show what is around the row too. */
 	if (list->cursor + 1 < list->top || list->cursor > list->top + page)
@@ -164,4 +170,15 @@ void list_copy(struct pane *pane, struct text *out)
 
 	if (list->cursor < list->count)
 		capture_row(list, list->cursor, out);
+}
+
+void list_carry_over(struct pane *pane, const struct pane *old)
+{
+	struct list *list = (struct list *)pane;
+	const struct list *before = (const struct list *)old;
+
+	list->carried_cursor = before->carried_cursor ? before->carried_cursor : before->cursor;
+	list->carried_top = MIN(before->carried_cursor ? before->carried_top : before->top,
+				list->carried_cursor);
+	list->sideways = before->sideways;
 }

@@ -57,6 +57,12 @@ struct pane_operations {
 	bool (*blob)(struct pane *pane, uint64_t *ordinal, uint64_t *number);
 	/* The user turned to another: stop work that only this pane's looks depend on. */
 	void (*hide)(struct pane *pane);
+	/*
+	 * The pane is new, on a later edition of the traces: take the order, folds and place of
+	 * @old. The selection and the cursor have been carried over. See document_carry_over() for
+	 * ids.
+	 */
+	void (*carry_over)(struct pane *pane, const struct pane *old);
 
 	const struct pane_guide *guide; /* for the help, if it opens over a tab */
 	bool lists_events; /* its rows are at the cursor, so the timeline can sit above it */

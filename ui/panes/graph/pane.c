@@ -15,6 +15,12 @@
 /* A graph this small starts unfolded; a larger one only along the heaviest path. */
 #define FEW_NODES 200
 
+/* A row of the graph of an earlier edition. */
+struct carried_node {
+	uint32_t function, depth;
+	bool is_open, is_flame_root;
+};
+
 struct graph_pane {
 	struct list list;
 	struct async_result result;
@@ -28,7 +34,8 @@ struct graph_pane {
 	ARRAY(bool) open;      /* by node */
 	ARRAY(uint32_t) rows;  /* the nodes that show */
 	uint32_t flame_root;
-	struct table table; /* a row for each node */
+	ARRAY(struct carried_node) carried; /* for once the graph is there */
+	struct table table;		    /* a row for each node */
 };
 
 enum graph_figure {
@@ -93,6 +100,32 @@ static struct datum get_figure(struct table *table, size_t row, uint32_t figure)
 	return datum_integer(true, figure == GRAPH_TOTAL ? node->total : (int64_t)node->calls);
 }
 
+/* Folds the nodes that were on show before as they were then. */
+static void restore_carried(struct graph_pane *pane)
+{
+	struct call_path nodes = { 0 }; /* by depth, from 1 */
+
+	for (size_t i = 0; i < pane->carried.count; i++) {
+		const struct carried_node *carried = &pane->carried.items[i];
+
+		if (carried->depth > nodes.count + 1)
+			continue;
+		nodes.count = carried->depth - 1;
+
+		const uint32_t node = graph_child(
+			&pane->graph, nodes.count ? nodes.items[nodes.count - 1] : GRAPH_ROOT,
+			carried->function);
+
+		if (!node)
+			continue;
+		*ARRAY_ADD(&nodes) = node;
+		pane->open.items[node] = carried->is_open;
+		pane->flame_root = carried->is_flame_root ? node : pane->flame_root;
+	}
+	pane->carried.count = 0;
+	free(nodes.items);
+}
+
 static void take_new_graph(struct graph_pane *pane)
 {
 	set_all_open(pane, pane->graph.nodes.count <= FEW_NODES);
@@ -102,6 +135,7 @@ static void take_new_graph(struct graph_pane *pane)
 	pane->table =
 		(struct table){ pane->list.pane.ui->doc->set, pane->graph.nodes.count, get_figure };
 	pane->flame_root = GRAPH_ROOT;
+	restore_carried(pane);
 	pane->list.cursor = 0;
 	select_node(pane, GRAPH_ROOT);
 }
@@ -132,7 +166,8 @@ static bool refresh_rows(struct graph_pane *pane)
 		node = graph_child(&pane->graph, node, pane->wanted.items[i]);
 	pane->open.items[node] |= pane->focus.count == pane->wanted.count;
 	pane->has_wanted = false;
-	pane->flame_root = GRAPH_ROOT;
+	if (ready != READY_JUST_NOW)
+		pane->flame_root = GRAPH_ROOT;
 	select_node(pane, node);
 	return true;
 }
@@ -525,6 +560,43 @@ static void free_members(struct pane *base)
 	free(pane->wanted.items);
 	free(pane->open.items);
 	free(pane->rows.items);
+	free(pane->carried.items);
+}
+
+static void carry_path_over(const struct pane *pane, const struct pane *old, struct call_path *path)
+{
+	for (size_t i = 0; i < path->count; i++)
+		path->items[i] = document_same_name(pane->ui->doc, old->ui->doc, path->items[i]);
+}
+
+static void carry_over(struct pane *base, const struct pane *old)
+{
+	struct graph_pane *pane = (struct graph_pane *)base;
+	const struct graph_pane *before = (const struct graph_pane *)old;
+
+	list_carry_over(base, old);
+	pane->as_flame = before->as_flame;
+	if (!before->result.ready ||
+	    before->filter_version != selection_version(old->ui->selection, false))
+		return;
+	pane->filter_version = selection_version(base->ui->selection, false);
+	for (size_t i = 0; i < before->focus.count; i++)
+		*ARRAY_ADD(&pane->focus) = before->focus.items[i];
+	carry_path_over(base, old, &pane->focus);
+	graph_path(&before->graph, selected_node(before), &pane->wanted);
+	carry_path_over(base, old, &pane->wanted);
+	pane->has_wanted = true;
+	for (size_t row = 0; row < before->rows.count; row++) {
+		const uint32_t node = before->rows.items[row];
+
+		*ARRAY_ADD(&pane->carried) = (struct carried_node){
+			document_same_name(base->ui->doc, old->ui->doc,
+					   node_of(before, node)->function),
+			node_of(before, node)->depth,
+			before->open.items[node] || !node_of(before, node)->first_child,
+			node == before->flame_root,
+		};
+	}
 }
 
 struct pane *graph_pane_new(struct ui_context *ui)
@@ -534,6 +606,7 @@ struct pane *graph_pane_new(struct ui_context *ui)
 		.act = act,
 		.free = free_members,
 		.show = show,
+		.carry_over = carry_over,
 		.mouse = mouse,
 		.copy = list_copy,
 		.find = find,

@@ -405,6 +405,7 @@ struct error *table_pane_open(struct ui_context *ui, const struct options *optio
 		.copy = copy,
 		.find = find,
 		.detail = detail,
+		.carry_over = list_carry_over,
 		.guide = &groups_guide,
 	};
 	struct group_question question;

@@ -567,6 +567,31 @@ static void free_members(struct pane *pane)
 	free(tasks->offered.items);
 }
 
+static void carry_over(struct pane *pane, const struct pane *old)
+{
+	struct tasks_pane *tasks = (struct tasks_pane *)pane;
+	const struct tasks_pane *before = (const struct tasks_pane *)old;
+	const struct task_row *selected = row_at(before, before->list.cursor);
+
+	list_carry_over(pane, old);
+	tasks->order = before->order;
+	tasks->figure = before->figure;
+	tasks->is_sorted = before->is_sorted;
+	tasks->left = before->left;
+	for (size_t i = 0; i < before->folded.capacity; i++) {
+		const struct map_slot *slot = &before->folded.slots[i];
+
+		if (slot->value)
+			map_set(&tasks->folded,
+				document_same_task(pane->ui->doc, old->ui->doc,
+						   (uint32_t)slot->key),
+				slot->value);
+	}
+	if (selected && before->list.cursor && selected->threads == 1)
+		tasks->wanted =
+			document_same_task(pane->ui->doc, old->ui->doc, selected->totals.task);
+}
+
 struct pane *tasks_pane_new(struct ui_context *ui)
 {
 	static const struct pane_operations operations = {
@@ -574,6 +599,7 @@ struct pane *tasks_pane_new(struct ui_context *ui)
 		.act = act,
 		.free = free_members,
 		.show = show,
+		.carry_over = carry_over,
 		.mouse = list_mouse,
 		.copy = list_copy,
 		.find = list_find,

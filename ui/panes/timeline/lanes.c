@@ -416,6 +416,24 @@ const struct lane *lane_plan_lane_at(const struct lane_plan *plan, int64_t row)
 	return NULL;
 }
 
+void lane_plan_carry_over(struct lane_plan *plan, const struct lane_plan *old,
+			  const struct document *doc, const struct document *before)
+{
+	plan->usual_choice = old->usual_choice;
+	plan->has_interrupts = old->has_interrupts;
+	for (size_t i = 0; i < old->choices.capacity; i++) {
+		const struct map_slot slot = old->choices.slots[i];
+		const uint32_t id = (uint32_t)slot.key;
+
+		if (slot.value)
+			map_set(&plan->choices,
+				slot.key == choice_key(true, id)
+					? slot.key
+					: slot.key - id + document_same_task(doc, before, id),
+				slot.value);
+	}
+}
+
 void lane_plan_free(struct lane_plan *plan)
 {
 	free(plan->lanes.items);

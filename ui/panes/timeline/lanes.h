@@ -87,4 +87,8 @@ static inline bool lane_is_of_task(const struct lane *lane)
 	return lane && (lane->kind == LANE_CALLS || lane->kind == LANE_STATES);
 }
 
+/* Takes the user's choices from @old, the plan for an earlier edition @before of @doc. */
+void lane_plan_carry_over(struct lane_plan *plan, const struct lane_plan *old,
+			  const struct document *doc, const struct document *before);
+
 void lane_plan_free(struct lane_plan *plan);

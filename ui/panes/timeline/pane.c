@@ -211,25 +211,6 @@ static void free_members(struct pane *pane)
 	free(view->highlight.stretches.items);
 }
 
-struct pane *timeline_pane_new(struct ui_context *ui)
-{
-	static const struct pane_operations operations = {
-		.draw = draw,
-		.act = timeline_act,
-		.free = free_members,
-		.mouse = timeline_mouse,
-	};
-	struct timeline_pane *view = pane_new(ui, &operations, sizeof(*view));
-
-	view->followed = ORDINAL_NONE;
-	view->woken = TASK_NONE;
-	view->picked = TRACK_ITEM_NONE;
-	view->timeline.events_per_column = EVENTS_PER_COLUMN;
-	*ARRAY_ADD(&view->timeline.lanes) =
-		(struct lane){ .kind = LANE_EVENTS, .id = TASK_NONE, .rows = 1 };
-	return &view->pane;
-}
-
 static struct timeline_pane *pane_of(const struct ui_context *ui)
 {
 	return (struct timeline_pane *)ui->workspace->tabs[TAB_TIMELINE];
@@ -245,6 +226,58 @@ static struct error *add_track(struct ui_context *ui, bool is_lane, const char *
 	track->words = xstrdup(text);
 	track->is_lane = is_lane;
 	return tracks_add(&pane_of(ui)->tracks, track);
+}
+
+static void carry_over(struct pane *pane, const struct pane *old)
+{
+	struct timeline_pane *view = (struct timeline_pane *)pane;
+	const struct timeline_pane *before = (const struct timeline_pane *)old;
+	const struct tracks *tracks = &before->tracks;
+	struct ui_context *ui = pane->ui;
+
+	view->start = before->start;
+	view->span = before->span;
+	view->top = before->top;
+	lane_plan_carry_over(&view->plan, &before->plan, ui->doc, old->ui->doc);
+	memcpy(view->bounds, before->bounds, sizeof(view->bounds));
+	if (before->followed == cursor_ordinal(ui->cursor) &&
+	    before->followed < ui->doc->same_ordinals) {
+		view->followed = before->followed;
+		view->focus = before->focus;
+		view->task = document_same_task(ui->doc, old->ui->doc, before->task);
+		view->woken = document_same_task(ui->doc, old->ui->doc, before->woken);
+		view->depth = before->depth;
+		view->selected = before->selected;
+		view->version = selection_version(ui->selection, false);
+	}
+	for (size_t i = 0; i < tracks->list.count; i++) {
+		const struct timeline_track *track = tracks->list.items[i];
+
+		/* One that the trace starts with comes back by itself. */
+		if (track->words && !track->is_built_in)
+			workspace_complain(ui->workspace,
+					   add_track(ui, track->is_lane, track->words));
+	}
+}
+
+struct pane *timeline_pane_new(struct ui_context *ui)
+{
+	static const struct pane_operations operations = {
+		.draw = draw,
+		.act = timeline_act,
+		.free = free_members,
+		.mouse = timeline_mouse,
+		.carry_over = carry_over,
+	};
+	struct timeline_pane *view = pane_new(ui, &operations, sizeof(*view));
+
+	view->followed = ORDINAL_NONE;
+	view->woken = TASK_NONE;
+	view->picked = TRACK_ITEM_NONE;
+	view->timeline.events_per_column = EVENTS_PER_COLUMN;
+	*ARRAY_ADD(&view->timeline.lanes) =
+		(struct lane){ .kind = LANE_EVENTS, .id = TASK_NONE, .rows = 1 };
+	return &view->pane;
 }
 
 static struct error *show_unless(struct ui_context *ui, struct error *error)
@@ -273,20 +306,6 @@ bool timeline_is_busy(const struct ui_context *ui)
 		is_busy |= job_is_pending(&tracks->list.items[i]->job) &&
 			   !job_is_done(&tracks->list.items[i]->job);
 	return is_busy;
-}
-
-void timeline_carry_over(struct ui_context *ui, const struct ui_context *old)
-{
-	const struct tracks *tracks = &pane_of(old)->tracks;
-
-	for (size_t i = 0; i < tracks->list.count; i++) {
-		const struct timeline_track *track = tracks->list.items[i];
-
-		/* One that the trace starts with comes back by itself. */
-		if (track->words && !track->is_built_in)
-			workspace_complain(ui->workspace,
-					   add_track(ui, track->is_lane, track->words));
-	}
 }
 
 void timeline_offer_plots(struct ui_context *ui, struct prompt *prompt)

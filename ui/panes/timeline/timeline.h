@@ -15,6 +15,3 @@ bool timeline_is_busy(const struct ui_context *ui);
 
 /* Offers the names of the plots that the trace starts with. */
 void timeline_offer_plots(struct ui_context *ui, struct prompt *prompt);
-
-/* Gives @ui the plots and lanes that were added to @old, a browser of the same traces. */
-void timeline_carry_over(struct ui_context *ui, const struct ui_context *old);

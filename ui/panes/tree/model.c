@@ -21,6 +21,46 @@ static uint64_t fold_key(const struct row *row)
 	       row->kind;
 }
 
+static struct row row_of_key(uint64_t key)
+{
+	const uint32_t kind = key & 7;
+
+	return kind == ROW_TASK ? (struct row){ (key >> 3) / LIMIT_TASKS, kind,
+						(uint32_t)((key >> 3) % LIMIT_TASKS) }
+				: (struct row){ key >> 3, kind, TASK_NONE };
+}
+
+void tree_model_carry_over(struct tree_model *tree, const struct tree_model *old)
+{
+	const struct document *doc = tree->ui->doc;
+
+	tree->calls_open = old->calls_open;
+	tree->roots_open = old->roots_open;
+	tree->loops_open = old->loops_open;
+	tree->is_outline = old->is_outline;
+	for (size_t i = 0; i < old->folds.capacity; i++) {
+		struct row row = row_of_key(old->folds.slots[i].key);
+
+		if (!old->folds.slots[i].value ||
+		    (row.ordinal && row.ordinal >= doc->same_ordinals))
+			continue;
+		row.task = document_same_task(doc, old->ui->doc, row.task);
+		map_set(&tree->folds, fold_key(&row), old->folds.slots[i].value);
+	}
+	for (size_t i = 0; i < old->runs.count; i++) {
+		struct call_run run = old->runs.items[i];
+
+		/* One that reached the end may be longer now. */
+		if (run.end >= doc->same_ordinals)
+			continue;
+		run.task = document_same_task(doc, old->ui->doc, run.task);
+		for (size_t at = 0; at < RUN_NAMES; at++)
+			run.names[at].name =
+				document_same_name(doc, old->ui->doc, run.names[at].name);
+		*ARRAY_ADD(&tree->runs) = run;
+	}
+}
+
 bool tree_is_open(const struct tree_model *tree, const struct row *row)
 {
 	const uint64_t fold = map_get(&tree->folds, fold_key(row));

@@ -50,6 +50,9 @@ struct tree_model {
 
 void tree_model_free(struct tree_model *tree);
 
+/* Takes the folds of @old, the tree of an earlier edition, as far as their rows have not moved. */
+void tree_model_carry_over(struct tree_model *tree, const struct tree_model *old);
+
 /* Whether it is unfolded. */
 bool tree_is_open(const struct tree_model *tree, const struct row *row);
 void tree_set_open(struct tree_model *tree, const struct row *row, bool open);

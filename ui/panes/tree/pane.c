@@ -387,6 +387,28 @@ static void hide(struct pane *pane)
 	tree_opening_stop(&tree->opening, pane->ui->jobs);
 }
 
+/* The selected row may be a heading or a loop, which the cursor alone does not tell. */
+static void carry_over(struct pane *pane, const struct pane *old)
+{
+	struct tree_pane *tree = (struct tree_pane *)pane;
+	const struct tree_pane *before = (const struct tree_pane *)old;
+	const struct ui_context *ui = pane->ui;
+	const uint64_t at = cursor_ordinal(ui->cursor);
+
+	tree_model_carry_over(&tree->model, &before->model);
+	tree->pager.sideways = before->pager.sideways;
+	if (!before->version || before->followed != at || cursor_ordinal(old->ui->cursor) != at ||
+	    MAX(at, before->pager.selected.ordinal) >= ui->doc->same_ordinals ||
+	    before->pager.selected.kind == ROW_RUN || cuts_are_in_force(pane->ui))
+		return;
+	tree->pager.selected = before->pager.selected;
+	tree->pager.selected.task =
+		document_same_task(ui->doc, old->ui->doc, before->pager.selected.task);
+	tree->pager.offset = before->pager.offset;
+	tree->followed = at;
+	tree->version = selection_version(ui->selection, true);
+}
+
 static void free_members(struct pane *pane)
 {
 	struct tree_pane *tree = (struct tree_pane *)pane;
@@ -415,6 +437,7 @@ struct pane *tree_pane_new(struct ui_context *ui)
 		.detail = detail,
 		.name = selected_name,
 		.hide = hide,
+		.carry_over = carry_over,
 		.lists_events = true,
 	};
 	struct tree_pane *tree = pane_new(ui, &operations, sizeof(*tree));
