@@ -1,8 +1,11 @@
 """Runs the examples of --help, the README, docs/ and the manual page, on the samples."""
+import lzma
+import os
 import re
 import shlex
 import shutil
 import subprocess
+import zipfile
 
 from support import EXAMPLES, PROGRAM, ROOT, ProgramTest
 from terminal import ScreenTest
@@ -13,7 +16,7 @@ PAGES = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/**/*.md")
 KERNEL_TRACES = "sched-wakeup.dat", "slow-disk.dat"
 STAND_INS = {"uftrace.data": "uftrace-stall", "uftrace.data.old": "uftrace-stall", "perf.data": "perf-profile/perf.data",
              "app.trace": "gl-wrong-texture.trace", "trace.txt": "atrace-markers.txt", "my-session": "lttng-threads",
-             "cmake.json": "node-requests.json", "rootfs": "perf-profile"}
+             "trace_pipe": "atrace-markers.txt", "cmake.json": "node-requests.json", "rootfs": "perf-profile"}
 CLANG_TRACE = """[{"ph":"X","name":"InstantiateFunction","ts":1,"dur":9,"args":{"detail":"std::sort<int *>"}},
 {"ph":"X","name":"Source","ts":10,"dur":9,"args":{"detail":"regex"}}]"""
 HARMLESS = re.compile(r"left out|^$")
@@ -45,9 +48,18 @@ class CommandLines(ProgramTest):
         for name, sample in STAND_INS.items():
             (self.scratch / name).symlink_to(EXAMPLES / sample)
         (self.scratch / "slow.json").write_text(CLANG_TRACE)
+        (self.scratch / "trace.dat.xz").write_bytes(lzma.compress((EXAMPLES / KERNEL_TRACES[0]).read_bytes()))
+        subprocess.run(["tar", "--zstd", "-cf", self.scratch / "bug-1234.tar.zst", "-C", EXAMPLES, "uftrace-stall"], check=True)
+        with zipfile.ZipFile(self.scratch / "runs.zip", "w") as archive:
+            for name, sample in zip(("before", "after"), KERNEL_TRACES):
+                archive.writestr(name, (EXAMPLES / sample).read_bytes())
 
     def fault_of(self, words):
         """What is wrong with the run: an error, a warning, or no answer. Without a terminal the browser prints."""
+        # No example may reach this machine's own files, such as the kernel's trace_pipe.
+        words = [os.path.basename(word) if word.startswith(("/", "~/")) else word for word in words]
+        if "--follow" in words:  # it would never end
+            words = [*(["dump"] * ("dump" not in words)), *words, "--limit", "1"]
         if "perf.data" in words:  # its program is not installed here
             words = [*words, "--sysroot", "rootfs"]
         with open(self.scratch / "trace.dat", "rb") as piped:
