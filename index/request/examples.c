@@ -24,7 +24,8 @@ const struct command_example *const command_examples[COMMAND_ID_COUNT] = {
 		{ "dump --from 50% --to +2ms " A_KERNEL_TRACE,
 		  N_("two milliseconds from the middle") },
 		{ "dump --spans runnable --where 'duration > 5ms' " A_KERNEL_TRACE,
-		  N_("the long waits for a CPU") }),
+		  N_("the long waits for a CPU") },
+		{ "dump --follow --from 100% " A_CALL_TRACE, N_("new events, as they are recorded") }),
 	[COMMAND_REPORT] = EXAMPLES(
 		{ "report --sort self --limit 10 " A_CALL_TRACE,
 		  N_("the functions that take the most time themselves") },
