@@ -127,6 +127,8 @@ static struct error *align_clocks(struct trace_set *set)
 	set->times_calls = first->times_calls;
 	set->numbered = first->numbered;
 	set->has_frames = first->has_frames;
+	if (!set->has_frames)
+		set->options.frame_end = NULL; /* so that it does not key the index */
 	for (uint32_t i = 0; i < set->count; i++) {
 		struct trace_member *member = &set->members[i];
 		const struct trace *trace = member->trace;

@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "index/analysis/overview.h"
+#include "index/request/frame_end.h"
 #include "index/select/expression_check.h"
 #include "lib/i18n.h"
 #include "src/output.h"
@@ -53,8 +54,11 @@ static struct error *start_following(struct session *session, const struct open_
 static enum exit_status open_traces(struct session *session, const struct options *options,
 				    copy_watcher *watcher)
 {
+	const char *frame_end = options->values[OPTION_FRAME_END];
+	struct error *in_config = frame_end ? NULL : frame_end_configured(&frame_end);
 	const struct open_options open_options = { .sysroot = options->values[OPTION_SYSROOT],
-						   .frame_end = options->values[OPTION_FRAME_END],
+						   .frame_end = frame_end && *frame_end ? frame_end
+											: NULL,
 						   .watcher = watcher };
 	enum exit_status status = EXIT_USAGE;
 
@@ -70,7 +74,14 @@ static enum exit_status open_traces(struct session *session, const struct option
 					      &open_options, &session->set)))
 		status = EXIT_FAILED;
 	progress_erase();
-	if (!error && open_options.frame_end && !session->set->has_frames)
+	/* A mistake in that line of the configuration concerns no other kind of trace. */
+	if (!error && in_config && session->set->has_frames) {
+		error = in_config;
+		status = EXIT_FAILED;
+	} else {
+		error_free(in_config);
+	}
+	if (!error && options->values[OPTION_FRAME_END] && !session->set->has_frames)
 		error = error_new("%s", _("--frame-end needs a trace of graphics calls"));
 	if (!error)
 		error = parse_values(session);

@@ -4,7 +4,7 @@ import struct
 
 from apitrace_builder import Struct, single, text
 from graphics_builder import Calls, pointer
-from scan_support import CALLS, FRAMES
+from scan_support import CALLS, FRAMES, KERNEL
 from support import FIXTURES, ProgramTest
 
 TEXTURE = "GL_TEXTURE0.GL_TEXTURE_BINDING_2D"
@@ -241,6 +241,29 @@ class Direct3D(StateTest):
         self.assertEqual(self.values(d3d, cleared), {})
         self.assertEqual(self.values(d3d, deferred), {"RSState": 0x300000})
 
+    def test_unordered_access_views_share_the_slots_of_render_targets(self):
+        d3d, context, keep = Calls(), pointer(0x100000), 0xFFFFFFFF
+
+        def after(targets, start, views):
+            def bound(addresses):
+                return (keep, None) if addresses is keep else (len(addresses), [*map(pointer, addresses)] or None)
+
+            (count, rtvs), (uav_count, uavs) = bound(targets), bound(views)
+            rest = {} if start is None else {"UAVStartSlot": start, "NumUAVs": uav_count, "ppUAVs": uavs, "pCounts": None}
+            d3d("ID3D11DeviceContext::OMSetRenderTargets" + "AndUnorderedAccessViews" * bool(rest), this=context,
+                NumRTVs=count, ppRTVs=rtvs, pDepth=None, **rest)
+            values = self.values(d3d, d3d("ID3D11DeviceContext::Draw", this=context))
+            return {name[2] + name[-2]: value for name, value in values.items() if name.endswith("]")}
+
+        self.assertEqual(after([10, 11], 2, [22, 23]), {"R0": 10, "R1": 11, "U2": 22, "U3": 23})
+        self.assertEqual(after([10, 11, 12], 0, keep), {"R0": 10, "R1": 11, "R2": 12, "U3": 23})
+        self.assertEqual(after(keep, 0, keep), {"R0": 10, "R1": 11, "R2": 12, "U3": 23})
+        self.assertEqual(after(keep, 2, [32]), {"R0": 10, "R1": 11, "U2": 32})
+        self.assertEqual(after(keep, 1, []), {"R0": 10, "R1": UNKNOWN})
+        self.assertEqual(after([], 0, [40]), {"U0": 40})
+        self.assertEqual(after([], 4, [44]), {"U4": 44})
+        self.assertEqual(after([10], None, []), {"R0": 10})
+
     def test_state_blocks_constants_and_failures(self):
         d3d, device, block = Calls(), pointer(0x100000), pointer(0x200000)
         d3d("IDirect3DDevice9::SetVertexShaderConstantF", this=device, Start=4, pData=[*range(8)], Count=2, result="S_OK")
@@ -334,6 +357,18 @@ class Frames(ProgramTest):
         first = self.objects("dump", "--frame-end", "glCl*", "--from", "f1", "--limit", 1, FRAMES)[0]
         self.assertEqual(self.objects("dump", "--from", f"#{first['number'] - 1}", "--limit", 1, FRAMES)[0]["name"], "glClear")
         self.assertIn("no call is named 'glFinnish'", self.errors("info", "--frame-end", "glFinnish", FRAMES, status=0))
+
+    def test_the_configuration_can_name_that_call(self):
+        config = self.scratch / "config" / "tracenav" / "config"
+        config.parent.mkdir(parents=True)
+        other = self.objects("info", KERNEL)
+        config.write_text("set mouse off\nset frame-end glFinish\n Set  Frame-End\tglDraw*  # off screen\n")
+        self.assertEqual([self.objects("info", *options, FRAMES)[0]["frames"]
+                          for options in ([], ["--frame-end", "glXSwapBuffers"], ["--frame-end", ""])], [144, 48, 48])
+        self.assertEqual(self.objects("info", KERNEL), other)
+        config.write_text("set frame-end # which?\n")
+        self.assertIn("config:1: 'set frame-end # which?': expected 'set frame-end CALL'", self.errors("info", FRAMES, status=1))
+        self.assertEqual(self.objects("info", KERNEL), other)
 
     def test_the_table_of_frames(self):
         rows = {row["by"]["frame"]: row for row in self.objects("report", "--by", "frame", FRAMES)}

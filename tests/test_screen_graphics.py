@@ -112,3 +112,11 @@ class CallsPaneTest(PaneTest):
         terminal.enter("&", "Texture")
         terminal.wait_for("1 changed, 0 removed, 3 added", without="glClear")
         self.quit(terminal)
+
+
+class FrameEnd(PaneTest):
+    def test_the_configuration_names_it_and_y_repeats_it(self):
+        self.configure("set frame-end glDrawArrays\n")
+        terminal = self.browse(FRAMES, size=(150, 24))
+        terminal.wait_for("144 frames")
+        self.assertIn("--frame-end glDrawArrays", copy(terminal, "Y")[0])

@@ -6,9 +6,11 @@
  *   columns events|tree COLUMN,...
  *   span NAME BEGIN..END:KEY,...
  *   set ascii|hints|loops|mouse|wrap on|off
+ *   set frame-end CALL
  */
 #include "ui/model/config.h"
 
+#include "index/request/frame_end.h"
 #include "index/spans/kind.h"
 #include "lib/i18n.h"
 #include "lib/quantity.h"
@@ -123,8 +125,9 @@ struct error *config_load(struct config *config)
 	for (size_t i = 0; i < file.lines.count && !error; i++) {
 		char *words = xstrdup(file.lines.items[i]);
 		struct error *in_formula = NULL;
-		const bool has_formulas =
-			apply_columns(words, &in_formula) || span_config_line(words, &in_formula);
+		const bool has_formulas = apply_columns(words, &in_formula) ||
+					  span_config_line(words, &in_formula) ||
+					  frame_end_config_line(words, &in_formula);
 		const char *mistake = !has_formulas ? apply_line(config, words)
 				      : in_formula  ? in_formula->message
 						    : NULL;
