@@ -33,6 +33,9 @@ NEED_MODULE([libelf], [libelf-dev], [elfutils-libelf-devel])
 NEED_MODULE([libbpf], [libbpf-dev], [libbpf-devel])
 NEED_MODULE([libdw], [libdw-dev], [elfutils-devel])
 NEED_MODULE([libxxhash], [libxxhash-dev], [xxhash-devel])
+dnl It is loaded on first use, so only its headers are needed here.
+AC_CHECK_HEADER([archive.h], [], [NEED([libarchive], [libarchive-dev], [libarchive-devel])])
+AC_SEARCH_LIBS([dlopen], [dl], [], [NEED([libdl], [libc6-dev], [glibc-devel])])
 AC_SEARCH_LIBS([snappy_uncompress], [snappy], [], [NEED([libsnappy], [libsnappy-dev], [snappy-devel])])
 AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [break])
 AC_SEARCH_LIBS([cplus_demangle_v3_components], [iberty], [],

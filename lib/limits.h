@@ -29,10 +29,11 @@
 
 /* Pipes and archives */
 #define LIMIT_UNPACKED_MIB 65536 /* what one yields, unless TRACENAV_UNPACK_MIB says otherwise */
-#define LIMIT_ARCHIVE_ENTRIES 262144 /* files, folders and links of one archive */
-#define LIMIT_ARCHIVE_DEPTH 64	     /* levels of a path in it; a deeper entry is left out */
-#define LIMIT_ARCHIVE_LINKS 4096     /* links that come before their file; more are left out */
-#define LIMIT_ARCHIVE_NESTING 3	     /* archives inside each other */
+#define LIMIT_ARCHIVE_ENTRIES 1048576 /* files, folders and links of one archive */
+#define LIMIT_ARCHIVE_DEPTH 64	      /* levels of a path in it; a deeper entry is left out */
+#define LIMIT_ARCHIVE_LINKS 4096      /* links that come before their file; more are left out */
+#define LIMIT_ARCHIVE_PROBES 4096     /* files and folders looked at to find its trace */
+#define LIMIT_ARCHIVE_NESTING 3	      /* archives inside each other */
 
 /* Graphics state, and comparing calls */
 #define LIMIT_STATE_BYTES (48 << 20) /* the objects that are alive at once; more is refused */

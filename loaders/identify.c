@@ -1,50 +1,20 @@
 #include "loaders/identify.h"
 
 #include <dirent.h>
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/extract.h"
 #include "lib/i18n.h"
 #include "lib/sanitize.h"
+#include "lib/unwrap.h"
 
 #define HEAD_BYTES 65536
 #define MOST_ENTRIES_PROBED 200
 #define MOST_TRACES_NAMED 4
-
-#define MAGIC(offset, bytes, advice)                                                               \
-	{                                                                                          \
-		offset, sizeof(bytes) - 1, bytes, advice                                           \
-	}
-
-static const struct {
-	size_t offset, size;
-	const char *bytes, *advice;
-} foreign_files[] = {
-	MAGIC(257, "ustar",
-	      N_("this is a tar archive; unpack it with 'tar -xf' and open the trace inside")),
-	MAGIC(0, "PK\3\4",
-	      N_("this is a zip archive; unpack it with 'unzip' and open the trace inside")),
-	MAGIC(0, "7z\xbc\xaf",
-	      N_("this is a 7-Zip archive; unpack it with '7z x' and open the trace inside")),
-	MAGIC(0, "\x1f\x8b",
-	      N_("this is a gzip-compressed file or archive; unpack it with 'gunzip' or 'tar -xf' "
-		 "first")),
-	MAGIC(0, "\x28\xb5\x2f\xfd",
-	      N_("this is a zstd-compressed file or archive; unpack it with 'unzstd' or 'tar -xf' "
-		 "first")),
-	MAGIC(0, "\xfd\x37zXZ",
-	      N_("this is an xz-compressed file or archive; unpack it with 'unxz' or 'tar -xf' "
-		 "first")),
-	MAGIC(0, "BZh",
-	      N_("this is a bzip2-compressed file or archive; unpack it with 'bunzip2' or 'tar "
-		 "-xf' first")),
-	MAGIC(0, "\x04\x22\x4d\x18",
-	      N_("this is an lz4-compressed file or archive; unpack it with 'unlz4' first")),
-	MAGIC(0, "\177ELF",
-	      N_("this is a program or core dump (ELF), not a trace; record a trace of it first")),
-};
 
 static bool is_text(const struct candidate *candidate)
 {
@@ -85,13 +55,9 @@ static const char *describe_foreign_file(const struct candidate *candidate)
 {
 	if (!candidate->head_size)
 		return _("the file is empty; was the recording interrupted, or the disk full?");
-	for (size_t i = 0; i < COUNT_OF(foreign_files); i++) {
-		const size_t offset = foreign_files[i].offset, size = foreign_files[i].size;
-
-		if (candidate->head_size >= offset + size &&
-		    !memcmp(candidate->head + offset, foreign_files[i].bytes, size))
-			return _(foreign_files[i].advice);
-	}
+	if (candidate->head_size >= SELFMAG && !memcmp(candidate->head, ELFMAG, SELFMAG))
+		return _("this is a program or core dump (ELF), not a trace; record a trace of it "
+			 "first");
 	if (is_text(candidate) &&
 	    (contains(candidate, "\"traceEvents\"") || contains(candidate, "\"ph\"")))
 		return _(
@@ -243,6 +209,10 @@ struct error *identify_format(const char *path, const struct loader **loader)
 	/* A format that searches below a folder must not hide the traces beside its own. */
 	if (answer == PROBE_MAYBE && candidate.is_folder &&
 	    holds_another_format(path, *loader, head))
+		*loader = NULL;
+	/* Nor may one that guesses take an archive. Only gzip and zstd are a format's own. */
+	if (answer == PROBE_MAYBE && extract_fits(head, candidate.head_size) &&
+	    !wrapping_of(head, candidate.head_size))
 		*loader = NULL;
 	if (!error && !*loader)
 		error = explain_refusal(&candidate, head);

@@ -9,7 +9,6 @@
 #include "lib/i18n.h"
 #include "lib/path_alias.h"
 #include "lib/paths.h"
-#include "loaders/identify.h"
 
 #define STANDARD_INPUT_PATH OWN_DESCRIPTORS "/0"
 
@@ -96,6 +95,25 @@ static struct error *find_bytes(struct origin *origin, const struct open_options
 	return NULL;
 }
 
+static struct error *identify(struct origin *origin, const struct open_options *options,
+			      const struct loader **loader)
+{
+	const struct pipe_progress piped =
+		origin->pipe ? pipe_copy_wait(origin->pipe, 0, 0) : (struct pipe_progress){ 0 };
+
+	if (origin->pipe && !piped.has_ended)
+		return packing_put_off(origin->path, loader);
+
+	struct error *error =
+		packing_open(&origin->packing, &origin->path, origin->name,
+			     origin->pipe ? &piped.hash : NULL, options->watcher, loader);
+
+	/* The user's path may go on inside the archive. */
+	if (origin->file && origin->packing.count)
+		origin->file[strlen(origin->packing.file)] = '\0';
+	return error;
+}
+
 struct error *origin_open(const char *name, const struct open_options *options,
 			  struct origin **result, const struct loader **loader)
 {
@@ -106,7 +124,7 @@ struct error *origin_open(const char *name, const struct open_options *options,
 	struct error *error = find_bytes(origin, options);
 
 	if (!error)
-		error = identify_format(origin->path, loader);
+		error = identify(origin, options, loader);
 	*result = error || !strcmp(origin->path, name) ? NULL : origin;
 	if (!*result)
 		origin_close(origin);
@@ -117,6 +135,7 @@ void origin_close(struct origin *origin)
 {
 	if (!origin)
 		return;
+	packing_close(&origin->packing);
 	free(origin->name);
 	free(origin->path);
 	free(origin->file);
@@ -126,8 +145,14 @@ void origin_close(struct origin *origin)
 char *origin_whole_name(const struct origin *origin)
 {
 	char *real = realpath(origin->file ? origin->file : origin->name, NULL);
+	const bool goes_on =
+		origin->file && !strncmp(origin->name, origin->file, strlen(origin->file));
+	char *whole =
+		real ? xasprintf("%s%s", real, goes_on ? origin->name + strlen(origin->file) : "")
+		     : xstrdup(origin->name);
 
-	return real ? real : xstrdup(origin->name);
+	free(real);
+	return whole;
 }
 
 char *origin_key(const struct origin *origin)

@@ -1,8 +1,9 @@
-/* Turns a trace as it was sent, such as down a pipe, into a path that a loader can open. */
+/* Turns a trace as it was sent, down a pipe or in an archive, into a path that a loader can open.
+ */
 #pragma once
 
 #include "lib/pipe_copy.h"
-#include "loaders/loader.h"
+#include "loaders/packed.h"
 
 /* Where a trace came from, if the loader does not read it under the name that the user gave. */
 struct origin {
@@ -10,11 +11,13 @@ struct origin {
 	char *path;		/* what the loader opens */
 	char *file;		/* the user's own file that holds it; NULL for a pipe */
 	struct pipe_copy *pipe; /* if it came through one; else NULL */
+	struct packing packing;
 };
 
 /*
  * Finds the @loader for what the user called @name. Sets @origin, or makes it NULL if @name itself
- * is to be opened. Unless it is followed, a pipe is first read to its end, while the `watcher` of
+ * is to be opened. Unless it is followed, a pipe is first read to its end, and an archive unpacked,
+ * while the `watcher` of
  * @options is kept informed. Only the main thread may be the first to open a pipe.
  */
 struct error *origin_open(const char *name, const struct open_options *options,

@@ -38,6 +38,10 @@ static struct error *open_member(struct trace_set *set, struct trace_member *mem
 	const size_t first_input = set->catalog->inputs.files.count;
 	struct error *error = trace->loader->open(trace);
 
+	if (trace->origin) {
+		packing_report(&trace->origin->packing, set->catalog);
+		error = packing_explain(&trace->origin->packing, error);
+	}
 	if (!error && all_denied(&set->catalog->inputs, first_input))
 		error = refuse_without_permission(trace->path);
 	if (error)
@@ -387,6 +391,11 @@ char *trace_whole_name(const struct trace *trace)
 	char *real = trace->origin ? origin_whole_name(trace->origin) : realpath(trace->path, NULL);
 
 	return real ? real : xstrdup(trace->path);
+}
+
+const char *trace_archive_member(const struct trace *trace)
+{
+	return trace->origin ? trace->origin->packing.member : NULL;
 }
 
 const char *trace_short_name(const struct trace *trace)

@@ -75,6 +75,9 @@ const char *trace_name(const struct trace *trace);
 /* The same, made absolute where it can be. To be freed. */
 char *trace_whole_name(const struct trace *trace);
 
+/* The trace's path in the archive that it came in. NULL if there is none, or it is all of that. */
+const char *trace_archive_member(const struct trace *trace);
+
 /* The last part of trace_name(). */
 const char *trace_short_name(const struct trace *trace);
 

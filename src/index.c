@@ -1,9 +1,62 @@
-#include "index/store/cache_folder.h"
+#include <inttypes.h>
+
+#include "lib/cache_folder.h"
+#include "lib/humanize.h"
 #include "lib/i18n.h"
+#include "lib/sanitize.h"
 #include "src/commands.h"
+#include "src/output.h"
 #include "src/session.h"
 
-enum exit_status index_run(const struct options *options)
+static void print_cleaning(const char *folder, const struct cache_cleaning *cleaning)
+{
+	struct text out = { 0 }, size = { 0 };
+
+	sanitize_append(&out, folder, strlen(folder), SANITIZE_LINE);
+	text_string(&out, ": ");
+	text_size(&size, cleaning->removed_bytes);
+	text_printf(&out,
+		    P_("removed %" PRIu32 " entry of %s", "removed %" PRIu32 " entries of %s",
+		       cleaning->removed),
+		    cleaning->removed, text_terminate(&size));
+	size.length = 0;
+	text_size(&size, cleaning->used_bytes);
+	if (cleaning->in_use)
+		text_printf(&out,
+			    P_("; kept %" PRIu32 " of %s that is in use",
+			       "; kept %" PRIu32 " of %s that are in use", cleaning->in_use),
+			    cleaning->in_use, text_terminate(&size));
+	text_char(&out, '\n');
+	output_write(&out);
+	text_free(&out);
+	text_free(&size);
+}
+
+static enum exit_status clean(const struct options *options)
+{
+	if (options->traces.count || options->values[OPTION_REBUILD]) {
+		output_error(
+			error_new("%s", _("--clean empties the whole cache, and takes neither a "
+					  "trace nor --rebuild")));
+		return EXIT_USAGE;
+	}
+
+	char *folder = cache_folder_path();
+
+	if (!folder)
+		return EXIT_DONE;
+
+	const struct cache_cleaning cleaning = cache_folder_clean(folder);
+
+	print_cleaning(folder, &cleaning);
+	if (cleaning.failure)
+		output_error(error_new(_("%s: not everything could be removed: %s"), folder,
+				       strerror(cleaning.failure)));
+	free(folder);
+	return cleaning.failure ? EXIT_FAILED : EXIT_DONE;
+}
+
+static enum exit_status build(const struct options *options)
 {
 	struct session session;
 	const enum exit_status status = session_open(&session, options);
@@ -31,4 +84,9 @@ enum exit_status index_run(const struct options *options)
 	free(path);
 	free(folder);
 	return session_close(&session, error);
+}
+
+enum exit_status index_run(const struct options *options)
+{
+	return options->values[OPTION_CLEAN] ? clean(options) : build(options);
 }

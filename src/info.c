@@ -88,6 +88,8 @@ static void write_traces(const struct trace_set *set, struct text *out)
 		json_separator(out);
 		text_char(out, '{');
 		json_string_member(out, "path", trace_name(member->trace));
+		if (trace_archive_member(member->trace))
+			json_string_member(out, "member", trace_archive_member(member->trace));
 		json_string_member(out, "format", member->trace->loader->name);
 		json_signed_member(out, "shift_ns", member->shift);
 		if (member->alignment)

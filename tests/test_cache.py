@@ -79,7 +79,8 @@ class Keeping(CacheTest):
     def test_the_least_recently_used_are_pruned(self):
         used = self.index(KERNEL)
         folder = used.parent
-        for age, name in enumerate(["new.index", "older.index", "oldest.index", "notes.txt", ".tracenav-x"], 2):
+        new, older, oldest = (f"{number:016x}.index" for number in range(3))
+        for age, name in enumerate([new, older, oldest, "notes.txt", ".tracenav-x"], 2):
             (folder / name).write_bytes(bytes(600_000))
             os.utime(folder / name, (0, time.time() - age * 86400))
         (folder / ".tracenav-y").touch()  # another instance's, under way
@@ -87,7 +88,7 @@ class Keeping(CacheTest):
         self.run_program("report", KERNEL)
         self.env["TRACENAV_CACHE_MIB"] = "1"
         built = self.index(CALLS)
-        self.assertEqual({path.name for path in self.files()}, {used.name, built.name, "new.index", "notes.txt", ".tracenav-y"})
+        self.assertEqual({path.name for path in self.files()}, {used.name, built.name, new, "notes.txt", ".tracenav-y"})
         self.env["TRACENAV_CACHE_MIB"] = "0"
         newest = self.index(JOBS)
         self.assertEqual(list(folder.glob("*.index")), [newest])

@@ -9,7 +9,7 @@ from support import PROGRAM, ROOT, ProgramTest
 from terminal import Terminal
 
 MANUAL = (ROOT / "man/tracenav.1").read_text().replace("\\&", "").replace("\\(aq", "'")
-UNITS = {"": 1, "B": 1, "KiB": 1 << 10, "MiB": 1 << 20}
+UNITS = {"": 1, "B": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30}
 
 
 def section(title):
@@ -53,11 +53,11 @@ class Manual(unittest.TestCase):
         defined = in_source(r"#define (LIMIT_\w+)[\s\\]+\(?(\d+)(?: << (\d+))?", "lib/limits.h")
         stated = re.findall(r"^\.It (\d+) ?(\w*)\n.*\n\.Pq Dv (\w+)$", section("LIMITS"), re.M)
         self.assertCountEqual([(name, int(number) * UNITS[unit]) for number, unit, name in stated],
-                              [(name, int(number) << int(shift or 0) << (10 if name.endswith("_KIB") else 0))
+                              [(name, int(number) << int(shift or 0) << {"_KIB": 10, "_MIB": 20}.get(name[-4:], 0))
                                for name, number, shift in defined])
 
     def test_environment(self):
-        self.assert_words("ENVIRONMENT", in_source(r'(?:getenv|user_folder)\("(\w+)"', "lib/*.c", "loaders/**/*.c",
+        self.assert_words("ENVIRONMENT", in_source(r'(?:getenv|user_folder|size_setting)\("(\w+)"', "lib/*.c", "loaders/**/*.c",
                                                    "index/*.c", "ui/*.c", "src/*.c"))
 
     def test_json_keys(self):

@@ -1,15 +1,9 @@
 """Files that are not traces, odd paths, and bytes that would act on a terminal."""
-import bz2
-import gzip
-import io
-import lzma
 import os
 import pty
 import re
 import shutil
 import subprocess
-import tarfile
-import zipfile
 
 from scan_support import CALLS, JOBS, KERNEL, SAMPLES
 from support import PROGRAM, ProgramTest, command_line
@@ -18,17 +12,6 @@ from uftrace_builder import Recording
 # C0 controls other than tab and newline, DEL, C1 controls and bidirectional overrides.
 HARMFUL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 HOSTILE = "\x1b]0;x\x07\x1b[2J\x08\x7f\x9b\u202e\u2066"
-
-
-def archive(kind):
-    data = io.BytesIO()
-    if kind == "zip":
-        with zipfile.ZipFile(data, "w") as packed:
-            packed.write(KERNEL, "trace.dat")
-    else:
-        with tarfile.open(fileobj=data, mode="w") as packed:
-            packed.add(KERNEL, "trace.dat")
-    return data.getvalue()
 
 
 class WrongFiles(ProgramTest):
@@ -42,16 +25,8 @@ class WrongFiles(ProgramTest):
 
     def test_each_kind_of_file_is_named_with_the_next_step(self):
         report = self.run_program("dump", JOBS).stdout
-        zstd = subprocess.run(["zstd", "-c"], input=archive("tar"), stdout=subprocess.PIPE, check=True).stdout
         for number, (data, *phrases) in enumerate([
             (b"PERFILE2" + bytes(200), "recorded events", "record it again"),
-            (archive("tar"), "tar archive", "unpack"),
-            (archive("zip"), "zip archive", "unzip"),
-            (gzip.compress(archive("tar")), "gzip", "unpack"),
-            (gzip.compress(KERNEL.read_bytes()), "gzip", "gunzip"),
-            (lzma.compress(b"x"), "xz", "unpack"),
-            (bz2.compress(b"x"), "bzip2", "unpack"),
-            (zstd, "zstd", "unpack"),
             (report, "text", "binary recording"),
             (b"\xef\xbb\xbf" + report.replace(b"\n", b"\r\n"), "text"),
             (report.decode().encode("utf-16"), "text"),

@@ -147,6 +147,10 @@ static void name_member(struct describing *describing, const struct trace_member
 {
 	text_string(&describing->value, trace_name(member->trace));
 	say(describing, _("trace"));
+	if (trace_archive_member(member->trace)) {
+		text_string(&describing->value, trace_archive_member(member->trace));
+		say(describing, _("in archive"));
+	}
 	text_string(&describing->value, member->trace->loader->name);
 	say(describing, _("format"));
 	if (member->alignment) {

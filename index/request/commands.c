@@ -74,9 +74,9 @@ const struct command commands[COMMAND_ID_COUNT] = {
 	},
 	[COMMAND_INDEX] = {
 		"index",
-		"[--rebuild] TRACE...",
-		N_("build the index now"),
-		TAKES(REBUILD),
+		"[--rebuild] TRACE... | --clean",
+		N_("build the index now, or empty the cache"),
+		TAKES(REBUILD) | TAKES(CLEAN),
 		.formats = NULL,
 	},
 	[COMMAND_EXPORT] = {

@@ -66,7 +66,8 @@ const struct command_example *const command_examples[COMMAND_ID_COUNT] = {
 		  N_("the recorder, span, tasks, losses and kinds of span") }),
 	[COMMAND_INDEX] = EXAMPLES(
 		{ "index " A_KERNEL_TRACE,
-		  N_("after recording, so that every later question is quick") }),
+		  N_("after recording, so that every later question is quick") },
+{ "index --clean", N_("free the room that indexes and unpacked archives take") }),
 	[COMMAND_EXPORT] = EXAMPLES(
 		{ "export --from @0.1 --to +50ms -o part.json " A_CALL_TRACE,
 		  N_("a part of a large trace, for Perfetto") },

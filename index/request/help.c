@@ -103,7 +103,8 @@ static void append_commands(struct text *out)
 	text_printf(out, "%s\n ", _("Formats, told by their content:"));
 	for (const struct loader *const *loader = loaders; *loader; loader++)
 		text_printf(out, "%s %s", loader == loaders ? "" : ",", (*loader)->name);
-	text_char(out, '\n');
+	text_printf(out, "\n%s\n",
+		    _("A trace may be compressed or in an archive; '-' is standard input."));
 }
 
 static void append_examples(const struct command *command, struct text *out)

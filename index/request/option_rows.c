@@ -59,6 +59,8 @@ const struct option_row option_rows[OPTION_ID_COUNT] = {
 			    .help = N_("write to FILE instead of standard output") },
 	[OPTION_REBUILD] = { "rebuild", 0, NULL,
 			     .help = N_("build the index even if there is one") },
+	[OPTION_CLEAN] = { "clean", 0, NULL,
+			   .help = N_("empty the cache, but for what is in use") },
 	[OPTION_DATA] = { "data", 'd', "TRACE", .help = N_("another way to name a trace"),
 			  REPEAT_ADDS },
 	[OPTION_SHIFT] = { "shift", 0, "TRACE=DELTA",

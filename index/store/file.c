@@ -18,7 +18,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "index/store/cache_folder.h"
+#include "lib/cache_folder.h"
 #include "lib/paths.h"
 
 #define MAGIC "tracenav"
@@ -150,6 +150,7 @@ struct index_file *index_file_open(const char *name, uint64_t identity, struct s
 		index_file_close(file);
 		return NULL;
 	}
+	cache_file_hold(descriptor);
 	futimens(descriptor, NULL); /* the time of last use decides what is pruned */
 	file->size = file->pruned_size = (uint64_t)status.st_size;
 	file->has_name = true;
@@ -162,8 +163,9 @@ struct index_file *index_file_create(const char *name)
 {
 	struct index_file *file = new_file(name);
 
-	if (file->name && make_folders(file->folder))
-		draft_create(&file->segments[0].draft, file->folder, MODE_PRIVATE);
+	if (file->name && make_folders(file->folder) &&
+	    draft_create(&file->segments[0].draft, file->folder, MODE_PRIVATE))
+		cache_file_hold(file->segments[0].draft.descriptor);
 	return file;
 }
 

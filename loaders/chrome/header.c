@@ -82,11 +82,11 @@ static void take_damage(struct json_outline *outline, enum outline_damage damage
 /* Reads on while it is in the outer object, and then for one step among the events. */
 static void read_start(struct header_reader *reader, struct input *input, char *buffer)
 {
-	struct chrome_source *source = chrome_source_open(input, reader->header.wrapping);
+	struct unwrapper *source = unwrapper_open(input, reader->header.wrapping);
 	const struct json_outline *outline = &reader->outline;
 
 	for (bool goes_on = true; goes_on;) {
-		const size_t size = chrome_source_read(source, buffer, STEP_BYTES);
+		const size_t size = unwrapper_read(source, buffer, STEP_BYTES);
 
 		outline_feed(&reader->outline, buffer, size, size < STEP_BYTES);
 		goes_on =
@@ -96,7 +96,7 @@ static void read_start(struct header_reader *reader, struct input *input, char *
 							       outline->state == OUTLINE_SKIPPING);
 		goes_on &= size == STEP_BYTES && outline->offset < LIMIT_METADATA_BYTES;
 	}
-	chrome_source_close(source);
+	unwrapper_close(source);
 }
 
 /* clang, and some versions of PyTorch, write the date after the events. */
@@ -150,11 +150,11 @@ static bool starts_as_json(const char *head, size_t size)
 
 static bool file_starts_as_json(struct input *input, enum wrapping wrapping)
 {
-	struct chrome_source *source = chrome_source_open(input, wrapping);
+	struct unwrapper *source = unwrapper_open(input, wrapping);
 	char head[TAIL_BYTES];
-	const size_t size = chrome_source_read(source, head, sizeof(head));
+	const size_t size = unwrapper_read(source, head, sizeof(head));
 
-	chrome_source_close(source);
+	unwrapper_close(source);
 	return starts_as_json(head, size);
 }
 

@@ -1,7 +1,7 @@
 /* What can be told of a file without reading its events: whether it is a trace, and its clock. */
 #pragma once
 
-#include "loaders/chrome/source.h"
+#include "lib/unwrap.h"
 #include "loaders/loader.h"
 
 struct chrome_header {

@@ -81,16 +81,16 @@ static void take_piece(struct gatherer *gatherer, struct text_piece *piece)
 	outline_feed(outline, piece->text + done, piece->size - done, piece->size < PIECE_BYTES);
 }
 
-static void offer_piece(struct text_piece *piece, struct chrome_source *source, uint64_t number)
+static void offer_piece(struct text_piece *piece, struct unwrapper *source, uint64_t number)
 {
 	piece->offset = number * PIECE_BYTES;
 	if (!piece->input)
-		piece->size = chrome_source_read(source, piece->text, PIECE_BYTES);
+		piece->size = unwrapper_read(source, piece->text, PIECE_BYTES);
 	job_offer(&piece->job);
 }
 
 static void take_pieces(struct preparation *preparation, struct gatherer *gatherer,
-			struct chrome_source *source, struct text_piece *pieces, size_t count)
+			struct unwrapper *source, struct text_piece *pieces, size_t count)
 {
 	const struct chrome_trace *chrome = preparation->chrome;
 
@@ -98,7 +98,7 @@ static void take_pieces(struct preparation *preparation, struct gatherer *gather
 		offer_piece(&pieces[i], source, i);
 	for (uint64_t number = 0; !preparation->job->cancelled; number++) {
 		struct text_piece *piece = &pieces[number % count];
-		const uint64_t done = piece->input ? piece->offset : chrome_source_offset(source);
+		const uint64_t done = piece->input ? piece->offset : unwrapper_offset(source);
 
 		job_finish(&piece->job);
 		take_piece(gatherer, piece);
@@ -116,7 +116,7 @@ void chrome_parse(struct preparation *preparation)
 	const bool is_packed = chrome->header.wrapping != WRAPPING_NONE;
 	const size_t wanted = is_packed ? MOST_PIECES : chrome->input->size / PIECE_BYTES + 1;
 	const size_t count = MIN(MIN(wanted, MOST_PIECES), 3 * (size_t)pool_width());
-	struct chrome_source *source = chrome_source_open(chrome->input, chrome->header.wrapping);
+	struct unwrapper *source = unwrapper_open(chrome->input, chrome->header.wrapping);
 	struct text_piece *pieces = xcalloc(count, sizeof(*pieces));
 	struct gatherer gatherer;
 
@@ -134,11 +134,10 @@ void chrome_parse(struct preparation *preparation)
 		free(pieces[i].events.items);
 	}
 	free(pieces);
-	if (chrome_source_is_broken(source))
+	if (unwrapper_is_broken(source))
 		catalog_damage(
-			chrome->trace.catalog, chrome->trace.path, chrome_source_offset(source),
-			"%s",
+			chrome->trace.catalog, chrome->trace.path, unwrapper_offset(source), "%s",
 			_("the compressed data is cut short or damaged; nothing after it can "
 			  "be read"));
-	chrome_source_close(source);
+	unwrapper_close(source);
 }

@@ -1,4 +1,4 @@
-#include "loaders/chrome/source.h"
+#include "lib/unwrap.h"
 
 #define ZLIB_CONST
 #include <string.h>
@@ -8,7 +8,7 @@
 #define PACKED_BYTES (64 << 10)
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
-struct chrome_source {
+struct unwrapper {
 	struct input *input;
 	enum wrapping wrapping;
 	uint64_t offset; /* of what follows `packed` */
@@ -32,9 +32,9 @@ enum wrapping wrapping_of(const void *head, size_t size)
 	return WRAPPING_NONE;
 }
 
-struct chrome_source *chrome_source_open(struct input *input, enum wrapping wrapping)
+struct unwrapper *unwrapper_open(struct input *input, enum wrapping wrapping)
 {
-	struct chrome_source *source = xcalloc(1, sizeof(*source));
+	struct unwrapper *source = xcalloc(1, sizeof(*source));
 
 	source->input = input;
 	source->wrapping = wrapping;
@@ -45,7 +45,14 @@ struct chrome_source *chrome_source_open(struct input *input, enum wrapping wrap
 	return source;
 }
 
-void chrome_source_close(struct chrome_source *source)
+void unwrapper_allow_any_window(struct unwrapper *source)
+{
+	if (source->zstd)
+		ZSTD_DCtx_setParameter(source->zstd, ZSTD_d_windowLogMax,
+				       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+}
+
+void unwrapper_close(struct unwrapper *source)
 {
 	if (source->wrapping == WRAPPING_GZIP)
 		inflateEnd(&source->gzip);
@@ -54,7 +61,7 @@ void chrome_source_close(struct chrome_source *source)
 }
 
 /* These two unpack what they can of `packed`, and return how many bytes that gave. */
-static size_t unpack_gzip(struct chrome_source *source, void *into, size_t size)
+static size_t unpack_gzip(struct unwrapper *source, void *into, size_t size)
 {
 	z_stream *stream = &source->gzip;
 
@@ -74,7 +81,7 @@ static size_t unpack_gzip(struct chrome_source *source, void *into, size_t size)
 	return size;
 }
 
-static size_t unpack_zstd(struct chrome_source *source, void *into, size_t size)
+static size_t unpack_zstd(struct unwrapper *source, void *into, size_t size)
 {
 	ZSTD_inBuffer in = { source->packed, source->size, source->used };
 	ZSTD_outBuffer out = { into, size, 0 };
@@ -86,7 +93,7 @@ static size_t unpack_zstd(struct chrome_source *source, void *into, size_t size)
 	return out.pos;
 }
 
-size_t chrome_source_read(struct chrome_source *source, void *into, size_t size)
+size_t unwrapper_read(struct unwrapper *source, void *into, size_t size)
 {
 	size_t done = 0;
 
@@ -104,18 +111,28 @@ size_t chrome_source_read(struct chrome_source *source, void *into, size_t size)
 		}
 		if (!source->size && !source->is_mid_frame)
 			break;
+		/* Some tar programs pad what they write to a pipe. */
+		if (!source->is_mid_frame && !source->packed[source->used]) {
+			source->used++;
+			continue;
+		}
 		done += (source->wrapping == WRAPPING_GZIP ? unpack_gzip : unpack_zstd)(
 			source, (char *)into + done, size - done);
 	}
 	return done;
 }
 
-uint64_t chrome_source_offset(const struct chrome_source *source)
+uint64_t unwrapper_offset(const struct unwrapper *source)
 {
 	return source->offset - (source->size - source->used);
 }
 
-bool chrome_source_is_broken(const struct chrome_source *source)
+bool unwrapper_is_broken(const struct unwrapper *source)
 {
 	return source->is_broken;
+}
+
+bool unwrapper_is_cut(const struct unwrapper *source)
+{
+	return source->is_broken && !source->size;
 }
