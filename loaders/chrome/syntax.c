@@ -84,7 +84,7 @@ static void take_escape(struct span *text, struct text *out)
 {
 	static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
 	const char *letter =
-		text->length > 1 ? memchr(letters, text->data[1], strlen(letters)) : NULL;
+		text->length > 1 && text->data[1] ? strchr(letters, text->data[1]) : NULL;
 	uint32_t unit, low;
 
 	if (!take_code_unit(text, &unit)) {
