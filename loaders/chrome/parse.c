@@ -115,7 +115,7 @@ void chrome_parse(struct preparation *preparation)
 	const struct chrome_trace *chrome = preparation->chrome;
 	const bool is_packed = chrome->header.wrapping != WRAPPING_NONE;
 	const size_t wanted = is_packed ? MOST_PIECES : chrome->input->size / PIECE_BYTES + 1;
-	const size_t count = MIN(MIN(wanted, MOST_PIECES), 3 * (size_t)pool_width());
+	const size_t count = MAX(MIN(MIN(wanted, MOST_PIECES), 3 * (size_t)pool_width()), 1);
 	struct unwrapper *source = unwrapper_open(chrome->input, chrome->header.wrapping);
 	struct text_piece *pieces = xcalloc(count, sizeof(*pieces));
 	struct gatherer gatherer;
