@@ -294,9 +294,12 @@ static bool find_picked_span(const struct ui_context *ui, const struct event *fi
 	return true;
 }
 
-void why_pane_open_stretch(struct ui_context *ui, struct task_stretch stretch)
+static bool find_listed_span(const struct ui_context *ui, struct task_stretch *stretch)
 {
-	open_pane(ui, (struct why_request){ .question = { WHY_STRETCH, .stretch = stretch } });
+	struct pane *pane = workspace_pane(ui->workspace);
+
+	return pane->operations->span &&
+	       pane->operations->span(pane, &stretch->task, &stretch->start, &stretch->end);
 }
 
 void why_pane_open_here(struct ui_context *ui)
@@ -308,7 +311,7 @@ void why_pane_open_here(struct ui_context *ui)
 	if (ui->doc->set->clock == CLOCK_KIND_NONE)
 		request = (struct why_request){ .question.kind = WHY_TRACE };
 	else if (event &&
-		 (find_picked_span(ui, event, &stretch) ||
+		 (find_listed_span(ui, &stretch) || find_picked_span(ui, event, &stretch) ||
 		  selection_range_times(ui->selection, &stretch.start, &stretch.end)) &&
 		 stretch.start <= stretch.end)
 		request = (struct why_request){ .question = { WHY_STRETCH, .stretch = stretch } };

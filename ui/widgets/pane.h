@@ -55,6 +55,8 @@ struct pane_operations {
 	 * If a string or blob is selected: its event, and which of that one's values it is, from 1.
 	 */
 	bool (*blob)(struct pane *pane, uint64_t *ordinal, uint64_t *number);
+	/* If a span is selected: its task, and when it starts and ends. */
+	bool (*span)(struct pane *pane, uint32_t *task, int64_t *start, int64_t *end);
 	/* The user turned to another: stop work that only this pane's looks depend on. */
 	void (*hide)(struct pane *pane);
 	/*

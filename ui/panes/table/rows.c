@@ -6,7 +6,6 @@
 #include "ui/draw/event_row.h"
 #include "ui/draw/guides.h"
 #include "ui/panes/table/table.h"
-#include "ui/panes/why.h"
 #include "ui/widgets/list.h"
 
 #define VALUE_COLUMNS 10
@@ -163,14 +162,20 @@ static void draw(struct pane *base)
 	list_draw(&pane->list);
 }
 
-static void explain_span(struct rows_pane *pane)
+static bool selected_span(struct pane *base, uint32_t *task, int64_t *start, int64_t *end)
 {
-	struct ui_context *ui = pane->list.pane.ui;
-	const struct listed_row row = row_list_get(&pane->rows, pane->list.cursor);
-	const int64_t start = time_at(ui->doc->index, row.ordinal);
+	struct rows_pane *pane = (struct rows_pane *)base;
 
-	why_pane_open_stretch(
-		ui, (struct task_stretch){ row.task, start, start + MAX(row.duration, 0) });
+	if (!pane->request.question->spans || !refresh_rows(pane) ||
+	    pane->list.cursor >= pane->list.count)
+		return false;
+
+	const struct listed_row row = row_list_get(&pane->rows, pane->list.cursor);
+
+	*task = row.task;
+	*start = time_at(base->ui->doc->index, row.ordinal);
+	*end = *start + MAX(row.duration, 0);
+	return true;
 }
 
 static bool act(struct pane *base, enum action action)
@@ -186,8 +191,6 @@ static bool act(struct pane *base, enum action action)
 	} else if (action == ACTION_OTHER_END && pane->request.question->spans) {
 		cursor_jump_and_show(base->ui->cursor,
 				     row_list_get(&pane->rows, pane->list.cursor).end_ordinal);
-	} else if (action == ACTION_WHY && pane->request.question->spans) {
-		explain_span(pane);
 	} else if (action == ACTION_SORT && pane->request.question->of) {
 		async_result_reset(&pane->result);
 		pane->request.by_value = !pane->request.by_value;
@@ -251,6 +254,7 @@ struct pane *rows_pane_new(struct ui_context *ui, const struct row_request *requ
 		.copy = copy,
 		.find = find,
 		.detail = detail,
+		.span = selected_span,
 		.guide = &rows_guide,
 	};
 	struct rows_pane *pane = list_new(ui, &operations, sizeof(*pane), draw_row, 1);
