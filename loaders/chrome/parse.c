@@ -96,7 +96,7 @@ static void take_pieces(struct preparation *preparation, struct gatherer *gather
 
 	for (size_t i = 0; i < count; i++)
 		offer_piece(&pieces[i], source, i);
-	for (uint64_t number = 0; !preparation->job->cancelled; number++) {
+	for (uint64_t number = 0; count && !preparation->job->cancelled; number++) {
 		struct text_piece *piece = &pieces[number % count];
 		const uint64_t done = piece->input ? piece->offset : unwrapper_offset(source);
 
@@ -115,7 +115,7 @@ void chrome_parse(struct preparation *preparation)
 	const struct chrome_trace *chrome = preparation->chrome;
 	const bool is_packed = chrome->header.wrapping != WRAPPING_NONE;
 	const size_t wanted = is_packed ? MOST_PIECES : chrome->input->size / PIECE_BYTES + 1;
-	const size_t count = MAX(MIN(MIN(wanted, MOST_PIECES), 3 * (size_t)pool_width()), 1);
+	const size_t count = MIN(MIN(wanted, MOST_PIECES), 3 * (size_t)pool_width());
 	struct unwrapper *source = unwrapper_open(chrome->input, chrome->header.wrapping);
 	struct text_piece *pieces = xcalloc(count, sizeof(*pieces));
 	struct gatherer gatherer;
