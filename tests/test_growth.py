@@ -23,6 +23,21 @@ class CutAnywhere(GrowthTest):
     def test_uftrace(self):
         self.check(threads().write(self.scratch / "whole"))
 
+    def test_uftrace_with_threads_that_come_and_go(self):
+        recording = Recording("main", "serve")
+        for tid in range(101, 201):
+            recording.enter("main", tid=tid)
+            for _ in range(40):
+                recording.call("serve", tid=max(tid - 1, 101))
+        recording.call("main")
+        replay = Replay(recording.write(self.scratch / "whole"), self.scratch / "growing")
+        files = sorted(replay.contents, key=lambda path: (path.name == "100.dat", path.name))
+        for count in (70, 85, 101):
+            for path in files[:count]:
+                replay.grow_file(path, len(replay.contents[path]))
+            share = self.assert_as_fresh(replay.path)
+        self.assertGreater(share, 0.3)
+
     def test_ftrace_text(self):
         self.check(self.written("whole", kernel_text()))
 

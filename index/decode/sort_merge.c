@@ -8,11 +8,13 @@
 #define PARTS_WORTH_A_THREAD 128
 #define SKIPPED_AT_ONCE 64
 #define IDLE_CURSORS_KEPT 64
+#define STREAMS_PER_DENSE_PART 16
 
 struct source {
 	struct stream_cursor *cursor; /* or NULL */
 	uint64_t ordinal;	      /* of its next event, within the stream */
 	uint64_t stamp;		      /* the slice that last used it */
+	uint32_t place;		      /* only while extents are sorted: 1 + that of its own, or 0 */
 };
 
 /* Where an extent's events go in the slice, and how many came. */
@@ -39,6 +41,7 @@ struct sort_merger {
 	const struct extent_list *list;
 	struct slice *slice;
 	ARRAY(struct sort_part) parts;
+	ARRAY(struct extent) sorted;
 	_Atomic size_t next_part;
 };
 
@@ -87,6 +90,7 @@ void sort_merger_free(struct sort_merger *sorter)
 	free(sorter->sources);
 	free(sorter->open.items);
 	free(sorter->parts.items);
+	free(sorter->sorted.items);
 	free(sorter);
 }
 
@@ -155,7 +159,18 @@ static void read_parts(struct job *job)
 	const size_t count = sorter->parts.count;
 
 	for (size_t first; (first = atomic_fetch_add(&sorter->next_part, PARTS_AT_ONCE)) < count;) {
-		for (size_t number = first; number < MIN(first + PARTS_AT_ONCE, count); number++)
+		const size_t end = MIN(first + PARTS_AT_ONCE, count);
+
+		for (size_t number = first; number < end; number++) {
+			const char *cursor =
+				(const char *)sorter
+					->sources[sorter->list->extents.items[number].stream]
+					.cursor;
+
+			__builtin_prefetch(cursor);
+			__builtin_prefetch(cursor ? cursor + 64 : NULL);
+		}
+		for (size_t number = first; number < end; number++)
 			read_part(worker, number);
 	}
 }
@@ -165,12 +180,34 @@ static int compare_streams(const void *a, const void *b)
 	return COMPARE(((const struct extent *)a)->stream, ((const struct extent *)b)->stream);
 }
 
+/* Where most streams have one, it is quicker to go through the streams. */
+static void sort_extents(struct sort_merger *sorter, struct extent_list *list)
+{
+	struct extent *extents = list->extents.items;
+	const size_t count = list->extents.count;
+
+	if (count * STREAMS_PER_DENSE_PART < sorter->set->stream_count) {
+		sort_items(extents, count, sizeof(*extents), compare_streams);
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		sorter->sources[extents[i].stream].place = (uint32_t)i + 1;
+	sorter->sorted.count = 0;
+	for (uint32_t stream = 0; stream < sorter->set->stream_count; stream++) {
+		struct source *source = &sorter->sources[stream];
+
+		if (source->place)
+			*ARRAY_ADD(&sorter->sorted) = extents[source->place - 1];
+		source->place = 0;
+	}
+	memcpy(extents, sorter->sorted.items, sorter->sorted.count * sizeof(*extents));
+}
+
 void sort_merger_begin(struct sort_merger *sorter, struct extent_list *list, struct slice *slice)
 {
 	uint32_t events = 0;
 
-	sort_items(list->extents.items, list->extents.count, sizeof(struct extent),
-		   compare_streams);
+	sort_extents(sorter, list);
 	sorter->parts.count = 0;
 	for (size_t i = 0; i < list->extents.count; i++) {
 		*ARRAY_ADD(&sorter->parts) = (struct sort_part){ .at = events };

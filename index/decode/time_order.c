@@ -2,6 +2,7 @@
 
 #define DIGIT_BITS 11
 #define DIGITS (1U << DIGIT_BITS)
+#define STEPS_AHEAD 8
 
 void time_order_add_run(struct time_order *order, const struct event *events, size_t count)
 {
@@ -73,9 +74,14 @@ static void permute(struct event *events, uint32_t *places, size_t count)
 			continue;
 
 		const struct event first = events[start];
-		uint32_t to = start;
+		uint32_t to = start, ahead = places[start];
 
+		for (uint32_t step = 0; step < STEPS_AHEAD && ahead != start; step++)
+			ahead = places[ahead];
 		for (uint32_t from; (from = places[to]) != start; to = from) {
+			__builtin_prefetch(&events[ahead], 1);
+			__builtin_prefetch(&events[ahead].depth, 1);
+			ahead = ahead == start ? start : places[ahead];
 			events[to] = events[from];
 			places[to] = to;
 		}

@@ -7,6 +7,9 @@
 #define SEARCH_DEPTH 4096
 /* How many calls may be open within an interrupt that is known only by its own call. */
 #define INTERRUPT_DEPTH 32
+/* With more tasks than this, what is kept of each no longer stays in a near cache. */
+#define MANY_TASKS 2048
+#define PREFETCHED_EVENTS 16
 
 /* One event's surroundings. Slow paths are given a COPY, so that it can stay in registers. */
 struct step {
@@ -415,6 +418,49 @@ static ALWAYS_INLINE void track_event(struct tracker *tracker, struct slice *sli
 	}
 }
 
+/* In two rounds, so that the misses for different events overlap. */
+static NOINLINE void prefetch_tasks(const struct tracker *tracker, const struct event *events,
+				    size_t count)
+{
+	const struct call_walker *walker = tracker->reporter ? &tracker->reporter->walker : NULL;
+
+	/* Without an effect of some kind, GCC leaves out every call of this function. */
+	atomic_signal_fence(memory_order_seq_cst);
+	for (const struct event *event = events; event < events + count; event++) {
+		const struct task_track *track = trace_state_held(&tracker->state, event->task);
+
+		if (!track)
+			continue;
+		__builtin_prefetch(track);
+		__builtin_prefetch(&track->seen);
+		if (walker && event->task < walker->tasks.count)
+			__builtin_prefetch(&walker->tasks.items[event->task]);
+	}
+	for (const struct event *event = events; event < events + count; event++) {
+		const struct task_track *track = trace_state_held(&tracker->state, event->task);
+
+		if (track && track->stack.count) {
+			__builtin_prefetch(&track->stack.items[track->stack.count - 1]);
+			__builtin_prefetch(&track->stack.items[track->stack.count]);
+		}
+		if (track && track->slot) {
+			__builtin_prefetch(&tracker->summary.tasks.items[track->slot - 1]);
+			__builtin_prefetch(
+				&tracker->summary.tasks.items[track->slot - 1].longest_call);
+		}
+		if (!walker || event->task >= walker->tasks.count)
+			continue;
+
+		const struct call_stack *stack = &walker->tasks.items[event->task];
+
+		if (stack->buckets && stack->calls.count) {
+			__builtin_prefetch(&stack->buckets[event->function % RECURSION_BUCKETS]);
+			__builtin_prefetch(&stack->calls.items[stack->calls.count - 1]);
+			__builtin_prefetch(&stack->calls.items[stack->calls.count]);
+		}
+	}
+}
+
 /* Inlined with and without a @reporter. */
 static ALWAYS_INLINE void track_events(struct tracker *tracker, struct slice *slice, size_t from,
 				       size_t to, struct reporter *reporter)
@@ -424,7 +470,14 @@ static ALWAYS_INLINE void track_events(struct tracker *tracker, struct slice *sl
 	uint8_t names[NAME_FILTER_BITS] = { 0 }; /* a byte a name: no chain of loads and stores */
 	int64_t end_time = summary->end_time;
 
+	/* Tasks come this thick only if most events are of another than the one before. */
+	size_t prefetched = tracker->last_tasks > MAX(MANY_TASKS, (to - from) / 16) ? from : to;
+
 	for (size_t at = from; at < to; at++, event++) {
+		if (UNLIKELY(at == prefetched)) {
+			prefetched = MIN(at + PREFETCHED_EVENTS, to);
+			prefetch_tasks(tracker, event, prefetched - at);
+		}
 		if (UNLIKELY(event->time < summary->start_time))
 			summary->start_time = event->time;
 		end_time = MAX(end_time, event->time);
@@ -541,6 +594,7 @@ void tracker_cut(struct tracker *tracker, struct summary *out)
 	}
 	for (size_t i = 0; i < summary->cpus.count; i++)
 		tracker->state.cpus.items[summary->cpus.items[i].cpu].slot = 0;
+	tracker->last_tasks = summary->tasks.count;
 	if (out) {
 		const struct summary spare = *out;
 

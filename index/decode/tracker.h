@@ -21,6 +21,7 @@ struct tracker {
 	struct trace_state state;
 	struct summary summary; /* under way: unsorted, and without its frames */
 	ARRAY(struct pending_end) ends;
+	size_t last_tasks; /* how many the summary before had */
 	bool warned_of_depth;
 };
 

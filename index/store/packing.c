@@ -58,22 +58,26 @@ static ALWAYS_INLINE void add_difference(struct text *column, uint64_t *last, ui
 /* Reads varints for as long as writing them again would give the same bytes. Returns how many. */
 static uint32_t read_numbers(struct reader *row, uint64_t numbers[ROW_NUMBERS])
 {
-	uint32_t count = 0;
+	const uint8_t *const bytes = row->data;
+	uint32_t count = 0, shift = 0;
+	uint64_t value = 0;
+	size_t done = 0;
 
-	for (; count < ROW_NUMBERS; count++) {
-		struct reader next = *row;
-
-		numbers[count] = reader_varint(&next);
-		if (next.failed)
+	/* The rare varint of ten bytes ends them too. */
+	for (size_t at = 0; at < row->size && count < ROW_NUMBERS; at++) {
+		value |= (uint64_t)(bytes[at] & 0x7f) << shift;
+		if (bytes[at] >= 0x80) {
+			if ((shift += 7) == 63)
+				break;
+			continue;
+		}
+		if (shift && !bytes[at])
 			break;
-
-		const size_t length = next.position - row->position;
-		const uint8_t last = next.data[next.position - 1];
-
-		if ((length > 1 && !last) || (length == LONGEST_VARINT && last > 1))
-			break;
-		row->position = next.position;
+		numbers[count++] = value;
+		value = shift = 0;
+		done = at + 1;
 	}
+	row->position = done;
 	return count;
 }
 
@@ -196,6 +200,16 @@ static void put_number(struct unpacking *unpacking, uint64_t value)
 	put_bytes(unpacking, bytes, (size_t)(put_varint(bytes, value) - bytes));
 }
 
+static ALWAYS_INLINE uint64_t read_difference(struct reader *column)
+{
+	if (UNLIKELY(column->position >= column->size || column->data[column->position] >= 0x80))
+		return (uint64_t)reader_signed_varint(column);
+
+	const uint64_t byte = column->data[column->position++];
+
+	return byte >> 1 ^ -(byte & 1);
+}
+
 static void join_row(struct unpacking *unpacking)
 {
 	struct reader *const columns = unpacking->columns;
@@ -206,10 +220,10 @@ static void join_row(struct unpacking *unpacking)
 	char row[ROW_NUMBERS * LONGEST_VARINT], *end = row;
 
 	for (uint64_t i = 0; i < count; i++) {
-		numbers[i] += (uint64_t)reader_signed_varint(&columns[COLUMN_NUMBERS + i]);
+		numbers[i] += read_difference(&columns[COLUMN_NUMBERS + i]);
 		end = put_varint(end, numbers[i]);
 	}
-	unpacking->last.id += (uint64_t)reader_signed_varint(&columns[COLUMN_IDS]);
+	unpacking->last.id += read_difference(&columns[COLUMN_IDS]);
 	unpacking->failed |= columns[COLUMN_SHAPES].failed;
 	put_number(unpacking, unpacking->last.id);
 	put_number(unpacking, (uint64_t)(end - row) + rest);

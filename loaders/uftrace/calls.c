@@ -411,12 +411,17 @@ static bool can_go_on(const struct call_decoder *decoder, size_t wanted)
 static void read_calls(struct uftrace_cursor *cursor, struct batch *batch)
 {
 	struct recording *recording = recording_of(cursor->base.trace);
+
+	if (cursor->time < cursor->scope.from || cursor->time >= cursor->scope.until ||
+	    !cursor->scope.session)
+		cursor->scope = uftrace_scope_at(&recording->sessions, cursor->stream->number,
+						 cursor->time);
+
 	struct call_decoder decoder = {
 		.recording = recording,
 		.cursor = cursor,
 		.batch = batch,
-		.scope = uftrace_scope_at(&recording->sessions, cursor->stream->number,
-					  cursor->time),
+		.scope = cursor->scope,
 		.view.big_endian = recording->info.big_endian,
 	};
 

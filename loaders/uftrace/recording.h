@@ -39,6 +39,7 @@ struct uftrace_cursor {
 	struct stream_cursor base;
 	const struct uftrace_stream *stream;
 	struct window window;
+	struct scope scope; /* of a TID.dat: the last that was looked up, or zero */
 	/* The resume point. */
 	uint64_t offset;
 	int64_t time;	   /* of the last event */
