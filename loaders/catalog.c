@@ -245,8 +245,15 @@ static void add_problem(struct catalog *catalog, char *message, bool damage)
 	const uint32_t count = catalog->problem_count;
 	bool wanted = count <= LIMIT_PROBLEMS;
 
-	for (uint32_t i = 0; wanted && i < count; i++)
+	for (uint32_t i = 0; wanted && i < count; i++) {
+		struct problem_place *place = &catalog->problems[i].place;
+
 		wanted = strcmp(catalog->problems[i].message, message) != 0;
+		/* A look ahead may have met it before the first pass did. */
+		if (!wanted && own_place.stream &&
+		    (!place->stream || own_place.ordinal < place->ordinal))
+			*place = own_place;
+	}
 	if (wanted && count == LIMIT_PROBLEMS) {
 		free(message);
 		message = xstrdup(_("there are more problems, which are not listed"));
@@ -387,7 +394,8 @@ bool catalog_load(struct catalog *catalog, struct reader *saved)
 }
 
 bool catalog_load_problems(struct catalog *catalog, struct reader *saved,
-			   bool (*keeps)(void *context, struct problem_place *place), void *context)
+			   bool (*keeps)(void *context, struct problem_place *place, bool damage),
+			   void *context)
 {
 	if (reader_varint(saved) && !keeps)
 		catalog->damaged = true;
@@ -401,7 +409,7 @@ bool catalog_load_problems(struct catalog *catalog, struct reader *saved,
 		const struct reader message = reader_sized(saved);
 		struct text clean = { 0 };
 
-		if (keeps && !keeps(context, &own_place))
+		if (keeps && !keeps(context, &own_place, damage))
 			continue;
 		sanitize_append(&clean, message.data, message.size, SANITIZE_LINE);
 		add_problem(catalog, text_take(&clean), damage);

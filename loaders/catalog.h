@@ -56,8 +56,11 @@ struct task {
 /* The batch of events whose decoding met a problem. Zero is none. */
 struct problem_place {
 	uint32_t stream;  /* plus one; counted over all traces */
-	uint64_t ordinal; /* of its first event, within the stream */
+	uint64_t ordinal; /* of its first event, within the stream; from PLACE_UNKNOWN on after a
+			     seek */
 };
+
+#define PLACE_UNKNOWN (UINT64_C(1) << 63)
 
 struct problem {
 	char *message;
@@ -163,5 +166,5 @@ bool catalog_load(struct catalog *catalog, struct reader *saved);
  */
 void catalog_save_problems(struct catalog *catalog, uint32_t first, struct text *out);
 bool catalog_load_problems(struct catalog *catalog, struct reader *saved,
-			   bool (*keeps)(void *context, struct problem_place *place),
+			   bool (*keeps)(void *context, struct problem_place *place, bool damage),
 			   void *context);

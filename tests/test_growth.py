@@ -158,6 +158,15 @@ class Ctf(GrowthTest):
         self.assertEqual(self.assert_as_fresh(trace.folder), 0)
         self.assertEqual(self.objects("dump", "-n", 1, trace.folder)[0]["tid"], 5)
 
+    def test_a_cut_that_the_search_for_that_switch_has_met(self):
+        trace = Trace(self.scratch / "whole", {"tick": "u32 n;", "sched_switch": "u32 prev_tid; u32 next_tid;"}, lttng_kernel())
+        trace.write("c_0", *self.packets(trace, 0, 0, 20))
+        replay = Replay(trace.folder, self.scratch / "growing")
+        replay.grow(0.77)
+        self.assert_as_fresh(replay.path)
+        replay.grow(1)
+        self.assertGreater(self.assert_as_fresh(replay.path), 0.5)
+
 
 class OtherChanges(GrowthTest):
     def setUp(self):

@@ -134,6 +134,16 @@ class Panes(PaneTest):
         terminal.wait_for("work", without="say")
         self.grow(terminal, words(30, "work"), without="say")
 
+    def test_the_tree_stays_as_it_is_when_a_late_thread_renumbers_its_rows(self):
+        late = self.replay.path / "102.dat"
+        late.unlink()
+        self.replay.grow_file(late, 16)
+        terminal = self.browse("--follow", "--at", "@0.000075", "--open", "tree", self.replay.path, size=ROOMY)
+        terminal.press("z", "c")
+        before = terminal.wait_for("▸ work").splitlines()
+        after = self.grow(terminal).splitlines()
+        self.assertEqual(*([(at, row.split()[0]) for at, row in enumerate(rows) if "▸ work" in row] for rows in (before, after)))
+
     def test_r_keeps_the_folds_of_the_tree(self):
         terminal = self.browse("--at", "#3", self.replay.path, size=ROOMY)
         terminal.press("C", "C")

@@ -2,12 +2,21 @@
 
 #include "ui/openers.h"
 
-/* The same event by its number if the trace has only grown, which is known once it is indexed. */
-static void carry_cursor_over(const struct ui_context *old, struct cursor *cursor)
+/* If the same event is not indexed yet, its number counts, as long as that has the same time. */
+static void carry_cursor_over(const struct ui_context *old, struct ui_context *new)
 {
-	const struct event *event = cursor_event(old->cursor);
+	const uint64_t same =
+		cursor_preview(old->cursor)
+			? ORDINAL_NONE
+			: document_same_event(new->doc, old->doc, cursor_ordinal(old->cursor));
+	const struct event *event = cursor_event(old->cursor),
+			   *found = event_at(&new->doc->reader, same);
+	struct cursor *cursor = new->cursor;
 
-	if (event && cursor_preview(old->cursor))
+	if (event && found)
+		cursor_jump_to_same_event(cursor, event_number(new->doc->set, found, same),
+					  found->time);
+	else if (event && cursor_preview(old->cursor))
 		cursor_jump_to_position(
 			cursor, (struct position){ .kind = POSITION_TIME, .value = event->time });
 	else if (event)
@@ -31,7 +40,7 @@ static void carry_over(const struct ui_context *old, struct ui_context *new, boo
 	if (at_end)
 		cursor_jump_to_end(new->cursor);
 	else
-		carry_cursor_over(old, new->cursor);
+		carry_cursor_over(old, new);
 	cursor_copy_jumps(new->cursor, old->cursor);
 	bookmarks_carry_over(cursor_bookmarks(new->cursor), cursor_bookmarks(old->cursor));
 	for (enum tab tab = 0; tab < TAB_DIFF; tab++)

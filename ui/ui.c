@@ -164,9 +164,11 @@ static int32_t follow_traces(struct main_loop *loop)
 
 	const int32_t pause = pause_after_turn(next, was_busy);
 
-	if (pause < 0)
-		loop->active = loop->sides[0] = follow_take_over(&loop->follow, loop->active);
-	return pause;
+	if (pause >= 0)
+		return pause;
+	loop->active = loop->sides[0] = follow_take_over(&loop->follow, loop->active);
+	begin_turn(loop->active);
+	return -1;
 }
 
 static void run_loop(struct main_loop *loop)

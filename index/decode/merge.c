@@ -145,6 +145,7 @@ static bool seek_feed(struct merger *merger, struct feed *feed, int64_t time, in
 
 	if (__builtin_sub_overflow(time, feed->member->shift, &own_time))
 		own_time = time;
+	feed->decoded = PLACE_UNKNOWN;
 	if (!feed->member->trace->loader->seek(feed->cursor, own_time))
 		return false;
 	while (feed->next == feed->end && feed_advance(feed, merger->ahead)) {

@@ -13,10 +13,16 @@
 /* In slices of the least size. Far from the end it only bounds what an interruption loses. */
 #define LEAST_GAP 2
 #define GAP_FAR_FROM_END 1024
-/* With this many of its bytes for each such slice, a checkpoint is a small part of the trace. */
-#define BYTES_PER_SLICE 256
+/*
+ * The bytes of trace between two checkpoints, for each byte of one. A trace that has grown will
+ * likely do so again, and each time pays for what lies after its last checkpoint.
+ */
+#define SPACING 128
+#define SPACING_WHILE_GROWING 16
+#define LEAST_BYTES_PER_EVENT 16
+#define USUAL_SLICE_EVENTS 4096
 /* About what a checkpoint and its root take for each stream, file, name and task. */
-#define BYTES_PER_ITEM 40
+#define BYTES_PER_ITEM 24
 
 enum checkpoint_flag {
 	CHECKPOINT_FOLLOWS_DAMAGE = 1 << 0,
@@ -24,20 +30,27 @@ enum checkpoint_flag {
 };
 
 /* They come closer together toward the end, where a trace that has grown is taken up again. */
-static bool is_due(const struct checkpointer *checkpointer, const struct pass *pass)
+static bool is_due(const struct checkpointer *checkpointer, const struct tree *tree,
+		   const struct pass *pass)
 {
 	const struct trace_set *set = pass->merger.set;
 	const struct catalog *catalog = set->catalog;
 	const uint64_t items = (uint64_t)set->stream_count + catalog->inputs.files.count +
 			       catalog->name_count + catalog->task_count;
-	const uint64_t bytes = MAX(items * BYTES_PER_ITEM, checkpointer->last_bytes);
+	const uint64_t spacing =
+		catalog->is_live || tree->reused_events ? SPACING_WHILE_GROWING : SPACING;
+	const double least_bytes =
+		(double)(MAX(items * BYTES_PER_ITEM, checkpointer->last_bytes) * spacing);
 	const double done = (double)MAX(read_ahead_progress(pass->merger.ahead), 1);
-	const double slices = (double)checkpointer->merged / pass->base_events;
-	const double to_come = slices * ((double)set->stream_bytes - done) / done;
-	const uint64_t gap =
-		MAX(bytes / BYTES_PER_SLICE, (uint64_t)CLAMP(to_come, LEAST_GAP, GAP_FAR_FROM_END));
+	const double merged = (double)MAX(checkpointer->merged, 1);
+	const double slices_to_come =
+		merged / pass->base_events * ((double)set->stream_bytes - done) / done;
+	/* The small slices of tests count as usual ones, so that small traces get checkpoints. */
+	const double slice_bytes = MAX(done / merged, LEAST_BYTES_PER_EVENT) * USUAL_SLICE_EVENTS;
+	const double gap =
+		MAX(least_bytes / slice_bytes, CLAMP(slices_to_come, LEAST_GAP, GAP_FAR_FROM_END));
 
-	return checkpointer->merged - checkpointer->marked >= gap * pass->base_events;
+	return (double)(checkpointer->merged - checkpointer->marked) >= gap * pass->base_events;
 }
 
 void checkpointer_mark(struct checkpointer *checkpointer, const struct tree *tree,
@@ -47,7 +60,7 @@ void checkpointer_mark(struct checkpointer *checkpointer, const struct tree *tre
 	struct text mark = { 0 };
 
 	text_free(&place->streams);
-	if (!merger_peek(merger) || !is_due(checkpointer, pass))
+	if (!merger_peek(merger) || !is_due(checkpointer, tree, pass))
 		return;
 	checkpointer->marked = checkpointer->merged;
 	*place = (struct merge_place){ .next_time = merger_peek(merger)->time };

@@ -87,12 +87,13 @@ static bool find_checkpoint(struct resumption *resumption)
 }
 
 /* What is decoded again reports its own problems, and those at the old end may have gone. */
-static bool keeps_problem(void *context, struct problem_place *place)
+static bool keeps_problem(void *context, struct problem_place *place, bool damage)
 {
 	const struct resumption *resumption = context;
 
+	/* Damage that the pass did not meet itself was found by a look ahead. */
 	if (!place->stream)
-		return true;
+		return !damage;
 	if (place->stream > resumption->streams.count)
 		return false;
 

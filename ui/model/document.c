@@ -9,6 +9,7 @@
 #define FIRST_ROWS_MILLISECONDS 50
 #define LONGEST_UPTIME (100000000 * NANOSECONDS_PER_SECOND)
 #define CATCH_UP_PAUSE 30 /* times as long as catching up took */
+#define MOST_TIES 1024	  /* events of one time that are searched for a certain one */
 #define SMALL_TRACE_BYTES (4 << 20)
 
 struct document *document_open(struct edition edition)
@@ -62,6 +63,31 @@ void document_carry_over(struct document *doc, const struct document *old)
 	if (doc->set->catalog->is_live)
 		doc->problems_seen = MIN(old->problems_seen, doc->set->catalog->problem_count);
 	doc->same_ordinals = count_same_ordinals(doc->index, old->index, events);
+}
+
+uint64_t document_same_event(struct document *doc, struct document *old, uint64_t ordinal)
+{
+	if (ordinal < doc->same_ordinals)
+		return ordinal;
+
+	const struct event *before = event_at(&old->reader, ordinal);
+
+	if (!before)
+		return ORDINAL_NONE;
+
+	const uint32_t task = document_same_task(doc, old, before->task);
+	uint64_t at = find_time(&doc->reader, before->time);
+
+	for (uint32_t ties = 0; at != ORDINAL_NONE && ties < MOST_TIES; ties++, at++) {
+		const struct event *event = event_at(&doc->reader, at);
+
+		if (!event || event->time != before->time)
+			break;
+		if (event->task == task && event->kind == before->kind &&
+		    event->depth == before->depth)
+			return at;
+	}
+	return ORDINAL_NONE;
 }
 
 uint32_t document_same_name(const struct document *doc, const struct document *old, uint32_t name)

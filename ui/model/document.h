@@ -54,6 +54,9 @@ struct edition document_close(struct document *doc);
 /* Has @doc shown as @old is, an earlier edition of the same traces, and sets `same_ordinals`. */
 void document_carry_over(struct document *doc, const struct document *old);
 
+/* The ordinal in @doc of the event that has @ordinal in @old; ORDINAL_NONE if it is not found. */
+uint64_t document_same_event(struct document *doc, struct document *old, uint64_t ordinal);
+
 /* The ids in @doc of a name and a task of @old. TASK_NONE stays as it is. */
 uint32_t document_same_name(const struct document *doc, const struct document *old, uint32_t name);
 uint32_t document_same_task(const struct document *doc, const struct document *old, uint32_t task);

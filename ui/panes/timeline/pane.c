@@ -240,9 +240,10 @@ static void carry_over(struct pane *pane, const struct pane *old)
 	view->top = before->top;
 	lane_plan_carry_over(&view->plan, &before->plan, ui->doc, old->ui->doc);
 	memcpy(view->bounds, before->bounds, sizeof(view->bounds));
-	if (before->followed == cursor_ordinal(ui->cursor) &&
-	    before->followed < ui->doc->same_ordinals) {
-		view->followed = before->followed;
+	if (before->followed != ORDINAL_NONE &&
+	    document_same_event(ui->doc, old->ui->doc, before->followed) ==
+		    cursor_ordinal(ui->cursor)) {
+		view->followed = cursor_ordinal(ui->cursor);
 		view->focus = before->focus;
 		view->task = document_same_task(ui->doc, old->ui->doc, before->task);
 		view->woken = document_same_task(ui->doc, old->ui->doc, before->woken);

@@ -30,6 +30,14 @@ static struct row row_of_key(uint64_t key)
 				: (struct row){ key >> 3, kind, TASK_NONE };
 }
 
+bool tree_same_row(const struct tree_model *tree, const struct tree_model *old, struct row *row)
+{
+	if (row->ordinal || row->kind >= ROW_LOOP)
+		row->ordinal = document_same_event(tree->ui->doc, old->ui->doc, row->ordinal);
+	row->task = document_same_task(tree->ui->doc, old->ui->doc, row->task);
+	return row->ordinal != ORDINAL_NONE;
+}
+
 void tree_model_carry_over(struct tree_model *tree, const struct tree_model *old)
 {
 	const struct document *doc = tree->ui->doc;
@@ -41,11 +49,8 @@ void tree_model_carry_over(struct tree_model *tree, const struct tree_model *old
 	for (size_t i = 0; i < old->folds.capacity; i++) {
 		struct row row = row_of_key(old->folds.slots[i].key);
 
-		if (!old->folds.slots[i].value ||
-		    (row.ordinal && row.ordinal >= doc->same_ordinals))
-			continue;
-		row.task = document_same_task(doc, old->ui->doc, row.task);
-		map_set(&tree->folds, fold_key(&row), old->folds.slots[i].value);
+		if (old->folds.slots[i].value && tree_same_row(tree, old, &row))
+			map_set(&tree->folds, fold_key(&row), old->folds.slots[i].value);
 	}
 	for (size_t i = 0; i < old->runs.count; i++) {
 		struct call_run run = old->runs.items[i];

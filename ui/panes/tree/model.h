@@ -50,7 +50,11 @@ struct tree_model {
 
 void tree_model_free(struct tree_model *tree);
 
-/* Takes the folds of @old, the tree of an earlier edition, as far as their rows have not moved. */
+/* Turns a @row of @old, the tree of an earlier edition, into that of @tree. False if it has none.
+ */
+bool tree_same_row(const struct tree_model *tree, const struct tree_model *old, struct row *row);
+
+/* Takes the folds of that tree. */
 void tree_model_carry_over(struct tree_model *tree, const struct tree_model *old);
 
 /* Whether it is unfolded. */

@@ -393,17 +393,17 @@ static void carry_over(struct pane *pane, const struct pane *old)
 	struct tree_pane *tree = (struct tree_pane *)pane;
 	const struct tree_pane *before = (const struct tree_pane *)old;
 	const struct ui_context *ui = pane->ui;
-	const uint64_t at = cursor_ordinal(ui->cursor);
+	const uint64_t at = cursor_ordinal(ui->cursor), was_at = cursor_ordinal(old->ui->cursor);
+	struct row row = before->pager.selected;
 
 	tree_model_carry_over(&tree->model, &before->model);
 	tree->pager.sideways = before->pager.sideways;
-	if (!before->version || before->followed != at || cursor_ordinal(old->ui->cursor) != at ||
-	    MAX(at, before->pager.selected.ordinal) >= ui->doc->same_ordinals ||
-	    before->pager.selected.kind == ROW_RUN || cuts_are_in_force(pane->ui))
+	if (!before->version || before->followed != was_at || row.kind == ROW_RUN ||
+	    cuts_are_in_force(pane->ui) ||
+	    document_same_event(ui->doc, old->ui->doc, was_at) != at ||
+	    !tree_same_row(&tree->model, &before->model, &row))
 		return;
-	tree->pager.selected = before->pager.selected;
-	tree->pager.selected.task =
-		document_same_task(ui->doc, old->ui->doc, before->pager.selected.task);
+	tree->pager.selected = row;
 	tree->pager.offset = before->pager.offset;
 	tree->followed = at;
 	tree->version = selection_version(ui->selection, true);
