@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import time
+import zlib
 from pathlib import Path
 
 from ctf_builder import Trace, pack
@@ -47,6 +48,19 @@ class CutAnywhere(FollowTest):
 
     def test_ftrace_text(self):
         self.check(self.written("whole", kernel_text().replace("\n  lines", "")))
+
+    def test_a_line_is_not_printed_before_its_end_however_long_that_takes(self):
+        packer = zlib.compressobj(wbits=31)
+        for name, pack_part in (("plain", bytes), ("gzip", lambda part: packer.compress(part) + packer.flush(zlib.Z_SYNC_FLUSH))):
+            trace = self.written(name, pack_part((wake(1) + wake(2)[:-20]).encode()))
+            follower = self.follow(trace)
+            follower.wait_for_lines(1)
+            time.sleep(1)  # longer than a last event is held
+            with open(trace, "ab") as file:
+                file.write(pack_part(wake(2)[-20:].encode()))
+            follower.wait_for_lines(2)
+            self.assertEqual((follower.lines(keepends=True), follower.errors()), ([wake(1), wake(2)], ""))
+            follower.stop()
 
     def test_apitrace(self):
         self.check(self.written("whole", overlapping_calls()))

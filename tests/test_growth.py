@@ -209,6 +209,13 @@ class OtherChanges(GrowthTest):
             self.assertEqual(self.assert_as_fresh(self.trace), 0)
             self.assertEqual(os.pread(held.fileno(), len(before) + 1, 0), before)
 
+    def test_an_index_that_is_mostly_waste_is_made_anew(self):
+        with open(self.trace, "a") as file:
+            file.write(self.more)
+        os.truncate(self.index_file(), 40 << 20)
+        self.assertEqual(self.assert_as_fresh(self.trace), 0)
+        self.assertLess(self.index_file().stat().st_size, 1 << 20)
+
     def test_a_damaged_index(self):
         sound = self.index_file().read_bytes()
         with open(self.trace, "a") as file:

@@ -88,10 +88,11 @@ static uint64_t hash_first_tasks(const struct trace_set *set, uint64_t cpu_count
 {
 	uint64_t hash = 0;
 
-	for (uint16_t cpu = 0; cpu < MIN(cpu_count, CPU_NONE); cpu++) {
-		uint32_t found[3] = { cpu };
+	for (uint64_t cpu = 0; cpu < MIN(cpu_count, CPU_NONE); cpu++) {
+		uint32_t found[3] = { (uint32_t)cpu };
 
-		if (trace_set_first_task(set, &(struct event){ .cpu = cpu }, &found[1], &found[2]))
+		if (trace_set_first_task(set, &(struct event){ .cpu = (uint16_t)cpu }, &found[1],
+					 &found[2]))
 			hash = XXH3_64bits_withSeed(found, sizeof(found), hash);
 	}
 	return hash;

@@ -275,7 +275,10 @@ void ftrace_source_close(struct ftrace_source *source)
 static void keep_text(struct ftrace_source *source, const struct text *text)
 {
 	const char *const path = source->input->path;
+	const char *const newline = text->length ? memrchr(text->data, '\n', text->length) : NULL;
 
+	if (newline)
+		source->copied_lines = source->copied + (uint64_t)(newline - text->data) + 1;
 	for (size_t at = 0; at < text->length;) {
 		const ssize_t written = pwrite(source->copy.descriptor, text->data + at,
 					       text->length - at, (off_t)source->copied);
@@ -344,7 +347,12 @@ struct block *ftrace_source_read(struct ftrace_source *source, uint64_t offset, 
 	}
 	pthread_mutex_lock(&source->lock);
 	unpack_up_to(source, offset + size);
-	size = offset < source->copied ? MIN(size, source->copied - offset) : 0;
+
+	const uint64_t end = source->catalog->is_live && source->unpacker->has_ended
+				     ? MIN(source->copied_lines, source->copied)
+				     : source->copied;
+
+	size = offset < end ? MIN(size, end - offset) : 0;
 	pthread_mutex_unlock(&source->lock);
 
 	struct block *block = block_new(size);

@@ -17,7 +17,7 @@ struct ftrace_source {
 	pthread_mutex_t lock;
 	struct ftrace_unpacker *unpacker;
 	struct draft copy;
-	uint64_t copied;
+	uint64_t copied, copied_lines; /* bytes, and those up to the last line end */
 };
 
 /* Appends up to @most bytes of the text of a file that starts with @head. */
