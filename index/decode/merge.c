@@ -333,7 +333,9 @@ static ALWAYS_INLINE struct event *take_from_pair(struct merger *merger, size_t 
 	const int64_t third = third_time(heap, heads, second);
 	struct feed *const top = merger->feeds[heap[0].stream];
 
-	if (spare_events(top) < SHORT_RUN || top->next[SHORT_RUN].time >= third)
+	/* With many streams, a look at the further event would nearly always be a miss in vain. */
+	if (spare_events(top) < SHORT_RUN || (heads > MANY_STREAMS && top->next[1].time >= third) ||
+	    top->next[SHORT_RUN].time >= third)
 		return out;
 
 	struct feed *const other = merger->feeds[heap[second].stream];
