@@ -75,10 +75,15 @@ void browser_update(struct browser *browser)
 	saver_update(browser->saver);
 }
 
+bool browser_is_computing(const struct browser *browser)
+{
+	return !browser->ui.doc->progress.complete || jobs_busy(&browser->jobs) ||
+	       timeline_is_busy(&browser->ui);
+}
+
 bool browser_is_busy(const struct browser *browser)
 {
 	struct matches *shown = selection_shown(browser->ui.selection);
 
-	return !browser->ui.doc->progress.complete || jobs_busy(&browser->jobs) ||
-	       timeline_is_busy(&browser->ui) || (shown && matches_status(shown).running);
+	return browser_is_computing(browser) || (shown && matches_status(shown).running);
 }

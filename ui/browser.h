@@ -28,3 +28,6 @@ void browser_update(struct browser *browser);
 
 /* Whether something is running whose progress shows. */
 bool browser_is_busy(const struct browser *browser);
+
+/* The same, but for the count of a filter's matches, which no row waits for. */
+bool browser_is_computing(const struct browser *browser);

@@ -7,6 +7,8 @@
 
 /* Each key would have the successor set up again, and rows should not move under a held one. */
 #define REST_NANOSECONDS (300 * 1000 * 1000)
+/* New rows do not wait longer for the count of a filter's matches. */
+#define COUNT_NANOSECONDS NANOSECONDS_PER_SECOND
 
 static void drop_successor(struct browser_follower *follow)
 {
@@ -107,9 +109,17 @@ struct browser *follow_update(struct browser_follower *follow, struct browser *b
 		   monotonic_now() >= follow->last_input + REST_NANOSECONDS) {
 		follow->successor = browser_succeed(browser, follow->next, follow->is_pinned);
 		follow->next = (struct edition){ 0 };
+		follow->successor_since = monotonic_now();
 	}
 	ui->doc->follow_state = state_of(follow, browser);
 	return follow->successor;
+}
+
+bool follow_successor_is_busy(const struct browser_follower *follow)
+{
+	return monotonic_now() < follow->successor_since + COUNT_NANOSECONDS
+		       ? browser_is_busy(follow->successor)
+		       : browser_is_computing(follow->successor);
 }
 
 struct browser *follow_take_over(struct browser_follower *follow, struct browser *browser)

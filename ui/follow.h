@@ -18,7 +18,7 @@ struct browser_follower {
 	struct edition next; /* the job's result; then waiting for a `successor` */
 	struct error *error;
 	struct browser *successor;
-	int64_t last_input;
+	int64_t last_input, successor_since;
 };
 
 /* Has @browser take @input, and notes whether that leaves the newest event or returns to it. */
@@ -30,6 +30,9 @@ void follow_pass_input(struct browser_follower *follow, struct browser *browser,
  * gives that one its turn, and calls follow_take_over() once it has nothing left to do.
  */
 struct browser *follow_update(struct browser_follower *follow, struct browser *browser);
+
+/* Whether the successor has work under way that is worth waiting for. */
+bool follow_successor_is_busy(const struct browser_follower *follow);
 
 /* Frees @browser and returns its successor. */
 struct browser *follow_take_over(struct browser_follower *follow, struct browser *browser);

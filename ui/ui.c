@@ -139,14 +139,14 @@ static void note_place(const struct ui_context *ui)
 }
 
 /* In milliseconds. With nothing running it lasts until the next key. */
-static int32_t pause_after_turn(struct browser *browser, bool was_busy)
+static int32_t pause_after_turn(struct browser *browser, bool is_busy)
 {
 	/* Drawing without a pause would take a core from the first pass. */
 	if (browser->ui.doc->turn.drew_in_part)
 		return browser->ui.doc->progress.complete ? 0 : RETRY_MILLISECONDS;
 	if (browser->ui.doc->turn.wants_another || cursor_pending(browser->ui.cursor))
 		return RETRY_MILLISECONDS;
-	return was_busy || browser_is_busy(browser) ? PROGRESS_MILLISECONDS : -1;
+	return is_busy ? PROGRESS_MILLISECONDS : -1;
 }
 
 /* Gives a successor its turn out of sight. Returns how soon it needs the next, as above. */
@@ -158,11 +158,12 @@ static int32_t follow_traces(struct main_loop *loop)
 		return follow_is_impatient(&loop->follow) ? PROGRESS_MILLISECONDS : -1;
 	begin_turn(next);
 
-	const bool was_busy = browser_is_busy(next);
+	const bool was_busy = follow_successor_is_busy(&loop->follow);
 
 	layout_compose(next);
 
-	const int32_t pause = pause_after_turn(next, was_busy);
+	const int32_t pause =
+		pause_after_turn(next, was_busy || follow_successor_is_busy(&loop->follow));
 
 	if (pause >= 0)
 		return pause;
@@ -191,7 +192,10 @@ static void run_loop(struct main_loop *loop)
 		browser->ui.doc->turn.wants_another |=
 			browser->ui.doc->set->catalog->problem_count != problems;
 
-		const int32_t pause = loop->more_input ? 0 : pause_after_turn(browser, was_busy);
+		const int32_t pause =
+			loop->more_input
+				? 0
+				: pause_after_turn(browser, was_busy || browser_is_busy(browser));
 
 		/* Without their signs, a pause that has no end is the longest. */
 		terminal_wait((int32_t)MIN((uint32_t)pause, (uint32_t)follow_pause));
