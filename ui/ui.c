@@ -226,6 +226,14 @@ static void apply_request(struct ui_context *ui, const struct ui_request *reques
 				   error_prefix(run_command_line(ui, line), "--open"));
 }
 
+static struct browser *open_side(struct trace_set *set, const struct config *config)
+{
+	struct browser *browser = browser_new((struct edition){ .set = set }, config->loops);
+
+	browser->shows_hints = config->hints;
+	return browser;
+}
+
 struct error *ui_run(const struct ui_request *request)
 {
 	struct config config;
@@ -237,14 +245,8 @@ struct error *ui_run(const struct ui_request *request)
 		trace_set_close(request->compared);
 		return error;
 	}
-	loop.active = loop.sides[0] =
-		browser_new((struct edition){ .set = request->set }, config.loops);
-	loop.sides[1] =
-		request->compared
-			? browser_new((struct edition){ .set = request->compared }, config.loops)
-			: NULL;
-	for (size_t side = 0; side < COUNT_OF(loop.sides) && loop.sides[side]; side++)
-		loop.sides[side]->shows_hints = config.hints;
+	loop.active = loop.sides[0] = open_side(request->set, &config);
+	loop.sides[1] = request->compared ? open_side(request->compared, &config) : NULL;
 	set_comparison(&loop, true);
 	workspace_show(&loop.active->workspace, TAB_DIFF);
 	apply_request(&loop.active->ui, request);

@@ -6,6 +6,7 @@
 #include "ui/model/async_result.h"
 #include "ui/model/cut_view.h"
 #include "ui/panes/graph/flame.h"
+#include "ui/panes/graph/folds.h"
 #include "ui/panes/panes.h"
 #include "ui/widgets/list.h"
 
@@ -14,12 +15,6 @@
 #define WEIGHT_COLUMNS 15
 /* A graph this small starts unfolded; a larger one only along the heaviest path. */
 #define FEW_NODES 200
-
-/* A row of the graph of an earlier edition. */
-struct carried_node {
-	uint32_t function, depth;
-	bool is_open, is_flame_root;
-};
 
 struct graph_pane {
 	struct list list;
@@ -34,8 +29,8 @@ struct graph_pane {
 	ARRAY(bool) open;      /* by node */
 	ARRAY(uint32_t) rows;  /* the nodes that show */
 	uint32_t flame_root;
-	ARRAY(struct carried_node) carried; /* for once the graph is there */
-	struct table table;		    /* a row for each node */
+	struct graph_folds carried; /* an earlier edition's; `flame_root` is marked */
+	struct table table;	    /* a row for each node */
 };
 
 enum graph_figure {
@@ -100,32 +95,6 @@ static struct datum get_figure(struct table *table, size_t row, uint32_t figure)
 	return datum_integer(true, figure == GRAPH_TOTAL ? node->total : (int64_t)node->calls);
 }
 
-/* Folds the nodes that were on show before as they were then. */
-static void restore_carried(struct graph_pane *pane)
-{
-	struct call_path nodes = { 0 }; /* by depth, from 1 */
-
-	for (size_t i = 0; i < pane->carried.count; i++) {
-		const struct carried_node *carried = &pane->carried.items[i];
-
-		if (carried->depth > nodes.count + 1)
-			continue;
-		nodes.count = carried->depth - 1;
-
-		const uint32_t node = graph_child(
-			&pane->graph, nodes.count ? nodes.items[nodes.count - 1] : GRAPH_ROOT,
-			carried->function);
-
-		if (!node)
-			continue;
-		*ARRAY_ADD(&nodes) = node;
-		pane->open.items[node] = carried->is_open;
-		pane->flame_root = carried->is_flame_root ? node : pane->flame_root;
-	}
-	pane->carried.count = 0;
-	free(nodes.items);
-}
-
 static void take_new_graph(struct graph_pane *pane)
 {
 	set_all_open(pane, pane->graph.nodes.count <= FEW_NODES);
@@ -134,8 +103,7 @@ static void take_new_graph(struct graph_pane *pane)
 		pane->open.items[node] |= node_of(pane, node)->depth < 8;
 	pane->table =
 		(struct table){ pane->list.pane.ui->doc->set, pane->graph.nodes.count, get_figure };
-	pane->flame_root = GRAPH_ROOT;
-	restore_carried(pane);
+	pane->flame_root = graph_folds_apply(&pane->carried, &pane->graph, pane->open.items);
 	pane->list.cursor = 0;
 	select_node(pane, GRAPH_ROOT);
 }
@@ -589,7 +557,7 @@ static void carry_over(struct pane *base, const struct pane *old)
 	for (size_t row = 0; row < before->rows.count; row++) {
 		const uint32_t node = before->rows.items[row];
 
-		*ARRAY_ADD(&pane->carried) = (struct carried_node){
+		*ARRAY_ADD(&pane->carried) = (struct graph_fold){
 			document_same_name(base->ui->doc, old->ui->doc,
 					   node_of(before, node)->function),
 			node_of(before, node)->depth,
