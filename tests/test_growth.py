@@ -57,6 +57,14 @@ class CutAnywhere(GrowthTest):
     def test_a_real_apitrace(self):
         self.check(FRAMES, 0)
 
+    def test_two_traces_at_once(self):
+        text = "".join(line(90_000_000 + at * 9, "sched_waking: comm=sh pid=7 prio=120 target_cpu=000") for at in range(270))
+        replays = [Replay(threads().write(self.scratch / "whole"), self.scratch / "calls"),
+                   Replay(self.written("whole.txt", text), self.scratch / "text")]
+        shares = [self.assert_as_fresh(*(replay.path for replay in replays))
+                  for _ in zip(*(replay.steps(3) for replay in replays))]
+        self.assertGreater(max(shares), 0.3, shares)
+
     def test_a_format_that_is_sorted_first_is_indexed_anew(self):
         replay = Replay(EXAMPLES / "node-requests.json", self.scratch / "growing")
         self.assertEqual([self.assert_as_fresh(replay.path) for _ in replay.steps(2)], [0, 0])
@@ -98,6 +106,16 @@ class Uftrace(GrowthTest):
             self.rewrite(recording)
             self.assertGreater(self.assert_as_fresh(self.trace), 0.4)
 
+    def test_so_many_threads_that_most_have_no_feed(self):
+        recording = self.start()
+        for tids in (range(2000, 3100), range(1000, 1020)):
+            for tid in tids:
+                for _ in range(8):
+                    recording.call("rest", tid=tid)
+            self.rewrite(recording)
+            reused = self.assert_as_fresh(self.trace)
+        self.assertGreater(reused, 0.5)
+
     def test_a_thread_that_comes_late_costs_what_it_is_late_by(self):
         recording = self.start()
         recording.time -= 500_500
@@ -135,6 +153,12 @@ class Ctf(GrowthTest):
             self.assertGreaterEqual(self.assert_as_fresh(session), 0.2 if chunk else 0)
             (session / "archives" / str(chunk)).mkdir(parents=True)
             (session / "ust").rename(session / "archives" / str(chunk) / "ust")
+
+    def test_a_new_process_with_its_own_metadata(self):
+        for number, uuid in enumerate((9, 5, 7)):
+            trace = Trace(self.scratch / "session" / f"pid{uuid}", {"tick": "u32 n;"}, f"vpid = {uuid};", uuid=uuid)
+            trace.write("c_0", *self.packets(trace, 0, 20 * number, 20))
+            self.assertGreaterEqual(self.assert_as_fresh(self.scratch / "session"), 0.3 if number else 0)
 
     def test_metadata_that_comes_after_its_events(self):
         trace = Trace(self.scratch / "trace", {"tick": "u32 n;", "tock": "u32 n;"})
