@@ -89,6 +89,7 @@ struct trace {
 struct stream_cursor {
 	struct trace *trace;
 	uint64_t progress; /* bytes of the stream that lie behind it; only for the progress bar */
+	const char *upcoming; /* optional: bytes that it will read next; only to be prefetched */
 };
 
 /* A batch should end once its events pin about this much. */

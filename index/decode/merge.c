@@ -8,6 +8,7 @@
 #define SHORT_RUN 4
 #define MANY_STREAMS 32
 #define LEAST_STREAMS_TO_REST 64 /* and a quarter of a slice's events: 1,024 */
+#define VERY_MANY_STREAMS 2048
 #define PREFETCH_BYTES 1024
 
 uint32_t slice_base_events(void)
@@ -57,6 +58,10 @@ static ALWAYS_INLINE void heap_replace(struct merge_head *heap, size_t count, si
 				       struct merge_head head)
 {
 	for (size_t child; (child = at * 2 + 1) < count; at = child) {
+		if (UNLIKELY(count > VERY_MANY_STREAMS)) {
+			__builtin_prefetch(&heap[MIN(4 * child + 3, count)]);
+			__builtin_prefetch(&heap[MIN(4 * child + 7, count)]);
+		}
 		if (LIKELY(child + 1 < count))
 			child += comes_before(heap[child + 1], heap[child]);
 		if (comes_before(head, heap[child]))
@@ -375,6 +380,17 @@ static ALWAYS_INLINE void prefetch_feeds(const struct merger *merger)
 		__builtin_prefetch(next + 1);
 	}
 	for (size_t at = 3; at < 7; at++)
+		__builtin_prefetch(merger->feeds[heap[at].stream]);
+	if (merger->heap.count <= VERY_MANY_STREAMS)
+		return;
+	/* These are in no cache at all, and must be asked for earlier. */
+	for (size_t at = 3; at < 7; at++) {
+		const struct event *next = merger->feeds[heap[at].stream]->next;
+
+		__builtin_prefetch(next);
+		__builtin_prefetch(next + 1);
+	}
+	for (size_t at = 7; at < 15; at++)
 		__builtin_prefetch(merger->feeds[heap[at].stream]);
 }
 

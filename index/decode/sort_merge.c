@@ -8,6 +8,8 @@
 #define PARTS_WORTH_A_THREAD 128
 #define SKIPPED_AT_ONCE 64
 #define IDLE_CURSORS_KEPT 64
+#define CACHE_LINE_BYTES ((size_t)64)
+#define PREFETCHED_LINES 4
 #define STREAMS_PER_DENSE_PART 16
 
 struct source {
@@ -152,6 +154,22 @@ static void read_part(struct sort_worker *worker, size_t number)
 	place_on_common_axis(member, extent->stream, events, part->count);
 }
 
+/* With thousands of streams, neither a cursor nor its bytes are in a near cache. */
+static ALWAYS_INLINE void prefetch_parts(const struct sort_merger *sorter, size_t first, size_t end)
+{
+	for (size_t number = first; number < end; number++) {
+		const struct stream_cursor *cursor =
+			sorter->sources[sorter->list->extents.items[number].stream].cursor;
+
+		if (!cursor)
+			continue;
+		__builtin_prefetch((const char *)cursor + CACHE_LINE_BYTES);
+		__builtin_prefetch((const char *)cursor + 2 * CACHE_LINE_BYTES);
+		for (size_t line = 0; cursor->upcoming && line < PREFETCHED_LINES; line++)
+			__builtin_prefetch(cursor->upcoming + line * CACHE_LINE_BYTES);
+	}
+}
+
 static void read_parts(struct job *job)
 {
 	struct sort_worker *worker = CONTAINER_OF(job, struct sort_worker, job);
@@ -161,15 +179,7 @@ static void read_parts(struct job *job)
 	for (size_t first; (first = atomic_fetch_add(&sorter->next_part, PARTS_AT_ONCE)) < count;) {
 		const size_t end = MIN(first + PARTS_AT_ONCE, count);
 
-		for (size_t number = first; number < end; number++) {
-			const char *cursor =
-				(const char *)sorter
-					->sources[sorter->list->extents.items[number].stream]
-					.cursor;
-
-			__builtin_prefetch(cursor);
-			__builtin_prefetch(cursor ? cursor + 64 : NULL);
-		}
+		prefetch_parts(sorter, first, end);
 		for (size_t number = first; number < end; number++)
 			read_part(worker, number);
 	}

@@ -450,6 +450,7 @@ static void read_calls(struct uftrace_cursor *cursor, struct batch *batch)
 			}
 		}
 	}
+	cursor->base.upcoming = (const char *)decoder.view.at;
 }
 
 const struct stream_kind uftrace_call_streams = { "", read_calls };
