@@ -217,11 +217,14 @@ static void draw(struct pane *base)
 		draw_heading(&pen, format_string("%s%s", _("new"), unit), RATE_COLUMNS, false);
 	} else if (pane->diff.clock != CLOCK_KIND_NONE) {
 		draw_side_headings(pane, &pen, FIGURE_COLUMNS - 1);
-		draw_heading(&pen, pane->order == DIFF_BY_SELF ? _("self") : _("total"),
+		draw_heading(&pen,
+			     format_string("+/-%s",
+					   pane->order == DIFF_BY_SELF ? _("self") : _("total")),
 			     FIGURE_COLUMNS, pane->order != DIFF_BY_COUNT);
 	}
 	draw_side_headings(pane, &pen, FIGURE_COLUMNS - 1);
-	draw_heading(&pen, _("count"), FIGURE_COLUMNS, pane->order == DIFF_BY_COUNT);
+	draw_heading(&pen, format_string("+/-%s", _("count")), FIGURE_COLUMNS,
+		     pane->order == DIFF_BY_COUNT);
 	pen_printf(&pen, STYLE_FAINT, " %s", pane->by_path ? _("path") : _("name"));
 	if (pane->by_path && pane->diff.depth_limit)
 		pen_printf(&pen, STYLE_FAINT, _(", down to depth %" PRIu32),
