@@ -130,21 +130,31 @@ uint32_t catalog_add_name(struct catalog *catalog, const void *bytes, size_t len
 	return id;
 }
 
-static uint32_t add_task(struct catalog *catalog, struct task_key key)
+/* Returns whether there is a task with @key, which is then the `id` of @search. */
+static bool find_task(const struct catalog *catalog, struct task_key key, struct id_search *search)
 {
-	const uint32_t id = catalog->task_count;
 	const uint64_t words[] = { (uint64_t)key.number, (uint64_t)key.kind << 8 | key.machine,
 				   (uint64_t)key.pid_namespace << 32 | key.lifetime };
-	struct id_search search = { .hash = (uint32_t)XXH3_64bits(words, sizeof(words)) };
 
-	while (id_table_next(&catalog->task_ids, &search)) {
-		const struct task_key *known = &catalog_task(catalog, search.id)->key;
+	*search = (struct id_search){ .hash = (uint32_t)XXH3_64bits(words, sizeof(words)) };
+	while (id_table_next(&catalog->task_ids, search)) {
+		const struct task_key *known = &catalog_task(catalog, search->id)->key;
 
 		if (known->number == key.number && known->kind == key.kind &&
 		    known->machine == key.machine && known->pid_namespace == key.pid_namespace &&
 		    known->lifetime == key.lifetime)
-			return search.id;
+			return true;
 	}
+	return false;
+}
+
+static uint32_t add_task(struct catalog *catalog, struct task_key key)
+{
+	const uint32_t id = catalog->task_count;
+	struct id_search search;
+
+	if (find_task(catalog, key, &search))
+		return search.id;
 	if (id == LIMIT_TASKS)
 		return id - 1;
 
@@ -192,6 +202,20 @@ uint32_t catalog_add_heir(struct catalog *catalog, uint32_t id)
 	if (!task->heir)
 		task->heir = catalog_add_task(catalog, key, task->comm);
 	return task->heir;
+}
+
+uint32_t catalog_find_heir(struct catalog *catalog, uint32_t id, uint32_t lifetimes)
+{
+	struct task_key key = catalog_task(catalog, id)->key;
+	struct id_search search;
+
+	key.lifetime += lifetimes;
+	pthread_mutex_lock(&catalog->lock);
+
+	const bool found = find_task(catalog, key, &search);
+
+	pthread_mutex_unlock(&catalog->lock);
+	return found ? search.id : 0;
 }
 
 uint8_t catalog_add_host(struct catalog *catalog, const char *name, size_t length, bool is_guest)

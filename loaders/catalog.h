@@ -122,6 +122,9 @@ uint32_t catalog_add_task(struct catalog *catalog, struct task_key key, uint32_t
 /* Returns the id of the next task with the tid of the thread @id, which it adds if need be. */
 uint32_t catalog_add_heir(struct catalog *catalog, uint32_t id);
 
+/* The task that has the tid of @id so many @lifetimes later, or 0 if there is none. Locks. */
+uint32_t catalog_find_heir(struct catalog *catalog, uint32_t id, uint32_t lifetimes);
+
 /*
  * For open() only. Returns the number of the machine called @name, which may be empty. The first
  * one is 0, and so is one without a name. A guest always gets a new number.

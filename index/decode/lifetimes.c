@@ -12,6 +12,25 @@
  */
 #define FORK_SKEW 1000000
 
+/*
+ * The last heir of @task that has been seen. A tid may have had thousands, and each that is looked
+ * at must be read from the index, so the stride doubles while they are seen and then halves.
+ */
+static uint32_t leap_to_holder(struct tracker *tracker, uint32_t task)
+{
+	bool is_past = false;
+
+	for (uint32_t stride = 1; stride; stride = is_past ? stride / 2 : stride * 2) {
+		const uint32_t heir = catalog_find_heir(tracker->set->catalog, task, stride);
+
+		if (heir && trace_state_task(&tracker->state, heir)->seen)
+			task = heir;
+		else
+			is_past = true;
+	}
+	return task;
+}
+
 static uint32_t current_holder(struct tracker *tracker, uint32_t first)
 {
 	const struct catalog *const catalog = tracker->set->catalog;
@@ -25,7 +44,7 @@ static uint32_t current_holder(struct tracker *tracker, uint32_t first)
 
 	for (uint32_t heir; (heir = catalog_task(catalog, holder->task)->heir) &&
 			    trace_state_task(state, heir)->seen;)
-		holder = state->tasks.items[heir];
+		holder = trace_state_task(state, leap_to_holder(tracker, heir));
 	origin->latest = holder;
 	return holder->task;
 }
