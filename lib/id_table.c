@@ -2,21 +2,6 @@
 
 #include "lib/memory.h"
 
-bool id_table_next(const struct id_table *table, struct id_search *search)
-{
-	while (table->count) {
-		const struct id_slot slot =
-			table->slots[(search->hash + search->steps++) & (table->capacity - 1)];
-
-		if (!slot.number)
-			break;
-		search->id = slot.number - 1;
-		if (slot.hash == search->hash)
-			return true;
-	}
-	return false;
-}
-
 static void place(struct id_table *table, struct id_slot slot)
 {
 	size_t at = slot.hash;

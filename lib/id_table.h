@@ -23,7 +23,20 @@ struct id_search {
 };
 
 /* Finds the next id that was added with the hash of @search. Returns false if there is no more. */
-bool id_table_next(const struct id_table *table, struct id_search *search);
+static inline bool id_table_next(const struct id_table *table, struct id_search *search)
+{
+	while (table->count) {
+		const struct id_slot slot =
+			table->slots[(search->hash + search->steps++) & (table->capacity - 1)];
+
+		if (!slot.number)
+			break;
+		search->id = slot.number - 1;
+		if (slot.hash == search->hash)
+			return true;
+	}
+	return false;
+}
 
 /* @id is below UINT32_MAX. */
 void id_table_add(struct id_table *table, uint32_t hash, uint32_t id);

@@ -95,10 +95,28 @@ struct stream_cursor {
 /* A batch should end once its events pin about this much. */
 #define BATCH_BYTES (1 << 20)
 
+struct wanted_names {
+	const uint8_t *marks; /* by id; those from `count` on are all wanted */
+	size_t count;
+};
+
+static inline bool name_is_wanted(const struct wanted_names *names, uint32_t name)
+{
+	return name >= names->count || names->marks[name];
+}
+
 struct batch {
 	struct event *events;
 	uint32_t count, capacity;
 	struct block_list *blocks; /* add every block that the events point into */
+	/*
+	 * If not NULL, a loader may leave out an event whose name and function are not wanted,
+	 * provided that this changes no later one. It lowers `capacity` by one for each, and may
+	 * then yield none. An entry or exit with a level may be left out only before the batch's
+	 * first event, and if the last one of the stream had its task and domain, and time does not
+	 * go backwards around it.
+	 */
+	const struct wanted_names *wanted;
 };
 
 /* Speeds up a loop that fills events in order, whose room another core may have read last. */
@@ -253,6 +271,8 @@ struct loader {
 	 * text. */
 	bool (*may_hold)(struct trace *trace, const struct event *event,
 			 const struct needle *needle);
+	/* Those of an EVENT_INSTANT must not depend on what the index fills in, such as its task.
+	 */
 	void (*fields)(struct trace *trace, const struct event *event, struct field_sink *sink);
 	/*
 	 * Optional, as a pair: a quick way to one field. The first tells where every event of this

@@ -186,6 +186,39 @@ class RandomTrees(CutTest):
                          figures(forest, lambda path: [path[path.index("rare"):]] if "rare" in path else []))
 
 
+class LeftOutRecords(CutTest):
+    """A report with a focus steps over the records outside it. A filter on depth makes it read them all."""
+
+    def test_they_change_no_figure(self):
+        for seed in range(8):
+            dice, recording = random.Random(seed), Recording("outer", "text", "fixed", "focus")
+            recording.info |= {"argspec": "text@arg1/s;fixed@arg1,arg2", "retspec": "fixed@retval"}
+            for tid in (100, 101):
+                for _ in range(40):
+                    self.add_call(recording, dice, tid, rough=seed % 2)
+            trace = recording.write(self.scratch / f"trace{seed}")
+            for self.env["TRACENAV_SLICE_EVENTS"] in ("150", "4096"):
+                found = self.objects("report", "-F", "focus", trace)
+                self.assertIn("focus", [row["name"] for row in found])
+                self.assertEqual(found, self.objects("report", "-F", "focus", "--where", "depth >= 0", trace))
+
+    def add_call(self, recording, dice, tid, rough):
+        name = dice.choices(["outer", "text", "fixed", "focus"], [10, 10, 10, 1])[0]
+        values = {"text": recording.string(b"x" * dice.randrange(40)), "fixed": recording.pack("QQ", 1, 2)}
+        recording.enter(name, values.get(name), tid)
+        if dice.random() < 0.02:
+            recording.perf(14, 0x2000, tid=tid)
+            recording.perf(14, tid=tid)
+        if rough and dice.random() < 0.002:
+            recording.time -= 5000
+        for _ in range(dice.randrange(4) if recording.depths[tid] < 8 else 0):
+            self.add_call(recording, dice, tid, rough)
+        if rough and dice.random() < 0.01:
+            recording.depths[tid] -= 1
+        else:
+            recording.leave(name, recording.pack("Q", 3) if name == "fixed" else None, tid)
+
+
 class Samples(CutTest):
     def test_json_keeps_the_numbers_and_depths_of_the_whole_trace(self):
         wanted = [event for event in self.objects("dump", STALL) if event["name"] == "db_get"]

@@ -1,5 +1,7 @@
 #include "index/analysis/graph.h"
 
+#include "lib/id_table.h"
+
 /* A call's tag is its node, or one of these. */
 #define OFF_GRAPH UINT32_MAX
 #define ABOVE_ROOT (UINT32_MAX - 1)
@@ -19,14 +21,14 @@ struct grapher {
 	ARRAY(uint8_t) root_verdicts;  /* by name */
 	struct regex_scratch *scratch;
 	const struct call_path *focus;
-	struct map children; /* by parent and function */
+	struct id_table children; /* the nodes, by parent and function */
 	uint32_t most_depth;
 	size_t most_nodes;
 };
 
-static uint64_t child_key(uint32_t parent, uint32_t function)
+static uint32_t child_hash(uint32_t parent, uint32_t function)
 {
-	return (uint64_t)parent << 32 | function;
+	return (uint32_t)((parent * HASH_SPREAD + function) * HASH_SPREAD >> 32);
 }
 
 /* The depth down to which the nodes take at most three quarters of the room. */
@@ -53,7 +55,9 @@ static void prune(struct grapher *grapher)
 	uint32_t kept = 1;
 
 	grapher->most_depth = affordable_depth(grapher);
-	map_clear(&grapher->children);
+	if (!grapher->root)
+		grapher->walker.deepest = grapher->most_depth;
+	id_table_free(&grapher->children);
 	for (size_t i = 1; i < grapher->graph->nodes.count; i++) {
 		struct graph_node node = nodes[i];
 
@@ -61,8 +65,8 @@ static void prune(struct grapher *grapher)
 		renumbered[i] = node.depth > grapher->most_depth ? OFF_GRAPH : kept++;
 		if (renumbered[i] != OFF_GRAPH) {
 			nodes[renumbered[i]] = node;
-			map_set(&grapher->children, child_key(node.parent, node.function),
-				renumbered[i]);
+			id_table_add(&grapher->children, child_hash(node.parent, node.function),
+				     renumbered[i]);
 		} else if (node.parent != OFF_GRAPH) {
 			nodes[node.parent].truncated = true;
 		}
@@ -96,16 +100,18 @@ static uint32_t node_at(struct grapher *grapher, uint32_t parent, uint32_t funct
 		return OFF_GRAPH;
 	}
 
-	uint32_t node = (uint32_t)map_get(&grapher->children, child_key(parent, function));
+	struct id_search search = { .hash = child_hash(parent, function) };
 
-	if (!node) {
-		node = (uint32_t)grapher->graph->nodes.count;
-		*ARRAY_ADD(&grapher->graph->nodes) = (struct graph_node){ .function = function,
-									  .parent = parent,
-									  .depth = depth + 1 };
-		map_set(&grapher->children, child_key(parent, function), node);
+	while (id_table_next(&grapher->children, &search)) {
+		const struct graph_node *node = &grapher->graph->nodes.items[search.id];
+
+		if (LIKELY(node->parent == parent && node->function == function))
+			return search.id;
 	}
-	return node;
+	id_table_add(&grapher->children, search.hash, (uint32_t)grapher->graph->nodes.count);
+	*ARRAY_ADD(&grapher->graph->nodes) =
+		(struct graph_node){ .function = function, .parent = parent, .depth = depth + 1 };
+	return (uint32_t)grapher->graph->nodes.count - 1;
 }
 
 static bool is_root(struct grapher *grapher, uint32_t function)
@@ -282,8 +288,9 @@ static void link_nodes(struct graph *graph, const struct trace_set *set, bool of
 bool graph_gather(struct graph *graph, struct index *index, const struct selection *selection,
 		  const struct graph_root *root, const struct call_path *focus, struct job *job)
 {
-	static const struct call_handlers handlers = { open_call, close_call, add_whole_call,
-						       .ignores_payloads = true };
+	const struct call_handlers handlers = { open_call, close_call, add_whole_call,
+						.ignores_payloads = true,
+						.ignores_places = !graph->has_examples };
 	struct grapher grapher = {
 		.walker = { .set = index_set(index), .handlers = &handlers },
 		.visitor = { add_sample },
@@ -310,7 +317,7 @@ bool graph_gather(struct graph *graph, struct index *index, const struct selecti
 			? profile_walk(&graph->profile, index, &scanned, &grapher.visitor, job)
 			: scan_calls(index, &scanned, &grapher.walker, job);
 
-	map_free(&grapher.children);
+	id_table_free(&grapher.children);
 	free(grapher.root_verdicts.items);
 	regex_scratch_free(grapher.scratch);
 	call_walker_free(&grapher.walker);

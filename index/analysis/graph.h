@@ -13,13 +13,14 @@ struct graph_node {
 	uint64_t calls;			    /* or samples */
 	/* On a trace with no clock these count calls instead. In a profile they are weights. */
 	int64_t total, self, longest;
-	uint64_t example; /* the ordinal of its longest call */
+	uint64_t example; /* the ordinal of its longest call, if the graph `has_examples` */
 };
 
 /* Zero is an empty graph. A parent comes before its children. */
 struct graph {
 	ARRAY(struct graph_node) nodes;
 	struct profile profile; /* if it has an `event`, the graph is of those samples */
+	bool has_examples;	/* may be set before it is gathered, which then takes longer */
 };
 
 /* Functions from the outermost call on. */

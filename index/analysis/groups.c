@@ -29,12 +29,20 @@ struct group_slot {
 	struct open_group *group;
 };
 
+/* A row of a thin slice, until it is known that none of them needs its ordinal. */
+struct tried_row {
+	struct open_group *group; /* NULL if it lacks a key or the value */
+	struct amount amount;
+	uint64_t flags;
+};
+
 /* One thread's groups. The padding keeps two threads off one cache line. */
 struct group_part {
 	struct group_slot *slots;
 	size_t count, capacity, bytes;
 	struct arena arena;
 	struct text key, saved;
+	ARRAY(struct tried_row) tried;
 	uint64_t rows, lacking;
 	char padding[64];
 };
@@ -130,8 +138,8 @@ static void grow_slots(struct group_part *part)
 	part->capacity = capacity;
 }
 
-/* The group of the part's `key`, which is added if it is new. */
-static struct open_group *find_group(struct group_part *part)
+/* The group of the part's `key`. One that is new is added if @adds, or else gives NULL. */
+static struct open_group *find_group(struct group_part *part, bool adds)
 {
 	const struct text *key = &part->key;
 	const uint64_t hash = XXH3_64bits(key->data, key->length);
@@ -141,6 +149,8 @@ static struct open_group *find_group(struct group_part *part)
 	for (size_t at = hash;; at++) {
 		struct group_slot *slot = &part->slots[at & (part->capacity - 1)];
 
+		if (!slot->group && !adds)
+			return NULL;
 		if (!slot->group) {
 			const size_t size = sizeof(struct open_group) + key->length;
 
@@ -206,6 +216,25 @@ static void spill(struct group_fold *fold, struct group_part *part)
 	part->count = part->bytes = 0;
 }
 
+/* Leaves the key in the row's part. Returns false if the row lacks that or the value. */
+static bool read_row(struct group_fold *fold, const struct selected_row *row, struct amount *amount,
+		     uint64_t *flags)
+{
+	struct text *key = &fold->parts[row->part].key;
+
+	key->length = 0;
+	return group_value_of_row(fold->question, row, amount, flags) &&
+	       group_key_of_row(fold->question, fold->set, row, key, flags);
+}
+
+static void add_to_group(struct group_part *part, struct open_group *group,
+			 const struct amount *amount, uint64_t ordinal, uint64_t number)
+{
+	part->bytes -= sketch_bytes(&group->measure.sketch);
+	measure_add(&group->measure, amount, ordinal, number);
+	part->bytes += sketch_bytes(&group->measure.sketch);
+}
+
 static void take_row(struct row_fold *base, const struct selected_row *row)
 {
 	struct group_fold *fold = CONTAINER_OF(base, struct group_fold, fold);
@@ -214,24 +243,64 @@ static void take_row(struct row_fold *base, const struct selected_row *row)
 	uint64_t flags = 0;
 
 	part->rows++;
-	part->key.length = 0;
-	if (!group_value_of_row(fold->question, row, &amount, &flags) ||
-	    !group_key_of_row(fold->question, fold->set, row, &part->key, &flags)) {
+	if (!read_row(fold, row, &amount, &flags)) {
 		part->lacking++;
 		return;
 	}
 
-	struct open_group *group = find_group(part);
+	struct open_group *group = find_group(part, true);
 
 	group->flags |= flags;
 	if (fold->question->has_totals)
 		add_to_totals(fold->set, row, group->totals);
-	part->bytes -= sketch_bytes(&group->measure.sketch);
-	measure_add(&group->measure, &amount, row->ordinal,
-		    event_number(fold->set, row->event, row->ordinal));
-	part->bytes += sketch_bytes(&group->measure.sketch);
+	add_to_group(part, group, &amount, row->ordinal,
+		     event_number(fold->set, row->event, row->ordinal));
 	if (UNLIKELY(part->bytes > fold->part_bytes))
 		spill(fold, part);
+}
+
+/* Only the first of a group's largest rows needs its place. */
+static bool try_row(struct row_fold *base, const struct selected_row *row)
+{
+	struct group_fold *fold = CONTAINER_OF(base, struct group_fold, fold);
+	struct group_part *part = &fold->parts[row->part];
+	struct tried_row *tried = ARRAY_ADD(&part->tried);
+
+	*tried = (struct tried_row){ 0 };
+	if (!read_row(fold, row, &tried->amount, &tried->flags))
+		return true;
+	tried->group = find_group(part, false);
+	return tried->group &&
+	       !measure_is_new_max(&tried->group->measure, &tried->amount, row->ordinal);
+}
+
+static void end_try(struct row_fold *base, uint32_t number, bool keeps)
+{
+	struct group_fold *fold = CONTAINER_OF(base, struct group_fold, fold);
+	struct group_part *part = &fold->parts[number];
+
+	for (size_t i = 0; keeps && i < part->tried.count; i++) {
+		const struct tried_row *tried = &part->tried.items[i];
+
+		part->rows++;
+		part->lacking += !tried->group;
+		if (!tried->group)
+			continue;
+		tried->group->flags |= tried->flags;
+		add_to_group(part, tried->group, &tried->amount, ORDINAL_NONE, ORDINAL_NONE);
+	}
+	part->tried.count = 0;
+	if (part->bytes > fold->part_bytes)
+		spill(fold, part);
+}
+
+static bool needs_tracking(const struct group_question *question)
+{
+	bool needs = question->has_totals || formula_needs_tracking(question->of);
+
+	for (size_t i = 0; i < question->by.count; i++)
+		needs |= formula_needs_tracking(question->by.items[i]);
+	return needs;
 }
 
 static void group_save(const struct group *group, const struct group_question *question,
@@ -344,7 +413,9 @@ struct error *groups_gather(struct groups *groups, const struct group_question *
 			  .selection = selection,
 			  .spans = question->spans,
 			  .job = job,
-			  .take = take_row },
+			  .take = take_row,
+			  .try_row = needs_tracking(question) ? NULL : try_row,
+			  .end_try = end_try },
 		.question = question,
 		.set = index_set(index),
 		.part_bytes = TABLES_BYTES / MIN(pool_width() + 1, ROW_PARTS),
@@ -360,6 +431,7 @@ struct error *groups_gather(struct groups *groups, const struct group_question *
 		groups->rows += part->rows;
 		groups->lacking += part->lacking;
 		free(part->slots);
+		free(part->tried.items);
 		text_free(&part->key);
 		text_free(&part->saved);
 	}

@@ -12,11 +12,9 @@ static void add_integer(struct measure *measure, int64_t high, uint64_t low)
 static ALWAYS_INLINE void widen(struct measure *measure, const struct amount *min,
 				const struct amount *max, uint64_t ordinal, uint64_t number)
 {
-	const int order = measure->count ? amount_compare(max, &measure->max) : 1;
-
 	if (!measure->count || amount_compare(min, &measure->min) < 0)
 		measure->min = *min;
-	if (order > 0 || (!order && ordinal < measure->max_ordinal)) {
+	if (measure_is_new_max(measure, max, ordinal)) {
 		measure->max = *max;
 		measure->max_ordinal = ordinal;
 		measure->max_number = number;

@@ -44,6 +44,15 @@ struct measure_result {
 	ARRAY(struct sketch_bin) bins;	      /* private */
 };
 
+/* Whether a row with this @value and @ordinal would become the first of the largest. */
+static inline bool measure_is_new_max(const struct measure *measure, const struct amount *value,
+				      uint64_t ordinal)
+{
+	const int order = measure->count ? amount_compare(value, &measure->max) : 1;
+
+	return order > 0 || (!order && ordinal < measure->max_ordinal);
+}
+
 /* Adds a row with this @value, whose first event has that @ordinal and @number. */
 void measure_add(struct measure *measure, const struct amount *value, uint64_t ordinal,
 		 uint64_t number);

@@ -63,16 +63,26 @@ static bool is_selected(const struct piece *piece, size_t at)
 	return at >= piece->begin && (!piece->selected || piece->selected[at]);
 }
 
-static void fold_piece(struct scan *scan, struct piece *piece)
+/* Returns false if the fold wants the whole slice. */
+static bool try_rows(struct row_scan *rows, const struct piece *piece, uint32_t part)
 {
-	struct row_scan *rows = CONTAINER_OF(scan, struct row_scan, scan);
+	struct field_source *source = &rows->sources[part];
+	bool keeps = true;
 
-	if (!piece->matches)
-		return;
+	for (source->at = piece->begin; source->at < piece->end && keeps; source->at++) {
+		const struct event *event = &piece->slice->events.items[source->at];
 
-	const uint32_t part = claim_part(rows);
+		keeps = !is_selected(piece, source->at) ||
+			rows->fold->try_row(rows->fold, &(struct selected_row){
+								source, event, piece->slice->first,
+								event->name, .part = part });
+	}
+	rows->fold->end_try(rows->fold, part, keeps);
+	return keeps;
+}
 
-	field_source_enter(&rows->sources[part], piece->slice);
+static void give_rows(struct row_scan *rows, struct piece *piece, uint32_t part)
+{
 	for (size_t at = piece->begin; at < piece->end; at++) {
 		const struct event *event = &piece->slice->events.items[at];
 
@@ -90,6 +100,22 @@ static void fold_piece(struct scan *scan, struct piece *piece)
 		else if (partner != PARTNER_NONE && !is_selected(piece, partner))
 			give_row(rows, part, partner);
 	}
+}
+
+static void fold_piece(struct scan *scan, struct piece *piece)
+{
+	struct row_scan *rows = CONTAINER_OF(scan, struct row_scan, scan);
+
+	if (!piece->matches)
+		return;
+
+	const uint32_t part = claim_part(rows);
+
+	field_source_enter(&rows->sources[part], piece->slice);
+	if (piece->is_thin)
+		piece->is_thin = try_rows(rows, piece, part);
+	else
+		give_rows(rows, piece, part);
 	field_source_leave(&rows->sources[part]);
 	atomic_fetch_and(&rows->busy_parts, ~(1U << part));
 }
@@ -132,6 +158,7 @@ static void fold_events(struct row_fold *fold)
 	rows->scan = (struct scan){ .set = index_set(fold->index),
 				    .index = fold->index,
 				    .selection = *selection,
+				    .thinning = fold->try_row ? THINNING_TO_NAMES : THINNING_NONE,
 				    .job = fold->job,
 				    .prepare = fold_piece,
 				    .deliver = settle_loose_ends };

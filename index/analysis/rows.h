@@ -28,6 +28,14 @@ struct row_fold {
 	struct job *job;	       /* or NULL */
 	/* Runs on all cores at once, with the rows in no particular order. */
 	void (*take)(struct row_fold *fold, const struct selected_row *row);
+	/*
+	 * Optional, as a pair, if a row's name, time and own fields mostly do. try_row() gets the
+	 * rows of a thin slice (select/thinner.h), each with the slice's first ordinal, and returns
+	 * false if it needs to know more. end_try() then keeps all of them or, unless @keeps, none:
+	 * they will come to take().
+	 */
+	bool (*try_row)(struct row_fold *fold, const struct selected_row *row);
+	void (*end_try)(struct row_fold *fold, uint32_t part, bool keeps);
 
 	struct span_counts counts; /* set by a fold of spans */
 };

@@ -47,6 +47,7 @@ struct call_handlers {
 	void (*instant)(struct call_walker *walker, const struct event *event, uint64_t ordinal,
 			const struct call *parent);
 	bool ignores_payloads; /* no handler asks for an event's text or fields */
+	bool ignores_places;   /* none asks for an ordinal, or for an event's CPU or task name */
 	bool conserves_time;   /* the self time of a call that is not selected is its caller's */
 };
 
@@ -55,6 +56,9 @@ struct call_walker {
 	const struct trace_set *set;
 	const struct call_handlers *handlers;
 	bool stop; /* a handler may set it to end scan_calls() early */
+	/* A handler may set or lower it, once calls at that depth are all opaque. 0 for no limit.
+	 */
+	_Atomic uint32_t deepest;
 	ARRAY(struct call_stack) tasks;
 	ARRAY(uint32_t) busy; /* the tasks that were given buckets since stacks were last shrunk */
 	size_t newcomers;     /* how many of those were new */

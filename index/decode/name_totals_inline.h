@@ -62,4 +62,5 @@ static ALWAYS_INLINE void reporter_count_event(struct call_walker *walker,
 
 static const struct call_handlers reporter_handlers = { .close = reporter_count_call,
 							.instant = reporter_count_event,
-							.ignores_payloads = true };
+							.ignores_payloads = true,
+							.ignores_places = true };

@@ -7,6 +7,7 @@
 #define PARTS_AT_ONCE 16
 #define PARTS_WORTH_A_THREAD 128
 #define SKIPPED_AT_ONCE 64
+#define SIFTED_AT_ONCE 256
 #define IDLE_CURSORS_KEPT 64
 #define CACHE_LINE_BYTES ((size_t)64)
 #define PREFETCHED_LINES 4
@@ -103,7 +104,7 @@ static uint32_t read_events(struct source *source, struct event *events, uint32_
 	uint32_t count = 0;
 
 	while (count < wanted) {
-		struct batch batch = { events + count, 0, wanted - count, blocks };
+		struct batch batch = { events + count, 0, wanted - count, blocks, NULL };
 
 		source->cursor->trace->loader->read(source->cursor, &batch);
 		if (!batch.count)
@@ -136,19 +137,27 @@ static bool move_to_extent(struct source *source, const struct extent_list *list
 	return source->ordinal == extent->first;
 }
 
+static struct source *open_source(struct sort_merger *sorter, const struct trace_member *member,
+				  uint32_t stream)
+{
+	struct source *source = &sorter->sources[stream];
+
+	if (!source->cursor)
+		source->cursor = member->trace->loader->cursor_open(
+			member->trace, stream - member->first_stream, sorter->read_size);
+	source->stamp = sorter->stamp;
+	return source;
+}
+
 static void read_part(struct sort_worker *worker, size_t number)
 {
 	struct sort_merger *sorter = worker->sorter;
 	const struct extent *extent = &sorter->list->extents.items[number];
 	const struct trace_member *member = trace_set_member_of(sorter->set, extent->stream);
-	struct source *source = &sorter->sources[extent->stream];
+	struct source *source = open_source(sorter, member, extent->stream);
 	struct sort_part *part = &sorter->parts.items[number];
 	struct event *events = sorter->slice->events.items + part->at;
 
-	if (!source->cursor)
-		source->cursor = member->trace->loader->cursor_open(
-			member->trace, extent->stream - member->first_stream, sorter->read_size);
-	source->stamp = sorter->stamp;
 	if (move_to_extent(source, sorter->list, extent))
 		part->count = read_events(source, events, extent->count, &worker->blocks);
 	place_on_common_axis(member, extent->stream, events, part->count);
@@ -259,4 +268,60 @@ void sort_merger_finish(struct sort_merger *sorter)
 	time_order_apply(&sorter->order, slice->events.items);
 	if (sorter->open.count > sorter->parts.count + IDLE_CURSORS_KEPT)
 		close_idle_cursors(sorter);
+}
+
+static bool sift_extent(struct sort_merger *sorter, const struct extent_list *list,
+			const struct extent *extent, struct sieve *sieve, struct slice *slice)
+{
+	const struct trace_member *member = trace_set_member_of(sorter->set, extent->stream);
+	const uint64_t end = extent->first + extent->count;
+	struct event events[SIFTED_AT_ONCE];
+
+	if (!sorter->sources[extent->stream].cursor)
+		*ARRAY_ADD(&sorter->open) = extent->stream;
+
+	struct source *source = open_source(sorter, member, extent->stream);
+
+	if (!move_to_extent(source, list, extent))
+		return false;
+	if (sieve->start_stream)
+		sieve->start_stream(sieve, extent->stream);
+	while (source->ordinal < end) {
+		const uint32_t most =
+			sieve->decides_soon && !sieve->names ? SIFTED_AT_ONCE / 8 : SIFTED_AT_ONCE;
+		const uint32_t room = (uint32_t)MIN(end - source->ordinal, most);
+		struct batch batch = { events, 0, room, &slice->blocks, sieve->names };
+
+		member->trace->loader->read(source->cursor, &batch);
+		if (!batch.count && batch.capacity == room)
+			return false;
+		source->ordinal += batch.count + room - batch.capacity;
+		place_on_common_axis(member, extent->stream, events, batch.count);
+
+		const size_t kept = sieve->sift(sieve, events, batch.count,
+						slice->events.items + slice->events.count);
+
+		if (kept == SIEVE_GAVE_UP)
+			return false;
+		slice->events.count += kept;
+	}
+	return true;
+}
+
+bool sort_merger_sift(struct sort_merger *sorter, struct extent_list *list, struct sieve *sieve,
+		      struct slice *slice)
+{
+	bool is_sifted = true;
+
+	sort_extents(sorter, list);
+	for (size_t i = 0; i < list->extents.count && is_sifted; i++) {
+		const size_t start = slice->events.count;
+
+		is_sifted = sift_extent(sorter, list, &list->extents.items[i], sieve, slice);
+		if (sieve->needs_order)
+			time_order_add_run(&sorter->order, slice->events.items + start,
+					   slice->events.count - start);
+	}
+	time_order_apply(&sorter->order, slice->events.items);
+	return is_sifted;
 }

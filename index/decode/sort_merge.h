@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "index/decode/sieve.h"
 #include "index/decode/slice.h"
 #include "loaders/trace_set.h"
 
@@ -21,3 +22,10 @@ void sort_merger_free(struct sort_merger *sorter);
  */
 void sort_merger_begin(struct sort_merger *sorter, struct extent_list *list, struct slice *slice);
 void sort_merger_finish(struct sort_merger *sorter);
+
+/*
+ * In place of those two: fills @slice, which has room for all the events of @list, with those that
+ * @sieve keeps. Returns false if that gives up, or if a stream ends too soon.
+ */
+bool sort_merger_sift(struct sort_merger *sorter, struct extent_list *list, struct sieve *sieve,
+		      struct slice *slice);

@@ -3,6 +3,7 @@
 #define DIGIT_BITS 11
 #define DIGITS (1U << DIGIT_BITS)
 #define STEPS_AHEAD 8
+#define LEAST_FOR_RADIX 160
 
 void time_order_add_run(struct time_order *order, const struct event *events, size_t count)
 {
@@ -41,6 +42,19 @@ static void sort_by_digit(const struct time_order *order, int64_t earliest, uint
 		to[starts[digit_of(times[from[i]], earliest, shift)]++] = from[i];
 }
 
+static uint32_t *sort_few_places(struct time_order *order)
+{
+	const int64_t *times = order->times.items;
+	uint32_t *places = order->places[0].items;
+
+	for (uint32_t i = 0, at; i < order->times.count; i++) {
+		for (at = i; at && times[places[at - 1]] > times[i]; at--)
+			places[at] = places[at - 1];
+		places[at] = i;
+	}
+	return places;
+}
+
 /* A radix sort. Returns, for each place, that of the event which belongs there. */
 static uint32_t *sort_places(struct time_order *order)
 {
@@ -49,6 +63,8 @@ static uint32_t *sort_places(struct time_order *order)
 	size_t current = 0;
 
 	ARRAY_RESERVE(&order->places[0], count);
+	if (count < LEAST_FOR_RADIX)
+		return sort_few_places(order);
 	ARRAY_RESERVE(&order->places[1], count);
 	for (uint32_t i = 0; i < count; i++) {
 		earliest = MIN(earliest, order->times.items[i]);

@@ -97,6 +97,9 @@ bool scan_calls(struct index *index, const struct selection *selection, struct c
 			  .selection = *selection,
 			  .every_slice = filter_tests_content(filter),
 			  .keep_events = !filter->cuts || !walker->handlers->ignores_payloads,
+			  .thinning = walker->handlers->ignores_places ? THINNING_TO_CALLS
+								       : THINNING_NONE,
+			  .deepest = &walker->deepest,
 			  .job = job,
 			  .prepare = filter->cuts ? list_steps : NULL,
 			  .deliver = filter->cuts ? feed_steps : feed_events },

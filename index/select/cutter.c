@@ -342,7 +342,7 @@ const struct cut_slice *cutter_apply(struct cutter *cutter, const struct slice *
 		start_run(cutter, slice);
 	cutter->slice_first = slice->first;
 	cutter->slice_end = slice->first + count;
-	ARRAY_RESERVE(&cutter->result.kept, count);
+	ARRAY_RESERVE(&cutter->result.kept, count + 1);
 	memset(cutter->result.kept.items, 0, count);
 	cutter->result.steps.count = 0;
 	if (cuts_have(cutter->cuts, CUT_CALLERS))

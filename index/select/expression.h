@@ -38,5 +38,8 @@ enum verdict expression_verdict(struct expression *expression, struct field_sour
 /* Whether testing an entry may need its exit, which only a complete index is sure to have. */
 bool expression_needs_whole_calls(const struct expression *expression);
 
+/* Whether it asks more of a plain event than its name, its time and its own fields. */
+bool expression_needs_tracking(const struct expression *expression);
+
 /* Whether one of its patterns hit the step limit, so that answers are incomplete. Takes NULL. */
 bool expression_gave_up(const struct expression *expression);

@@ -306,6 +306,17 @@ bool expression_needs_whole_calls(const struct expression *expression)
 	return expression->needs_whole_index;
 }
 
+bool expression_needs_tracking(const struct expression *expression)
+{
+	for (size_t i = 0; i < expression->fields.count; i++) {
+		const enum field_kind kind = expression->fields.items[i]->kind;
+
+		if (kind != FIELD_NAME && kind != FIELD_TIME && kind < FIELD_OWN)
+			return true;
+	}
+	return false;
+}
+
 bool expression_gave_up(const struct expression *expression)
 {
 	for (size_t i = 0; expression && i < expression->comparisons.count; i++) {

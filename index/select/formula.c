@@ -125,6 +125,11 @@ bool formula_needs_whole_index(const struct formula *formula)
 	return formula->expression->needs_whole_index;
 }
 
+bool formula_needs_tracking(const struct formula *formula)
+{
+	return formula && expression_needs_tracking(formula->expression);
+}
+
 struct first_value {
 	struct text *kept;
 	struct value *value;

@@ -57,6 +57,9 @@ enum field_kind formula_word(const struct formula *formula);
 /* Whether its value may need a call's exit or a later event, and so a complete index. */
 bool formula_needs_whole_index(const struct formula *formula);
 
+/* See expression_needs_tracking(). Takes NULL. */
+bool formula_needs_tracking(const struct formula *formula);
+
 /*
  * Evaluates @formula on the row of @source. Returns false if the value is missing: the row lacks a
  * field, or the arithmetic overflows or divides by zero.

@@ -39,8 +39,11 @@ struct worker {
 	struct scanning *scanning;
 	struct decoder decoder;
 	struct matcher *matcher;
+	struct thinner *thinner;
 	struct slice slice;
+	bool is_inside[RUN_SLICES]; /* the slice lies wholly in the range */
 	uint64_t run[RUN_SLICES], first_ticket, run_events;
+	uint64_t last_start; /* the first ordinal of the last slice of the run */
 	uint32_t run_length, most_slices;
 };
 
@@ -130,8 +133,8 @@ static void narrow_piece(struct scan *scan, struct slot *slot, bool has_selected
 		piece->matches += piece->selected[at];
 }
 
-static void process(struct worker *worker, struct slot *slot, const struct slice *slice,
-		    uint64_t number, uint64_t to)
+static void prepare_piece(struct worker *worker, struct slot *slot, const struct slice *slice,
+			  uint64_t number, uint64_t to)
 {
 	struct scan *scan = worker->scanning->scan;
 	struct piece *piece = &slot->piece;
@@ -159,7 +162,33 @@ static void process(struct worker *worker, struct slot *slot, const struct slice
 		scan->prepare(scan, piece);
 	if (!scan->keep_events)
 		piece->slice = NULL;
+}
+
+static void process(struct worker *worker, struct slot *slot, const struct slice *slice,
+		    uint64_t number, uint64_t to)
+{
+	slot->piece.is_thin = false;
+	prepare_piece(worker, slot, slice, number, to);
 	complete(worker->scanning, slot);
+}
+
+/* Returns false if the whole slice is needed after all. */
+static bool process_thin(struct worker *worker, struct slot *slot, struct slice *slice,
+			 uint64_t number)
+{
+	const _Atomic uint32_t *deepest = worker->scanning->scan->deepest;
+
+	if (!worker->thinner ||
+	    !thinner_read(worker->thinner, number, deepest ? *deepest : 0, slice))
+		return false;
+	slot->piece.is_thin = true;
+	prepare_piece(worker, slot, slice, number, ORDINAL_NONE);
+	if (!slot->piece.is_thin) {
+		thinner_refuse(worker->thinner);
+		return false;
+	}
+	complete(worker->scanning, slot);
+	return true;
 }
 
 static struct slice *slice_for(struct worker *worker, struct slot *slot)
@@ -210,8 +239,12 @@ static enum walk_step claim_slice(void *context, const struct visit *visit)
 		return WALK_OVER;
 	if (!visit->is_slice)
 		return WALK_INTO;
+	worker->is_inside[worker->run_length] =
+		summary->first >= scan->selection.from &&
+		summary->first + summary->events <= scan->selection.to;
 	worker->run[worker->run_length++] = visit->slice;
 	worker->run_events += summary->events;
+	worker->last_start = summary->first;
 	return worker->run_length == worker->most_slices ||
 			       worker->run_events >= scanning->run_events
 		       ? WALK_STOP
@@ -243,14 +276,14 @@ static void claim_run(struct worker *worker)
 	pthread_mutex_unlock(&scanning->source_lock);
 }
 
-static void show_progress(const struct scan *scan, const struct slice *slice)
+static void show_progress(const struct scan *scan, uint64_t ordinal)
 {
 	const struct index_progress progress = index_progress(scan->index);
 	const uint64_t from = scan->selection.from, to = MIN(scan->selection.to, progress.events);
 
-	if (slice->first > from && to > from)
+	if (ordinal > from && to > from)
 		scan->job->percent =
-			(uint32_t)MIN((slice->first - from) * progress.percent / (to - from), 99);
+			(uint32_t)MIN((ordinal - from) * progress.percent / (to - from), 99);
 }
 
 static bool step_through_index(struct worker *worker)
@@ -258,6 +291,8 @@ static bool step_through_index(struct worker *worker)
 	const struct scan *scan = worker->scanning->scan;
 
 	claim_run(worker);
+	if (scan->job && worker->run_length)
+		show_progress(scan, worker->last_start);
 	for (uint32_t i = 0; i < worker->run_length; i++) {
 		struct slot *slot = wait_for_slot(worker->scanning, worker->first_ticket + i);
 
@@ -272,10 +307,11 @@ static bool step_through_index(struct worker *worker)
 						 : index_slice_at_hand(scan->index, worker->run[i]);
 		struct slice *own = slice_for(worker, slot);
 
+		if (!found && worker->is_inside[i] &&
+		    process_thin(worker, slot, own, worker->run[i]))
+			continue;
 		if (!found)
 			decoder_read(&worker->decoder, worker->run[i], own);
-		if (scan->job && !i && !found)
-			show_progress(scan, own);
 		process(worker, slot, found ? found : own, worker->run[i], scan->selection.to);
 		index_release_slice(scan->index, found);
 	}
@@ -300,8 +336,10 @@ static void worker_init(struct worker *worker, struct scanning *scanning)
 	/* Kept events take room, so then the runs are shorter. */
 	*worker = (struct worker){ .scanning = scanning,
 				   .most_slices = scan->keep_events ? RUN_SLICES / 2 : RUN_SLICES };
-	if (scan->index)
+	if (scan->index) {
 		decoder_init(&worker->decoder, scan->index);
+		worker->thinner = thinner_new(scan->thinning, &scan->selection.filter, scan->index);
+	}
 	if (!filter_selects_all(&scan->selection.filter))
 		worker->matcher = matcher_new(&scan->selection.filter, scan->set, scan->index);
 }
@@ -311,6 +349,7 @@ static void worker_free(struct worker *worker)
 	if (worker->scanning->scan->index)
 		decoder_free(&worker->decoder);
 	matcher_free(worker->matcher);
+	thinner_free(worker->thinner);
 	slice_free(&worker->slice);
 }
 

@@ -3,7 +3,7 @@
 
 #include "index/decode/calls.h"
 #include "index/decode/pass.h"
-#include "index/select/filter.h"
+#include "index/select/thinner.h"
 #include "lib/job.h"
 
 /* What a command or a pane is about. */
@@ -29,6 +29,7 @@ bool selection_times(struct index *index, const struct selection *selection, int
 struct piece {
 	const struct slice *slice; /* in deliver(), only if the scan keeps events */
 	uint64_t slice_number;
+	bool is_thin; /* prepare() may clear it, to be called again with the whole slice */
 	size_t begin, end;
 	const uint8_t *selected; /* by event; NULL if all are */
 	/* What the cuts leave of the whole slice; none if there are no cuts. */
@@ -49,7 +50,10 @@ struct scan {
 	struct selection selection;
 	bool every_slice; /* also those in which nothing can be selected */
 	bool keep_events;
-	struct job *job; /* or NULL */
+	enum thinning
+		thinning; /* what would do in place of a whole slice; needs a complete index */
+	const _Atomic uint32_t *deepest; /* for thinner_read(), or NULL; it may fall meanwhile */
+	struct job *job;		 /* or NULL */
 
 	/* Optional. Returns false to skip a node of the index. */
 	bool (*wants)(struct scan *scan, const struct visit *visit);

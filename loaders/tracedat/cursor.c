@@ -173,13 +173,11 @@ static void spoil_event(struct tracedat_cursor *cursor, struct batch *batch,
 static void read_page(struct tracedat_cursor *cursor, struct batch *batch)
 {
 	struct page_stop stop = { .step = RING_END };
-	const uint32_t count =
-		interpret_page(&cursor->interpreter, &cursor->page, batch->events + batch->count,
-			       batch->capacity - batch->count, &stop);
+	const uint32_t before = batch->count;
 
-	if (count)
+	interpret_page(&cursor->interpreter, &cursor->page, batch, &stop);
+	if (batch->count > before)
 		block_list_add(batch->blocks, cursor->chunk.block);
-	batch->count += count;
 	if (batch->count == batch->capacity)
 		return;
 	if (stop.step == RING_EVENT) {
@@ -282,7 +280,7 @@ bool tracedat_first_task(struct trace *trace, uint16_t cpu, uint32_t *task, uint
 
 	for (uint32_t i = 0; i < trace->stream_count; i++) {
 		const struct stream *stream = &file->streams.items[i];
-		struct batch batch = { events, 0, COUNT_OF(events), &blocks };
+		struct batch batch = { events, 0, COUNT_OF(events), &blocks, NULL };
 
 		if (stream->cpu != cpu || stream_buffer(file, stream)->is_text)
 			continue;

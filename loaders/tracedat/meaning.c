@@ -342,23 +342,28 @@ static ALWAYS_INLINE void interpret(struct interpreter *interpreter,
 	}
 }
 
+/* Whether an event of @class can change what a later one means. */
+static ALWAYS_INLINE bool leaves_traces(const struct event_class *class)
+{
+	return class->meaning >= MEANING_GRAPH && class->meaning <= MEANING_NAMED_SYSCALL;
+}
+
 /* Inlined for each byte order, with a @page that can live in registers. */
-static ALWAYS_INLINE uint32_t interpret_records(struct interpreter *interpreter,
-						struct ring_page *page, struct event *events,
-						uint32_t count, struct page_stop *stop,
-						bool big_endian)
+static ALWAYS_INLINE void interpret_records(struct interpreter *interpreter, struct ring_page *page,
+					    struct batch *batch, const struct wanted_names *wanted,
+					    struct page_stop *stop, bool big_endian)
 {
 	struct tracedat *file = interpreter->file;
 	struct event_class *_Atomic *const classes = file->meanings->classes;
 	const uint64_t stream = (uint64_t)(interpreter->stream - file->streams.items);
 	const uint16_t cpu = interpreter->stream->cpu;
-	struct event *event = events, *const end = events + count;
+	struct event *event = batch->events + batch->count, *end = batch->events + batch->capacity;
 	struct ring_record record;
 	int64_t known_pid = INT64_MAX;
 	uint64_t task = 0;
 	uint32_t id = 0;
 
-	for (page->big_endian = big_endian; event < end; event++) {
+	for (page->big_endian = big_endian; event < end;) {
 		const enum ring_step step = ring_page_next(page, &record);
 
 		if (UNLIKELY(step != RING_EVENT)) {
@@ -380,13 +385,18 @@ static ALWAYS_INLINE uint32_t interpret_records(struct interpreter *interpreter,
 			}
 			pid = class_pid(class, record.payload, record.size, big_endian);
 		}
+		__builtin_prefetch(record.payload + PREFETCH_BYTES);
+		if (wanted && !name_is_wanted(wanted, class->template.name) &&
+		    !leaves_traces(class)) {
+			end--;
+			continue;
+		}
 		if (UNLIKELY(pid != known_pid)) {
 			known_pid = pid;
 			task = find_task(file, pid, cpu);
 			id = task_id(task);
 		}
 		batch_prefetch(event);
-		__builtin_prefetch(record.payload + PREFETCH_BYTES);
 		*event = class->template;
 		event->time = (int64_t)page->time;
 		event->payload = record.payload;
@@ -398,22 +408,28 @@ static ALWAYS_INLINE uint32_t interpret_records(struct interpreter *interpreter,
 		event->context = class->contexts[record.payload[USUAL_FLAGS_OFFSET] >> 3 & 0xf];
 		if (class->meaning != MEANING_PLAIN)
 			interpret(interpreter, class, event, pid, task);
+		event++;
 	}
-	return (uint32_t)(event - events);
+	batch->count = (uint32_t)(event - batch->events);
+	batch->capacity = (uint32_t)(end - batch->events);
 }
 
-uint32_t interpret_page(struct interpreter *interpreter, struct ring_page *page,
-			struct event *events, uint32_t count, struct page_stop *stop)
+void interpret_page(struct interpreter *interpreter, struct ring_page *page, struct batch *batch,
+		    struct page_stop *stop)
 {
 	const struct clock *clock = &interpreter->file->clock;
+	struct event *const events = batch->events;
+	const uint32_t first = batch->count;
 	struct ring_page local = *page;
 
-	count = local.big_endian
-			? interpret_records(interpreter, &local, events, count, stop, true)
-			: interpret_records(interpreter, &local, events, count, stop, false);
+	if (local.big_endian)
+		interpret_records(interpreter, &local, batch, batch->wanted, stop, true);
+	else if (batch->wanted)
+		interpret_records(interpreter, &local, batch, batch->wanted, stop, false);
+	else
+		interpret_records(interpreter, &local, batch, NULL, stop, false);
 	*page = local;
-	for (uint32_t i = 0; clock_needs_correction(clock) && i < count; i++)
+	for (uint32_t i = first; clock_needs_correction(clock) && i < batch->count; i++)
 		events[i].time =
 			clock_correct(clock, interpreter->stream->cpu, (uint64_t)events[i].time);
-	return count;
 }

@@ -64,6 +64,6 @@ struct page_stop {
 	struct ring_record spoilt;
 };
 
-/* Fills @events with up to @count of the next events of @page, and returns how many. */
-uint32_t interpret_page(struct interpreter *interpreter, struct ring_page *page,
-			struct event *events, uint32_t count, struct page_stop *stop);
+/* Adds the next events of @page to @batch, until that is full or there is a reason to @stop. */
+void interpret_page(struct interpreter *interpreter, struct ring_page *page, struct batch *batch,
+		    struct page_stop *stop);

@@ -5,6 +5,7 @@
 
 #define HEIGHT_UNSURE (UINT64_C(1) << 32) /* records are missing since the height was known */
 #define HIGHEST_LEVEL (LEVEL_NONE - 1)
+#define EVENTS_AFTER_SKIPPING 16
 
 /* The cursor's `place`. */
 enum {
@@ -328,6 +329,18 @@ static NOINLINE void decode_any(struct call_decoder *decoder)
 		decode_call(decoder, record);
 }
 
+/* Whether @record is a call at the expected @level, soon after @time and in the same scope. */
+static ALWAYS_INLINE bool is_plain_call(const struct call_decoder *decoder,
+					struct uftrace_record record, uint64_t level, int64_t time,
+					int64_t until)
+{
+	const bool is_call = LIKELY(record_is_call_at(record, level)) ||
+			     (decoder->recording->info.is_emulated && level < HIGHEST_LEVEL &&
+			      record_has_magic(record) && record_is_call(record));
+
+	return is_call && (uint64_t)(record.time - time) < TIME_SLACK && record.time < until;
+}
+
 /*
  * Decodes the calls in view for as long as there is nothing special about them, exactly as
  * decode_any() would. Only those with values need LOOKAHEAD bytes. A whole record must be in view.
@@ -338,7 +351,7 @@ static ALWAYS_INLINE void decode_plain_calls(struct call_decoder *decoder, bool 
 	struct batch *batch = decoder->batch;
 	struct event *event = batch->events + batch->count;
 	const struct event *full = batch->events + batch->capacity;
-	const struct site_table *table = decoder->scope.session->sites;
+	struct site_table *table = decoder->scope.session->sites;
 	const uint32_t task = cursor->stream->task;
 	const int64_t until = decoder->scope.until;
 	const uint8_t *at = decoder->view.at, *const last = decoder->view.end - RECORD_BYTES;
@@ -349,10 +362,7 @@ static ALWAYS_INLINE void decode_plain_calls(struct call_decoder *decoder, bool 
 		const struct uftrace_record record = record_at(at, big_endian);
 		const uint64_t is_exit = record.word & RECORD_EXIT, level = height - is_exit;
 
-		if (UNLIKELY(!record_has_magic(record) || !record_is_call(record) ||
-			     (record_depth(record) != level &&
-			      (level >= HIGHEST_LEVEL || !decoder->recording->info.is_emulated)) ||
-			     (uint64_t)(record.time - time) >= TIME_SLACK || record.time >= until))
+		if (UNLIKELY(!is_plain_call(decoder, record, level, time, until)))
 			break;
 
 		const struct site_slot *slot =
@@ -398,6 +408,91 @@ static ALWAYS_INLINE void decode_plain_calls(struct call_decoder *decoder, bool 
 	advance(decoder, (size_t)(at - decoder->view.at));
 }
 
+static bool has_plain_calls(struct call_decoder *decoder)
+{
+	return decoder->cursor->time && !decoder->cursor->place[PLACE_CALLER] &&
+	       bring_into_view(decoder, RECORD_BYTES) >= RECORD_BYTES;
+}
+
+/* The padded size of the values of the record at @at, or UNKNOWN_SIZE. Notes one that is fixed. */
+static NOINLINE size_t measure_values(struct call_decoder *decoder, struct site_slot *slot,
+				      const uint8_t *at, enum record_type type)
+{
+	if (decoder->view.end - at <= LOOKAHEAD)
+		return UNKNOWN_SIZE;
+
+	const struct argument_plan *plan = site_plan(&decoder->recording->sites, slot->site, type);
+	const size_t size = measure_payload(plan, at + RECORD_BYTES, LIMIT_UFTRACE_PAYLOAD_BYTES,
+					    decoder->view.big_endian);
+
+	if (!plan->has_strings && size <= UINT16_MAX)
+		atomic_store_explicit(&slot->value_sizes[type], (uint16_t)size,
+				      memory_order_relaxed);
+	return size;
+}
+
+/*
+ * Steps over the plain little-endian calls in view, up to one that the batch wants. It stays before
+ * the last of them: no successor confirms that one's size, and time may go backwards after it.
+ */
+static void skip_unwanted_calls(struct call_decoder *decoder)
+{
+	struct uftrace_cursor *cursor = decoder->cursor;
+	struct site_table *table = decoder->scope.session->sites;
+	const struct wanted_names wanted = *decoder->batch->wanted;
+	const uint8_t *at = decoder->view.at,
+		      *before = at, *const last = decoder->view.end - RECORD_BYTES;
+	const int64_t until = decoder->scope.until;
+	uint64_t height = cursor->place[PLACE_HEIGHT];
+	int64_t time = cursor->time, time_before = time;
+	uint32_t room = decoder->batch->capacity;
+
+	for (; room && at <= last; room--) {
+		const struct uftrace_record record = record_at(at, false);
+		const uint64_t is_exit = record.word & RECORD_EXIT, level = height - is_exit;
+
+		if (UNLIKELY(!is_plain_call(decoder, record, level, time, until)))
+			break;
+
+		struct site_slot *slot = site_slot_of(table, site_key(record_address(record), 0));
+
+		if (UNLIKELY(!slot || !slot->site || name_is_wanted(&wanted, slot->name)))
+			break;
+
+		/* Which records have values is as good as random, so that takes no branch. */
+		const size_t has_values = record_has_payload(record);
+		size_t size =
+			atomic_load_explicit(&slot->value_sizes[is_exit], memory_order_relaxed) &
+			-has_values;
+
+		if (UNLIKELY(size < has_values))
+			size = measure_values(decoder, slot, at, record_type(record));
+		if (UNLIKELY(size > (size_t)(last - at)))
+			break;
+		before = at;
+		time_before = time;
+		at += RECORD_BYTES + size;
+		time = record.time;
+		height = level + 1 - is_exit;
+	}
+	if (at == before)
+		return;
+	decoder->batch->capacity = room + 1;
+	cursor->time = time_before;
+	cursor->place[PLACE_HEIGHT] =
+		record_type(record_at(before, false)) == RECORD_EXIT ? height + 1 : height - 1;
+	advance(decoder, (size_t)(before - decoder->view.at));
+}
+
+/* Returns how many events to read before trying again. */
+static NOINLINE uint32_t leave_out_calls(struct call_decoder *decoder)
+{
+	if (decoder->cursor->offset < decoder->cursor->window.end && !decoder->view.big_endian &&
+	    has_plain_calls(decoder))
+		skip_unwanted_calls(decoder);
+	return MIN(decoder->batch->capacity, EVENTS_AFTER_SKIPPING);
+}
+
 static bool can_go_on(const struct call_decoder *decoder, size_t wanted)
 {
 	const struct uftrace_cursor *cursor = decoder->cursor;
@@ -425,11 +520,14 @@ static void read_calls(struct uftrace_cursor *cursor, struct batch *batch)
 		.view.big_endian = recording->info.big_endian,
 	};
 
-	while (can_go_on(&decoder, RECORD_BYTES)) {
+	const uint32_t room =
+		batch->wanted && !batch->count ? leave_out_calls(&decoder) : batch->capacity;
+	const uint32_t capacity = batch->capacity;
+
+	for (batch->capacity = room; can_go_on(&decoder, RECORD_BYTES);) {
 		const uint32_t before = batch->count;
 
-		if (cursor->time && !cursor->place[PLACE_CALLER] &&
-		    bring_into_view(&decoder, RECORD_BYTES) >= RECORD_BYTES) {
+		if (has_plain_calls(&decoder)) {
 			if (decoder.view.big_endian)
 				decode_plain_calls(&decoder, true);
 			else
@@ -450,6 +548,7 @@ static void read_calls(struct uftrace_cursor *cursor, struct batch *batch)
 			}
 		}
 	}
+	batch->capacity = capacity;
 	cursor->base.upcoming = (const char *)decoder.view.at;
 }
 

@@ -54,6 +54,12 @@ static inline uint32_t record_depth(struct uftrace_record record)
 	return record.word >> 6 & (DEPTH_MODULUS - 1);
 }
 
+/* Whether it is an entry or exit with its magic and that @depth, in one comparison. */
+static inline bool record_is_call_at(struct uftrace_record record, uint64_t depth)
+{
+	return (record.word & 0xfffa) == (depth << 6 | RECORD_MAGIC << 3);
+}
+
 static inline uint64_t record_address(struct uftrace_record record)
 {
 	return record.word >> 16;

@@ -21,6 +21,7 @@ struct site_slot {
 	_Atomic uint64_t key; /* 0 if free; stored last */
 	struct site *site;    /* NULL if the answer depends on which libraries are loaded */
 	uint32_t name;	      /* the site's, so that most records need not touch it */
+	_Atomic uint16_t value_sizes[2]; /* likewise, by record type, if fixed; 0 until known */
 };
 
 /* A session's open hash table. When it grows, the old one stays for whoever is reading it. */
@@ -57,12 +58,12 @@ static inline size_t site_hash(uint64_t key)
 }
 
 /* The slot that has @key, or NULL. @table may be NULL. */
-static inline const struct site_slot *site_slot_of(const struct site_table *table, uint64_t key)
+static inline struct site_slot *site_slot_of(struct site_table *table, uint64_t key)
 {
 	if (UNLIKELY(!table))
 		return NULL;
 	for (size_t at = site_hash(key);; at++) {
-		const struct site_slot *slot = &table->slots[at & table->mask];
+		struct site_slot *slot = &table->slots[at & table->mask];
 		const uint64_t found = atomic_load_explicit(&slot->key, memory_order_acquire);
 
 		if (LIKELY(found == key))

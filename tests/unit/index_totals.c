@@ -354,6 +354,7 @@ static uint64_t check_graph_at(const struct question *question, struct call_path
 {
 	struct graph_check check = { .question = question, .focus = focus };
 
+	check.graph.has_examples = true;
 	assert_true(graph_gather(&check.graph, question->specimen->index, &question->selection,
 				 NULL, focus, NULL));
 	assert_true(check.graph.nodes.count <= GRAPH_MOST_NODES);

@@ -221,7 +221,7 @@ static struct stream_cursor *open_cursor(struct trace *trace, uint32_t stream, s
 	struct synthetic_cursor *cursor = xmalloc(sizeof(*cursor));
 
 	(void)read_size;
-	*cursor = (struct synthetic_cursor){ { trace, 0 },
+	*cursor = (struct synthetic_cursor){ { .trace = trace },
 					     synthetic->streams[stream].items,
 					     synthetic->streams[stream].count };
 	return &cursor->cursor;

@@ -45,6 +45,7 @@ static void gather(struct job *job)
 	struct graph_pane *pane = CONTAINER_OF(job, struct graph_pane, result.job);
 
 	graph_free(&pane->graph);
+	pane->graph.has_examples = true;
 	graph_gather(&pane->graph, pane->result.index, &pane->result.selection, &pane->root,
 		     &pane->focus, job);
 }

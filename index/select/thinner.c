@@ -1,0 +1,196 @@
+#include "index/select/thinner.h"
+
+#include "index/decode/sort_merge.h"
+#include "index/decode/tracker.h"
+#include "index/select/call_sieve.h"
+#include "index/store/rewind.h"
+
+#define READ_BYTES 65536
+/* With more, a second cursor for each stream would take too much memory. */
+#define MOST_STREAMS 64
+#define FAILURES_FORGIVEN 4
+#define MOST_SLICES_UNTRIED 256
+
+struct thinner {
+	struct index *index;
+	ARRAY(uint8_t) wanted; /* by name */
+	struct wanted_names names;
+	struct sort_merger *sorter;
+	struct extent_list extents;
+	uint32_t failures, earlier_failures, untried;
+
+	struct sieve by_name;
+
+	struct call_sieve *by_calls; /* NULL with THINNING_TO_NAMES */
+	struct trace_state state;    /* the true one, before the slice */
+	struct state_mover mover;
+	struct tracker tracker; /* starts each slice anew, and gets its tasks from `source` */
+	struct task_source source;
+};
+
+static size_t sift_by_name(struct sieve *sieve, const struct event *events, size_t count,
+			   struct event *kept)
+{
+	const struct wanted_names *names = sieve->names;
+	size_t kept_count = 0;
+
+	for (const struct event *event = events; event < events + count; event++) {
+		if (UNLIKELY(event->flags & EVENT_UNRESOLVED))
+			return SIEVE_GAVE_UP;
+		if (!name_is_wanted(names, event->name))
+			continue;
+		if (event->kind != EVENT_INSTANT)
+			return SIEVE_GAVE_UP;
+		kept[kept_count++] = *event;
+	}
+	return kept_count;
+}
+
+static void copy_task(struct task_source *source, struct task_track *track)
+{
+	struct thinner *thinner = CONTAINER_OF(source, struct thinner, source);
+	const struct task_track *known = trace_state_task(&thinner->state, track->task);
+
+	for (size_t depth = 0; depth < known->stack.count; depth++)
+		*ARRAY_ADD(&track->stack) = known->stack.items[depth];
+	track->status = known->status;
+	track->seen = known->seen;
+}
+
+static bool is_allowed(enum thinning thinning, const struct filter *filter,
+		       const struct trace_set *set)
+{
+	struct filter rest = *filter;
+
+	if (thinning == THINNING_NONE || set->clock == CLOCK_KIND_NONE ||
+	    set->stream_count > MOST_STREAMS)
+		return false;
+	if (thinning == THINNING_TO_CALLS)
+		return !filter_tests_content(filter) &&
+		       (!filter->cuts || (cuts_have(filter->cuts, CUT_FOCUS) &&
+					  !cuts_need_whole_index(filter->cuts)));
+	rest.where = NULL;
+	return filter->where && !expression_needs_tracking(filter->where) &&
+	       filter_selects_all(&rest);
+}
+
+static void choose_names(struct thinner *thinner, const struct filter *filter)
+{
+	const struct catalog *catalog = index_set(thinner->index)->catalog;
+	struct field_source subject;
+
+	field_source_init(&subject, thinner->index);
+	if (filter->where)
+		expression_bind(filter->where, thinner->index);
+	for (uint32_t id = 0; id < catalog->name_count; id++) {
+		const struct name *name = catalog_name(catalog, id);
+
+		*ARRAY_ADD(&thinner->wanted) =
+			filter->where ? expression_verdict(filter->where, &subject, id, NAME_ANY) !=
+						VERDICT_NEVER
+				      : function_set_has(&filter->cuts->functions[CUT_FOCUS], name,
+							 subject.scratch) ||
+						function_set_has(&filter->cuts->functions[CUT_DROP],
+								 name, subject.scratch);
+	}
+	field_source_free(&subject);
+	thinner->names = (struct wanted_names){ thinner->wanted.items, thinner->wanted.count };
+}
+
+struct thinner *thinner_new(enum thinning thinning, const struct filter *filter,
+			    struct index *index)
+{
+	const struct trace_set *set = index_set(index);
+
+	if (!is_allowed(thinning, filter, set))
+		return NULL;
+
+	struct thinner *thinner = xcalloc(1, sizeof(*thinner));
+
+	thinner->index = index;
+	if (filter->where || filter->cuts)
+		choose_names(thinner, filter);
+	thinner->sorter = sort_merger_new(set, READ_BYTES, 1);
+	thinner->by_name = (struct sieve){ &thinner->names, .sift = sift_by_name };
+	if (thinning == THINNING_TO_CALLS)
+		thinner->by_calls =
+			call_sieve_new(set->catalog, filter->cuts ? &thinner->names : NULL);
+	thinner->tracker.set = set;
+	thinner->source.recall = copy_task;
+	return thinner;
+}
+
+void thinner_free(struct thinner *thinner)
+{
+	if (!thinner)
+		return;
+	free(thinner->wanted.items);
+	sort_merger_free(thinner->sorter);
+	extent_list_free(&thinner->extents);
+	call_sieve_free(thinner->by_calls);
+	trace_state_free(&thinner->state);
+	state_mover_free(&thinner->mover, thinner->index);
+	tracker_free(&thinner->tracker);
+	free(thinner);
+}
+
+static bool read_calls(struct thinner *thinner, uint64_t number, uint32_t deepest,
+		       struct slice *slice)
+{
+	struct trace_state *state = &thinner->tracker.state;
+
+	state_mover_go(&thinner->mover, &thinner->state, thinner->index, number);
+	if (!sort_merger_sift(thinner->sorter, &thinner->extents,
+			      call_sieve_start(thinner->by_calls, &thinner->state, deepest), slice))
+		return false;
+	trace_state_reset(state);
+	state->source = &thinner->source;
+	state->events = slice->first;
+	tracker_run(&thinner->tracker, slice, 0, slice->events.count);
+	tracker_cut(&thinner->tracker, NULL);
+	return true;
+}
+
+static bool read_names(struct thinner *thinner, struct slice *slice)
+{
+	if (!sort_merger_sift(thinner->sorter, &thinner->extents, &thinner->by_name, slice))
+		return false;
+	ARRAY_RESERVE(&slice->partners, slice->events.count + 1);
+	memset(slice->partners.items, 0xff, slice->events.count * sizeof(uint32_t));
+	return true;
+}
+
+bool thinner_read(struct thinner *thinner, uint64_t number, uint32_t deepest, struct slice *slice)
+{
+	if (!thinner->names.marks && !deepest)
+		return false;
+	if (thinner->untried) {
+		thinner->untried--;
+		return false;
+	}
+
+	const struct node *node = index_node(thinner->index, 0, number);
+
+	slice_clear(slice);
+	slice_reserve(slice, node->summary.events);
+	slice->first = node->summary.first;
+	index_read_extents(thinner->index, node, &thinner->extents);
+	index_release_node(thinner->index, node);
+	thinner->earlier_failures = thinner->failures;
+	thinner->failures = 0;
+	if (thinner->extents.extents.count &&
+	    (thinner->by_calls ? read_calls(thinner, number, deepest, slice)
+			       : read_names(thinner, slice)))
+		return true;
+	thinner_refuse(thinner);
+	return false;
+}
+
+void thinner_refuse(struct thinner *thinner)
+{
+	thinner->failures = thinner->earlier_failures + 1;
+	if (thinner->failures > FAILURES_FORGIVEN)
+		thinner->untried = MIN(thinner->failures * thinner->failures / FAILURES_FORGIVEN,
+				       MOST_SLICES_UNTRIED);
+	thinner->failures = MIN(thinner->failures, MOST_SLICES_UNTRIED);
+}
