@@ -21,6 +21,7 @@ struct painting {
 	uint64_t decoded_up_to; /* 1 + the last slice that was painted, or 0 */
 	uint64_t next, end;	/* the slices that are left */
 	uint64_t work;		/* what this step may still decode */
+	int64_t deadline;	/* the monotonic time at which the step ends */
 	uint64_t stopped_at;	/* the slice that was too much for the step before */
 	ARRAY(struct strand) strands;
 	ARRAY(uint32_t) of_task; /* 1 + the strand, or 0 */

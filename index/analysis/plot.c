@@ -6,7 +6,9 @@
 #include "index/analysis/plot_scan.h"
 #include "index/select/group_key.h"
 
-#define MOST_BUCKETS 1024
+/* The more buckets, the less a view must rescan. With keys there may be many lines to hold. */
+#define MOST_BUCKETS 8192
+#define MOST_BUCKETS_WITH_KEYS 1024
 
 struct plot_cell plot_cell_empty(void)
 {
@@ -103,10 +105,11 @@ bool plot_survey(struct plot *plot, struct job *job)
 {
 	struct plot_surveyor surveyor = { { plot, job, add_line, add_to_bucket }, plot };
 	const struct index_progress progress = index_progress(plot->index);
+	const uint64_t most = plot->keys.count ? MOST_BUCKETS_WITH_KEYS : MOST_BUCKETS;
 
 	drop_lines(plot);
 	/* No less than a slice is ever decoded, so smaller buckets would gain nothing. */
-	plot->bucket_events = progress.events / CLAMP(progress.slices, 1, MOST_BUCKETS) + 1;
+	plot->bucket_events = progress.events / CLAMP(progress.slices, 1, most) + 1;
 	plot->bucket_count = progress.events / plot->bucket_events + 1;
 	if (plot->per_frame && !plot->keys.count)
 		add_line(&surveyor.scan, 0, span_from(""), 0);

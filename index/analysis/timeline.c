@@ -1,6 +1,7 @@
 #include "index/analysis/timeline.h"
 
 #include "index/analysis/painting.h"
+#include "lib/clock.h"
 
 /* A node that spans no more columns than this is drawn from its summary. */
 #define SUMMARY_COLUMNS 2.0
@@ -48,7 +49,8 @@ static enum walk_step paint_node(void *context, const struct visit *visit)
 	}
 	if (!visit->is_slice)
 		return WALK_INTO;
-	if (node_work(visit->node) > painting->work && visit->slice != painting->stopped_at) {
+	if ((node_work(visit->node) > painting->work || monotonic_now() > painting->deadline) &&
+	    visit->slice != painting->stopped_at) {
 		painting->stopped_at = visit->slice;
 		return WALK_STOP;
 	}
@@ -237,9 +239,10 @@ void timeline_begin(struct timeline *timeline, struct index *index, const struct
 	timeline->unfinished = painting_new(timeline, index, whole);
 }
 
-bool timeline_step(struct timeline *timeline, uint64_t work)
+bool timeline_step(struct timeline *timeline, uint64_t work, int64_t deadline)
 {
 	timeline->unfinished->work = work;
+	timeline->unfinished->deadline = deadline;
 	if (painting_go_on(timeline->unfinished, timeline))
 		timeline->unfinished = NULL;
 	return !timeline->unfinished;
@@ -248,7 +251,7 @@ bool timeline_step(struct timeline *timeline, uint64_t work)
 void timeline_fill(struct timeline *timeline, struct index *index, const struct summary *whole)
 {
 	timeline_begin(timeline, index, whole);
-	timeline_step(timeline, UINT64_MAX);
+	timeline_step(timeline, UINT64_MAX, INT64_MAX);
 }
 
 void timeline_sketch(struct timeline *timeline, struct index *index, const struct summary *whole)

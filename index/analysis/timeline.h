@@ -73,10 +73,11 @@ void timeline_fill(struct timeline *timeline, struct index *index, const struct 
 
 /*
  * The same in steps, for a view that may need many slices. The cells stay as they are until a step
- * returns true. Each may decode @work (see node_work()), and all but the first one slice at least.
+ * returns true. Each decodes at most @work (see node_work()), and stops at the monotonic time
+ * @deadline. All but the first decode one slice at least.
  */
 void timeline_begin(struct timeline *timeline, struct index *index, const struct summary *whole);
-bool timeline_step(struct timeline *timeline, uint64_t work);
+bool timeline_step(struct timeline *timeline, uint64_t work, int64_t deadline);
 /* Fills the cells from summaries alone, to be shown meanwhile. */
 void timeline_sketch(struct timeline *timeline, struct index *index, const struct summary *whole);
 

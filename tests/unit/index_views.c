@@ -98,7 +98,7 @@ static void check_view(struct specimen *specimen, const struct summary *whole, u
 	for (size_t i = 0; i < timeline.lanes.count; i++)
 		check_nothing_invented(specimen, &timeline, &timeline.lanes.items[i]);
 	for (uint64_t work = random_chance(random, 50) ? UINT64_MAX : 1 + random_below(random, 100);
-	     !timeline_step(&timeline, work);)
+	     !timeline_step(&timeline, work, INT64_MAX);)
 		require(work != UINT64_MAX);
 	for (size_t i = 0; i < model->calls.count; i++)
 		check_call_shows(specimen, &timeline, &model->calls.items[i]);

@@ -73,7 +73,7 @@ static void catch_up(struct timeline_pane *view)
 {
 	view_prepare(view);
 	if (view->timeline.unfinished && !view->is_fresh)
-		timeline_step(&view->timeline, WORK_PER_TURN);
+		view_paint_more(view);
 	view->is_fresh = false;
 	view->pane.ui->doc->turn.drew_in_part |=
 		view->timeline.unfinished != NULL ||

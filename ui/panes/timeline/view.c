@@ -1,5 +1,6 @@
 #include "ui/panes/timeline/view.h"
 
+#include "lib/clock.h"
 #include "ui/draw/chart.h"
 #include "ui/draw/event_row.h"
 #include "ui/model/cut_view.h"
@@ -7,6 +8,9 @@
 #define EXACT_EVENTS 500000 /* a view of no more is measured, unless it is only the strip */
 #define NEARBY_EVENTS 8192
 #define LEAST_LEGEND_LINES 12
+/* The work is what a fast format does in that time. It keeps a huge slice from being begun. */
+#define PAINTING_NANOSECONDS 15000000
+#define PAINTING_WORK 250000
 
 struct picture view_picture(struct timeline_pane *view)
 {
@@ -266,6 +270,12 @@ static void follow_highlight(struct timeline_pane *view)
 	view->focus = CLAMP(view->focus, stretches->start, stretches->start + length);
 }
 
+bool view_paint_more(struct timeline_pane *view)
+{
+	return timeline_step(&view->timeline, PAINTING_WORK,
+			     monotonic_now() + PAINTING_NANOSECONDS);
+}
+
 void view_prepare(struct timeline_pane *view)
 {
 	struct ui_context *ui = view->pane.ui;
@@ -302,7 +312,7 @@ void view_prepare(struct timeline_pane *view)
 	timeline->unmarked_lanes = timeline->matches == timeline->kept &&
 				   !filter_tests_content(selection_filter(ui->selection));
 	timeline_begin(timeline, ui->doc->index, &ui->doc->whole.summary);
-	if (!timeline_step(timeline, WORK_PER_TURN) && moved)
+	if (!view_paint_more(view) && moved)
 		timeline_sketch(timeline, ui->doc->index, &ui->doc->whole.summary);
 	view->is_fresh = true;
 }

@@ -8,7 +8,6 @@
 
 #define HEADING_LINES 2
 #define LEAST_SPAN 8
-#define WORK_PER_TURN 250000 /* some 15 ms */
 
 /* What the cells were last filled for. */
 struct picture {
@@ -65,3 +64,6 @@ static inline bool view_is_strip(const struct timeline_pane *view)
 {
 	return workspace_pane(view->pane.ui->workspace) != &view->pane;
 }
+
+/* Goes on with the unfinished timeline for one turn of the loop. Returns whether it is done. */
+bool view_paint_more(struct timeline_pane *view);
