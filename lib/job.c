@@ -11,6 +11,7 @@
 #include "lib/i18n.h"
 
 #define LOW_PRIORITY_NICENESS 8
+#define BACKGROUND_NICENESS 4
 
 enum job_stage {
 	JOB_IDLE,
@@ -25,6 +26,7 @@ static struct {
 	pthread_cond_t has_work, job_ended;
 	struct job *queue; /* started jobs come before offered ones */
 	uint32_t queued, idle_threads, running_offers;
+	bool favours_main_thread;
 } pool = { .lock = PTHREAD_MUTEX_INITIALIZER,
 	   .has_work = PTHREAD_COND_INITIALIZER,
 	   .job_ended = PTHREAD_COND_INITIALIZER };
@@ -38,6 +40,13 @@ uint32_t pool_width(void)
 	if (!width)
 		width = sched_getaffinity(0, sizeof(cpus), &cpus) ? CPU_SETSIZE : CPU_COUNT(&cpus);
 	return width;
+}
+
+void pool_favour_main_thread(void)
+{
+	pthread_mutex_lock(&pool.lock);
+	pool.favours_main_thread = true;
+	pthread_mutex_unlock(&pool.lock);
 }
 
 static void dequeue(struct job *job, enum job_stage stage)
@@ -55,14 +64,15 @@ static void dequeue(struct job *job, enum job_stage stage)
 static void run_queued(struct job *job)
 {
 	void (*const notify)(void *) = job->notify;
+	const int niceness = job->low_priority ? LOW_PRIORITY_NICENESS
+					       : pool.favours_main_thread * BACKGROUND_NICENESS;
 
 	dequeue(job, JOB_RUNNING);
 	pool.idle_threads--;
 	pool.running_offers += job->is_offer;
 	pthread_mutex_unlock(&pool.lock);
-	if (job->low_priority)
-		setpriority(PRIO_PROCESS, gettid(),
-			    getpriority(PRIO_PROCESS, gettid()) + LOW_PRIORITY_NICENESS);
+	if (niceness)
+		setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + niceness);
 	job->run(job);
 	pthread_mutex_lock(&pool.lock);
 	pool.running_offers -= job->is_offer;

@@ -29,6 +29,9 @@ struct job {
 /* How many threads can compute at once: the number of CPUs in the affinity mask. */
 uint32_t pool_width(void);
 
+/* From now on, jobs get a smaller share of the CPU than the main thread, which a user waits for. */
+void pool_favour_main_thread(void);
+
 /* Runs the idle @job on a thread at once. For work that may wait for other work. */
 void job_start(struct job *job);
 

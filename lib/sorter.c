@@ -32,7 +32,7 @@ struct run_merge {
 
 struct sorter {
 	struct sorter_options options;
-	struct text buffer, scratch;
+	struct text buffer;
 	ARRAY(struct sort_entry) entries;
 	struct text cutoff; /* with a limit: no later record with this key or above is wanted */
 	bool has_cutoff, is_giving;
@@ -42,7 +42,7 @@ struct sorter {
 	uint64_t given;
 };
 
-static struct sorter_record take_record(struct reader bytes)
+static ALWAYS_INLINE struct sorter_record take_record(struct reader bytes)
 {
 	const struct reader key = reader_sized(&bytes);
 
@@ -50,7 +50,8 @@ static struct sorter_record take_record(struct reader bytes)
 				       span_of(bytes.data + bytes.position, reader_left(&bytes)) };
 }
 
-static struct reader bytes_of(const struct sorter *sorter, const struct sort_entry *entry)
+static ALWAYS_INLINE struct reader bytes_of(const struct sorter *sorter,
+					    const struct sort_entry *entry)
 {
 	struct reader rest = reader_of(sorter->buffer.data + entry->offset,
 				       sorter->buffer.length - entry->offset, false);
@@ -195,10 +196,8 @@ void sorter_add(struct sorter *sorter, struct span key, struct span payload)
 		return;
 	*ARRAY_ADD(&sorter->entries) =
 		(struct sort_entry){ key_word(key, 0), (uint32_t)sorter->buffer.length };
-	sorter->scratch.length = 0;
-	text_sized(&sorter->scratch, key.data, key.length);
-	text_varint(&sorter->buffer, sorter->scratch.length + payload.length);
-	text_append(&sorter->buffer, sorter->scratch.data, sorter->scratch.length);
+	text_varint(&sorter->buffer, varint_length(key.length) + key.length + payload.length);
+	text_sized(&sorter->buffer, key.data, key.length);
 	text_append(&sorter->buffer, payload.data, payload.length);
 	/* Sorting needs as many entries again. */
 	if (sorter->buffer.length + 2 * sorter->entries.count * sizeof(struct sort_entry) >=
@@ -352,7 +351,6 @@ void sorter_free(struct sorter *sorter)
 	merge_end(&sorter->merge);
 	spool_free(&sorter->spool);
 	text_free(&sorter->buffer);
-	text_free(&sorter->scratch);
 	text_free(&sorter->cutoff);
 	free(sorter->entries.items);
 	free(sorter->runs.items);

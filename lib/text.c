@@ -29,25 +29,9 @@ void text_printf(struct text *text, const char *format, ...)
 	}
 }
 
-void text_varint(struct text *text, uint64_t value)
-{
-	char *at = text_reserve(text, 10);
-
-	for (; value >= 0x80; value >>= 7)
-		*at++ = (char)(value | 0x80);
-	*at++ = (char)value;
-	text_commit(text, at);
-}
-
 void text_signed_varint(struct text *text, int64_t value)
 {
 	text_varint(text, (uint64_t)value << 1 ^ (uint64_t)(value >> 63));
-}
-
-void text_sized(struct text *text, const void *bytes, size_t length)
-{
-	text_varint(text, length);
-	text_append(text, bytes, length);
 }
 
 const char *text_terminate(struct text *text)

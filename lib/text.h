@@ -59,11 +59,29 @@ static inline void text_repeat(struct text *text, char byte, size_t count)
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Appends @value as LEB128; reader_varint() reads it back. */
-void text_varint(struct text *text, uint64_t value);
+static inline void text_varint(struct text *text, uint64_t value)
+{
+	char *at = text_reserve(text, 10);
+
+	for (; value >= 0x80; value >>= 7)
+		*at++ = (char)(value | 0x80);
+	*at++ = (char)value;
+	text_commit(text, at);
+}
+
+static inline size_t varint_length(uint64_t value)
+{
+	return (size_t)(63 - __builtin_clzll(value | 1)) / 7 + 1;
+}
+
 void text_signed_varint(struct text *text, int64_t value);
 
 /* Appends a length and the bytes; reader_sized() reads them back. */
-void text_sized(struct text *text, const void *bytes, size_t length);
+static inline void text_sized(struct text *text, const void *bytes, size_t length)
+{
+	text_varint(text, length);
+	text_append(text, bytes, length);
+}
 
 /* Returns the text with a NUL after it, valid until the next change. */
 const char *text_terminate(struct text *text) __attribute__((returns_nonnull));

@@ -245,6 +245,7 @@ struct error *ui_run(const struct ui_request *request)
 		trace_set_close(request->compared);
 		return error;
 	}
+	pool_favour_main_thread();
 	loop.active = loop.sides[0] = open_side(request->set, &config);
 	loop.sides[1] = request->compared ? open_side(request->compared, &config) : NULL;
 	set_comparison(&loop, true);

@@ -3,7 +3,7 @@
  * hundreds of rounds late, and some files have no rounds. So a first reading notes the range of
  * times in each run of records. The second feeds a sorter, and empties it whenever most of what it
  * holds is earlier than all that is yet to come. A usual file is then sorted in a few hundred
- * kilobytes, and any other spills to disk.
+ * kilobytes, and any other spills to disk. Another thread converts what is in order meanwhile.
  */
 #include "loaders/perf/order.h"
 
@@ -15,10 +15,24 @@
 #define BYTES_PER_RUN_RECORD (4 << 20) /* a larger file has longer runs, not more of them */
 #define LEAST_HELD_RUNS 8
 #define FIRST_READING_PERCENT 20
+#define CONVERTED_AT_ONCE_BYTES (512 << 10)
 #define TIME_LIMIT (UINT64_C(1) << 62)
 
 struct run_times {
 	uint64_t least, greatest;
+};
+
+/* In a list of records, this comes before each. */
+struct listed_record {
+	int64_t time;
+	size_t size;
+};
+
+struct conversion {
+	struct job job;
+	const struct perf_file *file;
+	struct converter *converter;
+	struct text records;
 };
 
 struct ordering {
@@ -28,8 +42,9 @@ struct ordering {
 	runs; /* after the first reading, `least` is of all later runs too */
 	uint64_t run_records;
 	/* The second reading has these. */
-	struct converter *converter;
 	struct sorter *sorter;
+	struct text sorted; /* the records for the next conversion */
+	struct conversion conversion;
 	size_t first_held, first_unsettled; /* runs */
 	struct error *error;
 };
@@ -112,6 +127,40 @@ static struct sorter *new_sorter(struct job *job)
 	return sorter_new(&(struct sorter_options){ .memory = PREPARE_SORT_BYTES / 2, .job = job });
 }
 
+static void convert_records(struct job *job)
+{
+	const struct conversion *conversion = CONTAINER_OF(job, struct conversion, job);
+	struct converter *const converter = conversion->converter;
+	const bool big_endian = conversion->file->big_endian;
+	const uint8_t *at = (const uint8_t *)conversion->records.data;
+	struct listed_record listed;
+
+	for (size_t left = conversion->records.length; left; left -= sizeof(listed) + listed.size) {
+		memcpy(&listed, at, sizeof(listed));
+
+		struct perf_record record = perf_record_at(at + sizeof(listed), big_endian);
+
+		record.size = (uint32_t)listed.size;
+		perf_convert(converter, &record, listed.time);
+		at += sizeof(listed) + listed.size;
+	}
+}
+
+/* Waits for the conversion under way, and offers the next. */
+static void hand_over(struct ordering *ordering)
+{
+	struct conversion *conversion = &ordering->conversion;
+
+	job_finish(&conversion->job);
+
+	const struct text spare = conversion->records;
+
+	conversion->records = ordering->sorted;
+	ordering->sorted = spare;
+	ordering->sorted.length = 0;
+	job_offer(&conversion->job);
+}
+
 /* Converts what the sorter holds up to @horizon, and leaves the rest in a new one. */
 static void release(struct ordering *ordering, uint64_t horizon)
 {
@@ -121,14 +170,17 @@ static void release(struct ordering *ordering, uint64_t horizon)
 	ordering->sorter = new_sorter(ordering->job);
 	while (sorter_next(full, &sorted)) {
 		const uint64_t time = load_u64(sorted.key.data, true);
-		struct perf_record record = perf_record_at((const uint8_t *)sorted.payload.data,
-							   ordering->file->big_endian);
 
-		record.size = (uint32_t)sorted.payload.length;
-		if (time <= horizon)
-			perf_convert(ordering->converter, &record, (int64_t)time);
-		else
+		if (time > horizon) {
 			sorter_add(ordering->sorter, sorted.key, sorted.payload);
+			continue;
+		}
+		text_append(&ordering->sorted,
+			    &(struct listed_record){ (int64_t)time, sorted.payload.length },
+			    sizeof(struct listed_record));
+		text_append(&ordering->sorted, sorted.payload.data, sorted.payload.length);
+		if (ordering->sorted.length >= CONVERTED_AT_ONCE_BYTES)
+			hand_over(ordering);
 	}
 	ordering->error = error_first(ordering->error, sorter_failure(full));
 	sorter_free(full);
@@ -214,12 +266,18 @@ struct error *perf_prepare(struct trace *trace, struct job *job)
 		ordering.runs.items[i].least =
 			MIN(ordering.runs.items[i].least, ordering.runs.items[i + 1].least);
 	prepared_start(&file->rows);
-	ordering.converter = perf_converter_new(file);
+	ordering.conversion = (struct conversion){
+		{ .run = convert_records }, file, perf_converter_new(file), { 0 }
+	};
 	ordering.sorter = new_sorter(job);
 	read_parts(&ordering);
 	release(&ordering, UINT64_MAX);
 	sorter_free(ordering.sorter);
-	perf_converter_free(ordering.converter);
+	hand_over(&ordering);
+	job_finish(&ordering.conversion.job);
+	perf_converter_free(ordering.conversion.converter);
+	text_free(&ordering.conversion.records);
+	text_free(&ordering.sorted);
 	prepared_finish(&file->rows, trace);
 	free(ordering.runs.items);
 	return ordering.error;
