@@ -9,17 +9,15 @@
 
 #include "lib/error.h"
 
-#define LIBARCHIVE_FUNCTIONS(X)                                                                    \
-	X(entry_filetype)                                                                          \
-	X(entry_hardlink)                                                                          \
-	X(entry_is_encrypted)                                                                      \
-	X(entry_pathname) X(entry_size) X(entry_symlink) X(error_string) X(filter_count) X(format) \
-		X(read_data_block) X(read_free) X(read_new) X(read_next_header) X(read_open2)      \
-			X(read_set_seek_callback) X(read_support_filter_bzip2)                     \
-				X(read_support_filter_lz4) X(read_support_filter_xz)               \
-					X(read_support_format_7zip) X(read_support_format_raw)     \
-						X(read_support_format_tar)                         \
-							X(read_support_format_zip)
+/* clang-format off */
+#define LIBARCHIVE_FUNCTIONS(X) \
+	X(entry_filetype) X(entry_hardlink) X(entry_is_encrypted) X(entry_pathname) \
+	X(entry_size) X(entry_symlink) X(error_string) X(filter_count) X(format) \
+	X(read_data_block) X(read_free) X(read_new) X(read_next_header) X(read_open2) \
+	X(read_set_seek_callback) X(read_support_filter_bzip2) X(read_support_filter_lz4) \
+	X(read_support_filter_xz) X(read_support_format_7zip) X(read_support_format_raw) \
+	X(read_support_format_tar) X(read_support_format_zip)
+/* clang-format on */
 
 /* Its functions, less their prefix `archive_`. */
 struct libarchive {

@@ -366,7 +366,8 @@ static void leave_packet(struct ctf_cursor *cursor, struct batch *batch)
 	const struct ctf_extent *const extent = extent_of(cursor);
 	struct ctf_spot *const spot = &cursor->spot;
 
-	spot->offset = ctf_after_packet(extent->file.data, &cursor->packet, extent->end);
+	spot->offset = ctf_after_packet(cursor->stream->class->metadata, extent->file.data,
+					&cursor->packet, extent->end);
 	if (cursor->packet.is_cut && !spot->is_reported)
 		add_damage(cursor, batch, spot->offset,
 			   spot->offset < extent->file.data->size

@@ -198,11 +198,12 @@ uint64_t ctf_search_packet(const struct ctf_metadata *metadata, struct input *in
 	return MIN(offset, end);
 }
 
-uint64_t ctf_after_packet(struct input *input, const struct ctf_packet *packet, uint64_t end)
+uint64_t ctf_after_packet(const struct ctf_metadata *metadata, struct input *input,
+			  const struct ctf_packet *packet, uint64_t end)
 {
 	/* A size that overshoots the file may itself be the damage. */
 	if (packet->is_cut)
-		return ctf_search_packet(packet->class->metadata, input, packet->offset, end);
+		return ctf_search_packet(metadata, input, packet->offset, end);
 	return MIN(packet->offset + packet->size, end);
 }
 
@@ -210,7 +211,8 @@ bool ctf_scan_next(struct ctf_scan *scan)
 {
 	for (scan->skipped = false; scan->offset < scan->end; scan->skipped = true) {
 		if (ctf_peek_packet(scan->metadata, scan->input, scan->offset, &scan->packet)) {
-			scan->offset = ctf_after_packet(scan->input, &scan->packet, scan->end);
+			scan->offset = ctf_after_packet(scan->metadata, scan->input, &scan->packet,
+							scan->end);
 			return true;
 		}
 		scan->offset =

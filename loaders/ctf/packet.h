@@ -86,7 +86,8 @@ uint64_t ctf_search_packet(const struct ctf_metadata *metadata, struct input *in
 			   uint64_t offset, uint64_t end);
 
 /* Where the packet after @packet starts, or @end. */
-uint64_t ctf_after_packet(struct input *input, const struct ctf_packet *packet, uint64_t end);
+uint64_t ctf_after_packet(const struct ctf_metadata *metadata, struct input *input,
+			  const struct ctf_packet *packet, uint64_t end);
 
 /* Goes through the packet headers of a file's bytes `offset` to `end`, passing over damage. */
 struct ctf_scan {

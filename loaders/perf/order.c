@@ -28,7 +28,7 @@ struct listed_record {
 	size_t size;
 };
 
-struct conversion {
+struct conversion_job {
 	struct job job;
 	const struct perf_file *file;
 	struct converter *converter;
@@ -44,7 +44,7 @@ struct ordering {
 	/* The second reading has these. */
 	struct sorter *sorter;
 	struct text sorted; /* the records for the next conversion */
-	struct conversion conversion;
+	struct conversion_job conversion;
 	size_t first_held, first_unsettled; /* runs */
 	struct error *error;
 };
@@ -129,7 +129,7 @@ static struct sorter *new_sorter(struct job *job)
 
 static void convert_records(struct job *job)
 {
-	const struct conversion *conversion = CONTAINER_OF(job, struct conversion, job);
+	const struct conversion_job *conversion = CONTAINER_OF(job, struct conversion_job, job);
 	struct converter *const converter = conversion->converter;
 	const bool big_endian = conversion->file->big_endian;
 	const uint8_t *at = (const uint8_t *)conversion->records.data;
@@ -149,7 +149,7 @@ static void convert_records(struct job *job)
 /* Waits for the conversion under way, and offers the next. */
 static void hand_over(struct ordering *ordering)
 {
-	struct conversion *conversion = &ordering->conversion;
+	struct conversion_job *conversion = &ordering->conversion;
 
 	job_finish(&conversion->job);
 
@@ -266,7 +266,7 @@ struct error *perf_prepare(struct trace *trace, struct job *job)
 		ordering.runs.items[i].least =
 			MIN(ordering.runs.items[i].least, ordering.runs.items[i + 1].least);
 	prepared_start(&file->rows);
-	ordering.conversion = (struct conversion){
+	ordering.conversion = (struct conversion_job){
 		{ .run = convert_records }, file, perf_converter_new(file), { 0 }
 	};
 	ordering.sorter = new_sorter(job);

@@ -82,7 +82,7 @@ static void stepper_open(struct stepper *stepper, struct trace *trace, uint32_t 
 {
 	*stepper = (struct stepper){
 		.cursor = trace->loader->cursor_open(trace, stream, read_size),
-		.batch = { stepper->events, 0, capacity, &stepper->blocks },
+		.batch = { stepper->events, 0, capacity, &stepper->blocks, NULL },
 	};
 }
 
@@ -168,6 +168,43 @@ static void check_stream(struct trace *trace, uint32_t stream, size_t noise)
 	stepper_close(&straight);
 	stepper_close(&resumed);
 	text_free(&saved);
+}
+
+/* A stream that may leave events out yields all the wanted ones, and counts the others. */
+static void check_leaving_out(struct trace *trace, uint32_t stream, size_t noise)
+{
+	uint8_t marks[256];
+	const struct wanted_names wanted = { marks, sizeof(marks) };
+	struct event events[8];
+	struct stepper straight, thin;
+
+	for (size_t name = 0; name < sizeof(marks); name++)
+		marks[name] = (name + noise) % 5 == 0;
+	stepper_open(&straight, trace, stream, 3, 4096);
+	stepper_open(&thin, trace, stream, 0, 4096);
+	for (uint32_t round = 0; round < STREAM_EVENTS / COUNT_OF(events); round++) {
+		struct batch batch = { events, 0, COUNT_OF(events), &thin.blocks, &wanted };
+		uint32_t found = 0;
+
+		trace->loader->read(thin.cursor, &batch);
+		REQUIRE(batch.count <= batch.capacity && batch.capacity <= COUNT_OF(events));
+
+		const uint32_t passed = batch.count + (uint32_t)COUNT_OF(events) - batch.capacity;
+
+		for (uint32_t at = 0; at < passed; at++) {
+			const struct event *event = step(&straight);
+
+			REQUIRE(event);
+			if (found < batch.count && event->time == events[found].time &&
+			    event->name == events[found].name && event->kind == events[found].kind)
+				found++;
+			else
+				REQUIRE(!name_is_wanted(&wanted, event->name));
+		}
+		REQUIRE(found == batch.count && (passed || !step(&straight)));
+	}
+	stepper_close(&straight);
+	stepper_close(&thin);
 }
 
 /* Whatever the first pass makes, the index must accept when it reads it back. */
@@ -256,8 +293,10 @@ static void check_trace(const char *path, const char *format, size_t noise)
 	check_merged_order(set);
 	if (loader->model)
 		check_api_state(set);
-	for (uint32_t stream = 0; stream < MIN(trace->stream_count, MOST_STREAMS); stream++)
+	for (uint32_t stream = 0; stream < MIN(trace->stream_count, MOST_STREAMS); stream++) {
 		check_stream(trace, stream, noise);
+		check_leaving_out(trace, stream, noise);
+	}
 	loader->describe(trace, &fact_checker);
 	trace_set_close(set);
 	index_file_close(file);

@@ -307,16 +307,15 @@ void why_pane_open_here(struct ui_context *ui)
 	const struct event *event = cursor_indexed_event(ui->cursor);
 	struct why_request request = { .question.kind = WHY_CALL, .awaits_cursor = true };
 	struct task_stretch stretch = { .task = event ? event->task : TASK_NONE };
+	const bool has_clock = ui->doc->set->clock != CLOCK_KIND_NONE;
 
-	if (ui->doc->set->clock == CLOCK_KIND_NONE)
-		request = (struct why_request){ .question.kind = WHY_TRACE };
-	else if (event &&
-		 (find_listed_span(ui, &stretch) || find_picked_span(ui, event, &stretch) ||
-		  selection_range_times(ui->selection, &stretch.start, &stretch.end)) &&
-		 stretch.start <= stretch.end)
+	if (has_clock && event &&
+	    (find_listed_span(ui, &stretch) || find_picked_span(ui, event, &stretch) ||
+	     selection_range_times(ui->selection, &stretch.start, &stretch.end)) &&
+	    stretch.start <= stretch.end)
 		request = (struct why_request){ .question = { WHY_STRETCH, .stretch = stretch } };
-	else if (event && cursor_is_at_start(ui->cursor) && !event->depth &&
-		 !event_bounds_call(event))
+	else if (!has_clock || (event && cursor_is_at_start(ui->cursor) && !event->depth &&
+				!event_bounds_call(event)))
 		request = (struct why_request){ .question.kind = WHY_TRACE };
 	open_pane(ui, request);
 }

@@ -8,8 +8,8 @@
 #include "ui/panes/graphics/graphics.h"
 #include "ui/widgets/list.h"
 
-#define NEAR_COLUMNS 100 /* a call's number stays this near its item, unless the value is longer   \
-			  */
+/* A call's number stays this near its item, unless the value is longer. */
+#define NEAR_COLUMNS 100
 #define MOST_NAME_COLUMNS 41
 #define MOST_VALUE_BYTES 2048
 /* A thread that never draws must not cost a search of the whole trace. */
