@@ -112,6 +112,16 @@ class Plots(TimelineTest):
                          f"draws per frame  {count} at the cursor, scale 0 to 40",
                          f"count per frame  {3 * count} at the cursor, scale 0 to 120")
 
+    def test_a_debug_group_is_two_calls_of_its_frame(self):
+        calls = Calls()
+        calls("glPushDebugGroup", message="scene")
+        calls.draw()
+        calls("glPopDebugGroup")
+        calls.swap()
+        terminal = self.browse(calls.write(self.scratch / "group.trace"))
+        terminal.press("3")
+        self.settled(terminal, "calls per frame  4 at the cursor")
+
     def test_with_no_clock_the_minimap_shows_the_draws(self):
         calls = Calls()
         for at in range(780):

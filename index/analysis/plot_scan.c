@@ -40,10 +40,11 @@ static bool wants_node(struct scan *scan, const struct visit *visit)
 		(!plot->role || summary_has_role(summary, plot->role)));
 }
 
+/* A call counts at its entry. The pop of a debug group is a call of its own. */
 static bool is_sample(const struct plot *plot, const struct event *event)
 {
 	return event->kind != EVENT_LOST &&
-	       (event->kind != EVENT_EXIT || event->flags & EVENT_UNPAIRED) &&
+	       (event->kind != EVENT_EXIT || event->flags & (EVENT_UNPAIRED | EVENT_WHOLE_CALL)) &&
 	       (!plot->name || event->name == plot->name) &&
 	       (!plot->role || event->role == plot->role);
 }
