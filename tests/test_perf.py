@@ -80,6 +80,12 @@ class Recorded(PerfTest):
         shutil.copy(root / "usr/local/bin/packer", root / "usr/local/lib/libdigest.so")  # another build id
         self.assertEqual(leaf(), "[libdigest.so]")
 
+    def test_a_missing_program_is_named_once(self):
+        for _ in "making the index", "reading it":
+            [warning] = self.errors("report", SAMPLE / "perf.data", status=0).splitlines()
+            self.assertRegex(warning, "sorter: no such ELF file.*--sysroot")
+        self.assertEqual(self.errors("report", "--sysroot", SAMPLE, SAMPLE / "perf.data", status=0), "")
+
     def test_system_calls_are_calls_that_cuts_and_tables_take(self):
         trace = self.unpack("perf/pipe-tracepoints")
         entries = (trace.parent / "reference.txt").read_text().count("sys_enter_openat")

@@ -173,16 +173,26 @@ static void load_jit_symbols(struct perf_file *file, struct perf_binary *binary)
 }
 
 /* The recorder's copy comes first, since the program may have been rebuilt since. */
-static void load_elf_symbols(struct perf_file *file, struct perf_binary *binary)
+static void load_elf_symbols(struct perf_symbols *symbols, struct perf_binary *binary)
 {
+	struct perf_file *file = symbols->file;
 	char *copy = perf_cached_path(binary->build_id,
 				      strcmp(binary->path, "[vdso]") != 0 ? "elf" : "vdso");
 
 	binary->table = copy ? elf_symbols_load(&file->host, copy) : NULL;
-	if (!binary->table && *binary->path == '/')
-		binary->table =
-			elf_symbols_load_build(&file->target, binary->path, binary->build_id);
 	free(copy);
+	if (binary->table || *binary->path != '/')
+		return;
+	binary->table = elf_symbols_load_build(&file->target, binary->path, binary->build_id);
+	if (binary->table || symbols->missed_binary)
+		return;
+	/* A recording from another machine lacks dozens, so only the first is named. */
+	symbols->missed_binary = true;
+	catalog_warn(
+		file->trace.catalog,
+		_("%s%s: no such ELF file, or not the build that was sampled, so its functions "
+		  "have no names; --sysroot says where the traced machine's files are"),
+		file->target.folder, binary->path);
 }
 
 /* The id of the symbol whose raw name, which lasts, is @name. */
@@ -214,8 +224,10 @@ static void name_user_frame(struct perf_symbols *symbols, struct perf_binary *bi
 {
 	uint64_t address = frame->address - back;
 
-	if (!binary->is_loaded)
-		(binary->is_jit ? load_jit_symbols : load_elf_symbols)(symbols->file, binary);
+	if (!binary->is_loaded && binary->is_jit)
+		load_jit_symbols(symbols->file, binary);
+	else if (!binary->is_loaded)
+		load_elf_symbols(symbols, binary);
 	binary->is_loaded = true;
 
 	const struct jit_symbol *made = binary->jit_symbols.items;

@@ -13,7 +13,7 @@ struct perf_symbols {
 	ARRAY(struct perf_binary *) binaries;
 	struct map binary_numbers; /* by the hash of a path and a build id: 1 + the index */
 	struct map names;	   /* by the pointer to a symbol's raw name: 1 + its id */
-	bool knows_kernel;
+	bool knows_kernel, missed_binary;
 };
 
 /* Takes in a RECORD_MMAP or RECORD_MMAP2. */
