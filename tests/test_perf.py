@@ -3,6 +3,7 @@ import collections
 import random
 import re
 import shutil
+from pathlib import Path
 
 from perf_builder import KERNEL, USER, Recording
 from screen_support import PaneTest
@@ -143,6 +144,28 @@ class Built(PerfTest):
                 recording.sample(time, 5, value=number)
             text = self.output("dump", self.write(recording.as_file(), f"late{len(late)}"))
             self.assertEqual(list(map(int, re.findall(r"value=(\d+)", text))), sorted(range(30000), key=times.__getitem__))
+
+    def test_records_that_are_later_than_memory_holds_are_sorted_too(self):
+        pick = random.Random(2)
+        times = [at * 10 + pick.randrange(300) * 10 + 1 for at in range(60000)]
+        times[25000], times[1000] = 50, times[-1]  # 40 MB late, and as much too early
+        recording = Recording("cycles")
+        for number, time in enumerate(times):
+            recording.sample(time, 5, USER, *[0x10] * (200 if number < 25000 else 1), period=number)
+        rows = self.objects("dump", "--where", "period & 1 && period & 2 && period & 4", self.write(recording.as_file()))
+        self.assertEqual([(row["number"], row["fields"]["period"]) for row in rows],
+                         [pair for pair in enumerate(sorted(range(60000), key=times.__getitem__)) if pair[1] & 7 == 7])
+
+    def test_events_that_differ_only_in_time_share_their_bytes_in_the_index(self):
+        recording = Recording("cycles")
+        for time in range(1, 20001):
+            recording.sample(time, 5, USER, *[0x10 + time % 3] * 20)
+        trace = self.write(recording.as_file())
+        lines = self.output("dump", trace).split("\n\n")[:-1]
+        self.assertEqual([(int(line.split(".")[1][:9]), int(line.split()[-3], 16)) for line in lines],
+                         [(time, 0x10 + time % 3) for time in range(1, 20001)])
+        cache = sum(path.stat().st_size for path in Path(self.env["XDG_CACHE_HOME"]).rglob("*"))
+        self.assertLess(cache, trace.stat().st_size / 8)
 
     def test_names_and_maps_change_in_time_order(self):
         recording = Recording("cycles")

@@ -68,7 +68,7 @@ void trace_state_forget(struct trace_state *state)
 	state->held = state->kept;
 }
 
-struct cpu_track *trace_state_cpu(struct trace_state *state, uint32_t cpu)
+struct cpu_track *trace_state_add_cpu(struct trace_state *state, uint32_t cpu)
 {
 	while (state->cpus.count <= cpu)
 		*ARRAY_ADD(&state->cpus) = (struct cpu_track){ .task = TASK_NONE };

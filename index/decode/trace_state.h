@@ -84,8 +84,15 @@ bool trace_state_is_crowded(const struct trace_state *state, size_t active);
 /* Between summaries, lets go of every task that the source can give back just as it is. */
 void trace_state_forget(struct trace_state *state);
 
+/* The slow half of trace_state_cpu(). */
+struct cpu_track *trace_state_add_cpu(struct trace_state *state, uint32_t cpu);
+
 /* Adds the CPU if it is new, which may move the others. */
-struct cpu_track *trace_state_cpu(struct trace_state *state, uint32_t cpu);
+static inline struct cpu_track *trace_state_cpu(struct trace_state *state, uint32_t cpu)
+{
+	return LIKELY(cpu < state->cpus.count) ? &state->cpus.items[cpu]
+					       : trace_state_add_cpu(state, cpu);
+}
 
 /* Leaves that CPU as it is at the end of its summary. */
 void trace_state_set_cpu(struct trace_state *state, const struct cpu_summary *cpu);

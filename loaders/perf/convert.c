@@ -1,7 +1,9 @@
 #include "loaders/perf/convert.h"
 
+#include <pthread.h>
+
 #include "lib/i18n.h"
-#include "loaders/perf/attributes.h"
+#include "loaders/perf/sample.h"
 #include "loaders/perf/symbols.h"
 #include "loaders/perf/tracepoint.h"
 
@@ -9,7 +11,9 @@
 #define MISC_START_UP_FORK 0x2000 /* the process was there already, and its maps are listed */
 #define MISC_SWITCH_OUT 0x2000
 #define MISC_PREEMPTED 0x4000
-#define RAW_SLACK 8 /* see loaders/ftrace/format.h */
+#define MOST_ROW_BYTES                                                                             \
+	(4 << 20) /* that wait to be stored; one record can make thousands of rows                 \
+		   */
 
 struct converter {
 	struct perf_file *file;
@@ -17,7 +21,11 @@ struct converter {
 	struct perf_symbols symbols;
 	struct perf_tracepoints tracepoints;
 	struct map counter_values; /* by id: 1 + what it last read */
-	struct text row;
+	pthread_mutex_t converting, storing;
+	struct record_list
+		*rows; /* of the thread that converts; its bytes end with the row under way */
+	size_t row_at;
+	uint64_t time; /* of the record under way */
 	bool told_of_throttling;
 };
 
@@ -27,6 +35,8 @@ struct converter *perf_converter_new(struct perf_file *file)
 
 	converter->file = converter->threads.file = converter->symbols.file = file;
 	converter->tracepoints.threads = &converter->threads;
+	pthread_mutex_init(&converter->converting, NULL);
+	pthread_mutex_init(&converter->storing, NULL);
 	return converter;
 }
 
@@ -36,34 +46,51 @@ void perf_converter_free(struct converter *converter)
 	perf_symbols_free(&converter->symbols);
 	perf_tracepoints_free(&converter->tracepoints);
 	map_free(&converter->counter_values);
-	text_free(&converter->row);
+	pthread_mutex_destroy(&converter->converting);
+	pthread_mutex_destroy(&converter->storing);
 	free(converter);
 }
 
 /* Starts a row, of no task in particular. The result lasts until more is appended. */
-static struct perf_row *start_row(struct converter *converter, uint32_t type, int64_t time,
-				  uint16_t cpu, struct span raw)
+static struct perf_row *start_row(struct converter *converter, uint32_t type, uint16_t cpu,
+				  struct span raw)
 {
-	converter->row.length = 0;
+	struct text *bytes = &converter->rows->bytes;
 
-	struct perf_row *row = (struct perf_row *)text_reserve(
-		&converter->row, sizeof(struct perf_row) + raw.length + RAW_SLACK);
+	converter->row_at = bytes->length;
 
-	*row = (struct perf_row){ .time = time,
-				  .task = TASK_OF_CPU,
+	struct perf_row *row =
+		(struct perf_row *)text_reserve(bytes, sizeof(struct perf_row) + raw.length);
+
+	*row = (struct perf_row){ .task = TASK_OF_CPU,
 				  .tid = TID_NONE,
 				  .cpu = cpu,
 				  .type = (uint16_t)type,
 				  .raw_size = (uint16_t)raw.length };
-	memset(mempcpy(row + 1, raw.data, raw.length), 0, RAW_SLACK);
-	converter->row.length = sizeof(*row) + raw.length;
+	memcpy(row + 1, raw.data, raw.length);
+	bytes->length += sizeof(*row) + raw.length;
 	return row;
 }
 
-static void store_row(struct converter *converter)
+/* Called with the lock `storing`, which it drops. */
+static void store_rows(struct converter *converter, struct record_list *rows)
 {
-	prepared_add(&converter->file->rows, &converter->file->trace, converter->row.data,
-		     converter->row.length);
+	struct perf_file *file = converter->file;
+
+	for (size_t i = 0; i < rows->records.count; i++)
+		prepared_add_timed(&file->rows, &file->trace, (int64_t)rows->records.items[i].time,
+				   record_list_bytes(rows, &rows->records.items[i]));
+	pthread_mutex_unlock(&converter->storing);
+	record_list_clear(rows);
+}
+
+static void end_row(struct converter *converter)
+{
+	record_list_end(converter->rows, converter->time, converter->row_at);
+	if (UNLIKELY(converter->rows->bytes.length > MOST_ROW_BYTES)) {
+		pthread_mutex_lock(&converter->storing);
+		store_rows(converter, converter->rows);
+	}
 }
 
 static void set_task(struct converter *converter, struct perf_row *row, int32_t pid, int32_t tid)
@@ -82,17 +109,17 @@ static void set_task(struct converter *converter, struct perf_row *row, int32_t 
 	row->tid = tid;
 }
 
-static void store_damage(struct converter *converter, int64_t time)
+static void store_damage(struct converter *converter)
 {
-	start_row(converter, ROW_DAMAGE, time, CPU_NONE, span_of("", 0))->kind = EVENT_LOST;
-	store_row(converter);
+	start_row(converter, ROW_DAMAGE, CPU_NONE, span_of("", 0))->kind = EVENT_LOST;
+	end_row(converter);
 }
 
-static void refuse_sample(struct converter *converter, int64_t time)
+static void refuse_sample(struct converter *converter)
 {
 	catalog_damage(converter->file->trace.catalog, converter->file->trace.path, OFFSET_NONE,
 		       _("a sample is too short for the fields of its event"));
-	store_damage(converter, time);
+	store_damage(converter);
 }
 
 /*
@@ -102,9 +129,9 @@ static void refuse_sample(struct converter *converter, int64_t time)
 static void set_tracepoint_task(struct converter *converter, struct perf_row *row,
 				const struct perf_sample *sample, const struct event_format *format)
 {
-	const int32_t tid = format->pid
-				    ? (int32_t)field_number(format->pid, (const uint8_t *)(row + 1))
-				    : sample->tid;
+	const int32_t tid =
+		format->pid ? (int32_t)field_number(format->pid, (const uint8_t *)sample->raw.data)
+			    : sample->tid;
 
 	set_task(converter, row, tid == sample->tid ? sample->pid : 0, tid);
 	if (!row->comm && sample->tid > 0)
@@ -112,37 +139,40 @@ static void set_tracepoint_task(struct converter *converter, struct perf_row *ro
 }
 
 static void store_sample(struct converter *converter, const struct perf_sample *sample,
-			 uint16_t misc, int64_t time)
+			 uint16_t misc)
 {
 	const struct perf_attribute *attribute = sample->attribute;
 	const struct event_class *class = attribute->class;
 	const size_t number = (size_t)(attribute - converter->file->attributes.items);
-	struct perf_row *row = start_row(converter, ROW_FIRST_ATTRIBUTE + (uint32_t)number, time,
+	struct perf_row *row = start_row(converter, ROW_FIRST_ATTRIBUTE + (uint32_t)number,
 					 sample->cpu, class ? sample->raw : span_of("", 0));
 
 	if (class && class->format && row->raw_size) {
-		if (!format_accepts(class->format, (const uint8_t *)(row + 1), row->raw_size)) {
-			refuse_sample(converter, time);
+		/* Reading the row's copy would stall, since that is still being stored. */
+		const uint8_t *raw = (const uint8_t *)sample->raw.data;
+
+		if (!format_accepts(class->format, raw, row->raw_size)) {
+			refuse_sample(converter);
 			return;
 		}
 		set_tracepoint_task(converter, row, sample, class->format);
-		perf_interpret_tracepoint(&converter->tracepoints, class, row);
+		perf_interpret_tracepoint(&converter->tracepoints, class, raw, row);
 	} else {
 		set_task(converter, row, sample->pid, sample->tid);
 	}
 	if (!class)
 		text_append(
-			&converter->row,
+			&converter->rows->bytes,
 			&(struct perf_row_numbers){ sample->ip, sample->period, sample->address },
 			sizeof(struct perf_row_numbers));
 	if (!class || sample->chain_length)
-		perf_symbols_add_frames(&converter->symbols, sample, misc, &converter->row);
-	store_row(converter);
+		perf_symbols_add_frames(&converter->symbols, sample, misc, &converter->rows->bytes);
+	end_row(converter);
 }
 
 /* A sample that reads a group's counters is a sample of each that has grown, by that much. */
 static void store_counters(struct converter *converter, const struct perf_sample *sample,
-			   uint16_t misc, int64_t time)
+			   uint16_t misc)
 {
 	const bool big_endian = converter->file->big_endian;
 
@@ -160,14 +190,14 @@ static void store_counters(struct converter *converter, const struct perf_sample
 		if (member.attribute != sample->attribute)
 			member.raw = span_of("", 0);
 		if (value > before)
-			store_sample(converter, &member, misc, time);
+			store_sample(converter, &member, misc);
 	}
 }
 
 static void store_loss(struct converter *converter, const struct perf_sample *trailer,
-		       uint64_t count, int64_t time)
+		       uint64_t count)
 {
-	struct perf_row *row = start_row(converter, ROW_LOST, time, trailer->cpu, span_of("", 0));
+	struct perf_row *row = start_row(converter, ROW_LOST, trailer->cpu, span_of("", 0));
 
 	set_task(converter, row, trailer->pid, trailer->tid);
 	/* What was lost is a CPU's, and may be of any task. */
@@ -175,12 +205,12 @@ static void store_loss(struct converter *converter, const struct perf_sample *tr
 		row->task = TASK_OF_CPU;
 	row->kind = EVENT_LOST;
 	row->other = (uint32_t)MIN(count, UINT32_MAX);
-	store_row(converter);
+	end_row(converter);
 }
 
 /* Of a CPU's two records for one switch, that of the task which leaves tells it all. */
 static void store_switch(struct converter *converter, const struct perf_record *record,
-			 const struct perf_sample *trailer, int64_t time)
+			 const struct perf_sample *trailer)
 {
 	struct reader body = perf_record_body(converter->file, record);
 	const bool is_out = record->misc & MISC_SWITCH_OUT;
@@ -190,7 +220,7 @@ static void store_switch(struct converter *converter, const struct perf_record *
 	peer.pid = (int32_t)reader_u32(&body);
 	peer.tid = (int32_t)reader_u32(&body);
 
-	struct perf_row *row = start_row(converter, is_out ? ROW_SWITCH_OUT : ROW_SWITCH_IN, time,
+	struct perf_row *row = start_row(converter, is_out ? ROW_SWITCH_OUT : ROW_SWITCH_IN,
 					 trailer->cpu, span_of(&peer, has_peer ? sizeof(peer) : 0));
 
 	set_task(converter, row, trailer->pid, trailer->tid);
@@ -210,7 +240,7 @@ static void store_switch(struct converter *converter, const struct perf_record *
 	} else {
 		row->role = is_out ? ROLE_SWITCH_OUT : has_peer ? ROLE_NONE : ROLE_SWITCH_IN;
 	}
-	store_row(converter);
+	end_row(converter);
 }
 
 static void follow_name(struct converter *converter, const struct perf_record *record)
@@ -246,7 +276,7 @@ static void follow_fork_or_exit(struct converter *converter, const struct perf_r
 }
 
 static void convert_other(struct converter *converter, const struct perf_record *record,
-			  const struct perf_sample *trailer, int64_t time)
+			  const struct perf_sample *trailer)
 {
 	struct reader body = perf_record_body(converter->file, record);
 
@@ -265,7 +295,7 @@ static void convert_other(struct converter *converter, const struct perf_record 
 	case RECORD_LOST:
 	case RECORD_LOST_SAMPLES:
 		reader_bytes(&body, record->type == RECORD_LOST ? 8 : 0);
-		store_loss(converter, trailer, reader_u64(&body), time);
+		store_loss(converter, trailer, reader_u64(&body));
 		break;
 	case RECORD_THROTTLE:
 		if (!converter->told_of_throttling)
@@ -277,11 +307,11 @@ static void convert_other(struct converter *converter, const struct perf_record 
 		converter->told_of_throttling = true;
 		break;
 	default:
-		store_switch(converter, record, trailer, time);
+		store_switch(converter, record, trailer);
 	}
 }
 
-void perf_convert(struct converter *converter, const struct perf_record *record, int64_t time)
+static void convert_record(struct converter *converter, const struct perf_record *record)
 {
 	const struct perf_file *file = converter->file;
 	const struct perf_attribute *attribute =
@@ -289,15 +319,40 @@ void perf_convert(struct converter *converter, const struct perf_record *record,
 	struct perf_sample sample;
 
 	if (!attribute) {
-		store_damage(converter, time);
+		store_damage(converter);
 	} else if (record->type != RECORD_SAMPLE) {
 		perf_read_trailer(file, attribute, record, &sample);
-		convert_other(converter, record, &sample, time);
+		convert_other(converter, record, &sample);
 	} else if (!perf_read_sample(file, attribute, record, &sample)) {
-		refuse_sample(converter, time);
+		refuse_sample(converter);
 	} else if (sample.counter_count) {
-		store_counters(converter, &sample, record->misc, time);
+		store_counters(converter, &sample, record->misc);
 	} else {
-		store_sample(converter, &sample, record->misc, time);
+		store_sample(converter, &sample, record->misc);
 	}
+}
+
+void perf_converter_take_turn(struct converter *converter)
+{
+	pthread_mutex_lock(&converter->converting);
+}
+
+void perf_convert(struct converter *converter, struct record_list *sorted, struct record_list *rows)
+{
+	/* Fields are read in whole words. */
+	memset(text_reserve(&sorted->bytes, sizeof(uint64_t)), 0, sizeof(uint64_t));
+	converter->rows = rows;
+	for (size_t i = 0; i < sorted->records.count; i++) {
+		const struct listed_record *listed = &sorted->records.items[i];
+		struct perf_record record =
+			perf_record_at((const uint8_t *)sorted->bytes.data + listed->at,
+				       converter->file->big_endian);
+
+		record.size = listed->size;
+		converter->time = listed->time;
+		convert_record(converter, &record);
+	}
+	pthread_mutex_lock(&converter->storing);
+	pthread_mutex_unlock(&converter->converting);
+	store_rows(converter, rows);
 }

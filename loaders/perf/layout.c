@@ -4,8 +4,6 @@
 #include "loaders/ftrace/render.h"
 
 #define COMM_COLUMNS 16
-#define TID_COLUMNS 5
-#define SECONDS_COLUMNS 5
 #define PERIOD_COLUMNS 10
 #define ADDRESS_COLUMNS 16
 #define LOOK_AHEAD 4
@@ -114,13 +112,25 @@ static char *put_aligned(char *at, const char *text, size_t length, size_t width
 	return mempcpy(at + width - MIN(width, length), text, length);
 }
 
-static char *put_right(char *at, int64_t value, uint32_t width)
+/* As "%5d" would. */
+static ALWAYS_INLINE char *put_five_columns(char *at, int64_t value)
 {
-	const uint32_t length =
-		decimal_length(value < 0 ? -(uint64_t)value : (uint64_t)value) + (value < 0);
+	if (value < 0 || value >= 100000) {
+		char digits[NUMBER_ROOM];
 
-	memset(at, ' ', COMM_COLUMNS);
-	return put_signed(at + width - MIN(width, length), value);
+		return put_aligned(at, digits, (size_t)(put_signed(digits, value) - digits), 5);
+	}
+
+	const uint32_t number = (uint32_t)value;
+	const uint32_t zeros = (number < 10) + (number < 100) + (number < 1000) + (number < 10000);
+	const uint64_t digits =
+		('0' + number / 10000) |
+		(uint64_t)load_u32(four_digits + (size_t)(number % 10000) * 4, false) << 8;
+	/* One bit tells a zero from a space. */
+	const uint64_t columns = htole64(digits ^ UINT64_C(0x10101010) >> (32 - 8 * zeros));
+
+	memcpy(at, &columns, sizeof(columns));
+	return at + 5;
 }
 
 /* "COMM TID [CPU] TIME: ". */
@@ -137,7 +147,7 @@ static void print_head(const struct trace *trace, const struct event *event,
 	}
 	at = put_aligned(at, comm.data, comm.length, is_padded ? COMM_COLUMNS : 0);
 	*at++ = ' ';
-	at = put_right(at, row->tid, TID_COLUMNS);
+	at = put_five_columns(at, row->tid);
 	if (row->cpu != CPU_NONE) {
 		at = mempcpy(at, " [", 2);
 		at = row->cpu < 1000 ? mempcpy(at, four_digits + (size_t)row->cpu * 4 + 1, 3)
@@ -147,7 +157,7 @@ static void print_head(const struct trace *trace, const struct event *event,
 	if (trace->clock != CLOCK_KIND_NONE) {
 		*at++ = ' ';
 		if (LIKELY(event->time >= 0)) {
-			at = put_right(at, event->time / NANOSECONDS_PER_SECOND, SECONDS_COLUMNS);
+			at = put_five_columns(at, event->time / NANOSECONDS_PER_SECOND);
 			*at++ = '.';
 			at = put_nine_digits(at, (uint32_t)(event->time % NANOSECONDS_PER_SECOND));
 		} else {

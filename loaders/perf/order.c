@@ -1,38 +1,42 @@
 /*
  * A recording is nearly in order, but how nearly only the whole of it can tell: records come
  * hundreds of rounds late, and some files have no rounds. So a first reading notes the range of
- * times in each run of records. The second feeds a sorter, and empties it whenever most of what it
- * holds is earlier than all that is yet to come. A usual file is then sorted in a few hundred
- * kilobytes, and any other spills to disk. Another thread converts what is in order meanwhile.
+ * times in each run of records. The second holds records back, and lets go whenever most of them
+ * are earlier than all that is yet to come. A usual file is then sorted in a few hundred kilobytes,
+ * and any other spills into the external sorter.
+ *
+ * Two threads take turns in the second reading: each sorts some records, converts them and stores
+ * their rows, a step behind the other. So records stay in the cache of one core.
  */
 #include "loaders/perf/order.h"
 
+#include <pthread.h>
+
+#include "lib/bisect.h"
 #include "lib/i18n.h"
 #include "lib/sorter.h"
 #include "loaders/perf/convert.h"
+#include "loaders/perf/sample.h"
 
 #define LEAST_RUN_RECORDS 512
 #define BYTES_PER_RUN_RECORD (4 << 20) /* a larger file has longer runs, not more of them */
 #define LEAST_HELD_RUNS 8
 #define FIRST_READING_PERCENT 20
-#define CONVERTED_AT_ONCE_BYTES (512 << 10)
+#define UNSPILLED_AT_ONCE_BYTES (512 << 10)
+#define MOST_HELD_BYTES (PREPARE_SORT_BYTES / 4)
 #define TIME_LIMIT (UINT64_C(1) << 62)
 
 struct run_times {
 	uint64_t least, greatest;
 };
 
-/* In a list of records, this comes before each. */
-struct listed_record {
-	int64_t time;
-	size_t size;
-};
-
-struct conversion_job {
-	struct job job;
-	const struct perf_file *file;
-	struct converter *converter;
-	struct text records;
+/* A place in the parts of a file. */
+struct part_walk {
+	size_t parts_begun, runs;
+	struct record_reader reader;
+	uint64_t time;
+	uint64_t bytes, bytes_after; /* of all parts, and of those not begun */
+	bool has_ended;
 };
 
 struct ordering {
@@ -41,10 +45,15 @@ struct ordering {
 	ARRAY(struct run_times)
 	runs; /* after the first reading, `least` is of all later runs too */
 	uint64_t run_records;
+	struct part_walk reading;
 	/* The second reading has these. */
-	struct sorter *sorter;
-	struct text sorted; /* the records for the next conversion */
-	struct conversion_job conversion;
+	struct converter *converter;
+	struct job helper;
+	pthread_mutex_t lock; /* over `reading` and all below */
+	struct record_list held;
+	struct sorter *spilled;	 /* held records that come before those of the list; or NULL */
+	struct sorter *draining; /* the one before, while it is let go of; or NULL */
+	uint64_t horizon;	 /* the latest time that is let go of */
 	size_t first_held, first_unsettled; /* runs */
 	struct error *error;
 };
@@ -86,7 +95,9 @@ static bool read_time(const struct perf_file *file, struct perf_record *record, 
 		return true;
 	}
 	if (attribute->sample_type & SAMPLE_USER_STACK) {
-		if (!perf_read_sample(file, attribute, record, &sample))
+		const struct perf_record whole = *record;
+
+		if (!perf_read_sample(file, attribute, &whole, &sample))
 			return false;
 		record->size = sample.size;
 	}
@@ -122,134 +133,204 @@ static bool next_timed(struct record_reader *reader, struct perf_record *record,
 	return false;
 }
 
-static struct sorter *new_sorter(struct job *job)
+static void spill(struct ordering *ordering)
 {
-	return sorter_new(&(struct sorter_options){ .memory = PREPARE_SORT_BYTES / 2, .job = job });
-}
+	struct record_list *held = &ordering->held;
 
-static void convert_records(struct job *job)
-{
-	const struct conversion_job *conversion = CONTAINER_OF(job, struct conversion_job, job);
-	struct converter *const converter = conversion->converter;
-	const bool big_endian = conversion->file->big_endian;
-	const uint8_t *at = (const uint8_t *)conversion->records.data;
-	struct listed_record listed;
+	if (!ordering->spilled)
+		ordering->spilled = sorter_new(&(struct sorter_options){
+			.memory = PREPARE_SORT_BYTES / 2, .job = ordering->job });
+	for (size_t i = 0; i < held->records.count; i++) {
+		const uint64_t key = htobe64(held->records.items[i].time);
 
-	for (size_t left = conversion->records.length; left; left -= sizeof(listed) + listed.size) {
-		memcpy(&listed, at, sizeof(listed));
-
-		struct perf_record record = perf_record_at(at + sizeof(listed), big_endian);
-
-		record.size = (uint32_t)listed.size;
-		perf_convert(converter, &record, listed.time);
-		at += sizeof(listed) + listed.size;
+		sorter_add(ordering->spilled, span_of(&key, sizeof(key)),
+			   record_list_bytes(held, &held->records.items[i]));
 	}
+	record_list_clear(held);
 }
 
-/* Waits for the conversion under way, and offers the next. */
-static void hand_over(struct ordering *ordering)
+static inline void hold(struct ordering *ordering, uint64_t time, struct span record)
 {
-	struct conversion_job *conversion = &ordering->conversion;
-
-	job_finish(&conversion->job);
-
-	const struct text spare = conversion->records;
-
-	conversion->records = ordering->sorted;
-	ordering->sorted = spare;
-	ordering->sorted.length = 0;
-	job_offer(&conversion->job);
+	record_list_add(&ordering->held, time, record);
+	if (UNLIKELY(record_list_size(&ordering->held) > MOST_HELD_BYTES))
+		spill(ordering);
 }
 
-/* Converts what the sorter holds up to @horizon, and leaves the rest in a new one. */
-static void release(struct ordering *ordering, uint64_t horizon)
+/* Returns false after the last. */
+static bool begin_part(struct ordering *ordering)
 {
-	struct sorter *full = ordering->sorter;
-	struct sorter_record sorted;
+	struct part_walk *reading = &ordering->reading;
+	const struct perf_file *file = ordering->file;
 
-	ordering->sorter = new_sorter(ordering->job);
-	while (sorter_next(full, &sorted)) {
-		const uint64_t time = load_u64(sorted.key.data, true);
-
-		if (time > horizon) {
-			sorter_add(ordering->sorter, sorted.key, sorted.payload);
-			continue;
-		}
-		text_append(&ordering->sorted,
-			    &(struct listed_record){ (int64_t)time, sorted.payload.length },
-			    sizeof(struct listed_record));
-		text_append(&ordering->sorted, sorted.payload.data, sorted.payload.length);
-		if (ordering->sorted.length >= CONVERTED_AT_ONCE_BYTES)
-			hand_over(ordering);
-	}
-	ordering->error = error_first(ordering->error, sorter_failure(full));
-	sorter_free(full);
+	perf_record_reader_free(&reading->reader);
+	reading->reader = (struct record_reader){ file, .is_quiet = !ordering->converter };
+	reading->has_ended = reading->parts_begun == file->parts.count || ordering->job->cancelled;
+	if (reading->has_ended)
+		return false;
+	reading->reader.part = file->parts.items[reading->parts_begun++];
+	reading->bytes_after -= reading->reader.part.end - reading->reader.part.start;
+	reading->time = 0;
+	return true;
 }
 
-/* Called once the first @count runs are in the sorter. */
-static void release_if_worthwhile(struct ordering *ordering, size_t count)
+static void begin_reading(struct ordering *ordering)
 {
-	const struct run_times *runs = ordering->runs.items;
-	const size_t held = count - ordering->first_held;
+	const struct perf_file *file = ordering->file;
 
-	if (count >= ordering->runs.count)
-		return;
-	while (ordering->first_unsettled < count &&
-	       runs[ordering->first_unsettled].greatest <= runs[count].least)
-		ordering->first_unsettled++;
-	if (held >= LEAST_HELD_RUNS &&
-	    2 * (ordering->first_unsettled - ordering->first_held) >= held) {
-		release(ordering, runs[count].least);
-		ordering->first_held = ordering->first_unsettled;
-	}
+	ordering->reading = (struct part_walk){ 0 };
+	for (size_t i = 0; i < file->parts.count; i++)
+		ordering->reading.bytes += file->parts.items[i].end - file->parts.items[i].start;
+	ordering->reading.bytes_after = ordering->reading.bytes;
+	begin_part(ordering);
 }
 
-static void note_progress(struct ordering *ordering, uint64_t bytes)
+static void note_progress(struct ordering *ordering)
 {
-	const double share = (double)bytes / (double)MAX(ordering->file->trace.stream_bytes, 1);
+	const struct part_walk *reading = &ordering->reading;
+	const uint64_t left =
+		reading->bytes_after + reading->reader.part.end - reading->reader.part.start;
+	const double share = 1 - (double)left / (double)MAX(reading->bytes, 1);
 
 	ordering->job->percent =
-		(uint32_t)(ordering->sorter
+		(uint32_t)(ordering->converter
 				   ? FIRST_READING_PERCENT + share * (99 - FIRST_READING_PERCENT)
 				   : share * FIRST_READING_PERCENT);
 }
 
-/* Either reading, by whether there is a sorter. */
-static void read_parts(struct ordering *ordering)
+/* In the second reading it holds the records. The last run may be empty. */
+static struct run_times read_run(struct ordering *ordering)
 {
-	const struct perf_file *file = ordering->file;
+	struct part_walk *reading = &ordering->reading;
+	const bool holds = ordering->converter;
 	struct run_times run = { UINT64_MAX, 0 };
-	uint64_t in_run = 0, bytes_before = 0;
-	size_t run_count = 0;
+	struct perf_record record;
 
-	for (size_t i = 0; i < file->parts.count; i++) {
-		const struct perf_part *part = &file->parts.items[i];
-		struct record_reader reader = { file, *part, .is_quiet = !ordering->sorter };
-		struct perf_record record;
-		uint64_t time = 0;
-
-		while (!ordering->job->cancelled && next_timed(&reader, &record, &time)) {
-			const uint64_t key = htobe64(time);
-
-			run = (struct run_times){ MIN(run.least, time), MAX(run.greatest, time) };
-			if (ordering->sorter)
-				sorter_add(ordering->sorter, span_of(&key, sizeof(key)),
-					   span_of(record.bytes, record.size));
-			if (++in_run < ordering->run_records)
+	for (uint64_t left = ordering->run_records; left;) {
+		if (UNLIKELY(ordering->job->cancelled ||
+			     !next_timed(&reading->reader, &record, &reading->time))) {
+			if (begin_part(ordering))
 				continue;
-			if (ordering->sorter)
-				release_if_worthwhile(ordering, ++run_count);
-			else
-				*ARRAY_ADD(&ordering->runs) = run;
-			note_progress(ordering, bytes_before + reader.part.start - part->start);
-			run = (struct run_times){ UINT64_MAX, 0 };
-			in_run = 0;
+			break;
 		}
-		bytes_before += part->end - part->start;
-		perf_record_reader_free(&reader);
+		run = (struct run_times){ MIN(run.least, reading->time),
+					  MAX(run.greatest, reading->time) };
+		if (holds)
+			hold(ordering, reading->time, span_of(record.bytes, record.size));
+		left--;
 	}
-	if (!ordering->sorter)
+	reading->runs++;
+	note_progress(ordering);
+	return run;
+}
+
+/* Returns whether enough of the held records can be let go, and then sets the horizon. */
+static bool is_worthwhile(struct ordering *ordering)
+{
+	const struct run_times *runs = ordering->runs.items;
+	const size_t count = ordering->reading.runs, held = count - ordering->first_held;
+
+	if (ordering->reading.has_ended) {
+		ordering->horizon = UINT64_MAX;
+		return true;
+	}
+	if (count >= ordering->runs.count)
+		return false;
+	while (ordering->first_unsettled < count &&
+	       runs[ordering->first_unsettled].greatest <= runs[count].least)
+		ordering->first_unsettled++;
+	if (held < LEAST_HELD_RUNS || 2 * (ordering->first_unsettled - ordering->first_held) < held)
+		return false;
+	ordering->horizon = runs[count].least;
+	ordering->first_held = ordering->first_unsettled;
+	return true;
+}
+
+static void take_draining(struct ordering *ordering, struct record_list *sorted)
+{
+	struct sorter_record record;
+
+	while (sorter_next(ordering->draining, &record)) {
+		const uint64_t time = load_u64(record.key.data, true);
+
+		if (time > ordering->horizon)
+			hold(ordering, time, record.payload);
+		else
+			record_list_add(sorted, time, record.payload);
+		if (sorted->bytes.length >= UNSPILLED_AT_ONCE_BYTES)
+			return;
+	}
+	ordering->error = error_first(ordering->error, sorter_failure(ordering->draining));
+	sorter_free(ordering->draining);
+	ordering->draining = NULL;
+}
+
+static void take_held(struct ordering *ordering, struct record_list *sorted)
+{
+	record_list_sort(&ordering->held);
+
+	const struct listed_record *listed = ordering->held.records.items;
+	const size_t count = ordering->held.records.count;
+	const size_t ripe = BISECT(at, count, listed[at].time <= ordering->horizon);
+	const struct record_list spare = *sorted;
+
+	*sorted = ordering->held;
+	sorted->records.count = ripe;
+	ordering->held = spare;
+	for (size_t i = ripe; i < count; i++)
+		record_list_add(&ordering->held, listed[i].time,
+				record_list_bytes(sorted, &listed[i]));
+}
+
+/* Puts the next records, in order, into the empty @sorted. Returns false if none is left. */
+static bool take_sorted(struct ordering *ordering, struct record_list *sorted)
+{
+	if (!ordering->draining) {
+		if (ordering->reading.has_ended)
+			return false;
+		do
+			read_run(ordering);
+		while (!is_worthwhile(ordering));
+		if (!ordering->spilled) {
+			take_held(ordering, sorted);
+			return true;
+		}
+		spill(ordering);
+		ordering->draining = ordering->spilled;
+		ordering->spilled = NULL;
+	}
+	take_draining(ordering, sorted);
+	return true;
+}
+
+static void take_turns(struct job *job)
+{
+	struct ordering *ordering = CONTAINER_OF(job, struct ordering, helper);
+	struct record_list sorted = { 0 }, rows = { 0 };
+
+	pthread_mutex_lock(&ordering->lock);
+	while (take_sorted(ordering, &sorted)) {
+		perf_converter_take_turn(ordering->converter);
+		pthread_mutex_unlock(&ordering->lock);
+		perf_convert(ordering->converter, &sorted, &rows);
+		record_list_clear(&sorted);
+		pthread_mutex_lock(&ordering->lock);
+	}
+	pthread_mutex_unlock(&ordering->lock);
+	record_list_free(&sorted);
+	record_list_free(&rows);
+}
+
+static void read_times(struct ordering *ordering)
+{
+	begin_reading(ordering);
+	do {
+		const struct run_times run = read_run(ordering);
+
 		*ARRAY_ADD(&ordering->runs) = run;
+	} while (!ordering->reading.has_ended);
+	for (size_t i = ordering->runs.count - 1; i--;)
+		ordering->runs.items[i].least =
+			MIN(ordering->runs.items[i].least, ordering->runs.items[i + 1].least);
 }
 
 struct error *perf_prepare(struct trace *trace, struct job *job)
@@ -259,25 +340,21 @@ struct error *perf_prepare(struct trace *trace, struct job *job)
 		.file = file,
 		.job = job,
 		.run_records = MAX(LEAST_RUN_RECORDS, trace->stream_bytes / BYTES_PER_RUN_RECORD),
+		.helper.run = take_turns,
 	};
 
-	read_parts(&ordering);
-	for (size_t i = ordering.runs.count - 1; i--;)
-		ordering.runs.items[i].least =
-			MIN(ordering.runs.items[i].least, ordering.runs.items[i + 1].least);
+	read_times(&ordering);
 	prepared_start(&file->rows);
-	ordering.conversion = (struct conversion_job){
-		{ .run = convert_records }, file, perf_converter_new(file), { 0 }
-	};
-	ordering.sorter = new_sorter(job);
-	read_parts(&ordering);
-	release(&ordering, UINT64_MAX);
-	sorter_free(ordering.sorter);
-	hand_over(&ordering);
-	job_finish(&ordering.conversion.job);
-	perf_converter_free(ordering.conversion.converter);
-	text_free(&ordering.conversion.records);
-	text_free(&ordering.sorted);
+	ordering.converter = perf_converter_new(file);
+	pthread_mutex_init(&ordering.lock, NULL);
+	begin_reading(&ordering);
+	if (pool_width() > 1)
+		job_offer(&ordering.helper);
+	take_turns(&ordering.helper);
+	job_cancel(&ordering.helper);
+	pthread_mutex_destroy(&ordering.lock);
+	perf_converter_free(ordering.converter);
+	record_list_free(&ordering.held);
 	prepared_finish(&file->rows, trace);
 	free(ordering.runs.items);
 	return ordering.error;

@@ -193,7 +193,7 @@ static void start_unpacking(struct record_reader *reader, const struct perf_reco
 	reader->zstd_has_more = !reader->zstd_failed;
 }
 
-bool perf_record_next(struct record_reader *reader, struct perf_record *record)
+bool perf_record_find_next(struct record_reader *reader, struct perf_record *record)
 {
 	while (!next_unpacked(reader, record)) {
 		if (reader->zstd_has_more) {

@@ -60,8 +60,8 @@ struct record_reader {
 	bool zstd_has_more, zstd_failed;
 };
 
-/* Returns false after the last record. Damage is reported, and given as a RECORD_DAMAGE. */
-bool perf_record_next(struct record_reader *reader, struct perf_record *record);
+/* The slow half of perf_record_next(). */
+bool perf_record_find_next(struct record_reader *reader, struct perf_record *record);
 void perf_record_reader_free(struct record_reader *reader);
 
 /* The record whose header is at @bytes. */
@@ -69,6 +69,31 @@ static inline struct perf_record perf_record_at(const uint8_t *bytes, bool big_e
 {
 	return (struct perf_record){ load_u32(bytes, big_endian), load_u16(bytes + 4, big_endian),
 				     bytes, load_u16(bytes + 6, big_endian), OFFSET_NONE };
+}
+
+/* Returns false after the last record. Damage is reported, and given as a RECORD_DAMAGE. */
+static ALWAYS_INLINE bool perf_record_next(struct record_reader *reader, struct perf_record *record)
+{
+	struct record_window *window = &reader->packed;
+	const size_t left = window->bytes.length - window->at;
+
+	if (LIKELY(left >= RECORD_HEADER_BYTES && !reader->zstd)) {
+		*record = perf_record_at((const uint8_t *)window->bytes.data + window->at,
+					 reader->file->big_endian);
+		if (LIKELY(record->type == RECORD_SAMPLE && record->size >= RECORD_HEADER_BYTES &&
+			   record->size <= left)) {
+			record->offset = reader->part.start - left;
+			window->at += record->size;
+			return true;
+		}
+	}
+
+	struct perf_record found; /* so that the caller's can stay in registers */
+	const bool has_more = perf_record_find_next(reader, &found);
+
+	if (has_more)
+		*record = found;
+	return has_more;
 }
 
 static inline struct reader perf_record_body(const struct perf_file *file,

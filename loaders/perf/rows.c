@@ -28,9 +28,10 @@ static bool is_sound(const struct perf_file *file, const struct event *event)
 	const struct perf_row *row = (const struct perf_row *)event->payload;
 	const uint32_t names = catalog->name_count, tasks = catalog->task_count;
 
+	/* Roles vary at random, so the test that nearly always fails comes before theirs. */
 	if (row->type >= ROW_FIRST_ATTRIBUTE + file->attributes.count || row->comm >= names ||
 	    row->function >= names || (row->task >= tasks && row->task != TASK_OF_CPU) ||
-	    (event_has_other(event) && row->other >= tasks) || row->kind > EVENT_LOST ||
+	    (UNLIKELY(row->other >= tasks) && event_has_other(event)) || row->kind > EVENT_LOST ||
 	    row->role > ROLE_COUNTER || row->state > STATE_DEAD || row->context > CONTEXT_NMI ||
 	    row->domain >= DOMAIN_COUNT || (row->cpu >= LIMIT_CPUS && row->cpu != CPU_NONE))
 		return false;
@@ -52,17 +53,18 @@ static bool is_sound(const struct perf_file *file, const struct event *event)
 }
 
 /* Bytes that are read after a damaged resume point may be no row at all. */
-static bool fill_event(const struct perf_file *file, struct reader bytes, struct event *event)
+static bool fill_event(const struct perf_file *file, int64_t time, struct span bytes,
+		       struct event *event)
 {
 	const struct perf_row *row = (const struct perf_row *)bytes.data;
 
-	if (bytes.size < sizeof(*row))
+	if (bytes.length < sizeof(*row))
 		return false;
 	*event = (struct event){
-		.time = row->time,
+		.time = time,
 		.duration = DURATION_UNKNOWN,
-		.payload = bytes.data,
-		.size = (uint32_t)bytes.size,
+		.payload = (const uint8_t *)row,
+		.size = (uint32_t)bytes.length,
 		.type = row->type,
 		.comm = row->comm,
 		.function = row->function,
@@ -90,14 +92,15 @@ void perf_read(struct stream_cursor *base, struct batch *batch)
 {
 	struct perf_cursor *cursor = (struct perf_cursor *)base;
 	const struct perf_file *file = perf_file_of(base->trace);
-	struct reader bytes;
+	struct span bytes;
+	int64_t time;
 
 	for (size_t size = 0;
 	     batch->count < batch->capacity && (size < BATCH_BYTES || !batch->count) &&
-	     prepared_next(&file->rows, &cursor->place, base, batch, &bytes);
-	     size += bytes.size) {
+	     prepared_next_timed(&file->rows, &cursor->place, base, batch, &time, &bytes);
+	     size += bytes.length) {
 		batch_prefetch(&batch->events[batch->count]);
-		batch->count += fill_event(file, bytes, &batch->events[batch->count]);
+		batch->count += fill_event(file, time, bytes, &batch->events[batch->count]);
 	}
 }
 

@@ -2,6 +2,7 @@
  * An event as prepare() stores it, with its task, meaning and symbols worked out. A row is a struct
  * perf_row; then `raw_size` bytes; then, of a sample that is no tracepoint, a struct
  * perf_row_numbers; and then its frames, from the leaf outwards. An event's payload is its row.
+ * The time is kept apart, so that events which are otherwise alike can share a row.
  */
 #pragma once
 
@@ -18,7 +19,6 @@ enum perf_row_type {
 
 /* Members are those of struct event. */
 struct perf_row {
-	int64_t time;
 	uint32_t task, comm, function, other;
 	int32_t tid; /* for the dump */
 	uint16_t cpu, type, level, raw_size;

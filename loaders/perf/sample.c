@@ -1,35 +1,5 @@
 #include "loaders/perf/sample.h"
 
-#include "loaders/perf/attributes.h"
-
-/* The first attribute tells where the id lies for all. */
-const struct perf_attribute *perf_record_attribute(const struct perf_file *file,
-						   const struct perf_record *record)
-{
-	const struct perf_attribute *first = file->attributes.items;
-	const uint64_t fields = first->sample_type;
-	const bool is_sample = record->type == RECORD_SAMPLE;
-	const uint32_t size = record->size - RECORD_HEADER_BYTES;
-	uint32_t at;
-
-	if (file->attributes.count == 1 || !(fields & (SAMPLE_IDENTIFIER | SAMPLE_ID)) ||
-	    (!is_sample && !first->has_trailer))
-		return first;
-	if (fields & SAMPLE_IDENTIFIER)
-		at = is_sample ? 0 : size - 8;
-	else if (is_sample)
-		at = first->time_at + (fields & SAMPLE_TIME ? 8 : 0) +
-		     (fields & SAMPLE_ADDRESS ? 8 : 0);
-	else
-		at = size - first->time_from_end + (fields & SAMPLE_TIME ? 8 : 0);
-	if (size < 8 || at > size - 8)
-		return NULL;
-
-	const uint64_t id = load_u64(record->bytes + RECORD_HEADER_BYTES + at, file->big_endian);
-
-	return id ? perf_attribute_of(file, id) : first;
-}
-
 static inline uint64_t take_if(struct reader *body, bool is_there)
 {
 	return is_there ? reader_u64(body) : 0;

@@ -9,14 +9,10 @@
 #include "loaders/linux/syscall_names.h"
 #include "loaders/perf/attributes.h"
 
-static const uint8_t *raw_of(const struct perf_row *row)
+static struct span text_of(const struct event_field *field, const uint8_t *raw,
+			   const struct perf_row *row)
 {
-	return (const uint8_t *)(row + 1);
-}
-
-static struct span text_of(const struct event_field *field, const struct perf_row *row)
-{
-	return span_string(field_bytes(field, raw_of(row), row->raw_size));
+	return span_string(field_bytes(field, raw, row->raw_size));
 }
 
 /* Spares the catalog's lock and its sanitising. */
@@ -40,13 +36,13 @@ static uint32_t label_id(struct perf_tracepoints *tracepoints)
 }
 
 static void interpret_other(struct perf_tracepoints *tracepoints, const struct event_class *class,
-			    struct perf_row *row)
+			    const uint8_t *raw, struct perf_row *row)
 {
-	const int32_t tid = (int32_t)field_number(class->subject, raw_of(row));
+	const int32_t tid = (int32_t)field_number(class->subject, raw);
 	struct perf_thread *other = perf_thread_of(tracepoints->threads, tid, row->cpu);
 
 	if (tid && class->subject_comm && (!other->comm || row->role == ROLE_RENAME))
-		other->comm = name_id(tracepoints, text_of(class->subject_comm, row));
+		other->comm = name_id(tracepoints, text_of(class->subject_comm, raw, row));
 	row->other = perf_thread_task(tracepoints->threads, other, tid, row->cpu);
 	row->function = other->comm;
 	if (row->role == ROLE_RENAME && !row->function)
@@ -80,13 +76,13 @@ static uint32_t syscall_function(struct perf_tracepoints *tracepoints, int32_t n
 }
 
 static void interpret_call(struct perf_tracepoints *tracepoints, const struct event_class *class,
-			   struct perf_row *row)
+			   const uint8_t *raw, struct perf_row *row)
 {
 	struct text *label = &tracepoints->label;
 
 	label->length = 0;
 	if (class->meaning == MEANING_RAW_SYSCALL) {
-		const int32_t number = (int32_t)field_number(class->subject, raw_of(row));
+		const int32_t number = (int32_t)field_number(class->subject, raw);
 
 		/* A return from a signal handler has lost its number by the time that it exits. */
 		if (number >= 0 || row->kind == EVENT_ENTER)
@@ -98,25 +94,25 @@ static void interpret_call(struct perf_tracepoints *tracepoints, const struct ev
 	const size_t start = label->length;
 
 	if (class->meaning == MEANING_HANDLER) {
-		const struct span name = text_of(class->subject, row);
+		const struct span name = text_of(class->subject, raw, row);
 
 		text_append(label, name.data, name.length);
 	} else {
 		render_field_label(&tracepoints->threads->file->kernel, class->format,
-				   class->subject, raw_of(row), row->raw_size, label);
+				   class->subject, raw, row->raw_size, label);
 		if (label->length == start)
-			text_unsigned(label, field_number(class->subject, raw_of(row)));
+			text_unsigned(label, field_number(class->subject, raw));
 	}
 	row->function = label_id(tracepoints);
 }
 
 static void interpret_marker(struct perf_tracepoints *tracepoints, const struct event_class *class,
-			     struct perf_row *row)
+			     const uint8_t *raw, struct perf_row *row)
 {
 	struct event event = { .context = row->context };
 	struct atrace_marker marker;
 
-	if (!atrace_parse(text_of(class->subject, row), &marker))
+	if (!atrace_parse(text_of(class->subject, raw, row), &marker))
 		return;
 	atrace_interpret(&marker, &event);
 	row->kind = event.kind;
@@ -128,10 +124,11 @@ static void interpret_marker(struct perf_tracepoints *tracepoints, const struct 
 }
 
 void perf_interpret_tracepoint(struct perf_tracepoints *tracepoints,
-			       const struct event_class *class, struct perf_row *row)
+			       const struct event_class *class, const uint8_t *raw,
+			       struct perf_row *row)
 {
 	if (class->format->flags)
-		row->context = linux_context(field_number(class->format->flags, raw_of(row)));
+		row->context = linux_context(field_number(class->format->flags, raw));
 	/* With raw_syscalls each call is recorded twice, and those events count. */
 	if (class->meaning == MEANING_GRAPH || (class->meaning == MEANING_NAMED_SYSCALL &&
 						tracepoints->threads->file->has_raw_syscalls))
@@ -143,22 +140,22 @@ void perf_interpret_tracepoint(struct perf_tracepoints *tracepoints,
 	switch (class->meaning) {
 	case MEANING_SWITCH:
 		if (class->state)
-			row->state = linux_task_state(&class->states,
-						      field_number(class->state, raw_of(row)));
+			row->state =
+				linux_task_state(&class->states, field_number(class->state, raw));
 		if (!row->comm && class->own_comm)
-			row->comm = name_id(tracepoints, text_of(class->own_comm, row));
-		interpret_other(tracepoints, class, row);
+			row->comm = name_id(tracepoints, text_of(class->own_comm, raw, row));
+		interpret_other(tracepoints, class, raw, row);
 		break;
 	case MEANING_OTHER:
-		interpret_other(tracepoints, class, row);
+		interpret_other(tracepoints, class, raw, row);
 		break;
 	case MEANING_MARKER:
-		interpret_marker(tracepoints, class, row);
+		interpret_marker(tracepoints, class, raw, row);
 		break;
 	case MEANING_RAW_SYSCALL:
 	case MEANING_HANDLER:
 	case MEANING_VECTOR:
-		interpret_call(tracepoints, class, row);
+		interpret_call(tracepoints, class, raw, row);
 		break;
 	default:
 		break;

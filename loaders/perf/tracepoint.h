@@ -14,10 +14,11 @@ struct perf_tracepoints {
 };
 
 /*
- * Completes @row, whose CPU and task are set, from the raw bytes that follow it. Those must have
+ * Completes @row, whose CPU and task are set, from its @raw bytes. Those must have
  * passed format_accepts() for @class.
  */
 void perf_interpret_tracepoint(struct perf_tracepoints *tracepoints,
-			       const struct event_class *class, struct perf_row *row);
+			       const struct event_class *class, const uint8_t *raw,
+			       struct perf_row *row);
 
 void perf_tracepoints_free(struct perf_tracepoints *tracepoints);
