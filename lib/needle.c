@@ -81,7 +81,7 @@ static bool may_start_at(const struct needle *needle, const char *at)
 
 	while (same < needle->length && (at[same] | needle->fold) == needle->text[same])
 		same++;
-	return same == needle->length || *at & 0x80;
+	return same == needle->length || (!is_printable(*at) && *at != '\n');
 }
 
 static inline lanes load_lanes(const char *at)
@@ -92,19 +92,21 @@ static inline lanes load_lanes(const char *at)
 	return loaded;
 }
 
-size_t needle_find(const struct needle *needle, struct text *text, size_t from)
+_Static_assert(NEEDLE_SLACK >= NEEDLE_BYTES + sizeof(lanes), "a search stays within the slack");
+
+size_t needle_search(const struct needle *needle, const char *text, size_t length)
 {
-	const size_t slack = NEEDLE_BYTES + sizeof(lanes), last = needle->length - 1U;
+	const size_t last = needle->length - 1U;
 	const int8_t fold = (int8_t)needle->fold, start = (int8_t)needle->text[0];
 	const int8_t middle = (int8_t)needle->text[last / 2], end = (int8_t)needle->text[last];
 
-	memset(text_reserve(text, slack), 0, slack);
-	for (size_t at = from; at < text->length; at += sizeof(lanes)) {
-		const char *here = text->data + at;
-		const lanes likely = (((load_lanes(here) | fold) == start) &
+	for (size_t at = 0; at < length; at += sizeof(lanes)) {
+		const char *here = text + at;
+		const lanes bytes = load_lanes(here);
+		const lanes likely = (((bytes | fold) == start) &
 				      ((load_lanes(here + last / 2) | fold) == middle) &
 				      ((load_lanes(here + last) | fold) == end)) |
-				     (load_lanes(here) < 0);
+				     ((bytes < ' ') & (bytes != '\n')) | (bytes == 0x7f);
 		uint64_t halves[2];
 
 		memcpy(halves, &likely, sizeof(halves));
@@ -112,10 +114,18 @@ size_t needle_find(const struct needle *needle, struct text *text, size_t from)
 			continue;
 		for (size_t i = 0; i < sizeof(lanes); i++) {
 			if (likely[i] && may_start_at(needle, here + i))
-				return MIN(at + i, text->length);
+				return MIN(at + i, length);
 		}
 	}
-	return text->length;
+	return length;
+}
+
+size_t needle_find(const struct needle *needle, struct text *text, size_t from)
+{
+	memset(text_reserve(text, NEEDLE_SLACK), 0, NEEDLE_SLACK);
+	return from < text->length
+		       ? from + needle_search(needle, text->data + from, text->length - from)
+		       : text->length;
 }
 
 uint32_t needle_places(const struct needle *needle, const char *text, size_t length)

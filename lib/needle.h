@@ -6,6 +6,7 @@
 #include "lib/text.h"
 
 #define NEEDLE_BYTES 32
+#define NEEDLE_SLACK 48 /* how far a search may read beyond its text */
 
 /* Printable ASCII. */
 struct needle {
@@ -18,10 +19,12 @@ struct needle {
 struct needle needle_of_pattern(const char *pattern, bool ignore_case);
 
 /*
- * The first place in @text, from @from on, at which @needle may start, or else the text's length.
- * Every byte beyond ASCII is such a place, since its character may fold or be escaped to anything.
- * Makes room after the text.
+ * The first place in @text at which @needle may start, or else @length. Every byte but printable
+ * ASCII and newlines is such a place, since its character may fold or be escaped to anything.
  */
+size_t needle_search(const struct needle *needle, const char *text, size_t length);
+
+/* The same from @from on. It makes the room that it needs after the text. */
 size_t needle_find(const struct needle *needle, struct text *text, size_t from);
 
 /*

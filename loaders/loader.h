@@ -81,6 +81,7 @@ struct trace {
 	bool needs_preparing;	  /* its streams can be read only after prepare() */
 	bool times_calls;	  /* it has no clock, but exits record nanoseconds */
 	bool opens_on_calls;	  /* the browser starts in the call tree */
+	bool searches_its_bytes;  /* see the `needle` of struct batch */
 	uint32_t sampled_events;  /* how many of its kinds of event may be samples: see sample() */
 	int64_t shortest_wait;	  /* a report takes a shorter EVENT_WAIT for time on the CPU */
 };
@@ -117,6 +118,13 @@ struct batch {
 	 * go backwards around it.
 	 */
 	const struct wanted_names *wanted;
+	/*
+	 * Only for a trace that `searches_its_bytes`, after a whole first pass. If not NULL, events
+	 * whose text cannot hold it may be left out in the same way. Until the cursor is restored,
+	 * the others are then right only for text() and print(), which need no tracking; and where
+	 * that would not hold, it yields none and leaves `capacity` as it is.
+	 */
+	const struct needle *needle;
 };
 
 /* Speeds up a loop that fills events in order, whose room another core may have read last. */

@@ -159,6 +159,7 @@ static void aim_scan(struct dump *dump)
 	dump->scan.set = session->set;
 	dump->scan.index = session->index;
 	dump->scan.selection = session->selection;
+	dump->scan.thinning = dump->json || dump->scan.narrow ? THINNING_NONE : THINNING_TO_TEXT;
 	dump->seam.reader.index = session->index;
 	dump->prints_cut_text = session->selection.filter.cuts && !dump->json && !dump->counting;
 	dump->scan.keep_events |= dump->prints_cut_text;

@@ -2,6 +2,7 @@
 import random
 import re
 
+from ftrace_builder import line, mark, switch
 from support import ProgramTest
 from tracedat_builder import Trace
 
@@ -40,3 +41,50 @@ class Prefilter(ProgramTest):
         path = self.built_trace()
         for pattern, count in (("red\\^green", 4), ("zQ\\$K", 6), ("comm=kelvin", 1)):
             self.assertEqual(self.output("dump", "--count", "--ignore-case", "--grep", pattern, path), f"{count}\n")
+
+
+class PassingOverLines(ProgramTest):
+    """With an index, ftrace text is searched where it lies, and only the lines that may match are parsed."""
+    ODDITIES = [
+        mark(0, "first\nsecond part\nthird"),
+        mark(0, "first\n" + ":" * 80),
+        line(0, "tick: wide part", "a name that is wider than its column-5"),
+        "CPU:1 [LOST 5 EVENTS]\n",
+        "##### CPU 1 buffer started ####\n",
+        "\n",
+        line(0, "spoilt: part").replace("[000]", "[0?0]"),
+        line(0, "funcgraph_entry:        0.120 us   |  leaf_part();"),
+        line(0, "funcgraph_entry:                   |  outer_part() {") + line(0, "funcgraph_exit:         1.500 us   |  }"),
+    ]
+    PLAIN = [line(0, "padded:      key=3 part"), mark(0, "bell\x07 caf\u00e9 \u212aelvin\x7f"), mark(0, "crlf part\r"), mark(0, "one\n\nsecond part"), "\n",
+             line(0, "tick: by=stranger", "odd name-99")]
+
+    def built_trace(self):
+        chance, lines = random.Random(1), []
+        for time in range(40000):
+            if time % 1500 == 1499:
+                lines.append(self.ODDITIES[time // 1500 % len(self.ODDITIES)].replace("10.000000", f"10.{time:06}"))
+            elif time % 211 == 0:
+                lines.append(chance.choice(self.PLAIN).replace("10.000000", f"10.{time:06}"))
+            elif time % 5 == 0:
+                lines.append(switch(time, "sh-7", chance.choice("S" * 50 + "D"), "cat-8", cpu=chance.randrange(3)))
+            else:
+                lines.append(line(time, f"tick: count={chance.randrange(5000)}", cpu=chance.randrange(3)))
+        (self.scratch / "trace").write_bytes("".join(lines).encode())
+        return self.scratch / "trace"
+
+    def test_it_finds_what_parsing_every_line_does(self):
+        path = self.built_trace()
+        patterns = ["prev_state=D ==> next", "count=4999", "count=1", "second part", "third", "wide part", "LOST 5", "DAMAGED", r"/\* outer_part",
+                    r"leaf_part\(", "padded: key=3", "d: k", r"\\x07 caf", r"\\x7f", "crlf part", "name-99", "-99", "99", "(?i)PREV_STATE=d "]
+        for self.env["TRACENAV_SLICE_EVENTS"] in "4096", "61":
+            self.run_program("index", path, status=3)
+            for pattern in patterns:
+                for extra in (), ("--count",), ("--from", "30%", "--limit", 9):
+                    with self.subTest(pattern=pattern, extra=extra):
+                        # Text inside a group is never taken for the literal.
+                        plain = self.output("dump", *extra, "--grep", f"(?:{pattern})", path, status=3)
+                        self.assertNotIn(plain, ("", "0\n"))
+                        self.assertEqual(self.output("dump", *extra, "--grep", pattern, path, status=3), plain)
+            self.assertEqual(self.output("dump", "--ignore-case", "--grep", "KELVIN", path, status=3).count("elvin"),
+                             path.read_text().count("elvin"))

@@ -9,8 +9,9 @@
 struct sieve {
 	/* The `wanted` of the next batch. It may be NULL, and sift() may change it. */
 	const struct wanted_names *names;
-	bool decides_soon; /* while `names` is NULL, batches should be short */
-	bool needs_order;  /* or else the events of each stream stay together */
+	const struct needle *needle; /* that of every batch, or NULL */
+	bool decides_soon;	     /* while `names` is NULL, batches should be short */
+	bool needs_order;	     /* or else the events of each stream stay together */
 	/* Optional. Comes before the events of each stream. */
 	void (*start_stream)(struct sieve *sieve, uint32_t stream);
 	/*

@@ -104,7 +104,7 @@ static uint32_t read_events(struct source *source, struct event *events, uint32_
 	uint32_t count = 0;
 
 	while (count < wanted) {
-		struct batch batch = { events + count, 0, wanted - count, blocks, NULL };
+		struct batch batch = { events + count, 0, wanted - count, blocks, .wanted = NULL };
 
 		source->cursor->trace->loader->read(source->cursor, &batch);
 		if (!batch.count)
@@ -290,7 +290,9 @@ static bool sift_extent(struct sort_merger *sorter, const struct extent_list *li
 		const uint32_t most =
 			sieve->decides_soon && !sieve->names ? SIFTED_AT_ONCE / 8 : SIFTED_AT_ONCE;
 		const uint32_t room = (uint32_t)MIN(end - source->ordinal, most);
-		struct batch batch = { events, 0, room, &slice->blocks, sieve->names };
+		struct batch batch = {
+			events, 0, room, &slice->blocks, sieve->names, sieve->needle
+		};
 
 		member->trace->loader->read(source->cursor, &batch);
 		if (!batch.count && batch.capacity == room)

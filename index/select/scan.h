@@ -51,7 +51,7 @@ struct scan {
 	bool every_slice; /* also those in which nothing can be selected */
 	bool keep_events;
 	enum thinning
-		thinning; /* what would do in place of a whole slice; needs a complete index */
+		thinning; /* what would do in place of a whole slice, if the index is complete */
 	const _Atomic uint32_t *deepest; /* for thinner_read(), or NULL; it may fall meanwhile */
 	struct job *job;		 /* or NULL */
 

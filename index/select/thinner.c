@@ -4,6 +4,7 @@
 #include "index/decode/tracker.h"
 #include "index/select/call_sieve.h"
 #include "index/store/rewind.h"
+#include "lib/ascii.h"
 
 #define READ_BYTES 65536
 /* With more, a second cursor for each stream would take too much memory. */
@@ -19,9 +20,9 @@ struct thinner {
 	struct extent_list extents;
 	uint32_t failures, earlier_failures, untried;
 
-	struct sieve by_name;
+	struct sieve untracked; /* by name or by text */
 
-	struct call_sieve *by_calls; /* NULL with THINNING_TO_NAMES */
+	struct call_sieve *by_calls; /* only with THINNING_TO_CALLS */
 	struct trace_state state;    /* the true one, before the slice */
 	struct state_mover mover;
 	struct tracker tracker; /* starts each slice anew, and gets its tasks from `source` */
@@ -46,6 +47,56 @@ static size_t sift_by_name(struct sieve *sieve, const struct event *events, size
 	return kept_count;
 }
 
+static size_t sift_by_text(struct sieve *sieve, const struct event *events, size_t count,
+			   struct event *kept)
+{
+	(void)sieve;
+	for (size_t at = 0; at < count; at++) {
+		if (events[at].task == TASK_OF_CPU)
+			return SIEVE_GAVE_UP;
+		kept[at] = events[at];
+	}
+	return count;
+}
+
+/* A pattern also matches a task's label, which is a name, a dash and a tid. */
+static bool label_may_hold(const struct catalog *catalog, struct needle needle)
+{
+	const char *dash = memchr(needle.text, '-', needle.length);
+	struct text text = { 0 };
+
+	needle.length = dash ? (uint8_t)(dash - needle.text) : needle.length;
+	if (!needle.length || is_digit(*needle.text))
+		return true;
+	text_string(&text, "<...>");
+
+	bool is_found = needle_find(&needle, &text, 0) < text.length;
+
+	for (uint32_t id = 0; !is_found && id < catalog->name_count; id++) {
+		const struct name *name = catalog_name(catalog, id);
+
+		if (name->length < needle.length)
+			continue;
+		text.length = 0;
+		text_append(&text, name->text, name->length);
+		is_found = needle_find(&needle, &text, 0) < text.length;
+	}
+	text_free(&text);
+	return is_found;
+}
+
+static bool allows_text(const struct filter *filter, const struct trace_set *set)
+{
+	const struct needle *needle =
+		filter->patterns[0].regex ? regex_needle(filter->patterns[0].regex) : NULL;
+	struct filter rest = *filter;
+
+	rest.patterns[0].regex = NULL;
+	return set->count == 1 && set->members[0].trace->searches_its_bytes && needle &&
+	       !filter->patterns[0].invert && filter_selects_all(&rest) &&
+	       !label_may_hold(set->catalog, *needle);
+}
+
 static void copy_task(struct task_source *source, struct task_track *track)
 {
 	struct thinner *thinner = CONTAINER_OF(source, struct thinner, source);
@@ -65,6 +116,8 @@ static bool is_allowed(enum thinning thinning, const struct filter *filter,
 	if (thinning == THINNING_NONE || set->clock == CLOCK_KIND_NONE ||
 	    set->stream_count > MOST_STREAMS)
 		return false;
+	if (thinning == THINNING_TO_TEXT)
+		return allows_text(filter, set);
 	if (thinning == THINNING_TO_CALLS)
 		return !filter_tests_content(filter) &&
 		       (!filter->cuts || (cuts_have(filter->cuts, CUT_FOCUS) &&
@@ -102,7 +155,7 @@ struct thinner *thinner_new(enum thinning thinning, const struct filter *filter,
 {
 	const struct trace_set *set = index_set(index);
 
-	if (!is_allowed(thinning, filter, set))
+	if (!index_progress(index).complete || !is_allowed(thinning, filter, set))
 		return NULL;
 
 	struct thinner *thinner = xcalloc(1, sizeof(*thinner));
@@ -111,7 +164,12 @@ struct thinner *thinner_new(enum thinning thinning, const struct filter *filter,
 	if (filter->where || filter->cuts)
 		choose_names(thinner, filter);
 	thinner->sorter = sort_merger_new(set, READ_BYTES, 1);
-	thinner->by_name = (struct sieve){ &thinner->names, .sift = sift_by_name };
+	if (thinning == THINNING_TO_NAMES)
+		thinner->untracked = (struct sieve){ &thinner->names, .sift = sift_by_name };
+	if (thinning == THINNING_TO_TEXT)
+		thinner->untracked =
+			(struct sieve){ .needle = regex_needle(filter->patterns[0].regex),
+					.sift = sift_by_text };
 	if (thinning == THINNING_TO_CALLS)
 		thinner->by_calls =
 			call_sieve_new(set->catalog, filter->cuts ? &thinner->names : NULL);
@@ -151,9 +209,9 @@ static bool read_calls(struct thinner *thinner, uint64_t number, uint32_t deepes
 	return true;
 }
 
-static bool read_names(struct thinner *thinner, struct slice *slice)
+static bool read_untracked(struct thinner *thinner, struct slice *slice)
 {
-	if (!sort_merger_sift(thinner->sorter, &thinner->extents, &thinner->by_name, slice))
+	if (!sort_merger_sift(thinner->sorter, &thinner->extents, &thinner->untracked, slice))
 		return false;
 	ARRAY_RESERVE(&slice->partners, slice->events.count + 1);
 	memset(slice->partners.items, 0xff, slice->events.count * sizeof(uint32_t));
@@ -162,7 +220,7 @@ static bool read_names(struct thinner *thinner, struct slice *slice)
 
 bool thinner_read(struct thinner *thinner, uint64_t number, uint32_t deepest, struct slice *slice)
 {
-	if (!thinner->names.marks && !deepest)
+	if (thinner->by_calls && !thinner->names.marks && !deepest)
 		return false;
 	if (thinner->untried) {
 		thinner->untried--;
@@ -180,7 +238,7 @@ bool thinner_read(struct thinner *thinner, uint64_t number, uint32_t deepest, st
 	thinner->failures = 0;
 	if (thinner->extents.extents.count &&
 	    (thinner->by_calls ? read_calls(thinner, number, deepest, slice)
-			       : read_names(thinner, slice)))
+			       : read_untracked(thinner, slice)))
 		return true;
 	thinner_refuse(thinner);
 	return false;

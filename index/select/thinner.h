@@ -21,12 +21,17 @@ enum thinning {
 	 * down to some depth. They are in order, and pair up and last as in the whole slice.
 	 */
 	THINNING_TO_CALLS,
+	/*
+	 * To the events whose bytes may hold the literal that the filter's one pattern needs. They
+	 * are in order and not tracked, and are right only for their text and a plain dump.
+	 */
+	THINNING_TO_TEXT,
 };
 
 /* One thread's means to do that. */
 struct thinner;
 
-/* NULL if @filter does not allow that @thinning. The @index must be complete. */
+/* NULL if @filter does not allow that @thinning, or the @index is not complete. */
 struct thinner *thinner_new(enum thinning thinning, const struct filter *filter,
 			    struct index *index);
 /* Takes NULL. */

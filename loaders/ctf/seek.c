@@ -20,7 +20,7 @@ struct glance {
 
 static uint32_t read_glance(struct stream_cursor *cursor, struct glance *glance)
 {
-	struct batch batch = { glance->events, 0, GLANCE_EVENTS, &glance->blocks, NULL };
+	struct batch batch = { glance->events, 0, GLANCE_EVENTS, &glance->blocks, .wanted = NULL };
 
 	ctf_read(cursor, &batch);
 	block_list_free(&glance->blocks);

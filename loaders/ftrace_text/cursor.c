@@ -33,6 +33,8 @@ struct ftrace_cursor {
 	int64_t time;	 /* of the last event */
 	bool is_in_leaf; /* the line at `offset` has yielded its entry, and not yet its exit */
 	struct ftrace_history history;
+	bool has_passed_lines; /* for a needle, so that `time` and `history` are not to be trusted
+				*/
 	/* Caches. */
 	size_t head_length; /* of the last line */
 	struct ftrace_head heads[HEAD_SLOTS], spare_head;
@@ -469,8 +471,10 @@ static NOINLINE enum ftrace_step read_other_line(struct ftrace_cursor *cursor,
 	}
 }
 
+/* Stores in @is_plain whether what it took may lie in a plain region. */
 static ALWAYS_INLINE enum ftrace_step read_lines(struct ftrace_cursor *cursor,
-						 struct ftrace_lines *lines, struct event *event)
+						 struct ftrace_lines *lines, struct event *event,
+						 bool *is_plain)
 {
 	struct ftrace_columns columns;
 	struct span line;
@@ -479,11 +483,44 @@ static ALWAYS_INLINE enum ftrace_step read_lines(struct ftrace_cursor *cursor,
 		return STEP_END;
 
 	const struct ftrace_head *head = parse_line(cursor, line, &columns);
+	const struct plain_regions *regions = &cursor->window.file->plain_regions;
+	const char *const next_line = lines->rest.data;
 
-	if (UNLIKELY(!head))
-		return read_other_line(cursor, lines, line, event);
+	if (UNLIKELY(!head)) {
+		const enum ftrace_step step = read_other_line(cursor, lines, line, event);
+
+		*is_plain =
+			step == STEP_SKIPPED && !lines->is_unended &&
+			!lines_have_event_colon(regions, span_between(line.data, lines->rest.data));
+		return step;
+	}
 	read_event(cursor, lines, line.data, line, head, &columns, event);
+	*is_plain = has_event_colon(regions, line) && !lines->is_unended && !lines->is_starved &&
+		    ftrace_extra_of(event).shape < SHAPE_CALL &&
+		    (LIKELY(lines->rest.data == next_line) ||
+		     !lines_have_event_colon(regions, span_between(next_line, lines->rest.data)));
 	return STEP_EVENT;
+}
+
+/* Leaves out lines that lack the batch's needle. Returns false if the batch must end here. */
+static NOINLINE bool pass_lines(struct ftrace_cursor *cursor, struct batch *batch)
+{
+	const struct plain_regions *regions = &cursor->window.file->plain_regions;
+
+	for (uint32_t passed = 1; batch->count < batch->capacity; batch->capacity -= passed) {
+		if (!plain_regions_have(regions, cursor->offset))
+			return false;
+		if (!passed || !batch->needle)
+			return true;
+
+		struct ftrace_lines lines = ftrace_lines_at(&cursor->window, cursor->offset);
+
+		passed = plain_regions_pass(regions, &lines.rest, cursor->offset, batch->needle,
+					    batch->capacity - batch->count);
+		cursor->offset = ftrace_lines_offset(&lines, lines.rest.data);
+		cursor->has_passed_lines = true;
+	}
+	return false;
 }
 
 void ftrace_read(struct stream_cursor *base, struct batch *batch)
@@ -493,12 +530,20 @@ void ftrace_read(struct stream_cursor *base, struct batch *batch)
 	bool is_pinned = false;
 
 	while (batch->count < batch->capacity) {
+		if (UNLIKELY(batch->needle || cursor->has_passed_lines)) {
+			if (!pass_lines(cursor, batch))
+				break;
+			is_pinned = false;
+		}
+
 		struct ftrace_lines lines = ftrace_lines_at(&cursor->window, cursor->offset);
 		struct event *event = &batch->events[batch->count];
+		const uint64_t start = cursor->offset;
+		bool is_plain = false;
 
 		batch_prefetch(event);
 
-		const enum ftrace_step step = read_lines(cursor, &lines, event);
+		const enum ftrace_step step = read_lines(cursor, &lines, event, &is_plain);
 
 		if (UNLIKELY(lines.is_starved)) {
 			if (batch->count && batch->blocks->bytes - pinned >= BATCH_BYTES)
@@ -510,6 +555,9 @@ void ftrace_read(struct stream_cursor *base, struct batch *batch)
 		if (UNLIKELY(step == STEP_END))
 			break;
 		cursor->offset = ftrace_lines_offset(&lines, lines.rest.data);
+		if (UNLIKELY(!is_plain))
+			plain_regions_exclude(&cursor->window.file->plain_regions, start,
+					      cursor->offset);
 		if (UNLIKELY(step == STEP_SKIPPED))
 			continue;
 		if (UNLIKELY(!is_pinned))
@@ -536,6 +584,7 @@ void ftrace_restore(struct stream_cursor *base, struct reader *saved)
 
 	cursor->offset = place >> 1;
 	cursor->is_in_leaf = place & 1;
+	cursor->has_passed_lines = false;
 	cursor->time = (int64_t)(reader_varint(saved) & INT64_MAX / 2);
 	ftrace_history_restore(&cursor->history, saved);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loaders/ftrace_text/columns.h"
+#include "loaders/ftrace_text/plain_regions.h"
 #include "loaders/ftrace_text/source.h"
 #include "loaders/loader.h"
 
@@ -11,10 +12,12 @@ struct ftrace_first_task {
 	int32_t tid;
 };
 
-/* It is one stream, in the order of its lines. All but the first two members come from survey.c. */
+/* It is one stream, in the order of its lines. All but the first two members come from survey.c.
+ */
 struct ftrace_file {
 	struct trace trace;
 	struct ftrace_source source;
+	struct plain_regions plain_regions;
 	uint64_t start; /* of the first line that matters */
 	enum ftrace_layout layout;
 	enum ftrace_time_unit unit;

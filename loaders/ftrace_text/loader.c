@@ -22,7 +22,7 @@ static struct error *ftrace_open(struct trace *trace)
 	trace->stream_count = 1;
 	trace->stream_bytes = file->source.input->size;
 	trace->machine = catalog_add_host(trace->catalog, "", 0, false);
-	trace->reuses_tids = true;
+	trace->reuses_tids = trace->searches_its_bytes = true;
 	return ftrace_survey(file);
 }
 
@@ -35,20 +35,26 @@ static void ftrace_close(struct trace *trace)
 	free(file->first_tasks.items);
 }
 
+static void ftrace_save_state(struct trace *trace, struct text *out)
+{
+	plain_regions_save(&ftrace_file_of(trace)->plain_regions, out);
+}
+
+static bool ftrace_load_state(struct trace *trace, struct reader *saved)
+{
+	return plain_regions_load(&ftrace_file_of(trace)->plain_regions, saved);
+}
+
 /* The survey looks further than a short file goes. Packed text can only be read from its start. */
 static struct stream_identity ftrace_identify(struct trace *trace, uint32_t stream, int64_t until)
 {
 	const struct ftrace_file *file = ftrace_file_of(trace);
 	const uint64_t survey[] = {
-		file->start,
-		file->layout,
-		file->unit,
-		file->is_page,
-		file->is_quoted,
-		file->is_report,
-		file->needs_banners,
-		file->has_interrupts,
-		file->source.packing ? file->source.input->size : 0,
+		file->start,	      file->plain_regions.column,
+		file->layout,	      file->unit,
+		file->is_page,	      file->is_quoted,
+		file->is_report,      file->needs_banners,
+		file->has_interrupts, file->source.packing ? file->source.input->size : 0,
 	};
 	uint64_t basis = XXH3_64bits(survey, sizeof(survey));
 
@@ -105,7 +111,7 @@ static void ftrace_describe(struct trace *trace, struct fact_sink *sink)
 
 const struct loader ftrace_text_loader = {
 	.name = "ftrace",
-	.version = 1,
+	.version = 2,
 	.trace_size = sizeof(struct ftrace_file),
 	.probe = ftrace_probe,
 	.open = ftrace_open,
@@ -116,6 +122,8 @@ const struct loader ftrace_text_loader = {
 	.save = ftrace_save,
 	.restore = ftrace_restore,
 	.seek = ftrace_seek,
+	.save_state = ftrace_save_state,
+	.load_state = ftrace_load_state,
 	.identify_stream = ftrace_identify,
 	.text = ftrace_text,
 	.fields = ftrace_fields,

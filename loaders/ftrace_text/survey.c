@@ -123,6 +123,14 @@ static bool has_lone_returns(struct span line)
 	return false;
 }
 
+/* 0 if there is none. */
+static size_t last_colon(struct span text)
+{
+	const char *const colon = memrchr(text.data, ':', text.length);
+
+	return colon ? (size_t)(colon - text.data) : 0;
+}
+
 /* Sets `start`, which is where the text ends if it has no events. */
 static struct error *find_first_event(struct ftrace_file *file, struct ftrace_window *window)
 {
@@ -152,6 +160,8 @@ static struct error *find_first_event(struct ftrace_file *file, struct ftrace_wi
 			file->layout = columns.layout;
 			file->unit = columns.unit;
 			file->start_time = columns.time;
+			file->plain_regions.column =
+				last_colon(span_between(line.data, columns.body.data));
 			file->trace.times_calls =
 				columns.unit == TIME_UNIT_NONE && span_find(line, "|  ");
 			file->needs_banners = columns.tid == TID_UNKNOWN;

@@ -280,7 +280,7 @@ bool tracedat_first_task(struct trace *trace, uint16_t cpu, uint32_t *task, uint
 
 	for (uint32_t i = 0; i < trace->stream_count; i++) {
 		const struct stream *stream = &file->streams.items[i];
-		struct batch batch = { events, 0, COUNT_OF(events), &blocks, NULL };
+		struct batch batch = { events, 0, COUNT_OF(events), &blocks, .wanted = NULL };
 
 		if (stream->cpu != cpu || stream_buffer(file, stream)->is_text)
 			continue;

@@ -11,6 +11,7 @@
 
 #include "index/decode/pass.h"
 #include "index/store/file.h"
+#include "lib/span.h"
 #include "loaders/identify.h"
 #include "tests/fuzz/harness.h"
 
@@ -82,7 +83,7 @@ static void stepper_open(struct stepper *stepper, struct trace *trace, uint32_t 
 {
 	*stepper = (struct stepper){
 		.cursor = trace->loader->cursor_open(trace, stream, read_size),
-		.batch = { stepper->events, 0, capacity, &stepper->blocks, NULL },
+		.batch = { stepper->events, 0, capacity, &stepper->blocks, .wanted = NULL },
 	};
 }
 
@@ -183,7 +184,8 @@ static void check_leaving_out(struct trace *trace, uint32_t stream, size_t noise
 	stepper_open(&straight, trace, stream, 3, 4096);
 	stepper_open(&thin, trace, stream, 0, 4096);
 	for (uint32_t round = 0; round < STREAM_EVENTS / COUNT_OF(events); round++) {
-		struct batch batch = { events, 0, COUNT_OF(events), &thin.blocks, &wanted };
+		struct batch batch = { events, 0, COUNT_OF(events), &thin.blocks,
+				       .wanted = &wanted };
 		uint32_t found = 0;
 
 		trace->loader->read(thin.cursor, &batch);
@@ -205,6 +207,50 @@ static void check_leaving_out(struct trace *trace, uint32_t stream, size_t noise
 	}
 	stepper_close(&straight);
 	stepper_close(&thin);
+}
+
+/* So does a search, once the whole stream has been read, unless it gives up. */
+static void check_searching(struct trace *trace, uint32_t stream, size_t noise)
+{
+	static const char *const patterns[] = { "pid=1", "sched_switch: prev", "x1", "print", "B" };
+	const struct needle needle =
+		needle_of_pattern(patterns[noise % COUNT_OF(patterns)], noise % 2);
+	struct event events[8];
+	struct stepper straight, thin;
+	struct text text = { 0 };
+
+	stepper_open(&straight, trace, stream, 8, 4096);
+	while (step(&straight))
+		continue;
+	stepper_close(&straight);
+	stepper_open(&straight, trace, stream, 3, 4096);
+	stepper_open(&thin, trace, stream, 0, 4096);
+	for (uint32_t passed = 1; passed && needle.length;) {
+		struct batch batch = { events, 0, COUNT_OF(events), &thin.blocks,
+				       .needle = &needle };
+		uint32_t found = 0;
+
+		trace->loader->read(thin.cursor, &batch);
+		passed = batch.count + (uint32_t)COUNT_OF(events) - batch.capacity;
+		for (uint32_t at = 0; at < passed; at++) {
+			const struct event *event = step(&straight);
+
+			REQUIRE(event);
+			if (found < batch.count &&
+			    span_equal(span_of(event->payload, event->size),
+				       span_of(events[found].payload, events[found].size))) {
+				found++;
+				continue;
+			}
+			text.length = 0;
+			trace->loader->text(trace, event, &text);
+			REQUIRE(needle_find(&needle, &text, 0) == text.length);
+		}
+		REQUIRE(found == batch.count);
+	}
+	stepper_close(&straight);
+	stepper_close(&thin);
+	text_free(&text);
 }
 
 /* Whatever the first pass makes, the index must accept when it reads it back. */
@@ -296,6 +342,8 @@ static void check_trace(const char *path, const char *format, size_t noise)
 	for (uint32_t stream = 0; stream < MIN(trace->stream_count, MOST_STREAMS); stream++) {
 		check_stream(trace, stream, noise);
 		check_leaving_out(trace, stream, noise);
+		if (trace->searches_its_bytes)
+			check_searching(trace, stream, noise);
 	}
 	loader->describe(trace, &fact_checker);
 	trace_set_close(set);

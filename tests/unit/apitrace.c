@@ -172,7 +172,7 @@ static uint32_t print_batch(struct stream_cursor *cursor, struct text *out)
 	uint32_t count = 0;
 
 	for (bool more = true; more && count < BATCH_EVENTS; block_list_free(&blocks)) {
-		struct batch batch = { events, 0, BATCH_EVENTS - count, &blocks, NULL };
+		struct batch batch = { events, 0, BATCH_EVENTS - count, &blocks, .wanted = NULL };
 
 		loader->read(cursor, &batch);
 		for (size_t at = 0; at < batch.count;)

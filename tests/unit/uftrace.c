@@ -63,7 +63,7 @@ static size_t read_rest(struct trace *trace, struct stream_cursor *cursor)
 	size_t total = 0;
 
 	for (;;) {
-		struct batch batch = { events, 0, COUNT_OF(events), &blocks, NULL };
+		struct batch batch = { events, 0, COUNT_OF(events), &blocks, .wanted = NULL };
 
 		trace->loader->read(cursor, &batch);
 		if (!batch.count)

@@ -16,7 +16,7 @@ static void read_stream(struct model *model, uint32_t number, struct stream *str
 	struct stream_cursor *cursor =
 		loader->cursor_open(member->trace, number - member->first_stream, 4096);
 	struct event events[BATCH_EVENTS];
-	struct batch batch = { events, 0, BATCH_EVENTS, &model->blocks, NULL };
+	struct batch batch = { events, 0, BATCH_EVENTS, &model->blocks, .wanted = NULL };
 
 	for (; loader->read(cursor, &batch), batch.count; batch.count = 0) {
 		for (uint32_t i = 0; i < batch.count; i++) {
