@@ -5,6 +5,9 @@
 /* A worker takes a run of slices, so that its streams and their chunks carry on. */
 #define RUN_SLICES 8
 #define RUN_EVENTS 32768
+/* A compressed chunk at the edge of a run is often unpacked twice, so few workers take double. */
+#define FEW_WORKERS 4
+#define MOST_RUN_SLICES (2 * RUN_SLICES)
 #define WAIT_MILLISECONDS 10
 /* Each worker holds a decoder and a run of slices, so memory bounds how many there are. */
 #define MOST_WORKERS 16
@@ -32,7 +35,7 @@ struct scanning {
 	bool delivering;
 
 	struct slot *slots;
-	uint32_t slot_count, run_events;
+	uint32_t slot_count, run_slices, run_events;
 };
 
 struct worker {
@@ -41,10 +44,10 @@ struct worker {
 	struct matcher *matcher;
 	struct thinner *thinner;
 	struct slice slice;
-	bool is_inside[RUN_SLICES]; /* the slice lies wholly in the range */
-	uint64_t run[RUN_SLICES], first_ticket, run_events;
+	bool is_inside[MOST_RUN_SLICES]; /* the slice lies wholly in the range */
+	uint64_t run[MOST_RUN_SLICES], first_ticket, run_events;
 	uint64_t last_start; /* the first ordinal of the last slice of the run */
-	uint32_t run_length, most_slices;
+	uint32_t run_length;
 };
 
 static bool should_stop(struct scanning *scanning)
@@ -245,7 +248,7 @@ static enum walk_step claim_slice(void *context, const struct visit *visit)
 	worker->run[worker->run_length++] = visit->slice;
 	worker->run_events += summary->events;
 	worker->last_start = summary->first;
-	return worker->run_length == worker->most_slices ||
+	return worker->run_length == scanning->run_slices ||
 			       worker->run_events >= scanning->run_events
 		       ? WALK_STOP
 		       : WALK_OVER;
@@ -333,9 +336,7 @@ static void worker_init(struct worker *worker, struct scanning *scanning)
 {
 	const struct scan *scan = scanning->scan;
 
-	/* Kept events take room, so then the runs are shorter. */
-	*worker = (struct worker){ .scanning = scanning,
-				   .most_slices = scan->keep_events ? RUN_SLICES / 2 : RUN_SLICES };
+	*worker = (struct worker){ .scanning = scanning };
 	if (scan->index) {
 		decoder_init(&worker->decoder, scan->index);
 		worker->thinner = thinner_new(scan->thinning, &scan->selection.filter, scan->index);
@@ -388,16 +389,17 @@ static void run_workers(struct scanning *scanning, uint32_t threads)
 }
 
 /* Slices grow when many tasks are active at once, and each slot may hold one. */
-static uint32_t count_slots(const struct scan *scan, uint32_t threads)
+static uint32_t count_slots(const struct scanning *scanning, uint32_t threads)
 {
+	const struct scan *scan = scanning->scan;
+
 	if (!scan->index)
 		return threads * 2;
 
 	const struct index_progress progress = index_progress(scan->index);
 	const uint64_t slice_events =
 		progress.slices ? MAX(progress.events / progress.slices, 1) : 1;
-	const uint64_t run = CLAMP(RUN_EVENTS / slice_events, 1,
-				   scan->keep_events ? RUN_SLICES / 2 : RUN_SLICES);
+	const uint64_t run = CLAMP(scanning->run_events / slice_events, 1, scanning->run_slices);
 
 	return (uint32_t)run * (threads + 1);
 }
@@ -406,9 +408,17 @@ static bool run_prepared(struct scan *scan)
 {
 	const uint32_t threads = MIN(pool_width(), MOST_WORKERS);
 	struct scanning scanning = { .scan = scan,
-				     .slot_count = count_slots(scan, threads),
+				     .run_slices = RUN_SLICES,
 				     .run_events = RUN_EVENTS };
 
+	/* Kept events take room, so then the runs are shorter. */
+	if (scan->keep_events) {
+		scanning.run_slices /= 2;
+	} else if (threads <= FEW_WORKERS) {
+		scanning.run_slices *= 2;
+		scanning.run_events *= 2;
+	}
+	scanning.slot_count = count_slots(&scanning, threads);
 	scanning.slots = xcalloc(scanning.slot_count, sizeof(*scanning.slots));
 	pthread_mutex_init(&scanning.source_lock, NULL);
 	pthread_mutex_init(&scanning.lock, NULL);
