@@ -4,9 +4,6 @@
 
 #include "lib/memory.h"
 
-/* A collision costs a mispredicted branch, so a table that is small anyway is kept sparse. */
-#define SPARSE_SLOTS 2048
-
 static void map_grow(struct map *map)
 {
 	const struct map old = *map;
@@ -22,7 +19,7 @@ static void map_grow(struct map *map)
 
 void map_set(struct map *map, uint64_t key, uint64_t value)
 {
-	if (map->count * (map->capacity < SPARSE_SLOTS ? 8 : 2) >= map->capacity)
+	if (map->count * 2 >= map->capacity)
 		map_grow(map);
 
 	struct map_slot *slot = map_slot(map, key);
