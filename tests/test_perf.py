@@ -156,6 +156,19 @@ class Built(PerfTest):
         self.assertEqual([(row["number"], row["fields"]["period"]) for row in rows],
                          [pair for pair in enumerate(sorted(range(60000), key=times.__getitem__)) if pair[1] & 7 == 7])
 
+    def test_bytes_in_the_middle_that_look_like_records_are_none(self):
+        inner = Recording("cycles")
+        for time in range(900):
+            inner.sample(10**9, 5)
+        recording = Recording("cycles")
+        times = [*range(10, 24000), 5]
+        for number, time in enumerate(times):
+            recording.sample(time, 5, period=number)
+            if time == 12000:  # a record of the recorder's own, in which the second half of the file starts
+                recording.records.append(recording.framed(79, b"".join(inner.records)))
+        text = self.output("dump", self.write(recording.as_file()))
+        self.assertEqual(list(map(int, re.findall(r"(\d+) cycles", text))), sorted(range(len(times)), key=times.__getitem__))
+
     def test_events_that_differ_only_in_time_share_their_bytes_in_the_index(self):
         recording = Recording("cycles")
         for time in range(1, 20001):
