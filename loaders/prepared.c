@@ -109,8 +109,6 @@ static void read_chunk(const struct prepared *records, struct prepared_cursor *c
 	cursor->block = store->get(store, records->chunks.items[cursor->chunk]);
 	if (!cursor->block)
 		restart();
-	owner->progress = (uint64_t)((double)owner->trace->stream_bytes * (double)cursor->chunk /
-				     (double)records->chunks.count);
 }
 
 bool prepared_next(const struct prepared *records, struct prepared_cursor *cursor,
@@ -160,6 +158,17 @@ bool prepared_next_timed(const struct prepared *records, struct prepared_cursor 
 		prepared_cursor_free(cursor);
 	}
 	return false;
+}
+
+void prepared_note_progress(const struct prepared *records, const struct prepared_cursor *cursor,
+			    struct stream_cursor *owner)
+{
+	const double within =
+		cursor->block ? (double)cursor->offset / (double)MAX(cursor->block->size, 1) : 0;
+	const double share =
+		((double)cursor->chunk + within) / (double)MAX(records->chunks.count, 1);
+
+	owner->progress = (uint64_t)((double)owner->trace->stream_bytes * MIN(share, 1));
 }
 
 void prepared_cursor_save(const struct prepared_cursor *cursor, struct text *out)

@@ -51,8 +51,8 @@ bool prepared_load(struct prepared *records, struct reader *saved);
 
 /*
  * Points @record at the next record, and adds the block that holds it to @batch. Returns false
- * after the last. Sets the `progress` of @owner as a share of its trace's `stream_bytes`. If the
- * cached file proves damaged, the program starts again without it (lib/restart.h).
+ * after the last. If the cached file proves damaged, the program starts again without it
+ * (lib/restart.h).
  */
 bool prepared_next(const struct prepared *records, struct prepared_cursor *cursor,
 		   struct stream_cursor *owner, struct batch *batch, struct reader *record);
@@ -61,6 +61,10 @@ bool prepared_next(const struct prepared *records, struct prepared_cursor *curso
 bool prepared_next_timed(const struct prepared *records, struct prepared_cursor *cursor,
 			 struct stream_cursor *owner, struct batch *batch, int64_t *time,
 			 struct span *bytes);
+
+/* Sets the `progress` of @owner as a share of its trace's `stream_bytes`. Call it after a batch. */
+void prepared_note_progress(const struct prepared *records, const struct prepared_cursor *cursor,
+			    struct stream_cursor *owner);
 
 void prepared_cursor_save(const struct prepared_cursor *cursor, struct text *out);
 /* Any bytes are safe, but records that are read from a wrong place hold any bytes too. */

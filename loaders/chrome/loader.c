@@ -191,6 +191,7 @@ static void cursor_read(struct stream_cursor *base, struct batch *batch)
 		bytes += record.size;
 		batch->count++;
 	}
+	prepared_note_progress(&chrome->events, &cursor_of(base)->place, base);
 }
 
 static void cursor_save(const struct stream_cursor *base, struct text *out)

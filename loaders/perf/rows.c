@@ -102,6 +102,7 @@ void perf_read(struct stream_cursor *base, struct batch *batch)
 		batch_prefetch(&batch->events[batch->count]);
 		batch->count += fill_event(file, time, bytes, &batch->events[batch->count]);
 	}
+	prepared_note_progress(&file->rows, &cursor->place, base);
 }
 
 void perf_save(const struct stream_cursor *base, struct text *out)
