@@ -60,6 +60,9 @@ void check_api_state(const struct trace_set *set)
 	struct pass pass;
 	uint64_t ordinal = 0;
 
+	/* A question makes the empty root if no call has yet, and that is no difference. */
+	api_state_root(plain, 0);
+	api_state_root(observed, 0);
 	pass_start(&pass, set, 0);
 	while (ordinal < MOST_CALLS && plain->bytes <= LIMIT_STATE_BYTES &&
 	       pass_merge(&pass, pass.base_events, &slice, &node.extents)) {
