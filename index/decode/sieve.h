@@ -16,8 +16,7 @@ struct sieve {
 	void (*start_stream)(struct sieve *sieve, uint32_t stream);
 	/*
 	 * Takes the stream's next @count @events, which are not tracked. Copies those that matter
-	 * to
-	 * @kept, and returns how many; SIEVE_GAVE_UP if only the whole slice can tell.
+	 * to @kept, and returns how many; SIEVE_GAVE_UP if only the whole slice can tell.
 	 */
 	size_t (*sift)(struct sieve *sieve, const struct event *events, size_t count,
 		       struct event *kept);

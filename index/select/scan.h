@@ -50,8 +50,8 @@ struct scan {
 	struct selection selection;
 	bool every_slice; /* also those in which nothing can be selected */
 	bool keep_events;
-	enum thinning
-		thinning; /* what would do in place of a whole slice, if the index is complete */
+	/* What would do in place of a whole slice, if the index is complete. */
+	enum thinning thinning;
 	const _Atomic uint32_t *deepest; /* for thinner_read(), or NULL; it may fall meanwhile */
 	struct job *job;		 /* or NULL */
 

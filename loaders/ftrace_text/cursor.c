@@ -33,8 +33,8 @@ struct ftrace_cursor {
 	int64_t time;	 /* of the last event */
 	bool is_in_leaf; /* the line at `offset` has yielded its entry, and not yet its exit */
 	struct ftrace_history history;
-	bool has_passed_lines; /* for a needle, so that `time` and `history` are not to be trusted
-				*/
+	/* Lines were passed over for a needle, so `time` and `history` are not to be trusted. */
+	bool has_passed_lines;
 	/* Caches. */
 	size_t head_length; /* of the last line */
 	struct ftrace_head heads[HEAD_SLOTS], spare_head;
@@ -495,7 +495,7 @@ static ALWAYS_INLINE enum ftrace_step read_lines(struct ftrace_cursor *cursor,
 		return step;
 	}
 	read_event(cursor, lines, line.data, line, head, &columns, event);
-	*is_plain = has_event_colon(regions, line) && !lines->is_unended && !lines->is_starved &&
+	*is_plain = has_event_colon(regions, line) && !lines->is_unended &&
 		    ftrace_extra_of(event).shape < SHAPE_CALL &&
 		    (LIKELY(lines->rest.data == next_line) ||
 		     !lines_have_event_colon(regions, span_between(next_line, lines->rest.data)));

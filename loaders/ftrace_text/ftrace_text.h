@@ -12,13 +12,12 @@ struct ftrace_first_task {
 	int32_t tid;
 };
 
-/* It is one stream, in the order of its lines. All but the first two members come from survey.c.
- */
+/* It is one stream, in the order of its lines. survey.c sets the members from `start` on. */
 struct ftrace_file {
 	struct trace trace;
 	struct ftrace_source source;
-	struct plain_regions plain_regions;
-	uint64_t start; /* of the first line that matters */
+	struct plain_regions plain_regions; /* its `column` is the survey's too */
+	uint64_t start;			    /* of the first line that matters */
 	enum ftrace_layout layout;
 	enum ftrace_time_unit unit;
 	int64_t start_time;

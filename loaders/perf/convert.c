@@ -11,9 +11,8 @@
 #define MISC_START_UP_FORK 0x2000 /* the process was there already, and its maps are listed */
 #define MISC_SWITCH_OUT 0x2000
 #define MISC_PREEMPTED 0x4000
-#define MOST_ROW_BYTES                                                                             \
-	(4 << 20) /* that wait to be stored; one record can make thousands of rows                 \
-		   */
+/* Of the rows that wait to be stored. One record can make thousands of rows. */
+#define MOST_ROW_BYTES (4 << 20)
 
 struct converter {
 	struct perf_file *file;
@@ -22,8 +21,8 @@ struct converter {
 	struct perf_tracepoints tracepoints;
 	struct map counter_values; /* by id: 1 + what it last read */
 	pthread_mutex_t converting, storing;
-	struct record_list
-		*rows; /* of the thread that converts; its bytes end with the row under way */
+	/* Those of the thread that converts. Their bytes end with the row under way. */
+	struct record_list *rows;
 	size_t row_at;
 	uint64_t time; /* of the record under way */
 	bool told_of_throttling;
