@@ -10,6 +10,7 @@ from uftrace_builder import Recording
 
 ROOMY = (150, 30)  # long rows fit, and there is one pane only
 BATCH = 40
+BUSY = re.compile(r"^ #.*  [a-z ]+ \d+%  .*\n\Z", re.M)
 LONG_EVENTS = 400_002
 Row = tuple[int, str]
 
@@ -48,6 +49,8 @@ def copy(terminal: Terminal, keys: str = "y") -> list[str]:
 def walk(terminal: Terminal, start: str, step: str) -> list[Row]:
     """The cursor's number and the selected row, after the key `start` and each `step` until it moves no more."""
     for _ in range(5):
+        # Rows can change while something is counted or computed.
+        terminal.wait_for(without=BUSY)
         copies = copy(terminal, start + "Yy")
         while len(copies) < BATCH or len(set(copies[-BATCH // 2:])) > 2:
             copies += copy(terminal, (step + "Yy") * BATCH)

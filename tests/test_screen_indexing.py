@@ -116,8 +116,8 @@ class IndexingTest(PaneTest):
     def test_a_search_and_a_filter_go_on_with_the_index(self):
         terminal = self.calls()
         terminal.enter("&", "rare|main")
-        terminal.wait_for("1 so far", "indexing")
+        terminal.wait_for("1 so far  indexing", re.compile(r"▾ \S+ +1 so far *$", re.M), without="event matches")
         terminal.enter("/", "rare")
         terminal.wait_for(" #0 ", "? help")
         self.release()
-        terminal.wait_for(f" #{LONG_EVENTS - 3} ", " 4 matches")
+        terminal.wait_for(f" #{LONG_EVENTS - 3} ", " 4 matches", "4 events match")

@@ -66,8 +66,13 @@ static const char *describe_task(const struct tree_drawing *drawing, const struc
 		return summary ? format_work(summary) : "";
 	}
 	if (selection_counted(ui->selection)) {
-		const uint64_t count = matches_of_task(selection_shown(ui->selection), row->task);
+		struct matches *counted = selection_counted(ui->selection);
+		/* Asked first, since the count may end in between. */
+		const bool final = matches_status(counted).complete;
+		const uint64_t count = matches_of_task(counted, row->task);
 
+		if (!final)
+			return format_string(_("%s so far"), format_count(count));
 		return format_string(P_("%s event matches", "%s events match", count),
 				     format_count(count));
 	}
