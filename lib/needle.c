@@ -157,8 +157,21 @@ void needle_trail_pass(struct needle_trail *trail, const char *text, size_t leng
 	}
 }
 
+static void pass_up_to(struct needle_trail *trail, uint32_t places, size_t most)
+{
+	for (size_t i = 0; i < MIN(most, trail->needle->length); i++)
+		set_ends(trail, trail->ends | ((trail->ends << 1 | 1) & places));
+}
+
 void needle_trail_pass_any(struct needle_trail *trail, uint32_t places)
 {
-	for (size_t i = 0; i < trail->needle->length; i++)
-		set_ends(trail, trail->ends | ((trail->ends << 1 | 1) & places));
+	pass_up_to(trail, places, SIZE_MAX);
+}
+
+void needle_trail_pass_few(struct needle_trail *trail, size_t most)
+{
+	/* A byte may become \xNN. A needle with no backslash can start only in one such escape. */
+	const bool takes_escapes = needle_places(trail->needle, "\\", 1);
+
+	pass_up_to(trail, UINT32_MAX, takes_escapes ? SIZE_MAX : most + strlen("NN"));
 }

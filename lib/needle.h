@@ -47,3 +47,6 @@ void needle_trail_pass(struct needle_trail *trail, const char *text, size_t leng
 
 /* The texts go on with any number of the bytes that needle_places() gave @places for. */
 void needle_trail_pass_any(struct needle_trail *trail, uint32_t places);
+
+/* The texts go on with at most @most bytes of any value, which will be sanitised. */
+void needle_trail_pass_few(struct needle_trail *trail, size_t most);

@@ -82,6 +82,8 @@ struct trace {
 	bool times_calls;	  /* it has no clock, but exits record nanoseconds */
 	bool opens_on_calls;	  /* the browser starts in the call tree */
 	bool searches_its_bytes;  /* see the `needle` of struct batch */
+	bool has_untracked_text;  /* text() needs nothing that the index or resolve() fills in */
+	bool prints_untracked;	  /* nor does print(), in whatever run; there is no print_end() */
 	uint32_t sampled_events;  /* how many of its kinds of event may be samples: see sample() */
 	int64_t shortest_wait;	  /* a report takes a shorter EVENT_WAIT for time on the CPU */
 };
@@ -249,7 +251,8 @@ struct loader {
 	/*
 	 * Optional. Completes an EVENT_UNRESOLVED event from what earlier ones told, or learns from
 	 * it, just before calls are paired. The first pass calls it in merged order; later passes
-	 * call it again for any part, and must get the same result.
+	 * call it again for any part, and must get the same result. It leaves the event's time,
+	 * name, type, kind and fields as they are.
 	 */
 	void (*resolve)(struct trace *trace, struct event *event);
 	/* Optional. What the first pass learned; loading it returns false to have it run again. */

@@ -14,6 +14,7 @@ struct dump {
 	struct cut_seam seam;
 	struct following following;
 	bool json, counting, prints_cut_text;
+	bool takes_thin; /* or else a thin piece only shows that a slice has no match */
 	uint64_t limit, count;
 	struct text header; /* written before the first event */
 };
@@ -101,6 +102,10 @@ static void prepare_piece(struct scan *scan, struct piece *piece)
 {
 	const struct dump *dump = CONTAINER_OF(scan, struct dump, scan);
 
+	if (piece->is_thin && piece->matches && !dump->takes_thin) {
+		piece->is_thin = false;
+		return;
+	}
 	if (piece->matches > dump->limit)
 		return;
 	format_piece(dump, piece);
@@ -147,6 +152,9 @@ static void choose_source(struct dump *dump)
 			pass_start(&dump->pass, session->set, 0);
 		if (!has_range || start_unindexed_range(dump))
 			dump->scan.pass = &dump->pass;
+		dump->pass.skips_tracking = !dump->json &&
+					    session->set->members[0].trace->prints_untracked &&
+					    filter_selects_all(&session->selection.filter);
 	}
 	if (!dump->scan.pass)
 		session_find_range(session);
@@ -159,7 +167,10 @@ static void aim_scan(struct dump *dump)
 	dump->scan.set = session->set;
 	dump->scan.index = session->index;
 	dump->scan.selection = session->selection;
-	dump->scan.thinning = dump->json || dump->scan.narrow ? THINNING_NONE : THINNING_TO_TEXT;
+	dump->scan.thinning = dump->scan.narrow ? THINNING_NONE : THINNING_TO_MATCHES;
+	dump->takes_thin =
+		dump->counting ||
+		(!dump->json && thin_matches_print(&session->selection.filter, session->set));
 	dump->seam.reader.index = session->index;
 	dump->prints_cut_text = session->selection.filter.cuts && !dump->json && !dump->counting;
 	dump->scan.keep_events |= dump->prints_cut_text;

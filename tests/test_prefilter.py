@@ -1,8 +1,9 @@
-"""Ruling events out by a pattern's literal never changes what --grep selects."""
+"""Ruling events out by their names, or by a pattern's literal, never changes what is selected."""
 import random
 import re
 
 from ftrace_builder import line, mark, switch
+from scan_support import ScanTest
 from support import ProgramTest
 from tracedat_builder import Trace
 
@@ -37,10 +38,50 @@ class Prefilter(ProgramTest):
                 self.assertTrue(plain)
                 self.assertEqual(self.output("dump", "--grep", re.escape(piece), path), plain)
 
+    def test_a_literal_that_fills_an_array_or_is_longer(self):
+        trace = Trace()
+        comms = [b"abcdefghijklmnop", b"\x01bcdefghijklmnop", b"\x01" * 16]
+        trace.buffers[0].cpus[0] = trace.pages(enumerate((trace.payload("sched_waking", 1, comm, 7) for comm in comms), 1000))
+        path = trace.write(self.scratch / "built.dat")
+        for piece, count in (("comm=abcdefghijklmnop pid=7", 1), ("x01bcdefghijklmnop pid", 1), ("\\x01" * 7 + " pid", 1),
+                             ("comm=abcdefghijklmnopq pid=7", 0)):
+            self.assertEqual(self.output("dump", "--count", "--grep", re.escape(piece), path), f"{count}\n", piece)
+
     def test_ignoring_case(self):
         path = self.built_trace()
         for pattern, count in (("red\\^green", 4), ("zQ\\$K", 6), ("comm=kelvin", 1)):
             self.assertEqual(self.output("dump", "--count", "--ignore-case", "--grep", pattern, path), f"{count}\n")
+
+
+class UntrackedSlices(ScanTest):
+    """With an index, the events that may match are picked out of each stream, and not tracked."""
+
+    def assert_same_output(self, path, thin, whole):
+        for extra in (), ("--count",), ("--from", "30%", "--limit", 9), ("--format", "json"):
+            self.assertEqual(self.output("dump", *extra, *thin, path), self.output("dump", *extra, *whole, path), (path, thin))
+
+    def test_every_format_gives_what_whole_slices_do(self):
+        chance = random.Random(1)
+        self.env["TRACENAV_SLICE_EVENTS"] = "61"
+        for path in self.traces():
+            self.run_program("index", path)
+            for event in chance.choices(self.objects("dump", path), k=3):
+                piece, name = re.escape(event["text"][-12:]), f'name == "{event["name"]}"'
+                # A group hides the literal, and a depth needs tracking.
+                self.assert_same_output(path, ["--grep", piece], ["--grep", f"(?:{piece})"])
+                self.assert_same_output(path, ["--where", name], ["--where", f"{name} && depth >= 0"])
+                self.assert_same_output(path, ["--where", name, "--grep", piece], ["--where", name, "--grep", f"(?:{piece})"])
+
+    def test_an_event_that_is_left_out_still_holds_back_the_earlier_ones_after_it(self):
+        trace = Trace()
+        waking = trace.payload("sched_waking", 1, b"late", 7)
+        trace.buffers[0].cpus = {
+            0: trace.pages([(1000, waking), (500, trace.payload("tick", 1, 0))], per_page=1),
+            1: trace.pages([(700, trace.payload("tick", 1, 1))])}
+        path = trace.write(self.scratch / "built.dat")
+        self.run_program("index", path)
+        for selection in ("--where", 'name == "tick"'), ("--grep", "tick: n="):
+            self.assertEqual(re.findall(r" n=(\d)", self.output("dump", *selection, path)), ["1", "0"])
 
 
 class PassingOverLines(ProgramTest):

@@ -6,6 +6,7 @@ static void start_tracking(struct pass *pass, const struct trace_set *set)
 {
 	pass->tracker = (struct tracker){ .set = set };
 	pass->base_events = slice_base_events();
+	pass->skips_tracking = false;
 }
 
 void pass_start(struct pass *pass, const struct trace_set *set, uint32_t threads)
@@ -65,7 +66,12 @@ bool pass_next(struct pass *pass, struct slice *slice)
 {
 	if (!pass_merge(pass, pass->base_events, slice, NULL))
 		return false;
-	pass_track(pass, slice, NULL, NULL);
+	if (pass->skips_tracking) {
+		slice->first = pass->tracker.state.events;
+		pass->tracker.state.events += slice->events.count;
+	} else {
+		pass_track(pass, slice, NULL, NULL);
+	}
 	return true;
 }
 

@@ -184,6 +184,7 @@ void summary_add_totals(struct summary *summary, const struct summary *next)
 	summary->lost_events += next->lost_events;
 	summary->sources |= next->sources;
 	summary->roles |= next->roles;
+	summary->steps_back += next->steps_back;
 	summary->cpu_switches += next->cpu_switches;
 	cpu_gaps_add(&summary->cpu_gaps, next->cpu_gaps);
 	for (size_t i = 0; i < COUNT_OF(summary->names.words); i++)

@@ -134,6 +134,7 @@ struct summary {
 	uint64_t least_number, greatest_number;
 	uint64_t frames, draws, bytes, whole_calls, routine;
 	uint64_t gaps, lost_events;
+	uint64_t steps_back;   /* events that are earlier than one before them in their slice */
 	uint64_t sources;      /* a bit for each trace that has events in it */
 	uint64_t roles;	       /* a bit for each enum event_role that occurs, but ROLE_NONE */
 	uint64_t cpu_switches; /* ROLE_SWITCH: with these, every CPU's task is known */

@@ -470,6 +470,8 @@ static ALWAYS_INLINE void track_events(struct tracker *tracker, struct slice *sl
 	uint8_t names[NAME_FILTER_BITS] = { 0 }; /* a byte a name: no chain of loads and stores */
 	int64_t end_time = summary->end_time;
 
+	summary->start_time = MIN(summary->start_time, event->time);
+
 	/* Tasks come this thick only if most events are of another than the one before. */
 	size_t prefetched = tracker->last_tasks > MAX(MANY_TASKS, (to - from) / 16) ? from : to;
 
@@ -478,9 +480,12 @@ static ALWAYS_INLINE void track_events(struct tracker *tracker, struct slice *sl
 			prefetched = MIN(at + PREFETCHED_EVENTS, to);
 			prefetch_tasks(tracker, event, prefetched - at);
 		}
-		if (UNLIKELY(event->time < summary->start_time))
-			summary->start_time = event->time;
-		end_time = MAX(end_time, event->time);
+		if (UNLIKELY(event->time < end_time)) {
+			summary->start_time = MIN(summary->start_time, event->time);
+			summary->steps_back++;
+		} else {
+			end_time = event->time;
+		}
 		track_event(tracker, slice, event, at, reporter, names);
 	}
 

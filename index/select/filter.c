@@ -239,6 +239,12 @@ static NOINLINE uint8_t judge_type(struct matcher *matcher, size_t pattern,
 	return MEMORY_VARIES;
 }
 
+static ALWAYS_INLINE size_t text_slot(const struct event *event)
+{
+	return (size_t)event->type * 8 + (size_t)event->kind * 2 +
+	       !(event->flags & EVENT_SAME_TEXT);
+}
+
 /* What is known of the text of all events like @event. */
 static ALWAYS_INLINE uint8_t recall_text(struct matcher *matcher, size_t pattern,
 					 const struct event *event)
@@ -246,8 +252,7 @@ static ALWAYS_INLINE uint8_t recall_text(struct matcher *matcher, size_t pattern
 	if (UNLIKELY(event->type >= MOST_TYPES_REMEMBERED || event->source >= LIMIT_TRACES))
 		return MEMORY_VARIES;
 
-	const size_t slot = (size_t)event->type * 8 + (size_t)event->kind * 2 +
-			    !(event->flags & EVENT_SAME_TEXT);
+	const size_t slot = text_slot(event);
 
 	ARRAY_RESERVE(&matcher->patterns[pattern].texts[event->source], slot + 1);
 
@@ -256,6 +261,27 @@ static ALWAYS_INLINE uint8_t recall_text(struct matcher *matcher, size_t pattern
 	if (UNLIKELY(!*memory))
 		*memory = judge_type(matcher, pattern, event);
 	return *memory;
+}
+
+size_t matcher_sift_by_type(struct matcher *matcher, const struct event *events, size_t count,
+			    struct event *kept)
+{
+	const uint8_t *memory = matcher->patterns[0].texts[0].items;
+	size_t known = matcher->patterns[0].texts[0].capacity, kept_count = 0;
+
+	for (const struct event *event = events; event < events + count; event++) {
+		uint8_t text =
+			LIKELY(text_slot(event) < known) ? memory[text_slot(event)] : MEMORY_NONE;
+
+		if (UNLIKELY(text == MEMORY_NONE)) {
+			text = recall_text(matcher, 0, event);
+			memory = matcher->patterns[0].texts[0].items;
+			known = matcher->patterns[0].texts[0].capacity;
+		}
+		kept[kept_count] = *event;
+		kept_count += text != MEMORY_MISS;
+	}
+	return kept_count;
 }
 
 /*

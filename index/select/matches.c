@@ -66,6 +66,11 @@ static void list_runs(struct scan *scan, struct piece *piece)
 
 	if (!piece->matches)
 		return;
+	/* Only the whole slice tells the tasks and depths of its matches. */
+	if (piece->is_thin) {
+		piece->is_thin = false;
+		return;
+	}
 	memset(recent, 0, sizeof(recent));
 	for (size_t at = piece->begin; at < piece->end; at++) {
 		if (!piece->selected[at])
@@ -204,6 +209,7 @@ struct matches *matches_start(struct index *index, const struct filter *filter, 
 	matches->scan = (struct scan){ .set = index_set(index),
 				       .index = index,
 				       .selection.filter = *filter,
+				       .thinning = THINNING_TO_MATCHES,
 				       .job = &matches->job,
 				       .prepare = list_runs,
 				       .deliver = count_piece };

@@ -20,7 +20,8 @@ struct thinner {
 	struct extent_list extents;
 	uint32_t failures, earlier_failures, untried;
 
-	struct sieve untracked; /* by name or by text */
+	struct sieve untracked;	 /* with THINNING_TO_NAMES and THINNING_TO_MATCHES */
+	struct matcher *by_type; /* only with the latter, and a pattern */
 
 	struct call_sieve *by_calls; /* only with THINNING_TO_CALLS */
 	struct trace_state state;    /* the true one, before the slice */
@@ -36,8 +37,6 @@ static size_t sift_by_name(struct sieve *sieve, const struct event *events, size
 	size_t kept_count = 0;
 
 	for (const struct event *event = events; event < events + count; event++) {
-		if (UNLIKELY(event->flags & EVENT_UNRESOLVED))
-			return SIEVE_GAVE_UP;
 		if (!name_is_wanted(names, event->name))
 			continue;
 		if (event->kind != EVENT_INSTANT)
@@ -47,15 +46,21 @@ static size_t sift_by_name(struct sieve *sieve, const struct event *events, size
 	return kept_count;
 }
 
-static size_t sift_by_text(struct sieve *sieve, const struct event *events, size_t count,
-			   struct event *kept)
+static size_t sift_to_matches(struct sieve *sieve, const struct event *events, size_t count,
+			      struct event *kept)
 {
-	(void)sieve;
-	for (size_t at = 0; at < count; at++) {
-		if (events[at].task == TASK_OF_CPU)
-			return SIEVE_GAVE_UP;
-		kept[at] = events[at];
+	struct thinner *thinner = CONTAINER_OF(sieve, struct thinner, untracked);
+
+	if (sieve->names) {
+		count = sift_by_name(sieve, events, count, kept);
+		events = kept;
 	}
+	if (count == SIEVE_GAVE_UP || !thinner->by_type)
+		return count;
+	count = matcher_sift_by_type(thinner->by_type, events, count, kept);
+	/* The pattern matches no task's label, so any task will do for one that is not known. */
+	for (size_t at = 0; at < count; at++)
+		kept[at].task = kept[at].task == TASK_OF_CPU ? 0 : kept[at].task;
 	return count;
 }
 
@@ -64,9 +69,12 @@ static bool label_may_hold(const struct catalog *catalog, struct needle needle)
 {
 	const char *dash = memchr(needle.text, '-', needle.length);
 	struct text text = { 0 };
+	uint8_t digits = 0;
 
 	needle.length = dash ? (uint8_t)(dash - needle.text) : needle.length;
-	if (!needle.length || is_digit(*needle.text))
+	while (digits < needle.length && is_digit(needle.text[digits]))
+		digits++;
+	if (digits == needle.length)
 		return true;
 	text_string(&text, "<...>");
 
@@ -85,16 +93,39 @@ static bool label_may_hold(const struct catalog *catalog, struct needle needle)
 	return is_found;
 }
 
-static bool allows_text(const struct filter *filter, const struct trace_set *set)
+/* Whether the loader is given the pattern's needle. That spoils the events' times and fields. */
+static bool searches_bytes(const struct filter *filter, const struct trace_set *set)
 {
-	const struct needle *needle =
-		filter->patterns[0].regex ? regex_needle(filter->patterns[0].regex) : NULL;
+	return set->members[0].trace->searches_its_bytes && !filter->where;
+}
+
+static bool allows_pattern(const struct filter *filter, const struct trace_set *set)
+{
+	const struct needle *needle = regex_needle(filter->patterns[0].regex);
+
+	return (set->members[0].trace->has_untracked_text || searches_bytes(filter, set)) &&
+	       needle && !filter->patterns[0].invert && !label_may_hold(set->catalog, *needle);
+}
+
+static bool allows_expression(const struct filter *filter, const struct trace_set *set)
+{
+	return set->clock != CLOCK_KIND_NONE && !expression_needs_tracking(filter->where);
+}
+
+static bool allows_matches(const struct filter *filter, const struct trace_set *set)
+{
 	struct filter rest = *filter;
 
 	rest.patterns[0].regex = NULL;
-	return set->count == 1 && set->members[0].trace->searches_its_bytes && needle &&
-	       !filter->patterns[0].invert && filter_selects_all(&rest) &&
-	       !label_may_hold(set->catalog, *needle);
+	rest.where = NULL;
+	return set->count == 1 && filter_selects_all(&rest) && !filter_selects_all(filter) &&
+	       (!filter->where || allows_expression(filter, set)) &&
+	       (!filter->patterns[0].regex || allows_pattern(filter, set));
+}
+
+bool thin_matches_print(const struct filter *filter, const struct trace_set *set)
+{
+	return set->members[0].trace->prints_untracked || searches_bytes(filter, set);
 }
 
 static void copy_task(struct task_source *source, struct task_track *track)
@@ -113,18 +144,16 @@ static bool is_allowed(enum thinning thinning, const struct filter *filter,
 {
 	struct filter rest = *filter;
 
-	if (thinning == THINNING_NONE || set->clock == CLOCK_KIND_NONE ||
-	    set->stream_count > MOST_STREAMS)
+	if (thinning == THINNING_NONE || set->stream_count > MOST_STREAMS)
 		return false;
-	if (thinning == THINNING_TO_TEXT)
-		return allows_text(filter, set);
+	if (thinning == THINNING_TO_MATCHES)
+		return allows_matches(filter, set);
 	if (thinning == THINNING_TO_CALLS)
-		return !filter_tests_content(filter) &&
+		return set->clock != CLOCK_KIND_NONE && !filter_tests_content(filter) &&
 		       (!filter->cuts || (cuts_have(filter->cuts, CUT_FOCUS) &&
 					  !cuts_need_whole_index(filter->cuts)));
 	rest.where = NULL;
-	return filter->where && !expression_needs_tracking(filter->where) &&
-	       filter_selects_all(&rest);
+	return filter->where && allows_expression(filter, set) && filter_selects_all(&rest);
 }
 
 static void choose_names(struct thinner *thinner, const struct filter *filter)
@@ -150,6 +179,21 @@ static void choose_names(struct thinner *thinner, const struct filter *filter)
 	thinner->names = (struct wanted_names){ thinner->wanted.items, thinner->wanted.count };
 }
 
+static void aim_at_matches(struct thinner *thinner, const struct filter *filter)
+{
+	const struct trace_set *set = index_set(thinner->index);
+	const struct regex *regex = filter->patterns[0].regex;
+
+	thinner->untracked = (struct sieve){
+		.names = filter->where ? &thinner->names : NULL,
+		.needle = searches_bytes(filter, set) ? regex_needle(regex) : NULL,
+		.needs_order = thin_matches_print(filter, set),
+		.sift = sift_to_matches,
+	};
+	if (regex)
+		thinner->by_type = matcher_new(filter, set, thinner->index);
+}
+
 struct thinner *thinner_new(enum thinning thinning, const struct filter *filter,
 			    struct index *index)
 {
@@ -166,10 +210,8 @@ struct thinner *thinner_new(enum thinning thinning, const struct filter *filter,
 	thinner->sorter = sort_merger_new(set, READ_BYTES, 1);
 	if (thinning == THINNING_TO_NAMES)
 		thinner->untracked = (struct sieve){ &thinner->names, .sift = sift_by_name };
-	if (thinning == THINNING_TO_TEXT)
-		thinner->untracked =
-			(struct sieve){ .needle = regex_needle(filter->patterns[0].regex),
-					.sift = sift_by_text };
+	if (thinning == THINNING_TO_MATCHES)
+		aim_at_matches(thinner, filter);
 	if (thinning == THINNING_TO_CALLS)
 		thinner->by_calls =
 			call_sieve_new(set->catalog, filter->cuts ? &thinner->names : NULL);
@@ -185,6 +227,7 @@ void thinner_free(struct thinner *thinner)
 	free(thinner->wanted.items);
 	sort_merger_free(thinner->sorter);
 	extent_list_free(&thinner->extents);
+	matcher_free(thinner->by_type);
 	call_sieve_free(thinner->by_calls);
 	trace_state_free(&thinner->state);
 	state_mover_free(&thinner->mover, thinner->index);
@@ -233,10 +276,15 @@ bool thinner_read(struct thinner *thinner, uint64_t number, uint32_t deepest, st
 	slice_reserve(slice, node->summary.events);
 	slice->first = node->summary.first;
 	index_read_extents(thinner->index, node, &thinner->extents);
+
+	/* Where a stream's time goes back, an event that is left out may decide the order. */
+	const bool loses_order = thinner->untracked.needs_order && node->summary.steps_back &&
+				 thinner->extents.extents.count > 1;
+
 	index_release_node(thinner->index, node);
 	thinner->earlier_failures = thinner->failures;
 	thinner->failures = 0;
-	if (thinner->extents.extents.count &&
+	if (thinner->extents.extents.count && !loses_order &&
 	    (thinner->by_calls ? read_calls(thinner, number, deepest, slice)
 			       : read_untracked(thinner, slice)))
 		return true;

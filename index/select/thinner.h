@@ -22,11 +22,15 @@ enum thinning {
 	 */
 	THINNING_TO_CALLS,
 	/*
-	 * To the events whose bytes may hold the literal that the filter's one pattern needs. They
-	 * are in order and not tracked, and are right only for their text and a plain dump.
+	 * To the events that the filter may select, by their names, types or bytes. They are not
+	 * tracked, but a matcher selects the same of them as of the whole slice. That tells how
+	 * many match; see thin_matches_print() for more.
 	 */
-	THINNING_TO_TEXT,
+	THINNING_TO_MATCHES,
 };
+
+/* Whether what THINNING_TO_MATCHES leaves is in order, and prints as in the whole slice. */
+bool thin_matches_print(const struct filter *filter, const struct trace_set *set);
 
 /* One thread's means to do that. */
 struct thinner;

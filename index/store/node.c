@@ -23,7 +23,8 @@
 			&(summary)->greatest_number, &(summary)->frames, &(summary)->draws,        \
 			&(summary)->bytes, &(summary)->whole_calls, &(summary)->routine,           \
 			&(summary)->gaps, &(summary)->lost_events, &(summary)->cpu_switches,       \
-			&(summary)->sources, &(summary)->roles, &(summary)->cpu_gaps.count         \
+			&(summary)->sources, &(summary)->roles, &(summary)->cpu_gaps.count,        \
+			&(summary)->steps_back                                                     \
 	}
 
 enum node_part {

@@ -60,6 +60,7 @@ static struct error *open_trace(struct trace *trace)
 	trace->stream_bytes = input->size;
 	trace->clock = CLOCK_KIND_NONE;
 	trace->numbered = trace->has_frames = trace->opens_on_calls = true;
+	trace->has_untracked_text = trace->prints_untracked = true;
 	return error;
 }
 

@@ -58,6 +58,7 @@ static struct error *ctf_open(struct trace *base)
 
 	if (error)
 		return error;
+	base->has_untracked_text = base->prints_untracked = true;
 	link_clocks(trace);
 	ctf_find_owners(trace);
 	trace->lost_name = catalog_add_string(base->catalog, "lost");

@@ -79,6 +79,15 @@ static struct text_gap gap_of(struct kernel *kernel, const struct step_detail *s
 	return gap;
 }
 
+/* The most bytes that @step prints if it is a plain "%s" of an array, such as a comm; else 0. */
+static size_t array_width(const struct step_detail *step)
+{
+	if (step->width || step->precision || step->conversion.letter != 's' ||
+	    step->value->kind != NODE_FIELD_BYTES || step->value->field->shape != FIELD_ARRAY)
+		return 0;
+	return MAX(step->value->field->size, (size_t)step->conversion.width);
+}
+
 bool render_may_reach(struct kernel *kernel, const struct event_format *format,
 		      struct needle_trail *trail)
 {
@@ -96,9 +105,13 @@ bool render_may_reach(struct kernel *kernel, const struct event_format *format,
 			continue;
 
 		const struct text_gap gap = gap_of(kernel, step->detail, trail->needle);
+		const size_t width = array_width(step->detail);
 
-		needle_trail_pass_any(trail, gap.places);
-		most += gap.most;
+		if (width)
+			needle_trail_pass_few(trail, width);
+		else
+			needle_trail_pass_any(trail, gap.places);
+		most += gap.most + width;
 	}
 	/* A text that is too long gives way to the fields. */
 	return trail->found || most > LIMIT_PRINT_TEXT_BYTES;

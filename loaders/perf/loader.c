@@ -97,7 +97,7 @@ static struct error *perf_open(struct trace *trace)
 	file->switch_names[0] = catalog_add_string(catalog, "switch_out");
 	file->switch_names[1] = catalog_add_string(catalog, "switch_in");
 	trace->machine = catalog_add_host(catalog, host.data, host.length, false);
-	trace->reuses_tids = trace->needs_preparing = true;
+	trace->reuses_tids = trace->needs_preparing = trace->has_untracked_text = true;
 	trace->stream_count = 1;
 	for (size_t i = 0; i < file->parts.count; i++)
 		trace->stream_bytes += file->parts.items[i].end - file->parts.items[i].start;

@@ -102,6 +102,7 @@ static void find_machine(struct tracedat *file)
 	file->trace.machine =
 		catalog_add_host(file->trace.catalog, host.data, host.length, file->clock.is_guest);
 	file->trace.reuses_tids = true;
+	file->trace.has_untracked_text = file->trace.prints_untracked = true;
 }
 
 static struct error *tracedat_open(struct trace *trace)

@@ -39,7 +39,7 @@ static struct error *recording_open(struct trace *trace)
 	const char *const host = uftrace_info_value(info, "osinfo", "hostname=");
 
 	trace->machine = catalog_add_host(trace->catalog, host, strlen(host), false);
-	trace->opens_on_calls = true;
+	trace->opens_on_calls = trace->has_untracked_text = true;
 	recording->metadata_hash = uftrace_hash_metadata(recording);
 	name_types(recording);
 	uftrace_sessions_read(&recording->sessions, folder, trace->catalog,

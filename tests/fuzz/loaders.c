@@ -284,6 +284,35 @@ static void check_sample(const struct trace_set *set, const struct event *event)
 	free(sample.functions.items);
 }
 
+/* Appends what @set's trace claims to tell of untracked events: these @count, one by one. */
+static void append_untracked_words(const struct trace_set *set, const struct event *events,
+				   size_t count, struct text *out)
+{
+	const struct trace *trace = set->members[0].trace;
+
+	for (size_t i = 0; i < count && out->length < PRINT_BYTES; i++) {
+		if (trace->has_untracked_text)
+			event_text(set, &events[i], out);
+		if (trace->prints_untracked)
+			events_print(set, &events[i], 1, out);
+	}
+}
+
+/* Tracks @slice, which must change none of those words. */
+static void track_slice(struct pass *pass, struct slice *slice, struct node_draft *node)
+{
+	const size_t count = MIN(slice->events.count, MOST_EVENTS);
+	struct text before = { 0 }, after = { 0 };
+
+	append_untracked_words(pass->tracker.set, slice->events.items, count, &before);
+	pass_track(pass, slice, &node->extents, &node->summary);
+	append_untracked_words(pass->tracker.set, slice->events.items, count, &after);
+	REQUIRE(span_equal(span_of(text_terminate(&before), before.length),
+			   span_of(text_terminate(&after), after.length)));
+	text_free(&before);
+	text_free(&after);
+}
+
 void check_merged_order(const struct trace_set *set)
 {
 	struct trace *trace = set->members[0].trace;
@@ -297,7 +326,8 @@ void check_merged_order(const struct trace_set *set)
 	pass_start(&pass, set, 0);
 	while (pass.tracker.state.events < MOST_EVENTS &&
 	       pass_merge(&pass, pass.base_events, &slice, &node.extents)) {
-		pass_track(&pass, &slice, &node.extents, &node.summary);
+		track_slice(&pass, &slice, &node);
+
 		const size_t count = MIN(slice.events.count, MOST_EVENTS);
 
 		for (size_t i = 0; i < count; i++) {

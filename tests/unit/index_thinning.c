@@ -7,7 +7,7 @@
 #define QUESTIONS 6
 
 /* How many slices could be read thin, by enum thinning and then with cuts or without. */
-static uint64_t thin_slices[THINNING_TO_CALLS + 1][2];
+static uint64_t thin_slices[THINNING_TO_MATCHES + 1][2];
 
 static void count_thin_slices(struct specimen *specimen, enum thinning thinning,
 			      const struct filter *filter, uint32_t deepest)
