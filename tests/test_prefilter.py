@@ -74,14 +74,16 @@ class UntrackedSlices(ScanTest):
 
     def test_an_event_that_is_left_out_still_holds_back_the_earlier_ones_after_it(self):
         trace = Trace()
-        waking = trace.payload("sched_waking", 1, b"late", 7)
+        waking, ticks = trace.payload("sched_waking", 1, b"late", 7), [trace.payload("tick", 1, n) for n in (0, 1)]
+        starts = range(1000, 21000, 1000)
         trace.buffers[0].cpus = {
-            0: trace.pages([(1000, waking), (500, trace.payload("tick", 1, 0))], per_page=1),
-            1: trace.pages([(700, trace.payload("tick", 1, 1))])}
+            0: trace.pages([event for start in starts for event in ((start + 900, waking), (start + 500, ticks[0]))], per_page=1),
+            1: trace.pages((start + 700, ticks[1]) for start in starts)}
         path = trace.write(self.scratch / "built.dat")
+        self.env["TRACENAV_SLICE_EVENTS"] = "6"
         self.run_program("index", path)
         for selection in ("--where", 'name == "tick"'), ("--grep", "tick: n="):
-            self.assertEqual(re.findall(r" n=(\d)", self.output("dump", *selection, path)), ["1", "0"])
+            self.assertEqual(re.findall(r" n=(\d)", self.output("dump", *selection, path)), ["1", "0"] * len(starts))
 
 
 class PassingOverLines(ProgramTest):

@@ -52,6 +52,11 @@ bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct ex
 void pass_track(struct pass *pass, struct slice *slice, const struct extent_list *list,
 		struct summary *summary)
 {
+	if (pass->skips_tracking) {
+		slice->first = pass->tracker.state.events;
+		pass->tracker.state.events += slice->events.count;
+		return;
+	}
 	tracker_run(&pass->tracker, slice, 0, slice->events.count);
 	tracker_cut(&pass->tracker, summary);
 	for (size_t i = 0; summary && i < list->extents.count; i++) {
@@ -66,12 +71,7 @@ bool pass_next(struct pass *pass, struct slice *slice)
 {
 	if (!pass_merge(pass, pass->base_events, slice, NULL))
 		return false;
-	if (pass->skips_tracking) {
-		slice->first = pass->tracker.state.events;
-		pass->tracker.state.events += slice->events.count;
-	} else {
-		pass_track(pass, slice, NULL, NULL);
-	}
+	pass_track(pass, slice, NULL, NULL);
 	return true;
 }
 

@@ -8,7 +8,7 @@ struct pass {
 	struct merger merger;
 	struct tracker tracker;
 	uint32_t base_events;
-	bool skips_tracking; /* may be set after a start: pass_next() then only counts events */
+	bool skips_tracking; /* may be set after a start: pass_track() then only counts events */
 };
 
 /* From the beginning, with @threads decoding ahead; see read_ahead_start(). */

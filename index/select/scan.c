@@ -29,6 +29,8 @@ struct scanning {
 	uint64_t next_slice, next_ticket;
 	bool exhausted;
 
+	pthread_mutex_t tracker_lock; /* guards the tracker of a pass */
+
 	pthread_mutex_t lock; /* guards these, and each slot's `done` */
 	pthread_cond_t has_room;
 	uint64_t delivered;
@@ -199,30 +201,44 @@ static struct slice *slice_for(struct worker *worker, struct slot *slot)
 	return worker->scanning->scan->keep_events ? &slot->slice : &worker->slice;
 }
 
+/* How many events of @slice come before the first that is later than @time. */
+static size_t count_until(const struct slice *slice, int64_t time)
+{
+	size_t at = time == INT64_MAX ? slice->events.count : 0;
+
+	while (at < slice->events.count && slice->events.items[at].time <= time)
+		at++;
+	return at;
+}
+
+/* One worker merges a slice while another tracks the one before. */
 static bool step_through_pass(struct worker *worker)
 {
 	struct scanning *scanning = worker->scanning;
 	const struct scan *scan = scanning->scan;
-	uint64_t to = ORDINAL_NONE;
 
 	pthread_mutex_lock(&scanning->source_lock);
 
 	const uint64_t ticket = scanning->next_ticket++;
 	struct slot *slot = scanning->exhausted ? NULL : wait_for_slot(scanning, ticket);
 	struct slice *slice = slot ? slice_for(worker, slot) : NULL;
-	const bool got = slice && pass_next(scan->pass, slice);
 
-	for (size_t at = 0;
-	     got && scan->last_time < INT64_MAX && at < slice->events.count && to == ORDINAL_NONE;
-	     at++) {
-		if (slice->events.items[at].time > scan->last_time)
-			to = slice->first + at;
+	if (!slice || !pass_merge(scan->pass, scan->pass->base_events, slice, NULL)) {
+		scanning->exhausted = true;
+		pthread_mutex_unlock(&scanning->source_lock);
+		return false;
 	}
-	scanning->exhausted = !got || to != ORDINAL_NONE;
+
+	const size_t count = count_until(slice, scan->last_time);
+
+	scanning->exhausted = count < slice->events.count;
+	/* Taken before the next slice can be merged, so that slices are tracked in order. */
+	pthread_mutex_lock(&scanning->tracker_lock);
 	pthread_mutex_unlock(&scanning->source_lock);
-	if (got)
-		process(worker, slot, slice, ticket, to);
-	return got;
+	pass_track(scan->pass, slice, NULL, NULL);
+	pthread_mutex_unlock(&scanning->tracker_lock);
+	process(worker, slot, slice, ticket, slice->first + count);
+	return true;
 }
 
 static enum walk_step claim_slice(void *context, const struct visit *visit)
@@ -421,6 +437,7 @@ static bool run_prepared(struct scan *scan)
 	scanning.slot_count = count_slots(&scanning, threads);
 	scanning.slots = xcalloc(scanning.slot_count, sizeof(*scanning.slots));
 	pthread_mutex_init(&scanning.source_lock, NULL);
+	pthread_mutex_init(&scanning.tracker_lock, NULL);
 	pthread_mutex_init(&scanning.lock, NULL);
 	pthread_cond_init(&scanning.has_room, NULL);
 	run_workers(&scanning, threads);
@@ -432,6 +449,7 @@ static bool run_prepared(struct scan *scan)
 	}
 	free(scanning.slots);
 	pthread_mutex_destroy(&scanning.source_lock);
+	pthread_mutex_destroy(&scanning.tracker_lock);
 	pthread_mutex_destroy(&scanning.lock);
 	pthread_cond_destroy(&scanning.has_room);
 	return !job_cancelled(scan->job);
