@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "index/select/match_places.h"
+#include "index/select/match_tally.h"
 #include "index/select/scan.h"
 #include "lib/found.h"
 
@@ -54,7 +54,7 @@ struct cutter *matches_cutter(struct matches *matches);
 /* Whether one of @count slices from @first is known to have a match. */
 bool matches_seen_in(struct matches *matches, uint64_t first, uint64_t count);
 
-/* Calls @visit, under a lock, with each place of the matches counted so far: see match_places.h. */
+/* Calls @visit, under a lock, with each place of the matches counted so far: see match_tally.h. */
 void matches_visit_places(struct matches *matches,
 			  void (*visit)(void *context, const struct match_place *place),
 			  void *context);

@@ -1,4 +1,4 @@
-#include "index/select/match_places.h"
+#include "index/select/match_tally.h"
 
 #define MOST_PLACES (1 << 15)
 #define GREATEST_SHIFT 62
