@@ -1,15 +1,21 @@
 """The browser with --follow, and what R keeps."""
 import os
 import re
+import subprocess
 import time
 
 from ftrace_builder import line, mark
 from growth_support import Replay, threads
 from screen_support import ROOMY, PaneTest, words
+from support import command_line
 
 
 def wake(time):
     return line(time, f"sched_waking: comm=sh pid={time} prio=120 target_cpu=000")
+
+
+def tick(time):
+    return line(time, f"tick: number={time} prio=120")
 
 
 class Following(PaneTest):
@@ -19,9 +25,9 @@ class Following(PaneTest):
         self.trace, self.count = self.scratch / "trace.txt", 0
         self.add(100)
 
-    def add(self, count, *marks):
+    def add(self, count, *marks, event=wake):
         with open(self.trace, "a") as file:
-            file.write("".join(wake(time) for time in range(self.count, self.count + count)))
+            file.write("".join(event(time) for time in range(self.count, self.count + count)))
             file.write("".join(mark(self.count + count, text) for text in marks))
         self.count += count + len(marks)
 
@@ -61,6 +67,28 @@ class Following(PaneTest):
         self.add(5, "second", "third")
         self.add(5)
         terminal.wait_for("3 matches", " #112 ", "third", "following")
+
+    def test_a_filter_does_not_read_again_what_it_has_counted(self):
+        del self.env["TRACENAV_SLICE_EVENTS"]
+        self.add(400_000, event=tick)
+        gate = self.scratch / "gate"
+        terminal = self.browse("--follow", self.trace, size=ROOMY,
+                               **self.holding_reads(gate, self.trace.stat().st_size * 3 // 10))
+        self.addCleanup(gate.unlink, missing_ok=True)
+        self.filter(terminal, "&", "7 prio", self.count // 10)
+        gate.touch()
+        for count in 50, 30_000, 10:
+            self.add(count, event=tick)
+            terminal.wait_for(f" {self.count // 10} matches")
+
+    def test_a_filter_on_durations_counts_an_old_call_once_it_has_lasted(self):
+        self.add(0, "B|7|long")
+        self.add(299)
+        terminal = self.follow()
+        self.filter(terminal, "=", "duration > 350us", 0)
+        self.add(100)
+        self.add(0, "E|7")
+        terminal.wait_for(" 2 matches")
 
     def test_a_table_keeps_up(self):
         terminal = self.follow("--open", "report --by name")
@@ -126,6 +154,16 @@ class Panes(PaneTest):
         terminal.press("y")
         terminal.wait_until(lambda: terminal.copies() or None, "a copy")
         self.assertIn("work", terminal.copies()[0])
+
+    def test_a_count_of_matches_is_that_of_a_fresh_look_also_when_events_come_late(self):
+        self.env["TRACENAV_SLICE_EVENTS"] = "7"
+        replay = Replay(threads().write(self.scratch / "long"), self.scratch / "growing")
+        replay.grow(0.1)
+        terminal = self.browse("--follow", "-F", "work", "--grep", "say", replay.path, size=ROOMY)
+        for _ in replay.steps(5):
+            count = subprocess.run(command_line("dump", "--count", "-F", "work", "--grep", "say", replay.path),
+                                   env={**self.env, "XDG_CACHE_HOME": str(self.scratch / "fresh")}, capture_output=True)
+            terminal.wait_for(f" {int(count.stdout)} matches")
 
     def test_the_graph_keeps_its_folds(self):
         terminal = self.browse("--follow", "--open", "graph", self.replay.path, size=ROOMY)

@@ -1,11 +1,7 @@
 """The browser while the index is being built. tests/hold_reads.c stops the build on its way, until release()."""
-import os
 import re
-import shlex
-import subprocess
 
 from screen_support import LONG_EVENTS, ROOMY, PaneTest, long_recording, words
-from support import ROOT
 from tracedat_builder import Trace, busy_cpu
 from uftrace_builder import Recording, seconds
 
@@ -32,13 +28,9 @@ class IndexingTest(PaneTest):
         return self.held(*args, path, offset=path.stat().st_size * 2 // 5)
 
     def held(self, *args, offset):
-        library, self.gate = self.scratch / "hold_reads.so", self.scratch / "gate"
-        subprocess.run([*shlex.split(os.environ.get("CC", "cc")), "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library,
-                        ROOT / "tests" / "hold_reads.c"], check=True)
+        self.gate = self.scratch / "gate"
         self.gate.touch()
-        terminal = self.start(*args, size=ROOMY, LD_PRELOAD=str(library),
-                              HOLD_FILE=str(self.gate), HOLD_OFFSET=str(offset),
-                              ASAN_OPTIONS=self.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0")
+        terminal = self.start(*args, size=ROOMY, **self.holding_reads(self.gate, offset))
         self.addCleanup(self.quit, terminal)
         self.addCleanup(self.release)
         terminal.wait_for("indexing", without="Waiting")

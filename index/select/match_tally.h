@@ -1,9 +1,11 @@
 /*
- * Where matches are, in bounded memory, for marking them on a timeline. Every place is that of a
- * real match. When there are too many, one stands for those of its task and CPU in the same stretch
- * of time, and the stretches double until they fit.
+ * How many matches a run of slices has, in all and by task, and where they are, in bounded memory.
+ * Every place is that of a real match. When there are too many, one stands for those of its task
+ * and CPU in the same stretch of time, and the stretches double until they fit.
  */
 #pragma once
+
+#include <stdatomic.h>
 
 #include "lib/map.h"
 #include "lib/memory.h"
@@ -14,11 +16,13 @@ struct match_place {
 	uint16_t cpu, depth;
 };
 
-/* Zero is an empty one. Not thread-safe. */
-struct match_places {
-	ARRAY(struct match_place) list; /* in no order */
+/* Zero is an empty one. Not thread-safe, except that any thread may read `shift`. */
+struct match_tally {
+	uint64_t count;
+	ARRAY(uint64_t) task_counts;	  /* by id, up to its capacity */
+	ARRAY(struct match_place) places; /* in no order */
 	struct map known;
-	uint32_t shift; /* a stretch is 1 << shift long */
+	_Atomic uint32_t shift; /* a stretch is 1 << shift long */
 };
 
 /* Equal for places that one may stand for, with stretches of 1 << @shift. */
@@ -28,5 +32,12 @@ static inline uint64_t match_place_key(const struct match_place *place, uint32_t
 	       ((uint64_t)place->task << 16 | place->cpu);
 }
 
-void match_places_add(struct match_places *places, struct match_place place);
-void match_places_free(struct match_places *places);
+/* Adds @count matches of one task, which @place stands for. */
+void match_tally_add(struct match_tally *tally, struct match_place place, uint64_t count);
+
+uint64_t match_tally_of_task(const struct match_tally *tally, uint32_t task);
+
+/* Makes the empty @copy the same as @tally. */
+void match_tally_copy(struct match_tally *copy, const struct match_tally *tally);
+
+void match_tally_free(struct match_tally *tally);

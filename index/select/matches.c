@@ -8,11 +8,14 @@
 #define BLANKS_KEPT 64
 #define RECENT_PLACES 256
 #define WAIT_MILLISECONDS 20
+/* Until an index has been extended once, this share of it is expected to be built again then. */
+#define UNSETTLED_SHARE 8
 
 enum slice_mark {
 	MARK_COUNTED = 1 << 0,
 	MARK_EMPTY = 1 << 1,
 	MARK_HIT = 1 << 2,
+	MARK_TALLIED = 1 << 3, /* its matches are in a tally, even if its window is not done */
 };
 
 struct kept_selection {
@@ -33,13 +36,13 @@ struct matches {
 	pthread_mutex_t lock; /* guards this paragraph */
 	pthread_cond_t has_work;
 	ARRAY(uint8_t) marks;
-	ARRAY(uint64_t) task_counts;
-	struct match_places places;
-	uint64_t count, counted_slices;
+	struct match_tally settled,
+		recent; /* of the slices before `settled_slices`, and the rest */
+	uint64_t counted_slices;
 	uint64_t near; /* the slice to work outward from */
 	bool backward, wanted, counting, stopped, complete;
 
-	_Atomic uint32_t place_shift; /* that of `places`, for the scan's threads to read */
+	uint64_t settled_slices; /* those that a later edition of the trace is likely to share */
 
 	struct matcher *matcher;
 	struct kept_selection kept[SELECTIONS_KEPT];
@@ -53,6 +56,11 @@ static uint8_t *mark_of(struct matches *matches, uint64_t slice)
 	return &matches->marks.items[slice];
 }
 
+static struct match_tally *tally_of(struct matches *matches, uint64_t slice)
+{
+	return slice < matches->settled_slices ? &matches->settled : &matches->recent;
+}
+
 /* Matches of one task, which the first one's place may stand for. */
 struct match_run {
 	struct match_place place;
@@ -61,7 +69,8 @@ struct match_run {
 
 static void list_runs(struct scan *scan, struct piece *piece)
 {
-	const uint32_t shift = CONTAINER_OF(scan, struct matches, scan)->place_shift;
+	const uint32_t shift =
+		tally_of(CONTAINER_OF(scan, struct matches, scan), piece->slice_number)->shift;
 	struct match_run recent[RECENT_PLACES];
 
 	if (!piece->matches)
@@ -102,15 +111,14 @@ static bool count_piece(struct scan *scan, struct piece *piece)
 	struct match_run run;
 
 	pthread_mutex_lock(&matches->lock);
-	*mark_of(matches, piece->slice_number) |= piece->matches ? MARK_HIT : MARK_EMPTY;
-	matches->count += piece->matches;
-	for (size_t at = 0; at < piece->text.length; at += sizeof(run)) {
+
+	uint8_t *mark = mark_of(matches, piece->slice_number);
+
+	for (size_t at = 0; !(*mark & MARK_TALLIED) && at < piece->text.length; at += sizeof(run)) {
 		memcpy(&run, piece->text.data + at, sizeof(run));
-		ARRAY_RESERVE(&matches->task_counts, (size_t)run.place.task + 1);
-		matches->task_counts.items[run.place.task] += run.count;
-		match_places_add(&matches->places, run.place);
+		match_tally_add(tally_of(matches, piece->slice_number), run.place, run.count);
 	}
-	matches->place_shift = matches->places.shift;
+	*mark |= MARK_TALLIED | (piece->matches ? MARK_HIT : MARK_EMPTY);
 	pthread_mutex_unlock(&matches->lock);
 	return true;
 }
@@ -200,8 +208,55 @@ static void run_counter(struct job *job)
 	index_notify(index);
 }
 
+/* A pattern or an expression may test a task's name, which a later edition can tell. */
+static bool tasks_keep_their_names(const struct catalog *old, const struct catalog *new)
+{
+	bool same = old->task_count <= new->task_count;
+
+	for (uint32_t task = 0; same && task < old->task_count; task++)
+		same = catalog_task(old, task)->comm == catalog_task(new, task)->comm;
+	return same;
+}
+
+/* Whether the settled slices of @earlier are also those of @matches, and have the same matches. */
+static bool can_inherit(const struct matches *matches, const struct matches *earlier)
+{
+	const struct filter *old = &earlier->scan.selection.filter;
+	const struct filter *new = &matches->scan.selection.filter;
+
+	return earlier->settled_slices &&
+	       earlier->settled_slices <=
+		       index_shared_slices(matches->scan.index, earlier->scan.index) &&
+	       !filter_needs_whole_index(new) && old->bounded == new->bounded &&
+	       old->from == new->from &&
+	       old->to == new->to &&tasks_keep_their_names(earlier->scan.set->catalog,
+							   matches->scan.set->catalog);
+}
+
+static void inherit(struct matches *matches, struct matches *earlier)
+{
+	pthread_mutex_lock(&earlier->lock);
+	for (uint64_t slice = 0; slice < earlier->settled_slices; slice++) {
+		*mark_of(matches, slice) = *mark_of(earlier, slice);
+		matches->counted_slices += *mark_of(matches, slice) & MARK_COUNTED;
+	}
+	match_tally_copy(&matches->settled, &earlier->settled);
+	pthread_mutex_unlock(&earlier->lock);
+	matches->settled_slices = MAX(matches->settled_slices, earlier->settled_slices);
+}
+
+/* Events tend to come about as late as they did the last time that the index was extended. */
+static uint64_t count_settled_slices(struct index *index, const struct matches *earlier)
+{
+	const uint64_t slices = index_progress(index).slices;
+
+	return earlier && index_reused_events(index)
+		       ? index_shared_slices(index, earlier->scan.index)
+		       : slices - (slices + UNSETTLED_SHARE - 1) / UNSETTLED_SHARE;
+}
+
 struct matches *matches_start(struct index *index, const struct filter *filter, bool count_all,
-			      uint64_t near)
+			      uint64_t near, struct matches *earlier)
 {
 	struct matches *matches = xcalloc(1, sizeof(*matches));
 	const uint64_t slice = index_locate(index, KEY_ORDINAL, (int64_t)near);
@@ -216,6 +271,9 @@ struct matches *matches_start(struct index *index, const struct filter *filter, 
 	matches->matcher = matcher_new(filter, index_set(index), index);
 	matches->counting = count_all;
 	matches->near = slice == SLICE_NONE ? 0 : slice;
+	matches->settled_slices = count_settled_slices(index, earlier);
+	if (earlier && can_inherit(matches, earlier))
+		inherit(matches, earlier);
 	pthread_mutex_init(&matches->lock, NULL);
 	pthread_cond_init(&matches->has_work, NULL);
 	matches->job.run = run_counter;
@@ -237,9 +295,9 @@ void matches_free(struct matches *matches)
 	matcher_free(matches->matcher);
 	for (size_t i = 0; i < SELECTIONS_KEPT; i++)
 		free(matches->kept[i].selected.items);
-	match_places_free(&matches->places);
+	match_tally_free(&matches->settled);
+	match_tally_free(&matches->recent);
 	free(matches->marks.items);
-	free(matches->task_counts.items);
 	free(matches);
 }
 
@@ -266,7 +324,7 @@ struct match_status matches_status(struct matches *matches)
 	pthread_mutex_lock(&matches->lock);
 
 	const struct match_status status = {
-		.count = matches->count,
+		.count = matches->settled.count + matches->recent.count,
 		.percent = (uint32_t)MIN(
 			matches->counted_slices * progress.percent / MAX(progress.slices, 1), 99),
 		.complete = matches->complete,
@@ -281,8 +339,8 @@ uint64_t matches_of_task(struct matches *matches, uint32_t task)
 {
 	pthread_mutex_lock(&matches->lock);
 
-	const uint64_t count =
-		task < matches->task_counts.capacity ? matches->task_counts.items[task] : 0;
+	const uint64_t count = match_tally_of_task(&matches->settled, task) +
+			       match_tally_of_task(&matches->recent, task);
 
 	pthread_mutex_unlock(&matches->lock);
 	return count;
@@ -314,8 +372,10 @@ void matches_visit_places(struct matches *matches,
 			  void *context)
 {
 	pthread_mutex_lock(&matches->lock);
-	for (size_t i = 0; i < matches->places.list.count; i++)
-		visit(context, &matches->places.list.items[i]);
+	for (size_t i = 0; i < matches->settled.places.count; i++)
+		visit(context, &matches->settled.places.items[i]);
+	for (size_t i = 0; i < matches->recent.places.count; i++)
+		visit(context, &matches->recent.places.items[i]);
 	pthread_mutex_unlock(&matches->lock);
 }
 

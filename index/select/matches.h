@@ -20,9 +20,12 @@ struct match_status {
 /*
  * Without @count_all the scan runs only while a search waits for it. It calls the index's notify
  * function when it ends. The filter's parts must outlive the result.
+ *
+ * @earlier is NULL, or the matches of the same filter in the index that @index went on from. What
+ * it found in the slices that they share is taken over, if growth cannot have changed that.
  */
 struct matches *matches_start(struct index *index, const struct filter *filter, bool count_all,
-			      uint64_t near);
+			      uint64_t near, struct matches *earlier);
 void matches_free(struct matches *matches);
 
 /* Starts the counting after all, unless it was ended. */

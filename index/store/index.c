@@ -65,20 +65,17 @@ static void keep_first_slices(struct build *build, uint64_t number, struct slice
 		index_release_slice(index, cache_slice(index, number, slice));
 }
 
-/* The file of the earlier index if that has a root, or else the published one; or NULL. */
-static struct index_file *find_file(const struct build *build, const char *name,
-				    struct store_key *root)
+/* The file of the earlier index if that has a root; or NULL. */
+static struct index_file *share_earlier_file(const struct build *build, struct store_key *root)
 {
 	const struct index *earlier = build->options.earlier;
 
-	if (earlier && earlier->build.identity == build->identity) {
-		pthread_mutex_lock(&earlier->tree->lock);
-		*root = earlier->tree->root;
-		pthread_mutex_unlock(&earlier->tree->lock);
-		if (root->size)
-			return index_file_share(earlier->tree->file);
-	}
-	return index_file_open(name, build->identity, root);
+	if (!earlier || earlier->build.identity != build->identity)
+		return NULL;
+	pthread_mutex_lock(&earlier->tree->lock);
+	*root = earlier->tree->root;
+	pthread_mutex_unlock(&earlier->tree->lock);
+	return root->size ? index_file_share(earlier->tree->file) : NULL;
 }
 
 /* Gives @index a tree that is complete, or one to go on with, if there is any. */
@@ -86,7 +83,8 @@ static struct error *load_tree(struct index *index, const char *name)
 {
 	struct build *build = &index->build;
 	struct store_key key;
-	struct index_file *file = find_file(build, name, &key);
+	struct index_file *shared = share_earlier_file(build, &key);
+	struct index_file *file = shared ? shared : index_file_open(name, build->identity, &key);
 
 	if (!file)
 		return NULL;
@@ -103,6 +101,8 @@ static struct error *load_tree(struct index *index, const char *name)
 		is_of_use = build->resumed;
 	}
 	block_unref(root.bytes);
+	if (is_of_use && shared)
+		index->shared_slices = tree->progress.slices;
 	if (is_of_use)
 		index->tree = tree;
 	else

@@ -53,6 +53,10 @@ struct index_progress index_progress(struct index *index);
 /* If it went on with an earlier index, how many events it took over from that; otherwise 0. */
 uint64_t index_reused_events(const struct index *index);
 
+/* How many of its first slices are those of the open index @earlier, which it went on from; or 0.
+ */
+uint64_t index_shared_slices(const struct index *index, const struct index *earlier);
+
 /* Calls the options' notify function, if any. */
 void index_notify(struct index *index);
 

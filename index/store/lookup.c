@@ -21,6 +21,11 @@ uint64_t index_reused_events(const struct index *index)
 	return index->tree->reused_events;
 }
 
+uint64_t index_shared_slices(const struct index *index, const struct index *earlier)
+{
+	return index->build.options.earlier == earlier ? index->shared_slices : 0;
+}
+
 void index_notify(struct index *index)
 {
 	if (index->build.options.notify)

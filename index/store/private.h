@@ -9,6 +9,7 @@ struct index {
 	struct trace_set *set;
 	struct tree *tree;
 	struct build build;
+	uint64_t shared_slices; /* with the `earlier` index of its options */
 	uint64_t offered_bytes; /* the builder's own */
 	struct lru cache;	/* of nodes and slices */
 	pthread_mutex_t decoder_lock;

@@ -82,7 +82,8 @@ static void start_using_filter(struct ui_selection *selection)
 	selection->listed = listed_filter(selection);
 	if (!filter_selects_all(&selection->listed))
 		selection->shown = matches_start(selection->doc->index, &selection->listed,
-						 is_counted(selection), selection->cursor);
+						 is_counted(selection), selection->cursor,
+						 selection->inherited);
 }
 
 static char *grep_line_of(const struct selection_step *step)
@@ -238,8 +239,10 @@ struct error *selection_carry_over(struct ui_selection *selection, const struct 
 	struct request request;
 	struct error *error = step_compile(&step, selection->doc->set, &request);
 
+	selection->inherited = old->shown;
 	if (!error)
 		take_effect(selection, &selection->steps.items[0], request);
+	selection->inherited = NULL;
 	while (error && selection_steps(selection))
 		step_free(&selection->steps.items[--selection->steps.count]);
 	return error;

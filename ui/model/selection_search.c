@@ -49,8 +49,8 @@ struct matches *selection_search_matches(struct ui_selection *selection)
 	const struct filter filter = with_search(selection);
 
 	if (selection->search && !selection->found)
-		selection->found =
-			matches_start(selection->doc->index, &filter, false, selection->cursor);
+		selection->found = matches_start(selection->doc->index, &filter, false,
+						 selection->cursor, NULL);
 	return selection->found;
 }
 
