@@ -1,5 +1,6 @@
 #include "tests/fuzz/harness.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@ static const struct harness harnesses[] = {
 	{ "apitrace", fuzz_apitrace },
 	{ "perf", fuzz_perf },
 	{ "chrome", fuzz_chrome },
+	{ "archive", fuzz_archive },
 	{ "ctf_metadata", fuzz_ctf_metadata },
 	{ "print_format", fuzz_print_format },
 	{ "argument_specs", fuzz_argument_specs },
@@ -37,6 +39,17 @@ const struct harness *harness_start(const char *name)
 			return &harnesses[i];
 	}
 	fatal("there is no such harness");
+}
+
+void write_file(const char *path, const uint8_t *data, size_t size)
+{
+	const int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+
+	/* An input may use one name for a file and for a folder. */
+	if (descriptor < 0)
+		return;
+	REQUIRE(write(descriptor, data, size) == (ssize_t)size);
+	close(descriptor);
 }
 
 struct block *block_of(const void *bytes, size_t size)

@@ -22,6 +22,7 @@ void fuzz_ftrace(const uint8_t *data, size_t size);
 void fuzz_apitrace(const uint8_t *data, size_t size);
 void fuzz_chrome(const uint8_t *data, size_t size);
 void fuzz_perf(const uint8_t *data, size_t size);
+void fuzz_archive(const uint8_t *data, size_t size);
 void fuzz_ctf_metadata(const uint8_t *data, size_t size);
 void fuzz_print_format(const uint8_t *data, size_t size);
 void fuzz_argument_specs(const uint8_t *data, size_t size);
@@ -64,6 +65,9 @@ void check_merged_order(const struct trace_set *set);
  * nor going on from a checkpoint changes it.
  */
 void check_api_state(const struct trace_set *set);
+
+/* Does nothing if no file can be made at @path. */
+void write_file(const char *path, const uint8_t *data, size_t size);
 
 /* A block that holds a copy of these bytes. */
 struct block *block_of(const void *bytes, size_t size);

@@ -21,17 +21,6 @@
 #define STREAM_EVENTS 48
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"
 
-static void write_file(const char *path, const uint8_t *data, size_t size)
-{
-	const int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-
-	/* An input may use one name for a file and for a folder. */
-	if (descriptor < 0)
-		return;
-	REQUIRE(write(descriptor, data, size) == (ssize_t)size);
-	close(descriptor);
-}
-
 static void write_part(struct reader part)
 {
 	const uint8_t *end = memchr(part.data, '\n', MIN(part.size, 128));

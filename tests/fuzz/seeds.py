@@ -6,8 +6,10 @@ cut down from the fixtures, since a fuzzer gets little done with large ones.
 """
 from __future__ import annotations
 
+import bz2
 import gzip
 import io
+import lzma
 import re
 import shutil
 import struct
@@ -15,6 +17,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import zipfile
 import zlib
 from pathlib import Path
 from typing import Iterable, Iterator
@@ -380,6 +383,31 @@ def chrome_seeds() -> Iterator[bytes]:
     yield (TESTS.parent / "examples" / "node-requests.json").read_bytes()[:3000]
 
 
+# Archives
+
+def archive_seeds() -> Iterator[bytes]:
+    entries = [("run", tarfile.DIRTYPE, ""), ("run/info", tarfile.REGTYPE, ""), ("run/same", tarfile.LNKTYPE, "run/info"),
+               ("run/near", tarfile.SYMTYPE, "../run/info"), ("up", tarfile.SYMTYPE, ".."), ("up/beside", tarfile.REGTYPE, ""),
+               ("../beside", tarfile.REGTYPE, ""), ("caf\u00e9\x1b/" + "long" * 30, tarfile.REGTYPE, ""),
+               ("fifo", tarfile.FIFOTYPE, "")]
+    for layout in tarfile.GNU_FORMAT, tarfile.PAX_FORMAT:
+        packed = io.BytesIO()
+        with tarfile.open(fileobj=packed, mode="w", format=layout, encoding="utf-8") as tar:
+            for name, kind, target in entries:
+                entry = tarfile.TarInfo(name)
+                entry.type, entry.linkname, entry.mode, entry.size = kind, target, 0o4755, 4 * (kind == tarfile.REGTYPE)
+                tar.addfile(entry, io.BytesIO(b"data"))
+        data = packed.getvalue()
+        yield from (data, gzip.compress(data, mtime=0), compress_zstd(data), lzma.compress(data), bz2.compress(data))
+    for method in zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED:
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name, _, target in entries:
+                archive.writestr(zipfile.ZipInfo(name), target or "data", method)
+        yield packed.getvalue()
+    yield lzma.compress(ftrace.STORY.encode())
+
+
 POSITIONS = ["1.000003:", "[100.000000105]", "+1.5ms", "-2µs", " @0,000004 ", "12:30:01.5", "1970-01-01 00:01:40",
              "90%", "#9", "n12", "f1"]
 EXPRESSIONS = ['name == "sched_switch" && next_pid != 0 && cpu < 4', 'name =~ "^glDraw" || count > 1e0',
@@ -409,7 +437,7 @@ def main(folder: Path) -> None:
             "uftrace": uftrace_seeds(scratch), "tracedat": tracedat_seeds(scratch), "ctf": ctf_seeds(scratch),
             "apitrace": apitrace_seeds(), "perf": perf_seeds(), "chrome": chrome_seeds(),
             "ctf_metadata": ctf_metadata_seeds(), "print_format": print_format_seeds(),
-            "argument_specs": argument_specs_seeds(), "ftrace": ftrace_seeds(),
+            "argument_specs": argument_specs_seeds(), "ftrace": ftrace_seeds(), "archive": archive_seeds(),
             "index": (struct.pack("<BHBB", sample, at, 0x11, 1) for sample in range(5) for at in (0, 60, 700)),
             "position": map(str.encode, POSITIONS), "where": map(str.encode, EXPRESSIONS)}
         for harness, inputs in seeds.items():
