@@ -15,7 +15,7 @@ struct dump {
 	struct following following;
 	bool json, counting, prints_cut_text;
 	bool takes_thin; /* or else a thin piece only shows that a slice has no match */
-	uint64_t limit, count;
+	uint64_t limit, count, printed_count;
 	struct text header; /* written before the first event */
 };
 
@@ -238,6 +238,16 @@ static void narrow_piece(struct scan *scan, const struct piece *piece, uint8_t *
 	following_narrow(&CONTAINER_OF(scan, struct dump, scan)->following, piece, selected);
 }
 
+/* Appends the count, unless that is what was printed last. */
+static void append_count(struct dump *dump, struct text *out)
+{
+	if (!dump->counting || dump->printed_count == dump->count)
+		return;
+	dump->printed_count = dump->count;
+	text_unsigned(out, dump->count);
+	text_char(out, '\n');
+}
+
 static void print_as_it_grows(struct dump *dump)
 {
 	struct text held = { 0 };
@@ -251,6 +261,9 @@ static void print_as_it_grows(struct dump *dump)
 		if (dump->scan.selection.from < dump->scan.selection.to)
 			scan_run(&dump->scan);
 		cut_seam_finish(&dump->seam, &held);
+		/* Until events are no longer held, a count of 0 would only mislead. */
+		if (dump->count || !dump->following.is_holding)
+			append_count(dump, &held);
 		output_write(&held);
 	}
 	aim_scan(dump);
@@ -268,6 +281,7 @@ static enum exit_status dump_events(const struct options *options)
 		.json = !strcmp(options->format, "json"),
 		.counting = options->values[OPTION_COUNT],
 		.limit = options->limit,
+		.printed_count = UINT64_MAX,
 	};
 	const enum exit_status status = session_open(&dump.session, options);
 
@@ -283,10 +297,7 @@ static enum exit_status dump_events(const struct options *options)
 	cut_seam_finish(&dump.seam, &dump.header);
 	if (is_framed(&dump) && whole && dump.count < dump.limit && !dump.following.error)
 		print_footer(&dump, &dump.header);
-	if (dump.counting) {
-		text_unsigned(&dump.header, dump.count);
-		text_char(&dump.header, '\n');
-	}
+	append_count(&dump, &dump.header);
 	output_write(&dump.header);
 	text_free(&dump.header);
 	if (dump.scan.pass)

@@ -10,6 +10,7 @@ struct following {
 	struct session *session;
 	struct arrivals arrivals;
 	struct error *error; /* that has ended it */
+	bool is_holding;     /* the newest events are held back, in case earlier ones come */
 	/* The rest is private. */
 	uint64_t range_end; /* of the range that was given out last */
 	uint64_t events;
@@ -18,7 +19,7 @@ struct following {
 	int64_t changed_at,
 		held_at; /* when `events` last changed, and when `held_reach` was noted */
 	int64_t held_reach, free_reach; /* events before the latter have waited long enough */
-	bool is_holding, has_said_late;
+	bool has_said_late;
 	atomic_bool is_late;
 };
 

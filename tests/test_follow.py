@@ -177,8 +177,16 @@ class Selections(FollowTest):
         replay.grow(1)
         wait_until(lambda: sum("rest()" in text for text in follower.lines()) == len(wanted) - 1)
 
+    def test_a_count_is_printed_whenever_it_has_changed(self):
+        trace = self.written("counted", wake(1))
+        follower = self.follow("--count", "--grep", "note", "--limit", 3, trace)
+        wait_until(lambda: follower.lines() == ["0"])
+        append(trace, mark(2, "note") + wake(3))
+        wait_until(lambda: follower.lines() == ["0", "1"])
+        append(trace, wake(4) + "".join(mark(time, "note") for time in range(5, 9)))
+        self.assertEqual((follower.wait(), follower.lines()), (0, ["0", "1", "3"]))
+
     def test_what_it_cannot_do(self):
-        self.assertIn("--count", self.errors("dump", "--follow", "--count", self.trace, status=2))
         self.assertIn("--spans", self.errors("dump", "--follow", "--spans", "running", self.trace, status=2))
         self.errors("report", "--follow", self.trace, status=2)
         self.assertIn("No such file", self.errors("dump", "--follow", self.scratch / "absent", status=1))

@@ -177,14 +177,10 @@ static struct error *check_values(struct options *options)
 					error_new(_("--limit: '%s' is not a whole number"),
 						  options->values[OPTION_LIMIT]));
 	options->limit = number.whole;
-	if (options->values[OPTION_FOLLOW] &&
-	    (options->values[OPTION_COUNT] || options->values[OPTION_SPANS]))
-		return options_error_at(
-			options, option_next(options, OPTION_FOLLOW, NULL)->word,
-			error_new(_("--follow cannot be combined with --%s"),
-				  option_rows[options->values[OPTION_COUNT] ? OPTION_COUNT
-									    : OPTION_SPANS]
-					  .name));
+	if (options->values[OPTION_FOLLOW] && options->values[OPTION_SPANS])
+		return options_error_at(options, option_next(options, OPTION_FOLLOW, NULL)->word,
+					error_new(_("--follow cannot be combined with --%s"),
+						  option_rows[OPTION_SPANS].name));
 	if (options->values[OPTION_INVERT] && !options->values[OPTION_GREP])
 		return options_error_at(options, option_next(options, OPTION_INVERT, NULL)->word,
 					explain(options, OPTION_INVERT,

@@ -126,13 +126,13 @@ static void check_matches(struct specimen *specimen)
 {
 	const struct event *example = model_event(&specimen->model, pick_ordinal(specimen));
 	const struct filter filter = { .task = TASK_NONE, .name = example->name };
-	struct matches *matches = matches_start(specimen->index, &filter, false, 0);
+	struct matches *matches = matches_start(specimen->index, &filter, false, 0, NULL);
 	uint64_t count = 0, of_task = 0;
 
 	check_searches(specimen, matches, filter.name);
 	matches_free(matches);
 
-	matches = matches_start(specimen->index, &filter, true, pick_ordinal(specimen));
+	matches = matches_start(specimen->index, &filter, true, pick_ordinal(specimen), NULL);
 	check_searches(specimen, matches, filter.name);
 	for (uint64_t at = 0; at < specimen->count; at++) {
 		const struct event *event = model_event(&specimen->model, at);
