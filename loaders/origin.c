@@ -84,6 +84,12 @@ static struct error *find_bytes(struct origin *origin, const struct open_options
 			  "a file"),
 			origin->name);
 
+	/* Even a look at the start of trace_pipe would take events out of the kernel's buffer. */
+	if (!is_standard_input && !options->follow && is_kernel_file(origin->name))
+		return error_new(_("%s: the kernel makes this text up as it is read; add --follow, "
+				   "or save it to a file with 'cat'"),
+				 origin->name);
+
 	struct error *error = origin_start_pipe(origin->name, options->follow, &origin->pipe);
 
 	if (error || origin->pipe)
