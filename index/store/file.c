@@ -49,6 +49,9 @@ static bool append_to_disk(struct index_file *file, const void *bytes, size_t si
 			  file->size - file->segments[file->segment].start)) {
 		const char *temporary = getenv("TMPDIR");
 
+		/* The part that fitted must not leave the disk full once this process has ended. */
+		if (!file->segment && (errno == ENOSPC || errno == EDQUOT))
+			index_file_discard(file);
 		if (file->segment + 1 == FILE_SEGMENTS)
 			return false;
 		file->segments[++file->segment].start = file->size;
