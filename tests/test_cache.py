@@ -126,13 +126,13 @@ class NowhereToKeepIt(CacheTest):
     def test_a_disk_that_fills_up_is_left_empty(self):
         disk = self.scratch / "disk"
         disk.mkdir()
-        size = self.index(KERNEL).stat().st_size * 2 // 3
+        size = self.index(CALLS).stat().st_size * 9 // 10
         own_disk = ["unshare", "--map-root-user", "--mount", "sh", "-c",
                     f'mount -t tmpfs -o size={size} none "$0" && "$@"; status=$?; find "$0" -type f; exit $status', disk]
         if subprocess.run([*own_disk, "true"], capture_output=True).returncode:
             self.skipTest("no file system can be mounted here")
         self.prefix, self.env["XDG_CACHE_HOME"] = own_disk, str(disk)
-        done = self.run_program("index", KERNEL, status=1)
+        done = self.run_program("index", CALLS, status=1)
         self.assertIn(b"could not be kept", done.stderr)
         self.assertEqual(done.stdout, b"")
 
