@@ -12,6 +12,8 @@
 #include "lib/limits.h"
 #include "lib/number.h"
 
+/* Smaller reads repeat, and so mostly get memory that has been touched before. */
+#define LARGEST_REUSED_BLOCK (3 << 19)
 #define DESCRIPTORS_FOR_OTHER_USES 64
 #define LEAST_OPEN 4
 #define OVERFLOWS_PER_SWAP 16
@@ -338,6 +340,8 @@ struct block *input_read_block(struct input *input, uint64_t offset, size_t size
 {
 	struct block *block = block_new(offset < input->size ? MIN(size, input->size - offset) : 0);
 
+	if (block->size > LARGEST_REUSED_BLOCK)
+		prefault(block->data, block->size);
 	block->size = input_read(input, offset, block->data, block->size);
 	memset(block->data + block->size, 0, BLOCK_SLACK);
 	return block;

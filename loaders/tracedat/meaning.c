@@ -20,9 +20,9 @@
 
 void meanings_free(struct meanings *meanings)
 {
-	for (size_t id = 0; meanings && id < KERNEL_EVENT_IDS; id++) {
-		if (meanings->classes[id])
-			free(meanings->classes[id]);
+	for (size_t id = 0; meanings && meanings->class_count; id++) {
+		meanings->class_count -= meanings->classes[id] != NULL;
+		free(meanings->classes[id]);
 	}
 	free(meanings);
 }
@@ -36,8 +36,10 @@ const struct event_class *meanings_add_class(struct tracedat *file, uint16_t id)
 	if (!class->format)
 		tracedat_damage(file, OFFSET_NONE,
 				_("events of type %u have no format, and are shown as bytes"), id);
-	if (atomic_compare_exchange_strong(&file->meanings->classes[id], &earlier, class))
+	if (atomic_compare_exchange_strong(&file->meanings->classes[id], &earlier, class)) {
+		file->meanings->class_count++;
 		return class;
+	}
 	free(class);
 	return earlier;
 }

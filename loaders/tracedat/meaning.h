@@ -13,6 +13,7 @@
 /* The caches spare the catalog's lock. An entry says whose it is, or can be checked. */
 struct meanings {
 	struct event_class *_Atomic classes[KERNEL_EVENT_IDS];
+	_Atomic uint32_t class_count;
 	_Atomic uint64_t tasks[TASK_SLOTS];
 	_Atomic uint32_t names[NAME_SLOTS];
 	_Atomic uint32_t syscalls[SYSCALL_SLOTS];
