@@ -263,20 +263,20 @@ static ALWAYS_INLINE uint8_t recall_text(struct matcher *matcher, size_t pattern
 	return *memory;
 }
 
-size_t matcher_sift_by_type(struct matcher *matcher, const struct event *events, size_t count,
-			    struct event *kept)
+size_t matcher_sift_by_type(struct matcher *matcher, size_t pattern, const struct event *events,
+			    size_t count, struct event *kept)
 {
-	const uint8_t *memory = matcher->patterns[0].texts[0].items;
-	size_t known = matcher->patterns[0].texts[0].capacity, kept_count = 0;
+	const uint8_t *memory = matcher->patterns[pattern].texts[0].items;
+	size_t known = matcher->patterns[pattern].texts[0].capacity, kept_count = 0;
 
 	for (const struct event *event = events; event < events + count; event++) {
 		uint8_t text =
 			LIKELY(text_slot(event) < known) ? memory[text_slot(event)] : MEMORY_NONE;
 
 		if (UNLIKELY(text == MEMORY_NONE)) {
-			text = recall_text(matcher, 0, event);
-			memory = matcher->patterns[0].texts[0].items;
-			known = matcher->patterns[0].texts[0].capacity;
+			text = recall_text(matcher, pattern, event);
+			memory = matcher->patterns[pattern].texts[0].items;
+			known = matcher->patterns[pattern].texts[0].capacity;
 		}
 		kept[kept_count] = *event;
 		kept_count += text != MEMORY_MISS;

@@ -64,11 +64,11 @@ struct cutter *matcher_cutter(struct matcher *matcher);
 bool matcher_may_select(struct matcher *matcher, const struct visit *visit);
 
 /*
- * Copies to @kept those of the @count @events whose text the first pattern may match, as far as
+ * Copies to @kept those of the @count @events whose text that @pattern may match, as far as
  * their types tell, and returns how many. @kept may be @events. Only for a set of one trace.
  */
-size_t matcher_sift_by_type(struct matcher *matcher, const struct event *events, size_t count,
-			    struct event *kept);
+size_t matcher_sift_by_type(struct matcher *matcher, size_t pattern, const struct event *events,
+			    size_t count, struct event *kept);
 
 /* Sets @selected[i] to 0 or 1 for each event from @begin up to @end, and returns how many are 1. */
 size_t matcher_select(struct matcher *matcher, const struct slice *slice, size_t begin, size_t end,

@@ -22,6 +22,7 @@ struct thinner {
 
 	struct sieve untracked;	 /* with THINNING_TO_NAMES and THINNING_TO_MATCHES */
 	struct matcher *by_type; /* only with the latter, and a pattern */
+	size_t pattern;
 
 	struct call_sieve *by_calls; /* only with THINNING_TO_CALLS */
 	struct trace_state state;    /* the true one, before the slice */
@@ -57,7 +58,7 @@ static size_t sift_to_matches(struct sieve *sieve, const struct event *events, s
 	}
 	if (count == SIEVE_GAVE_UP || !thinner->by_type)
 		return count;
-	count = matcher_sift_by_type(thinner->by_type, events, count, kept);
+	count = matcher_sift_by_type(thinner->by_type, thinner->pattern, events, count, kept);
 	/* The pattern matches no task's label, so any task will do for one that is not known. */
 	for (size_t at = 0; at < count; at++)
 		kept[at].task = kept[at].task == TASK_OF_CPU ? 0 : kept[at].task;
@@ -99,12 +100,14 @@ static bool searches_bytes(const struct filter *filter, const struct trace_set *
 	return set->members[0].trace->searches_its_bytes && !filter->where;
 }
 
-static bool allows_pattern(const struct filter *filter, const struct trace_set *set)
+/* An untracked event has no true label, so the pattern must be one that no label matches. */
+static bool allows_pattern(const struct filter *filter, size_t pattern, const struct trace_set *set)
 {
-	const struct needle *needle = regex_needle(filter->patterns[0].regex);
+	const struct needle *needle = regex_needle(filter->patterns[pattern].regex);
 
 	return (set->members[0].trace->has_untracked_text || searches_bytes(filter, set)) &&
-	       needle && !filter->patterns[0].invert && !label_may_hold(set->catalog, *needle);
+	       needle && !filter->patterns[pattern].invert &&
+	       !label_may_hold(set->catalog, *needle);
 }
 
 static bool allows_expression(const struct filter *filter, const struct trace_set *set)
@@ -116,11 +119,14 @@ static bool allows_matches(const struct filter *filter, const struct trace_set *
 {
 	struct filter rest = *filter;
 
-	rest.patterns[0].regex = NULL;
+	for (size_t i = 0; i < FILTER_PATTERNS; i++) {
+		if (filter->patterns[i].regex && !allows_pattern(filter, i, set))
+			return false;
+		rest.patterns[i].regex = NULL;
+	}
 	rest.where = NULL;
 	return set->count == 1 && filter_selects_all(&rest) && !filter_selects_all(filter) &&
-	       (!filter->where || allows_expression(filter, set)) &&
-	       (!filter->patterns[0].regex || allows_pattern(filter, set));
+	       (!filter->where || allows_expression(filter, set));
 }
 
 bool thin_matches_print(const struct filter *filter, const struct trace_set *set)
@@ -182,7 +188,8 @@ static void choose_names(struct thinner *thinner, const struct filter *filter)
 static void aim_at_matches(struct thinner *thinner, const struct filter *filter)
 {
 	const struct trace_set *set = index_set(thinner->index);
-	const struct regex *regex = filter->patterns[0].regex;
+	const size_t pattern = !filter->patterns[0].regex;
+	const struct regex *regex = filter->patterns[pattern].regex;
 
 	thinner->untracked = (struct sieve){
 		.names = filter->where ? &thinner->names : NULL,
@@ -190,8 +197,8 @@ static void aim_at_matches(struct thinner *thinner, const struct filter *filter)
 		.needs_order = thin_matches_print(filter, set),
 		.sift = sift_to_matches,
 	};
-	if (regex)
-		thinner->by_type = matcher_new(filter, set, thinner->index);
+	thinner->by_type = regex ? matcher_new(filter, set, thinner->index) : NULL;
+	thinner->pattern = pattern;
 }
 
 struct thinner *thinner_new(enum thinning thinning, const struct filter *filter,

@@ -195,10 +195,61 @@ static void check_names(struct specimen *specimen)
 	}
 }
 
+/* Hashes how many matches each slice has. */
+struct match_hasher {
+	struct scan scan;
+	uint64_t hash;
+};
+
+static bool hash_piece(struct scan *scan, struct piece *piece)
+{
+	struct match_hasher *hasher = CONTAINER_OF(scan, struct match_hasher, scan);
+
+	hasher->hash = XXH3_64bits_withSeed(&piece->matches, sizeof(piece->matches), hasher->hash);
+	return true;
+}
+
+static uint64_t hash_matches(struct specimen *specimen, const struct selection *selection,
+			     enum thinning thinning)
+{
+	struct match_hasher hasher = { .scan = { .set = specimen->set,
+						 .index = specimen->index,
+						 .selection = *selection,
+						 .thinning = thinning,
+						 .deliver = hash_piece } };
+
+	assert_true(scan_run(&hasher.scan));
+	return hasher.hash;
+}
+
+/* A filter's pattern, a search's, both, and patterns that tasks' labels match. */
+static void check_matches(struct specimen *specimen)
+{
+	static const char *const patterns[QUESTIONS][FILTER_PATTERNS] = {
+		{ "\\(1", NULL }, { NULL, "\\) = 2" }, { "\\(", "1\\)" },
+		{ "1", NULL },	  { NULL, "-1" },      { "\\(", "2" },
+	};
+
+	for (uint32_t number = 0; number < QUESTIONS; number++) {
+		struct selection selection = pick_selection(specimen, number);
+
+		for (size_t i = 0; i < FILTER_PATTERNS; i++) {
+			if (patterns[number][i])
+				assert_null(regex_compile(patterns[number][i], false,
+							  &selection.filter.patterns[i].regex));
+		}
+		assert_int_equal(hash_matches(specimen, &selection, THINNING_TO_MATCHES),
+				 hash_matches(specimen, &selection, THINNING_NONE));
+		count_thin_slices(specimen, THINNING_TO_MATCHES, &selection.filter, 0);
+		filter_free(&selection.filter);
+	}
+}
+
 static void check_that_slices_were_thin(void **state)
 {
 	(void)state;
 	assert_in_range(thin_slices[THINNING_TO_NAMES][false], 1000, UINT64_MAX);
+	assert_in_range(thin_slices[THINNING_TO_MATCHES][false], 1000, UINT64_MAX);
 	assert_in_range(thin_slices[THINNING_TO_CALLS][false], 1000, UINT64_MAX);
 	assert_in_range(thin_slices[THINNING_TO_CALLS][true], 1000, UINT64_MAX);
 }
@@ -207,6 +258,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = { SPECIMEN_TEST(check_focus), SPECIMEN_TEST(check_depth),
 					    SPECIMEN_TEST(check_names),
+					    SPECIMEN_TEST(check_matches),
 					    cmocka_unit_test(check_that_slices_were_thin) };
 
 	return cmocka_run_group_tests(tests, specimens_set_up, specimens_tear_down);

@@ -305,6 +305,7 @@ struct trace_set *synthetic_open(const struct recipe *recipe, uint64_t seed)
 		.catalog = set->catalog,
 		.path = xasprintf("%s %" PRIu64, recipe->name, seed),
 		.stream_count = set->stream_count,
+		.has_untracked_text = true,
 		.shortest_wait = 100,
 	};
 	simulate(synthetic, recipe, seed);
