@@ -1,60 +1,12 @@
-#include "index/select/matches.h"
-
-#include "lib/clock.h"
+/* Counts the matches in the background. */
+#include "index/select/matches_private.h"
 
 #define FIRST_WINDOW_SLICES 16
 #define MOST_WINDOW_SLICES 512
-#define SELECTIONS_KEPT 128
-#define BLANKS_KEPT 64
 #define RECENT_PLACES 256
 #define WAIT_MILLISECONDS 20
 /* Until an index has been extended once, this share of it is expected to be built again then. */
 #define UNSETTLED_SHARE 8
-
-enum slice_mark {
-	MARK_COUNTED = 1 << 0,
-	MARK_EMPTY = 1 << 1,
-	MARK_HIT = 1 << 2,
-	MARK_TALLIED = 1 << 3, /* its matches are in a tally, even if its window is not done */
-};
-
-struct kept_selection {
-	uint64_t slice;
-	ARRAY(uint8_t) selected;
-};
-
-/* Ordinals among which a task has no match although others may: it lets a slow search resume. */
-struct blank {
-	uint32_t task;
-	uint64_t from, to;
-};
-
-struct matches {
-	struct scan scan;
-	struct job job;
-
-	pthread_mutex_t lock; /* guards this paragraph */
-	pthread_cond_t has_work;
-	ARRAY(uint8_t) marks;
-	struct match_tally settled,
-		recent; /* of the slices before `settled_slices`, and the rest */
-	uint64_t counted_slices;
-	uint64_t near; /* the slice to work outward from */
-	bool backward, wanted, counting, stopped, complete;
-
-	uint64_t settled_slices; /* those that a later edition of the trace is likely to share */
-
-	struct matcher *matcher;
-	struct kept_selection kept[SELECTIONS_KEPT];
-	struct blank blanks[BLANKS_KEPT];
-};
-
-/* Needs the lock. */
-static uint8_t *mark_of(struct matches *matches, uint64_t slice)
-{
-	ARRAY_RESERVE(&matches->marks, slice + 1);
-	return &matches->marks.items[slice];
-}
 
 static struct match_tally *tally_of(struct matches *matches, uint64_t slice)
 {
@@ -146,15 +98,6 @@ static bool pick_window(struct matches *matches, uint64_t slices, uint64_t size,
 	return at < end;
 }
 
-static uint64_t edge_of_slice(struct index *index, uint64_t slice, bool end)
-{
-	const struct node *node = index_node(index, 0, slice);
-	const uint64_t ordinal = node->summary.first + (end ? node->summary.events : 0);
-
-	index_release_node(index, node);
-	return ordinal;
-}
-
 /* Called with the lock, which it drops meanwhile. */
 static void count_window(struct matches *matches, const uint64_t window[2])
 {
@@ -209,28 +152,27 @@ static void run_counter(struct job *job)
 }
 
 /* A pattern or an expression may test a task's name, which a later edition can tell. */
-static bool tasks_keep_their_names(const struct catalog *old, const struct catalog *new)
+static bool tasks_keep_their_names(const struct catalog *then, const struct catalog *now)
 {
-	bool same = old->task_count <= new->task_count;
+	bool same = then->task_count <= now->task_count;
 
-	for (uint32_t task = 0; same && task < old->task_count; task++)
-		same = catalog_task(old, task)->comm == catalog_task(new, task)->comm;
+	for (uint32_t task = 0; same && task < then->task_count; task++)
+		same = catalog_task(then, task)->comm == catalog_task(now, task)->comm;
 	return same;
 }
 
 /* Whether the settled slices of @earlier are also those of @matches, and have the same matches. */
 static bool can_inherit(const struct matches *matches, const struct matches *earlier)
 {
-	const struct filter *old = &earlier->scan.selection.filter;
-	const struct filter *new = &matches->scan.selection.filter;
+	const struct filter *then = &earlier->scan.selection.filter;
+	const struct filter *now = &matches->scan.selection.filter;
 
 	return earlier->settled_slices &&
 	       earlier->settled_slices <=
 		       index_shared_slices(matches->scan.index, earlier->scan.index) &&
-	       !filter_needs_whole_index(new) && old->bounded == new->bounded &&
-	       old->from == new->from &&
-	       old->to == new->to &&tasks_keep_their_names(earlier->scan.set->catalog,
-							   matches->scan.set->catalog);
+	       !filter_needs_whole_index(now) && then->bounded == now->bounded &&
+	       then->from == now->from && then->to == now->to &&
+	       tasks_keep_their_names(earlier->scan.set->catalog, matches->scan.set->catalog);
 }
 
 static void inherit(struct matches *matches, struct matches *earlier)
@@ -346,27 +288,6 @@ uint64_t matches_of_task(struct matches *matches, uint32_t task)
 	return count;
 }
 
-/* Whether one of the slices has @mark or, if not @present, lacks it. */
-static bool any_slice(struct matches *matches, uint64_t first, uint64_t count, enum slice_mark mark,
-		      bool present)
-{
-	bool found = false;
-
-	pthread_mutex_lock(&matches->lock);
-
-	const uint8_t *marks = mark_of(matches, first + count) - count;
-
-	for (uint64_t i = 0; i < count && !found; i++)
-		found = !!(marks[i] & mark) == present;
-	pthread_mutex_unlock(&matches->lock);
-	return found;
-}
-
-bool matches_seen_in(struct matches *matches, uint64_t first, uint64_t count)
-{
-	return any_slice(matches, first, count, MARK_HIT, true);
-}
-
 void matches_visit_places(struct matches *matches,
 			  void (*visit)(void *context, const struct match_place *place),
 			  void *context)
@@ -377,165 +298,4 @@ void matches_visit_places(struct matches *matches,
 	for (size_t i = 0; i < matches->recent.places.count; i++)
 		visit(context, &matches->recent.places.items[i]);
 	pthread_mutex_unlock(&matches->lock);
-}
-
-static bool must_wait_for_index(struct matches *matches)
-{
-	const struct filter *filter = &matches->scan.selection.filter;
-
-	return cuts_lack_sightings(filter->cuts) ||
-	       (filter_needs_whole_index(filter) && !index_progress(matches->scan.index).complete);
-}
-
-static bool is_kept(const struct matches *matches, uint64_t number)
-{
-	return matches->kept[number % SELECTIONS_KEPT].selected.count &&
-	       matches->kept[number % SELECTIONS_KEPT].slice == number;
-}
-
-const uint8_t *matches_in_slice(struct matches *matches, uint64_t number)
-{
-	struct kept_selection *kept = &matches->kept[number % SELECTIONS_KEPT];
-
-	if (is_kept(matches, number))
-		return kept->selected.items;
-	if (must_wait_for_index(matches))
-		return NULL;
-
-	const struct slice *slice = index_slice(matches->scan.index, number);
-
-	ARRAY_RESERVE(&kept->selected, slice->events.count);
-	kept->selected.count = slice->events.count;
-	kept->slice = number;
-
-	const size_t count = matcher_select(matches->matcher, slice, 0, slice->events.count,
-					    kept->selected.items);
-
-	index_release_slice(matches->scan.index, slice);
-	pthread_mutex_lock(&matches->lock);
-	*mark_of(matches, number) |= count ? MARK_HIT : MARK_EMPTY;
-	pthread_mutex_unlock(&matches->lock);
-	return kept->selected.items;
-}
-
-struct cutter *matches_cutter(struct matches *matches)
-{
-	return must_wait_for_index(matches) ? NULL : matcher_cutter(matches->matcher);
-}
-
-struct hunt {
-	struct matches *matches;
-	uint32_t task;
-	uint64_t from, to, found;
-	bool backward;
-	int64_t deadline;
-	uint32_t decoded;
-};
-
-static bool search_slice(struct hunt *hunt, const struct visit *visit)
-{
-	struct index *index = hunt->matches->scan.index;
-	const uint8_t *selected = matches_in_slice(hunt->matches, visit->slice);
-	const struct slice *slice =
-		hunt->task == TASK_NONE ? NULL : index_slice(index, visit->slice);
-	const uint64_t first = visit->summary->first;
-	const uint64_t from = MAX(hunt->from, first),
-		       to = MIN(hunt->to, first + visit->summary->events);
-
-	for (uint64_t step = 0; selected && from + step < to && hunt->found == ORDINAL_NONE;
-	     step++) {
-		const uint64_t at = (hunt->backward ? to - 1 - step : from + step) - first;
-
-		if (selected[at] && (!slice || slice->events.items[at].task == hunt->task))
-			hunt->found = first + at;
-	}
-	index_release_slice(index, slice);
-	return hunt->found != ORDINAL_NONE;
-}
-
-static enum walk_step hunt_node(void *context, const struct visit *visit)
-{
-	struct hunt *hunt = context;
-	struct matches *matches = hunt->matches;
-	const struct summary *summary = visit->summary;
-	const struct blank *blank = &matches->blanks[hunt->task % BLANKS_KEPT];
-	const struct task_summary *task =
-		hunt->task == TASK_NONE ? NULL : visit_task(visit, hunt->task);
-
-	if (hunt->task != TASK_NONE && (!task || !task->events))
-		return WALK_OVER;
-	if (blank->task == hunt->task && summary->first >= blank->from &&
-	    summary->first + summary->events <= blank->to)
-		return WALK_OVER;
-	if (!matcher_may_select(matches->matcher, visit) ||
-	    !any_slice(matches, visit->slice, visit->slices, MARK_EMPTY, false))
-		return WALK_OVER;
-	if (!visit->is_slice)
-		return WALK_INTO;
-
-	/* A slice that is sure to hold the answer is worth decoding, however late it is. */
-	const bool is_answer = hunt->task == TASK_NONE && matches_seen_in(matches, visit->slice, 1);
-
-	/* Two slices at least, or a search that is always late would never get past its first. */
-	if (!is_answer && !is_kept(matches, visit->slice) && hunt->decoded++ >= 2 &&
-	    monotonic_now() > hunt->deadline)
-		return WALK_STOP;
-	return search_slice(hunt, visit) ? WALK_STOP : WALK_OVER;
-}
-
-/* Asks the scan to go on from @slice, where a hunt gave up. */
-static void hand_over(const struct hunt *hunt, uint64_t slice)
-{
-	struct matches *matches = hunt->matches;
-
-	pthread_mutex_lock(&matches->lock);
-	matches->near = slice;
-	matches->backward = hunt->backward;
-	matches->wanted = true;
-	pthread_cond_signal(&matches->has_work);
-	pthread_mutex_unlock(&matches->lock);
-}
-
-/* Keeps the stretch from the start of the hunt to @reached, if it is the task's longest known. */
-static void note_blank(const struct hunt *hunt, uint64_t reached, bool insist)
-{
-	struct blank *blank = &hunt->matches->blanks[hunt->task % BLANKS_KEPT];
-	const struct blank crossed = { hunt->task, hunt->backward ? reached : hunt->from,
-				       hunt->backward ? hunt->to : reached };
-
-	if (crossed.from < crossed.to &&
-	    (insist || crossed.to - crossed.from > blank->to - blank->from))
-		*blank = crossed;
-}
-
-enum found matches_find(struct matches *matches, uint32_t task, uint64_t from, uint64_t to,
-			bool backward, int64_t deadline, uint64_t *ordinal)
-{
-	struct index *index = matches->scan.index;
-	const struct index_progress progress = index_progress(index);
-	const bool open_ended = !progress.complete && to > progress.events;
-	struct hunt hunt = { matches,	   task,     from,     MIN(to, progress.events),
-			     ORDINAL_NONE, backward, deadline, 0 };
-
-	if (must_wait_for_index(matches))
-		return FOUND_PENDING;
-	if (from >= hunt.to)
-		return open_ended ? FOUND_PENDING : FOUND_NONE;
-
-	const uint64_t stop = index_walk(index, index_locate(index, KEY_ORDINAL, (int64_t)from),
-					 index_locate(index, KEY_ORDINAL, (int64_t)hunt.to - 1) + 1,
-					 backward, hunt_node, &hunt);
-
-	*ordinal = hunt.found;
-	if (hunt.found != ORDINAL_NONE) {
-		note_blank(&hunt, hunt.found + backward, false);
-		return FOUND;
-	}
-	if (stop == SLICE_NONE) {
-		note_blank(&hunt, backward ? from : hunt.to, false);
-		return open_ended ? FOUND_PENDING : FOUND_NONE;
-	}
-	note_blank(&hunt, edge_of_slice(index, stop, backward), true);
-	hand_over(&hunt, stop);
-	return FOUND_PENDING;
 }
