@@ -67,14 +67,6 @@ void pass_track(struct pass *pass, struct slice *slice, const struct extent_list
 	}
 }
 
-bool pass_next(struct pass *pass, struct slice *slice)
-{
-	if (!pass_merge(pass, pass->base_events, slice, NULL))
-		return false;
-	pass_track(pass, slice, NULL, NULL);
-	return true;
-}
-
 void pass_free(struct pass *pass)
 {
 	merger_free(&pass->merger);

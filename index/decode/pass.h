@@ -24,12 +24,10 @@ bool pass_start_marked(struct pass *pass, const struct trace_set *set, uint32_t 
  */
 bool pass_start_at(struct pass *pass, const struct trace_set *set, int64_t time);
 
-/* Replaces @slice with the next, tracked. Returns false at the end. */
-bool pass_next(struct pass *pass, struct slice *slice);
-
 /*
- * Its two halves, which may run at once on different slices; each takes the slices in order. They
- * note in @list where the events came from, and store their @summary. Both may be NULL.
+ * The first replaces @slice with the next of about so many @events, or returns false at the end.
+ * The second tracks it. They may run at once on different slices; each takes the slices in order.
+ * They note in @list where the events came from, and store their @summary. Both may be NULL.
  */
 bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct extent_list *list);
 void pass_track(struct pass *pass, struct slice *slice, const struct extent_list *list,

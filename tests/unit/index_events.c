@@ -62,7 +62,8 @@ static void check_pass(struct specimen *specimen)
 	uint64_t ordinal = 0;
 
 	pass_start(&pass, specimen->set, 3);
-	while (pass_next(&pass, &slice)) {
+	while (pass_merge(&pass, pass.base_events, &slice, NULL)) {
+		pass_track(&pass, &slice, NULL, NULL);
 		assert_int_equal(slice.first, ordinal);
 		require(slice.first + slice.events.count <= specimen->count);
 		for (size_t at = 0; at < slice.events.count; at++)

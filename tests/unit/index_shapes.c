@@ -168,7 +168,8 @@ static size_t compare_with_pass(struct index *index, uint64_t every)
 
 	decoder_init(&decoder, index);
 	pass_start(&pass, index_set(index), 0);
-	for (uint64_t number = 0; pass_next(&pass, &wanted); number++) {
+	for (uint64_t number = 0; pass_merge(&pass, pass.base_events, &wanted, NULL); number++) {
+		pass_track(&pass, &wanted, NULL, NULL);
 		if (number % every)
 			continue;
 		decoder_read(&decoder, number, &got);
