@@ -263,23 +263,40 @@ static ALWAYS_INLINE uint8_t recall_text(struct matcher *matcher, size_t pattern
 	return *memory;
 }
 
-size_t matcher_sift_by_type(struct matcher *matcher, size_t pattern, const struct event *events,
-			    size_t count, struct event *kept)
+/* Stores the places of those of at most BUNDLE_EVENTS that are not ruled out. Returns how many. */
+static size_t find_possible(struct matcher *matcher, size_t pattern, const struct event *events,
+			    size_t count, uint16_t *places)
 {
 	const uint8_t *memory = matcher->patterns[pattern].texts[0].items;
-	size_t known = matcher->patterns[pattern].texts[0].capacity, kept_count = 0;
+	size_t known = matcher->patterns[pattern].texts[0].capacity, found = 0;
 
-	for (const struct event *event = events; event < events + count; event++) {
-		uint8_t text =
-			LIKELY(text_slot(event) < known) ? memory[text_slot(event)] : MEMORY_NONE;
+	for (size_t at = 0; at < count; at++) {
+		const size_t slot = text_slot(&events[at]);
+		uint8_t text = LIKELY(slot < known) ? memory[slot] : MEMORY_NONE;
 
 		if (UNLIKELY(text == MEMORY_NONE)) {
-			text = recall_text(matcher, pattern, event);
+			text = recall_text(matcher, pattern, &events[at]);
 			memory = matcher->patterns[pattern].texts[0].items;
 			known = matcher->patterns[pattern].texts[0].capacity;
 		}
-		kept[kept_count] = *event;
-		kept_count += text != MEMORY_MISS;
+		places[found] = (uint16_t)at;
+		found += text != MEMORY_MISS;
+	}
+	return found;
+}
+
+size_t matcher_sift_by_type(struct matcher *matcher, size_t pattern, const struct event *events,
+			    size_t count, struct event *kept)
+{
+	uint16_t places[BUNDLE_EVENTS];
+	size_t kept_count = 0;
+
+	for (size_t at = 0; at < count; at += BUNDLE_EVENTS) {
+		const size_t found = find_possible(matcher, pattern, events + at,
+						   MIN(count - at, BUNDLE_EVENTS), places);
+
+		for (size_t i = 0; i < found; i++)
+			kept[kept_count++] = events[at + places[i]];
 	}
 	return kept_count;
 }
