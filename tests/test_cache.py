@@ -257,8 +257,9 @@ class Races(CacheTest):
 
     def test_one_of_many_threads_shrinks_while_open(self):
         recording = Recording("work")
+        # The thread that shrinks starts late, so that no part of its file is read before the pipe is full.
         for number in range(40_000):
-            recording.call("work", tid=100 + number % 40)
+            recording.call("work", tid=100 + number % (20 if number < 20_000 else 40))
         trace = recording.write(self.scratch / "many")
         status, *dumps = self.change_while_open(trace, lambda: os.truncate(trace / "120.dat", 0), indexed=True)
         before, after = ([(e["tid"], e["time"]) for e in map(json.loads, lines) if e["kind"] != "lost"] for lines in dumps)

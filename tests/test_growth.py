@@ -55,7 +55,8 @@ class CutAnywhere(GrowthTest):
         self.check(self.written("whole", overlapping_calls()))
 
     def test_a_real_apitrace(self):
-        self.check(FRAMES, 0)
+        """It is too small to be sure of a checkpoint."""
+        self.check(FRAMES, -1)
 
     def test_two_traces_at_once(self):
         text = "".join(line(90_000_000 + at * 9, "sched_waking: comm=sh pid=7 prio=120 target_cpu=000") for at in range(270))
