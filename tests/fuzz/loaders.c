@@ -4,13 +4,13 @@
  */
 #include <endian.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "index/decode/pass.h"
 #include "index/store/file.h"
+#include "lib/folder_tree.h"
 #include "lib/span.h"
 #include "loaders/identify.h"
 #include "tests/fuzz/harness.h"
@@ -41,19 +41,11 @@ static void write_part(struct reader part)
 	free(path);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	(void)status;
-	(void)type;
-	return place->level ? remove(path) : 0;
-}
-
 static void write_folder(const uint8_t *data, size_t size)
 {
 	struct reader input = reader_of(data, size, false);
 
-	mkdir("folder", 0700);
-	REQUIRE(!nftw("folder", remove_entry, 16, FTW_DEPTH | FTW_PHYS));
+	REQUIRE(folder_tree_remove(AT_FDCWD, "folder") && !mkdir("folder", 0700));
 	for (size_t i = 0; i < MOST_FILES && reader_left(&input); i++)
 		write_part(take_part(&input));
 }
