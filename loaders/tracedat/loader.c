@@ -102,7 +102,6 @@ static void find_machine(struct tracedat *file)
 	file->trace.machine =
 		catalog_add_host(file->trace.catalog, host.data, host.length, file->clock.is_guest);
 	file->trace.reuses_tids = true;
-	file->trace.has_untracked_text = file->trace.prints_untracked = true;
 }
 
 static struct error *tracedat_open(struct trace *trace)
@@ -119,6 +118,7 @@ static struct error *tracedat_open(struct trace *trace)
 	choose_clock(file);
 	find_machine(file);
 	tracedat_prepare_layout(file);
+	trace->has_untracked_text = trace->prints_untracked = true;
 	file->meanings = xcalloc(1, sizeof(*file->meanings));
 	return NULL;
 }
