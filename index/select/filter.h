@@ -64,7 +64,7 @@ struct cutter *matcher_cutter(struct matcher *matcher);
 bool matcher_may_select(struct matcher *matcher, const struct visit *visit);
 
 /*
- * Copies to @kept those of the @count @events whose text that @pattern may match, as far as
+ * Copies to @kept those of the @count @events that the filter's @pattern may match, as far as
  * their types tell, and returns how many. @kept may be @events. Only for a set of one trace.
  */
 size_t matcher_sift_by_type(struct matcher *matcher, size_t pattern, const struct event *events,

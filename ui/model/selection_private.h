@@ -20,8 +20,8 @@ struct ui_selection {
 	struct regex *search;
 	struct regex_scratch *scratch;
 	struct matches *shown;
-	struct matches
-		*inherited;    /* the `shown` of an earlier edition, while that is carried over */
+	/* The `shown` of an earlier edition, while that is carried over. */
+	struct matches *inherited;
 	struct matches *found; /* made on first use */
 	bool checked;
 	struct where_check *where_check; /* of the expression in force, or NULL */
