@@ -23,6 +23,16 @@ static ALWAYS_INLINE struct call *call_stack_top(const struct call_stack *stack)
 	return NULL;
 }
 
+/* Whether a call of @function is open. The stack must come from call_walker_find(). */
+static ALWAYS_INLINE bool call_stack_has(const struct call_stack *stack, uint32_t function)
+{
+	uint32_t outer = stack->buckets[function % RECURSION_BUCKETS];
+
+	while (outer && stack->calls.items[outer - 1].function != function)
+		outer = stack->calls.items[outer - 1].same_bucket;
+	return outer;
+}
+
 static ALWAYS_INLINE void call_stack_push(struct call_walker *walker,
 					  const struct call_handlers *handlers,
 					  struct call_stack *stack, uint32_t task, struct call call,
@@ -33,11 +43,8 @@ static ALWAYS_INLINE void call_stack_push(struct call_walker *walker,
 	ARRAY_RESERVE(&stack->calls, stack->calls.count + 1);
 
 	struct call *calls = stack->calls.items;
-	uint32_t outer = *bucket;
 
-	while (outer && calls[outer - 1].function != call.function)
-		outer = calls[outer - 1].same_bucket;
-	call.recursive = outer;
+	call.recursive = call_stack_has(stack, call.function);
 	call.same_bucket = *bucket;
 	calls[stack->calls.count] = call;
 	if (handlers->open && !call.unseen)

@@ -181,6 +181,18 @@ void read_ahead_help(struct read_ahead *ahead, const _Atomic uint64_t *turn, uin
 	pthread_mutex_unlock(&ahead->lock);
 }
 
+void read_ahead_help_lock(struct read_ahead *ahead, pthread_mutex_t *mutex)
+{
+	for (bool has_work = true; has_work;) {
+		if (!pthread_mutex_trylock(mutex))
+			return;
+		pthread_mutex_lock(&ahead->lock);
+		has_work = fill_queued(ahead);
+		pthread_mutex_unlock(&ahead->lock);
+	}
+	pthread_mutex_lock(mutex);
+}
+
 static void read_ahead_run(struct job *job)
 {
 	struct read_ahead *ahead = CONTAINER_OF(job, struct read_ahead_helper, job)->ahead;

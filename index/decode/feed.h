@@ -104,6 +104,9 @@ struct read_ahead *read_ahead_start(uint32_t threads);
 /* Decodes ahead, or sleeps, until *@turn is @wanted. Call read_ahead_nudge() after changing it. */
 void read_ahead_help(struct read_ahead *ahead, const _Atomic uint64_t *turn, uint64_t wanted);
 void read_ahead_nudge(struct read_ahead *ahead);
+
+/* Decodes ahead, or sleeps, until it has locked @mutex. */
+void read_ahead_help_lock(struct read_ahead *ahead, pthread_mutex_t *mutex);
 void read_ahead_stop(struct read_ahead *ahead);
 
 /* Bytes of the streams that were decoded so far. */

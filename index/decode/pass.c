@@ -49,6 +49,17 @@ bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct ex
 	return true;
 }
 
+static void note_sources(const struct trace_set *set, const struct extent_list *list,
+			 struct summary *summary)
+{
+	for (size_t i = 0; i < list->extents.count; i++) {
+		const struct trace_member *member =
+			trace_set_member_of(set, list->extents.items[i].stream);
+
+		summary->sources |= UINT64_C(1) << member->trace->source;
+	}
+}
+
 void pass_track(struct pass *pass, struct slice *slice, const struct extent_list *list,
 		struct summary *summary)
 {
@@ -59,12 +70,15 @@ void pass_track(struct pass *pass, struct slice *slice, const struct extent_list
 	}
 	tracker_run(&pass->tracker, slice, 0, slice->events.count);
 	tracker_cut(&pass->tracker, summary);
-	for (size_t i = 0; summary && i < list->extents.count; i++) {
-		const struct trace_member *member =
-			trace_set_member_of(pass->tracker.set, list->extents.items[i].stream);
+	if (summary)
+		note_sources(pass->tracker.set, list, summary);
+}
 
-		summary->sources |= UINT64_C(1) << member->trace->source;
-	}
+void pass_skim(struct pass *pass, struct slice *slice, const struct extent_list *list,
+	       struct nesting *nesting, struct summary *summary)
+{
+	tracker_skim(&pass->tracker, slice, nesting, summary);
+	note_sources(pass->tracker.set, list, summary);
 }
 
 void pass_free(struct pass *pass)

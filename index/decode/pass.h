@@ -33,6 +33,10 @@ bool pass_merge(struct pass *pass, size_t events, struct slice *slice, struct ex
 void pass_track(struct pass *pass, struct slice *slice, const struct extent_list *list,
 		struct summary *summary);
 
+/* In place of pass_track(), if nesting_find() and tracker_stitch() follow. */
+void pass_skim(struct pass *pass, struct slice *slice, const struct extent_list *list,
+	       struct nesting *nesting, struct summary *summary);
+
 void pass_free(struct pass *pass);
 
 /* Finds the first and last time by bisection alone. Returns false if that cannot be done. */

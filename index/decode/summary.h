@@ -161,12 +161,27 @@ static inline bool summary_has_role(const struct summary *summary, enum event_ro
 	return summary->roles >> role & 1;
 }
 
+/*
+ * Adds the names whose bytes are set, out of the @name_count that exist. A loop over events sets
+ * bytes, since bits would chain its loads and stores.
+ */
+void name_filter_add_bytes(struct name_filter *filter, const uint8_t bytes[NAME_FILTER_BITS],
+			   uint32_t name_count);
+
 /* Whether some name may be in both. Different names can share a bit. */
 bool name_filters_meet(const struct name_filter *a, const struct name_filter *b);
 
 /* Makes @summary that of no events, keeping its memory. Zero is such a summary too. */
 void summary_clear(struct summary *summary);
 void summary_free(struct summary *summary);
+
+static inline void summary_swap(struct summary *a, struct summary *b)
+{
+	const struct summary spare = *a;
+
+	*a = *b;
+	*b = spare;
+}
 
 /* Leaves @summary with no tasks, and so with no calls. */
 static inline void summary_drop_tasks(struct summary *summary)

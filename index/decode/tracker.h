@@ -31,9 +31,32 @@ void tracker_run(struct tracker *tracker, struct slice *slice, size_t from, size
 /* Ends the summary under way and stores it in @out, unless that is NULL. */
 void tracker_cut(struct tracker *tracker, struct summary *out);
 
+/*
+ * Together, these give the summary and the report that tracker_run() and tracker_cut() give for a
+ * whole slice that is not empty, but leave its events unfinished. The first does all but the calls.
+ * nesting_find() then needs no tracker, and the second takes what that found.
+ *
+ * Each takes the slices in order, and later ones may be skimmed before a slice is stitched. Until
+ * all are, the stacks lag behind: nothing else may use the tracker, and no task may be forgotten.
+ */
+struct nesting;
+void tracker_skim(struct tracker *tracker, struct slice *slice, struct nesting *nesting,
+		  struct summary *out);
+void tracker_stitch(struct tracker *tracker, struct slice *slice, const struct nesting *nesting,
+		    struct summary *summary);
+
+static inline bool tracker_can_skim(const struct tracker *tracker)
+{
+	return tracker->reporter && tracker->set->clock != CLOCK_KIND_NONE &&
+	       !tracker->set->times_calls;
+}
+
 void tracker_free(struct tracker *tracker);
 
-/* Between tracker.c, schedule.c and lifetimes.c. */
+/* Between tracker.c, stitch.c, schedule.c and lifetimes.c. */
+
+/* Gives the summary under way the calls that cross its edges, and sorts it. */
+void tracker_complete_calls(struct tracker *tracker);
 
 /* The task's part of the summary under way. May move other tasks' summaries. */
 static inline struct task_summary *tracker_touch(struct tracker *tracker, uint32_t task,

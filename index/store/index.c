@@ -56,13 +56,15 @@ static const struct slice *cache_slice(struct index *index, uint64_t number, str
 			->slice;
 }
 
-static void keep_first_slices(struct build *build, uint64_t number, struct slice *slice)
+static bool keep_first_slices(struct build *build, uint64_t number, struct slice *slice)
 {
 	struct index *index = CONTAINER_OF(build, struct index, build);
 
 	index->offered_bytes += slice_bytes(slice);
-	if (number < FIRST_SLICES_KEPT && index->offered_bytes <= FIRST_BYTES_KEPT)
-		index_release_slice(index, cache_slice(index, number, slice));
+	if (number >= FIRST_SLICES_KEPT || index->offered_bytes > FIRST_BYTES_KEPT)
+		return false;
+	index_release_slice(index, cache_slice(index, number, slice));
+	return true;
 }
 
 /* The file of the earlier index if that has a root; or NULL. */

@@ -92,8 +92,11 @@ struct build {
 	struct text sample; /* of the files, once it has been taken */
 
 	struct index_options options;
-	/* If not NULL, it is offered each slice before that is announced, and may take it over. */
-	void (*offer)(struct build *build, uint64_t number, struct slice *slice);
+	/*
+	 * If not NULL, it is offered each slice before that is announced, and may take it over,
+	 * until it returns false.
+	 */
+	bool (*offer)(struct build *build, uint64_t number, struct slice *slice);
 	struct job job;
 };
 
