@@ -8,9 +8,10 @@
 
 #define PREFETCHED_MARKS 16
 
+/* An open call, and those that it has made so far. The outermost stands for the task itself. */
 struct nest_finder_frame {
 	const struct event *entry;
-	struct nest before; /* the calls that its caller made before it */
+	struct nest nest;
 };
 
 static void sort_by_task(struct nesting *nesting)
@@ -38,25 +39,29 @@ static void sort_by_task(struct nesting *nesting)
 	memset(sorted + count, 0, PREFETCHED_MARKS * sizeof(*sorted));
 }
 
-static void add_nest(struct nesting *nesting, struct nest nest, uint32_t to)
+/*
+ * Ends the nest of @top at the mark @to, and those around it at their open entries. Returns the
+ * outermost frame, with a new nest that begins at @from.
+ */
+static NOINLINE struct nest_finder_frame *end_nests(struct nesting *nesting,
+						    struct nest_finder *finder,
+						    const struct nest_finder_frame *top,
+						    uint32_t to, uint32_t from)
 {
-	nest.to = to;
-	if (nest.from < to)
-		*ARRAY_ADD(&nesting->nests) = nest;
-}
+	struct nest_finder_frame *const frames = finder->frames.items;
 
-/* Ends the nest @innermost at the mark @to, and those around it at the @depth open entries. */
-static NOINLINE void end_nests(struct nesting *nesting, struct nest_finder *finder, size_t depth,
-			       struct nest innermost, uint32_t to)
-{
-	for (size_t i = 0; i < depth; i++) {
-		const struct nest_finder_frame *frame = &finder->frames.items[i];
-		const struct nest *inner = i + 1 < depth ? &frame[1].before : &innermost;
+	for (const struct nest_finder_frame *frame = frames; frame <= top; frame++) {
+		const struct nest *nest = &frame->nest;
+		const uint32_t end = frame < top ? frame[1].nest.from - 1 : to;
 
-		add_nest(nesting, frame->before, inner->from - 1);
-		finder->open_calls.items[frame->entry->function]--;
+		if (nest->from < end)
+			*ARRAY_ADD(&nesting->nests) = (struct nest){ nest->from, end, nest->height,
+								     nest->time, nest->longest };
+		if (frame > frames)
+			finder->open_calls.items[frame->entry->function]--;
 	}
-	add_nest(nesting, innermost, to);
+	frames->nest = (struct nest){ .from = from };
+	return frames;
 }
 
 static ALWAYS_INLINE bool is_plain(const struct event *event, enum event_kind kind)
@@ -82,52 +87,52 @@ static ALWAYS_INLINE bool is_exit_of(const struct event *event, const struct eve
 	       (LIKELY(event->function == entry->function) || !event->function);
 }
 
+/* Ends the call of @frame at its @exit, and adds it to its caller's nest. */
+static ALWAYS_INLINE struct nested_call
+close_call(struct nest_finder *finder, struct nest_finder_frame *frame, const struct event *exit)
+{
+	struct nest *outer = &frame[-1].nest;
+	const uint32_t function = frame->entry->function;
+	const int64_t length = MAX(exit->time - frame->entry->time, 0);
+	const int64_t duration = exit->duration >= 0 ? exit->duration : length;
+
+	outer->height = MAX(outer->height, frame->nest.height + 1);
+	outer->time += (uint64_t)duration;
+	outer->longest = MAX(outer->longest, MAX(frame->nest.longest, length));
+	return (struct nested_call){ duration, (int64_t)frame->nest.time, function,
+				     --finder->open_calls.items[function] };
+}
+
 /* Pairs the marks of one task, which are those from @from up to @to. */
 static void nest_task(struct nesting *nesting, struct nest_finder *finder,
 		      const struct event *events, uint32_t from, uint32_t to)
 {
 	const uint32_t *const marks = nesting->by_task.items;
-	struct nest_finder_frame *const frames = finder->frames.items;
+	struct nest_finder_frame *const base = finder->frames.items, *top = base;
 	struct nested_call *call = nesting->calls.items + nesting->calls.count;
-	struct nest nest = { .from = from };
-	size_t depth = 0;
 
+	base->nest = (struct nest){ .from = from };
 	for (uint32_t i = from; i < to; i++) {
 		const struct event *event = &events[marks[i]];
+		const struct event *later = &events[marks[i + PREFETCHED_MARKS]];
 
-		__builtin_prefetch(&events[marks[i + PREFETCHED_MARKS]].function);
+		__builtin_prefetch(later);
+		__builtin_prefetch(&later->kind);
 		if (is_plain(event, EVENT_ENTER)) {
-			if (UNLIKELY(depth ? !is_called_by(event, frames[depth - 1].entry)
-					   : !is_alike(event, &events[marks[nest.from]]))) {
-				end_nests(nesting, finder, depth, nest, i);
-				nest = (struct nest){ .from = i };
-				depth = 0;
-			}
+			if (UNLIKELY(top > base
+					     ? !is_called_by(event, top->entry)
+					     : !is_alike(event, &events[marks[base->nest.from]])))
+				top = end_nests(nesting, finder, top, i, i);
 			ARRAY_RESERVE(&finder->open_calls, (size_t)event->function + 1);
 			finder->open_calls.items[event->function]++;
-			frames[depth++] = (struct nest_finder_frame){ event, nest };
-			nest = (struct nest){ .from = i + 1 };
-		} else if (LIKELY(depth && is_exit_of(event, frames[depth - 1].entry))) {
-			const struct nest_finder_frame *frame = &frames[--depth];
-			const uint32_t function = frame->entry->function;
-			const int64_t length = MAX(event->time - frame->entry->time, 0);
-			const int64_t duration = event->duration >= 0 ? event->duration : length;
-
-			*call++ = (struct nested_call){ duration, (int64_t)nest.time, function,
-							--finder->open_calls.items[function] };
-			nest = (struct nest){
-				.from = frame->before.from,
-				.height = MAX(frame->before.height, nest.height + 1),
-				.time = frame->before.time + (uint64_t)duration,
-				.longest = MAX(frame->before.longest, MAX(nest.longest, length)),
-			};
+			*++top = (struct nest_finder_frame){ event, { .from = i + 1 } };
+		} else if (LIKELY(top > base && is_exit_of(event, top->entry))) {
+			*call++ = close_call(finder, top--, event);
 		} else {
-			end_nests(nesting, finder, depth, nest, i);
-			nest = (struct nest){ .from = i + 1 };
-			depth = 0;
+			top = end_nests(nesting, finder, top, i, i + 1);
 		}
 	}
-	end_nests(nesting, finder, depth, nest, to);
+	end_nests(nesting, finder, top, to, to);
 	nesting->calls.count = (size_t)(call - nesting->calls.items);
 }
 
@@ -136,7 +141,7 @@ void nesting_find(struct nesting *nesting, const struct slice *slice, struct nes
 	uint32_t from = 0;
 
 	sort_by_task(nesting);
-	ARRAY_RESERVE(&finder->frames, nesting->marks.count);
+	ARRAY_RESERVE(&finder->frames, nesting->marks.count + 1);
 	ARRAY_RESERVE(&nesting->calls, nesting->marks.count / 2);
 	ARRAY_RESERVE(&nesting->nests, 1);
 	nesting->nests.count = nesting->calls.count = 0;

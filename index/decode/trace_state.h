@@ -20,8 +20,10 @@ struct task_track {
 	uint32_t task;
 	/* The tracker's own, and 0 between summaries. */
 	uint32_t slot;	  /* 1 + its place in the summary under way */
+	uint32_t events;  /* its own in that summary */
 	uint32_t settled; /* 1 + the `cpu` with which a further event of it tells nothing new */
 	bool seen;
+	uint64_t last; /* the ordinal of the latest of those `events` */
 };
 
 struct cpu_track {

@@ -44,13 +44,13 @@ static NOINLINE void settle_event(struct tracker *tracker, struct slice *slice, 
 	tracker->summary.draws += event->role == ROLE_DRAW;
 
 	struct task_summary *summary = tracker_touch(tracker, event->task, event->time);
+	struct task_track *track = state->tasks.items[event->task];
 
-	if (!summary->events) {
+	if (!track->events) {
 		summary->first = ordinal;
 		summary->first_time = event->time;
 	}
-	state->tasks.items[event->task]->settled =
-		is_on_its_cpu(state, event) ? event->cpu + 1U : 0;
+	track->settled = is_on_its_cpu(state, event) ? event->cpu + 1U : 0;
 }
 
 /* An interrupt's own entry and exit lie within it. */
@@ -70,8 +70,8 @@ static ALWAYS_INLINE enum event_context context_by_calls(const struct stack *sta
  * Does all for @event that does not concern calls, and returns its task. Tasks take turns at
  * random, so looking one up every time costs less than a branch on a change.
  */
-static ALWAYS_INLINE struct pairing_step place_event(struct tracker *tracker, struct slice *slice,
-						     struct event *event, uint64_t ordinal)
+static ALWAYS_INLINE struct task_track *place_event(struct tracker *tracker, struct slice *slice,
+						    struct event *event, uint64_t ordinal)
 {
 	const struct trace_state *state = &tracker->state;
 	struct task_track *track = trace_state_held(state, event->task);
@@ -79,20 +79,18 @@ static ALWAYS_INLINE struct pairing_step place_event(struct tracker *tracker, st
 	/* A task that has passed its tid on is never settled, so a stale `latest` does no harm. */
 	if (track && track->latest)
 		track = track->latest;
-	if (UNLIKELY(!track || track->settled != event->cpu + 1U ||
-		     event->role | (event->flags & EVENT_UNRESOLVED))) {
+	/* The event's own fields come first: a wrong guess about them is found out soonest. */
+	if (UNLIKELY(event->role | (event->flags & EVENT_UNRESOLVED)) ||
+	    UNLIKELY(!track || track->settled != event->cpu + 1U)) {
 		settle_event(tracker, slice, event, ordinal);
 		track = state->tasks.items[event->task];
 	}
-
-	struct task_summary *summary = &tracker->summary.tasks.items[track->slot - 1];
-
-	summary->events++;
-	summary->last = ordinal;
+	track->events++;
+	track->last = ordinal;
 	track->last_time = event->time;
 	if (UNLIKELY(event->comm))
 		track->status.comm = event->comm;
-	return (struct pairing_step){ tracker, slice, track, summary };
+	return track;
 }
 
 static ALWAYS_INLINE void track_event(struct tracker *tracker, struct slice *slice,
@@ -100,14 +98,16 @@ static ALWAYS_INLINE void track_event(struct tracker *tracker, struct slice *sli
 				      uint8_t *names)
 {
 	const uint64_t ordinal = slice->first + at;
-	const struct pairing_step step = place_event(tracker, slice, event, ordinal);
+	struct task_track *track = place_event(tracker, slice, event, ordinal);
+	const struct pairing_step step = { tracker, slice, track,
+					   &tracker->summary.tasks.items[track->slot - 1] };
 
-	event->task = step.track->task;
-	event->comm = step.track->status.comm;
+	event->task = track->task;
+	event->comm = track->status.comm;
 	if (event->cpu == CPU_NONE)
-		event->cpu = step.track->status.cpu;
+		event->cpu = track->status.cpu;
 	if (event->context == CONTEXT_BY_CALLS)
-		event->context = context_by_calls(&step.track->stack, event);
+		event->context = context_by_calls(&track->stack, event);
 	names[event->name % NAME_FILTER_BITS] = 1;
 	pairing_follow(&step, event, at, ordinal, reporter, names);
 }
@@ -211,8 +211,7 @@ static void skim_events(struct tracker *tracker, struct slice *slice, struct nes
 		__builtin_prefetch(event + PREFETCHED_EVENTS, 1);
 		end_time = note_time(summary, event, end_time);
 
-		const struct task_track *track =
-			place_event(tracker, slice, event, first + at).track;
+		const struct task_track *track = place_event(tracker, slice, event, first + at);
 		const bool is_plain = !(event->kind | (event->flags & EVENT_WHOLE_CALL));
 
 		*mark = (struct call_mark){ (uint32_t)at, track->slot - 1 };
@@ -346,8 +345,10 @@ static void detach_summary(struct tracker *tracker)
 		struct task_track *track = tracker->state.tasks.items[task->task];
 
 		task->status = track->status;
-		task->last_time = task->events ? track->last_time : 0;
-		track->slot = track->settled = 0;
+		task->events = track->events;
+		task->last = track->events ? track->last : 0;
+		task->last_time = track->events ? track->last_time : 0;
+		track->slot = track->events = track->settled = 0;
 	}
 	for (size_t i = 0; i < summary->cpus.count; i++)
 		tracker->state.cpus.items[summary->cpus.items[i].cpu].slot = 0;
