@@ -13,7 +13,7 @@
 
 #include "index/decode/nesting.h"
 
-#define ROUND_SLICES 16 /* of the least size; one slice may grow to that too */
+#define ROUND_SLICES 8 /* of the least size */
 #define ROUND_BYTES (8 << 20)
 /* Enough to keep the tracker busy. Further cores decode. */
 #define ROUNDS_AT_ONCE 3
@@ -21,6 +21,7 @@
 #define MOST_TASKS_TO_NEST 256
 /* Slices grow until their nodes are a small part of them. Tests ask for tiny ones, to get many. */
 #define TRACE_BYTES_PER_NODE_BYTE 80
+#define MOST_GROWTH 16
 #define RECORD_HEADER_BYTES 16
 #define LEAST_EVENTS_TO_GROW 1024
 
@@ -137,7 +138,7 @@ static void plan_slices(const struct round *round)
 
 	if (base >= LEAST_EVENTS_TO_GROW)
 		round->all->slice_events[round->number % ROUNDS_AT_ONCE] =
-			MIN(fitting / base + 1, ROUND_SLICES) * base;
+			MIN(fitting / base + 1, MOST_GROWTH) * base;
 }
 
 /* Every round before this one must have been stored. */
