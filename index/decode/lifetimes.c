@@ -31,7 +31,7 @@ static uint32_t leap_to_holder(struct tracker *tracker, uint32_t task)
 	return task;
 }
 
-static uint32_t current_holder(struct tracker *tracker, uint32_t first)
+static NOINLINE uint32_t find_holder(struct tracker *tracker, uint32_t first)
 {
 	const struct catalog *const catalog = tracker->set->catalog;
 	struct trace_state *const state = &tracker->state;
@@ -47,6 +47,20 @@ static uint32_t current_holder(struct tracker *tracker, uint32_t first)
 		holder = trace_state_task(state, leap_to_holder(tracker, heir));
 	origin->latest = holder;
 	return holder->task;
+}
+
+/* Tids with and without heirs take turns at random, so the usual case is the same for both. */
+static ALWAYS_INLINE uint32_t current_holder(struct tracker *tracker, uint32_t first)
+{
+	const struct task_track *origin = trace_state_held(&tracker->state, first);
+
+	if (LIKELY(origin)) {
+		const uint32_t holder = (origin->latest ?: origin)->task;
+
+		if (LIKELY(!catalog_task(tracker->set->catalog, holder)->heir))
+			return holder;
+	}
+	return find_holder(tracker, first);
 }
 
 /* Whether @event, which names the tid of @track as `other`, means a new thread by it. */
