@@ -81,6 +81,7 @@ struct trace {
 	bool needs_preparing;	  /* its streams can be read only after prepare() */
 	bool times_calls;	  /* it has no clock, but exits record nanoseconds */
 	bool opens_on_calls;	  /* the browser starts in the call tree */
+	bool is_compressed;	  /* so that not reading a part of a stream saves much */
 	bool searches_its_bytes;  /* see the `needle` of struct batch */
 	bool has_untracked_text;  /* text() needs nothing that the index or resolve() fills in */
 	bool prints_untracked;	  /* nor does print(), in whatever run; there is no print_end() */

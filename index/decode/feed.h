@@ -29,10 +29,11 @@ struct feed_plan {
 struct feed {
 	/* What is left of the current load. */
 	const struct event *next, *end;
-	uint64_t end_ordinal;	  /* of `end`, within the stream */
-	uint64_t wanted;	  /* how many more events the merge may take */
-	uint64_t stamp;		  /* the slice that last took from it */
-	const struct block *kept; /* the last of its blocks that this slice holds */
+	uint64_t end_ordinal;	   /* of `end`, within the stream */
+	uint64_t wanted;	   /* how many more events the merge may take */
+	uint64_t stamp;		   /* the slice that last took from it */
+	const struct block *kept;  /* the last of its blocks that this slice holds */
+	const struct event *named; /* up to here, its extent has the names of this load */
 	uint32_t extent, stream;
 
 	struct stream_cursor *cursor;

@@ -1,5 +1,7 @@
 #include "index/decode/merge.h"
 
+#include "index/decode/sieve.h"
+
 #define SLICE_EVENTS 4096
 #define BATCH_EVENTS 256
 #define LEAST_BATCH_EVENTS 32
@@ -78,6 +80,8 @@ static void begin_pass(struct merger *merger, const struct trace_set *set, uint3
 
 	merger_init_idle(merger, set);
 	merger->lets_rest = streams > MAX(slice_base_events() / 4, LEAST_STREAMS_TO_REST);
+	for (uint32_t i = 0; i < set->count && streams <= MOST_STREAMS_TO_SIFT; i++)
+		merger->notes_names |= set->members[i].trace->is_compressed;
 	if (threads && !merger->lets_rest && BUFFERED_EVENTS / streams >= plan->batch_events * 2) {
 		plan->load_count = streams <= 8 ? FEED_MOST_LOADS : 2;
 		plan->load_events = CLAMP(BUFFERED_EVENTS * 2 / streams / plan->load_count,
@@ -239,16 +243,34 @@ static void keep_blocks(struct slice *slice, struct feed *feed)
 	}
 }
 
+/* Adds the names of the events that were taken from @feed since this was last done. */
+static void note_names(struct feed *feed, struct extent_list *list)
+{
+	if (!list || !list->names.count)
+		return;
+
+	struct name_filter *names = &list->names.items[feed->extent];
+
+	/* Bits that are only read do not wait for each other. */
+	for (const struct event *event = feed->named; event < feed->next; event++) {
+		if (UNLIKELY(!name_filter_has(names, event->name)))
+			name_filter_add(names, event->name);
+	}
+}
+
 /* For a slice's first event of @feed. Returns how many @heads there then are. */
 static NOINLINE size_t activate(struct merger *merger, struct feed *feed, struct extent_list *list,
 				size_t heads)
 {
 	feed->stamp = merger->stamp;
 	feed->kept = NULL;
+	feed->named = feed->next;
 	feed->extent = (uint32_t)merger->active.count;
 	*ARRAY_ADD(&merger->active) = feed;
 	if (list)
 		feed_add_extent(feed, list);
+	if (list && merger->notes_names)
+		*ARRAY_ADD(&list->names) = (struct name_filter){ 0 };
 	merger->heap.count = heads;
 	if (feed == merger->woken)
 		wake_next(merger);
@@ -259,6 +281,7 @@ static void deactivate(struct merger *merger, struct feed *feed, struct slice *s
 		       struct extent_list *list)
 {
 	keep_blocks(slice, feed);
+	note_names(feed, list);
 	merger->active.items[feed->extent] = NULL;
 	if (list) {
 		struct extent *extent = &list->extents.items[feed->extent];
@@ -427,8 +450,10 @@ void merger_take(struct merger *merger, struct slice *slice, size_t count, size_
 
 		if (UNLIKELY(next == feed->end && feed->wanted)) {
 			keep_blocks(slice, feed);
+			note_names(feed, list);
 			if (!feed_advance(feed, merger->ahead))
 				feed->wanted = 0;
+			feed->named = feed->next;
 			if (slice->blocks.bytes > most_bytes)
 				full = out;
 		}

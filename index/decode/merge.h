@@ -11,6 +11,7 @@ struct merger {
 	ARRAY(struct merge_head) heap;
 	ARRAY(struct feed *) active; /* the feeds that the current slice took from, or NULL */
 	uint64_t stamp;
+	bool notes_names; /* in lists of extents, so that a search for one can pass over streams */
 
 	/* With very many streams, a pass has feeds only for those that are under way. */
 	bool lets_rest;

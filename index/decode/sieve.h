@@ -4,6 +4,8 @@
 #include "loaders/loader.h"
 
 #define SIEVE_GAVE_UP SIZE_MAX
+/* With more, a second cursor for each stream would take too much memory. */
+#define MOST_STREAMS_TO_SIFT 64
 
 /* Embed it in what sift() needs. */
 struct sieve {

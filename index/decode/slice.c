@@ -45,11 +45,13 @@ void extent_list_clear(struct extent_list *list)
 {
 	list->extents.count = 0;
 	list->resumes.length = 0;
+	list->names.count = 0;
 }
 
 void extent_list_free(struct extent_list *list)
 {
 	free(list->extents.items);
 	text_free(&list->resumes);
+	free(list->names.items);
 	*list = (struct extent_list){ 0 };
 }

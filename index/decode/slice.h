@@ -1,6 +1,7 @@
 /* A slice: some thousands of consecutive events of the merged order, decoded. */
 #pragma once
 
+#include "index/decode/name_filter.h"
 #include "lib/block.h"
 #include "lib/reader.h"
 #include "lib/text.h"
@@ -39,11 +40,14 @@ struct extent {
 	uint64_t first; /* counted within the stream */
 	uint32_t skip;	/* events between the resume point and the first */
 	uint32_t resume_at, resume_size;
+	uint64_t names; /* from the index: a name_filter_digest() within its slice's, or 0 if
+			   unknown */
 };
 
 struct extent_list {
 	ARRAY(struct extent) extents;
 	struct text resumes;
+	ARRAY(struct name_filter) names; /* from a merger: those of each extent's events, or none */
 };
 
 /* Where in @slice the event at @ordinal is; 0 or its count for one before or after it. */

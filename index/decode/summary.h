@@ -7,7 +7,6 @@
 #include "index/decode/slice.h"
 #include "loaders/catalog.h"
 
-#define NAME_FILTER_BITS 2048
 #define TIME_NONE INT64_MIN
 
 enum stack_frame_flag {
@@ -124,10 +123,6 @@ static inline bool cpu_gaps_follow(struct cpu_gaps gaps, int64_t time)
 	return gaps.count && gaps.end > time;
 }
 
-struct name_filter {
-	uint64_t words[NAME_FILTER_BITS / 64];
-};
-
 struct summary {
 	uint64_t first, events;
 	int64_t start_time, end_time; /* the least and the greatest */
@@ -146,30 +141,10 @@ struct summary {
 	ARRAY(struct stack_frame) opened;
 };
 
-static inline void name_filter_add(struct name_filter *filter, uint32_t name)
-{
-	filter->words[name % NAME_FILTER_BITS / 64] |= UINT64_C(1) << name % 64;
-}
-
-static inline bool name_filter_has(const struct name_filter *filter, uint32_t name)
-{
-	return filter->words[name % NAME_FILTER_BITS / 64] >> name % 64 & 1;
-}
-
 static inline bool summary_has_role(const struct summary *summary, enum event_role role)
 {
 	return summary->roles >> role & 1;
 }
-
-/*
- * Adds the names whose bytes are set, out of the @name_count that exist. A loop over events sets
- * bytes, since bits would chain its loads and stores.
- */
-void name_filter_add_bytes(struct name_filter *filter, const uint8_t bytes[NAME_FILTER_BITS],
-			   uint32_t name_count);
-
-/* Whether some name may be in both. Different names can share a bit. */
-bool name_filters_meet(const struct name_filter *a, const struct name_filter *b);
 
 /* Makes @summary that of no events, keeping its memory. Zero is such a summary too. */
 void summary_clear(struct summary *summary);

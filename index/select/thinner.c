@@ -7,8 +7,6 @@
 #include "lib/ascii.h"
 
 #define READ_BYTES 65536
-/* With more, a second cursor for each stream would take too much memory. */
-#define MOST_STREAMS 64
 #define FAILURES_FORGIVEN 4
 #define MOST_SLICES_UNTRIED 256
 
@@ -16,6 +14,7 @@ struct thinner {
 	struct index *index;
 	ARRAY(uint8_t) wanted; /* by name */
 	struct wanted_names names;
+	struct name_filter name_filter; /* the same */
 	struct sort_merger *sorter;
 	struct extent_list extents;
 	uint32_t failures, earlier_failures, untried;
@@ -150,7 +149,7 @@ static bool is_allowed(enum thinning thinning, const struct filter *filter,
 {
 	struct filter rest = *filter;
 
-	if (thinning == THINNING_NONE || set->stream_count > MOST_STREAMS)
+	if (thinning == THINNING_NONE || set->stream_count > MOST_STREAMS_TO_SIFT)
 		return false;
 	if (thinning == THINNING_TO_MATCHES)
 		return allows_matches(filter, set);
@@ -180,6 +179,8 @@ static void choose_names(struct thinner *thinner, const struct filter *filter)
 							 subject.scratch) ||
 						function_set_has(&filter->cuts->functions[CUT_DROP],
 								 name, subject.scratch);
+		if (thinner->wanted.items[id])
+			name_filter_add(&thinner->name_filter, id);
 	}
 	field_source_free(&subject);
 	thinner->names = (struct wanted_names){ thinner->wanted.items, thinner->wanted.count };
@@ -268,6 +269,20 @@ static bool read_untracked(struct thinner *thinner, struct slice *slice)
 	return true;
 }
 
+/* Leaves out the extents that are known to have none of the wanted names. */
+static void narrow_extents(struct thinner *thinner, const struct summary *summary)
+{
+	const uint64_t wanted = name_filter_digest(&summary->names, &thinner->name_filter);
+	struct extent *extents = thinner->extents.extents.items;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < thinner->extents.extents.count; i++) {
+		if (!extents[i].names || extents[i].names & wanted)
+			extents[kept++] = extents[i];
+	}
+	thinner->extents.extents.count = kept;
+}
+
 bool thinner_read(struct thinner *thinner, uint64_t number, uint32_t deepest, struct slice *slice)
 {
 	if (thinner->by_calls && !thinner->names.marks && !deepest)
@@ -287,11 +302,14 @@ bool thinner_read(struct thinner *thinner, uint64_t number, uint32_t deepest, st
 	/* Where a stream's time goes back, an event that is left out may decide the order. */
 	const bool loses_order = thinner->untracked.needs_order && node->summary.steps_back &&
 				 thinner->extents.extents.count > 1;
+	const bool has_extents = thinner->extents.extents.count;
 
+	if (thinner->untracked.names)
+		narrow_extents(thinner, &node->summary);
 	index_release_node(thinner->index, node);
 	thinner->earlier_failures = thinner->failures;
 	thinner->failures = 0;
-	if (thinner->extents.extents.count && !loses_order &&
+	if (has_extents && !loses_order &&
 	    (thinner->by_calls ? read_calls(thinner, number, deepest, slice)
 			       : read_untracked(thinner, slice)))
 		return true;

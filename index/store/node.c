@@ -9,8 +9,8 @@
  *   above level 0, NODE_FANOUT links: offset, size, checksum, events, frames, reach
  *   a count of tasks; for each its id and then, sized, a mask of enum node_part and those parts,
  *     of which the least height and the calls come first
- *   at level 0, a count of extents; for each its stream and, sized: count, first, skip and the
- *     resume point
+ *   at level 0, a count of extents; for each its stream and, sized: count, first, skip, the
+ *     digest of its names and the resume point
  */
 #include "index/store/node.h"
 
@@ -453,7 +453,8 @@ void node_read_tasks(const struct node *node, struct summary *into)
 		node_add_place(node, node->tasks.items[i], into);
 }
 
-static void encode_extents(const struct extent_list *list, struct text *out)
+static void encode_extents(const struct extent_list *list, const struct name_filter *names,
+			   struct text *out)
 {
 	text_varint(out, list->extents.count);
 	for (size_t i = 0; i < list->extents.count; i++) {
@@ -463,6 +464,9 @@ static void encode_extents(const struct extent_list *list, struct text *out)
 		text_varint(out, extent->count);
 		text_varint(out, extent->first);
 		text_varint(out, extent->skip);
+		text_varint(out, list->names.count
+					 ? name_filter_digest(names, &list->names.items[i])
+					 : 0);
 		if (extent->resume_size)
 			text_append(out, list->resumes.data + extent->resume_at,
 				    extent->resume_size);
@@ -490,6 +494,7 @@ void node_read_extents(const struct node *node, struct extent_list *list)
 		extent->count = read_below(&row, SLICE_MOST_EVENTS);
 		extent->first = reader_varint(&row);
 		extent->skip = read_below(&row, SLICE_MOST_EVENTS);
+		extent->names = reader_varint(&row);
 		extent->resume_at = (uint32_t)list->resumes.length;
 		extent->resume_size = (uint32_t)reader_left(&row);
 		text_append(&list->resumes, row.data + row.position, extent->resume_size);
@@ -523,7 +528,7 @@ size_t node_encode(const struct node_draft *draft, struct text *out)
 	text_varint(out, summary->tasks.count);
 	for (size_t i = 0; i < summary->tasks.count; i++)
 		node_encode_task(summary, &summary->tasks.items[i], out);
-	encode_extents(&draft->extents, out);
+	encode_extents(&draft->extents, &summary->names, out);
 	return tables_at;
 }
 

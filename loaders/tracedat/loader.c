@@ -119,6 +119,7 @@ static struct error *tracedat_open(struct trace *trace)
 	find_machine(file);
 	tracedat_prepare_layout(file);
 	trace->has_untracked_text = trace->prints_untracked = true;
+	trace->is_compressed = file->is_compressed;
 	file->meanings = xcalloc(1, sizeof(*file->meanings));
 	return NULL;
 }
