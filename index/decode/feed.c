@@ -174,7 +174,7 @@ static bool fill_queued(struct read_ahead *ahead)
 void read_ahead_help(struct read_ahead *ahead, const _Atomic uint64_t *turn, uint64_t wanted)
 {
 	pthread_mutex_lock(&ahead->lock);
-	while (*turn != wanted) {
+	while (*turn < wanted) {
 		if (!fill_queued(ahead))
 			pthread_cond_wait(&ahead->has_work, &ahead->lock);
 	}

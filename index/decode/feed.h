@@ -71,6 +71,23 @@ static inline bool feed_meets_damage(const struct feed *feed)
 	return feed->next != feed->end && feed->next->flags & EVENT_DAMAGED;
 }
 
+/* With thousands of feeds, none is in a near cache. The second needs what the first asks for. */
+static ALWAYS_INLINE void feed_prefetch(const struct feed *feed)
+{
+	__builtin_prefetch(feed);
+	__builtin_prefetch(&feed->current);
+	__builtin_prefetch(&feed->loads[0].resumes);
+	__builtin_prefetch(&feed->loads[0].blocks.bytes);
+}
+
+static ALWAYS_INLINE void feed_prefetch_events(const struct feed *feed, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(feed->next + i);
+	__builtin_prefetch(feed->current->marks.items);
+	__builtin_prefetch(feed->current->resumes.data);
+}
+
 /* Makes the next load current. Returns false at the end of the stream. @ahead may be NULL. */
 bool feed_advance(struct feed *feed, struct read_ahead *ahead);
 
@@ -102,7 +119,8 @@ enum mark_outcome feed_go_to_mark(struct feed *feed, struct read_ahead *ahead, s
 /* The first of the @threads is the caller's to bring, through read_ahead_help(). */
 struct read_ahead *read_ahead_start(uint32_t threads);
 
-/* Decodes ahead, or sleeps, until *@turn is @wanted. Call read_ahead_nudge() after changing it. */
+/* Decodes ahead, or sleeps, until *@turn reaches @wanted. Call read_ahead_nudge() after changing
+ * it. */
 void read_ahead_help(struct read_ahead *ahead, const _Atomic uint64_t *turn, uint64_t wanted);
 void read_ahead_nudge(struct read_ahead *ahead);
 

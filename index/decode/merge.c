@@ -1,5 +1,6 @@
 #include "index/decode/merge.h"
 
+#include "index/decode/merge_heap.h"
 #include "index/decode/sieve.h"
 
 #define SLICE_EVENTS 4096
@@ -10,8 +11,8 @@
 #define SHORT_RUN 4
 #define MANY_STREAMS 32
 #define LEAST_STREAMS_TO_REST 64 /* and a quarter of a slice's events: 1,024 */
-#define VERY_MANY_STREAMS 2048
 #define PREFETCH_BYTES 1024
+#define PREFETCHED_HEADS ((size_t)6)
 
 uint32_t slice_base_events(void)
 {
@@ -38,13 +39,6 @@ void merger_init_idle(struct merger *merger, const struct trace_set *set)
 	merger->plan.load_events = merger->plan.batch_events;
 }
 
-static bool comes_before(struct merge_head a, struct merge_head b)
-{
-	if (UNLIKELY(a.time == b.time))
-		return a.stream < b.stream;
-	return a.time < b.time;
-}
-
 static void heap_push(struct merger *merger, struct merge_head head)
 {
 	size_t at = merger->heap.count;
@@ -53,24 +47,6 @@ static void heap_push(struct merger *merger, struct merge_head head)
 	for (; at && comes_before(head, merger->heap.items[(at - 1) / 2]); at = (at - 1) / 2)
 		merger->heap.items[at] = merger->heap.items[(at - 1) / 2];
 	merger->heap.items[at] = head;
-}
-
-/* Replaces the head at @at. Whatever lies above that place is not looked at. */
-static ALWAYS_INLINE void heap_replace(struct merge_head *heap, size_t count, size_t at,
-				       struct merge_head head)
-{
-	for (size_t child; (child = at * 2 + 1) < count; at = child) {
-		if (UNLIKELY(count > VERY_MANY_STREAMS)) {
-			__builtin_prefetch(&heap[MIN(4 * child + 3, count)]);
-			__builtin_prefetch(&heap[MIN(4 * child + 7, count)]);
-		}
-		if (LIKELY(child + 1 < count))
-			child += comes_before(heap[child + 1], heap[child]);
-		if (comes_before(head, heap[child]))
-			break;
-		heap[at] = heap[child];
-	}
-	heap[at] = head;
 }
 
 static void begin_pass(struct merger *merger, const struct trace_set *set, uint32_t threads)
@@ -91,6 +67,10 @@ static void begin_pass(struct merger *merger, const struct trace_set *set, uint3
 	merger->ahead = read_ahead_start(plan->load_count > 1 ? threads : 0);
 	/* It must not move while events are taken. */
 	ARRAY_RESERVE(&merger->heap, streams);
+	if (merger->lets_rest) {
+		merger->queue.mask = UINT32_MAX >> __builtin_clz(streams);
+		merger->queue.ring = xcalloc(merger->queue.mask + 1, sizeof(*merger->queue.ring));
+	}
 }
 
 /* Takes over a new @feed that stands at its first wanted event, or at its end. */
@@ -213,6 +193,7 @@ void merger_free(struct merger *merger)
 		feed_close(merger->feeds[stream]);
 	free(merger->feeds);
 	free(merger->heap.items);
+	free(merger->queue.ring);
 	free(merger->active.items);
 	resting_free(&merger->resting);
 }
@@ -300,21 +281,46 @@ static NOINLINE void end_feed(struct merger *merger, struct feed *feed, struct s
 	resting_add(&merger->resting, feed, merger->ahead);
 }
 
-/* Where the head that follows the top one is. There must be one. */
-static ALWAYS_INLINE size_t second_place(const struct merge_head *heap, size_t count)
+static const struct feed *queued_feed(const struct merger *merger, size_t place)
 {
-	return 1 + (count > 2 && comes_before(heap[2], heap[1]));
+	const struct merge_queue *queue = &merger->queue;
+
+	return merger->feeds[queue->ring[(queue->start + place) & queue->mask].stream];
 }
 
-/* The latest time at which the top stream still comes before every other. */
-static ALWAYS_INLINE int64_t end_of_run(const struct merge_head *heap, size_t count)
+/* Before the first in the queue is taken from, moves the next to the heap. Returns its new size. */
+static size_t advance_queue(struct merger *merger, size_t heads)
 {
-	if (count == 1)
-		return INT64_MAX;
+	struct merge_queue *queue = &merger->queue;
 
-	const struct merge_head second = heap[second_place(heap, count)];
+	queue->first = NULL;
+	if (queue->start == queue->end)
+		return heads;
+	if (queue->end - queue->start > 2 * PREFETCHED_HEADS) {
+		feed_prefetch(queued_feed(merger, 2 * PREFETCHED_HEADS));
+		feed_prefetch_events(queued_feed(merger, PREFETCHED_HEADS), SHORT_RUN + 2);
+	}
 
-	return second.time - (heap[0].stream > second.stream);
+	const struct merge_head head = queue->ring[queue->start++ & queue->mask];
+
+	queue->first = merger->feeds[head.stream];
+	merger->heap.count = heads;
+	heap_push(merger, head);
+	return heads + 1;
+}
+
+/* Returns false if the new @head of @feed belongs in the heap. */
+static bool join_queue(struct merge_queue *queue, const struct feed *feed, struct merge_head head)
+{
+	if (queue->first && comes_before(head, queue->last))
+		return false;
+	queue->last = head;
+	if (!queue->first) {
+		queue->first = feed;
+		return false;
+	}
+	queue->ring[queue->end++ & queue->mask] = head;
+	return true;
 }
 
 /* Another core may have decoded the events, and there are too many streams for it to be guessed. */
@@ -338,17 +344,6 @@ static ALWAYS_INLINE struct merge_head move_feed(struct feed *feed, const struct
 	return (struct merge_head){ next->time, feed->stream };
 }
 
-/* The earliest time of all heads but the top one and that at @second. */
-static ALWAYS_INLINE int64_t third_time(const struct merge_head *heap, size_t count, size_t second)
-{
-	const size_t places[] = { 3 - second, 2 * second + 1, 2 * second + 2 };
-	int64_t time = INT64_MAX;
-
-	for (size_t i = 0; i < COUNT_OF(places); i++)
-		time = places[i] < count ? MIN(time, heap[places[i]].time) : time;
-	return time;
-}
-
 /*
  * Two streams that take turns at random cost a mispredicted branch a turn. If the first two do so
  * for a while, this merges them with none. Returns the new @out.
@@ -362,7 +357,8 @@ static ALWAYS_INLINE struct event *take_from_pair(struct merger *merger, size_t 
 	struct feed *const top = merger->feeds[heap[0].stream];
 
 	/* With many streams, a look at the further event would nearly always be a miss in vain. */
-	if (spare_events(top) < SHORT_RUN || (heads > MANY_STREAMS && top->next[1].time >= third) ||
+	if (spare_events(top) < SHORT_RUN ||
+	    ((heads > MANY_STREAMS || merger->lets_rest) && top->next[1].time >= third) ||
 	    top->next[SHORT_RUN].time >= third)
 		return out;
 
@@ -370,7 +366,8 @@ static ALWAYS_INLINE struct event *take_from_pair(struct merger *merger, size_t 
 	struct feed *const low = top->stream < other->stream ? top : other;
 	struct feed *const high = low == top ? other : top;
 
-	if (low->stamp != merger->stamp || high->stamp != merger->stamp)
+	if (low->stamp != merger->stamp || high->stamp != merger->stamp ||
+	    low == merger->queue.first || high == merger->queue.first)
 		return out;
 
 	const struct event *lows = low->next, *highs = high->next;
@@ -433,6 +430,8 @@ void merger_take(struct merger *merger, struct slice *slice, size_t count, size_
 
 		if (UNLIKELY(feed->stamp != merger->stamp))
 			heads = activate(merger, feed, list, heads);
+		if (UNLIKELY(feed == merger->queue.first))
+			heads = advance_queue(merger, heads);
 
 		const int64_t until = end_of_run(heap, heads);
 		const size_t room = MIN((uint64_t)(full - out), feed->wanted);
@@ -460,8 +459,12 @@ void merger_take(struct merger *merger, struct slice *slice, size_t count, size_
 		if (heads > MANY_STREAMS)
 			prefetch_feeds(merger);
 		if (LIKELY(feed->wanted)) {
-			heap_replace(heap, heads, 0,
-				     (struct merge_head){ feed->next->time, feed->stream });
+			const struct merge_head head = { feed->next->time, feed->stream };
+			const bool is_queued =
+				merger->lets_rest && join_queue(&merger->queue, feed, head);
+
+			heads -= is_queued;
+			heap_replace(heap, heads, 0, is_queued ? heap[heads] : head);
 		} else {
 			end_feed(merger, feed, slice, list);
 			if (--heads)
@@ -476,9 +479,17 @@ void merger_take(struct merger *merger, struct slice *slice, size_t count, size_
 
 void merger_end_slice(struct merger *merger, struct slice *slice, struct extent_list *list)
 {
-	for (size_t i = 0; i < merger->active.count; i++) {
-		if (merger->active.items[i])
-			deactivate(merger, merger->active.items[i], slice, list);
+	struct feed **const feeds = merger->active.items;
+	const size_t count = merger->active.count;
+
+	for (size_t i = 0; i < count; i++) {
+		if (i + 2 * PREFETCHED_HEADS < count && feeds[i + 2 * PREFETCHED_HEADS])
+			feed_prefetch(feeds[i + 2 * PREFETCHED_HEADS]);
+		if (i + PREFETCHED_HEADS < count && feeds[i + PREFETCHED_HEADS])
+			__builtin_prefetch(
+				feeds[i + PREFETCHED_HEADS]->current->blocks.blocks.items);
+		if (feeds[i])
+			deactivate(merger, feeds[i], slice, list);
 	}
 	merger->active.count = 0;
 	merger->stamp++;

@@ -3,6 +3,18 @@
 
 #include "index/decode/resting.h"
 
+/*
+ * Thousands of threads that take turns would each sink through the whole heap at every event. So a
+ * head that is later than the last one queued waits here, in order, and only the first is in the
+ * heap.
+ */
+struct merge_queue {
+	const struct feed *first; /* or NULL if the queue is empty */
+	struct merge_head last;
+	struct merge_head *ring; /* those after the first, from `start` up to `end` */
+	size_t start, end, mask;
+};
+
 struct merger {
 	const struct trace_set *set;
 	struct feed_plan plan;
@@ -17,6 +29,7 @@ struct merger {
 	bool lets_rest;
 	struct resting_streams resting;
 	const struct feed *woken; /* the last; the next is woken when this one is taken from */
+	struct merge_queue queue; /* likewise only then */
 };
 
 /* How many events a slice has at least. TRACENAV_SLICE_EVENTS lowers it, for tests. */

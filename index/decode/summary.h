@@ -150,6 +150,18 @@ static inline bool summary_has_role(const struct summary *summary, enum event_ro
 void summary_clear(struct summary *summary);
 void summary_free(struct summary *summary);
 
+/* Appends a @task to which nothing has happened yet. */
+static inline struct task_summary *summary_add_task(struct summary *summary, uint32_t task)
+{
+	/* A copy is quicker than the instruction that would clear so many bytes. */
+	static const struct task_summary blank = { .first_change = TIME_NONE };
+	struct task_summary *added = ARRAY_ADD(&summary->tasks);
+
+	memcpy(added, &blank, sizeof(blank));
+	added->task = task;
+	return added;
+}
+
 static inline void summary_swap(struct summary *a, struct summary *b)
 {
 	const struct summary spare = *a;

@@ -65,15 +65,9 @@ static inline struct task_summary *tracker_touch(struct tracker *tracker, uint32
 	struct task_track *track = trace_state_task(&tracker->state, task);
 
 	if (UNLIKELY(!track->slot)) {
-		const uint16_t height = (uint16_t)track->stack.count;
+		struct task_summary *added = summary_add_task(&tracker->summary, task);
 
-		*ARRAY_ADD(&tracker->summary.tasks) = (struct task_summary){
-			.task = task,
-			.before = height,
-			.least = height,
-			.greatest = height,
-			.first_change = TIME_NONE,
-		};
+		added->before = added->least = added->greatest = (uint16_t)track->stack.count;
 		track->slot = (uint32_t)tracker->summary.tasks.count;
 		if (!track->seen)
 			track->status.since = time;

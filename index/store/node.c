@@ -125,45 +125,53 @@ static void encode_stack(const struct summary *summary, const struct task_summar
 	}
 }
 
+/* Each is written in its place: a copy of what was just stored field by field would stall. */
 static void decode_stack(const struct node *node, struct task_summary *task, struct reader *in,
 			 struct summary *into)
 {
 	const struct summary *summary = &node->summary;
 	const uint64_t names = node->set->catalog->name_count;
-	struct call_end end = { .time = task->first_time, .ordinal = task->first };
-	struct stack_frame frame = { .start = task->first_time, .entry = task->first };
-
 	const uint32_t room = LIMIT_CALL_DEPTH + 1 - task->least;
+	int64_t time = task->first_time, duration = 0;
+	uint64_t ordinal = task->first, calls = 0;
 
 	task->before = (uint16_t)(task->least + read_below(in, room));
 	task->after = (uint16_t)(task->least + read_below(in, room));
 	task->greatest = (uint16_t)(task->least + read_below(in, room));
 	task->longest_call = reader_signed_varint(in);
 	for (uint32_t i = task->least; i < task->before && !in->failed; i++) {
-		end.time += reader_signed_varint(in);
-		end.duration += reader_signed_varint(in);
-		end.ordinal += reader_varint(in);
-		end.descendants += reader_varint(in);
-		end.children = (int64_t)reader_varint(in);
-		end.function = read_below(in, names << 1);
-		end.unpaired = end.function & 1;
-		end.function >>= 1;
-		in->failed |= end.ordinal - summary->first >= summary->events;
-		*ARRAY_ADD(&into->closed) = end;
+		struct call_end *end = ARRAY_ADD(&into->closed);
+
+		end->time = time += reader_signed_varint(in);
+		end->duration = duration += reader_signed_varint(in);
+		end->ordinal = ordinal += reader_varint(in);
+		end->descendants = calls += reader_varint(in);
+		end->children = (int64_t)reader_varint(in);
+
+		const uint32_t packed = read_below(in, names << 1);
+
+		end->unpaired = packed & 1;
+		end->function = packed >> 1;
+		in->failed |= ordinal - summary->first >= summary->events;
 	}
+	time = task->first_time;
+	ordinal = task->first;
+	calls = 0;
 	for (uint32_t i = task->least; i < task->after && !in->failed; i++) {
-		frame.start += reader_signed_varint(in);
-		frame.entry += reader_varint(in);
-		frame.calls_before += reader_varint(in);
-		frame.function = read_below(in, names);
-		frame.level = (uint16_t)(reader_varint(in) - 1);
+		struct stack_frame *frame = ARRAY_ADD(&into->opened);
+
+		frame->start = time += reader_signed_varint(in);
+		frame->entry = ordinal += reader_varint(in);
+		frame->calls_before = calls += reader_varint(in);
+		frame->children = 0;
+		frame->function = read_below(in, names);
+		frame->level = (uint16_t)(reader_varint(in) - 1);
 
 		const uint32_t packed = read_below(in, 256 << 2);
 
-		frame.domain = (uint8_t)(packed >> 2);
-		frame.flags = packed & 3;
-		in->failed |= frame.entry - summary->first >= summary->events;
-		*ARRAY_ADD(&into->opened) = frame;
+		frame->domain = (uint8_t)(packed >> 2);
+		frame->flags = packed & 3;
+		in->failed |= ordinal - summary->first >= summary->events;
 	}
 }
 
@@ -252,59 +260,55 @@ void node_add_place(const struct node *node, struct task_place place, struct sum
 	struct reader bytes = reader_at(node, place.offset), *in = &bytes;
 	const uint64_t parts = reader_varint(in);
 	const struct task_glance glance = decode_glance(in, parts);
-	struct task_summary task = {
-		.task = place.task,
-		.least = glance.least,
-		.calls = glance.calls,
-		.closed_at = (uint32_t)into->closed.count,
-		.opened_at = (uint32_t)into->opened.count,
-		.first_change = TIME_NONE,
-	};
+	struct task_summary *task = summary_add_task(into, place.task);
 
-	task.status.since = summary->start_time + reader_signed_varint(in);
-	task.status.comm = read_below(in, node->set->catalog->name_count);
+	task->least = glance.least;
+	task->calls = glance.calls;
+	task->closed_at = (uint32_t)into->closed.count;
+	task->opened_at = (uint32_t)into->opened.count;
+	task->status.since = summary->start_time + reader_signed_varint(in);
+	task->status.comm = read_below(in, node->set->catalog->name_count);
 
 	const uint32_t packed = read_below(in, 65536 << 3);
 
-	task.status.cpu = (uint16_t)((packed >> 3) - 1);
-	task.status.state = MIN(packed & 7, STATE_DEAD);
-	task.status.woken = parts & PART_WOKEN;
+	task->status.cpu = (uint16_t)((packed >> 3) - 1);
+	task->status.state = MIN(packed & 7, STATE_DEAD);
+	task->status.woken = parts & PART_WOKEN;
 	if (parts & PART_EVENTS) {
-		task.events = reader_varint(in);
-		task.first = summary->first + reader_varint(in);
-		task.last = task.first + reader_varint(in);
-		task.first_time = summary->start_time + reader_signed_varint(in);
-		task.last_time = task.first_time + reader_signed_varint(in);
-		in->failed |= MAX(task.first - summary->first, task.last - summary->first) >=
+		task->events = reader_varint(in);
+		task->first = summary->first + reader_varint(in);
+		task->last = task->first + reader_varint(in);
+		task->first_time = summary->start_time + reader_signed_varint(in);
+		task->last_time = task->first_time + reader_signed_varint(in);
+		in->failed |= MAX(task->first - summary->first, task->last - summary->first) >=
 			      summary->events;
 	}
 	if (parts & PART_STACK)
-		decode_stack(node, &task, in, into);
+		decode_stack(node, task, in, into);
 	if (parts & PART_CHANGES) {
-		task.first_change = summary->start_time + reader_signed_varint(in);
-		task.on_cpu = reader_signed_varint(in);
-		task.first_stretch = reader_signed_varint(in);
-		task.switches = reader_varint(in);
+		task->first_change = summary->start_time + reader_signed_varint(in);
+		task->on_cpu = reader_signed_varint(in);
+		task->first_stretch = reader_signed_varint(in);
+		task->switches = reader_varint(in);
 	}
 	if (parts & PART_LATENCY) {
-		task.worst_latency = reader_signed_varint(in);
-		task.worst_latency_at = summary->first + reader_varint(in);
+		task->worst_latency = reader_signed_varint(in);
+		task->worst_latency_at = summary->first + reader_varint(in);
 	}
 	if (parts & PART_WAITS) {
-		task.status.waits.runnable = (int64_t)reader_varint(in);
-		task.status.waits.asleep = (int64_t)reader_varint(in);
-		task.status.waits.lapses = (uint32_t)reader_varint(in);
+		task->status.waits.runnable = (int64_t)reader_varint(in);
+		task->status.waits.asleep = (int64_t)reader_varint(in);
+		task->status.waits.lapses = (uint32_t)reader_varint(in);
 	}
 	if (parts & PART_WORST_WAIT) {
-		task.worst_wait = reader_signed_varint(in);
-		task.worst_wait_at = summary->first + reader_varint(in);
+		task->worst_wait = reader_signed_varint(in);
+		task->worst_wait_at = summary->first + reader_varint(in);
 	}
 	if (parts & PART_WORK) {
-		task.draws = reader_varint(in);
-		task.bytes = reader_varint(in);
+		task->draws = reader_varint(in);
+		task->bytes = reader_varint(in);
 	}
-	if (!in->failed)
-		*ARRAY_ADD(&into->tasks) = task;
+	into->tasks.count -= in->failed;
 }
 
 static void encode_summary(const struct summary *summary, struct text *out)

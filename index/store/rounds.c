@@ -204,32 +204,79 @@ static void nest_and_stitch(struct round *round)
 	pthread_mutex_unlock(&all->tracking);
 }
 
-/* Takes every so many rounds, until one is empty. */
+static void merge_in_turn(struct round *round)
+{
+	wait_for_turn(round, &round->all->merged);
+	merge_round(round);
+	end_turn(round, &round->all->merged);
+}
+
+/* Returns false if @round is empty, and so the last. */
+static bool track_in_turn(struct round *round)
+{
+	const size_t count = round->count;
+
+	wait_for_turn(round, &round->all->skimmed);
+
+	const bool nests = skim_round(round);
+
+	end_turn(round, &round->all->skimmed);
+	if (nests)
+		nest_and_stitch(round);
+	plan_slices(round);
+	for (size_t i = 0; i < count; i++)
+		slice_clear(&round->slices[i]);
+	end_turn(round, &round->all->stored);
+	return count;
+}
+
+/* Takes every so many rounds through all stages, so that events stay in one core's cache. */
 static void take_rounds(struct job *job)
 {
 	struct round *round = CONTAINER_OF(job, struct round, job);
-	struct rounds *all = round->all;
 
-	do {
-		wait_for_turn(round, &all->merged);
-		merge_round(round);
-		end_turn(round, &all->merged);
+	for (bool more = true; more; round->number += round->all->threads) {
+		merge_in_turn(round);
+		more = track_in_turn(round);
+	}
+}
 
-		wait_for_turn(round, &all->skimmed);
+static void run_by_rounds(struct rounds *all)
+{
+	for (uint32_t i = 1; i < all->threads; i++) {
+		all->rounds[i].job.run = take_rounds;
+		job_start(&all->rounds[i].job);
+	}
+	take_rounds(&all->rounds[0].job);
+}
 
-		const bool nests = skim_round(round);
+static void track_every_round(struct job *job)
+{
+	struct rounds *all = CONTAINER_OF(job, struct round, job)->all;
+	uint64_t number = 0;
 
-		end_turn(round, &all->skimmed);
-		if (nests)
-			nest_and_stitch(round);
-		plan_slices(round);
-		end_turn(round, &all->stored);
-		for (size_t i = 0; i < round->count; i++)
-			slice_clear(&round->slices[i]);
-		round->number += all->threads;
-	} while (round->count);
-	empty_round(round);
-	nest_finder_free(&round->finder);
+	do
+		read_ahead_help(all->ahead, &all->merged, number + 1);
+	while (track_in_turn(&all->rounds[number++ % 2]));
+}
+
+/*
+ * What is kept of thousands of streams and tasks outweighs a round's events. So one thread merges
+ * every round and another tracks them, and each keeps its own in its cache.
+ */
+static void run_by_stages(struct rounds *all)
+{
+	all->rounds[1].job.run = track_every_round;
+	job_start(&all->rounds[1].job);
+	for (uint64_t number = 0;; number++) {
+		struct round *round = &all->rounds[number % 2];
+
+		read_ahead_help(all->ahead, &all->stored, number - (number > 0));
+		round->number = number;
+		merge_in_turn(round);
+		if (!round->count)
+			return;
+	}
 }
 
 void rounds_run(struct builder *builder)
@@ -242,15 +289,19 @@ void rounds_run(struct builder *builder)
 	pthread_mutex_init(&all->tracking, NULL);
 	for (uint32_t i = 0; i < ROUNDS_AT_ONCE; i++) {
 		all->slice_events[i] = builder->pass.base_events;
-		all->rounds[i].job.run = take_rounds;
 		all->rounds[i].all = all;
 		all->rounds[i].number = i;
 	}
-	for (uint32_t i = 1; i < all->threads; i++)
-		job_start(&all->rounds[i].job);
-	take_rounds(&all->rounds[0].job);
-	for (uint32_t i = 1; i < all->threads; i++)
+	if (all->threads > 1 && builder->pass.merger.lets_rest)
+		run_by_stages(all);
+	else
+		run_by_rounds(all);
+	for (uint32_t i = 0; i < ROUNDS_AT_ONCE; i++)
 		job_finish(&all->rounds[i].job);
+	for (uint32_t i = 0; i < ROUNDS_AT_ONCE; i++) {
+		empty_round(&all->rounds[i]);
+		nest_finder_free(&all->rounds[i].finder);
+	}
 	pthread_mutex_destroy(&all->tracking);
 	free(all);
 }
