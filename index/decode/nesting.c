@@ -7,6 +7,8 @@
 #include "index/decode/summary.h"
 
 #define PREFETCHED_MARKS 16
+/* Of more calls than this that open within one slice, the outer ones are left to the tracker. */
+#define MOST_FRAMES 1024
 
 /* An open call, and those that it has made so far. The outermost stands for the task itself. */
 struct nest_finder_frame {
@@ -119,9 +121,11 @@ static void nest_task(struct nesting *nesting, struct nest_finder *finder,
 		__builtin_prefetch(later);
 		__builtin_prefetch(&later->kind);
 		if (is_plain(event, EVENT_ENTER)) {
-			if (UNLIKELY(top > base
-					     ? !is_called_by(event, top->entry)
-					     : !is_alike(event, &events[marks[base->nest.from]])))
+			const bool goes_on =
+				top > base ? is_called_by(event, top->entry)
+					   : is_alike(event, &events[marks[base->nest.from]]);
+
+			if (UNLIKELY(!goes_on || top == base + MOST_FRAMES - 1))
 				top = end_nests(nesting, finder, top, i, i);
 			ARRAY_RESERVE(&finder->open_calls, (size_t)event->function + 1);
 			finder->open_calls.items[event->function]++;
@@ -141,7 +145,7 @@ void nesting_find(struct nesting *nesting, const struct slice *slice, struct nes
 	uint32_t from = 0;
 
 	sort_by_task(nesting);
-	ARRAY_RESERVE(&finder->frames, nesting->marks.count + 1);
+	ARRAY_RESERVE(&finder->frames, MOST_FRAMES);
 	ARRAY_RESERVE(&nesting->calls, nesting->marks.count / 2);
 	ARRAY_RESERVE(&nesting->nests, 1);
 	nesting->nests.count = nesting->calls.count = 0;

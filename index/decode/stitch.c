@@ -5,6 +5,8 @@
 #include "index/decode/nesting.h"
 #include "index/decode/pairing.h"
 
+#define PREFETCHED_TASKS ((size_t)4)
+
 struct stitcher {
 	const struct nesting *nesting;
 	/* The next of each. */
@@ -82,6 +84,34 @@ static void stitch_task(struct stitcher *stitcher, const struct pairing_step *st
 	}
 }
 
+/* With thousands of tasks, none of their stacks is in a near cache. @at is the one that comes next.
+ */
+static ALWAYS_INLINE void prefetch_tasks(const struct tracker *tracker, size_t at)
+{
+	const struct task_summary *tasks = tracker->summary.tasks.items + at;
+	const struct call_walker *walker = &tracker->reporter->walker;
+
+	if (at + 2 * PREFETCHED_TASKS >= tracker->summary.tasks.count)
+		return;
+
+	const uint32_t far = tasks[2 * PREFETCHED_TASKS].task, near = tasks[PREFETCHED_TASKS].task;
+
+	if (MAX(far, near) >= walker->tasks.count)
+		return;
+
+	const struct stack *stack = &tracker->state.tasks.items[near]->stack;
+	const struct call_stack *open = &walker->tasks.items[near];
+
+	__builtin_prefetch(tracker->state.tasks.items[far]);
+	__builtin_prefetch(&tracker->state.tasks.items[far]->calls);
+	__builtin_prefetch(&walker->tasks.items[far]);
+	__builtin_prefetch(open->buckets);
+	if (stack->count && open->calls.count) {
+		__builtin_prefetch(&stack->items[stack->count - 1].children);
+		__builtin_prefetch(&open->calls.items[open->calls.count - 1].children);
+	}
+}
+
 void tracker_stitch(struct tracker *tracker, struct slice *slice, const struct nesting *nesting,
 		    struct summary *summary)
 {
@@ -93,6 +123,7 @@ void tracker_stitch(struct tracker *tracker, struct slice *slice, const struct n
 	for (size_t i = 0; i < nesting->task_count; i++) {
 		struct task_summary *task = &tracker->summary.tasks.items[i];
 
+		prefetch_tasks(tracker, i);
 		stitch_task(&stitcher,
 			    &(struct pairing_step){ tracker, slice,
 						    tracker->state.tasks.items[task->task], task },

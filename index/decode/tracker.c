@@ -7,7 +7,7 @@
 #define INTERRUPT_DEPTH 32
 /* With more tasks than this, what is kept of each no longer stays in a near cache. */
 #define MANY_TASKS 2048
-#define PREFETCHED_EVENTS 16
+#define PREFETCHED_EVENTS ((size_t)16)
 
 static bool is_on_its_cpu(const struct trace_state *state, const struct event *event)
 {
@@ -111,24 +111,30 @@ static ALWAYS_INLINE void track_event(struct tracker *tracker, struct slice *sli
 	pairing_follow(&step, event, at, ordinal, reporter, names);
 }
 
+/* Tasks come this thick only if most of the @events are of another than the one before. */
+static bool has_many_tasks(const struct tracker *tracker, size_t events)
+{
+	return tracker->last_tasks > MAX(MANY_TASKS, events / 16);
+}
+
+static ALWAYS_INLINE void prefetch_task(const struct trace_state *state, uint32_t task)
+{
+	const struct task_track *track = trace_state_held(state, task);
+
+	if (track) {
+		__builtin_prefetch(track);
+		__builtin_prefetch(&track->last);
+	}
+}
+
 /* In two rounds, so that the misses for different events overlap. */
 static NOINLINE void prefetch_tasks(const struct tracker *tracker, const struct event *events,
 				    size_t count)
 {
-	const struct call_walker *walker = tracker->reporter ? &tracker->reporter->walker : NULL;
-
 	/* Without an effect of some kind, GCC leaves out every call of this function. */
 	atomic_signal_fence(memory_order_seq_cst);
-	for (const struct event *event = events; event < events + count; event++) {
-		const struct task_track *track = trace_state_held(&tracker->state, event->task);
-
-		if (!track)
-			continue;
-		__builtin_prefetch(track);
-		__builtin_prefetch(&track->seen);
-		if (walker && event->task < walker->tasks.count)
-			__builtin_prefetch(&walker->tasks.items[event->task]);
-	}
+	for (const struct event *event = events; event < events + count; event++)
+		prefetch_task(&tracker->state, event->task);
 	for (const struct event *event = events; event < events + count; event++) {
 		const struct task_track *track = trace_state_held(&tracker->state, event->task);
 
@@ -140,16 +146,6 @@ static NOINLINE void prefetch_tasks(const struct tracker *tracker, const struct 
 			__builtin_prefetch(&tracker->summary.tasks.items[track->slot - 1]);
 			__builtin_prefetch(
 				&tracker->summary.tasks.items[track->slot - 1].longest_call);
-		}
-		if (!walker || event->task >= walker->tasks.count)
-			continue;
-
-		const struct call_stack *stack = &walker->tasks.items[event->task];
-
-		if (stack->buckets && stack->calls.count) {
-			__builtin_prefetch(&stack->buckets[event->function % RECURSION_BUCKETS]);
-			__builtin_prefetch(&stack->calls.items[stack->calls.count - 1]);
-			__builtin_prefetch(&stack->calls.items[stack->calls.count]);
 		}
 	}
 }
@@ -174,8 +170,7 @@ static ALWAYS_INLINE void track_events(struct tracker *tracker, struct slice *sl
 	uint8_t names[NAME_FILTER_BITS] = { 0 };
 	int64_t end_time = summary->end_time;
 
-	/* Tasks come this thick only if most events are of another than the one before. */
-	size_t prefetched = tracker->last_tasks > MAX(MANY_TASKS, (to - from) / 16) ? from : to;
+	size_t prefetched = has_many_tasks(tracker, to - from) ? from : to;
 
 	for (size_t at = from; at < to; at++, event++) {
 		if (UNLIKELY(at == prefetched)) {
@@ -204,10 +199,13 @@ static void skim_events(struct tracker *tracker, struct slice *slice, struct nes
 
 	ARRAY_RESERVE(&nesting->marks, count);
 
+	const size_t prefetch_end = has_many_tasks(tracker, count) ? count : 0;
 	struct call_mark *mark = nesting->marks.items;
 
 	for (size_t at = 0; at < count; at++, event++) {
-		__builtin_prefetch(event + PREFETCHED_EVENTS, 1);
+		__builtin_prefetch(event + 2 * PREFETCHED_EVENTS, 1);
+		if (UNLIKELY(at + PREFETCHED_EVENTS < prefetch_end))
+			prefetch_task(&tracker->state, event[PREFETCHED_EVENTS].task);
 		end_time = note_time(summary, event, end_time);
 
 		const struct task_track *track = place_event(tracker, slice, event, first + at);

@@ -6,8 +6,8 @@
  *   3. nest    the calls within each slice          any number of rounds at once
  *   4. stitch  those to the stacks, and store them  one round at a time, in order
  *
- * Stages 2 and 4 share the tracker. A thread that waits for its turn decodes ahead. Where the split
- * does not serve, a round is tracked whole in place of stages 2 to 4, with the same result.
+ * Stages 2 and 4 share the tracker. A thread that waits for its turn decodes ahead. In place of
+ * stages 2 to 4, a round is tracked whole if its events will be shown or the trace has no clock.
  */
 #include "index/store/rounds.h"
 
@@ -17,8 +17,6 @@
 #define ROUND_BYTES (8 << 20)
 /* Enough to keep the tracker busy. Further cores decode. */
 #define ROUNDS_AT_ONCE 3
-/* With more tasks in a slice, finding each one's stack twice costs more than nesting saves. */
-#define MOST_TASKS_TO_NEST 256
 /* Slices grow until their nodes are a small part of them. Tests ask for tiny ones, to get many. */
 #define TRACE_BYTES_PER_NODE_BYTE 80
 #define MOST_GROWTH 16
@@ -44,8 +42,7 @@ struct rounds {
 	struct read_ahead *ahead;
 	struct round rounds[ROUNDS_AT_ONCE];
 	uint32_t threads;
-	/* By a round's number. Each follows from the round that was there before, so on any machine
-	 * alike. */
+	/* By a round's number. Each follows from an earlier round, on any machine alike. */
 	size_t slice_events[ROUNDS_AT_ONCE];
 	_Atomic uint64_t merged, skimmed, stored; /* how many rounds are past that stage */
 	pthread_mutex_t tracking;		  /* over the tracker, and the builder's nodes */
@@ -165,8 +162,7 @@ static bool skim_round(struct round *round)
 
 	read_ahead_help_lock(all->ahead, &all->tracking);
 
-	const bool nests = tracker_can_skim(tracker) && !all->builder->is_offering &&
-			   tracker->last_tasks <= MOST_TASKS_TO_NEST;
+	const bool nests = tracker_can_skim(tracker) && !all->builder->is_offering;
 	const bool is_crowded = trace_state_is_crowded(&tracker->state, tracker->last_tasks);
 
 	/* These need the stacks as they are after the round before. */
