@@ -2,13 +2,9 @@
 from __future__ import annotations
 
 import itertools
-import os
 import re
-import shlex
-import subprocess
 from pathlib import Path
 
-from support import ROOT
 from terminal import ScreenTest, Terminal
 from uftrace_builder import Recording
 
@@ -75,11 +71,7 @@ class PaneTest(ScreenTest):
 
     def holding_reads(self, gate: Path, offset: int) -> dict[str, str]:
         """An environment in which background threads cannot read the byte at `offset` while `gate` exists."""
-        library = self.scratch / "hold_reads.so"
-        subprocess.run([*shlex.split(os.environ.get("CC", "cc")), "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library,
-                        ROOT / "tests" / "hold_reads.c"], check=True)
-        return {"LD_PRELOAD": str(library), "HOLD_FILE": str(gate), "HOLD_OFFSET": str(offset),
-                "ASAN_OPTIONS": self.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+        return {**self.preloading("hold_reads"), "HOLD_FILE": str(gate), "HOLD_OFFSET": str(offset)}
 
     def go(self, terminal: Terminal, number: int) -> None:
         terminal.enter("t", f"#{number}")

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -37,6 +38,13 @@ class ProgramTest(unittest.TestCase):
             "LC_ALL": "C.UTF-8",
             "TZ": "UTC",
         }
+
+    def preloading(self, name: str) -> dict[str, str]:
+        """What to add to the environment so that tests/NAME.c is loaded into the program."""
+        library = self.scratch / f"{name}.so"
+        subprocess.run([*shlex.split(os.environ.get("CC", "cc")), "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library,
+                        ROOT / "tests" / f"{name}.c"], check=True)
+        return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": self.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
 
     def give_up_root(self) -> None:
         """From here on file permissions bind the program, even if root runs the tests."""

@@ -1,7 +1,6 @@
 """An index is extended when its trace has grown or its build was interrupted, and answers as a new one would."""
 import fcntl
 import os
-import shlex
 import subprocess
 import time
 
@@ -10,7 +9,7 @@ from ctf_builder import Trace, lttng_kernel, pack, string
 from ftrace_builder import line
 from growth_support import GrowthTest, Replay, graph_text, kernel_text, overlapping_calls, threads
 from scan_support import CALLS, FRAMES, JOBS
-from support import EXAMPLES, ROOT, command_line
+from support import EXAMPLES, command_line
 from uftrace_builder import BASE, SESSION, Recording, seconds
 
 
@@ -255,11 +254,7 @@ class Interrupted(GrowthTest):
     def kill(self, trace):
         """Kills a first pass that is held at nine tenths of the trace, once it has left something in the cache."""
         offset = int(trace.stat().st_size * 56.5 / 63)  # between two of the pieces that the index takes as samples
-        library = self.scratch / "hold_reads.so"
-        subprocess.run([*shlex.split(os.environ.get("CC", "cc")), "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library,
-                        ROOT / "tests" / "hold_reads.c"], check=True)
-        env = {**self.env, "LD_PRELOAD": str(library), "HOLD_FILE": str(library), "HOLD_OFFSET": str(offset),
-               "ASAN_OPTIONS": self.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+        env = {**self.env, **self.preloading("hold_reads"), "HOLD_FILE": str(trace), "HOLD_OFFSET": str(offset)}
         with subprocess.Popen(command_line("index", trace), env=env, stdin=subprocess.DEVNULL) as process:
             try:
                 deadline = time.monotonic() + 20

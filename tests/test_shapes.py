@@ -9,7 +9,7 @@ import sys
 
 import ctf_builder
 from support import PROGRAM
-from uftrace_builder import Recording
+from uftrace_builder import START, Recording
 from uftrace_support import UftraceTest
 
 IS_SANITIZED = re.search(b"__[at]san_init", PROGRAM.read_bytes())
@@ -61,6 +61,21 @@ class Memory(UftraceTest):
             return recording.write(folder)
 
         self.assert_bytes_each(write, 5000, 10_000, 1500)
+
+    def test_more_cores_do_not_each_hold_every_thread(self):
+        threads, calls = 5000, 100
+        recording = Recording("serve")
+        recording.call("serve")
+        words = struct.unpack("<4Q", recording.records[100])[1::2]
+        for tid in range(threads):
+            recording.records[100 + tid] = struct.pack(f"<{4 * calls}Q", *(
+                number for at in range(2 * calls) for number in (START + at * threads + tid, words[at % 2])))
+        trace = recording.write(self.scratch / "trace")
+        self.output("index", trace)
+        scan = ("dump", "--count", "--where", "duration > 1ns", trace)
+        alone = self.peak(*scan)
+        self.env |= self.preloading("many_cores")
+        self.assertLess(self.peak(*scan), 3 * alone)
 
     def test_names(self):
         def write(folder, size):

@@ -22,6 +22,11 @@ uint32_t slice_base_events(void)
 	return events && events < SLICE_EVENTS ? (uint32_t)events : SLICE_EVENTS;
 }
 
+size_t merger_read_size(const struct trace_set *set)
+{
+	return CLAMP(BUFFERED_BYTES / MAX(set->stream_count, 1), 2048, 32768);
+}
+
 void merger_init_idle(struct merger *merger, const struct trace_set *set)
 {
 	const uint32_t streams = MAX(set->stream_count, 1), base = slice_base_events();
@@ -32,7 +37,7 @@ void merger_init_idle(struct merger *merger, const struct trace_set *set)
 		.set = set,
 		.plan = { .batch_events = MIN(batch, (base + 1) / 2),
 			  .load_count = 1,
-			  .read_size = CLAMP(BUFFERED_BYTES / streams, 2048, 32768) },
+			  .read_size = merger_read_size(set) },
 		.feeds = xcalloc(streams, sizeof(*merger->feeds)),
 		.stamp = 1,
 	};

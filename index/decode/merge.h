@@ -35,6 +35,9 @@ struct merger {
 /* How many events a slice has at least. TRACENAV_SLICE_EVENTS lowers it, for tests. */
 uint32_t slice_base_events(void);
 
+/* How many bytes of each stream to read at once, for single slices. */
+size_t merger_read_size(const struct trace_set *set);
+
 /* Starts on every stream from its beginning, with @threads decoding ahead. */
 void merger_init_whole(struct merger *merger, const struct trace_set *set, uint32_t threads);
 

@@ -10,7 +10,9 @@
 #define MOST_RUN_SLICES (2 * RUN_SLICES)
 #define WAIT_MILLISECONDS 10
 /* Each worker holds a decoder and a run of slices, so memory bounds how many there are. */
+#define LEAST_WORKERS 2
 #define MOST_WORKERS 16
+#define WORKERS_BYTES (64 << 20)
 
 struct slot {
 	struct piece piece;
@@ -404,6 +406,14 @@ static void run_workers(struct scanning *scanning, uint32_t threads)
 	worker_free(&worker);
 }
 
+static uint32_t count_workers(const struct scan *scan)
+{
+	const uint64_t fitting =
+		scan->index ? WORKERS_BYTES / decoder_usual_bytes(scan->index) : MOST_WORKERS;
+
+	return MIN(pool_width(), (uint32_t)CLAMP(fitting, LEAST_WORKERS, MOST_WORKERS));
+}
+
 /* Slices grow when many tasks are active at once, and each slot may hold one. */
 static uint32_t count_slots(const struct scanning *scanning, uint32_t threads)
 {
@@ -412,17 +422,15 @@ static uint32_t count_slots(const struct scanning *scanning, uint32_t threads)
 	if (!scan->index)
 		return threads * 2;
 
-	const struct index_progress progress = index_progress(scan->index);
-	const uint64_t slice_events =
-		progress.slices ? MAX(progress.events / progress.slices, 1) : 1;
-	const uint64_t run = CLAMP(scanning->run_events / slice_events, 1, scanning->run_slices);
+	const uint64_t run = CLAMP(scanning->run_events / index_usual_slice_events(scan->index), 1,
+				   scanning->run_slices);
 
 	return (uint32_t)run * (threads + 1);
 }
 
 static bool run_prepared(struct scan *scan)
 {
-	const uint32_t threads = MIN(pool_width(), MOST_WORKERS);
+	const uint32_t threads = count_workers(scan);
 	struct scanning scanning = { .scan = scan,
 				     .run_slices = RUN_SLICES,
 				     .run_events = RUN_EVENTS };

@@ -7,6 +7,11 @@
 /* A scan would fill the cache with nodes that are this large. No rewind needs those far behind. */
 #define LARGE_NODE_BYTES (256 << 10)
 #define LARGE_NODES_KEPT (NODE_FANOUT + 8)
+/* Roughly: for an event of a slice, a task or stream that has some, and one that has none. */
+#define BYTES_PER_EVENT 96
+#define BYTES_PER_ACTIVE 1024
+#define BYTES_PER_KNOWN 32
+#define LEAST_EVENTS_PER_ACTIVE 4
 
 static void start(struct decoder *decoder, struct index *index, uint32_t threads)
 {
@@ -27,6 +32,18 @@ void decoder_init_urgent(struct decoder *decoder, struct index *index)
 {
 	start(decoder, index, pool_width());
 	decoder->is_urgent = true;
+}
+
+uint64_t decoder_usual_bytes(struct index *index)
+{
+	const struct trace_set *set = index_set(index);
+	const uint64_t events = index_usual_slice_events(index), tasks = set->catalog->task_count;
+	const uint64_t most_active = events / LEAST_EVENTS_PER_ACTIVE;
+
+	return events * BYTES_PER_EVENT +
+	       MIN(set->stream_count, most_active) * (merger_read_size(set) + BYTES_PER_ACTIVE) +
+	       MIN(tasks, most_active) * BYTES_PER_ACTIVE +
+	       (tasks + set->stream_count) * BYTES_PER_KNOWN;
 }
 
 void decoder_free(struct decoder *decoder)

@@ -22,6 +22,9 @@ void decoder_init(struct decoder *decoder, struct index *index);
 void decoder_init_urgent(struct decoder *decoder, struct index *index);
 void decoder_free(struct decoder *decoder);
 
+/* About how much memory a decoder of @index takes, with a slice. Never 0. */
+uint64_t decoder_usual_bytes(struct index *index);
+
 /* Replaces @slice with slice @number, tracked. Lost events stand in for any that the file lacks. */
 void decoder_read(struct decoder *decoder, uint64_t number, struct slice *slice);
 

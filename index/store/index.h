@@ -100,6 +100,9 @@ void index_drop_node(struct index *index, uint64_t number);
 /* See node_work(). */
 uint64_t index_slice_work(struct index *index, uint64_t number);
 
+/* The mean over the slices so far, and at least 1. */
+uint64_t index_usual_slice_events(struct index *index);
+
 enum walk_step {
 	WALK_OVER, /* go on after this node */
 	WALK_INTO, /* visit its children; at a slice, the same as WALK_OVER */

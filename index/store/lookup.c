@@ -214,6 +214,13 @@ void index_drop_node(struct index *index, uint64_t number)
 	lru_drop(&index->cache, node_key(0, number));
 }
 
+uint64_t index_usual_slice_events(struct index *index)
+{
+	const struct index_progress progress = index_progress(index);
+
+	return MAX(progress.events / MAX(progress.slices, 1), 1);
+}
+
 uint64_t index_slice_work(struct index *index, uint64_t number)
 {
 	const struct node *node = index_node(index, 0, number);

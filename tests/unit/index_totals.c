@@ -1,6 +1,4 @@
 /* Reports, call graphs, neighbours and instances, against the model. */
-#include <sched.h>
-
 #include "index/analysis/graph.h"
 #include "index/analysis/instances.h"
 #include "index/analysis/report.h"
@@ -586,16 +584,6 @@ static void test_pages_of_instances(void **state)
 	(void)state;
 	with_specimen(&(struct recipe){ "one function", 20000, 2, 2, 1, 5, .calls_only = true }, 64,
 		      check_all_instances);
-}
-
-/* Takes the place of libc's, so that the pool runs every thread that a first pass can use. */
-int sched_getaffinity(pid_t pid, size_t size, cpu_set_t *cpus)
-{
-	(void)pid;
-	CPU_ZERO_S(size, cpus);
-	for (size_t cpu = 0; cpu < 4; cpu++)
-		CPU_SET_S(cpu, size, cpus);
-	return 0;
 }
 
 int main(void)
