@@ -28,7 +28,8 @@ static NOINLINE void settle_event(struct tracker *tracker, struct slice *slice, 
 		if (event->kind == EVENT_LOST && event->cpu != CPU_NONE)
 			schedule_skip_gap(tracker, slice, event);
 	}
-	lifetimes_follow(tracker, event);
+	if (event_has_other(event) || catalog_task(tracker->set->catalog, event->task)->heir)
+		lifetimes_follow(tracker, event);
 	if (event->flags & EVENT_UNRESOLVED) {
 		struct trace *trace = event_trace(tracker->set, event);
 

@@ -1,13 +1,14 @@
 /*
- * Each thread takes a round of slices through four stages:
+ * Each thread takes a round of slices through five stages:
  *
- *   1. merge   the streams' events                  one round at a time, in order
- *   2. skim    them for tasks and their states      likewise
- *   3. nest    the calls within each slice          any number of rounds at once
- *   4. stitch  those to the stacks, and store them  one round at a time, in order
+ *   1. merge   the streams' events              one round at a time, in order
+ *   2. skim    them for tasks and their states  likewise
+ *   3. nest    the calls within each slice      any number of rounds at once
+ *   4. stitch  those to the stacks              one round at a time, in order
+ *   5. store   the slices' nodes                likewise
  *
  * Stages 2 and 4 share the tracker. A thread that waits for its turn decodes ahead. In place of
- * stages 2 to 4, a round is tracked whole if its events will be shown or the trace has no clock.
+ * stages 2 to 5, a round is tracked whole if its events will be shown or the trace has no clock.
  */
 #include "index/store/rounds.h"
 
@@ -44,8 +45,12 @@ struct rounds {
 	uint32_t threads;
 	/* By a round's number. Each follows from an earlier round, on any machine alike. */
 	size_t slice_events[ROUNDS_AT_ONCE];
-	_Atomic uint64_t merged, skimmed, stored; /* how many rounds are past that stage */
-	pthread_mutex_t tracking;		  /* over the tracker, and the builder's nodes */
+	_Atomic uint64_t merged, skimmed, stitched,
+		stored;		  /* how many rounds are past that stage */
+	pthread_mutex_t tracking; /* over the tracker */
+	pthread_mutex_t
+		storing; /* over the builder's nodes, from which the tracker recalls tasks */
+	struct task_source locked_past;
 };
 
 static uint32_t round_threads(void)
@@ -123,8 +128,20 @@ static size_t bytes_in_trace(const struct slice *slice)
 static void store_slice(struct round *round, size_t i)
 {
 	round->trace_bytes += bytes_in_trace(&round->slices[i]);
+	pthread_mutex_lock(&round->all->storing);
 	round->node_bytes +=
 		builder_add_slice(round->all->builder, &round->slices[i], &round->nodes[i]);
+	pthread_mutex_unlock(&round->all->storing);
+}
+
+static void recall_task(struct task_source *source, struct task_track *track)
+{
+	struct rounds *all = CONTAINER_OF(source, struct rounds, locked_past);
+	struct task_source *past = &all->builder->past.source;
+
+	pthread_mutex_lock(&all->storing);
+	past->recall(past, track);
+	pthread_mutex_unlock(&all->storing);
 }
 
 static void plan_slices(const struct round *round)
@@ -184,20 +201,24 @@ static bool skim_round(struct round *round)
 	return nests;
 }
 
-static void nest_and_stitch(struct round *round)
+static void finish_skimmed(struct round *round)
 {
 	struct rounds *all = round->all;
 
 	for (size_t i = 0; i < round->count; i++)
 		nesting_find(&round->nestings[i], &round->slices[i], &round->finder);
-	wait_for_turn(round, &all->stored);
+
+	wait_for_turn(round, &all->stitched);
 	read_ahead_help_lock(all->ahead, &all->tracking);
-	for (size_t i = 0; i < round->count; i++) {
+	for (size_t i = 0; i < round->count; i++)
 		tracker_stitch(&all->builder->pass.tracker, &round->slices[i], &round->nestings[i],
 			       &round->nodes[i].summary);
-		store_slice(round, i);
-	}
 	pthread_mutex_unlock(&all->tracking);
+	end_turn(round, &all->stitched);
+
+	wait_for_turn(round, &all->stored);
+	for (size_t i = 0; i < round->count; i++)
+		store_slice(round, i);
 }
 
 static void merge_in_turn(struct round *round)
@@ -218,7 +239,9 @@ static bool track_in_turn(struct round *round)
 
 	end_turn(round, &round->all->skimmed);
 	if (nests)
-		nest_and_stitch(round);
+		finish_skimmed(round);
+	else
+		end_turn(round, &round->all->stitched);
 	plan_slices(round);
 	for (size_t i = 0; i < count; i++)
 		slice_clear(&round->slices[i]);
@@ -283,6 +306,9 @@ void rounds_run(struct builder *builder)
 	all->ahead = builder->pass.merger.ahead;
 	all->threads = round_threads();
 	pthread_mutex_init(&all->tracking, NULL);
+	pthread_mutex_init(&all->storing, NULL);
+	all->locked_past.recall = recall_task;
+	builder->pass.tracker.state.source = &all->locked_past;
 	for (uint32_t i = 0; i < ROUNDS_AT_ONCE; i++) {
 		all->slice_events[i] = builder->pass.base_events;
 		all->rounds[i].all = all;
@@ -298,6 +324,8 @@ void rounds_run(struct builder *builder)
 		empty_round(&all->rounds[i]);
 		nest_finder_free(&all->rounds[i].finder);
 	}
+	builder->pass.tracker.state.source = &builder->past.source;
+	pthread_mutex_destroy(&all->storing);
 	pthread_mutex_destroy(&all->tracking);
 	free(all);
 }
