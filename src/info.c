@@ -50,19 +50,19 @@ static void write_text(struct session *session, const struct task_table *whole,
 	if (names.length)
 		write_line(&writer.sink, "spans", names.data, names.length);
 	text_free(&names);
-	if (whole->rows.count)
+	if (whole->tasks.count)
 		text_printf(out, "\n%-*s%10s %12s\n", TASK_WIDTH, "TASK", "PID", "EVENTS");
-	for (size_t i = 0; i < whole->rows.count; i++) {
-		const struct task_totals *task = &whole->rows.items[i];
-		const struct task_key *key = &catalog_task(session->set->catalog, task->task)->key;
+	for (size_t i = 0; i < whole->tasks.count; i++) {
+		const struct task_totals task = task_table_row(whole, i);
+		const struct task_key *key = &catalog_task(session->set->catalog, task.task)->key;
 		const char *host = trace_set_host_name(session->set, key->machine);
 		const size_t start = out->length;
 
-		catalog_task_label(session->set->catalog, task->task, task->comm, out);
+		catalog_task_label(session->set->catalog, task.task, task.comm, out);
 		if (host && key->kind != TASK_STANDIN)
 			text_printf(out, "@%s", host);
 		pad(out, start, TASK_WIDTH);
-		text_printf(out, "%10" PRId64 " %12" PRIu64 "\n", task->pid, task->events);
+		text_printf(out, "%10" PRId64 " %12" PRIu64 "\n", task.pid, task.events);
 	}
 }
 
@@ -108,33 +108,33 @@ static void write_tasks(const struct trace_set *set, const struct task_table *wh
 	struct text scratch = { 0 };
 
 	text_string(out, ",\"tasks\":[");
-	for (size_t i = 0; i < whole->rows.count; i++) {
-		const struct task_totals *task = &whole->rows.items[i];
+	for (size_t i = 0; i < whole->tasks.count; i++) {
+		const struct task_totals task = task_table_row(whole, i);
 
 		json_separator(out);
 		text_char(out, '{');
-		json_task(set, task->task, task->comm, &scratch, out);
-		if (catalog_task(set->catalog, task->task)->pid)
-			json_signed_member(out, "pid", task->pid);
-		json_unsigned_member(out, "events", task->events);
-		json_unsigned_member(out, "calls", task->calls);
-		if (task->events) {
-			json_time(set, "start", task->first_time, out);
-			json_time(set, "end", task->last_time, out);
+		json_task(set, task.task, task.comm, &scratch, out);
+		if (catalog_task(set->catalog, task.task)->pid)
+			json_signed_member(out, "pid", task.pid);
+		json_unsigned_member(out, "events", task.events);
+		json_unsigned_member(out, "calls", task.calls);
+		if (task.events) {
+			json_time(set, "start", task.first_time, out);
+			json_time(set, "end", task.last_time, out);
 		}
-		if (task->has_schedule) {
-			json_signed_member(out, "on_cpu_ns", task->on_cpu);
-			json_unsigned_member(out, "switches", task->switches);
+		if (task.has_schedule) {
+			json_signed_member(out, "on_cpu_ns", task.on_cpu);
+			json_unsigned_member(out, "switches", task.switches);
 		}
-		if (task->worst_latency) {
-			json_signed_member(out, "worst_wakeup_ns", task->worst_latency);
-			json_unsigned_member(out, "worst_wakeup_number", task->worst_latency_at);
+		if (task.worst_latency) {
+			json_signed_member(out, "worst_wakeup_ns", task.worst_latency);
+			json_unsigned_member(out, "worst_wakeup_number", task.worst_latency_at);
 		}
-		if (task->worst_wait) {
-			json_signed_member(out, "worst_wait_ns", task->worst_wait);
-			json_unsigned_member(out, "worst_wait_number", task->worst_wait_at);
+		if (task.worst_wait) {
+			json_signed_member(out, "worst_wait_ns", task.worst_wait);
+			json_unsigned_member(out, "worst_wait_number", task.worst_wait_at);
 		}
-		if (task->worst_wait_is_open)
+		if (task.worst_wait_is_open)
 			text_string(out, ",\"worst_wait_open\":true");
 		text_char(out, '}');
 	}

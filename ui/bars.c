@@ -60,7 +60,7 @@ void title_draw(struct ui_context *ui, struct rect area)
 {
 	const struct trace_set *set = ui->doc->set;
 	const struct index_progress *progress = &ui->doc->progress;
-	const size_t tasks = ui->doc->whole.rows.count;
+	const size_t tasks = ui->doc->whole.tasks.count;
 	const bool brief = tabs_are_brief(ui, area);
 	struct pen pen = pen_in(area, 0);
 	const int32_t right = pen_reserve(&pen, tabs_width(ui, brief) + 1);

@@ -73,7 +73,7 @@ static void add_for_event(struct ui_context *ui, const struct event *event, stru
 	add(list, true, ACTION_GO_TO, N_("go to"));
 	add(list, is_call, ACTION_CALLERS, N_("callers"));
 	add(list, in_tree && is_call, ACTION_FOCUS, N_("focus"));
-	add(list, is_timed && ui->doc->whole.rows.count > 1, ACTION_STACKS, N_("all stacks"));
+	add(list, is_timed && ui->doc->whole.tasks.count > 1, ACTION_STACKS, N_("all stacks"));
 	add(list, true, ACTION_RANGE, N_("select"));
 }
 

@@ -59,7 +59,7 @@ struct layout layout_of(const struct browser *browser)
 		/* Their titles continue the rule under the strip. */
 		side.y -= layout.strip.height > 0;
 		side.height += layout.strip.height > 0;
-		layout.tasks = take_top(&side, (int32_t)MIN(ui->doc->whole.rows.count + 2,
+		layout.tasks = take_top(&side, (int32_t)MIN(ui->doc->whole.tasks.count + 2,
 							    (size_t)side.height * 2 / 5));
 		layout.inspector = side;
 	}

@@ -41,19 +41,16 @@ static void rank_tasks(struct call_comparer *comparer, enum diff_side side,
 	struct index *index = comparer->diff->indexes[side];
 	const struct trace_set *set = index_set(index);
 	struct task_table whole = { 0 }, part = { 0 };
-	struct map rows = { 0 };
 	size_t rank = 0;
 
 	task_table_fill(&whole, index, 0, ORDINAL_NONE);
 	task_table_fill(&part, index, range.from, range.to);
-	for (size_t i = 0; i < part.rows.count; i++)
-		map_set(&rows, part.rows.items[i].task, i + 1);
-	for (size_t i = 0; i < whole.rows.count; i++) {
-		const struct task_totals *task = &whole.rows.items[i];
-		const uint64_t row = map_get(&rows, task->task);
+	for (size_t i = 0; i < whole.tasks.count; i++) {
+		const struct task_totals life = task_table_row(&whole, i);
+		const struct task_totals own = task_table_find(&part, life.task);
 
-		if (!(set->has_frames ? task->events : task->calls) ||
-		    (filter && !filter_keeps_task(filter, set->catalog, task->task)))
+		if (!(set->has_frames ? life.events : life.calls) ||
+		    (filter && !filter_keeps_task(filter, set->catalog, life.task)))
 			continue;
 		if (rank == comparer->task_pairs.count)
 			*ARRAY_ADD(&comparer->task_pairs) =
@@ -61,14 +58,11 @@ static void rank_tasks(struct call_comparer *comparer, enum diff_side side,
 
 		struct task_pair *pair = &comparer->task_pairs.items[rank++];
 
-		if (row && part.rows.items[row - 1].events) {
-			pair->tasks[side] = task->task;
-			pair->ranges[side] =
-				(struct ordinal_range){ part.rows.items[row - 1].first,
-							part.rows.items[row - 1].last + 1 };
+		if (own.events) {
+			pair->tasks[side] = own.task;
+			pair->ranges[side] = (struct ordinal_range){ own.first, own.last + 1 };
 		}
 	}
-	map_free(&rows);
 	task_table_free(&whole);
 	task_table_free(&part);
 }

@@ -1,7 +1,7 @@
 #include "index/analysis/call_outline.h"
 
 #include "index/analysis/outline_parts.h"
-#include "index/query/range.h"
+#include "index/query/whole.h"
 
 #define LEAST_OPEN_SHARE 25 /* a call of less than 1/this of the first one stays folded */
 #define LEAST_LINES 5	    /* that an unfolded call may take, if there are that many */
@@ -21,7 +21,8 @@ struct outliner {
 	struct call_outline *outline;
 	struct job *job;
 	struct event_reader reader;
-	struct summary whole;
+	struct whole_trace whole;
+	int32_t tasks_left; /* that have not had their share of the lines */
 	bool has_clock;
 	int32_t lines_left;
 	uint64_t slices_read, most_slices;
@@ -75,7 +76,8 @@ static uint64_t find_main(struct outliner *outliner, bool qualified)
 		if (is_main(catalog_name(catalog, name), qualified))
 			name_filter_add(&entry.names, name);
 	}
-	return find_event(&outliner->reader, &entry.search, 0, outliner->whole.events, false);
+	return find_event(&outliner->reader, &entry.search, 0, outliner->whole.summary.events,
+			  false);
 }
 
 /* The part that begins with @event, at @ordinal, taken as a single call or event. */
@@ -83,7 +85,6 @@ static struct outline_part single_part(struct outliner *outliner, struct event e
 				       uint64_t ordinal)
 {
 	const bool is_call = event.kind == EVENT_ENTER;
-	const struct task_summary *life = summary_task(&outliner->whole, event.task);
 	struct outline_part part = { .run = { .task = event.task,
 					      .depth = event.depth,
 					      .first = ordinal,
@@ -100,7 +101,10 @@ static struct outline_part single_part(struct outliner *outliner, struct event e
 	} else if (is_call) {
 		/* Its time only ranks it: a call that stays is in no run's total. */
 		part.run.end = ORDINAL_NONE;
-		part.run.total = life && outliner->has_clock ? life->last_time - event.time : 0;
+		part.run.total =
+			outliner->has_clock
+				? whole_task(&outliner->whole, event.task).last_time - event.time
+				: 0;
 		part.stays = part.has_inside = true;
 	}
 	part.run.names[0] =
@@ -362,19 +366,24 @@ static void unfold_branches(struct outliner *outliner, int64_t least)
 /* The other tasks share the lines that the task of @first leaves. */
 static void spend_lines(struct outliner *outliner, struct outline_branch first)
 {
-	const struct summary *whole = &outliner->whole;
+	const struct whole_trace *whole = &outliner->whole;
+	struct summary own = { 0 };
 
 	unfold(outliner, first, MAX(outliner->lines_left * 2 / 3, LEAST_LINES), true);
 
 	const int64_t least = outline_parts_total(&outliner->parts) / LEAST_OPEN_SHARE;
 
 	unfold_branches(outliner, least);
-	for (size_t i = 0; outliner->outline->shows_all_tasks && i < whole->tasks.count; i++) {
-		const struct task_summary *task = &whole->tasks.items[i];
-		const int32_t left = outliner->lines_left;
-		const int32_t share =
-			MAX(left / (int32_t)(whole->tasks.count - i), LEAST_TASK_LINES);
+	for (uint32_t id = 0; outliner->outline->shows_all_tasks && id < whole->task_count; id++) {
+		const struct task_summary *task = whole_read_task(whole, id, &own);
 
+		if (!task)
+			continue;
+
+		const int32_t left = outliner->lines_left;
+		const int32_t share = MAX(left / outliner->tasks_left, LEAST_TASK_LINES);
+
+		outliner->tasks_left--;
 		if (share > left || !task->calls || task->task == first.task ||
 		    (outliner->has_clock && task->last_time - task->first_time < least))
 			continue;
@@ -385,26 +394,33 @@ static void spend_lines(struct outliner *outliner, struct outline_branch first)
 		unfold_branches(outliner, least);
 		outliner->lines_left += left - share;
 	}
+	summary_free(&own);
 }
 
 /* Sets lines aside for the tasks' headings, and returns the task with most calls. */
 static uint32_t survey_tasks(struct outliner *outliner)
 {
 	struct call_outline *outline = outliner->outline;
-	const struct task_summary *busiest = NULL;
 	const int32_t most = outline->lines / 3 + 1;
+	struct summary own = { 0 };
+	uint32_t busiest = TASK_NONE;
+	uint64_t most_calls = 0;
 	int32_t count = 0;
 
-	for (size_t i = 0; i < outliner->whole.tasks.count; i++) {
-		const struct task_summary *task = &outliner->whole.tasks.items[i];
+	for (uint32_t id = 0; id < outliner->whole.task_count; id++) {
+		const struct task_summary *task = whole_read_task(&outliner->whole, id, &own);
 
+		if (!task)
+			continue;
+		outliner->tasks_left++;
 		count += task->events > 0;
-		if (task->calls > (busiest ? busiest->calls : 0))
-			busiest = task;
+		busiest = task->calls > most_calls ? id : busiest;
+		most_calls = MAX(most_calls, task->calls);
 	}
+	summary_free(&own);
 	outline->shows_all_tasks = count <= most;
 	outliner->lines_left = outline->lines - MIN(count, most);
-	return busiest ? busiest->task : TASK_NONE;
+	return busiest;
 }
 
 void call_outline_fill(struct call_outline *outline, struct index *index, struct job *job)
@@ -418,7 +434,7 @@ void call_outline_fill(struct call_outline *outline, struct index *index, struct
 
 	if (progress.slices > SPARE_SLICES && !outline->only_start)
 		event_reader_bypass_cache(&outliner.reader);
-	range_summarize(&outliner.whole, index, 0, progress.events, RANGE_COUNTS);
+	whole_open(&outliner.whole, index);
 
 	struct outline_branch first = { survey_tasks(&outliner), ORDINAL_NONE, 0 };
 
@@ -438,7 +454,7 @@ void call_outline_fill(struct call_outline *outline, struct index *index, struct
 		spend_lines(&outliner, first);
 	free(outliner.branches.items);
 	free(outliner.parts.items);
-	summary_free(&outliner.whole);
+	whole_close(&outliner.whole);
 	event_reader_free(&outliner.reader);
 }
 

@@ -8,6 +8,7 @@
 #include "index/decode/name_totals.h"
 #include "index/query/event_reader.h"
 #include "index/query/range.h"
+#include "index/query/whole.h"
 #include "lib/number.h"
 
 #define PATH_SEPARATOR " > "
@@ -109,15 +110,10 @@ static bool add_paths(struct diff_builder *comparison, enum diff_side side, stru
 		      const struct selection *selection, struct job *job)
 {
 	struct graph graph = { 0 };
-	struct summary whole = { 0 };
-	bool has_calls = false;
+	const struct whole_traits traits = whole_traits_of(index);
 
 	/* A trace of plain events has no paths, and need not be read again to find that out. */
-	index_summarize(index, 0, index_progress(index).slices, &whole);
-	for (size_t i = 0; i < whole.tasks.count; i++)
-		has_calls |= whole.tasks.items[i].calls || whole.tasks.items[i].greatest;
-	summary_free(&whole);
-	if (!has_calls)
+	if (!traits.has_calls && !traits.has_stacks)
 		return true;
 
 	const bool finished =
@@ -172,16 +168,15 @@ static void describe_runs(struct diff *diff, struct index *const indexes[DIFF_SI
 	for (enum diff_side side = DIFF_OLD; side < DIFF_SIDES; side++) {
 		const uint64_t from = selections[side].from,
 			       to = MIN(selections[side].to, index_progress(indexes[side]).events);
-		struct summary range = { 0 };
+		struct range_reader range;
 
-		if (from < to)
-			range_summarize(&range, indexes[side], from, to, RANGE_COUNTS);
+		range_open(&range, indexes[side], from, to, RANGE_COUNTS);
 		diff->runs[side] = (struct diff_run){
-			.events = range.events,
-			.frames = range.frames,
+			.events = range.totals.events,
+			.frames = range.totals.frames,
 			.span = time_between(indexes[side], from, to),
 		};
-		summary_free(&range);
+		range_close(&range);
 	}
 	if (index_set(indexes[DIFF_OLD])->clock == index_set(indexes[DIFF_NEW])->clock)
 		diff->clock = index_set(indexes[DIFF_OLD])->clock;

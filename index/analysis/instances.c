@@ -1,9 +1,11 @@
 #include "index/analysis/instances.h"
 
+#include "index/query/whole.h"
+
 struct ranking {
 	struct scan scan;
 	struct instances *instances;
-	struct summary whole;
+	struct whole_trace whole;
 	const struct instance *after;
 	struct instance cutoff; /* once a page is full: the last on it */
 	bool has_cutoff;
@@ -42,7 +44,7 @@ static int64_t duration_of(const struct ranking *ranking, const struct event_rea
 	if (recall_end(reader, piece->slice_number + 1, entry->task, entry->depth, &end))
 		return end.duration;
 
-	const int64_t last = open_calls_end(ranking->scan.set, &ranking->whole, entry->task);
+	const int64_t last = whole_open_calls_end(&ranking->whole, entry->task);
 
 	return last > entry->time ? last - entry->time : 0;
 }
@@ -163,12 +165,12 @@ bool instances_gather(struct instances *instances, struct index *index,
 	if (!name || !wait_for_index(index, job))
 		return !name;
 	ranking.scan.selection.filter.name = name;
-	index_summarize(index, 0, index_progress(index).slices, &ranking.whole);
+	whole_open(&ranking.whole, index);
 
 	const bool finished = scan_run(&ranking.scan);
 
 	trim(&ranking);
-	summary_free(&ranking.whole);
+	whole_close(&ranking.whole);
 	return finished;
 }
 

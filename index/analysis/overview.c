@@ -101,7 +101,7 @@ static void describe_contents(struct describing *describing, const struct trace_
 	struct text *value = &describing->value;
 
 	say_count(describing, _("events"), summary->events);
-	say_count(describing, _("tasks"), whole->rows.count);
+	say_count(describing, _("tasks"), whole->tasks.count);
 	if (set->has_frames) {
 		say_count(describing, _("frames"), summary->frames);
 		say_count(describing, _("draws"), summary->draws);

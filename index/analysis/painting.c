@@ -26,13 +26,6 @@ void paint_call(const struct painting *painting, const struct strand *strand, si
 				   .flags = frame->flags & STACK_FRAME_WAIT ? CELL_WAIT : 0 });
 }
 
-static uint32_t name_of_task(const struct painting *painting, uint32_t task)
-{
-	const struct task_summary *life = summary_task(painting->whole, task);
-
-	return life ? life->status.comm : 0;
-}
-
 bool painting_is_work(const struct painting *painting, uint32_t task)
 {
 	return task != TASK_NONE &&
@@ -50,7 +43,7 @@ void paint_holder(const struct painting *painting, const struct strand *strand, 
 	if (strand->cpu && painting_is_work(painting, strand->holder)) {
 		struct cell named = what;
 
-		named.comm = wide ? name_of_task(painting, strand->holder) : 0;
+		named.comm = wide ? task_table_find(painting->whole, strand->holder).comm : 0;
 		cells_paint(&painting->timeline, strand->cpu->cells, strand->since, time, named);
 	} else if (strand->states && strand->holder != STATE_UNKNOWN &&
 		   strand->holder != STATE_DEAD && (wide || strand->holder == STATE_RUNNING)) {

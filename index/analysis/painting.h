@@ -16,7 +16,7 @@ struct strand {
 struct painting {
 	struct timeline timeline; /* a copy, with cells of its own */
 	struct index *index;
-	const struct summary *whole;
+	const struct task_table *whole;
 	bool has_clock, decode_all, decode_none;
 	uint64_t decoded_up_to; /* 1 + the last slice that was painted, or 0 */
 	uint64_t next, end;	/* the slices that are left */

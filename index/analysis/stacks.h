@@ -1,8 +1,9 @@
 /* What every task is doing at one instant, as a table of tasks that each have a table of calls. */
 #pragma once
 
+#include "index/analysis/snapshot.h"
 #include "index/analysis/table.h"
-#include "index/analysis/tasks.h"
+#include "index/query/event_reader.h"
 
 enum stacks_figure {
 	/* Of a task. */

@@ -1,5 +1,7 @@
 #include "index/analysis/state_totals.h"
 
+#include "index/query/whole.h"
+
 struct mark_stack {
 	struct wait_mark *items; /* at the start of each open call */
 	size_t count, capacity;
@@ -85,16 +87,9 @@ static void close_call(struct call_walker *walker, uint32_t task, const struct c
 
 bool state_totals_apply(struct index *index)
 {
-	struct summary whole = { 0 };
-	bool has_switches = false, has_calls = false;
+	const struct whole_traits traits = whole_traits_of(index);
 
-	index_summarize(index, 0, index_progress(index).slices, &whole);
-	for (size_t i = 0; i < whole.tasks.count; i++) {
-		has_switches |= whole.tasks.items[i].switches > 0;
-		has_calls |= whole.tasks.items[i].greatest > 0;
-	}
-	summary_free(&whole);
-	return has_switches && has_calls && !index_set(index)->times_calls;
+	return traits.has_switches && traits.has_stacks && !index_set(index)->times_calls;
 }
 
 bool state_totals_gather(struct state_totals *totals, struct index *index,

@@ -1,14 +1,31 @@
 #include "index/analysis/task_times.h"
 
 #include "index/spans/spans.h"
+#include "lib/sketch.h"
 
 #define MOST_SKETCH_BYTES (24 << 20)
+/* Most tasks of a trace that has very many have ended. The others are unpacked again. */
+#define NEWCOMERS_PER_PACKING 4096
+/* A larger sketch takes too long to unpack, so its task is not packed before the end. */
+#define MOST_PACKED_BINS 16
+
+/* A task that had a span lately. */
+struct active_task {
+	struct stretch_totals stretches[STRETCH_KINDS];
+	struct sketch waits;
+	uint32_t task;
+	uint16_t last_cpu; /* 1 + the CPU */
+};
 
 struct times_scan {
 	struct span_scan scan;
 	struct schedule_times *times;
 	int64_t start, end;
-	size_t sketch_bytes;
+	ARRAY(struct active_task) active;
+	struct map places;   /* by task: 1 + its place among those */
+	size_t newcomers;    /* since they were last packed */
+	size_t sketch_bytes; /* packed or not */
+	struct text row;
 };
 
 static void add_totals(struct stretch_totals *sum, const struct stretch_totals *more)
@@ -22,7 +39,119 @@ static void add_totals(struct stretch_totals *sum, const struct stretch_totals *
 	sum->time = time;
 }
 
-static void add_wait(struct times_scan *scan, struct task_times *task, int64_t duration)
+static int64_t p99_of(const struct sketch *waits)
+{
+	if (!waits->used)
+		return 0;
+
+	struct sketch_bin *bins = xcalloc(waits->used, sizeof(*bins));
+
+	sketch_list(waits, bins);
+
+	const double value = sketch_percentile(bins, waits->used, 99);
+
+	free(bins);
+	return (int64_t)value;
+}
+
+static void pack_stretches(const struct stretch_totals *totals, struct text *out)
+{
+	text_varint(out, totals->has_longest + 2 * totals->longest_was_woken);
+	if (!totals->has_longest)
+		return;
+	text_varint(out, totals->count);
+	text_varint(out, (uint64_t)totals->time);
+	text_varint(out, (uint64_t)totals->longest);
+	text_varint(out, totals->longest_at);
+}
+
+/* Adds the stretches that begin the row of @task to @sums. */
+static void unpack_stretches(struct reader *row, uint32_t task,
+			     struct stretch_totals sums[STRETCH_KINDS])
+{
+	for (size_t kind = 0; kind < STRETCH_KINDS; kind++) {
+		const uint64_t flags = reader_varint(row);
+		struct stretch_totals own = { .longest_task = task,
+					      .has_longest = true,
+					      .longest_was_woken = flags & 2 };
+
+		if (!flags)
+			continue;
+		own.count = reader_varint(row);
+		own.time = (int64_t)reader_varint(row);
+		own.longest = (int64_t)reader_varint(row);
+		own.longest_at = reader_varint(row);
+		add_totals(&sums[kind], &own);
+	}
+}
+
+/* A row has the stretches, the last CPU, the p99 and the sketch of the waits. */
+static void pack_task(struct times_scan *scan, struct active_task *task)
+{
+	struct text *row = &scan->row;
+
+	row->length = 0;
+	for (size_t kind = 0; kind < STRETCH_KINDS; kind++)
+		pack_stretches(&task->stretches[kind], row);
+	text_varint(row, task->last_cpu);
+	text_varint(row, (uint64_t)p99_of(&task->waits));
+
+	const size_t sketch_at = row->length;
+
+	sketch_save(&task->waits, row);
+	scan->sketch_bytes += row->length - sketch_at - sketch_bytes(&task->waits);
+	sketch_free(&task->waits);
+	packed_rows_set(&scan->times->tasks, task->task, row);
+}
+
+static void pack_tasks(struct times_scan *scan, uint32_t most_bins)
+{
+	size_t kept = 0;
+
+	map_clear(&scan->places);
+	for (size_t i = 0; i < scan->active.count; i++) {
+		struct active_task task = scan->active.items[i];
+
+		if (task.waits.used <= most_bins) {
+			pack_task(scan, &task);
+			continue;
+		}
+		scan->active.items[kept++] = task;
+		map_set(&scan->places, task.task, kept);
+	}
+	scan->active.count = kept;
+	scan->newcomers = 0;
+}
+
+static struct active_task *activate(struct times_scan *scan, uint32_t id)
+{
+	const uint64_t place = map_get(&scan->places, id);
+
+	if (place)
+		return &scan->active.items[place - 1];
+	if (++scan->newcomers > NEWCOMERS_PER_PACKING)
+		pack_tasks(scan, MOST_PACKED_BINS);
+
+	struct active_task *task = ARRAY_ADD(&scan->active);
+	struct reader row = packed_rows_get(&scan->times->tasks, id);
+
+	*task = (struct active_task){ .task = id };
+	map_set(&scan->places, id, scan->active.count);
+	if (!row.size)
+		return task;
+	unpack_stretches(&row, id, task->stretches);
+	task->last_cpu = (uint16_t)reader_varint(&row);
+	reader_varint(&row);
+
+	const size_t sketch_at = row.position;
+
+	if (!scan->times->lacks_waits)
+		sketch_load(&task->waits, &row);
+	scan->sketch_bytes += sketch_bytes(&task->waits) - (row.position - sketch_at);
+	return task;
+}
+
+static void add_wait(struct times_scan *scan, struct active_task *task, int64_t duration)
 {
 	struct schedule_times *times = scan->times;
 
@@ -32,12 +161,12 @@ static void add_wait(struct times_scan *scan, struct task_times *task, int64_t d
 	sketch_add(&task->waits, sketch_value_of((uint64_t)duration), 1);
 	scan->sketch_bytes += sketch_bytes(&task->waits);
 	times->lacks_waits = scan->sketch_bytes > MOST_SKETCH_BYTES;
-	for (size_t i = 0; times->lacks_waits && i < times->tasks.count; i++)
-		sketch_free(&times->tasks.items[i].waits);
+	for (size_t i = 0; times->lacks_waits && i < scan->active.count; i++)
+		sketch_free(&scan->active.items[i].waits);
 }
 
 /* Notes that @task is on @cpu, and returns whether it was last seen on another. */
-static bool moves_to(struct task_times *task, uint16_t cpu)
+static bool moves_to(struct active_task *task, uint16_t cpu)
 {
 	const uint16_t before = task->last_cpu;
 
@@ -45,7 +174,7 @@ static bool moves_to(struct task_times *task, uint16_t cpu)
 	return before && task->last_cpu && before != task->last_cpu;
 }
 
-static void follow_cpu(const struct times_scan *scan, struct task_times *task,
+static void follow_cpu(const struct times_scan *scan, struct active_task *task,
 		       const struct trace_span *span, struct stretch_totals wait)
 {
 	const struct selection *range = scan->scan.selection;
@@ -76,11 +205,7 @@ static bool add_span(struct span_scan *request, const struct trace_span *span)
 		.has_longest = true,
 		.longest_was_woken = span->woken
 	};
-
-	while (scan->times->tasks.count <= span->row.task)
-		*ARRAY_ADD(&scan->times->tasks) = (struct task_times){ 0 };
-
-	struct task_times *task = &scan->times->tasks.items[span->row.task];
+	struct active_task *task = activate(scan, span->row.task);
 
 	add_totals(&task->stretches[is_wait			 ? STRETCH_RUNNABLE
 				    : span->state == SPAN_ASLEEP ? STRETCH_ASLEEP
@@ -106,37 +231,40 @@ void schedule_times_fill(struct schedule_times *times, struct index *index,
 	schedule_times_free(times);
 	if (wait_for_index(index, job) && selection_times(index, &range, &scan.start, &scan.end))
 		error_free(spans_visit(&scan.scan));
-	for (size_t i = 0; i < times->tasks.count && !job_cancelled(job); i++)
-		times->tasks.items[i].p99 = task_times_p99(&times->tasks.items[i]);
+	pack_tasks(&scan, UINT32_MAX);
 	times->left_out = spans_left_out(&scan.scan.counts);
+	free(scan.active.items);
+	map_free(&scan.places);
+	text_free(&scan.row);
 }
 
 void schedule_times_free(struct schedule_times *times)
 {
-	for (size_t i = 0; i < times->tasks.count; i++)
-		sketch_free(&times->tasks.items[i].waits);
-	free(times->tasks.items);
+	packed_rows_free(&times->tasks);
 	*times = (struct schedule_times){ 0 };
 }
 
-void task_times_add(struct task_times *sum, const struct task_times *more)
+struct task_times schedule_times_sum(const struct schedule_times *times, const uint32_t *tasks,
+				     size_t count)
 {
-	for (size_t kind = 0; kind < STRETCH_KINDS; kind++)
-		add_totals(&sum->stretches[kind], &more->stretches[kind]);
-	sketch_merge(&sum->waits, &more->waits);
-}
+	struct task_times sum = { 0 };
+	struct sketch waits = { 0 };
 
-int64_t task_times_p99(const struct task_times *times)
-{
-	if (!times->waits.used)
-		return 0;
+	for (size_t i = 0; i < count; i++) {
+		struct reader row = packed_rows_get(&times->tasks, tasks[i]);
 
-	struct sketch_bin *bins = xcalloc(times->waits.used, sizeof(*bins));
-
-	sketch_list(&times->waits, bins);
-
-	const double value = sketch_percentile(bins, times->waits.used, 99);
-
-	free(bins);
-	return (int64_t)value;
+		if (!row.size)
+			continue;
+		unpack_stretches(&row, tasks[i], sum.stretches);
+		if (times->lacks_waits)
+			continue;
+		reader_varint(&row);
+		sum.p99 = (int64_t)reader_varint(&row);
+		if (count > 1)
+			sketch_load(&waits, &row);
+	}
+	if (count > 1)
+		sum.p99 = p99_of(&waits);
+	sketch_free(&waits);
+	return sum;
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "index/analysis/tasks.h"
-#include "lib/sketch.h"
 
 enum stretch_kind {
 	STRETCH_RUNNING,
@@ -28,16 +27,15 @@ struct stretch_totals {
 /* Zero is a task that did nothing. */
 struct task_times {
 	struct stretch_totals stretches[STRETCH_KINDS];
-	struct sketch waits;
-	int64_t p99;	   /* of `waits`, or 0; in a sum it is not set */
-	uint16_t last_cpu; /* private: 1 + the CPU */
+	int64_t p99; /* of the waits for a CPU; 0 if there are none, or too many tasks have some */
 };
 
 /* Zero is an empty one. */
 struct schedule_times {
-	ARRAY(struct task_times) tasks; /* by id */
-	bool lacks_waits;		/* the sketches outgrew their budget, and are all empty */
-	uint64_t left_out;		/* spans whose begin or end is unknown */
+	uint64_t left_out; /* spans whose begin or end is unknown */
+	/* The rest is private. */
+	struct packed_rows tasks;
+	bool lacks_waits; /* their sketches outgrew the budget */
 };
 
 /* Fills @times for the range of @selection, and ignores its filter. Waits for the whole index. */
@@ -45,8 +43,6 @@ void schedule_times_fill(struct schedule_times *times, struct index *index,
 			 const struct selection *selection, struct job *job);
 void schedule_times_free(struct schedule_times *times);
 
-/* Adds the times of another thread to @sum. Free the sum's sketch. */
-void task_times_add(struct task_times *sum, const struct task_times *more);
-
-/* The 99th percentile of the waits for a CPU, or 0 if there are none. */
-int64_t task_times_p99(const struct task_times *times);
+/* The times of @count @tasks together. */
+struct task_times schedule_times_sum(const struct schedule_times *times, const uint32_t *tasks,
+				     size_t count);

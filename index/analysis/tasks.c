@@ -1,15 +1,35 @@
 #include "index/analysis/tasks.h"
 
 #include "index/query/range.h"
+#include "index/query/whole.h"
 #include "index/store/decoder.h"
+
+enum totals_flag {
+	TOTALS_DEAD = 1 << 0,
+	TOTALS_EVENTS = 1 << 1,
+	TOTALS_SCHEDULE = 1 << 2,
+	TOTALS_WAITS = 1 << 3,
+	TOTALS_WAIT_IS_OPEN = 1 << 4,
+};
+
+struct table_filler {
+	struct task_table *table;
+	const struct trace_set *set;
+	struct whole_trace whole;
+	struct whole_traits traits;
+	struct trace_state *before; /* at the start of the range */
+	int64_t start;
+	struct map first_runs; /* by task: see find_first_runs() */
+	bool reaches_end;      /* of a complete trace, so a wait that is open then never ends */
+	struct text row;
+};
 
 static int64_t process_of(const struct task *task)
 {
 	return task->pid ? task->pid : task_tid(task);
 }
 
-/* Both kinds of row start with the task's id. */
-static int compare_tasks(const void *a, const void *b, void *catalog)
+int task_table_compare(const void *a, const void *b, void *catalog)
 {
 	const struct task *left = catalog_task(catalog, *(const uint32_t *)a);
 	const struct task *right = catalog_task(catalog, *(const uint32_t *)b);
@@ -30,39 +50,78 @@ static int compare_tasks(const void *a, const void *b, void *catalog)
 	return 0;
 }
 
-/* What the whole trace, as far as it is indexed, records of the scheduler. */
-struct recorded {
-	struct summary whole;
-	bool machines[UINT8_MAX + 1]; /* some task of it is switched out */
-};
-
-/* Its `whole` has no tasks unless it @keeps_tasks, since there may be a million. */
-static void recorded_fill(struct recorded *recorded, struct index *index, uint64_t slices,
-			  bool keeps_tasks)
+static void pack_totals(const struct summary *range, const struct task_totals *row,
+			struct text *out)
 {
-	const struct catalog *catalog = index_set(index)->catalog;
-	struct node_run run = { 0 };
+	const bool has_waits = row->worst_latency || row->worst_wait;
 
-	*recorded = (struct recorded){ 0 };
-	index_hold_run(index, 0, slices, &run);
-	node_run_begin(&run, &recorded->whole);
-	for (const struct task_summary *task;
-	     (task = node_run_next_task(&run, &recorded->whole));) {
-		recorded->machines[catalog_task(catalog, task->task)->key.machine] |=
-			task->switches > 0;
-		if (!keeps_tasks)
-			summary_drop_tasks(&recorded->whole);
+	text_varint(out, (row->is_dead ? TOTALS_DEAD : 0) | (row->events ? TOTALS_EVENTS : 0) |
+				 (row->has_schedule ? TOTALS_SCHEDULE : 0) |
+				 (has_waits ? TOTALS_WAITS : 0) |
+				 (row->worst_wait_is_open ? TOTALS_WAIT_IS_OPEN : 0));
+	text_varint(out, row->comm);
+	text_varint(out, (uint64_t)row->tid);
+	text_signed_varint(out, (int64_t)((uint64_t)row->tid - (uint64_t)row->pid));
+	text_varint(out, row->calls);
+	text_varint(out, row->switches);
+	text_varint(out, (uint64_t)row->on_cpu);
+	if (row->events) {
+		text_varint(out, row->events);
+		text_varint(out, row->first);
+		text_varint(out, row->last - row->first);
+		text_varint(out, (uint64_t)row->first_time - (uint64_t)range->start_time);
+		text_varint(out, (uint64_t)row->last_time - (uint64_t)row->first_time);
 	}
-	index_release_run(index, &run);
+	if (has_waits) {
+		text_varint(out, (uint64_t)row->worst_latency);
+		text_varint(out, row->worst_latency_at);
+		text_varint(out, (uint64_t)row->worst_wait);
+		text_varint(out, row->worst_wait_at);
+	}
 }
 
-static struct task_totals *add_row(struct task_table *table, const struct catalog *catalog,
-				   const struct task_summary *summary)
+struct task_totals task_table_find(const struct task_table *table, uint32_t task)
 {
-	const struct task *task = catalog_task(catalog, summary->task);
-	struct task_totals *row = ARRAY_ADD(&table->rows);
+	struct reader in = packed_rows_get(&table->totals, task);
 
-	*row = (struct task_totals){
+	if (!in.size)
+		return (struct task_totals){ .task = TASK_NONE };
+
+	const uint64_t flags = reader_varint(&in);
+	struct task_totals row = { .task = task,
+				   .is_dead = flags & TOTALS_DEAD,
+				   .has_schedule = flags & TOTALS_SCHEDULE,
+				   .worst_wait_is_open = flags & TOTALS_WAIT_IS_OPEN };
+
+	row.comm = (uint32_t)reader_varint(&in);
+	row.tid = (int64_t)reader_varint(&in);
+	row.pid = (int64_t)((uint64_t)row.tid - (uint64_t)reader_signed_varint(&in));
+	row.calls = reader_varint(&in);
+	row.switches = reader_varint(&in);
+	row.on_cpu = (int64_t)reader_varint(&in);
+	if (flags & TOTALS_EVENTS) {
+		row.events = reader_varint(&in);
+		row.first = reader_varint(&in);
+		row.last = row.first + reader_varint(&in);
+		row.first_time =
+			(int64_t)((uint64_t)table->summary.start_time + reader_varint(&in));
+		row.last_time = (int64_t)((uint64_t)row.first_time + reader_varint(&in));
+	}
+	if (flags & TOTALS_WAITS) {
+		row.worst_latency = (int64_t)reader_varint(&in);
+		row.worst_latency_at = reader_varint(&in);
+		row.worst_wait = (int64_t)reader_varint(&in);
+		row.worst_wait_at = reader_varint(&in);
+	}
+	return row;
+}
+
+static struct task_totals totals_of(const struct table_filler *filler,
+				    const struct task_summary *summary)
+{
+	const struct task *task = catalog_task(filler->set->catalog, summary->task);
+
+	return (struct task_totals){
 		.task = summary->task,
 		.comm = summary->status.comm ? summary->status.comm : task->comm,
 		.tid = task_tid(task),
@@ -74,14 +133,14 @@ static struct task_totals *add_row(struct task_table *table, const struct catalo
 		.last = summary->last,
 		.first_time = summary->first_time,
 		.last_time = summary->last_time,
+		.is_dead = summary->status.state == STATE_DEAD,
+		.has_schedule = filler->traits.machine_has_switches[task->key.machine],
 		.on_cpu = summary->on_cpu,
 		.worst_latency = summary->worst_latency,
 		.worst_latency_at = summary->worst_latency_at,
 		.worst_wait = summary->worst_wait,
 		.worst_wait_at = summary->worst_wait_at,
 	};
-	table->has_schedule |= summary->switches > 0;
-	return row;
 }
 
 /* A summary counts each stretch on a CPU whole, when it ends. This clips them to the range. */
@@ -96,33 +155,9 @@ static int64_t edge_correction(const struct summary *range, const struct task_su
 
 	if (task->status.state == STATE_RUNNING || (never_stopped && task->events))
 		correction += MAX(end - MAX(task->status.since, start), 0);
-	if (before && before->seen)
+	if (before->seen)
 		correction -= MIN(MAX(start - before->status.since, 0), task->first_stretch);
 	return correction;
-}
-
-static bool is_active(const struct task_summary *task)
-{
-	return task && (task->events || task->first_change != TIME_NONE);
-}
-
-/* A task can hold a CPU through the whole range without an event, and so without a summary. */
-static void add_silent_runners(struct task_table *table, const struct catalog *catalog,
-			       const struct recorded *recorded, const struct trace_state *state,
-			       int64_t start)
-{
-	for (uint32_t task = 0; task < state->tasks.count; task++) {
-		const struct task_summary *own = summary_task(&table->summary, task);
-		const struct task_status *status =
-			own ? &own->status : &trace_state_peek(state, task)->status;
-
-		if (status->state == STATE_RUNNING && !is_active(own) &&
-		    recorded->machines[catalog_task(catalog, task)->key.machine])
-			add_row(table, catalog,
-				&(struct task_summary){ .task = task, .status = *status })
-				->on_cpu =
-				MAX(table->summary.end_time - MAX(status->since, start), 0);
-	}
 }
 
 /* Stretches @summary to the times that @selection names. Returns the time at which it starts. */
@@ -174,71 +209,91 @@ static int64_t find_first_switch(struct index *index, uint8_t source)
 	return time;
 }
 
-static struct task_totals *find_row(struct task_table *table, const struct catalog *catalog,
-				    uint32_t task)
+/*
+ * A switch to the task of a CPU's first event would have been recorded, so it was there before.
+ * Notes how much of the range that is.
+ */
+static void find_first_runs(struct table_filler *filler)
 {
-	for (size_t i = 0; i < table->rows.count; i++) {
-		if (table->rows.items[i].task == task)
-			return &table->rows.items[i];
-	}
-	return add_row(table, catalog, &(struct task_summary){ .task = task });
-}
-
-/* A switch to the task of a CPU's first event would have been recorded, so it was there before. */
-static void add_first_runners(struct task_table *table, struct index *index,
-			      const struct summary *whole, int64_t start)
-{
+	const struct summary *whole = &filler->whole.summary;
 	int64_t first_switches[LIMIT_TRACES];
 
 	for (size_t i = 0; i < COUNT_OF(first_switches); i++)
 		first_switches[i] = TIME_NONE;
 	for (size_t i = 0; i < whole->cpus.count; i++) {
 		const struct cpu_summary *cpu = &whole->cpus.items[i];
-		const int64_t end = MIN(cpu->first_change, table->summary.end_time);
+		const int64_t end = MIN(cpu->first_change, filler->table->summary.end_time);
 		int64_t *since = &first_switches[cpu->first_source];
 
-		if (cpu->first_task == TASK_NONE || end <= start)
+		if (cpu->first_task == TASK_NONE || end <= filler->start)
 			continue;
 		if (*since == TIME_NONE)
-			*since = find_first_switch(index, cpu->first_source);
+			*since = find_first_switch(filler->whole.index, cpu->first_source);
 		if (end > *since)
-			find_row(table, index_set(index)->catalog, cpu->first_task)->on_cpu +=
-				end - MAX(*since, start);
+			map_set(&filler->first_runs, cpu->first_task,
+				map_get(&filler->first_runs, cpu->first_task) +
+					(uint64_t)(end - MAX(*since, filler->start)));
 	}
 }
 
-/* Whether some thread left its CPU with no switch recorded, as where events were filtered. */
-static bool misses_switches(const struct catalog *catalog, const struct summary *whole)
+/* Counts a wait for a CPU that is open at the end of the trace, if no switch can be missing. */
+static void add_open_wait(const struct table_filler *filler, const struct task_status *status,
+			  struct task_totals *row)
 {
-	for (size_t i = 0; i < whole->tasks.count; i++) {
-		const struct task_summary *task = &whole->tasks.items[i];
+	const struct summary *whole = &filler->whole.summary;
 
-		if (task->status.waits.lapses &&
-		    catalog_task(catalog, task->task)->key.kind == TASK_THREAD)
-			return true;
-	}
-	return false;
+	if (status->state != STATE_RUNNABLE || cpu_gaps_follow(whole->cpu_gaps, status->since) ||
+	    whole->end_time - status->since <= row->worst_wait ||
+	    (filler->traits.has_lapses &&
+	     (status->waits.lapses || !whole_task(&filler->whole, row->task).switches)))
+		return;
+	row->worst_wait = whole->end_time - status->since;
+	row->worst_wait_at = whole->events - 1;
+	row->worst_wait_is_open = true;
 }
 
-/* Counts the waits for a CPU that are open at the end of the trace, if no switch can be missing. */
-static void add_open_waits(struct task_table *table, const struct catalog *catalog,
-			   const struct summary *whole)
+/* Where only calls are timed, the distance between two switches is a count of events. */
+static void drop_schedule(struct task_totals *row)
 {
-	const bool is_filtered = misses_switches(catalog, whole);
+	row->has_schedule = row->worst_wait_is_open = false;
+	row->on_cpu = row->worst_latency = row->worst_wait = 0;
+}
 
-	for (size_t i = 0; i < table->rows.count; i++) {
-		struct task_totals *row = &table->rows.items[i];
-		const struct task_summary *life = summary_task(whole, row->task);
+/* @own is the task's summary over the range, or NULL. */
+static void add_task(struct table_filler *filler, uint32_t task, const struct task_summary *own)
+{
+	struct task_table *table = filler->table;
+	const struct task_track *before = trace_state_look(filler->before, task);
+	const struct task_status *status = own ? &own->status : &before->status;
+	const uint64_t first_run = map_get(&filler->first_runs, task);
+	const bool is_active = own && (own->events || own->first_change != TIME_NONE);
+	struct task_totals row =
+		totals_of(filler, own ?: &(struct task_summary){ .task = task, .status = *status });
+	const bool has_switches = filler->whole.summary.cpu_switches && row.has_schedule;
+	/* A task can hold a CPU through the whole range without an event. */
+	const bool runs_silently = !is_active && has_switches && table->summary.events &&
+				   status->state == STATE_RUNNING;
+	const bool is_listed = is_active || runs_silently || first_run;
 
-		if (!life || life->status.state != STATE_RUNNABLE ||
-		    cpu_gaps_follow(whole->cpu_gaps, life->status.since) ||
-		    (is_filtered && (!life->switches || life->status.waits.lapses)) ||
-		    whole->end_time - life->status.since <= row->worst_wait)
-			continue;
-		row->worst_wait = whole->end_time - life->status.since;
-		row->worst_wait_at = whole->events - 1;
-		row->worst_wait_is_open = true;
-	}
+	if (!own && !is_listed)
+		return;
+	if (is_active)
+		row.on_cpu +=
+			edge_correction(&table->summary, own, before, filler->start, has_switches);
+	else if (runs_silently)
+		row.on_cpu = MAX(table->summary.end_time - MAX(status->since, filler->start), 0);
+	row.on_cpu += (int64_t)first_run;
+	if (is_listed && filler->reaches_end)
+		add_open_wait(filler, status, &row);
+	if (filler->set->times_calls)
+		drop_schedule(&row);
+	if (is_listed)
+		*ARRAY_ADD(&table->tasks) = task;
+	table->has_schedule |= row.has_schedule && row.switches;
+	table->has_stacks |= own && own->greatest;
+	filler->row.length = 0;
+	pack_totals(&table->summary, &row, &filler->row);
+	packed_rows_set(&table->totals, task, &filler->row);
 }
 
 void task_table_fill(struct task_table *table, struct index *index, uint64_t from, uint64_t to)
@@ -246,94 +301,71 @@ void task_table_fill(struct task_table *table, struct index *index, uint64_t fro
 	task_table_fill_range(table, index, &(struct selection){ .from = from, .to = to });
 }
 
-/* Where only calls are timed, the distance between two switches is a count of events. */
-static void drop_schedule(struct task_table *table)
-{
-	table->has_schedule = false;
-	for (size_t i = 0; i < table->rows.count; i++) {
-		struct task_totals *row = &table->rows.items[i];
-
-		row->has_schedule = row->worst_wait_is_open = false;
-		row->on_cpu = row->worst_latency = row->worst_wait = 0;
-	}
-}
-
 void task_table_fill_range(struct task_table *table, struct index *index,
 			   const struct selection *selection)
 {
-	const uint64_t from = selection->from, to = selection->to;
 	const struct index_progress progress = index_progress(index);
-	struct catalog *catalog = index_set(index)->catalog;
-	const bool is_whole = !from && to >= progress.events;
-	struct recorded recorded;
+	struct table_filler filler = { table, index_set(index), .traits = whole_traits_of(index) };
+	const struct summary *whole = &filler.whole.summary;
+	struct range_reader range;
 	struct decoder decoder;
 
-	summary_free(&table->summary);
-	recorded_fill(&recorded, index, progress.slices, to >= progress.events);
-	table->rows.count = 0;
-	table->has_schedule = false;
+	task_table_free(table);
+	whole_open(&filler.whole, index);
+	range_open(&range, index, selection->from, MIN(selection->to, whole->events),
+		   RANGE_EVERYTHING);
+	summary_append(&table->summary,
+		       range.totals.events == whole->events ? whole : &range.totals);
 	decoder_init(&decoder, index);
-	if (is_whole)
-		table->summary = recorded.whole; /* it owns the lists from here on */
-	else
-		range_summarize(&table->summary, index, from, to, RANGE_EVERYTHING);
-
-	const struct trace_state *state = decoder_state_at(&decoder, from);
-	const int64_t start = reach_named_times(&table->summary, index, selection, &recorded.whole);
-
-	for (size_t i = 0; i < table->summary.tasks.count; i++) {
-		const struct task_summary *task = &table->summary.tasks.items[i];
-		const struct task_track *before = trace_state_held(state, task->task);
-
-		if (is_active(task))
-			add_row(table, catalog, task)->on_cpu += edge_correction(
-				&table->summary, task, before, start,
-				recorded.whole.cpu_switches &&
-					recorded.machines[catalog_task(catalog, task->task)
-								  ->key.machine]);
-	}
-	if (recorded.whole.cpu_switches && table->summary.events) {
-		add_silent_runners(table, catalog, &recorded, state, start);
-		add_first_runners(table, index, &recorded.whole, start);
-	}
-	for (size_t i = 0; i < table->rows.count; i++)
-		table->rows.items[i].has_schedule =
-			recorded.machines[catalog_task(catalog, table->rows.items[i].task)
-						  ->key.machine];
+	filler.before = decoder_state_at(&decoder, selection->from);
+	filler.start = reach_named_times(&table->summary, index, selection, whole);
 	/* Among several traces it is not known when each stopped watching. */
-	if (recorded.whole.cpu_switches && progress.complete && to >= progress.events &&
-	    index_set(index)->count == 1)
-		add_open_waits(table, catalog, &recorded.whole);
-	if (index_set(index)->times_calls)
-		drop_schedule(table);
+	filler.reaches_end = whole->cpu_switches && progress.complete &&
+			     selection->to >= progress.events && filler.set->count == 1;
+	if (whole->cpu_switches && table->summary.events)
+		find_first_runs(&filler);
+
+	const struct task_summary *next = range_next_task(&range);
+
+	for (uint32_t task = 0; task < filler.whole.task_count; task++) {
+		const bool is_next = next && next->task == task;
+
+		add_task(&filler, task, is_next ? next : NULL);
+		if (is_next)
+			next = range_next_task(&range);
+	}
 	decoder_free(&decoder);
-	if (!is_whole)
-		summary_free(&recorded.whole);
-	if (table->rows.count)
-		qsort_r(table->rows.items, table->rows.count, sizeof(*table->rows.items),
-			compare_tasks, catalog);
+	range_close(&range);
+	whole_close(&filler.whole);
+	map_free(&filler.first_runs);
+	text_free(&filler.row);
+	if (table->tasks.count)
+		qsort_r(table->tasks.items, table->tasks.count, sizeof(*table->tasks.items),
+			task_table_compare, filler.set->catalog);
 }
 
-static bool have_one_pid(const struct catalog *catalog, const struct task_totals *a,
-			 const struct task_totals *b)
+static bool have_one_pid(const struct task *a, const struct task *b)
 {
-	const struct task_key *left = &catalog_task(catalog, a->task)->key,
-			      *right = &catalog_task(catalog, b->task)->key;
-
-	return a->pid == b->pid && left->kind == TASK_THREAD && right->kind == TASK_THREAD &&
-	       left->machine == right->machine && left->pid_namespace == right->pid_namespace;
+	return process_of(a) == process_of(b) && a->key.kind == TASK_THREAD &&
+	       b->key.kind == TASK_THREAD && a->key.machine == b->key.machine &&
+	       a->key.pid_namespace == b->key.pid_namespace;
 }
 
 size_t task_table_threads(const struct task_table *table, const struct catalog *catalog,
 			  size_t first)
 {
-	const struct task_totals *rows = table->rows.items;
+	const uint32_t *tasks = table->tasks.items;
+	const struct task *leader = catalog_task(catalog, tasks[first]);
 	size_t end = first + 1;
 
-	if (first && have_one_pid(catalog, &rows[first - 1], &rows[first]))
+	if (first && have_one_pid(catalog_task(catalog, tasks[first - 1]), leader))
 		return 1;
-	for (; end < table->rows.count && have_one_pid(catalog, &rows[first], &rows[end]); end++) {
-		if (rows[end].tid == rows[end].pid)
+	for (; end < table->tasks.count; end++) {
+		const struct task *task = catalog_task(catalog, tasks[end]);
+
+		if (!have_one_pid(leader, task))
+			break;
+		if (task_tid(task) == process_of(task))
 			return 1;
 	}
 	return end - first;
@@ -341,72 +373,8 @@ size_t task_table_threads(const struct task_table *table, const struct catalog *
 
 void task_table_free(struct task_table *table)
 {
-	free(table->rows.items);
+	free(table->tasks.items);
+	packed_rows_free(&table->totals);
 	summary_free(&table->summary);
 	*table = (struct task_table){ 0 };
-}
-
-/* As much of the tracker's @status as the trace bears out. */
-static struct task_status known_status(struct task_status status, bool has_switches,
-				       struct cpu_gaps gaps, bool has_the_event)
-{
-	const bool runs = status.state == STATE_RUNNING;
-
-	if (has_switches && (runs || !status.state || !cpu_gaps_follow(gaps, status.since)))
-		return status;
-	if (!runs || !has_the_event)
-		status = (struct task_status){ .comm = status.comm, .cpu = CPU_NONE };
-	status.since = TIME_NONE;
-	return status;
-}
-
-void snapshot_take(struct snapshot *snapshot, struct index *index, uint64_t ordinal)
-{
-	const struct catalog *catalog = index_set(index)->catalog;
-	struct event_reader reader = { .index = index };
-	const struct event *event = event_at(&reader, ordinal);
-	const uint32_t own = event ? event->task : TASK_NONE;
-	struct recorded recorded;
-	struct decoder decoder;
-
-	snapshot_free(snapshot);
-	snapshot->time = event ? event->time : TIME_NONE;
-	event_reader_release(&reader);
-	recorded_fill(&recorded, index, index_progress(index).slices, false);
-	summary_free(&recorded.whole);
-	decoder_init(&decoder, index);
-
-	const struct trace_state *state = decoder_state_at(&decoder, ordinal + 1);
-
-	for (uint32_t task = 0; task < state->tasks.count; task++) {
-		const struct task_track *track = trace_state_peek(state, task);
-		const struct task_key key = catalog_task(catalog, task)->key;
-		const size_t depth = track->stack.count;
-
-		if (track->status.state == STATE_DEAD ||
-		    (track->last_time == TIME_NONE && !track->status.state) ||
-		    (key.kind == TASK_IDLE && !track->status.state && !depth))
-			continue;
-		*ARRAY_ADD(&snapshot->tasks) = (struct task_moment){
-			task,
-			known_status(track->status,
-				     recorded.machines[key.machine] ||
-					     catalog->hosts[key.machine].has_switches,
-				     state->cpu_gaps, task == own),
-			{ xmemdup(track->stack.items, depth * sizeof(struct stack_frame)), depth,
-			  depth }
-		};
-	}
-	decoder_free(&decoder);
-	if (snapshot->tasks.count)
-		qsort_r(snapshot->tasks.items, snapshot->tasks.count,
-			sizeof(*snapshot->tasks.items), compare_tasks, index_set(index)->catalog);
-}
-
-void snapshot_free(struct snapshot *snapshot)
-{
-	for (size_t i = 0; i < snapshot->tasks.count; i++)
-		free(snapshot->tasks.items[i].stack.items);
-	free(snapshot->tasks.items);
-	*snapshot = (struct snapshot){ 0 };
 }

@@ -62,20 +62,17 @@ static enum walk_step paint_node(void *context, const struct visit *visit)
 /* Paints what is still going on after slice @last. */
 static void paint_unfinished(struct painting *painting, uint64_t last)
 {
-	const int64_t trace_end = painting->whole->end_time + !painting->has_clock;
+	const int64_t trace_end = painting->whole->summary.end_time + !painting->has_clock;
 
 	for (size_t i = 0; i < painting->strands.count; i++) {
 		const struct strand *strand = &painting->strands.items[i];
-		const struct task_summary *life =
-			strand->is_cpu ? NULL : summary_task(painting->whole, strand->id);
+		const struct task_totals life =
+			task_table_find(painting->whole, strand->is_cpu ? TASK_NONE : strand->id);
+		const bool lives_on = painting->whole->summary.cpu_switches && !life.is_dead;
 
 		paint_holder(painting, strand, trace_end, false);
-		for (size_t depth = 0; life && depth < strand->stack.count; depth++) {
-			struct call_end end = { .time = painting->whole->cpu_switches &&
-									life->status.state !=
-										STATE_DEAD
-								? trace_end
-								: life->last_time,
+		for (size_t depth = 0; life.events && depth < strand->stack.count; depth++) {
+			struct call_end end = { .time = lives_on ? trace_end : life.last_time,
 						.duration = DURATION_UNKNOWN,
 						.unpaired = true };
 
@@ -161,7 +158,7 @@ static enum walk_step count_events(void *count, const struct visit *visit)
 
 /* Follows the tasks up to the start of the view. */
 static struct painting *painting_new(const struct timeline *timeline, struct index *index,
-				     const struct summary *whole)
+				     const struct task_table *whole)
 {
 	const uint64_t slices = index_progress(index).slices;
 	struct painting *painting = xmalloc(sizeof(*painting));
@@ -181,7 +178,7 @@ static struct painting *painting_new(const struct timeline *timeline, struct ind
 				   .has_clock = index_set(index)->clock != CLOCK_KIND_NONE };
 	for (size_t i = 0; i < timeline->lanes.count; i++)
 		*ARRAY_ADD(&painting->timeline.lanes) = timeline->lanes.items[i];
-	painting->timeline.counts_draws = !painting->has_clock && whole->draws;
+	painting->timeline.counts_draws = !painting->has_clock && whole->summary.draws;
 	prepare_lanes(painting);
 	if (!slices || !timeline->columns || timeline->span <= 0)
 		return painting;
@@ -233,7 +230,7 @@ static bool painting_go_on(struct painting *painting, struct timeline *timeline)
 	return true;
 }
 
-void timeline_begin(struct timeline *timeline, struct index *index, const struct summary *whole)
+void timeline_begin(struct timeline *timeline, struct index *index, const struct task_table *whole)
 {
 	painting_free(timeline->unfinished);
 	timeline->unfinished = painting_new(timeline, index, whole);
@@ -248,13 +245,13 @@ bool timeline_step(struct timeline *timeline, uint64_t work, int64_t deadline)
 	return !timeline->unfinished;
 }
 
-void timeline_fill(struct timeline *timeline, struct index *index, const struct summary *whole)
+void timeline_fill(struct timeline *timeline, struct index *index, const struct task_table *whole)
 {
 	timeline_begin(timeline, index, whole);
 	timeline_step(timeline, UINT64_MAX, INT64_MAX);
 }
 
-void timeline_sketch(struct timeline *timeline, struct index *index, const struct summary *whole)
+void timeline_sketch(struct timeline *timeline, struct index *index, const struct task_table *whole)
 {
 	struct painting *painting = painting_new(timeline, index, whole);
 

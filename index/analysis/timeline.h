@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "index/analysis/tasks.h"
 #include "index/select/matches.h"
 
 enum lane_kind {
@@ -68,18 +69,19 @@ struct timeline {
 	struct painting *unfinished; /* between timeline_begin() and its end; else NULL */
 };
 
-/* @whole is the summary of all that is indexed. */
-void timeline_fill(struct timeline *timeline, struct index *index, const struct summary *whole);
+/* @whole is the table of all that is indexed. */
+void timeline_fill(struct timeline *timeline, struct index *index, const struct task_table *whole);
 
 /*
  * The same in steps, for a view that may need many slices. The cells stay as they are until a step
  * returns true. Each decodes at most @work (see node_work()), and stops at the monotonic time
  * @deadline. All but the first decode one slice at least.
  */
-void timeline_begin(struct timeline *timeline, struct index *index, const struct summary *whole);
+void timeline_begin(struct timeline *timeline, struct index *index, const struct task_table *whole);
 bool timeline_step(struct timeline *timeline, uint64_t work, int64_t deadline);
 /* Fills the cells from summaries alone, to be shown meanwhile. */
-void timeline_sketch(struct timeline *timeline, struct index *index, const struct summary *whole);
+void timeline_sketch(struct timeline *timeline, struct index *index,
+		     const struct task_table *whole);
 
 void timeline_free(struct timeline *timeline);
 

@@ -118,29 +118,23 @@ int64_t open_calls_end(const struct trace_set *set, const struct summary *whole,
 	return !life || waits_to_the_end(set, whole, life) ? whole->end_time : life->last_time;
 }
 
-void call_walker_seed(struct call_walker *walker, const struct trace_state *state, int64_t time,
-		      const struct summary *whole, bool selected, uint32_t only_task)
+void call_walker_seed(struct call_walker *walker, uint32_t task, const struct stack *open,
+		      uint64_t ordinal, int64_t time, const struct summary *whole, bool selected)
 {
-	for (uint32_t task = 0; task < state->tasks.count; task++) {
-		const struct stack *open = &trace_state_peek(state, task)->stack;
-		const struct task_summary *life = summary_task(whole, task);
+	const struct task_summary *life = summary_task(whole, task);
 
-		if (!life ||
-		    (life->last < state->events && !waits_to_the_end(walker->set, whole, life)))
-			continue;
-		for (size_t i = 0; i < open->count; i++)
-			call_stack_push(
-				walker, walker->handlers, call_walker_stack(walker, task), task,
+	if (!life || (life->last < ordinal && !waits_to_the_end(walker->set, whole, life)))
+		return;
+	for (size_t i = 0; i < open->count; i++)
+		call_stack_push(walker, walker->handlers, call_walker_stack(walker, task), task,
 				(struct call){ .start = time,
 					       .entry = open->items[i].entry,
 					       .function = open->items[i].function,
 					       .unseen = open->items[i].flags & STACK_FRAME_UNSEEN,
 					       .wait = open->items[i].flags & STACK_FRAME_WAIT,
 					       .clipped = true,
-					       .selected = selected && (only_task == TASK_NONE ||
-									only_task == task) },
+					       .selected = selected },
 				NULL);
-	}
 }
 
 /* Whether @event lies inside an opaque call. If not, it ends any such call. */
@@ -190,10 +184,10 @@ void call_walker_feed_steps(struct call_walker *walker, const struct call_step *
 	}
 }
 
-void call_walker_finish_task(struct call_walker *walker, int64_t time, const struct summary *whole,
-			     uint32_t task)
+void call_walker_finish(struct call_walker *walker, int64_t time, const struct summary *whole,
+			uint32_t task)
 {
-	if (task >= walker->tasks.count || !walker->tasks.items[task].calls.count)
+	if (!call_walker_has_open_calls(walker, task))
 		return;
 
 	const bool was_idle = !walker->tasks.items[task].buckets;
@@ -202,12 +196,6 @@ void call_walker_finish_task(struct call_walker *walker, int64_t time, const str
 	call_walker_resize(walker, task, 0, MIN(time, end));
 	if (was_idle)
 		shrink_stacks(walker);
-}
-
-void call_walker_finish(struct call_walker *walker, int64_t time, const struct summary *whole)
-{
-	for (uint32_t task = 0; task < walker->tasks.count; task++)
-		call_walker_finish_task(walker, time, whole, task);
 }
 
 void call_walker_free(struct call_walker *walker)

@@ -70,12 +70,11 @@ static inline int64_t call_self(const struct call *call)
 }
 
 /*
- * Starts inside the trace: the calls open in @state count from @time, unless their task has no
- * further event in @whole and is not in a wait. They are selected if @selected and, unless it is
- * TASK_NONE, of @task.
+ * Starts inside the trace, at @ordinal: the @open calls of @task count from @time, unless it has no
+ * further event in @whole and is not in a wait. @whole need have no other task.
  */
-void call_walker_seed(struct call_walker *walker, const struct trace_state *state, int64_t time,
-		      const struct summary *whole, bool selected, uint32_t task);
+void call_walker_seed(struct call_walker *walker, uint32_t task, const struct stack *open,
+		      uint64_t ordinal, int64_t time, const struct summary *whole, bool selected);
 
 /* Walks the events of @slice from @begin up to @end. @selected is by event, or NULL for all. */
 void call_walker_feed(struct call_walker *walker, const struct slice *slice, size_t begin,
@@ -100,11 +99,16 @@ void call_walker_feed_steps(struct call_walker *walker, const struct call_step *
  */
 int64_t open_calls_end(const struct trace_set *set, const struct summary *whole, uint32_t task);
 
-/* Closes what is open: at @time, or at open_calls_end() if that is earlier. */
-void call_walker_finish(struct call_walker *walker, int64_t time, const struct summary *whole);
+static inline bool call_walker_has_open_calls(const struct call_walker *walker, uint32_t task)
+{
+	return task < walker->tasks.count && walker->tasks.items[task].calls.count;
+}
 
-/* The same for one task, which is the only one that @whole need have. */
-void call_walker_finish_task(struct call_walker *walker, int64_t time, const struct summary *whole,
-			     uint32_t task);
+/*
+ * Closes the open calls of @task: at @time, or at open_calls_end() if that is earlier. @whole need
+ * have no other task.
+ */
+void call_walker_finish(struct call_walker *walker, int64_t time, const struct summary *whole,
+			uint32_t task);
 
 void call_walker_free(struct call_walker *walker);

@@ -13,23 +13,31 @@ const struct task_track *trace_state_peek(const struct trace_state *state, uint3
 	return trace_state_held(state, task) ?: &unseen_task;
 }
 
-struct task_track *trace_state_add(struct trace_state *state, uint32_t task)
+static struct task_track *recall(const struct trace_state *state, uint32_t task,
+				 struct task_track *track)
 {
-	if (state->held == state->tracks.count)
-		*ARRAY_ADD(&state->tracks) = xcalloc(1, sizeof(struct task_track));
-
-	struct task_track *track = state->tracks.items[state->held++];
 	const struct stack room = { track->stack.items, 0, track->stack.capacity };
 
 	*track = unseen_task;
 	track->stack = room;
 	track->task = task;
-	ARRAY_RESERVE(&state->tasks, (size_t)task + 1);
-	state->tasks.count = MAX(state->tasks.count, (size_t)task + 1);
-	state->tasks.items[task] = track;
 	if (state->source)
 		state->source->recall(state->source, track);
 	return track;
+}
+
+const struct task_track *trace_state_look(struct trace_state *state, uint32_t task)
+{
+	return trace_state_held(state, task) ?: recall(state, task, &state->looked_at);
+}
+
+struct task_track *trace_state_add(struct trace_state *state, uint32_t task)
+{
+	if (state->held == state->tracks.count)
+		*ARRAY_ADD(&state->tracks) = xcalloc(1, sizeof(struct task_track));
+	ARRAY_RESERVE(&state->tasks, (size_t)task + 1);
+	state->tasks.count = MAX(state->tasks.count, (size_t)task + 1);
+	return state->tasks.items[task] = recall(state, task, state->tracks.items[state->held++]);
 }
 
 bool trace_state_is_crowded(const struct trace_state *state, size_t active)
@@ -135,12 +143,12 @@ void trace_state_apply(struct trace_state *state, const struct summary *summary)
 	cpu_gaps_add(&state->cpu_gaps, summary->cpu_gaps);
 }
 
-void print_open_calls(struct trace *trace, const struct trace_state *state, struct text *out)
+void print_open_calls(struct trace *trace, struct trace_state *state, struct text *out)
 {
 	ARRAY(struct open_call) calls = { 0 };
 
-	for (uint32_t task = 0; task < state->tasks.count; task++) {
-		const struct stack *stack = &trace_state_peek(state, task)->stack;
+	for (uint32_t task = 0; task < trace->catalog->task_count; task++) {
+		const struct stack *stack = &trace_state_look(state, task)->stack;
 
 		for (size_t depth = 0; depth < stack->count; depth++) {
 			const struct stack_frame *frame = &stack->items[depth];
@@ -173,6 +181,7 @@ void trace_state_free(struct trace_state *state)
 		free(state->tracks.items[i]->stack.items);
 		free(state->tracks.items[i]);
 	}
+	free(state->looked_at.stack.items);
 	free(state->tracks.items);
 	free(state->tasks.items);
 	free(state->cpus.items);

@@ -49,6 +49,7 @@ struct trace_state {
 	/* The rest is private. */
 	ARRAY(struct task_track *) tracks; /* first those that are held, then spare ones */
 	size_t held, kept;		   /* `kept` were left when it last forgot some */
+	struct task_track looked_at;
 };
 
 /*
@@ -68,6 +69,12 @@ static inline struct task_track *trace_state_held(const struct trace_state *stat
 
 /* The same, but a task that it does not hold looks as if it had not been seen. */
 const struct task_track *trace_state_peek(const struct trace_state *state, uint32_t task);
+
+/*
+ * A task that it does not hold is read from the source, and not kept. The result is valid until the
+ * next call.
+ */
+const struct task_track *trace_state_look(struct trace_state *state, uint32_t task);
 
 /* The slow half of trace_state_task(). */
 struct task_track *trace_state_add(struct trace_state *state, uint32_t task);
@@ -118,7 +125,7 @@ void stack_resize(struct stack *stack, size_t height, int64_t time, uint64_t ord
 void stack_follow(struct stack *stack, const struct event *event, uint64_t ordinal);
 
 /* Appends what @trace prints after its last event, given the calls that are open in @state. */
-void print_open_calls(struct trace *trace, const struct trace_state *state, struct text *out);
+void print_open_calls(struct trace *trace, struct trace_state *state, struct text *out);
 
 /* Goes back to before the first event, with no source. */
 void trace_state_reset(struct trace_state *state);

@@ -408,14 +408,14 @@ static void learn_tasks(struct chrome *chrome)
 	struct task_table table = { 0 };
 
 	task_table_fill(&table, chrome->writer.index, 0, ORDINAL_NONE);
-	for (size_t i = 0; i < table.rows.count; i++) {
-		const struct task_totals *row = &table.rows.items[i];
-		const int64_t pid = process_of(catalog_task(catalog_of(chrome), row->task));
+	for (size_t i = 0; i < table.tasks.count; i++) {
+		const struct task_totals row = task_table_row(&table, i);
+		const int64_t pid = process_of(catalog_task(catalog_of(chrome), row.task));
 
-		ARRAY_RESERVE(&chrome->tracks, (size_t)row->task + 1);
-		chrome->tracks.items[row->task].comm = row->comm;
-		if (row->tid == pid || !map_get(&chrome->leaders, (uint64_t)pid))
-			map_set(&chrome->leaders, (uint64_t)pid, (uint64_t)row->task + 1);
+		ARRAY_RESERVE(&chrome->tracks, (size_t)row.task + 1);
+		chrome->tracks.items[row.task].comm = row.comm;
+		if (row.tid == pid || !map_get(&chrome->leaders, (uint64_t)pid))
+			map_set(&chrome->leaders, (uint64_t)pid, (uint64_t)row.task + 1);
 	}
 	task_table_free(&table);
 }

@@ -2,39 +2,22 @@
 
 #include "index/store/decoder.h"
 
-struct range_walk {
+/* Counts the events of a part of one slice. */
+struct counter {
 	struct summary *summary;
-	struct index *index;
-	uint64_t from, to;
-	struct decoder *decoder; /* NULL for RANGE_COUNTS */
-	struct map places;	 /* by task: 1 + its place in the summary */
+	struct map places; /* by task: 1 + its place in the summary */
 };
 
-/* A task that is new starts as @first, and then the result is NULL. */
-static struct task_summary *find_or_add(struct range_walk *walk, const struct task_summary *first)
+static void add_task(struct counter *counter, const struct task_summary *more)
 {
-	const uint64_t place = map_get(&walk->places, first->task);
+	const uint64_t place = map_get(&counter->places, more->task);
 
-	if (place)
-		return &walk->summary->tasks.items[place - 1];
-	*ARRAY_ADD(&walk->summary->tasks) = *first;
-	map_set(&walk->places, first->task, walk->summary->tasks.count);
-	return NULL;
-}
-
-static void add_task(struct range_walk *walk, const struct task_summary *more)
-{
-	struct task_summary *task = find_or_add(walk, more);
-
-	if (task)
-		task_summary_add(task, more);
-}
-
-static void add_summary(struct range_walk *walk, const struct summary *more)
-{
-	summary_add_totals(walk->summary, more);
-	for (size_t i = 0; i < more->tasks.count; i++)
-		add_task(walk, &more->tasks.items[i]);
+	if (place) {
+		task_summary_add(&counter->summary->tasks.items[place - 1], more);
+		return;
+	}
+	*ARRAY_ADD(&counter->summary->tasks) = *more;
+	map_set(&counter->places, more->task, counter->summary->tasks.count);
 }
 
 static struct task_summary blank_task(uint32_t task)
@@ -45,7 +28,7 @@ static struct task_summary blank_task(uint32_t task)
 }
 
 /* Adds the run of one task's events that starts at @at, and returns where it ends. */
-static size_t count_run(struct range_walk *walk, const struct event *events, size_t at, size_t end)
+static size_t count_run(struct counter *counter, const struct event *events, size_t at, size_t end)
 {
 	struct task_summary run = blank_task(events[at].task);
 
@@ -58,51 +41,11 @@ static size_t count_run(struct range_walk *walk, const struct event *events, siz
 		run.least = MIN(run.least, event->depth);
 		run.greatest = MAX(run.greatest, event->depth + (event->kind == EVENT_ENTER));
 	}
-	walk->summary->events += run.events;
-	walk->summary->draws += run.draws;
-	walk->summary->bytes += run.bytes;
-	add_task(walk, &run);
+	counter->summary->events += run.events;
+	counter->summary->draws += run.draws;
+	counter->summary->bytes += run.bytes;
+	add_task(counter, &run);
 	return at;
-}
-
-static void count_part(struct range_walk *walk, uint64_t number)
-{
-	const struct slice *slice = index_slice(walk->index, number);
-	const struct event *events = slice->events.items;
-	const size_t begin = slice_offset(slice, walk->from), end = slice_offset(slice, walk->to);
-
-	for (size_t at = begin; at < end;)
-		at = count_run(walk, events, at, end);
-	for (size_t i = 0; end && i < slice->changes.count; i++) {
-		const struct state_change *change = &slice->changes.items[i];
-		struct task_summary task = blank_task(change->task);
-
-		task.first_change = change->time;
-		if (change->cpu == CPU_NONE && change->time <= events[end - 1].time &&
-		    (!begin || change->time > events[begin - 1].time))
-			add_task(walk, &task);
-	}
-	index_release_slice(walk->index, slice);
-}
-
-static enum walk_step add_node(void *context, const struct visit *visit)
-{
-	struct range_walk *walk = context;
-	struct summary part = { 0 };
-
-	if (visit->summary->first >= walk->from &&
-	    visit->summary->first + visit->summary->events <= walk->to) {
-		add_summary(walk, visit_whole(visit));
-	} else if (!visit->is_slice) {
-		return WALK_INTO;
-	} else if (walk->decoder) {
-		decoder_track_part(walk->decoder, visit->slice, walk->from, walk->to, &part);
-		add_summary(walk, &part);
-		summary_free(&part);
-	} else {
-		count_part(walk, visit->slice);
-	}
-	return WALK_OVER;
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -111,26 +54,131 @@ static int compare_ids(const void *a, const void *b)
 		       ((const struct task_summary *)b)->task);
 }
 
+static void count_part(const struct slice *slice, uint64_t from, uint64_t to,
+		       struct summary *summary)
+{
+	const struct event *events = slice->events.items;
+	const size_t begin = slice_offset(slice, from), end = slice_offset(slice, to);
+	struct counter counter = { summary, { 0 } };
+
+	for (size_t at = begin; at < end;)
+		at = count_run(&counter, events, at, end);
+	for (size_t i = 0; end && i < slice->changes.count; i++) {
+		const struct state_change *change = &slice->changes.items[i];
+		struct task_summary task = blank_task(change->task);
+
+		task.first_change = change->time;
+		if (change->cpu == CPU_NONE && change->time <= events[end - 1].time &&
+		    (!begin || change->time > events[begin - 1].time))
+			add_task(&counter, &task);
+	}
+	map_free(&counter.places);
+	sort_items(summary->tasks.items, summary->tasks.count, sizeof(struct task_summary),
+		   compare_ids);
+}
+
+/* Summarizes what slice @number has of the range. Returns false instead if that is all of it. */
+static bool read_edge(struct range_edge *edge, struct index *index, uint64_t number, uint64_t from,
+		      uint64_t to, enum range_detail detail)
+{
+	const struct node *node = index_node(index, 0, number);
+	const bool is_covered =
+		node->summary.first >= from && node->summary.first + node->summary.events <= to;
+
+	index_release_node(index, node);
+	if (is_covered)
+		return false;
+	if (detail == RANGE_EVERYTHING) {
+		struct decoder decoder;
+
+		decoder_init(&decoder, index);
+		decoder_track_part(&decoder, number, from, to, &edge->summary);
+		decoder_free(&decoder);
+	} else {
+		const struct slice *slice = index_slice(index, number);
+
+		count_part(slice, from, to, &edge->summary);
+		index_release_slice(index, slice);
+	}
+	return true;
+}
+
+void range_open(struct range_reader *range, struct index *index, uint64_t from, uint64_t to,
+		enum range_detail detail)
+{
+	const struct index_progress progress = index_progress(index);
+
+	*range = (struct range_reader){ .index = index };
+	to = MIN(to, progress.events);
+	if (from >= to)
+		return;
+
+	uint64_t first = from ? index_locate(index, KEY_ORDINAL, (int64_t)from) : 0;
+	uint64_t end = to < progress.events ? index_locate(index, KEY_ORDINAL, (int64_t)to - 1) + 1
+					    : progress.slices;
+
+	first += from && read_edge(&range->head, index, first, from, to, detail);
+	end -= first < end && to < progress.events &&
+	       read_edge(&range->tail, index, end - 1, from, to, detail);
+	index_hold_run(index, first, end, &range->run);
+	node_run_begin(&range->run, &range->middle);
+	range->pending = node_run_next_task(&range->run, &range->middle);
+	summary_add_totals(&range->totals, &range->head.summary);
+	summary_add_totals(&range->totals, &range->middle);
+	summary_add_totals(&range->totals, &range->tail.summary);
+}
+
+static const struct task_summary *pending_at(const struct range_edge *edge)
+{
+	return edge->next < edge->summary.tasks.count ? &edge->summary.tasks.items[edge->next]
+						      : NULL;
+}
+
+const struct task_summary *range_next_task(struct range_reader *range)
+{
+	const struct task_summary *const parts[] = { pending_at(&range->head), range->pending,
+						     pending_at(&range->tail) };
+	bool has_task[COUNT_OF(parts)];
+	uint32_t task = TASK_NONE;
+	size_t joined = 0;
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		task = parts[i] ? MIN(task, parts[i]->task) : task;
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		has_task[i] = parts[i] && parts[i]->task == task;
+		if (has_task[i] && joined++)
+			task_summary_add(&range->task, parts[i]);
+		else if (has_task[i])
+			range->task = *parts[i];
+	}
+	range->head.next += has_task[0];
+	range->tail.next += has_task[2];
+	if (has_task[1]) {
+		summary_drop_tasks(&range->middle);
+		range->pending = node_run_next_task(&range->run, &range->middle);
+	}
+	return joined ? &range->task : NULL;
+}
+
+void range_close(struct range_reader *range)
+{
+	index_release_run(range->index, &range->run);
+	summary_free(&range->head.summary);
+	summary_free(&range->middle);
+	summary_free(&range->tail.summary);
+}
+
 void range_summarize(struct summary *summary, struct index *index, uint64_t from, uint64_t to,
 		     enum range_detail detail)
 {
-	struct range_walk walk = { summary, index, from,
-				   .to = MIN(to, index_progress(index).events) };
-	struct decoder decoder;
+	struct range_reader range;
 
 	summary_clear(summary);
-	if (from >= walk.to)
-		return;
-	if (detail == RANGE_EVERYTHING)
-		decoder_init(walk.decoder = &decoder, index);
-	index_walk(index, index_locate(index, KEY_ORDINAL, (int64_t)from),
-		   index_locate(index, KEY_ORDINAL, (int64_t)walk.to - 1) + 1, false, add_node,
-		   &walk);
-	if (walk.decoder)
-		decoder_free(&decoder);
-	map_free(&walk.places);
-	sort_items(summary->tasks.items, summary->tasks.count, sizeof(struct task_summary),
-		   compare_ids);
+	range_open(&range, index, from, to, detail);
+	summary_add_totals(summary, &range.totals);
+	for (const struct task_summary *task; (task = range_next_task(&range));)
+		*ARRAY_ADD(&summary->tasks) = *task;
+	range_close(&range);
 }
 
 static enum walk_step add_totals(void *summary, const struct visit *visit)

@@ -81,7 +81,7 @@ void survey_take(struct survey *survey, struct index *index, int64_t start, int6
 	const uint64_t first = index_locate(index, KEY_TIME, start),
 		       last = index_locate(index, KEY_TIME, end);
 	const bool may_round = last - first > 1;
-	struct summary range = { 0 };
+	struct range_reader range;
 
 	survey->first = find_edge(index, start, first, may_round, false);
 	survey->tasks.count = 0;
@@ -90,17 +90,16 @@ void survey_take(struct survey *survey, struct index *index, int64_t start, int6
 	const uint64_t from = MIN(index_locate(index, KEY_ORDINAL, (int64_t)survey->first), slices);
 
 	pass_slices_by(survey, index, from);
-	range_summarize(&range, index, survey->first, find_edge(index, end, last, may_round, true),
-			RANGE_COUNTS);
-	for (size_t i = 0; i < range.tasks.count; i++) {
-		const struct task_summary *own = &range.tasks.items[i];
+	range_open(&range, index, survey->first, find_edge(index, end, last, may_round, true),
+		   RANGE_COUNTS);
+	for (const struct task_summary *own; (own = range_next_task(&range));) {
 		struct task_survey *task = entry_of(survey, own->task);
 
 		task->active = own->events || own->first_change != TIME_NONE;
 		task->least = MIN(task->least, own->least);
 		task->greatest = MAX(task->greatest, own->greatest);
 	}
-	summary_free(&range);
+	range_close(&range);
 }
 
 struct task_survey survey_task(const struct survey *survey, uint32_t task)

@@ -1,4 +1,5 @@
 /* scan_calls(): a scan that feeds a call walker. */
+#include "index/query/whole.h"
 #include "index/select/scan.h"
 #include "index/store/decoder.h"
 
@@ -44,47 +45,54 @@ static bool feed_steps(struct scan *scan, struct piece *piece)
 	return !walker->stop;
 }
 
-/* Replaces the empty @kept with the calls of @state that @cuts keep. */
-static void cut_state(struct index *index, const struct cuts *cuts, const struct trace_state *state,
-		      struct trace_state *kept)
+/* Opens the calls that are open at the start of @selection, as far as its cuts keep them. */
+static void seed(struct call_walker *walker, const struct whole_trace *whole,
+		 const struct selection *selection, int64_t start)
 {
-	struct cutter *cutter = cutter_new(cuts, index);
-	struct event_reader reader = { .index = index };
+	const struct filter *filter = &selection->filter;
+	struct cutter *cutter = filter->cuts ? cutter_new(filter->cuts, whole->index) : NULL;
+	struct event_reader reader = { .index = whole->index };
+	struct summary own = { 0 };
+	struct stack kept = { 0 };
+	struct decoder decoder;
 
-	kept->events = state->events;
-	for (uint32_t task = 0; task < state->tasks.count; task++) {
-		const struct stack *open = &trace_state_peek(state, task)->stack;
+	decoder_init(&decoder, whole->index);
 
-		if (!open->count || !event_at(&reader, state->events))
+	struct trace_state *state = decoder_state_at(&decoder, selection->from);
+
+	for (uint32_t task = 0; task < whole->task_count; task++) {
+		const struct stack *open = &trace_state_look(state, task)->stack;
+
+		if (!open->count || (cutter && !event_at(&reader, state->events)))
 			continue;
-
-		struct stack *stack = &trace_state_task(kept, task)->stack;
-
+		kept.count = 0;
 		for (size_t depth = 0; depth < open->count; depth++)
-			*ARRAY_ADD(stack) = open->items[depth];
-		cutter_trim_stack(cutter, reader.slice, task, stack);
+			*ARRAY_ADD(&kept) = open->items[depth];
+		if (cutter)
+			cutter_trim_stack(cutter, reader.slice, task, &kept);
+		whole_read_task(whole, task, &own);
+		call_walker_seed(walker, task, &kept, state->events, start, &own,
+				 !filter_tests_content(filter) &&
+					 (filter->task == TASK_NONE || filter->task == task));
 	}
+	decoder_free(&decoder);
+	free(kept.items);
+	summary_free(&own);
 	event_reader_release(&reader);
 	cutter_free(cutter);
 }
 
-static void seed(struct call_walker *walker, struct index *index, const struct selection *selection,
-		 int64_t start, const struct summary *whole)
+static void finish(struct call_walker *walker, const struct whole_trace *whole, int64_t end)
 {
-	const struct filter *filter = &selection->filter;
-	struct trace_state kept = { 0 };
-	struct decoder decoder;
+	struct summary own = { 0 };
 
-	decoder_init(&decoder, index);
-
-	const struct trace_state *state = decoder_state_at(&decoder, selection->from);
-
-	if (filter->cuts)
-		cut_state(index, filter->cuts, state, &kept);
-	call_walker_seed(walker, filter->cuts ? &kept : state, start, whole,
-			 !filter_tests_content(filter), filter->task);
-	trace_state_free(&kept);
-	decoder_free(&decoder);
+	for (uint32_t task = 0; task < whole->task_count; task++) {
+		if (!call_walker_has_open_calls(walker, task))
+			continue;
+		whole_read_task(whole, task, &own);
+		call_walker_finish(walker, end, &own, task);
+	}
+	summary_free(&own);
 }
 
 bool scan_calls(struct index *index, const struct selection *selection, struct call_walker *walker,
@@ -109,20 +117,18 @@ bool scan_calls(struct index *index, const struct selection *selection, struct c
 	if (!wait_for_index(index, job) || !scan_prepare_filter(index, filter, job))
 		return false;
 
-	const struct index_progress progress = index_progress(index);
-	struct summary whole = { 0 };
+	struct whole_trace whole;
 	int64_t start, end;
 
 	if (!selection_times(index, selection, &start, &end))
 		return true;
-	index_summarize(index, 0, progress.slices, &whole);
-	seed(walker, index, selection, start, &whole);
+	whole_open(&whole, index);
+	seed(walker, &whole, selection, start);
 
 	const bool finished = selection->from == selection->to || scan_run(&calls.scan);
 
 	if (finished && !walker->stop)
-		call_walker_finish(walker, selection->to < progress.events ? end : INT64_MAX,
-				   &whole);
-	summary_free(&whole);
+		finish(walker, &whole, selection->to < whole.summary.events ? end : INT64_MAX);
+	whole_close(&whole);
 	return finished;
 }

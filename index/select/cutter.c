@@ -1,6 +1,7 @@
 #include "index/select/cutter.h"
 
 #include "index/decode/calls.h"
+#include "index/query/whole.h"
 #include "index/store/rewind.h"
 
 #define VERDICTS_KEPT 1024
@@ -59,7 +60,7 @@ struct cutter {
 
 	struct state_cursor probe; /* for cutter_may_keep() */
 	struct scope_stack spare;
-	struct summary whole;	    /* filled on first use */
+	struct whole_trace whole;   /* opened on first use */
 	struct event_reader reader; /* for its notes of where calls end */
 	struct long_call_verdict {
 		uint64_t key; /* 1 + the entry's ordinal */
@@ -94,7 +95,7 @@ void cutter_free(struct cutter *cutter)
 	trace_state_free(&cutter->probe.state);
 	state_mover_free(&cutter->run_start.mover, cutter->index);
 	state_mover_free(&cutter->probe.mover, cutter->index);
-	summary_free(&cutter->whole);
+	whole_close(&cutter->whole);
 	event_reader_free(&cutter->reader);
 	free(cutter->marks.items);
 	free(cutter->tracks.items);
@@ -165,10 +166,9 @@ static struct cut_scope enter_unseen_call(struct cut_scope scope)
 
 static int64_t last_time_of(struct cutter *cutter, uint32_t task)
 {
-	if (!cutter->whole.events)
-		index_summarize(cutter->index, 0, index_progress(cutter->index).slices,
-				&cutter->whole);
-	return open_calls_end(index_set(cutter->index), &cutter->whole, task);
+	if (!cutter->whole.index)
+		whole_open(&cutter->whole, cutter->index);
+	return whole_open_calls_end(&cutter->whole, task);
 }
 
 /* With no clock, a call whose exit records no duration may have taken any time. */

@@ -38,7 +38,7 @@ static void end_open_calls(struct builder *builder, struct call_walker *walker)
 	node_run_begin(&builder->past, &whole);
 	for (const struct task_summary *task;
 	     (task = node_run_next_task(&builder->past, &whole));) {
-		call_walker_finish_task(walker, INT64_MAX, &whole, task->task);
+		call_walker_finish(walker, INT64_MAX, &whole, task->task);
 		summary_drop_tasks(&whole);
 	}
 	summary_free(&whole);

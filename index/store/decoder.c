@@ -152,7 +152,7 @@ void decoder_track_part(struct decoder *decoder, uint64_t number, uint64_t from,
 	slice_free(&slice);
 }
 
-const struct trace_state *decoder_state_at(struct decoder *decoder, uint64_t ordinal)
+struct trace_state *decoder_state_at(struct decoder *decoder, uint64_t ordinal)
 {
 	const struct index_progress progress = index_progress(decoder->index);
 
@@ -163,6 +163,5 @@ const struct trace_state *decoder_state_at(struct decoder *decoder, uint64_t ord
 		decoder_track_part(decoder,
 				   index_locate(decoder->index, KEY_ORDINAL, (int64_t)ordinal),
 				   ordinal, ordinal, NULL);
-	node_run_recall_all(&decoder->mover.run, &decoder->tracker.state);
 	return &decoder->tracker.state;
 }

@@ -29,10 +29,10 @@ uint64_t decoder_usual_bytes(struct index *index);
 void decoder_read(struct decoder *decoder, uint64_t number, struct slice *slice);
 
 /*
- * The trace state just before @ordinal, which may be the end of what is indexed. It holds every
- * task, and is valid until the next call.
+ * The trace state just before @ordinal, which may be the end of what is indexed. Read its tasks
+ * with trace_state_look(). It is valid until the next call.
  */
-const struct trace_state *decoder_state_at(struct decoder *decoder, uint64_t ordinal);
+struct trace_state *decoder_state_at(struct decoder *decoder, uint64_t ordinal);
 
 /* Stores in @summary, unless NULL, that of the ordinals of slice @number from @from up to @to. */
 void decoder_track_part(struct decoder *decoder, uint64_t number, uint64_t from, uint64_t to,

@@ -150,6 +150,3 @@ static inline enum walk_step walk_search(const struct visit *visit, bool possibl
 void index_hold_run(struct index *index, uint64_t from, uint64_t to, struct node_run *run);
 /* Releases its nodes, and frees @run. */
 void index_release_run(struct index *index, struct node_run *run);
-
-/* Extends @summary by the slices from @from up to @to. */
-void index_summarize(struct index *index, uint64_t from, uint64_t to, struct summary *summary);

@@ -361,22 +361,3 @@ void index_release_run(struct index *index, struct node_run *run)
 		index_release_node(index, run->nodes.items[i]);
 	node_run_free(run);
 }
-
-void index_summarize(struct index *index, uint64_t from, uint64_t to, struct summary *summary)
-{
-	struct node_run run = { 0 };
-	struct summary joined = { 0 };
-
-	index_hold_run(index, from, to, &run);
-	node_run_begin(&run, &joined);
-	while (node_run_next_task(&run, &joined))
-		continue;
-	index_release_run(index, &run);
-	if (summary->events) {
-		summary_append(summary, &joined);
-		summary_free(&joined);
-	} else {
-		summary_free(summary);
-		*summary = joined;
-	}
-}

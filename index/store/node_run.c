@@ -18,21 +18,26 @@ static uint32_t pending_task(const struct node_run *run, size_t at)
 	return place < node->tasks.count ? node->tasks.items[place].task : TASK_NONE;
 }
 
+/* Adds a node's part of a task to @into, whose last task that is unless it @is_new. */
+static void join_place(const struct node *node, struct task_place place, bool is_new,
+		       struct summary *part, struct summary *into)
+{
+	if (is_new)
+		node_add_place(node, place, into);
+	else if (node_read_place(node, place, part))
+		summary_extend_task(into, part, part->tasks.items);
+}
+
 static void join_task(struct node_run *run, uint32_t task, struct summary *into)
 {
 	const size_t count = into->tasks.count;
 
 	for (size_t at = 0; at < run->nodes.count; at++) {
-		if (pending_task(run, at) != task)
-			continue;
-
 		const struct node *node = run->nodes.items[at];
-		const struct task_place place = node->tasks.items[run->places.items[at]++];
 
-		if (into->tasks.count == count)
-			node_add_place(node, place, into);
-		else if (node_read_place(node, place, &run->part))
-			summary_extend_task(into, &run->part, run->part.tasks.items);
+		if (pending_task(run, at) == task)
+			join_place(node, node->tasks.items[run->places.items[at]++],
+				   into->tasks.count == count, &run->part, into);
 	}
 }
 
@@ -50,6 +55,22 @@ const struct task_summary *node_run_next_task(struct node_run *run, struct summa
 		join_task(run, task, into);
 	}
 	return &into->tasks.items[count];
+}
+
+const struct task_summary *node_run_read_task(const struct node_run *run, uint32_t task,
+					      struct summary *into)
+{
+	struct summary part = { 0 };
+
+	summary_drop_tasks(into);
+	for (size_t at = 0; at < run->nodes.count; at++) {
+		const struct task_place *place = node_find_task(run->nodes.items[at], task);
+
+		if (place)
+			join_place(run->nodes.items[at], *place, !into->tasks.count, &part, into);
+	}
+	summary_free(&part);
+	return into->tasks.count ? into->tasks.items : NULL;
 }
 
 size_t node_run_encode(struct node_run *run, const struct node_link links[NODE_FANOUT],
@@ -131,16 +152,6 @@ void node_run_restore(struct node_run *run, struct trace_state *state)
 	for (size_t at = 0; at < run->nodes.count; at++)
 		trace_state_apply(state, &run->nodes.items[at]->summary);
 	node_run_serve(run, state);
-}
-
-void node_run_recall_all(const struct node_run *run, struct trace_state *state)
-{
-	for (size_t at = 0; at < run->nodes.count; at++) {
-		const struct node *node = run->nodes.items[at];
-
-		for (size_t i = 0; i < node->tasks.count; i++)
-			trace_state_task(state, node->tasks.items[i].task);
-	}
 }
 
 void node_run_free(struct node_run *run)

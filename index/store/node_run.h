@@ -25,6 +25,10 @@ void node_run_begin(struct node_run *run, struct summary *summary);
  */
 const struct task_summary *node_run_next_task(struct node_run *run, struct summary *into);
 
+/* Makes @task the only one of @into, and returns it; NULL if nothing happened to it. */
+const struct task_summary *node_run_read_task(const struct node_run *run, uint32_t task,
+					      struct summary *into);
+
 /* Appends the plain record of the node above @run's NODE_FANOUT. Returns where its tables start. */
 size_t node_run_encode(struct node_run *run, const struct node_link links[NODE_FANOUT],
 		       struct text *out);
@@ -37,8 +41,5 @@ void node_run_serve(struct node_run *run, struct trace_state *state);
 
 /* Replaces @state with that at the end of @run, which serves it. No task is read yet. */
 void node_run_restore(struct node_run *run, struct trace_state *state);
-
-/* Has @state, which @run serves, take every task now. */
-void node_run_recall_all(const struct node_run *run, struct trace_state *state);
 
 void node_run_free(struct node_run *run);

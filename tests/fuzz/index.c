@@ -6,6 +6,7 @@
  */
 #include "index/analysis/overview.h"
 #include "index/analysis/report.h"
+#include "index/analysis/snapshot.h"
 #include "index/store/tree.h"
 #include "tests/fuzz/harness.h"
 

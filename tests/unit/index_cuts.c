@@ -1,6 +1,8 @@
 /* Cuts against the model, on traces with gaps, lost entries and calls that never end. */
 #include "tests/unit/support/specimen.h"
 
+#include "index/query/whole.h"
+
 #define QUESTIONS 14
 
 struct judged_call {
@@ -12,7 +14,7 @@ struct cut_question {
 	struct specimen *specimen;
 	struct cuts *cuts;
 	uint32_t named[CUT_KIND_COUNT]; /* the function of each cut, or 0 */
-	struct summary whole;
+	struct whole_trace whole;
 	struct judged_call *calls;
 	bool *wanted, *found; /* by ordinal */
 	struct scan scan;
@@ -66,7 +68,7 @@ static void judge_calls(struct cut_question *question)
 		const int64_t duration =
 			call->end != ORDINAL_NONE
 				? call->duration
-				: open_calls_end(model->set, &question->whole, call->task) -
+				: whole_open_calls_end(&question->whole, call->task) -
 					  model_event(model, call->entry)->time;
 
 		if (!call->unseen)
@@ -208,8 +210,7 @@ static void ask(struct specimen *specimen, uint32_t number)
 	};
 	struct selection *selection = &question.scan.selection;
 
-	index_summarize(specimen->index, 0, index_progress(specimen->index).slices,
-			&question.whole);
+	whole_open(&question.whole, specimen->index);
 	pick_cuts(&question, number);
 	judge_calls(&question);
 	judge_events(&question);
@@ -224,7 +225,7 @@ static void ask(struct specimen *specimen, uint32_t number)
 	}
 	check_stacks(&question);
 	cuts_free(question.cuts);
-	summary_free(&question.whole);
+	whole_close(&question.whole);
 	free(question.calls);
 	free(question.wanted);
 	free(question.found);

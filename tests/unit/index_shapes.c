@@ -177,11 +177,10 @@ static size_t compare_with_pass(struct index *index, uint64_t every)
 		most = MAX(most, decoder.tracker.state.held);
 	}
 
-	const struct trace_state *end = decoder_state_at(&decoder, ORDINAL_NONE);
+	struct trace_state *end = decoder_state_at(&decoder, ORDINAL_NONE);
 
-	assert_int_equal(end->held, JOBS + 1);
 	for (uint32_t task = 0; task <= JOBS; task++) {
-		const struct task_track *a = trace_state_peek(end, task);
+		const struct task_track *a = trace_state_look(end, task);
 		const struct task_track *b = trace_state_peek(&pass.tracker.state, task);
 
 		assert_int_equal(a->stack.count, b->stack.count);
@@ -190,6 +189,7 @@ static size_t compare_with_pass(struct index *index, uint64_t every)
 		assert_int_equal(a->status.since, b->status.since);
 		assert_int_equal(a->status.state, b->status.state);
 	}
+	assert_true(end->held <= most);
 	pass_free(&pass);
 	decoder_free(&decoder);
 	slice_free(&wanted);

@@ -1,4 +1,5 @@
 /* Snapshots and task tables, against the model. */
+#include "index/analysis/snapshot.h"
 #include "index/analysis/tasks.h"
 #include "tests/unit/support/specimen.h"
 
@@ -240,10 +241,12 @@ static void check_table(struct specimen *specimen, uint64_t from, uint64_t to)
 
 	task_table_fill(&table, specimen->index, from, to);
 	check_summary(model, &table.summary, from, to);
-	assert_int_equal(table.rows.count, active);
-	for (size_t i = 0; i < table.rows.count; i++)
-		check_row(model, &table.rows.items[i], &schedule->tasks[table.rows.items[i].task],
-			  from, to);
+	assert_int_equal(table.tasks.count, active);
+	for (size_t i = 0; i < table.tasks.count; i++) {
+		const struct task_totals row = task_table_row(&table, i);
+
+		check_row(model, &row, &schedule->tasks[row.task], from, to);
+	}
 	task_table_free(&table);
 	model_schedule_free(schedule);
 }

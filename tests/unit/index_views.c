@@ -72,7 +72,7 @@ static void check_nothing_invented(const struct specimen *specimen, const struct
 	}
 }
 
-static void check_view(struct specimen *specimen, const struct summary *whole, uint64_t from,
+static void check_view(struct specimen *specimen, const struct task_table *whole, uint64_t from,
 		       uint64_t to)
 {
 	const struct model *model = &specimen->model;
@@ -114,10 +114,10 @@ static void check_timelines(struct specimen *specimen)
 	if (!specimen->model.in_order)
 		return;
 	task_table_fill(&whole, specimen->index, 0, ORDINAL_NONE);
-	check_view(specimen, &whole.summary, 0, specimen->count);
+	check_view(specimen, &whole, 0, specimen->count);
 	for (uint64_t i = 0, from, to; i < QUESTIONS; i++) {
 		pick_range(specimen, &from, &to);
-		check_view(specimen, &whole.summary, from, to);
+		check_view(specimen, &whole, from, to);
 	}
 	task_table_free(&whole);
 }

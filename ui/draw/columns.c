@@ -19,11 +19,11 @@ int32_t task_label_width(const struct ui_context *ui)
 {
 	int32_t width = 0;
 
-	for (size_t i = 0; i < MIN(ui->doc->whole.rows.count, TASKS_MEASURED); i++) {
-		const struct task_totals *task = &ui->doc->whole.rows.items[i];
+	for (size_t i = 0; i < MIN(ui->doc->whole.tasks.count, TASKS_MEASURED); i++) {
+		const struct task_totals task = task_table_row(&ui->doc->whole, i);
 		const int32_t own =
-			(int32_t)(catalog_name(ui->doc->set->catalog, task->comm)->length + 1 +
-				  decimal_length((uint64_t)task->tid));
+			(int32_t)(catalog_name(ui->doc->set->catalog, task.comm)->length + 1 +
+				  decimal_length((uint64_t)task.tid));
 
 		width = MAX(width, own);
 	}
@@ -93,18 +93,13 @@ struct row_columns row_columns_for(const struct ui_context *ui, int32_t width, b
 	const struct summary *whole = &ui->doc->whole.summary;
 	const bool is_wide = width >= WIDE_PANE;
 	struct row_columns columns = { .precise = is_wide };
-	bool has_calls = false;
-
-	for (size_t i = 0; i < whole->tasks.count && !has_calls; i++)
-		has_calls = whole->tasks.items[i].greatest;
-
 	const bool wanted[SHOWS_FORMULA] = {
 		[SHOWS_NUMBER] = set->clock == CLOCK_KIND_NONE,
 		[SHOWS_TIME] = set->clock != CLOCK_KIND_NONE,
 		[SHOWS_TRACE] = set->count > 1,
-		[SHOWS_TASK] = with_task && ui->doc->whole.rows.count > 1,
+		[SHOWS_TASK] = with_task && ui->doc->whole.tasks.count > 1,
 		[SHOWS_CPU] = with_task && whole->cpus.count && (is_wide || !set->opens_on_calls),
-		[SHOWS_DURATION] = trace_set_has_durations(set) && has_calls &&
+		[SHOWS_DURATION] = trace_set_has_durations(set) && ui->doc->whole.has_stacks &&
 				   (!with_task || set->opens_on_calls || is_wide),
 	};
 

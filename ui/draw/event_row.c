@@ -12,10 +12,8 @@
 static void describe_open_call(struct ui_context *ui, uint64_t ordinal, const struct event *entry,
 			       struct call_facts *facts)
 {
-	const struct task_summary *life = summary_task(&ui->doc->whole.summary, entry->task);
-
 	facts->may_end = !ui->doc->progress.complete;
-	facts->has_children = life && life->last > ordinal;
+	facts->has_children = task_table_find(&ui->doc->whole, entry->task).last > ordinal;
 }
 
 bool call_is_put_off(struct ui_context *ui, uint64_t ordinal)

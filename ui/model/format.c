@@ -118,10 +118,10 @@ const char *format_calls(uint64_t count)
 
 const char *format_task(const struct document *doc, uint32_t task, uint32_t comm)
 {
-	const struct task_summary *life = comm ? NULL : summary_task(&doc->whole.summary, task);
 	struct text *text = format_buffer();
 
-	catalog_task_label(doc->set->catalog, task, life ? life->status.comm : comm, text);
+	catalog_task_label(doc->set->catalog, task, comm ?: task_table_find(&doc->whole, task).comm,
+			   text);
 	return text_terminate(text);
 }
 

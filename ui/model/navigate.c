@@ -116,26 +116,26 @@ static void start_search(struct cursor *cursor, enum action action, const struct
 	navigate_update(cursor);
 }
 
-void navigate_to_worst_wakeup(struct cursor *cursor, const struct task_totals *task)
+void navigate_to_worst_wakeup(struct cursor *cursor, struct task_totals task)
 {
-	if (!task || !task->worst_wait) {
+	if (!task.worst_wait) {
 		workspace_say(cursor->workspace, "%s",
 			      _("no wait of this task for a CPU is recorded"));
 		return;
 	}
 
-	const char *name = format_task(cursor->doc, task->task, task->comm);
-	const char *wait = format_duration(cursor->doc, task->worst_wait);
+	const char *name = format_task(cursor->doc, task.task, task.comm);
+	const char *wait = format_duration(cursor->doc, task.worst_wait);
 
 	jobs_drop(cursor->jobs, &cursor->related.job);
 	cursor->related =
 		(struct related_search){ .action = ACTION_WORST_WAKEUP,
-					 .found = task->worst_wait_is_open ? ORDINAL_NONE
-									   : task->worst_wait_at };
-	if (task->worst_wait_is_open)
+					 .found = task.worst_wait_is_open ? ORDINAL_NONE
+									  : task.worst_wait_at };
+	if (task.worst_wait_is_open)
 		workspace_say(cursor->workspace,
 			      _("%s had waited %s for a CPU when the trace ended"), name, wait);
-	else if (task->worst_latency && task->worst_latency_at == task->worst_wait_at)
+	else if (task.worst_latency && task.worst_latency_at == task.worst_wait_at)
 		workspace_say(cursor->workspace,
 			      _("%s waited %s for a CPU until this switch; %s goes to its wake-up"),
 			      name, wait, action_key(ACTION_WAKER));
@@ -143,16 +143,7 @@ void navigate_to_worst_wakeup(struct cursor *cursor, const struct task_totals *t
 		workspace_say(cursor->workspace,
 			      _("%s was pre-empted, and waited %s for a CPU until this switch"),
 			      name, wait);
-	cursor_jump_and_show(cursor, task->worst_wait_at);
-}
-
-static const struct task_totals *totals_of(const struct cursor *cursor, uint32_t task)
-{
-	for (size_t i = 0; i < cursor->doc->whole.rows.count; i++) {
-		if (cursor->doc->whole.rows.items[i].task == task)
-			return &cursor->doc->whole.rows.items[i];
-	}
-	return NULL;
+	cursor_jump_and_show(cursor, task.worst_wait_at);
 }
 
 static bool has_draws(const struct event_search *search, const struct visit *visit)
@@ -244,7 +235,8 @@ bool navigate_act(struct cursor *cursor, enum action action)
 		start_search(cursor, action, event);
 		return true;
 	case ACTION_WORST_WAKEUP:
-		navigate_to_worst_wakeup(cursor, totals_of(cursor, subject_of(cursor, event)));
+		navigate_to_worst_wakeup(
+			cursor, task_table_find(&cursor->doc->whole, subject_of(cursor, event)));
 		return true;
 	default:
 		return false;

@@ -15,4 +15,4 @@ bool navigate_is_pending(const struct cursor *cursor);
 void navigate_update(struct cursor *cursor);
 
 /* Goes to the switch that ended the worst wake-up latency of @task, which may be NULL. */
-void navigate_to_worst_wakeup(struct cursor *cursor, const struct task_totals *task);
+void navigate_to_worst_wakeup(struct cursor *cursor, struct task_totals task);

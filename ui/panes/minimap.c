@@ -83,7 +83,7 @@ void minimap_draw(struct minimap *minimap, struct ui_context *ui, struct rect ar
 		timeline->start = ui->doc->progress.start;
 		timeline->span = document_span(ui->doc) + 1;
 		timeline->matches = selection_marked(ui->selection);
-		timeline_fill(timeline, ui->doc->index, &ui->doc->whole.summary);
+		timeline_fill(timeline, ui->doc->index, &ui->doc->whole);
 		minimap->scale.length = 0;
 		if (ui->doc->set->clock == CLOCK_KIND_NONE && ui->doc->progress.complete &&
 		    is_flat(timeline))

@@ -1,6 +1,7 @@
 /* What every task is doing just after the cursor's event. */
 #include <inttypes.h>
 
+#include "index/analysis/snapshot.h"
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/event_row.h"

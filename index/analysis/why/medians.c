@@ -111,7 +111,7 @@ static int compare_bins(const void *a, const void *b)
 		       ((const struct duration_bin *)b)->key);
 }
 
-bool medians_refine(struct medians *medians, struct index *index, const struct summary *whole,
+bool medians_refine(struct medians *medians, struct index *index, const struct whole_trace *whole,
 		    struct job *job)
 {
 	struct median_search counting = {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "index/analysis/why/timed_calls.h"
+#include "index/query/whole.h"
 
 struct median {
 	uint32_t function;
@@ -28,7 +29,7 @@ void medians_load(struct medians *medians, struct index *index);
 void medians_free(struct medians *medians);
 
 /* Finds a typical call of each function that `is_wanted`. Returns false if @job is cancelled. */
-bool medians_refine(struct medians *medians, struct index *index, const struct summary *whole,
+bool medians_refine(struct medians *medians, struct index *index, const struct whole_trace *whole,
 		    struct job *job);
 
 /* NULL if @function has no calls. */

@@ -16,7 +16,7 @@ struct waker_level {
 
 struct path_walker {
 	const struct trace_set *set;
-	const struct summary *whole;
+	const struct whole_trace *whole;
 	struct history *history;
 	struct wait_reader *waits;
 	struct event_reader reader;
@@ -34,30 +34,25 @@ const char *path_state_name(enum path_state state)
 	return names[state];
 }
 
-void path_task_label(const struct trace_set *set, const struct summary *whole, uint32_t task,
+void path_task_label(const struct trace_set *set, const struct whole_trace *whole, uint32_t task,
 		     uint32_t comm, struct text *out)
 {
-	const struct task_summary *life = comm ? NULL : summary_task(whole, task);
-
-	if (life)
-		comm = life->status.comm;
-	catalog_task_label(set->catalog, task, comm ? comm : catalog_task(set->catalog, task)->comm,
-			   out);
+	catalog_task_label(set->catalog, task, comm ?: whole_task(whole, task).status.comm, out);
 }
 
 /* The stretch before a task's first change: it runs from its first event, if that stops it. */
 static enum path_state first_state(const struct path_walker *walker,
 				   const struct waker_level *level, int64_t *until)
 {
-	const struct task_summary *life = summary_task(walker->whole, level->task);
+	const struct task_summary life = whole_task(walker->whole, level->task);
 	const struct history_change *end = &level->stretch.end;
 
-	if (!life || !life->events || !level->stretch.has_end || !end->is_recorded ||
-	    end->is_wake_up || end->state == STATE_RUNNING)
+	if (!life.events || !level->stretch.has_end || !end->is_recorded || end->is_wake_up ||
+	    end->state == STATE_RUNNING)
 		return PATH_UNKNOWN;
-	if (level->time >= life->first_time)
+	if (level->time >= life.first_time)
 		return PATH_RUNNING;
-	*until = MIN(*until, life->first_time);
+	*until = MIN(*until, life.first_time);
 	return PATH_UNKNOWN;
 }
 
@@ -101,9 +96,10 @@ static enum path_state find_state(struct path_walker *walker, const struct waker
 			       ? vanishing_state(walker, level, until)
 			       : PATH_RUNNING;
 	if (state == STATE_UNKNOWN ||
-	    (stretch->has_end ? !stretch->end.is_recorded || (!stretch->end.is_wake_up &&
-							      stretch->end.state != STATE_RUNNING)
-			      : cpu_gaps_follow(walker->whole->cpu_gaps, stretch->begin.time)))
+	    (stretch->has_end
+		     ? !stretch->end.is_recorded ||
+			       (!stretch->end.is_wake_up && stretch->end.state != STATE_RUNNING)
+		     : cpu_gaps_follow(walker->whole->summary.cpu_gaps, stretch->begin.time)))
 		return PATH_UNKNOWN;
 	return state == STATE_RUNNABLE ? PATH_RUNNABLE : PATH_ASLEEP;
 }
@@ -276,7 +272,7 @@ static struct path_segment take_segment(struct path_walker *walker)
 	return segment;
 }
 
-bool path_walk(struct index *index, const struct summary *whole, struct task_stretch stretch,
+bool path_walk(struct index *index, const struct whole_trace *whole, struct task_stretch stretch,
 	       path_visitor *visitor, void *context, int64_t split[PATH_STATE_COUNT],
 	       struct job *job)
 {

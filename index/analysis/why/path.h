@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "index/query/whole.h"
 #include "index/store/index.h"
 #include "lib/job.h"
 
@@ -47,10 +48,10 @@ typedef void path_visitor(void *context, const struct path_segment *segment);
 
 /*
  * Gives @visitor, in order, segments that tile @stretch, and adds to @split the time that the task
- * itself spent in each state. @whole is the summary of the complete @index. Returns false if @job
+ * itself spent in each state. @whole is that of the complete @index. Returns false if @job
  * is cancelled.
  */
-bool path_walk(struct index *index, const struct summary *whole, struct task_stretch stretch,
+bool path_walk(struct index *index, const struct whole_trace *whole, struct task_stretch stretch,
 	       path_visitor *visitor, void *context, int64_t split[PATH_STATE_COUNT],
 	       struct job *job);
 
@@ -58,5 +59,5 @@ bool path_walk(struct index *index, const struct summary *whole, struct task_str
 const char *path_state_name(enum path_state state);
 
 /* Appends the label of @task under the name @comm or, if that is 0, under its last name. */
-void path_task_label(const struct trace_set *set, const struct summary *whole, uint32_t task,
+void path_task_label(const struct trace_set *set, const struct whole_trace *whole, uint32_t task,
 		     uint32_t comm, struct text *out);

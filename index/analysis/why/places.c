@@ -14,7 +14,7 @@
 struct place_finder {
 	struct trace_places *places;
 	const struct trace_set *set;
-	const struct summary *whole;
+	const struct whole_trace *whole;
 	struct event_reader reader;
 	struct job *job;
 };
@@ -60,9 +60,9 @@ static void add_gaps(struct place_finder *finder)
 			text_printf(&reason, _("events were lost here: %" PRIu32), gap->amount);
 		else
 			text_string(&reason, _("events were lost here"));
-		if (finder->whole->gaps > 1)
+		if (finder->whole->summary.gaps > 1)
 			text_printf(&reason, _("; the trace has %" PRIu64 " gaps"),
-				    finder->whole->gaps);
+				    finder->whole->summary.gaps);
 		add_place(finder,
 			  (struct trace_place){ PLACE_LOST_EVENTS, at, DURATION_UNKNOWN, gap->task,
 						xstrdup("lost"), .reason = text_take(&reason) },
@@ -135,10 +135,13 @@ static int compare_cpu_waits(const void *a, const void *b)
 static void add_cpu_waits(struct place_finder *finder, bool woken)
 {
 	ARRAY(struct cpu_wait) waits = { 0 };
+	struct summary own = { 0 };
 
-	for (size_t i = 0; i < finder->whole->tasks.count; i++) {
-		const struct task_summary *task = &finder->whole->tasks.items[i];
+	for (uint32_t id = 0; id < finder->whole->task_count; id++) {
+		const struct task_summary *task = whole_read_task(finder->whole, id, &own);
 
+		if (!task)
+			continue;
 		if (woken && task->worst_latency > 0)
 			*ARRAY_ADD(&waits) =
 				(struct cpu_wait){ task->worst_latency, task->worst_latency_at,
@@ -147,6 +150,7 @@ static void add_cpu_waits(struct place_finder *finder, bool woken)
 			*ARRAY_ADD(&waits) = (struct cpu_wait){ task->worst_wait,
 								task->worst_wait_at, task->task };
 	}
+	summary_free(&own);
 	sort_items(waits.items, waits.count, sizeof(*waits.items), compare_cpu_waits);
 	for (size_t i = 0; i < MIN(waits.count, woken ? MOST_CPU_WAITS : 1); i++)
 		add_cpu_wait(finder, &waits.items[i], woken);
@@ -254,7 +258,7 @@ static void add_frames(struct place_finder *finder)
 	sketch_free(&frames.sizes);
 }
 
-bool places_find(struct trace_places *places, struct index *index, const struct summary *whole,
+bool places_find(struct trace_places *places, struct index *index, const struct whole_trace *whole,
 		 struct job *job)
 {
 	struct trace_places others = { 0 };
@@ -263,9 +267,9 @@ bool places_find(struct trace_places *places, struct index *index, const struct 
 	if (!finder.set->times_calls)
 		add_cpu_waits(&finder, true);
 	/* Where only a task's own switches are recorded, its pre-emptions are among its calls. */
-	if (whole->cpu_switches && !finder.set->times_calls)
+	if (whole->summary.cpu_switches && !finder.set->times_calls)
 		add_cpu_waits(&finder, false);
-	if (whole->frames)
+	if (whole->summary.frames)
 		add_frames(&finder);
 	add_gaps(&finder);
 	event_reader_release(&finder.reader);

@@ -3,6 +3,7 @@
 
 #include "index/analysis/why/medians.h"
 #include "index/analysis/why/path.h"
+#include "index/query/whole.h"
 
 #define MOST_PLACES 10
 
@@ -26,11 +27,11 @@ struct trace_places {
 	ARRAY(struct trace_place) rows;
 };
 
-/* @whole is the summary of the complete @index. Returns false if @job is cancelled. */
-bool places_find(struct trace_places *places, struct index *index, const struct summary *whole,
+/* @whole is that of the complete @index. Returns false if @job is cancelled. */
+bool places_find(struct trace_places *places, struct index *index, const struct whole_trace *whole,
 		 struct job *job);
 void places_free(struct trace_places *places);
 
 /* The part of that for PLACE_SLOW_CALL: adds up to @most, the greatest excess first. */
 bool places_add_slow_calls(struct trace_places *places, struct index *index,
-			   const struct summary *whole, size_t most, struct job *job);
+			   const struct whole_trace *whole, size_t most, struct job *job);

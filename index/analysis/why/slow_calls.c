@@ -204,7 +204,7 @@ static void add_wait(struct slow_search *slow, const struct timed_call *wait, st
 }
 
 static struct trace_place describe(struct slow_search *slow, const struct slow_candidate *candidate,
-				   const struct summary *whole)
+				   const struct whole_trace *whole)
 {
 	const struct timed_call *call = &candidate->call;
 	const struct trace_set *set = index_set(slow->reader.index);
@@ -264,7 +264,7 @@ static void choose(struct slow_search *slow, size_t most, const struct job *job)
 }
 
 bool places_add_slow_calls(struct trace_places *places, struct index *index,
-			   const struct summary *whole, size_t most, struct job *job)
+			   const struct whole_trace *whole, size_t most, struct job *job)
 {
 	struct slow_search slow = {
 		.search = { .least = INT64_MAX, .accepts = is_slow, .take = take_candidate },
@@ -273,7 +273,7 @@ bool places_add_slow_calls(struct trace_places *places, struct index *index,
 
 	event_reader_keep_notes(&slow.reader);
 	medians_load(&slow.medians, index);
-	plan_search(&slow, whole->events);
+	plan_search(&slow, whole->summary.events);
 
 	bool finished = medians_refine(&slow.medians, index, whole, job);
 

@@ -59,15 +59,21 @@ static enum walk_step take_crossing_calls(void *context, const struct visit *vis
 }
 
 static void take_open_calls(struct call_search *search, const struct trace_set *set,
-			    const struct summary *whole)
+			    const struct whole_trace *whole)
 {
-	for (size_t i = 0; i < whole->tasks.count; i++) {
-		const struct task_summary *task = &whole->tasks.items[i];
-		const int64_t end = open_calls_end(set, whole, task->task);
+	struct summary own = { 0 };
+
+	for (uint32_t id = 0; id < whole->task_count; id++) {
+		const struct task_summary *task = whole_read_task(whole, id, &own);
+
+		if (!task)
+			continue;
+
+		const int64_t end = open_calls_end(set, &own, id);
 
 		for (uint16_t depth = task->least; depth < task->after; depth++) {
 			const struct stack_frame *frame =
-				&whole->opened.items[task->opened_at + depth - task->least];
+				&own.opened.items[task->opened_at + depth - task->least];
 
 			if (!(frame->flags & STACK_FRAME_UNSEEN))
 				offer(search,
@@ -81,6 +87,7 @@ static void take_open_calls(struct call_search *search, const struct trace_set *
 							    .is_cut = true });
 		}
 	}
+	summary_free(&own);
 }
 
 static bool wants_node(struct scan *scan, const struct visit *visit)
@@ -131,8 +138,8 @@ static bool take_inner_calls(struct scan *scan, struct piece *piece)
 	return true;
 }
 
-bool call_search_run(struct call_search *search, struct index *index, const struct summary *whole,
-		     struct job *job)
+bool call_search_run(struct call_search *search, struct index *index,
+		     const struct whole_trace *whole, struct job *job)
 {
 	struct timed_scan timed = { .scan = { .set = index_set(index),
 					      .index = index,
@@ -164,7 +171,7 @@ bool timed_call_find_entry(struct timed_call *call, struct event_reader *reader)
 }
 
 bool timed_call_at(struct timed_call *call, struct event_reader *reader,
-		   const struct summary *whole, uint64_t ordinal)
+		   const struct whole_trace *whole, uint64_t ordinal)
 {
 	const struct event *entry = event_at(reader, ordinal);
 	struct call_end end;
@@ -178,8 +185,7 @@ bool timed_call_at(struct timed_call *call, struct event_reader *reader,
 				     .depth = entry->depth };
 	if (!find_call_end(reader, call->task, call->depth, ordinal, &end))
 		end = (struct call_end){
-			.duration = open_calls_end(index_set(reader->index), whole, call->task) -
-				    call->start,
+			.duration = whole_open_calls_end(whole, call->task) - call->start,
 			.ordinal = ORDINAL_NONE,
 			.unpaired = true,
 		};

@@ -1,6 +1,7 @@
 /* Finds the calls of at least some duration, and decodes only the slices that can hold one. */
 #pragma once
 
+#include "index/query/whole.h"
 #include "index/select/scan.h"
 
 struct timed_call {
@@ -21,16 +22,16 @@ struct call_search {
 	void (*take)(struct call_search *search, const struct timed_call *call);
 };
 
-/* @whole is the summary of the complete @index. Returns false if @job is cancelled. */
-bool call_search_run(struct call_search *search, struct index *index, const struct summary *whole,
-		     struct job *job);
+/* @whole is that of the complete @index. Returns false if @job is cancelled. */
+bool call_search_run(struct call_search *search, struct index *index,
+		     const struct whole_trace *whole, struct job *job);
 
 /* Sets `entry`. Returns false if the call's entry is not in the trace. */
 bool timed_call_find_entry(struct timed_call *call, struct event_reader *reader);
 
 /* Fills @call from the entry at @ordinal. Returns false if that event is no entry. */
 bool timed_call_at(struct timed_call *call, struct event_reader *reader,
-		   const struct summary *whole, uint64_t ordinal);
+		   const struct whole_trace *whole, uint64_t ordinal);
 
 static inline int64_t timed_call_end(const struct timed_call *call)
 {

@@ -220,14 +220,14 @@ static struct error *explain_event(struct why_answer *answer, uint64_t ordinal, 
 }
 
 /* When the task's first event was, and when it died or else the trace ended. */
-static struct task_stretch life_of(const struct summary *whole, const struct task_summary *task)
+static struct task_stretch life_of(const struct whole_trace *whole, const struct task_summary *task)
 {
 	const int64_t changed = task->first_change == TIME_NONE ? INT64_MAX : task->first_change;
 
 	return (struct task_stretch){ task->task,
 				      task->events ? MIN(task->first_time, changed) : changed,
 				      task->status.state == STATE_DEAD ? task->status.since
-								       : whole->end_time };
+								       : whole->summary.end_time };
 }
 
 struct error *why_ask(struct why_answer *answer, struct index *index, struct why_question question,
@@ -239,7 +239,7 @@ struct error *why_ask(struct why_answer *answer, struct index *index, struct why
 	answer->index = index;
 	if (!wait_for_index(index, job))
 		return NULL;
-	index_summarize(index, 0, index_progress(index).slices, &answer->whole);
+	whole_open(&answer->whole, index);
 	if (question.kind == WHY_TRACE) {
 		places_find(&answer->places, index, &answer->whole, job);
 		return NULL;
@@ -254,12 +254,11 @@ struct error *why_ask(struct why_answer *answer, struct index *index, struct why
 	if (question.kind == WHY_CALL) {
 		error = explain_event(answer, question.ordinal, job);
 	} else {
-		const struct task_summary *task =
-			summary_task(&answer->whole, question.stretch.task);
+		const struct task_summary task = whole_task(&answer->whole, question.stretch.task);
 
 		answer->stretch = question.stretch;
-		if (task)
-			answer->stretch.end = CLAMP(life_of(&answer->whole, task).end,
+		if (task.task != TASK_NONE)
+			answer->stretch.end = CLAMP(life_of(&answer->whole, &task).end,
 						    question.stretch.start, question.stretch.end);
 	}
 	if (!error)
@@ -272,26 +271,31 @@ struct error *why_about_thread(struct why_question *question, struct index *inde
 {
 	const struct catalog *catalog = index_set(index)->catalog;
 	struct task_stretch *stretch = &question->stretch, best = { TASK_NONE, 0, 0 };
-	struct summary whole = { 0 };
+	struct whole_trace whole;
 	int64_t most = INT64_MIN;
 
 	*question = (struct why_question){ .kind = WHY_STRETCH };
 	if (!selection_times(index, selection, &stretch->start, &stretch->end) ||
 	    stretch->end < stretch->start)
 		return error_new("%s", _("that range holds no part of the trace"));
-	index_summarize(index, 0, index_progress(index).slices, &whole);
-	for (size_t i = 0; i < whole.tasks.count; i++) {
-		const struct task_stretch life = life_of(&whole, &whole.tasks.items[i]);
-		const struct task_key *key = &catalog_task(catalog, life.task)->key;
+	whole_open(&whole, index);
+	for (uint32_t id = 0; id < whole.task_count; id++) {
+		const struct task_key *key = &catalog_task(catalog, id)->key;
+
+		if (key->kind != TASK_THREAD || key->number != tid)
+			continue;
+
+		const struct task_summary task = whole_task(&whole, id);
+		const struct task_stretch life = life_of(&whole, &task);
 		const int64_t start = CLAMP(life.start, stretch->start, stretch->end);
 		const int64_t overlap = CLAMP(life.end, start, stretch->end) - start;
 
-		if (key->kind == TASK_THREAD && key->number == tid && overlap > most) {
+		if (task.task != TASK_NONE && overlap > most) {
 			most = overlap;
 			best = (struct task_stretch){ life.task, start, 0 };
 		}
 	}
-	summary_free(&whole);
+	whole_close(&whole);
 	stretch->task = best.task;
 	if (!selection->from && !selection->has_start)
 		stretch->start = best.start;
@@ -301,7 +305,7 @@ struct error *why_about_thread(struct why_question *question, struct index *inde
 
 void why_answer_free(struct why_answer *answer)
 {
-	summary_free(&answer->whole);
+	whole_close(&answer->whole);
 	places_free(&answer->places);
 	excess_free(&answer->excess);
 	argument_changes_free(&answer->arguments);

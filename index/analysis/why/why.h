@@ -5,6 +5,7 @@
 #include "index/analysis/why/excess.h"
 #include "index/analysis/why/locks.h"
 #include "index/analysis/why/places.h"
+#include "index/query/whole.h"
 
 enum why_kind {
 	WHY_TRACE,
@@ -33,7 +34,7 @@ struct path_share {
 struct why_answer {
 	enum why_kind kind;
 	struct index *index;
-	struct summary whole;
+	struct whole_trace whole;
 
 	struct trace_places places; /* of WHY_TRACE */
 

@@ -1,6 +1,7 @@
 /* The tasks pane: who ran, waited and slept, by thread and summed by process. */
 #include <inttypes.h>
 
+#include "lib/bisect.h"
 #include "lib/i18n.h"
 #include "ui/draw/captions.h"
 #include "ui/draw/chart.h"
@@ -59,13 +60,14 @@ struct tasks_pane {
 	struct async_result result; /* fills `times` */
 	struct schedule_times times;
 	struct task_rows rows;
-	ARRAY(size_t) shown; /* the rows that are not folded away */
+	ARRAY(struct row_place) shown; /* the rows that are not folded away */
 	struct map folded; /* by the first task of a process: 1 + whether the user has folded it */
 	uint64_t stamp;
 	bool rows_are_stale;
 	uint32_t wanted; /* the task to select once the rows are there, or TASK_NONE */
 
-	struct table figures;
+	struct table figures; /* of `drawn` */
+	struct task_row drawn;
 	ARRAY(enum task_figure) offered; /* the columns after the name */
 	size_t left, right;		 /* those of them that are on screen */
 	enum task_figure order, figure;	 /* the sorted and the selected one, once they are chosen */
@@ -76,11 +78,6 @@ struct tasks_pane {
 	size_t activity_top;
 	bool activity_is_stale;
 };
-
-static const struct task_row *row_at(const struct tasks_pane *tasks, size_t row)
-{
-	return row < tasks->shown.count ? &tasks->rows.all.items[tasks->shown.items[row]] : NULL;
-}
 
 static bool is_main_pane(const struct tasks_pane *tasks)
 {
@@ -102,6 +99,14 @@ static const struct schedule_times *times_of(const struct tasks_pane *tasks)
 				       selection_version(tasks->list.pane.ui->selection, true)
 		       ? &tasks->times
 		       : NULL;
+}
+
+/* Past the last row, one of TASK_NONE with no threads. */
+static struct task_row row_at(const struct tasks_pane *tasks, size_t row)
+{
+	return row < tasks->shown.count
+		       ? task_rows_get(&tasks->rows, times_of(tasks), tasks->shown.items[row])
+		       : (struct task_row){ .task = TASK_NONE };
 }
 
 /* Beside another pane it has only what the index gives at once. */
@@ -133,33 +138,27 @@ static size_t place_of(const struct tasks_pane *tasks, enum task_figure figure)
 	return place;
 }
 
-static uint64_t fold_key(const struct tasks_pane *tasks, const struct task_row *row)
+/* Of the process at @place. Unasked, a crowd of threads is folded if it would hide others. */
+static bool is_folded(const struct tasks_pane *tasks, size_t place)
 {
-	return tasks->table->rows.items[row->process].task;
-}
-
-/* Unasked, a crowd of threads is folded if it would hide other processes. */
-static bool is_folded(const struct tasks_pane *tasks, const struct task_row *row)
-{
-	const uint64_t chosen = map_get(&tasks->folded, fold_key(tasks, row));
+	const uint64_t chosen = map_get(&tasks->folded, tasks->rows.order.items[place].process);
+	const size_t threads = task_rows_threads(&tasks->rows, place);
 
 	if (chosen)
 		return chosen - 1;
-	return row->threads > MOST_UNFOLDED_THREADS && row->threads < tasks->table->rows.count;
+	return threads > MOST_UNFOLDED_THREADS && threads < tasks->rows.order.count;
 }
 
 static void list_rows(struct tasks_pane *tasks)
 {
-	bool hides = false;
-
 	tasks->shown.count = 0;
-	for (size_t i = 0; i < tasks->rows.all.count; i++) {
-		const struct task_row *row = &tasks->rows.all.items[i];
-
-		if (!row->is_in_process)
-			hides = is_folded(tasks, row);
-		if (!row->is_in_process || !hides)
-			*ARRAY_ADD(&tasks->shown) = i;
+	for (uint32_t first = 0, threads; first < tasks->rows.order.count; first += threads) {
+		threads = (uint32_t)task_rows_threads(&tasks->rows, first);
+		*ARRAY_ADD(&tasks->shown) = (struct row_place){ first, threads > 1 };
+		if (threads == 1 || is_folded(tasks, first))
+			continue;
+		for (uint32_t place = first; place < first + threads; place++)
+			*ARRAY_ADD(&tasks->shown) = (struct row_place){ place, false };
 	}
 	tasks->list.count = tasks->shown.count;
 	tasks->activity_is_stale = true;
@@ -168,15 +167,18 @@ static void list_rows(struct tasks_pane *tasks)
 /* Selects the row of @task or, if it is folded away or @wants_process, that of its process. */
 static void select_task(struct tasks_pane *tasks, uint32_t task, bool wants_process)
 {
-	size_t place = 0;
+	const struct task_order *order = &tasks->rows.order;
+	const struct row_place *shown = tasks->shown.items;
+	const size_t place = task_order_find(order, task);
 
-	while (place < tasks->table->rows.count && tasks->table->rows.items[place].task != task)
-		place++;
-	for (size_t at = 0; at < tasks->list.count; at++) {
-		const struct task_row *row = row_at(tasks, at);
+	if (place == order->count)
+		return;
+	if (wants_process) {
+		const size_t first = task_order_process(order, place);
 
-		if (place - row->first < row->threads && !(wants_process && row->is_in_process))
-			tasks->list.cursor = at;
+		tasks->list.cursor = BISECT(at, tasks->shown.count, shown[at].place < first);
+	} else {
+		tasks->list.cursor = BISECT(at, tasks->shown.count, shown[at].place <= place) - 1;
 	}
 }
 
@@ -199,7 +201,7 @@ static void refresh_rows(struct tasks_pane *tasks)
 	const struct selection selection = selection_get(ui->selection);
 	const uint64_t stamp = ui->doc->progress.slices ^ selection_version(ui->selection, true)
 								  << 40;
-	const struct task_row *selected = row_at(tasks, tasks->list.cursor);
+	const struct task_row selected = row_at(tasks, tasks->list.cursor);
 
 	offer_columns(tasks);
 	if (is_main_pane(tasks) && ui->doc->progress.complete && ui->doc->whole.has_schedule)
@@ -207,16 +209,14 @@ static void refresh_rows(struct tasks_pane *tasks)
 			async_result_update(&tasks->result, ui, compute_times) == READY_JUST_NOW;
 	if (tasks->stamp != stamp || tasks->rows_are_stale) {
 		/* The top row stays the top row when more is known. */
-		const uint32_t task =
-			selected && tasks->list.cursor ? selected->totals.task : TASK_NONE;
-		const bool was_process = selected && selected->threads > 1;
+		const uint32_t task = tasks->list.cursor ? selected.task : TASK_NONE;
 
 		if (tasks->stamp != stamp)
 			choose_table(tasks, &selection);
 		task_rows_fill(&tasks->rows, tasks->table, ui->doc->set->catalog, times_of(tasks),
 			       tasks->order);
 		list_rows(tasks);
-		select_task(tasks, task, was_process);
+		select_task(tasks, task, selected.threads > 1);
 		tasks->stamp = stamp;
 		tasks->rows_are_stale = false;
 	}
@@ -247,16 +247,17 @@ static void refresh_activity(struct tasks_pane *tasks, int32_t width)
 	for (size_t row = 0; row < rows; row++)
 		*ARRAY_ADD(&timeline->lanes) =
 			(struct lane){ .kind = LANE_EVENTS,
-				       .id = row_at(tasks, tasks->list.top + row)->totals.task,
+				       .id = row_at(tasks, tasks->list.top + row).task,
 				       .rows = 1 };
-	timeline_fill(timeline, ui->doc->index, &ui->doc->whole.summary);
+	timeline_fill(timeline, ui->doc->index, &ui->doc->whole);
 }
 
 static struct datum get_figure(struct table *table, size_t row, uint32_t figure)
 {
 	const struct tasks_pane *tasks = CONTAINER_OF(table, struct tasks_pane, figures);
-	const int64_t value = row_at(tasks, row)->figures[figure];
+	const int64_t value = tasks->drawn.figures[figure];
 
+	(void)row;
 	if (figure >= TASKS_RUNNABLE && job_is_pending(&tasks->result.job))
 		return datum_text(glyph(GLYPH_ELLIPSIS));
 	return datum_integer(value != FIGURE_UNKNOWN, value);
@@ -316,10 +317,13 @@ static void draw_row(struct list *list, size_t at, struct pen *pen)
 {
 	struct tasks_pane *tasks = (struct tasks_pane *)list;
 	struct ui_context *ui = list->pane.ui;
-	const struct task_row *row = row_at(tasks, at);
+	const struct task_row *row = &tasks->drawn;
+
+	tasks->drawn = row_at(tasks, at);
+
 	const struct event *event = cursor_event(ui->cursor);
-	const bool is_cursors = event && event->task == row->totals.task && row->threads == 1;
-	const char *label = format_task_heading(ui->doc, row->totals.task, row->totals.comm);
+	const bool is_cursors = event && event->task == row->task && row->threads == 1;
+	const char *label = format_task_heading(ui->doc, row->task, row->totals.comm);
 
 	pen_string(pen, STYLE_CURSOR, is_cursors && !pen->capture ? glyph(GLYPH_FOLDED) : " ");
 	if (row->is_in_process)
@@ -339,7 +343,7 @@ static void draw_row(struct list *list, size_t at, struct pen *pen)
 
 static const char *format_title(const struct tasks_pane *tasks)
 {
-	const size_t count = tasks->table->rows.count;
+	const size_t count = tasks->table->tasks.count;
 	const uint64_t left_out =
 		times_of(tasks) && is_main_pane(tasks) ? tasks->times.left_out : 0;
 
@@ -433,13 +437,13 @@ static void go_to_stretch(struct ui_context *ui, enum stretch_kind kind,
 
 	if (kind == STRETCH_RUNNABLE || kind == STRETCH_PREEMPTED) {
 		navigate_to_worst_wakeup(
-			ui->cursor, &(struct task_totals){ .task = worst->longest_task,
-							   .worst_wait = worst->longest,
-							   .worst_wait_at = worst->longest_at,
-							   .worst_latency = worst->longest_was_woken
-										    ? worst->longest
-										    : 0,
-							   .worst_latency_at = worst->longest_at });
+			ui->cursor,
+			(struct task_totals){ .task = worst->longest_task,
+					      .worst_wait = worst->longest,
+					      .worst_wait_at = worst->longest_at,
+					      .worst_latency =
+						      worst->longest_was_woken ? worst->longest : 0,
+					      .worst_latency_at = worst->longest_at });
 		return;
 	}
 	if (kind == STRETCH_RUNNING)
@@ -463,7 +467,7 @@ static void go_to_worst(struct tasks_pane *tasks, const struct task_row *row, en
 		workspace_say(ui->workspace, "%s", _("this column has no worst instance"));
 	} else if (times_of(tasks)) {
 		const struct stretch_totals worst = task_row_stretches(
-			row, tasks->table, &tasks->times, instances[figure].kind);
+			row, &tasks->rows, &tasks->times, instances[figure].kind);
 
 		if (worst.has_longest || instances[figure].kind == STRETCH_RUNNABLE)
 			go_to_stretch(ui, instances[figure].kind, &worst);
@@ -471,7 +475,7 @@ static void go_to_worst(struct tasks_pane *tasks, const struct task_row *row, en
 			workspace_say(ui->workspace, "%s", _("none is recorded for this task"));
 	} else if (!ui->doc->whole.has_schedule ||
 		   (figure == TASKS_MAX_WAIT && row->threads == 1)) {
-		navigate_to_worst_wakeup(ui->cursor, &row->totals);
+		navigate_to_worst_wakeup(ui->cursor, row->totals);
 	} else {
 		if (tasks->result.job.cancelled)
 			async_result_reset(&tasks->result);
@@ -479,22 +483,24 @@ static void go_to_worst(struct tasks_pane *tasks, const struct task_row *row, en
 	}
 }
 
-static void set_folded(struct tasks_pane *tasks, const struct task_row *row, bool folded)
+static void set_folded(struct tasks_pane *tasks, size_t place, bool folded)
 {
-	map_set(&tasks->folded, fold_key(tasks, row), 1 + (uint64_t)folded);
+	if (task_rows_threads(&tasks->rows, place) > 1)
+		map_set(&tasks->folded, tasks->rows.order.items[place].process,
+			1 + (uint64_t)folded);
 }
 
 static void fold(struct tasks_pane *tasks, const struct task_row *row, enum action action)
 {
 	const bool folds = action == ACTION_OPEN
-				   ? !is_folded(tasks, row)
+				   ? !is_folded(tasks, row->place)
 				   : action == ACTION_FOLD || action == ACTION_FOLD_ALL;
 
-	set_folded(tasks, row, folds);
-	for (size_t i = 0; action >= ACTION_FOLD_ALL && i < tasks->rows.all.count; i++)
-		set_folded(tasks, &tasks->rows.all.items[i], folds);
+	set_folded(tasks, row->place, folds);
+	for (size_t i = 0; action >= ACTION_FOLD_ALL && i < tasks->rows.order.count; i++)
+		set_folded(tasks, i, folds);
 	list_rows(tasks);
-	select_task(tasks, row->totals.task, row->threads > 1);
+	select_task(tasks, row->task, row->threads > 1);
 }
 
 /* After the last column comes the order of the tids. */
@@ -514,17 +520,17 @@ static bool act(struct pane *pane, enum action action)
 
 	refresh_rows(tasks);
 
-	const struct task_row *row = row_at(tasks, tasks->list.cursor);
+	const struct task_row row = row_at(tasks, tasks->list.cursor);
 	const size_t place = place_of(tasks, tasks->figure);
 
-	if (!row)
+	if (!row.threads)
 		return list_act(pane, action);
-	if (action == ACTION_OPEN && row->threads == 1)
-		narrow(pane->ui, &row->totals);
+	if (action == ACTION_OPEN && row.threads == 1)
+		narrow(pane->ui, &row.totals);
 	else if (action == ACTION_OPEN || (action >= ACTION_FOLD && action <= ACTION_UNFOLD_ALL))
-		fold(tasks, row, action);
+		fold(tasks, &row, action);
 	else if (action == ACTION_WORST_WAKEUP || action == ACTION_LARGEST)
-		go_to_worst(tasks, row, action);
+		go_to_worst(tasks, &row, action);
 	else if (action == ACTION_SORT)
 		sort_by_next(tasks);
 	else if (action == ACTION_LEFT)
@@ -539,14 +545,14 @@ static bool act(struct pane *pane, enum action action)
 static void detail(struct pane *pane, struct pen *pen)
 {
 	const struct tasks_pane *tasks = (const struct tasks_pane *)pane;
-	const struct task_row *row = row_at(tasks, tasks->list.cursor);
+	const struct task_row row = row_at(tasks, tasks->list.cursor);
 	const char *worst = instances[tasks->figure].hint;
 
 	draw_hints(pen,
 		   (const struct hint[]){ { worst ? ACTION_LARGEST : ACTION_NONE, worst }, { 0 } });
 	draw_hints(pen, (const struct hint[]){ { ACTION_RIGHT, N_("next column") },
 					       { ACTION_SORT, N_("sort") },
-					       { ACTION_OPEN, row && row->threads > 1
+					       { ACTION_OPEN, row.threads > 1
 								      ? N_("fold or unfold")
 								      : N_("show only this task") },
 					       { ACTION_SEARCH, N_("search") },
@@ -562,7 +568,7 @@ static void free_members(struct pane *pane)
 	task_table_free(&tasks->of_range);
 	timeline_free(&tasks->activity);
 	map_free(&tasks->folded);
-	free(tasks->rows.all.items);
+	task_rows_free(&tasks->rows);
 	free(tasks->shown.items);
 	free(tasks->offered.items);
 }
@@ -571,7 +577,7 @@ static void carry_over(struct pane *pane, const struct pane *old)
 {
 	struct tasks_pane *tasks = (struct tasks_pane *)pane;
 	const struct tasks_pane *before = (const struct tasks_pane *)old;
-	const struct task_row *selected = row_at(before, before->list.cursor);
+	const struct task_row selected = row_at(before, before->list.cursor);
 
 	list_carry_over(pane, old);
 	tasks->order = before->order;
@@ -587,9 +593,8 @@ static void carry_over(struct pane *pane, const struct pane *old)
 						   (uint32_t)slot->key),
 				slot->value);
 	}
-	if (selected && before->list.cursor && selected->threads == 1)
-		tasks->wanted =
-			document_same_task(pane->ui->doc, old->ui->doc, selected->totals.task);
+	if (before->list.cursor && selected.threads == 1)
+		tasks->wanted = document_same_task(pane->ui->doc, old->ui->doc, selected.task);
 }
 
 struct pane *tasks_pane_new(struct ui_context *ui)

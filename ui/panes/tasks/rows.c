@@ -1,30 +1,11 @@
 #include "ui/panes/tasks/rows.h"
 
-/* The result has no sketch. */
-static struct task_times sum_times(const struct task_row *row, const struct task_table *table,
-				   const struct schedule_times *times)
-{
-	struct task_times sum = { 0 };
-
-	if (row->threads == 1 && row->totals.task < times->tasks.count) {
-		sum = times->tasks.items[row->totals.task];
-		sum.waits = (struct sketch){ 0 };
-		return sum;
-	}
-	for (size_t i = row->first; i < row->first + row->threads; i++) {
-		if (table->rows.items[i].task < times->tasks.count)
-			task_times_add(&sum, &times->tasks.items[table->rows.items[i].task]);
-	}
-	sum.p99 = task_times_p99(&sum);
-	sketch_free(&sum.waits);
-	return sum;
-}
-
-struct stretch_totals task_row_stretches(const struct task_row *row, const struct task_table *table,
-					 const struct schedule_times *times, enum stretch_kind kind)
-{
-	return sum_times(row, table, times).stretches[kind];
-}
+struct row_maker {
+	struct task_rows *rows;
+	const struct schedule_times *times;
+	enum task_figure order;
+	struct text packed;
+};
 
 static void add_thread(struct task_totals *sum, const struct task_totals *thread)
 {
@@ -46,84 +27,114 @@ static int64_t if_any(int64_t time)
 	return time > 0 ? time : FIGURE_UNKNOWN;
 }
 
-static void fill_from_times(struct task_row *row, const struct task_table *table,
-			    const struct schedule_times *times)
+static void fill_from_times(int64_t figures[TASKS_FIGURES], const struct task_times *sum)
 {
-	const struct task_times sum = sum_times(row, table, times);
-
-	row->figures[TASKS_MAX_WAIT] = if_any(sum.stretches[STRETCH_RUNNABLE].longest);
-	row->figures[TASKS_RUNNABLE] = if_any(sum.stretches[STRETCH_RUNNABLE].time);
-	row->figures[TASKS_P99_WAIT] = if_any(sum.p99);
-	row->figures[TASKS_ASLEEP] = if_any(sum.stretches[STRETCH_ASLEEP].time);
-	row->figures[TASKS_PREEMPTIONS] = (int64_t)sum.stretches[STRETCH_PREEMPTED].count;
-	row->figures[TASKS_MIGRATIONS] = (int64_t)sum.stretches[STRETCH_MIGRATED].count;
+	figures[TASKS_MAX_WAIT] = if_any(sum->stretches[STRETCH_RUNNABLE].longest);
+	figures[TASKS_RUNNABLE] = if_any(sum->stretches[STRETCH_RUNNABLE].time);
+	figures[TASKS_P99_WAIT] = if_any(sum->p99);
+	figures[TASKS_ASLEEP] = if_any(sum->stretches[STRETCH_ASLEEP].time);
+	figures[TASKS_PREEMPTIONS] = (int64_t)sum->stretches[STRETCH_PREEMPTED].count;
+	figures[TASKS_MIGRATIONS] = (int64_t)sum->stretches[STRETCH_MIGRATED].count;
 }
 
-static struct task_row make_row(const struct task_table *table, const struct catalog *catalog,
-				const struct schedule_times *times, size_t first, size_t threads)
+static void sum_figures(const struct task_rows *rows, const struct schedule_times *times,
+			const uint32_t *tasks, size_t count, int64_t figures[TASKS_FIGURES])
 {
-	struct task_row row = { table->rows.items[first], .first = first, .threads = threads };
-	const enum task_kind kind = catalog_task(catalog, row.totals.task)->key.kind;
+	struct task_totals sum = task_table_find(rows->table, tasks[0]);
 
-	for (size_t i = first + 1; i < first + threads; i++)
-		add_thread(&row.totals, &table->rows.items[i]);
-	for (size_t figure = 0; figure < TASKS_FIGURES; figure++)
-		row.figures[figure] = FIGURE_UNKNOWN;
-	row.is_idle = kind == TASK_IDLE;
-	row.figures[TASKS_EVENTS] = (int64_t)row.totals.events;
-	row.figures[TASKS_SPAN] = if_any(row.totals.last_time - row.totals.first_time);
-	if (!row.totals.has_schedule)
-		return row;
-	row.figures[TASKS_ON_CPU] = if_any(row.totals.on_cpu);
-	row.figures[TASKS_SWITCHES] = (int64_t)row.totals.switches;
-	row.figures[TASKS_MAX_WAIT] = if_any(row.totals.worst_wait);
-	if (times && kind == TASK_THREAD)
-		fill_from_times(&row, table, times);
-	return row;
-}
+	for (size_t i = 1; i < count; i++) {
+		const struct task_totals thread = task_table_find(rows->table, tasks[i]);
 
-static int compare_rows(const void *a, const void *b, void *order)
-{
-	const struct task_row *left = a, *right = b;
-	const enum task_figure figure = *(const enum task_figure *)order;
-	const int64_t keys[][2] = {
-		{ left->is_idle, right->is_idle },
-		{ right->process_figure, left->process_figure },
-		{ (int64_t)left->process, (int64_t)right->process },
-		{ left->is_in_process, right->is_in_process },
-		{ right->figures[figure], left->figures[figure] },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(keys); i++) {
-		if (keys[i][0] != keys[i][1])
-			return COMPARE(keys[i][0], keys[i][1]);
+		add_thread(&sum, &thread);
 	}
-	return COMPARE(left->first, right->first);
+	for (size_t figure = 0; figure < TASKS_FIGURES; figure++)
+		figures[figure] = FIGURE_UNKNOWN;
+	figures[TASKS_EVENTS] = (int64_t)sum.events;
+	figures[TASKS_SPAN] = if_any(sum.last_time - sum.first_time);
+	if (!sum.has_schedule)
+		return;
+	figures[TASKS_ON_CPU] = if_any(sum.on_cpu);
+	figures[TASKS_SWITCHES] = (int64_t)sum.switches;
+	figures[TASKS_MAX_WAIT] = if_any(sum.worst_wait);
+	if (times && catalog_task(rows->catalog, tasks[0])->key.kind == TASK_THREAD) {
+		const struct task_times sum_of_times = schedule_times_sum(times, tasks, count);
+
+		fill_from_times(figures, &sum_of_times);
+	}
+}
+
+/* Keeps the figures of a process, which may take long to sum. */
+static int64_t figure_to_order_by(void *context, const uint32_t *tasks, size_t count)
+{
+	struct row_maker *maker = context;
+	int64_t figures[TASKS_FIGURES];
+
+	sum_figures(maker->rows, count > 1 || maker->order >= TASKS_MAX_WAIT ? maker->times : NULL,
+		    tasks, count, figures);
+	if (count > 1) {
+		maker->packed.length = 0;
+		text_varint(&maker->packed, count);
+		for (size_t figure = 0; figure < TASKS_FIGURES; figure++)
+			text_signed_varint(&maker->packed, figures[figure]);
+		packed_rows_set(&maker->rows->sums, tasks[0], &maker->packed);
+	}
+	return figures[maker->order];
 }
 
 void task_rows_fill(struct task_rows *rows, const struct task_table *table,
 		    const struct catalog *catalog, const struct schedule_times *times,
 		    enum task_figure order)
 {
-	rows->all.count = 0;
-	for (size_t first = 0, threads; first < table->rows.count; first += threads) {
-		threads = task_table_threads(table, catalog, first);
+	struct row_maker maker = { rows, times, order, { 0 } };
 
-		struct task_row process = make_row(table, catalog, times, first, threads);
+	rows->table = table;
+	rows->catalog = catalog;
+	packed_rows_free(&rows->sums);
+	task_order_fill(&rows->order, table, catalog, figure_to_order_by, &maker);
+	text_free(&maker.packed);
+}
 
-		process.process = first;
-		process.process_figure = process.figures[order];
-		*ARRAY_ADD(&rows->all) = process;
-		for (size_t i = first; threads > 1 && i < first + threads; i++) {
-			struct task_row *row = ARRAY_ADD(&rows->all);
+void task_rows_free(struct task_rows *rows)
+{
+	free(rows->order.items);
+	packed_rows_free(&rows->sums);
+}
 
-			*row = make_row(table, catalog, times, i, 1);
-			row->process = first;
-			row->process_figure = process.process_figure;
-			row->is_in_process = true;
-		}
-	}
-	if (rows->all.count)
-		qsort_r(rows->all.items, rows->all.count, sizeof(*rows->all.items), compare_rows,
-			&order);
+size_t task_rows_threads(const struct task_rows *rows, size_t place)
+{
+	struct reader sums = packed_rows_get(&rows->sums, rows->order.items[place].process);
+
+	return sums.size ? reader_varint(&sums) : 1;
+}
+
+struct task_row task_rows_get(const struct task_rows *rows, const struct schedule_times *times,
+			      struct row_place at)
+{
+	const struct ordered_task *ordered = &rows->order.items[at.place];
+	struct reader sums = packed_rows_get(&rows->sums, ordered->process);
+	struct task_row row = { .task = at.is_process ? ordered->process : ordered->task,
+				.place = at.place,
+				.threads = at.is_process ? reader_varint(&sums) : 1,
+				.is_in_process = !at.is_process && sums.size };
+
+	row.totals = task_table_find(rows->table, row.task);
+	for (size_t figure = 0; at.is_process && figure < TASKS_FIGURES; figure++)
+		row.figures[figure] = reader_signed_varint(&sums);
+	if (!at.is_process)
+		sum_figures(rows, times, &row.task, 1, row.figures);
+	return row;
+}
+
+struct stretch_totals task_row_stretches(const struct task_row *row, const struct task_rows *rows,
+					 const struct schedule_times *times, enum stretch_kind kind)
+{
+	uint32_t *tasks = xcalloc(row->threads, sizeof(*tasks));
+
+	for (size_t i = 0; i < row->threads; i++)
+		tasks[i] = rows->order.items[row->place + i].task;
+
+	const struct task_times sum = schedule_times_sum(times, tasks, row->threads);
+
+	free(tasks);
+	return sum.stretches[kind];
 }

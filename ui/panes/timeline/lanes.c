@@ -4,7 +4,6 @@
 #define FEW_TASKS 32
 #define LEAST_CALL_ROWS 4
 #define LEAST_THREADS 8 /* a process with no more than these in view is no crowd */
-#define MINOR_SHARE 100
 #define PROCESS_KEY (UINT64_C(1) << 33)
 
 void lane_plan_survey(struct lane_plan *plan, struct ui_context *ui, int64_t start, int64_t span)
@@ -41,15 +40,10 @@ void lane_plan_choose(struct lane_plan *plan, const struct lane *lane, uint32_t 
 /* The busiest thread of the process of @task, or NULL. */
 static const struct ordered_task *leader_of(const struct lane_plan *plan, uint32_t task)
 {
-	size_t at = 0;
+	const size_t at = task_order_find(&plan->order, task);
 
-	while (at < plan->order.count && plan->order.items[at].task != task)
-		at++;
-	if (at == plan->order.count)
-		return NULL;
-	while (at && plan->order.items[at - 1].process == plan->order.items[at].process)
-		at--;
-	return &plan->order.items[at];
+	return at < plan->order.count ? &plan->order.items[task_order_process(&plan->order, at)]
+				      : NULL;
 }
 
 uint32_t lane_plan_fold(struct lane_plan *plan, const struct lane *lane, bool folds)
@@ -109,22 +103,21 @@ static bool is_cut_away(const struct ui_context *ui, uint32_t task)
 }
 
 /* A task that runs through the view with no event is worth a lane too. */
-static bool deserves_lanes(const struct lane_plan *plan, const struct ui_context *ui,
-			   const struct task_totals *life)
+static bool deserves_lanes(const struct lane_plan *plan, const struct ui_context *ui, uint32_t id)
 {
-	const struct task_survey task = survey_task(&plan->view, life->task);
-	const bool alive =
-		task.seen && (life->last >= plan->view.first || !ui->doc->progress.complete);
+	const struct task_survey task = survey_task(&plan->view, id);
 	const bool running = task.state == STATE_RUNNING || task.state == STATE_RUNNABLE;
+	const bool is_worth_showing =
+		task.active || (task.seen && (running || ui->doc->whole.tasks.count <= FEW_TASKS) &&
+				(!ui->doc->progress.complete ||
+				 task_table_find(&ui->doc->whole, id).last >= plan->view.first));
 
-	if (!filter_keeps_task(selection_filter(ui->selection), ui->doc->set->catalog, life->task))
+	if (!is_worth_showing ||
+	    !filter_keeps_task(selection_filter(ui->selection), ui->doc->set->catalog, id))
 		return false;
-	if (!shows_schedule(ui) && is_cut_away(ui, life->task))
+	if (!shows_schedule(ui) && is_cut_away(ui, id))
 		return false;
-	if (catalog_task(ui->doc->set->catalog, life->task)->key.kind == TASK_IDLE &&
-	    !task.greatest)
-		return false;
-	return task.active || (alive && (running || ui->doc->whole.rows.count <= FEW_TASKS));
+	return task.greatest || catalog_task(ui->doc->set->catalog, id)->key.kind != TASK_IDLE;
 }
 
 static void add_task_lanes(struct lane_plan *plan, const struct ui_context *ui, uint32_t task)
@@ -167,59 +160,22 @@ static void add_cpu_lanes(struct lane_plan *plan, const struct summary *whole, i
 	}
 }
 
-struct lane_rank {
-	int64_t process_time, time; /* on a CPU; -1 for idle tasks */
-	size_t process, row;
-};
-
-static int compare_ranks(const void *a, const void *b)
+static int64_t time_on_cpu(void *context, const uint32_t *tasks, size_t count)
 {
-	const struct lane_rank *left = a, *right = b;
+	const struct ui_context *ui = context;
+	uint64_t sum = 0;
 
-	if (left->process != right->process)
-		return left->process_time != right->process_time
-			       ? COMPARE(right->process_time, left->process_time)
-			       : COMPARE(left->process, right->process);
-	return left->time != right->time ? COMPARE(right->time, left->time)
-					 : COMPARE(left->row, right->row);
+	for (size_t i = 0; shows_schedule(ui) && i < count; i++)
+		sum += (uint64_t)task_table_find(&ui->doc->whole, tasks[i]).on_cpu;
+	return (int64_t)sum;
 }
 
 /* With a schedule the busiest process comes first, and in it the busiest thread. */
 static void order_tasks(struct lane_plan *plan, const struct ui_context *ui)
 {
-	const struct task_table *table = &ui->doc->whole;
-	const struct catalog *catalog = ui->doc->set->catalog;
-	struct lane_rank *ranks = xcalloc(table->rows.count + 1, sizeof(*ranks));
-
-	for (size_t first = 0, end; first < table->rows.count; first = end) {
-		const bool is_idle =
-			catalog_task(catalog, table->rows.items[first].task)->key.kind == TASK_IDLE;
-		uint64_t sum = 0;
-
-		end = first + task_table_threads(table, catalog, first);
-		for (size_t row = first; row < end; row++)
-			sum += (uint64_t)table->rows.items[row].on_cpu;
-		for (size_t row = first; row < end; row++)
-			ranks[row] =
-				(struct lane_rank){ is_idle ? -1 : (int64_t)sum,
-						    table->rows.items[row].on_cpu, first, row };
-	}
-	if (shows_schedule(ui))
-		sort_items(ranks, table->rows.count, sizeof(*ranks), compare_ranks);
-	plan->order.count = 0;
-	for (size_t i = 0; i < table->rows.count; i++)
-		*ARRAY_ADD(&plan->order) =
-			(struct ordered_task){ ranks[i].row, table->rows.items[ranks[i].row].task,
-					       table->rows.items[ranks[i].process].task,
-					       ranks[i].time <
-						       ranks[i].process_time / MINOR_SHARE };
+	task_order_fill(&plan->order, &ui->doc->whole, ui->doc->set->catalog, time_on_cpu,
+			(void *)ui);
 	plan->ordered_at = ui->doc->progress.slices + 1;
-	free(ranks);
-}
-
-static bool has_lanes_unasked(const struct lane_plan *plan, const struct ui_context *ui, size_t at)
-{
-	return deserves_lanes(plan, ui, &ui->doc->whole.rows.items[plan->order.items[at].row]);
 }
 
 /*
@@ -243,7 +199,7 @@ static size_t most_threads(const struct lane_plan *plan, const struct ui_context
 	for (size_t at = first;
 	     at < plan->order.count && plan->order.items[at].process == process && threads <= most;
 	     at++) {
-		const bool has_lanes = has_lanes_unasked(plan, ui, at);
+		const bool has_lanes = deserves_lanes(plan, ui, plan->order.items[at].task);
 
 		threads += has_lanes;
 		busy += has_lanes && !plan->order.items[at].is_minor;
@@ -270,7 +226,7 @@ static void add_tasks(struct lane_plan *plan, const struct ui_context *ui, uint3
 		if (!pinned && (!i || next[-1].process != next->process))
 			room = most_threads(plan, ui, i, height);
 		if (pinned == !(choice_of(plan, false, next->task) & LANE_PINNED) ||
-		    (!is_wanted && (only != TASK_NONE || !has_lanes_unasked(plan, ui, i))))
+		    (!is_wanted && (only != TASK_NONE || !deserves_lanes(plan, ui, next->task))))
 			continue;
 		if (room || is_wanted) {
 			add_task_lanes(plan, ui, next->task);
@@ -354,7 +310,7 @@ void lane_plan_arrange(struct lane_plan *plan, const struct ui_context *ui, int3
 	uint32_t cap = (uint32_t)MAX(height, 1);
 
 	if (plan->ordered_at != ui->doc->progress.slices + 1 ||
-	    plan->order.count != ui->doc->whole.rows.count)
+	    plan->order.count != ui->doc->whole.tasks.count)
 		order_tasks(plan, ui);
 	plan->lanes.count = plan->hidden = 0;
 	add_tasks(plan, ui, task, true, height, 0);

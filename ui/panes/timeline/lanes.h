@@ -4,16 +4,10 @@
 #include "index/analysis/timeline.h"
 #include "index/query/survey.h"
 #include "ui/model/context.h"
+#include "ui/model/task_order.h"
 
 struct scrolled_lane {
 	uint32_t task, depth, rows;
-};
-
-/* A task in the order of the lanes. */
-struct ordered_task {
-	size_t row;		/* of the document's task table */
-	uint32_t task, process; /* a process goes by its first task in that table */
-	bool is_minor;		/* it has next to none of its process's time on a CPU */
 };
 
 /* What the user has done to the lanes of a task, a process or a CPU. */
@@ -33,7 +27,7 @@ struct lane_plan {
 	struct map choices;    /* enum lane_choice bits, by task, process or CPU */
 	uint32_t usual_choice; /* LANE_FOLDED, LANE_UNFOLDED or 0, where the map has neither */
 	bool has_interrupts;   /* set it once some are known of */
-	ARRAY(struct ordered_task) order;
+	struct task_order order;
 	uint64_t ordered_at;	       /* 1 + the slices that were indexed then */
 	struct scrolled_lane scrolled; /* the depths that the focus's lane last showed */
 

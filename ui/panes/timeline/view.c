@@ -311,8 +311,8 @@ void view_prepare(struct timeline_pane *view)
 	/* Cuts alone match all that is drawn. */
 	timeline->unmarked_lanes = timeline->matches == timeline->kept &&
 				   !filter_tests_content(selection_filter(ui->selection));
-	timeline_begin(timeline, ui->doc->index, &ui->doc->whole.summary);
+	timeline_begin(timeline, ui->doc->index, &ui->doc->whole);
 	if (!view_paint_more(view) && moved)
-		timeline_sketch(timeline, ui->doc->index, &ui->doc->whole.summary);
+		timeline_sketch(timeline, ui->doc->index, &ui->doc->whole);
 	view->is_fresh = true;
 }

@@ -57,7 +57,7 @@ static void draw_frame_row(const struct tree_drawing *drawing, struct pen *pen,
 static const char *describe_task(const struct tree_drawing *drawing, const struct row *row)
 {
 	struct ui_context *ui = drawing->ui;
-	const struct task_summary *life = summary_task(&ui->doc->whole.summary, row->task);
+	const struct task_totals life = task_table_find(&ui->doc->whole, row->task);
 
 	if (ui->doc->set->has_frames) {
 		const struct task_summary *summary = summary_task(
@@ -76,17 +76,17 @@ static const char *describe_task(const struct tree_drawing *drawing, const struc
 		return format_string(P_("%s event matches", "%s events match", count),
 				     format_count(count));
 	}
-	if (!life)
+	if (life.task == TASK_NONE)
 		return "";
 
-	const char *size = life->calls ? format_calls(life->calls)
-				       : format_string(P_("%s event", "%s events", life->events),
-						       format_count(life->events));
+	const char *size = life.calls ? format_calls(life.calls)
+				      : format_string(P_("%s event", "%s events", life.events),
+						      format_count(life.events));
 
 	if (ui->doc->set->clock == CLOCK_KIND_NONE)
 		return size;
 	return format_string("%s, %s%s", size,
-			     format_duration(ui->doc, life->last_time - life->first_time),
+			     format_duration(ui->doc, life.last_time - life.first_time),
 			     ui->doc->progress.complete ? "" : glyph(GLYPH_ELLIPSIS));
 }
 

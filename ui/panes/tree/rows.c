@@ -8,7 +8,7 @@ static bool has_task_headings(struct tree_model *tree, uint64_t ordinal)
 	       tree_frame_at(tree, ordinal)->summary.tasks.count > 1;
 }
 
-static bool is_listed(struct tree_model *tree, const struct task_totals *task, uint64_t start)
+static bool is_listed(struct tree_model *tree, uint32_t task, uint64_t start)
 {
 	struct ui_context *ui = tree->ui;
 	const uint32_t only = selection_filter(ui->selection)->task;
@@ -16,16 +16,15 @@ static bool is_listed(struct tree_model *tree, const struct task_totals *task, u
 		ui->doc->set->has_frames ? tree_frame_at(tree, start) : NULL;
 	uint64_t ordinal;
 
-	if (!task->events || (only != TASK_NONE && only != task->task) ||
-	    (frame && !summary_task(&frame->summary, task->task)))
+	if (!task_table_find(&ui->doc->whole, task).events || (only != TASK_NONE && only != task) ||
+	    (frame && !summary_task(&frame->summary, task)))
 		return false;
 	if (!selection_counted(ui->selection))
 		return true;
 	if (frame)
-		return matches_find(selection_shown(ui->selection), task->task, frame->from,
-				    frame->to, false, ui->doc->turn.deadline,
-				    &ordinal) != FOUND_NONE;
-	return matches_of_task(selection_shown(ui->selection), task->task);
+		return matches_find(selection_shown(ui->selection), task, frame->from, frame->to,
+				    false, ui->doc->turn.deadline, &ordinal) != FOUND_NONE;
+	return matches_of_task(selection_shown(ui->selection), task);
 }
 
 /*
@@ -38,13 +37,12 @@ static uint32_t neighbouring_task(struct tree_model *tree, uint32_t task, uint64
 	const struct task_table *table = &tree->ui->doc->whole;
 	bool passed = task == TASK_NONE;
 
-	for (size_t i = 0; i < table->rows.count; i++) {
-		const struct task_totals *row =
-			&table->rows.items[backward ? table->rows.count - 1 - i : i];
+	for (size_t i = 0; i < table->tasks.count; i++) {
+		const uint32_t next = table->tasks.items[backward ? table->tasks.count - 1 - i : i];
 
-		if (passed && is_listed(tree, row, start))
-			return row->task;
-		passed |= row->task == task;
+		if (passed && is_listed(tree, next, start))
+			return next;
+		passed |= next == task;
 	}
 	return TASK_NONE;
 }
