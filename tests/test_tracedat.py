@@ -208,6 +208,15 @@ class Meaning(TracedatTest):
             found = {task["tid"] - 10: task["state"] for task in self.objects("stacks", "--at", "100%", path) if task["tid"]}
             self.assertEqual(found, states)
 
+    def test_states_that_are_printed_as_numbers_have_their_usual_meaning(self):
+        system, fields, _ = build.switch_format()
+        trace = Trace(formats={**build.FORMATS, "sched_switch": (system, fields, '"state=%ld", REC->prev_state')})
+        states = {0: "runnable", 256: "runnable", 1: "sleeping", 2: "blocked", 4: "sleeping", 128: "sleeping"}
+        path, _ = self.sequence(trace, *(trace.payload("sched_switch", 10 + bits, b"t", 10 + bits, bits, b"idle", 0)
+                                         for bits in (*states, 16, 32)), trace.payload("tick", 0, 0))
+        found = {task["tid"] - 10: task["state"] for task in self.objects("stacks", "--at", "100%", path) if task["tid"]}
+        self.assertEqual(found, states)  # the last two have ended
+
     def test_syscalls_are_named_for_the_machine(self):
         for machine, long_size, names in [("x86_64", 8, {"close", "clone3"}), ("i686", 4, {"read", "clone3"}),
                                           ("armv7l", 4, {"read", "clone3"}), ("aarch64", 8, {"io_cancel", "clone3"}),

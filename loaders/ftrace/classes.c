@@ -24,13 +24,17 @@ static const struct event_field *find_field(const struct event_format *format, c
 	return found;
 }
 
-/* The bits of a task's state differ between kernels, so the print format is asked for each. */
+/*
+ * The bits of a task's state differ between kernels, so the print format is asked for each. If it
+ * names none, they mean what they do in most kernels.
+ */
 static void learn_states(struct kernel *kernel, struct event_class *class)
 {
 	const struct event_field *state = class->state;
 	const uint32_t size = class->format->least_size;
 	uint8_t *payload = xcalloc(size + sizeof(uint64_t), 1);
 	struct text label = { 0 };
+	bool has_names = false;
 
 	for (uint32_t bit = 0; bit < MIN(STATE_BITS, 8 * state->size); bit++) {
 		const uint32_t at =
@@ -41,11 +45,14 @@ static void learn_states(struct kernel *kernel, struct event_class *class)
 		if (format_accepts(class->format, payload, size))
 			render_field_label(kernel, class->format, state, payload, size, &label);
 		payload[at] = 0;
+		has_names |= label.length > 0;
 		linux_states_learn(&class->states, 1U << bit,
 				   (char)(label.length ? label.data[0]
 					  : bit < 2    ? "SD"[bit]
 						       : 'R'));
 	}
+	if (!has_names)
+		class->states = linux_states_of_release("", false);
 	text_free(&label);
 	free(payload);
 }

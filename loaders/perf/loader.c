@@ -198,7 +198,7 @@ static void perf_describe(struct trace *trace, struct fact_sink *sink)
 const struct loader perf_loader = {
 	.name = "perf",
 	.default_path = "perf.data",
-	.version = 2,
+	.version = 3,
 	.trace_size = sizeof(struct perf_file),
 	.probe = perf_probe,
 	.open = perf_open,

@@ -157,7 +157,7 @@ static bool tracedat_module(struct trace *trace, const struct event *event, stru
 const struct loader tracedat_loader = {
 	.name = "tracedat",
 	.default_path = "trace.dat",
-	.version = 3,
+	.version = 4,
 	.trace_size = sizeof(struct tracedat),
 	.probe = tracedat_probe,
 	.open = tracedat_open,
