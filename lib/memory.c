@@ -14,7 +14,7 @@
 #define LEAST_CHUNK_BYTES 1024
 #define MOST_CHUNK_BYTES 32768
 /* Past this an array grows by an eighth. Its pages are then moved, not copied. */
-#define LARGE_ARRAY_BYTES (4 << 20)
+#define LARGE_ARRAY_BYTES (1 << 20)
 #define LEAST_PREFAULT_BYTES (256 << 10)
 
 struct arena_chunk {

@@ -49,8 +49,8 @@ struct host {
 struct task {
 	struct task_key key;
 	_Atomic uint32_t comm; /* its name until an event gives another */
-	_Atomic int64_t pid;   /* its process, or 0 if unknown; may be stored at any time */
 	_Atomic uint32_t heir; /* the task of the next lifetime, or 0 if there is none yet */
+	_Atomic int64_t pid;   /* its process, or 0 if unknown; may be stored at any time */
 };
 
 /* The batch of events whose decoding met a problem. Zero is none. */

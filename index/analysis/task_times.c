@@ -224,7 +224,8 @@ void schedule_times_fill(struct schedule_times *times, struct index *index,
 {
 	const struct span_kind states = { .source = SPANS_OF_STATES };
 	struct selection range = *selection;
-	struct times_scan scan = { { index, &states, &range, job, .visit = add_span },
+	struct times_scan scan = { { index, &states, &range, job, .ignores_fields = true,
+				     .visit = add_span },
 				   .times = times };
 
 	range.filter = FILTER_NONE;

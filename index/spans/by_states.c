@@ -73,7 +73,7 @@ static bool wants(const struct span_walk *walk, const struct summary *summary)
 static void mark(const struct span_walk *walk, struct piece *piece)
 {
 	const struct scheduling *scheduling = walk->own;
-	const bool names_wakers = is_wanted(walk, SPAN_ASLEEP);
+	const bool names_wakers = is_wanted(walk, SPAN_ASLEEP) && !walk->request->ignores_fields;
 	struct event_reader reader = { .index = walk->request->index };
 
 	for (size_t at = piece->begin; at < piece->end; at++) {
@@ -177,6 +177,8 @@ static void close_span(const struct state_step *step, struct open_span *open, en
 					    : string_value("cause", "preempted");
 	} else if (state == SPAN_ASLEEP) {
 		span.woken = step->event->role == ROLE_WAKE;
+	}
+	if (state == SPAN_ASLEEP && !step->walk->request->ignores_fields) {
 		extra[count++] = state_value(step->walk->own, &span);
 		if (span.woken)
 			extra[count++] = waker_value(step);

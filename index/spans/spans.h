@@ -47,6 +47,8 @@ struct span_scan {
 	/* Optional, for a caller that scans often: where the trace's gaps are kept between scans.
 	 */
 	struct gaps *gaps;
+	/* For states: neither the filter nor visit() asks for a span's text or fields. */
+	bool ignores_fields;
 	/*
 	 * Takes one span at a time, in the order of their ends, on any thread. Returns false to end
 	 * the scan.

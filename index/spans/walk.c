@@ -51,6 +51,10 @@ struct open_span *walk_open(struct span_walk *walk, struct open_list *list,
 				    .is_cut = piece->selected && !piece->selected[at],
 				    .key_length = (uint32_t)key.length };
 	memcpy(open->key, key.data, key.length);
+	if (walk->request->ignores_fields) {
+		open->first.payload = NULL;
+		open->first.size = 0;
+	}
 	walk->open_bytes += bytes_of(open);
 	while (walk->open_count &&
 	       (walk->open_count == LIMIT_OPEN_SPANS || walk->open_bytes > LIMIT_OPEN_SPAN_BYTES)) {

@@ -48,17 +48,34 @@ static void write_parent(struct builder *builder, uint32_t level)
 	write_node(builder, level + 1, tables_at);
 }
 
-/* Returns how many levels of the spine changed. Stores the plain size of the node. */
-static uint32_t add_node(struct builder *builder, const struct node_draft *node, size_t *node_bytes)
+static size_t repeated_bytes(struct builder *builder, const struct node *node)
+{
+	const struct task_place *places = node->tasks.items;
+	size_t bytes = node->bytes->size;
+
+	for (size_t i = 0; i < node->tasks.count; i++) {
+		const size_t end =
+			i + 1 < node->tasks.count ? places[i + 1].offset : node->extents_at;
+
+		ARRAY_RESERVE(&builder->has_had_row, (size_t)places[i].task + 1);
+		if (!builder->has_had_row.items[places[i].task])
+			bytes -= end - places[i].offset;
+		builder->has_had_row.items[places[i].task] = true;
+	}
+	return bytes;
+}
+
+/* Returns how many levels of the spine changed. */
+static uint32_t add_node(struct builder *builder, const struct node_draft *node, size_t *repeated)
 {
 	const size_t tables_at = node_encode(node, &builder->bytes);
 	uint32_t level = 0;
 
-	*node_bytes = builder->bytes.length;
 	builder->end.events += node->summary.events;
 	builder->end.frames += node->summary.frames;
 	builder->end.reach = MAX(builder->end.reach, node->summary.end_time);
 	write_node(builder, 0, tables_at);
+	*repeated = repeated_bytes(builder, &builder->nodes[0][spine_count(&builder->spine, 0)]);
 	for (; spine_count(&builder->spine, level) == NODE_FANOUT - 1; level++)
 		write_parent(builder, level);
 	builder->spine.slices++;
@@ -104,7 +121,7 @@ static void give_stream_ids(const struct tree *tree, struct extent_list *list)
 size_t builder_add_slice(struct builder *builder, struct slice *slice, struct node_draft *node)
 {
 	struct build *build = builder->build;
-	size_t node_bytes;
+	size_t repeated;
 
 	checkpointer_note(&builder->checkpointer, slice, &node->summary);
 	give_stream_ids(build->tree, &node->extents);
@@ -112,11 +129,11 @@ size_t builder_add_slice(struct builder *builder, struct slice *slice, struct no
 		builder->start = slice->events.items[0].time;
 	if (builder->is_offering)
 		builder->is_offering = build->offer(build, builder->spine.slices, slice);
-	announce(builder, add_node(builder, node, &node_bytes),
+	announce(builder, add_node(builder, node, &repeated),
 		 read_ahead_progress(builder->pass.merger.ahead));
 	if (builder->spine.slices == 1)
 		builder_notify(builder);
-	return node_bytes;
+	return repeated;
 }
 
 void builder_write_checkpoint(struct builder *builder, const struct merge_place *place)
@@ -154,4 +171,5 @@ void builder_free_nodes(struct builder *builder)
 			node_free(&builder->nodes[level][i]);
 	}
 	node_run_free(&builder->past);
+	free(builder->has_had_row.items);
 }

@@ -15,9 +15,13 @@ struct builder {
 	int64_t start;
 	struct node_link end;
 	struct text bytes;
+	ARRAY(bool) has_had_row; /* by task */
 };
 
-/* Stores the next slice's @node, and returns its plain size. @slice may be left empty. */
+/*
+ * Stores the next slice's @node. Returns how many of its plain bytes a longer slice could save: all
+ * but each task's first row. @slice may be left empty.
+ */
 size_t builder_add_slice(struct builder *builder, struct slice *slice, struct node_draft *node);
 
 /* The tracker must stand at @place, and every slice before that must have been added. */

@@ -18,7 +18,10 @@
 #define ROUND_BYTES (8 << 20)
 /* Enough to keep the tracker busy. Further cores decode. */
 #define ROUNDS_AT_ONCE 3
-/* Slices grow until their nodes are a small part of them. Tests ask for tiny ones, to get many. */
+/*
+ * Slices grow until what their nodes repeat is a small part of them. Tests ask for tiny ones, to
+ * get many.
+ */
 #define TRACE_BYTES_PER_NODE_BYTE 80
 #define MOST_GROWTH 16
 #define RECORD_HEADER_BYTES 16

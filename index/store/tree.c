@@ -6,7 +6,7 @@
 #include "index/decode/merge.h"
 
 /* Raise it with any change to the records, or to how events are merged, cut or tracked. */
-#define INDEX_VERSION 21
+#define INDEX_VERSION 22
 
 struct tree *tree_new(struct index_file *file)
 {

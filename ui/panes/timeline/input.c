@@ -151,11 +151,11 @@ static void move_vertically(struct timeline_pane *view, int64_t rows)
 	if (!view->tracks.selected && view->selected < 0 &&
 	    (rows == 1 || (rows == -1 && view->depth))) {
 		const uint32_t depth = view->depth + (uint32_t)rows;
-		const struct lane *lane = lane_plan_lane_at(&view->plan, from);
+		const struct lane lane = lane_plan_lane_at(&view->plan, from);
 
 		if (depth < survey_task(&view->plan.view, view->task).greatest &&
-		    lane_is_of_task(lane) && lane->id == view->task &&
-		    !(lane_plan_choice(&view->plan, lane) & LANE_FOLDED) &&
+		    lane_is_of_task(&lane) && lane.id == view->task &&
+		    !(lane_plan_choice(&view->plan, &lane) & LANE_FOLDED) &&
 		    from == lane_plan_row_of(&view->plan, view->task, view->depth)) {
 			view->depth = depth;
 			pick(view);
@@ -286,8 +286,7 @@ static void follow_lane(struct timeline_pane *view, struct lane lane, int64_t ro
 static bool act_on_lane(struct timeline_pane *view, enum action action)
 {
 	const int64_t row = view_selected_row(view);
-	const struct lane *found = lane_plan_lane_at(&view->plan, row);
-	struct lane lane = found ? *found : (struct lane){ .kind = LANE_FRAMES };
+	struct lane lane = lane_plan_lane_at(&view->plan, row);
 	const uint32_t choice = lane_plan_choice(&view->plan, &lane);
 	const bool is_for_all = action == ACTION_FOLD_ALL || action == ACTION_UNFOLD_ALL;
 

@@ -6,6 +6,8 @@
 #define LEAST_THREADS 8 /* a process with no more than these in view is no crowd */
 #define PROCESS_KEY (UINT64_C(1) << 33)
 
+_Static_assert(LIMIT_TASKS <= 1 << 24, "a task must fit a planned lane");
+
 void lane_plan_survey(struct lane_plan *plan, struct ui_context *ui, int64_t start, int64_t span)
 {
 	plan->scrolled.rows = 0;
@@ -83,7 +85,7 @@ void lane_plan_fold_all(struct lane_plan *plan, bool folds)
 
 static void add_lane(struct lane_plan *plan, enum lane_kind kind, uint32_t id, uint32_t rows)
 {
-	*ARRAY_ADD(&plan->lanes) = (struct lane){ .kind = kind, .id = id, .rows = rows };
+	*ARRAY_ADD(&plan->lanes) = (struct planned_lane){ .kind = kind, .id = id, .rows = rows };
 }
 
 bool shows_schedule(const struct ui_context *ui)
@@ -244,21 +246,21 @@ static void add_tasks(struct lane_plan *plan, const struct ui_context *ui, uint3
 static void flatten_shallow_lanes(struct lane_plan *plan)
 {
 	for (size_t i = 0; i < plan->lanes.count; i++) {
-		struct lane *lane = &plan->lanes.items[i];
+		const struct lane lane = lane_plan_lane(plan, i);
 
-		if (lane->rows <= LEAST_CALL_ROWS &&
-		    !(lane_plan_choice(plan, lane) & LANE_UNFOLDED))
-			lane->rows = 1;
+		if (lane.rows > 1 && lane.rows <= LEAST_CALL_ROWS &&
+		    !(lane_plan_choice(plan, &lane) & LANE_UNFOLDED))
+			plan->lanes.items[i].rows = 1;
 	}
 }
 
-static uint32_t rows_if_capped(const struct lane_plan *plan, uint32_t cap)
+static bool fits_if_capped(const struct lane_plan *plan, uint32_t cap, int32_t height)
 {
-	uint32_t rows = 0;
+	int64_t left = height;
 
-	for (size_t i = 0; i < plan->lanes.count; i++)
-		rows += MIN(plan->lanes.items[i].rows, cap);
-	return rows;
+	for (size_t i = 0; i < plan->lanes.count && left >= 0; i++)
+		left -= MIN((uint32_t)plan->lanes.items[i].rows, cap);
+	return left >= 0;
 }
 
 /* Those that are not pinned. No thread is left out while there are rows to spare. */
@@ -283,23 +285,24 @@ static void add_other_tasks(struct lane_plan *plan, const struct ui_context *ui,
  * Levels that stay open through the whole view say least, so they are the first to go. The lane
  * with the focus scrolls only when that leaves it, so that it is not drawn anew at each key.
  */
-static void cap_lane(struct lane_plan *plan, struct lane *lane, uint32_t cap, bool is_cut,
+static void cap_lane(struct lane_plan *plan, struct planned_lane *lane, uint32_t cap, bool is_cut,
 		     bool has_focus, uint32_t depth)
 {
 	const uint32_t least = is_cut ? 0 : survey_task(&plan->view, lane->id).least,
 		       hidden = lane->rows - cap;
+	uint32_t top = MIN(least ? least - 1 : 0, hidden);
 
-	lane->depth = MIN(least ? least - 1 : 0, hidden);
+	if (has_focus) {
+		const bool stays = plan->scrolled.task == lane->id && plan->scrolled.rows == cap &&
+				   depth - plan->scrolled.depth < cap;
+
+		top = stays ? plan->scrolled.depth
+			    : CLAMP(top, depth + 2 - MIN(depth + 2, cap), depth);
+		top = MIN(top, hidden);
+		plan->scrolled = (struct scrolled_lane){ lane->id, top, cap };
+	}
+	lane->depth = top;
 	lane->rows = cap;
-	if (!has_focus)
-		return;
-	if (plan->scrolled.task == lane->id && plan->scrolled.rows == cap &&
-	    depth - plan->scrolled.depth < cap)
-		lane->depth = plan->scrolled.depth;
-	else
-		lane->depth = CLAMP(lane->depth, depth + 2 - MIN(depth + 2, cap), depth);
-	lane->depth = MIN(lane->depth, hidden);
-	plan->scrolled = (struct scrolled_lane){ lane->id, lane->depth, cap };
 }
 
 void lane_plan_arrange(struct lane_plan *plan, const struct ui_context *ui, int32_t height,
@@ -313,7 +316,8 @@ void lane_plan_arrange(struct lane_plan *plan, const struct ui_context *ui, int3
 	    plan->order.count != ui->doc->whole.tasks.count)
 		order_tasks(plan, ui);
 	plan->lanes.count = plan->hidden = 0;
-	add_tasks(plan, ui, task, true, height, 0);
+	if (plan->choices.count)
+		add_tasks(plan, ui, task, true, height, 0);
 
 	const size_t pinned = plan->lanes.count;
 
@@ -322,19 +326,19 @@ void lane_plan_arrange(struct lane_plan *plan, const struct ui_context *ui, int3
 	if (shows_schedule(ui) && only == TASK_NONE)
 		add_cpu_lanes(plan, whole, height);
 	add_other_tasks(plan, ui, task, height);
-	if (ui->doc->whole.summary.cpu_switches &&
-	    rows_if_capped(plan, LEAST_CALL_ROWS) > (uint32_t)height)
+	if (ui->doc->whole.summary.cpu_switches && !fits_if_capped(plan, LEAST_CALL_ROWS, height))
 		flatten_shallow_lanes(plan);
-	while (cap > LEAST_CALL_ROWS && rows_if_capped(plan, cap) > (uint32_t)height)
+	while (cap > LEAST_CALL_ROWS && !fits_if_capped(plan, cap, height))
 		cap--;
 	plan->rows = plan->pinned_rows = 0;
-	for (struct lane *lane = plan->lanes.items; lane < plan->lanes.items + plan->lanes.count;
-	     lane++) {
+	for (size_t i = 0; i < plan->lanes.count; i++) {
+		struct planned_lane *lane = &plan->lanes.items[i];
+
 		if (lane->rows > cap)
 			cap_lane(plan, lane, cap, selection_filter(ui->selection)->cuts,
 				 lane->id == task, depth);
 		plan->rows += lane->rows;
-		if (lane < plan->lanes.items + pinned && plan->rows <= (uint32_t)height / 2)
+		if (i < pinned && plan->rows <= (uint32_t)height / 2)
 			plan->pinned_rows = plan->rows;
 	}
 }
@@ -343,11 +347,12 @@ int64_t lane_plan_row_of(const struct lane_plan *plan, uint32_t task, uint32_t d
 {
 	int64_t row = 0, found = -1;
 
-	for (const struct lane *lane = plan->lanes.items;
-	     lane < plan->lanes.items + plan->lanes.count; row += lane++->rows) {
-		if (lane->id == task && lane_is_of_task(lane))
-			found = row + CLAMP(depth, lane->depth, lane->depth + lane->rows - 1) -
-				lane->depth;
+	for (size_t i = 0; i < plan->lanes.count; row += plan->lanes.items[i++].rows) {
+		const struct lane lane = lane_plan_lane(plan, i);
+
+		if (lane.id == task && lane_is_of_task(&lane))
+			found = row + CLAMP(depth, lane.depth, lane.depth + lane.rows - 1) -
+				lane.depth;
 	}
 	return found;
 }
@@ -363,13 +368,13 @@ int64_t lane_plan_first_row(const struct lane_plan *plan, const struct lane *lan
 	return -1;
 }
 
-const struct lane *lane_plan_lane_at(const struct lane_plan *plan, int64_t row)
+struct lane lane_plan_lane_at(const struct lane_plan *plan, int64_t row)
 {
 	for (size_t i = 0; i < plan->lanes.count && row >= 0; row -= plan->lanes.items[i++].rows) {
 		if (row < plan->lanes.items[i].rows)
-			return &plan->lanes.items[i];
+			return lane_plan_lane(plan, i);
 	}
-	return NULL;
+	return (struct lane){ .kind = LANE_FRAMES };
 }
 
 void lane_plan_carry_over(struct lane_plan *plan, const struct lane_plan *old,

@@ -10,6 +10,11 @@ struct scrolled_lane {
 	uint32_t task, depth, rows;
 };
 
+/* A struct lane without cells, in a third of the room: there may be two for each task. */
+struct planned_lane {
+	uint64_t kind : 4, id : 24, depth : 18, rows : 18;
+};
+
 /* What the user has done to the lanes of a task, a process or a CPU. */
 enum lane_choice {
 	LANE_FOLDED = 1 << 0,
@@ -20,9 +25,9 @@ enum lane_choice {
 
 /* Zero is an empty one. */
 struct lane_plan {
-	ARRAY(struct lane) lanes; /* without cells */
-	uint32_t rows;		  /* of all the lanes */
-	uint32_t pinned_rows;	  /* the first rows, which do not scroll */
+	ARRAY(struct planned_lane) lanes;
+	uint32_t rows;	      /* of all the lanes */
+	uint32_t pinned_rows; /* the first rows, which do not scroll */
 	uint32_t hidden; /* tasks and CPUs that would have lanes, were they not hidden or folded */
 	struct map choices;    /* enum lane_choice bits, by task, process or CPU */
 	uint32_t usual_choice; /* LANE_FOLDED, LANE_UNFOLDED or 0, where the map has neither */
@@ -51,8 +56,8 @@ int64_t lane_plan_row_of(const struct lane_plan *plan, uint32_t task, uint32_t d
 /* The first row of the lane with the kind and id of @lane, or -1. */
 int64_t lane_plan_first_row(const struct lane_plan *plan, const struct lane *lane);
 
-/* The lane that has @row, or NULL. */
-const struct lane *lane_plan_lane_at(const struct lane_plan *plan, int64_t row);
+/* The lane that has @row, or else one of frames with no rows. */
+struct lane lane_plan_lane_at(const struct lane_plan *plan, int64_t row);
 
 /* The enum lane_choice bits of the task or CPU of @lane. */
 uint32_t lane_plan_choice(const struct lane_plan *plan, const struct lane *lane);
@@ -71,14 +76,21 @@ void lane_plan_fold_all(struct lane_plan *plan, bool folds);
 /* Whether there are lanes for CPUs and states. */
 bool shows_schedule(const struct ui_context *ui);
 
+static inline struct lane lane_plan_lane(const struct lane_plan *plan, size_t at)
+{
+	const struct planned_lane lane = plan->lanes.items[at];
+
+	return (struct lane){ lane.kind, lane.id, lane.depth, lane.rows, NULL };
+}
+
 static inline bool lane_is_of_cpu(const struct lane *lane)
 {
-	return lane && (lane->kind == LANE_CPU || lane->kind == LANE_INTERRUPTS);
+	return lane->kind == LANE_CPU || lane->kind == LANE_INTERRUPTS;
 }
 
 static inline bool lane_is_of_task(const struct lane *lane)
 {
-	return lane && (lane->kind == LANE_CALLS || lane->kind == LANE_STATES);
+	return lane->kind == LANE_CALLS || lane->kind == LANE_STATES;
 }
 
 /* Takes the user's choices from @old, the plan for an earlier edition @before of @doc. */

@@ -118,19 +118,19 @@ static bool clip_lanes(struct timeline_pane *view, int32_t height)
 	int64_t row = 0;
 
 	timeline->lanes.count = 1;
-	for (const struct lane *lane = view->plan.lanes.items;
-	     lane < view->plan.lanes.items + view->plan.lanes.count; row += lane++->rows) {
+	for (size_t i = 0; i < view->plan.lanes.count && row < view->top + height;
+	     row += view->plan.lanes.items[i++].rows) {
+		const struct lane lane = lane_plan_lane(&view->plan, i);
 		const bool is_pinned = row < view->plan.pinned_rows;
 		const int64_t first = is_pinned ? row
 						: MAX(row, view->top + view->plan.pinned_rows),
-			      end = MIN(row + lane->rows, view->top + height);
+			      end = MIN(row + lane.rows, view->top + height);
 
 		if (first >= end)
 			continue;
 
 		struct lane *shown = ARRAY_ADD(&timeline->lanes);
-		const struct lane part = { lane->kind, lane->id,
-					   lane->depth + (uint32_t)(first - row),
+		const struct lane part = { lane.kind, lane.id, lane.depth + (uint32_t)(first - row),
 					   (uint32_t)(end - first), shown->cells };
 
 		changed |= shown->kind != part.kind || shown->id != part.id ||
@@ -156,7 +156,9 @@ int64_t view_selected_line(const struct timeline_pane *view)
 
 static bool is_cpu_row(const struct timeline_pane *view, int64_t row)
 {
-	return lane_is_of_cpu(lane_plan_lane_at(&view->plan, row));
+	const struct lane lane = lane_plan_lane_at(&view->plan, row);
+
+	return lane_is_of_cpu(&lane);
 }
 
 /*
@@ -238,8 +240,7 @@ static int32_t place_tracks(struct timeline_pane *view, const struct picture *pi
 /* Plans the lanes and places the tracks. Returns how many rows the lanes may have. */
 static int32_t arrange(struct timeline_pane *view, const struct picture *picture)
 {
-	const struct lane *selected = lane_plan_lane_at(&view->plan, view->selected);
-	const struct lane lane = selected ? *selected : (struct lane){ 0 };
+	const struct lane lane = lane_plan_lane_at(&view->plan, view->selected);
 	const int64_t within = view->selected - lane_plan_first_row(&view->plan, &lane);
 	const int32_t height = place_tracks(view, picture);
 
@@ -250,7 +251,7 @@ static int32_t arrange(struct timeline_pane *view, const struct picture *picture
 
 	if (first >= 0)
 		view->selected =
-			first + MIN(within, lane_plan_lane_at(&view->plan, first)->rows - 1);
+			first + MIN(within, lane_plan_lane_at(&view->plan, first).rows - 1);
 	return height;
 }
 
