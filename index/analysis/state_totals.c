@@ -2,11 +2,6 @@
 
 #include "index/query/whole.h"
 
-struct mark_stack {
-	struct wait_mark *items; /* at the start of each open call */
-	size_t count, capacity;
-};
-
 struct state_gatherer {
 	struct call_walker walker;
 	struct index *index;
@@ -14,7 +9,8 @@ struct state_gatherer {
 	struct wait_reader *waits;
 	const struct slice *slice; /* the latest that was marked in, and the times that it covers */
 	int64_t from, to;
-	ARRAY(struct mark_stack) tasks;
+	ARRAY(struct wait_mark) starts; /* of the open calls, by their tags */
+	ARRAY(uint32_t) free_tags;
 };
 
 /* The walk goes forward in time, so one slice serves for many calls. */
@@ -50,19 +46,24 @@ static void open_call(struct call_walker *walker, uint32_t task, struct call *ca
 		mark = mark_at(gatherer, task, call->start);
 	/* A call that is clipped to a range may well be waiting where that starts. */
 	mark.is_waiting &= event != NULL;
-	ARRAY_RESERVE(&gatherer->tasks, (size_t)task + 1);
-	*ARRAY_ADD(&gatherer->tasks.items[task]) = mark;
+	if (gatherer->free_tags.count) {
+		call->tag = gatherer->free_tags.items[--gatherer->free_tags.count];
+		gatherer->starts.items[call->tag] = mark;
+	} else {
+		call->tag = (uint32_t)gatherer->starts.count;
+		*ARRAY_ADD(&gatherer->starts) = mark;
+	}
 }
 
 static void close_call(struct call_walker *walker, uint32_t task, const struct call *call,
 		       const struct event *event)
 {
 	struct state_gatherer *gatherer = CONTAINER_OF(walker, struct state_gatherer, walker);
-	struct mark_stack *stack = &gatherer->tasks.items[task];
-	const struct wait_mark start = stack->items[--stack->count];
+	const struct wait_mark start = gatherer->starts.items[call->tag];
 	struct state_totals *totals = gatherer->totals;
 	struct time_split split = { 0 };
 
+	*ARRAY_ADD(&gatherer->free_tags) = call->tag;
 	if (!call->selected || call->recursive)
 		return;
 
@@ -110,9 +111,8 @@ bool state_totals_gather(struct state_totals *totals, struct index *index,
 	scan_calls(index, selection, &gatherer.walker, job);
 	if (gatherer.slice)
 		index_release_slice(index, gatherer.slice);
-	for (size_t task = 0; task < gatherer.tasks.capacity; task++)
-		free(gatherer.tasks.items[task].items);
-	free(gatherer.tasks.items);
+	free(gatherer.starts.items);
+	free(gatherer.free_tags.items);
 	wait_reader_free(gatherer.waits);
 	call_walker_free(&gatherer.walker);
 	return !job_cancelled(job);

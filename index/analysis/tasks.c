@@ -33,21 +33,15 @@ int task_table_compare(const void *a, const void *b, void *catalog)
 {
 	const struct task *left = catalog_task(catalog, *(const uint32_t *)a);
 	const struct task *right = catalog_task(catalog, *(const uint32_t *)b);
-	const int64_t keys[][2] = {
-		{ left->key.kind, right->key.kind },
-		{ left->key.machine, right->key.machine },
-		{ left->key.pid_namespace, right->key.pid_namespace },
-		{ process_of(left), process_of(right) },
-		{ process_of(left) != task_tid(left), process_of(right) != task_tid(right) },
-		{ left->key.number, right->key.number },
-		{ left->key.lifetime, right->key.lifetime },
-	};
 
-	for (size_t i = 0; i < COUNT_OF(keys); i++) {
-		if (keys[i][0] != keys[i][1])
-			return keys[i][0] < keys[i][1] ? -1 : 1;
-	}
-	return 0;
+	if (left->key.kind != right->key.kind)
+		return COMPARE(left->key.kind, right->key.kind);
+	return COMPARE(left->key.machine, right->key.machine)
+		       ?: COMPARE(left->key.pid_namespace, right->key.pid_namespace)
+		       ?: COMPARE(process_of(left), process_of(right))
+		       ?: COMPARE(process_of(left) != task_tid(left), process_of(right) != task_tid(right))
+		       ?: COMPARE(left->key.number, right->key.number)
+		       ?: COMPARE(left->key.lifetime, right->key.lifetime);
 }
 
 static void pack_totals(const struct summary *range, const struct task_totals *row,

@@ -19,7 +19,7 @@ struct wait_reader {
 	struct map run_of_task; /* 1 + its place in `runs` */
 	ARRAY(struct status_run) runs;
 	ARRAY(struct task_status) statuses;
-	struct map knowledge; /* by task */
+	ARRAY(uint8_t) knowledge; /* by task: an enum switch_knowledge, or 0 */
 };
 
 struct wait_reader *wait_reader_new(struct index *index)
@@ -35,7 +35,7 @@ void wait_reader_free(struct wait_reader *reader)
 	if (!reader)
 		return;
 	map_free(&reader->run_of_task);
-	map_free(&reader->knowledge);
+	free(reader->knowledge.items);
 	free(reader->runs.items);
 	free(reader->statuses.items);
 	free(reader);
@@ -68,15 +68,18 @@ bool wait_reader_knows(struct wait_reader *reader, uint32_t task)
 {
 	struct status_search search = { .task = task };
 
-	if (!map_get(&reader->knowledge, task)) {
+	ARRAY_RESERVE(&reader->knowledge, (size_t)task + 1);
+
+	uint8_t *knowledge = &reader->knowledge.items[task];
+
+	if (!*knowledge) {
 		index_walk(reader->index, 0, index_progress(reader->index).slices, false,
 			   look_for_switches, &search);
-		map_set(&reader->knowledge, task,
-			search.switches || (search.cpu_switches && search.changes)
-				? SWITCHES_RECORDED
-				: SWITCHES_UNRECORDED);
+		*knowledge = search.switches || (search.cpu_switches && search.changes)
+				     ? SWITCHES_RECORDED
+				     : SWITCHES_UNRECORDED;
 	}
-	return map_get(&reader->knowledge, task) == SWITCHES_RECORDED;
+	return *knowledge == SWITCHES_RECORDED;
 }
 
 static enum walk_step look_for_status(void *context, const struct visit *visit)
