@@ -9,6 +9,7 @@
 #include "lib/clock.h"
 #include "lib/error.h"
 #include "lib/i18n.h"
+#include "lib/memory.h"
 
 #define LOW_PRIORITY_NICENESS 8
 #define BACKGROUND_NICENESS 4
@@ -204,4 +205,47 @@ void job_cancel(struct job *job)
 		return;
 	job->cancelled = true;
 	take_back(job);
+}
+
+struct shared_loop {
+	size_t count, stride;
+	void (*work)(void *context, size_t number);
+	void *context;
+	_Atomic size_t next;
+};
+
+struct loop_helper {
+	struct job job;
+	struct shared_loop *loop;
+};
+
+static void take_numbers(struct shared_loop *loop)
+{
+	for (size_t first; (first = atomic_fetch_add(&loop->next, loop->stride)) < loop->count;) {
+		for (size_t number = first; number < MIN(first + loop->stride, loop->count);
+		     number++)
+			loop->work(loop->context, number);
+	}
+}
+
+static void help_with_loop(struct job *job)
+{
+	take_numbers(CONTAINER_OF(job, struct loop_helper, job)->loop);
+}
+
+void pool_for_each(size_t count, size_t stride, void (*work)(void *context, size_t number),
+		   void *context)
+{
+	struct shared_loop loop = { count, stride, work, context, 0 };
+	const size_t threads = CLAMP(count / stride, 1, pool_width());
+	struct loop_helper *helpers = xcalloc(threads, sizeof(*helpers));
+
+	for (size_t i = 1; i < threads; i++) {
+		helpers[i] = (struct loop_helper){ { .run = help_with_loop }, &loop };
+		job_offer(&helpers[i].job);
+	}
+	take_numbers(&loop);
+	for (size_t i = 1; i < threads; i++)
+		job_cancel(&helpers[i].job);
+	free(helpers);
 }

@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Embed it in the data that the work needs. Zero, with `run` set, is an idle job. */
@@ -58,6 +59,13 @@ bool job_finish(struct job *job);
 
 /* Sets `cancelled`, and returns once no thread has the job. Does nothing to an idle one. */
 void job_cancel(struct job *job);
+
+/*
+ * Calls @work for each number below @count, on this thread and on any that are free, and returns
+ * when all are done. A thread takes @stride numbers at a time.
+ */
+void pool_for_each(size_t count, size_t stride, void (*work)(void *context, size_t number),
+		   void *context);
 
 /* Whether to stop. Functions that take a job only for this and its `percent` also take NULL. */
 static inline bool job_cancelled(const struct job *job)

@@ -2,6 +2,7 @@
 
 #include "index/decode/merge_heap.h"
 #include "index/decode/sieve.h"
+#include "lib/job.h"
 
 #define SLICE_EVENTS 4096
 #define BATCH_EVENTS 256
@@ -11,6 +12,7 @@
 #define SHORT_RUN 4
 #define MANY_STREAMS 32
 #define LEAST_STREAMS_TO_REST 64 /* and a quarter of a slice's events: 1,024 */
+#define STREAMS_WORTH_A_THREAD 256
 #define PREFETCH_BYTES 1024
 #define PREFETCHED_HEADS ((size_t)6)
 
@@ -115,21 +117,39 @@ void merger_init_whole(struct merger *merger, const struct trace_set *set, uint3
 	merger_init_marked(merger, set, threads, NULL);
 }
 
+struct stream_opening {
+	struct merger *merger;
+	const struct reader *marks;
+	pthread_mutex_t lock; /* over the merger and what follows */
+	bool has_lost_mark;
+};
+
+static void open_at_mark(void *context, size_t stream)
+{
+	struct stream_opening *opening = context;
+	struct merger *merger = opening->merger;
+	struct feed *feed = feed_open(merger->set, (uint32_t)stream, &merger->plan);
+	const enum mark_outcome outcome =
+		feed_go_to_mark(feed, merger->ahead,
+				opening->marks ? opening->marks[stream] : (struct reader){ 0 });
+
+	pthread_mutex_lock(&opening->lock);
+	opening->has_lost_mark |= outcome == MARK_LOST;
+	add_feed(merger, feed);
+	pthread_mutex_unlock(&opening->lock);
+}
+
 bool merger_init_marked(struct merger *merger, const struct trace_set *set, uint32_t threads,
 			const struct reader *marks)
 {
-	bool found = true;
+	struct stream_opening opening = { merger, marks, PTHREAD_MUTEX_INITIALIZER, false };
 
 	begin_pass(merger, set, threads);
-	for (uint32_t stream = 0; stream < set->stream_count; stream++) {
-		struct feed *feed = feed_open(set, stream, &merger->plan);
-
-		found &= feed_go_to_mark(feed, merger->ahead,
-					 marks ? marks[stream] : (struct reader){ 0 }) != MARK_LOST;
-		add_feed(merger, feed);
-	}
+	/* No event is known to come first until every stream's file has been opened. */
+	pool_for_each(set->stream_count, STREAMS_WORTH_A_THREAD, open_at_mark, &opening);
+	pthread_mutex_destroy(&opening.lock);
 	start_merging(merger);
-	return found;
+	return !opening.has_lost_mark;
 }
 
 /* Raises @before to the latest time that it steps over. Returns false if the stream cannot seek. */

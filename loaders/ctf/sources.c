@@ -283,7 +283,7 @@ static struct error *read_metadata(struct ctf_opener *opener, const char *path, 
 }
 
 static void add_stream_file(struct catalog *catalog, struct ctf_source *source, const char *folder,
-			    const char *path)
+			    const char *path, bool may_have_index)
 {
 	const char *const name = strrchr(path, '/') + 1;
 	struct ctf_file file = { 0 };
@@ -300,10 +300,12 @@ static void add_stream_file(struct catalog *catalog, struct ctf_source *source, 
 	if (!file.data->size)
 		return;
 
-	char *index = xasprintf("%s/index/%s.idx", folder, name);
+	if (may_have_index) {
+		char *index = xasprintf("%s/index/%s.idx", folder, name);
 
-	error_free(inputs_add(&catalog->inputs, index, &file.index));
-	free(index);
+		error_free(inputs_add(&catalog->inputs, index, &file.index));
+		free(index);
+	}
 	*ARRAY_ADD(&source->files) = file;
 }
 
@@ -319,7 +321,7 @@ static struct error *add_folder(struct ctf_opener *opener, const char *folder)
 	for (size_t i = 0; i < files.all.count; i++)
 		add_stream_file(opener->trace->base.catalog,
 				&opener->trace->sources.items[number - 1], folder,
-				files.all.items[i]);
+				files.all.items[i], folders.all.count);
 	free(path);
 	free_names(&files);
 	free_names(&folders);
