@@ -28,6 +28,16 @@ class Tasks(PaneTest, SpanTest):
             terminal.press("4", "g", "l")
         terminal.wait_for("events")
 
+    def test_figures_add_up_while_thousands_of_tasks_come_and_go(self):
+        """Over 4,096 tasks pass between any two steps of task 1, so its figures are packed each time."""
+        own = ({10: self.switch(0, RUNNABLE, 1), 20: self.switch(1, RUNNABLE, 2), 50: self.switch(2, SLEEPING, 1),
+                70: self.switch(1, SLEEPING, 0), 80: self.wake(0, 1)},
+               {90: self.switch(0, RUNNABLE, 1), 100: self.switch(1, SLEEPING, 0)})
+        others = {10_000 + 2 * step: self.switch(100 + step, SLEEPING, 101 + step) for step in range(45_000)}
+        terminal = self.browse(self.write(*({1000 * time: event for time, event in cpu.items()} for cpu in own), others))
+        terminal.press("4", "g")
+        terminal.wait_for(re.compile(r"migr.*\n.one-1 +40.0us +40.0us +30.0us +30.0us +10.0us +1 +1\b"))
+
     def test_it_opens_on_the_busiest_while_the_cursor_is_in_an_idle_task(self):
         terminal = self.browse("--where", "common_pid == 0", KERNEL, size=(80, 12))
         terminal.press("4")

@@ -6,9 +6,11 @@ import re
 import struct
 import subprocess
 import sys
+from pathlib import Path
 
 import ctf_builder
 from support import PROGRAM
+from terminal import ScreenTest
 from uftrace_builder import START, Recording
 from uftrace_support import UftraceTest
 
@@ -22,7 +24,7 @@ print(status, usage.ru_maxrss * 1024)
 """
 
 
-class Memory(UftraceTest):
+class Memory(UftraceTest, ScreenTest):
     def setUp(self):
         if IS_SANITIZED:
             self.skipTest("a sanitizer keeps what is freed")
@@ -44,13 +46,18 @@ class Memory(UftraceTest):
             self.assertLess((high - low) / (large - small), most, command)
 
     def test_tasks_that_have_ended(self):
-        def write(folder, size):
-            trace = ctf_builder.Trace(folder, {"job_begin": "", "job_end": ""}, context="s32 vtid;")
-            trace.write("s", trace.packet((10 * tid + 3 * end, name, struct.pack("<i", tid))
-                                          for tid in range(1, size) for end, name in enumerate(trace.ids)))
-            return folder
+        self.assert_bytes_each(write_jobs, 80_000, 200_000, 350)
 
-        self.assert_bytes_each(write, 80_000, 200_000, 350)
+    def test_tasks_in_the_browser(self):
+        def peak(size):
+            terminal = self.browse(write_jobs(self.scratch / str(size), size))
+            for pane in "3421":
+                terminal.press(pane)
+                terminal.wait_for(f"[{pane} ")
+                terminal.wait_until(terminal.activity, "the work to end")
+            return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{terminal.pid()}/status").read_text())[1])
+
+        self.assertLess((peak(300_000) - peak(100_000)) / 200_000, 350)
 
     def test_threads_that_have_ended(self):
         def write(folder, size):
@@ -88,6 +95,14 @@ class Memory(UftraceTest):
 
     def test_processes_with_a_trace_each(self):
         self.assert_bytes_each(write_processes, 1100, 2200, 20_000)
+
+
+def write_jobs(folder, count):
+    """Each task lives for two events."""
+    trace = ctf_builder.Trace(folder, {"job_begin": "", "job_end": ""}, context="s32 vtid;")
+    trace.write("s", trace.packet((10 * tid + 3 * end, name, struct.pack("<i", tid))
+                                  for tid in range(1, count) for end, name in enumerate(trace.ids)))
+    return folder
 
 
 def write_processes(folder, count, fields=""):

@@ -67,11 +67,42 @@ static void test_an_offer_beyond_the_width_is_left_to_its_owner(void **state)
 	release(others, pool_width());
 }
 
+static void count_visit(void *context, size_t number)
+{
+	_Atomic uint32_t *visits = context;
+
+	visits[number]++;
+}
+
+static void check_loop(size_t count, size_t stride)
+{
+	_Atomic uint32_t *visits = xcalloc(count + stride, sizeof(*visits));
+
+	pool_for_each(count, stride, count_visit, visits);
+	for (size_t number = 0; number < count + stride; number++)
+		assert_int_equal(visits[number], number < count);
+	free(visits);
+}
+
+static void test_a_shared_loop_takes_each_number_once(void **state)
+{
+	(void)state;
+	check_loop(0, 8);
+	check_loop(5, 8);
+	check_loop(1000003, 8);
+
+	struct job *others = occupy(pool_width(), job_offer);
+
+	check_loop(1000, 8);
+	release(others, pool_width());
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_started_jobs_all_get_threads),
 		cmocka_unit_test(test_an_offer_beyond_the_width_is_left_to_its_owner),
+		cmocka_unit_test(test_a_shared_loop_takes_each_number_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

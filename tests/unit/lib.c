@@ -14,6 +14,7 @@
 #include "lib/map.h"
 #include "lib/memory.h"
 #include "lib/number.h"
+#include "lib/packed_rows.h"
 #include "lib/quantity.h"
 #include "lib/regex.h"
 #include "lib/sanitize.h"
@@ -285,6 +286,46 @@ static void test_map(void **state)
 	map_free(&map);
 }
 
+/* The row of @id is @length times the low byte of @id + @length. */
+static void set_row(struct packed_rows *rows, uint32_t id, size_t length)
+{
+	struct text row = { 0 };
+
+	text_repeat(&row, (char)(id + length), length);
+	packed_rows_set(rows, id, &row);
+	text_free(&row);
+}
+
+static void test_packed_rows_grow_and_shrink_in_bounded_room(void **state)
+{
+	enum {
+		IDS = 50,
+		LONGEST = 300
+	};
+	struct random random = { 1 };
+	struct packed_rows rows = { 0 };
+	size_t lengths[IDS] = { 0 };
+
+	(void)state;
+	assert_int_equal(packed_rows_get(&rows, 0).size, 0);
+	for (size_t step = 0; step < 20000; step++) {
+		const uint32_t id = 2 * (uint32_t)random_below(&random, IDS / 2);
+
+		lengths[id] = 1 + random_below(&random, 1 + step * LONGEST / 20000);
+		set_row(&rows, id, lengths[id]);
+	}
+	for (uint32_t id = 0; id < IDS; id++) {
+		const struct reader row = packed_rows_get(&rows, id);
+
+		assert_in_range(row.size, lengths[id], id % 2 ? 0 : 2 * LONGEST);
+		for (size_t at = 0; at < lengths[id]; at++)
+			assert_int_equal(row.data[at], (uint8_t)(id + lengths[id]));
+	}
+	assert_in_range(rows.bytes.length, 1, IDS / 2 * 5 * LONGEST);
+	packed_rows_free(&rows);
+	assert_int_equal(packed_rows_get(&rows, 0).size, 0);
+}
+
 static uint32_t destroyed; /* a bit for each key */
 
 static void destroy_entry(struct lru_entry *entry)
@@ -411,6 +452,7 @@ int main(void)
 		cmocka_unit_test(test_one_odd_byte_is_found_anywhere),
 		cmocka_unit_test(test_utf8_and_widths),
 		cmocka_unit_test(test_map),
+		cmocka_unit_test(test_packed_rows_grow_and_shrink_in_bounded_room),
 		cmocka_unit_test(test_names_past_the_limit_get_a_warning),
 		cmocka_unit_test(test_lru_drops_the_oldest_that_nobody_holds),
 		cmocka_unit_test(test_an_arena_gives_zeroed_aligned_memory),
