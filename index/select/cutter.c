@@ -4,7 +4,8 @@
 #include "index/query/whole.h"
 #include "index/store/rewind.h"
 
-#define VERDICTS_KEPT 1024
+/* Every run asks again about all the calls that are open at its start, in every task. */
+#define VERDICTS_KEPT 65536
 
 /* A name's marks say which cuts name it. */
 #define MARK(kind) (1U << (kind))
@@ -62,10 +63,7 @@ struct cutter {
 	struct scope_stack spare;
 	struct whole_trace whole;   /* opened on first use */
 	struct event_reader reader; /* for its notes of where calls end */
-	struct long_call_verdict {
-		uint64_t key; /* 1 + the entry's ordinal */
-		bool weighty;
-	} verdicts[VERDICTS_KEPT];
+	struct map verdicts;	    /* by the entry of a long call: 1 + whether it is weighty */
 };
 
 struct cutter *cutter_new(const struct cuts *cuts, struct index *index)
@@ -97,6 +95,7 @@ void cutter_free(struct cutter *cutter)
 	state_mover_free(&cutter->probe.mover, cutter->index);
 	whole_close(&cutter->whole);
 	event_reader_free(&cutter->reader);
+	map_free(&cutter->verdicts);
 	free(cutter->marks.items);
 	free(cutter->tracks.items);
 	free(cutter->heeded.items);
@@ -183,13 +182,15 @@ static NOINLINE bool weigh_long_call(struct cutter *cutter, uint32_t task, uint3
 				     uint64_t entry, int64_t start)
 {
 	const struct cuts *cuts = cutter->cuts;
-	struct long_call_verdict *verdict = &cutter->verdicts[entry % VERDICTS_KEPT];
 	struct call_end end;
 
 	if (!cutter->weighs_calls)
 		return true;
-	if (verdict->key == entry + 1)
-		return verdict->weighty;
+
+	const uint64_t verdict = map_get(&cutter->verdicts, entry);
+
+	if (verdict)
+		return verdict - 1;
 	if (!recall_end(&cutter->reader,
 			index_locate(cutter->index, KEY_ORDINAL, (int64_t)entry) + 1, task, depth,
 			&end))
@@ -197,11 +198,15 @@ static NOINLINE bool weigh_long_call(struct cutter *cutter, uint32_t task, uint3
 					 .duration = index_set(cutter->index)->times_calls
 							     ? DURATION_UNKNOWN
 							     : last_time_of(cutter, task) - start };
-	verdict->key = entry + 1;
-	verdict->weighty = lasts_long_enough(cutter, end.duration) &&
-			   (!cuts_have(cuts, CUT_CALLERS) ||
-			    sightings_between(cuts->sightings, task, entry, end.ordinal));
-	return verdict->weighty;
+
+	const bool weighty = lasts_long_enough(cutter, end.duration) &&
+			     (!cuts_have(cuts, CUT_CALLERS) ||
+			      sightings_between(cuts->sightings, task, entry, end.ordinal));
+
+	if (cutter->verdicts.count == VERDICTS_KEPT)
+		map_clear(&cutter->verdicts);
+	map_set(&cutter->verdicts, entry, 1 + weighty);
+	return weighty;
 }
 
 /* The same for the call or plain event that starts at @at of the slice being cut. */
