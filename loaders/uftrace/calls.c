@@ -459,14 +459,15 @@ static void skip_unwanted_calls(struct call_decoder *decoder)
 		if (UNLIKELY(!slot || !slot->site || name_is_wanted(&wanted, slot->name)))
 			break;
 
-		/* Which records have values is as good as random, so that takes no branch. */
-		const size_t has_values = record_has_payload(record);
-		size_t size =
-			atomic_load_explicit(&slot->value_sizes[is_exit], memory_order_relaxed) &
-			-has_values;
+		size_t size = 0;
 
-		if (UNLIKELY(size < has_values))
-			size = measure_values(decoder, slot, at, record_type(record));
+		/* A branch, so that the next record need not wait for the slot of this one. */
+		if (record_has_payload(record)) {
+			size = atomic_load_explicit(&slot->value_sizes[is_exit],
+						    memory_order_relaxed);
+			if (UNLIKELY(!size))
+				size = measure_values(decoder, slot, at, record_type(record));
+		}
 		if (UNLIKELY(size > (size_t)(last - at)))
 			break;
 		before = at;
