@@ -6,6 +6,7 @@ from ftrace_builder import line, mark, switch
 from scan_support import ScanTest
 from support import ProgramTest
 from tracedat_builder import Trace
+from uftrace_builder import Recording
 
 FORMATS = {
     "numbers": '"n=%d %#x %08X|%-6u|%+d %p %#o", REC->n, REC->n, REC->n, REC->n, REC->n, (void *)REC->n, REC->n',
@@ -27,16 +28,39 @@ class Prefilter(ProgramTest):
         trace.buffers[0].cpus[0] = trace.pages(enumerate(payloads, 1000))
         return trace.write(self.scratch / "built.dat")
 
-    def test_any_piece_of_a_text_finds_what_plain_matching_does(self):
-        path, chance = self.built_trace(), random.Random(1)
+    def recording(self):
+        """sum() takes only integers, but one call of it also tells where it came from."""
+        r = Recording("main", "sum", "say", "operator()", "größe")
+        r.info |= {"argspec": "sum@arg1/i,arg2/x,arg3/o,arg4/u;say@arg1/s,arg2/p,fparg1,arg3/c64;größe@arg1",
+                   "retspec": "sum@retval/p;say@retval/i;^oper@retval"}
+        r.enter("main")
+        for _ in range(2):
+            r.call("sum", r.pack("qQQQ", -1234567890, 0xabcdef, 8, 7), r.pack("Q", r.address("main")))
+            r.call("say", r.string(b"hello") + r.pack("Qdq", 0, 2.5, ord("Z")), r.pack("q", -3))
+            r.call("operator()", None, r.pack("q", 42))
+            r.call("größe", r.pack("q", 5))
+        r.event(100013, r.pack("Q", r.address("main")))
+        r.call("sum", r.pack("qQQQ", 1, 2, 3, 4), r.pack("Q", 0))
+        r.leave("main")
+        return r.write(self.scratch / "recording")
+
+    def assert_pieces_are_found(self, path, count, *more):
+        chance = random.Random(1)
         texts = [event["text"] for event in self.objects("dump", path)]
-        pieces = {text[chance.randrange(len(text)):][:chance.randrange(2, 20)] for text in texts * 2}
-        for piece in sorted(pieces | {"RED^GREEN", "Zq$k", "\\xe9", "\\x1bI", "(nil)"}):
+        pieces = {text[chance.randrange(len(text)):][:chance.randrange(2, 20)] for text in texts * count}
+        for piece in sorted(pieces.union(more)):
             with self.subTest(piece=piece):
                 # Text inside a group is never taken for the literal.
-                plain = self.output("dump", "--grep", f"(?:{re.escape(piece)})", path)
+                plain = self.output("dump", "--format", "json", "--grep", f"(?:{re.escape(piece)})", path)
                 self.assertTrue(plain)
-                self.assertEqual(self.output("dump", "--grep", re.escape(piece), path), plain)
+                self.assertEqual(self.output("dump", "--format", "json", "--grep", re.escape(piece), path), plain)
+
+    def test_any_piece_of_a_text_finds_what_plain_matching_does(self):
+        self.assert_pieces_are_found(self.built_trace(), 2, "RED^GREEN", "Zq$k", "\\xe9", "\\x1bI", "(nil)")
+
+    def test_any_piece_of_a_call_does_too(self):
+        self.assert_pieces_are_found(self.recording(), 3, "sum(-1234567890, 0xabcdef, 010", "from main+", "= &main",
+                                     "2.500000, 'Z'", "say() = -3", "operator() = 42", "e(5)")
 
     def test_a_literal_that_fills_an_array_or_is_longer(self):
         trace = Trace()

@@ -162,6 +162,13 @@ static void set_payload(struct event *event, const uint8_t *payload, size_t size
 	event->flags = 0;
 }
 
+static ALWAYS_INLINE void set_values(struct event *call, const struct argument_plan *plan,
+				     const uint8_t *payload, size_t size)
+{
+	set_payload(call, payload, size);
+	call->type |= plan->has_words ? CALL_HAS_WORDS : 0;
+}
+
 static void report_undecoded(const struct call_decoder *decoder, const struct site *site)
 {
 	struct catalog *catalog = decoder->recording->trace.catalog;
@@ -247,11 +254,14 @@ static void decode_call(struct call_decoder *decoder, struct uftrace_record reco
 	fill_call(event, record, site, site->name, cursor->stream->task, level);
 	event->comm = comm;
 	if (decoded)
-		set_payload(event, decoder->view.at + RECORD_BYTES, size);
+		set_values(event, site_plan(sites, site, record_type(record)),
+			   decoder->view.at + RECORD_BYTES, size);
 	else if (record_has_payload(record))
 		event->type = TYPE_UNDECODED_CALL;
 	if (record_has_payload(record) || site->caller)
 		event->flags = 0;
+	if (site->caller && event->type != TYPE_UNDECODED_CALL)
+		event->type |= CALL_HAS_WORDS;
 	cursor->time = record.time;
 	cursor->place[PLACE_HEIGHT] = level + entry;
 	advance(decoder, RECORD_BYTES + size);
@@ -386,15 +396,16 @@ static ALWAYS_INLINE void decode_plain_calls(struct call_decoder *decoder, bool 
 				break;
 
 			const uint8_t *payload = at + RECORD_BYTES;
+			const struct argument_plan *plan =
+				site_plan(&decoder->recording->sites, site, record_type(record));
 			const size_t size = measure_payload(
-				site_plan(&decoder->recording->sites, site, record_type(record)),
-				payload, LIMIT_UFTRACE_PAYLOAD_BYTES, big_endian);
+				plan, payload, LIMIT_UFTRACE_PAYLOAD_BYTES, big_endian);
 
 			if (UNLIKELY(size == UNKNOWN_SIZE ||
 				     !may_follow(record.time,
 						 record_at(payload + size, big_endian))))
 				break;
-			set_payload(event, payload, size);
+			set_values(event, plan, payload, size);
 			at += size;
 		}
 		at += RECORD_BYTES;

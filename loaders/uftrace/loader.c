@@ -204,6 +204,7 @@ const struct loader uftrace_loader = {
 	.load_state = load_state,
 	.identify_stream = uftrace_identify_stream,
 	.text = uftrace_text,
+	.may_hold = uftrace_may_hold,
 	.fields = uftrace_fields,
 	.locate = locate,
 	.module = name_module,

@@ -1,4 +1,5 @@
 /* An event's text and fields, and the layout of `uftrace replay -f time,tid,duration`. */
+#include "lib/needle.h"
 #include "lib/number.h"
 #include "lib/sanitize.h"
 #include "loaders/uftrace/kernel.h"
@@ -10,6 +11,7 @@
 #define MARGIN_BYTES 32 /* of "] SECONDS." and of " [TID]", each copied whole */
 #define TID_SLOTS 16
 #define INDENT_STEP 64
+#define INTEGERS_BYTES "()=, -x0123456789abcdef" /* all that follows a name in append_call() */
 #define LINE_ROOM 192 /* for all of a line but its indentation, name and values */
 
 struct margin {
@@ -149,6 +151,20 @@ void uftrace_text(struct trace *trace, const struct event *event, struct text *o
 	} else if (event->type == TYPE_KERNEL_EVENT) {
 		uftrace_kernel_text(recording->kernel, event, out);
 	}
+}
+
+bool uftrace_may_hold(struct trace *trace, const struct event *event, const struct needle *needle)
+{
+	if (event->type < TYPE_CALL || event->type & CALL_HAS_WORDS)
+		return true;
+
+	const struct name *name = catalog_name(trace->catalog, event->name);
+	struct needle_trail trail = { .needle = needle };
+
+	needle_trail_pass(&trail, name->text, name->length);
+	needle_trail_pass_any(&trail,
+			      needle_places(needle, INTEGERS_BYTES, strlen(INTEGERS_BYTES)));
+	return trail.found;
 }
 
 void uftrace_fields(struct trace *trace, const struct event *event, struct field_sink *sink)

@@ -28,6 +28,9 @@ enum uftrace_type {
 	TYPE_CALL,	     /* plus the id of its name; `extra` is the site */
 };
 
+/* Added to the type of a call whose text has more than its name and integers. */
+#define CALL_HAS_WORDS (1U << 23)
+
 struct uftrace_stream {
 	const struct stream_kind *kind;
 	struct input *input;
@@ -132,6 +135,7 @@ void uftrace_stream_damage(struct uftrace_cursor *cursor, struct batch *batch, u
 /* The loader's operations of these names. */
 struct stream_identity uftrace_identify_stream(struct trace *trace, uint32_t number, int64_t until);
 void uftrace_text(struct trace *trace, const struct event *event, struct text *out);
+bool uftrace_may_hold(struct trace *trace, const struct event *event, const struct needle *needle);
 void uftrace_fields(struct trace *trace, const struct event *event, struct field_sink *sink);
 size_t uftrace_print(struct trace *trace, const struct event *events, size_t count,
 		     struct text *out);

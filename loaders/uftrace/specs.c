@@ -339,6 +339,7 @@ static const struct argument_plan *finish_plan(struct spec_builder *builder, str
 		if (item->type_length)
 			resolve_type(builder->specs, module, item, argument);
 		plan->has_strings |= argument_is_string(argument);
+		plan->has_words |= argument->format > FORMAT_OCTAL;
 		plan->fixed_size += (argument->size + 3U) & ~3U;
 	}
 	return plan;

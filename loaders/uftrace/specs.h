@@ -14,7 +14,7 @@ enum argument_format {
 	FORMAT_SIGNED,
 	FORMAT_UNSIGNED,
 	FORMAT_HEX,
-	FORMAT_OCTAL,
+	FORMAT_OCTAL, /* the last that is always shown as an integer */
 	FORMAT_CHARACTER,
 	FORMAT_REAL,
 	FORMAT_STRING,
@@ -37,6 +37,7 @@ struct argument_plan {
 	uint32_t count;
 	uint32_t fixed_size; /* of the payload before its last padding, if it has no strings */
 	bool has_strings;
+	bool has_words; /* some value may be shown as more than an integer */
 	struct argument arguments[];
 };
 
