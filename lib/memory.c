@@ -13,7 +13,7 @@
 /* Chunks start small, since a trace may have thousands of arenas. */
 #define LEAST_CHUNK_BYTES 1024
 #define MOST_CHUNK_BYTES 32768
-/* Past this an array grows by an eighth. Its pages are then moved, not copied. */
+/* Past this an array grows by an eighth, since spare room is zeroed and so takes memory. */
 #define LARGE_ARRAY_BYTES (1 << 20)
 #define LEAST_PREFAULT_BYTES (256 << 10)
 

@@ -97,11 +97,11 @@ class Memory(UftraceTest, ScreenTest):
         self.assert_bytes_each(write_processes, 1100, 2200, 20_000)
 
 
-def write_jobs(folder, count):
-    """Each task lives for two events."""
+def write_jobs(folder, count, calls=1):
+    """Each task lives for so many calls."""
     trace = ctf_builder.Trace(folder, {"job_begin": "", "job_end": ""}, context="s32 vtid;")
-    trace.write("s", trace.packet((10 * tid + 3 * end, name, struct.pack("<i", tid))
-                                  for tid in range(1, count) for end, name in enumerate(trace.ids)))
+    trace.write("s", trace.packet((10 * (tid * calls + call) + 3 * end, name, struct.pack("<i", tid))
+                                  for tid in range(1, count) for call in range(calls) for end, name in enumerate(trace.ids)))
     return folder
 
 
@@ -122,12 +122,17 @@ class Limits(UftraceTest):
 
 
 class IndexSize(UftraceTest):
-    def percent(self, recording):
-        trace = recording.write(self.scratch / "trace")
+    def index_bytes(self, trace):
         self.output("index", trace)
         size = sum(path.stat().st_size for path in self.scratch.rglob("*.index"))
         self.assertGreater(size, 0)
-        return 100 * size / sum(map(len, recording.records.values()))
+        return size
+
+    def percent(self, recording):
+        return 100 * self.index_bytes(recording.write(self.scratch / "trace")) / sum(map(len, recording.records.values()))
+
+    def test_tasks_that_come_and_go(self):
+        self.assertLess(self.index_bytes(write_jobs(self.scratch / "trace", 20_000, calls=6)) / 20_000, 20)
 
     def test_threads_that_all_take_turns(self):
         recording = Recording("serve")

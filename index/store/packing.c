@@ -13,8 +13,9 @@
 #include "lib/i18n.h"
 
 #define RECORD_PACKED 1
-/* Slices grow until their nodes are small beside them, so only those that cannot come above it. */
-#define LEAST_BYTES_PER_BASE_EVENT 8
+/* The node of a usual slice stays below it, but not that of one in which hundreds of tasks begin.
+ */
+#define LEAST_BYTES_PER_BASE_EVENT 2
 #define MOST_PACKED_BYTES (1 << 30)
 #define ROW_NUMBERS 48
 #define LONGEST_VARINT 10
