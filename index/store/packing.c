@@ -13,8 +13,7 @@
 #include "lib/i18n.h"
 
 #define RECORD_PACKED 1
-/* The node of a usual slice stays below it, but not that of one in which hundreds of tasks begin.
- */
+/* A smaller record is not packed. A slice's node is smaller unless many tasks begin in it. */
 #define LEAST_BYTES_PER_BASE_EVENT 2
 #define MOST_PACKED_BYTES (1 << 30)
 #define ROW_NUMBERS 48

@@ -30,6 +30,7 @@ enum uftrace_type {
 
 /* Added to the type of a call whose text has more than its name and integers. */
 #define CALL_HAS_WORDS (1U << 23)
+_Static_assert(TYPE_CALL + LIMIT_NAMES < CALL_HAS_WORDS, "the id of a name never sets it");
 
 struct uftrace_stream {
 	const struct stream_kind *kind;
